@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(aesbench VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "AES throughput on CPUs, GPUs and FPGAs, verified")
+
+option(AESBENCH_TESTS "Build the tests" OFF)
+option(AESBENCH_WERROR "Treat warnings as errors" OFF)
+option(AESBENCH_SANITIZE "Build with ASan and UBSan" OFF)
+set(AESBENCH_BACKENDS "all" CACHE STRING "Backends to build: all, or a list of names")
+set(AESBENCH_WITHOUT "" CACHE STRING "Backends to leave out")
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Testing.cmake)
+include(cmake/Embed.cmake)
+include(cmake/Backend.cmake)
+
+find_package(fmt REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+
+add_subdirectory(harness)
+add_subdirectory(backends)

@@ -1,0 +1,72 @@
+// What links one piece of a message to the next.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "aesbench/cipher.hpp"
+
+namespace aesbench::common {
+
+// Adds over all 128 bits, big-endian.
+constexpr Block add_to_counter(Block counter, std::uint64_t blocks) {
+  unsigned carry = 0;
+  for (int i = block_bytes - 1; i >= 0; --i, blocks >>= 8) {
+    carry += counter[i] + static_cast<unsigned>(blocks & 0xff);
+    counter[i] = static_cast<std::uint8_t>(carry);
+    carry >>= 8;
+  }
+  return counter;
+}
+
+// Whether the case runs the inverse cipher; the other modes decrypt with the forward one.
+constexpr bool uses_inverse_cipher(Mode mode, Direction direction) {
+  return direction == Direction::decrypt &&
+         (mode == Mode::ecb || mode == Mode::cbc || mode == Mode::xts);
+}
+
+struct Chunk {
+  Block iv;  // CBC's previous ciphertext block, or CTR's first counter
+  const std::uint8_t* in;
+  std::uint8_t* out;
+  std::size_t bytes;  // whole blocks, but for the end of a CTR message
+
+  std::size_t blocks() const { return (bytes + block_bytes - 1) / block_bytes; }
+};
+
+// Cuts ECB, CBC and CTR messages into chunks that a device can take, and carries the IV across.
+class Chain {
+ public:
+  Chain(Mode mode, Direction direction) : mode_(mode), direction_(direction) {}
+
+  void start(const Block& iv) { iv_ = iv; }
+  const Block& iv() const { return iv_; }
+
+  // Whether each block needs the output of the one before.
+  bool serial() const { return mode_ == Mode::cbc && direction_ == Direction::encrypt; }
+
+  // Calls run(chunk) in order. It may leave a chunk in flight, unless the chain is serial.
+  template <typename Run>
+  void for_each_chunk(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
+                      std::size_t chunk_bytes, Run&& run) {
+    for (std::size_t done = 0; done < bytes;) {
+      const Chunk chunk{iv_, in + done, out + done, std::min(chunk_bytes, bytes - done)};
+      done += chunk.bytes;
+      if (mode_ == Mode::ctr) iv_ = add_to_counter(iv_, chunk.blocks());
+      // Taken first, because decrypting in place overwrites it.
+      if (mode_ == Mode::cbc && !serial()) take_iv(in + done);
+      run(chunk);
+      if (serial()) take_iv(out + done);
+    }
+  }
+
+ private:
+  void take_iv(const std::uint8_t* end) { std::memcpy(iv_.data(), end - block_bytes, block_bytes); }
+
+  Mode mode_;
+  Direction direction_;
+  Block iv_{};
+};
+
+}  // namespace aesbench::common

@@ -1,0 +1,26 @@
+# aesbench_embed(TARGET NAME FILE) defines `std::string_view aesbench::embedded::NAME()` with the
+# bytes of FILE, which may be generated. Declare that function where it is used.
+function(aesbench_embed target name file)
+  cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${source}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${file}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(READ ${INPUT} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
+  file(WRITE ${OUTPUT} "#include <string_view>
+namespace aesbench::embedded {
+std::string_view ${NAME}() {
+  static constexpr char bytes[] = \"${escaped}\";
+  return {bytes, sizeof bytes - 1};
+}
+}
+")
+endif()

@@ -1,0 +1,29 @@
+# Test labels: `slow` stays out of the quick subset and of the sanitizer and ARM runs; `lint` checks
+# source rather than behaviour, and runs once.
+if(AESBENCH_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_program(AESBENCH_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
+               DOC "A Python that has the packages of every requirements.txt")
+endif()
+
+# aesbench_test(NAME SOURCES files... [LIBRARIES targets...] [LABELS labels...] [SLOW_FILTER glob])
+# One GoogleTest program. Tests that match SLOW_FILTER run apart, as NAME_slow.
+function(aesbench_test name)
+  if(NOT AESBENCH_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SLOW_FILTER" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} aesbench_common OpenSSL::Crypto
+                                        GTest::gtest_main)
+  # Tests are long and run once; optimising them costs more time than it saves.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  target_compile_definitions(${name} PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  add_test(NAME ${name} COMMAND ${name} --gtest_filter=-${arg_SLOW_FILTER})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  if(arg_SLOW_FILTER)
+    add_test(NAME ${name}_slow COMMAND ${name} --gtest_filter=${arg_SLOW_FILTER})
+    set_tests_properties(${name}_slow PROPERTIES LABELS slow)
+  endif()
+endfunction()

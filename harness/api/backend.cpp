@@ -1,0 +1,66 @@
+#include "aesbench/backend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace aesbench {
+namespace {
+
+class AbsentBackend final : public Backend {
+ public:
+  AbsentBackend(std::string name, std::string reason)
+      : Backend({std::move(name), "left out of this build", {}}), reason_(std::move(reason)) {}
+
+  Device probe(const std::string&, const Settings&) const override { throw Unavailable(reason_); }
+  std::unique_ptr<Context> open(const Request&, Bytes) const override {
+    throw Unavailable(reason_);
+  }
+  std::string dump(const Request&, DumpFormat) const override { throw Unavailable(reason_); }
+
+ private:
+  std::string reason_;
+};
+
+template <typename Value>
+bool contains(const std::vector<Value>& values, Value value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+}  // namespace
+
+std::string to_string(Timing timing) {
+  constexpr std::array names = {"measured", "simulated", "extrapolated", "emulated"};
+  return names.at(static_cast<std::size_t>(timing));
+}
+
+bool Kernel::supports(Cipher cipher, Direction direction) const {
+  return contains(modes, cipher.mode) && contains(key_bits, cipher.key_bits) &&
+         contains(directions, direction);
+}
+
+Cost Context::profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
+  process(in, out, bytes);
+  return {};
+}
+
+bool Context::process_whole(const Message&) { throw Unsupported("this kernel has no XTS or GCM"); }
+
+void Context::rekey(Bytes) { throw Unsupported("this kernel cannot change keys inside the timer"); }
+
+Buffer Context::allocate(std::size_t) { return nullptr; }
+
+std::optional<Budget> Context::budget() const { return std::nullopt; }
+
+Backend::Backend(BackendInfo info) : info_(std::move(info)) {}
+
+std::string Backend::dump(const Request&, DumpFormat) const {
+  throw Unsupported(info_.name + " runs ordinary host code, so there is nothing to dump");
+}
+
+std::vector<std::string> Backend::devices() const { return {}; }
+
+std::unique_ptr<Backend> absent_backend(std::string name, std::string reason) {
+  return std::make_unique<AbsentBackend>(std::move(name), std::move(reason));
+}
+
+}  // namespace aesbench

@@ -1,0 +1,85 @@
+#include "api/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <numeric>
+#include <utility>
+
+#include "aesbench/error.hpp"
+
+namespace aesbench {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter != to[i - 1] ? 1 : 0);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = std::tolower(static_cast<unsigned char>(letter));
+  return result;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+    if (const auto part = trim(text.substr(at, end - at)); !part.empty()) parts.emplace_back(part);
+    at = end + 1;
+  }
+  return parts;
+}
+
+std::size_t find_name(std::string_view what, std::string_view name,
+                      const std::vector<std::string>& known) {
+  const std::string wanted = lower(trim(name));
+  if (const auto found = std::find(known.begin(), known.end(), wanted); found != known.end()) {
+    return found - known.begin();
+  }
+  if (known.empty()) throw InputError(fmt::format("unknown {} '{}': there are none", what, name));
+  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& one, auto& other) {
+    return edit_distance(wanted, one) < edit_distance(wanted, other);
+  });
+  throw InputError(fmt::format("unknown {} '{}'; did you mean '{}'? The choices are {}", what, name,
+                               *nearest, fmt::join(known, ", ")));
+}
+
+std::vector<std::uint8_t> parse_hex(std::string_view what, std::string_view text) {
+  std::string digits = lower(text);
+  std::erase_if(digits, [](char letter) { return letter == ' ' || letter == ':'; });
+  if (digits.starts_with("0x")) digits.erase(0, 2);
+  if (const auto bad = digits.find_first_not_of("0123456789abcdef"); bad != std::string::npos) {
+    throw InputError(fmt::format("{} holds '{}'; use hex digits, 0-9 and a-f", what, digits[bad]));
+  }
+  if (digits.size() % 2 != 0) {
+    throw InputError(fmt::format("{} has {} hex digits; each byte takes two", what, digits.size()));
+  }
+  std::vector<std::uint8_t> bytes(digits.size() / 2);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::from_chars(&digits[2 * i], &digits[2 * i] + 2, bytes[i], 16);
+  }
+  return bytes;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,185 @@
+// What every backend means, stated once.
+//
+// A backend computes. It never prints and never hands work to another backend. The harness
+// validates names, settings and lengths first, so a backend sees only what is promised here. It
+// reports trouble by throwing one of the types in error.hpp.
+//
+// Any thread may call a backend, several at once. A context serves one thread at a time, but may
+// move between threads. A backend's own memory stays under 192 MiB whatever the message's size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "aesbench/cipher.hpp"
+#include "aesbench/error.hpp"
+#include "aesbench/settings.hpp"
+
+namespace aesbench {
+
+enum class Timing {
+  measured,      // a clock on the real device
+  simulated,     // every cycle of a model
+  extrapolated,  // a model's steady state, scaled; only the harness says this
+  emulated,      // right output, but the time says nothing of the target
+};
+
+std::string to_string(Timing timing);
+
+struct Kernel {
+  std::string name;
+  std::string summary;
+  std::vector<Mode> modes = {Mode::ecb, Mode::cbc, Mode::ctr};
+  std::vector<int> key_bits = {128, 192, 256};
+  std::vector<Direction> directions = {Direction::encrypt, Direction::decrypt};
+  // No branch or address depends on the key or the data.
+  bool constant_time = false;
+  // Lengths at which the kernel changes step (a vector, a warp, a pass). `verify` tries both sides.
+  std::vector<std::size_t> batch_bytes = {};
+
+  bool supports(Cipher cipher, Direction direction) const;
+};
+
+struct BackendInfo {
+  std::string name;
+  std::string summary;
+  std::vector<Kernel> kernels;  // the default first
+  std::vector<Setting> settings = {};
+  // Runs on the calling thread: takes --threads, has no separate kernel time, implements rekey().
+  bool on_cpu = false;
+  // Built on the library that serves as the reference, so it is checked against a second one.
+  bool wraps_reference = false;
+};
+
+// What a probe found.
+struct Device {
+  std::string name;
+  Timing timing = Timing::measured;
+  std::string kernel = {};    // what will really run, when that was chosen at run time
+  std::string versions = {};  // model, driver or library, as "name=value" pairs joined by ';'
+  std::string note = {};      // a caveat for every row
+};
+
+struct Request {
+  std::string kernel;
+  Cipher cipher = {};
+  Direction direction = Direction::encrypt;
+  Settings settings = {};
+};
+
+struct Counter {
+  enum class Kind {
+    total,  // grows with the message, as stalls do
+    level,  // does not, as IPC or temperature
+  };
+  std::string name;
+  double value = 0;
+  Kind kind = Kind::total;
+};
+
+// What one message cost. What the device cannot tell stays empty.
+struct Cost {
+  std::optional<double> kernel_seconds = {};  // on the device alone, launch included
+  std::optional<std::uint64_t> cycles = {};
+  std::optional<double> clock_hz = {};
+  // Reports know "launch_seconds" and "copy_seconds" (totals), and "throttled" (non-zero if so).
+  std::vector<Counter> counters = {};
+  std::string note = {};  // a warning for this row
+  // A model gives these for the machine it models; for a real device the harness measures them.
+  std::optional<double> seconds = {};  // host buffer to host buffer
+  std::optional<double> cpu_seconds = {};
+  std::optional<double> setup_seconds = {};
+};
+
+// A simulator's limit for one case, derived from simulated work and never from host time.
+// Past `exact_bytes` a sweep runs two shorter messages, of one and of two periods plus the
+// remainder, and extends the line through their costs.
+struct Budget {
+  std::size_t exact_bytes = 0;
+  std::size_t period_bytes = 0;  // whole blocks; each further period adds the same cost
+};
+
+// One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.
+struct Message {
+  Bytes iv;
+  Bytes additional_data;
+  const std::uint8_t* in = nullptr;
+  std::uint8_t* out = nullptr;
+  std::size_t bytes = 0;
+  std::span<std::uint8_t> tag;  // GCM, 4 to 16 bytes: written when encrypting, else read
+};
+
+using Buffer = std::unique_ptr<std::uint8_t[], std::function<void(std::uint8_t*)>>;
+
+// One key, cipher and direction on one device. Destruction wipes the key.
+// `in` and `out` are equal or disjoint, at any alignment, and nothing outside them is touched.
+class Context {
+ public:
+  Context() = default;
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  virtual ~Context() = default;
+
+  // Begins an ECB, CBC, CTR, CFB or OFB message. ECB ignores `iv`.
+  virtual void start(const Block& iv) = 0;
+
+  // Continues the message with `bytes` > 0 more, and returns when `out` is complete. Lengths are
+  // whole blocks, but for the last call of a CTR, CFB or OFB message. CTR counts over all 128
+  // bits, big-endian. A simulator runs every byte here, whatever its budget.
+  virtual void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) = 0;
+
+  // As process(), and tells what the call cost. A model starts cold, so that equal calls cost the
+  // same. A real device may arrange the work so as to isolate the kernel. The output is checked.
+  virtual Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes);
+
+  // XTS and GCM, in one call. Returns false for a wrong tag.
+  virtual bool process_whole(const Message& message);
+
+  // Replaces the key by one of the same length; start() follows.
+  virtual void rekey(Bytes key);
+
+  // Host memory that suits the device, or null if any will do. It may not outlive the context.
+  virtual Buffer allocate(std::size_t bytes);
+
+  virtual std::optional<Budget> budget() const;
+};
+
+enum class DumpFormat { text, binary };
+
+class Backend {
+ public:
+  explicit Backend(BackendInfo info);
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  const BackendInfo& info() const { return info_; }
+
+  // Throws Unavailable with the reason, or InputError for settings that do not fit together.
+  virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;
+
+  // Key schedule, compilation and upload. Test files open thousands of keys, so keep what does not
+  // depend on the key from one call to the next.
+  virtual std::unique_ptr<Context> open(const Request& request, Bytes key) const = 0;
+
+  // The code that runs. Throws Unsupported where there is none to show.
+  virtual std::string dump(const Request& request, DumpFormat format) const;
+
+  // A line for each device that a setting can pick, for `list`.
+  virtual std::vector<std::string> devices() const;
+
+ private:
+  BackendInfo info_;
+};
+
+using Backends = std::vector<std::unique_ptr<Backend>>;
+
+// Stands in for a backend that the build left out; `reason` says what to install.
+std::unique_ptr<Backend> absent_backend(std::string name, std::string reason);
+
+}  // namespace aesbench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aesbench {
+
+// One knob, reached as `--set BACKEND.NAME=VALUE`. Values are checked before a backend sees them.
+struct Setting {
+  enum class Kind { integer, number, choice, text };
+
+  std::string name;
+  Kind kind = Kind::text;
+  std::string default_value;
+  std::string help;
+  double minimum = 0;
+  double maximum = 0;
+  std::vector<std::string> choices = {};
+
+  // Users may write an integer as a size: 16384, 2^14 or 16K.
+  static Setting integer(std::string name, std::int64_t default_value, std::int64_t minimum,
+                         std::int64_t maximum, std::string help);
+  static Setting number(std::string name, double default_value, double minimum, double maximum,
+                        std::string help);
+  // The first choice is the default.
+  static Setting choice(std::string name, std::vector<std::string> choices, std::string help);
+  // Keeps its letter case, so it suits file names.
+  static Setting text(std::string name, std::string default_value, std::string help);
+
+  // The one spelling of a valid value. Throws InputError for any other.
+  std::string canonical(std::string_view value) const;
+};
+
+// A value for each of a backend's settings. Names here lack the backend's prefix.
+class Settings {
+ public:
+  Settings() = default;
+  explicit Settings(std::vector<Setting> declared);
+
+  // Throws InputError for an unknown name or a bad value.
+  Settings& set(std::string_view name, std::string_view value);
+
+  std::int64_t integer(std::string_view name) const;
+  double number(std::string_view name) const;
+  const std::string& text(std::string_view name) const;
+
+  // The values that were set rather than left at their defaults.
+  const std::map<std::string, std::string, std::less<>>& given() const { return given_; }
+
+ private:
+  const Setting& find(std::string_view name) const;
+
+  std::vector<Setting> declared_;
+  std::map<std::string, std::string, std::less<>> given_;
+};
+
+}  // namespace aesbench
