@@ -1,0 +1,51 @@
+find_program(AESBENCH_RISCV_GCC riscv64-unknown-elf-gcc DOC "The compiler of the Vortex kernels")
+if(AESBENCH_RISCV_GCC)
+  execute_process(COMMAND ${AESBENCH_RISCV_GCC} -dumpfullversion
+                  OUTPUT_VARIABLE riscv_gcc_version OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+# The scalar crypto extensions came with version 12.
+if(NOT riscv_gcc_version VERSION_GREATER_EQUAL 12)
+  aesbench_backend_missing(vortex "install gcc-riscv64-unknown-elf, version 12 or later")
+  return()
+endif()
+
+set(plain -march=rv32im_zicsr)
+set(crypto -march=rv32im_zicsr_zkne_zknd_zknh_zbkb)
+# Our kernels order their own instructions; gcc's first scheduling pass would only add spills.
+set(ours -O2 -fno-schedule-insns)
+
+# vortex_kernel(TARGET NAME flags and files of kernels/...) embeds the ELF file as vortex_NAME().
+function(vortex_kernel target name)
+  set(elf ${CMAKE_CURRENT_BINARY_DIR}/${name}.elf)
+  file(GLOB inputs ${CMAKE_CURRENT_SOURCE_DIR}/kernels/*)
+  add_custom_command(
+    OUTPUT ${elf}
+    COMMAND ${AESBENCH_RISCV_GCC} -mabi=ilp32 -mno-relax -ffreestanding -nostdlib -static -Wall
+            -Wextra $<$<BOOL:${AESBENCH_WERROR}>:-Werror> --param=min-pagesize=0 -T kernel.ld
+            -Wl,--nmagic,--discard-all start.S ${ARGN} -o ${elf}
+    DEPENDS ${inputs}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/kernels
+    COMMAND_EXPAND_LISTS VERBATIM)
+  aesbench_embed(${target} vortex_${name} ${elf})
+endfunction()
+
+aesbench_backend(
+  vortex
+  SOURCES backend.cpp context.cpp driver.cpp isa/executor.cpp isa/instruction.cpp isa/program.cpp
+          timing/core.cpp timing/load_store.cpp timing/machine.cpp)
+set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
+                                         VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
+vortex_kernel(aesbench_vortex tuned ${crypto} ${ours} tuned.c)
+vortex_kernel(aesbench_vortex ttable ${plain} ${ours} ttable.c)
+vortex_kernel(aesbench_vortex native -march=rv32im_zicsr_zkne_zknd -O3 native.c memcpy.c)
+vortex_kernel(aesbench_vortex software ${plain} -O3 software.c memcpy.c)
+
+add_library(vortex_paper STATIC paper/experiments.cpp)
+target_link_libraries(vortex_paper PUBLIC aesbench_vortex OpenSSL::Crypto)
+foreach(variant software hybrid native)
+  vortex_kernel(vortex_paper sha256_${variant} -march=rv32im_zicsr_zknh -O3 -DSHA256_${variant}
+                sha256.c)
+endforeach()
+add_executable(aesbench-vortex-paper paper/main.cpp)
+target_link_libraries(aesbench-vortex-paper PRIVATE vortex_paper)
+set_property(TARGET aesbench-vortex-paper PROPERTY RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

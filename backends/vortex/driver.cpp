@@ -1,0 +1,78 @@
+#include "vortex/driver.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/key_schedule.hpp"
+#include "vortex/timing/machine.hpp"
+
+namespace aesbench::vortex {
+namespace {
+
+constexpr VortexTables make_tables(const common::ByteTable& last_round, const common::WordTable& words) {
+  VortexTables tables{};
+  for (unsigned x = 0; x < 256; ++x) {
+    tables.sbox[x] = common::sbox[x];
+    tables.last_round[x] = last_round[x];
+    for (int row = 0; row < 4; ++row) {
+      tables.columns[x][row] = static_cast<std::uint8_t>(words[x] >> (8 * row));
+      tables.rotated[x][row] = std::rotl(words[x], 8 * row);
+    }
+  }
+  return tables;
+}
+
+constexpr VortexTables forward_tables = make_tables(common::sbox, common::encrypt_table);
+constexpr VortexTables inverse_tables = make_tables(common::inverse_sbox, common::decrypt_table);
+
+constexpr std::uint32_t line_aligned(std::size_t address) {
+  return static_cast<std::uint32_t>((address + line_bytes - 1) / line_bytes * line_bytes);
+}
+
+}  // namespace
+
+Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction, Bytes key, bool hybrid)
+    : config_(config), program_(program) {
+  const bool inverse = common::uses_inverse_cipher(mode, direction);
+  const common::RoundKeys forward = common::expand_key(key);
+  const common::RoundKeys keys = inverse ? common::inverse_keys(forward) : forward;
+  arguments_.mode = mode == Mode::ecb ? VORTEX_ECB : mode == Mode::cbc ? VORTEX_CBC : VORTEX_CTR;
+  arguments_.inverse = inverse;
+  arguments_.rounds = static_cast<std::uint32_t>(keys.rounds);
+  arguments_.hybrid = hybrid;
+  std::memcpy(arguments_.key, key.data(), key.size());
+  std::copy(keys.words.begin(), keys.words.end(), arguments_.round_keys);
+}
+
+Driver::~Driver() { common::wipe(&arguments_, sizeof arguments_); }
+
+Layout Driver::layout(const common::Chunk& chunk) {
+  const auto bytes = static_cast<std::uint32_t>(chunk.blocks() * block_bytes);
+  const std::uint32_t in = line_aligned(VORTEX_TABLES + sizeof(VortexTables) + block_bytes);
+  const std::uint32_t out = line_aligned(in + bytes);
+  return {in, out, out + bytes};
+}
+
+void Driver::launch(const common::Chunk& chunk, Statistics& statistics) const {
+  Memory memory(config_, program_, layout(chunk));
+  launch(chunk, statistics, memory);
+}
+
+void Driver::launch(const common::Chunk& chunk, Statistics& statistics, Memory& memory) const {
+  VortexArguments arguments = arguments_;
+  arguments.blocks = static_cast<std::uint32_t>(chunk.blocks());
+  arguments.in = memory.layout().in;
+  arguments.out = memory.layout().out;
+  std::memcpy(arguments.iv, chunk.iv.data(), block_bytes);
+  std::memcpy(memory.arguments(), &arguments, sizeof arguments);
+  common::wipe(&arguments, sizeof arguments);
+
+  std::memcpy(memory.buffer(VORTEX_TABLES), arguments_.inverse != 0 ? &inverse_tables : &forward_tables, sizeof(VortexTables));
+  std::uint8_t* in = memory.buffer(memory.layout().in);
+  std::copy(chunk.iv.begin(), chunk.iv.end(), in - block_bytes);
+  std::copy_n(chunk.in, chunk.bytes, in);
+  run_machine(config_, memory, statistics);
+  std::copy_n(memory.buffer(memory.layout().out), chunk.bytes, chunk.out);
+}
+
+}  // namespace aesbench::vortex

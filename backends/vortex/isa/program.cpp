@@ -1,0 +1,168 @@
+#include "vortex/isa/program.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "aesbench/error.hpp"
+
+namespace aesbench::vortex {
+namespace {
+
+constexpr unsigned max_segments = 16;
+constexpr std::size_t max_name_bytes = 200;
+
+std::string_view slice(std::string_view file, std::uint64_t offset, std::uint64_t bytes, std::string_view what) {
+  if (offset > file.size() || bytes > file.size() - offset) {
+    throw InputError(fmt::format("the file is truncated: it has {} bytes, and {} ends at byte {}", file.size(), what, offset + bytes));
+  }
+  return file.substr(offset, bytes);
+}
+
+template <typename Record>
+std::vector<Record> records(std::string_view file, std::uint64_t offset, std::uint64_t count, std::string_view what) {
+  const std::string_view bytes = slice(file, offset, count * sizeof(Record), what);
+  std::vector<Record> result(count);
+  if (count != 0) std::memcpy(result.data(), bytes.data(), bytes.size());
+  return result;
+}
+
+Elf32_Ehdr checked_header(std::string_view file) {
+  if (file.empty()) throw InputError("the file is empty");
+  if (!std::string_view(ELFMAG).starts_with(file.substr(0, SELFMAG))) {
+    throw InputError("it is not an ELF file; `dump --format binary` writes an example");
+  }
+  const auto header = records<Elf32_Ehdr>(file, 0, 1, "the ELF header")[0];
+  if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_RISCV) {
+    throw InputError(fmt::format("it is for ELF machine {}, not little-endian RISC-V", header.e_machine));
+  }
+  if (header.e_ident[EI_CLASS] != ELFCLASS32) {
+    throw InputError("it is not 32-bit; build with -march=rv32im... -mabi=ilp32");
+  }
+  if (header.e_type != ET_EXEC) throw InputError("it is not an executable; link it with -static");
+  if ((header.e_flags & EF_RISCV_RVC) != 0) {
+    throw InputError("it uses compressed instructions, which Vortex lacks; drop the c from -march");
+  }
+  if (header.e_entry != code_address) {
+    throw InputError(fmt::format("its entry point is {:#x}, but cores start at {:#x}; link it with kernel.ld", header.e_entry, code_address));
+  }
+  if (header.e_phentsize != sizeof(Elf32_Phdr) || (header.e_shnum != 0 && header.e_shentsize != sizeof(Elf32_Shdr))) {
+    throw InputError("its ELF header is damaged: the table entries have the wrong size");
+  }
+  if (header.e_phnum > max_segments) {
+    throw InputError(fmt::format("it has {} segments; the limit is {}", header.e_phnum, max_segments));
+  }
+  return header;
+}
+
+void load_segment(Program& program, const Elf32_Phdr& segment) {
+  std::string_view contents = slice(program.file, segment.p_offset, segment.p_filesz, "a segment");
+  if (segment.p_filesz > segment.p_memsz) throw InputError("a segment is smaller than its contents");
+  std::uint32_t address = segment.p_vaddr;
+  const std::uint64_t end = std::uint64_t{address} + segment.p_memsz;
+  // With -Ttext, GNU ld maps the file's own headers just below the code.
+  if (segment.p_offset == 0 && address < code_address && code_address - address < contents.size()) {
+    contents.remove_prefix(code_address - address);
+    address = code_address;
+  }
+  if (address < code_address || end > code_address + max_program_bytes) {
+    throw InputError(fmt::format("its segment at {:#x} is outside the {} MiB from {:#x}; link it with kernel.ld", address, max_program_bytes >> 20, code_address));
+  }
+  const std::size_t words = (end - code_address + 3) / 4;
+  program.image.resize(std::max(program.image.size(), 4 * words));
+  std::copy(contents.begin(), contents.end(), program.image.begin() + (address - code_address));
+  if ((segment.p_flags & PF_W) != 0) {
+    program.writable.push_back({address, static_cast<std::uint32_t>(end - address)});
+  }
+  if ((segment.p_flags & PF_X) == 0) return;
+  const std::size_t code_words = (address - code_address + contents.size()) / 4;
+  program.code.resize(std::max(program.code.size(), code_words));
+  for (std::size_t i = (address - code_address) / 4; i < code_words; ++i) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, &program.image[4 * i], sizeof word);
+    program.code[i] = decode(word);
+  }
+}
+
+std::vector<Program::Function> find_functions(std::string_view file, const Elf32_Ehdr& header) {
+  const auto sections = records<Elf32_Shdr>(file, header.e_shoff, header.e_shnum, "the section table");
+  const auto table = std::find_if(sections.begin(), sections.end(), [&](const Elf32_Shdr& section) {
+    return section.sh_type == SHT_SYMTAB && section.sh_link < sections.size();
+  });
+  std::vector<Program::Function> functions;
+  if (table == sections.end()) return functions;
+  const Elf32_Shdr& strings = sections[table->sh_link];
+  const std::string_view names = slice(file, strings.sh_offset, strings.sh_size, "the string table");
+  for (const auto& symbol : records<Elf32_Sym>(file, table->sh_offset, table->sh_size / sizeof(Elf32_Sym), "the symbol table")) {
+    if (ELF32_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_name >= names.size()) continue;
+    const std::string_view rest = names.substr(symbol.st_name, max_name_bytes);
+    // A name is printed, so it stops at anything that a terminal might act on.
+    const auto* end = std::find_if(rest.begin(), rest.end(), [](unsigned char c) { return c <= ' ' || c > '~'; });
+    functions.push_back({{rest.begin(), end}, {symbol.st_value, symbol.st_size}});
+  }
+  std::stable_sort(functions.begin(), functions.end(), [](const auto& one, const auto& other) { return one.range.address < other.range.address; });
+  return functions;
+}
+
+std::string read_file(const std::string& path) {
+  std::error_code error;
+  const auto bytes = std::filesystem::file_size(path, error);
+  if (error) throw InputError(fmt::format("cannot read it as a file: {}", error.message()));
+  if (bytes > max_program_bytes) {
+    throw InputError(fmt::format("it has {} bytes; the limit is {} MiB", bytes, max_program_bytes >> 20));
+  }
+  std::string file(bytes, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(file.data(), static_cast<std::streamsize>(bytes))) {
+    throw InputError(fmt::format("cannot read it: {}", std::generic_category().message(errno)));
+  }
+  return file;
+}
+
+}  // namespace
+
+Program parse_program(std::string_view file) {
+  const Elf32_Ehdr header = checked_header(file);
+  Program program;
+  program.file = file;
+  for (const auto& segment : records<Elf32_Phdr>(file, header.e_phoff, header.e_phnum, "the segment table")) {
+    if (segment.p_type == PT_LOAD && segment.p_memsz != 0) load_segment(program, segment);
+  }
+  if (program.code.empty()) throw InputError("it has no code");
+  program.functions = find_functions(file, header);
+  return program;
+}
+
+Program read_program(const std::string& path) {
+  try {
+    return parse_program(read_file(path));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("vortex.program '{}': {}", path, error.what()));
+  }
+}
+
+std::string listing(const Program& program, const std::function<bool(std::string_view)>& hidden) {
+  std::string text;
+  auto function = program.functions.begin();
+  Program::Range skipped;
+  std::uint32_t pc = code_address;
+  for (const Instruction& instruction : program.code) {
+    for (; function != program.functions.end() && function->range.address <= pc; ++function) {
+      if (hidden(function->name)) {
+        skipped = function->range;
+      } else {
+        text += fmt::format("{}{}:\n", text.empty() ? "" : "\n", function->name);
+      }
+    }
+    if (!skipped.holds(pc)) {
+      text += fmt::format("  {:08x}  {:08x}  {}\n", pc, instruction.word, disassemble(instruction, pc));
+    }
+    pc += 4;
+  }
+  return text;
+}
+
+}  // namespace aesbench::vortex

@@ -1,0 +1,178 @@
+#include "vortex/timing/core.hpp"
+
+#include <algorithm>
+
+namespace aesbench::vortex {
+namespace {
+
+// Whether the warp fetches nothing more until this has executed.
+bool suspends_fetch(const Instruction& instruction) {
+  return instruction.unit == Unit::branch || (instruction.unit == Unit::simt && instruction.op != Op::join && instruction.op != Op::wspawn);
+}
+
+}  // namespace
+
+Core::Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics, const Tracer& tracer)
+    : index_(index), dram_(dram), statistics_(statistics), tracer_(tracer), warps_(config.warps), icache_(config.icache_bytes), scoreboard_(config.warps),
+      executor_(config, index, memory), load_store_(config, index, scoreboard_, dram, statistics) {}
+
+// Later stages go first, so an instruction moves one stage a cycle.
+Cycle Core::step(Cycle now) {
+  last_step_ = now;
+  if (!lines_to_request_.empty() && dram_.accepts(index_)) {
+    dram_.send(index_, {DramRequest::Kind::code_read, lines_to_request_.front()}, now);
+    lines_to_request_.pop();
+  }
+  if (load_store_.busy()) load_store_.step(now);
+  const std::uint32_t buffered_before = buffered_;
+  if (offered_ != no_warp) issue(now);
+  choose_offer(buffered_before, decode(now));
+  const Cycle next_fetch = schedule(now);
+
+  if (buffered_ != 0 || load_store_.busy() || !lines_to_request_.empty()) return now + 1;
+  return std::max(now + 1, std::min(next_fetch, fetches_.empty() ? never : fetches_.front().due));
+}
+
+void Core::receive(DramRequest request, Cycle now) {
+  if (request.kind == DramRequest::Kind::data_read) {
+    return load_store_.fill(request.line, now + return_cycles);
+  }
+  icache_.fill(request.line);
+  for_each_bit(missing_, [&](unsigned index) {
+    if (warps_[index].missing_line != request.line) return;
+    missing_ &= ~bit(index);
+    fetches_.push() = {index, now + return_cycles + fetch_cycles};
+  });
+}
+
+void Core::finish() {
+  statistics_.instructions += executor_.instructions();
+  statistics_.stall_fetch += last_step_ + 1 - offers_;
+}
+
+void Core::issue(Cycle now) {
+  Warp& warp = warps_[offered_];
+  const Step& step = warp.buffer.front();
+  const Instruction& instruction = *step.instruction;
+  ++offers_;
+  if (!scoreboard_.ready(offered_, instruction, now)) {
+    ++statistics_.stall_scoreboard;
+    return;
+  }
+  if (!start_in_unit(step, now)) {
+    const bool memory = instruction.unit == Unit::load || instruction.unit == Unit::store;
+    ++(memory ? statistics_.stall_load_store : statistics_.stall_unit);
+    return;
+  }
+  if (suspends_fetch(instruction)) warp.fetch_at = now + resolve_cycles;
+  ++statistics_.warp_instructions;
+  if (tracer_) tracer_(index_, offered_, instruction, now);
+  warp.buffer.pop();
+  if (warp.buffer.empty()) buffered_ &= ~bit(offered_);
+}
+
+bool Core::start_in_unit(const Step& step, Cycle now) {
+  const unsigned rd = step.instruction->rd;
+  const auto pipelined = [&](unsigned latency) {
+    if (rd == 0) return true;
+    const Cycle written = scoreboard_.book_write_back(now, latency);
+    if (written != never) scoreboard_.hold(offered_, rd, written);
+    return written != never;
+  };
+  switch (step.instruction->unit) {
+    case Unit::aes:
+      return pipelined(aes_latency);
+    case Unit::multiply:
+      return pipelined(multiply_latency);
+    case Unit::divide: {
+      // One division runs, and one waits in the unit's input buffer.
+      const Cycle start = std::max(now, divider_free_at_);
+      if (start > now + divide_interval) return false;
+      divider_free_at_ = start + divide_interval;
+      scoreboard_.hold(offered_, rd, start + divide_latency);
+      return true;
+    }
+    case Unit::load:
+    case Unit::store:
+      if (!load_store_.accepts()) return false;
+      load_store_.issue(offered_, step, now);
+      return true;
+    case Unit::simt:
+      follow_executor(now);
+      return true;
+    default:
+      return pipelined(alu_latency);
+  }
+}
+
+// Warps start, end, wait and go on when the instruction that says so has executed.
+void Core::follow_executor(Cycle now) {
+  for_each_bit(executor_.runnable() & ~runnable_, [&](unsigned index) {
+    warps_[index].fetch_at = std::max(warps_[index].fetch_at, now + resolve_cycles);
+  });
+  runnable_ = executor_.runnable();
+  fetch_round_ &= runnable_;
+  if (fetch_round_ == 0) fetch_round_ = runnable_;
+}
+
+// A fetched instruction whose buffer is full holds up those of all warps.
+unsigned Core::decode(Cycle now) {
+  if (fetches_.empty() || fetches_.front().due > now) return no_warp;
+  const unsigned index = fetches_.front().warp;
+  Warp& warp = warps_[index];
+  if (warp.buffer.full()) return no_warp;
+  fetches_.pop();
+  Step& step = warp.buffer.push();
+  executor_.execute(index, now, step);
+  buffered_ |= bit(index);
+  if (!suspends_fetch(*step.instruction)) warp.fetch_at = now + 1;
+  return index;
+}
+
+// Warps take turns whether they can issue or not. A new round leaves out the warp that ended the
+// last one, so four waiting warps are offered as 0 1 2 0 1 3.
+void Core::choose_offer(std::uint32_t buffered_before, unsigned decoded) {
+  if ((buffered_before & (buffered_before - 1)) != 0) {
+    offered_ = lowest_bit(offer_round_);
+    offer_round_ &= offer_round_ - 1;
+    if (offer_round_ != 0) return;
+  } else if ((buffered_before & buffered_) == 0) {
+    offered_ = decoded;
+    if (decoded == no_warp) return;
+  }
+  offer_round_ = buffered_ & ~bit(offered_);
+}
+
+// Fetches the lowest ready warp of the round. Returns the next cycle in which one may be ready.
+Cycle Core::schedule(Cycle now) {
+  Cycle earliest = never;
+  for (std::uint32_t left = fetch_round_; left != 0; left &= left - 1) {
+    const unsigned index = lowest_bit(left);
+    if (warps_[index].fetch_at > now) {
+      earliest = std::min(earliest, warps_[index].fetch_at);
+      continue;
+    }
+    fetch(index, now);
+    fetch_round_ &= ~bit(index);
+    if (fetch_round_ == 0) fetch_round_ = runnable_;
+    return fetch_round_ == bit(index) ? never : now + 1;
+  }
+  return earliest;
+}
+
+void Core::fetch(unsigned index, Cycle now) {
+  warps_[index].fetch_at = never;
+  const std::uint32_t line = executor_.pc(index) / line_bytes;
+  if (icache_.holds(line)) {
+    fetches_.push() = {index, now + fetch_cycles};
+    return;
+  }
+  ++statistics_.icache_misses;
+  bool requested = false;
+  for_each_bit(missing_, [&](unsigned other) { requested |= warps_[other].missing_line == line; });
+  if (!requested) lines_to_request_.push() = line;
+  warps_[index].missing_line = line;
+  missing_ |= bit(index);
+}
+
+}  // namespace aesbench::vortex

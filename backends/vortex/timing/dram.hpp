@@ -1,0 +1,79 @@
+// The arbiter and the one DRAM port that all cores share.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "vortex/bits.hpp"
+#include "vortex/timing/parameters.hpp"
+#include "vortex/timing/queue.hpp"
+#include "vortex/timing/statistics.hpp"
+
+namespace aesbench::vortex {
+
+struct DramRequest {
+  enum class Kind : std::uint8_t { write, data_read, code_read };
+  Kind kind = Kind::write;
+  std::uint32_t line = 0;
+};
+
+class Dram {
+ public:
+  Dram(const Config& config, Statistics& statistics) : latency_(config.dram_latency), statistics_(statistics), queues_(config.cores) {}
+
+  bool accepts(unsigned core) const { return !queues_[core].full(); }
+
+  void send(unsigned core, DramRequest request, Cycle now) {
+    queues_[core].push() = {request, core, now + arbiter_cycles};
+    requesting_ |= std::uint64_t{1} << core;
+  }
+
+  // Calls answer(core, request) for a read whose line arrives in this cycle.
+  template <typename Answer>
+  void step(Cycle now, Answer&& answer) {
+    if (!reads_.empty() && reads_.front().due <= now) {
+      answer(reads_.front().core, reads_.front().request);
+      reads_.pop();
+    }
+    if (reads_.full() || now % dram_pause_interval == dram_pause_interval - 1) return;
+    for (std::uint64_t candidates = requesting_; candidates != 0;) {
+      const unsigned core = next_in_turn(candidates, last_core_);
+      if (queues_[core].front().due <= now) return accept(core, now);
+      candidates &= ~(std::uint64_t{1} << core);
+    }
+  }
+
+  Cycle next_event(Cycle now) const {
+    if (requesting_ != 0) return now + 1;
+    return reads_.empty() ? never : reads_.front().due;
+  }
+
+ private:
+  struct Transfer {
+    DramRequest request;
+    unsigned core = 0;
+    Cycle due = 0;
+  };
+
+  void accept(unsigned core, Cycle now) {
+    auto& queue = queues_[core];
+    if (queue.front().request.kind == DramRequest::Kind::write) {
+      ++statistics_.dram_writes;
+    } else {
+      ++statistics_.dram_reads;
+      reads_.push() = {queue.front().request, core, now + latency_};
+    }
+    queue.pop();
+    if (queue.empty()) requesting_ &= ~(std::uint64_t{1} << core);
+    last_core_ = core;
+  }
+
+  unsigned latency_;
+  Statistics& statistics_;
+  std::vector<Queue<Transfer, arbiter_entries>> queues_;
+  std::uint64_t requesting_ = 0;
+  unsigned last_core_ = 0;
+  Queue<Transfer, dram_reads_in_flight> reads_;
+};
+
+}  // namespace aesbench::vortex
