@@ -1,6 +1,47 @@
-add_library(aesbench_api STATIC api/backend.cpp api/cipher.cpp api/settings.cpp api/sizes.cpp
-                                api/text.cpp)
-target_include_directories(
-  aesbench_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CpuFeatures REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+# All that a backend, or a program that only encrypts, needs.
+add_library(aesbench_api STATIC
+    api/backend.cpp api/cipher.cpp api/cryptor.cpp api/selection.cpp api/settings.cpp api/sizes.cpp
+    api/target.cpp api/text.cpp system/cpu.cpp)
+target_include_directories(aesbench_api PRIVATE .
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
-target_link_libraries(aesbench_api PRIVATE fmt::fmt)
+target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features)
+
+set(timed_sources
+    check/guarded_buffer.cpp check/portable_reference.cpp check/trial.cpp check/workload.cpp)
+set(other_sources
+    check/openssl_reference.cpp
+    cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
+    cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
+    measure/benchmark_loop.cpp measure/simulated.cpp measure/statistics.cpp measure/sweep.cpp
+    measure/timed_case.cpp
+    plan/plan.cpp plan/series.cpp
+    results/csv.cpp results/json.cpp results/result_file.cpp results/row.cpp results/table.cpp
+    system/files.cpp system/host.cpp system/interrupt.cpp
+    verify/edge_cases.cpp verify/known_answers.cpp verify/response_file.cpp
+    verify/standard_vectors.cpp)
+add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
+# These handle no message data, and optimising them fully doubles the build's time and memory.
+set_source_files_properties(${other_sources} PROPERTIES COMPILE_OPTIONS -Og)
+target_include_directories(aesbench_harness PRIVATE .)
+target_link_libraries(aesbench_harness PUBLIC aesbench_api PRIVATE
+    fmt::fmt OpenSSL::Crypto Threads::Threads benchmark::benchmark ${CSV_LIBRARY}
+    $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_definitions(aesbench_harness PRIVATE
+    AESBENCH_VERSION="${PROJECT_VERSION}"
+    AESBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    AESBENCH_BUILD="$<IF:$<BOOL:${AESBENCH_SANITIZE}>,sanitize,$<LOWER_CASE:$<CONFIG>>>"
+    AESBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
+
+include(${PROJECT_SOURCE_DIR}/cmake/AnalysisArchive.cmake)
+aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
+
+add_executable(aesbench cli/main.cpp)
+target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends)
+set_target_properties(aesbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,160 @@
+#include "api/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "api/text.hpp"
+
+namespace aesbench {
+namespace {
+
+template <typename Items, typename Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  names.reserve(items.size() + 1);
+  for (const auto& item : items) names.push_back(name(item));
+  return names;
+}
+
+std::vector<std::string> backend_names(const Backends& backends, std::string_view last) {
+  auto names = names_of(backends, [](const auto& backend) { return backend->info().name; });
+  names.emplace_back(last);
+  return names;
+}
+
+// The setting that "PREFIX.NAME" means. Null for a backend that was left out, and so has none.
+const Setting* find_setting(const Backends& backends, std::string_view key, std::string& prefix) {
+  const std::size_t dot = key.find('.');
+  if (dot == std::string_view::npos) {
+    throw InputError(fmt::format("setting '{0}' lacks its backend; write BACKEND.{0}=VALUE", key));
+  }
+  const auto prefixes = backend_names(backends, message_prefix);
+  const std::size_t owner = find_name("backend", key.substr(0, dot), prefixes);
+  prefix = prefixes[owner];
+  if (owner < backends.size() && backends[owner]->info().kernels.empty()) return nullptr;
+  const auto& declared =
+      owner < backends.size() ? backends[owner]->info().settings : message_settings();
+  const auto names = names_of(declared, [](const Setting& setting) { return setting.name; });
+  return &declared[find_name(prefix + " setting", key.substr(dot + 1), names)];
+}
+
+std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_view wanted) {
+  if (info.kernels.empty()) return {wanted == "all" ? "" : std::string(wanted)};
+  auto names = names_of(info.kernels, [](const Kernel& kernel) { return kernel.name; });
+  if (wanted == "all") return names;
+  return {names[wanted.empty() ? 0 : find_name(info.name + " kernel", wanted, names)]};
+}
+
+}  // namespace
+
+const std::vector<Setting>& message_settings() {
+  static const std::vector<Setting> settings = {
+      Setting::choice("in_place", {"off", "on"}, "write the output over the input"),
+      Setting::choice("key_setup", {"outside", "inside"},
+                      "whether each timed message also expands its key (CPU backends)"),
+      Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in an XTS data unit"),
+      Setting::integer("gcm_iv", 12, 1, 128, "bytes in a GCM IV"),
+      Setting::integer("gcm_aad", 0, 0, 1 << 24, "bytes of additional data in a GCM message"),
+  };
+  return settings;
+}
+
+void check_case_count(double cases) {
+  if (cases > static_cast<double>(max_cases)) {
+    throw InputError(
+        fmt::format("the plan has {:.0f} cases or more, and the limit is {}; use fewer "
+                    "sizes, ciphers or settings",
+                    cases, max_cases));
+  }
+}
+
+std::vector<std::string> list_items(const std::vector<std::string>& options) {
+  std::vector<std::string> items;
+  for (const std::string& option : options) {
+    const auto parts = split(option, ",;");
+    if (parts.empty())
+      throw InputError(fmt::format("the list '{}' is empty; give a value", option));
+    items.insert(items.end(), parts.begin(), parts.end());
+  }
+  return items;
+}
+
+Assignments parse_assignments(const Backends& backends, const std::vector<std::string>& options) {
+  Assignments assignments;
+  std::set<std::string> seen;
+  for (const std::string& option : options) {
+    std::string prefix;
+    const Setting* setting = nullptr;
+    for (const std::string& item : list_items({option})) {
+      std::string_view value = item;
+      if (const std::size_t equals = item.find('='); equals != std::string::npos) {
+        setting = find_setting(backends, trim(value.substr(0, equals)), prefix);
+        value.remove_prefix(equals + 1);
+      } else if (prefix.empty()) {
+        throw InputError(fmt::format("setting '{}' has no value; write BACKEND.NAME=VALUE", item));
+      }
+      if (setting == nullptr) continue;
+      const std::string canonical = setting->canonical(value);
+      if (seen.insert(fmt::format("{}.{}={}", prefix, setting->name, canonical)).second) {
+        assignments[prefix][setting->name].push_back(canonical);
+      }
+    }
+  }
+  return assignments;
+}
+
+std::vector<Settings> combinations(const std::vector<Setting>& declared, std::string_view prefix,
+                                   const Assignments& assignments) {
+  std::vector<Settings> all = {Settings(declared)};
+  const auto given = assignments.find(std::string(prefix));
+  if (given == assignments.end()) return all;
+  double count = 1;
+  for (const auto& [name, values] : given->second) count *= static_cast<double>(values.size());
+  check_case_count(count);
+  for (const auto& [name, values] : given->second) {
+    std::vector<Settings> grown;
+    for (Settings& settings : all) {
+      for (const std::string& value : values) grown.push_back(settings.set(name, value));
+    }
+    all = std::move(grown);
+  }
+  return all;
+}
+
+std::vector<std::string> given_pairs(std::string_view prefix, const Settings& settings) {
+  return names_of(settings.given(), [&](const auto& pair) {
+    return fmt::format("{}.{}={}", prefix, pair.first, pair.second);
+  });
+}
+
+std::vector<SelectedTarget> select_targets(const Backends& backends,
+                                           const std::vector<std::string>& options,
+                                           const Assignments& assignments) {
+  using Asked = SelectedTarget::Asked;
+  std::vector<SelectedTarget> selected;
+  for (const std::string& item : list_items(options)) {
+    const std::size_t colon = item.find(':');
+    const std::string kernel =
+        colon == std::string::npos ? "" : lower(trim(item.substr(colon + 1)));
+    const std::size_t named =
+        find_name("backend", item.substr(0, colon), backend_names(backends, "all"));
+    const bool every = named == backends.size();
+    if (every && !kernel.empty()) find_name("kernel for every backend", kernel, {"all"});
+    const Asked asked = every ? Asked::nothing : kernel == "all" ? Asked::backend : Asked::kernel;
+    for (std::size_t i = 0; i < backends.size(); ++i) {
+      if (!every && i != named) continue;
+      const BackendInfo& info = backends[i]->info();
+      for (const std::string& name : chosen_kernels(info, kernel)) {
+        for (Settings& settings : combinations(info.settings, info.name, assignments)) {
+          selected.push_back({{backends[i].get(), name, std::move(settings)}, asked});
+        }
+        check_case_count(static_cast<double>(selected.size()));
+      }
+    }
+  }
+  return selected;
+}
+
+}  // namespace aesbench

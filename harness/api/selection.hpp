@@ -1,0 +1,47 @@
+// Turns --backend and --set into targets.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "aesbench/target.hpp"
+
+namespace aesbench {
+
+inline constexpr std::size_t max_cases = 100'000;
+
+// Settings of the harness, under the prefix "message".
+inline constexpr std::string_view message_prefix = "message";
+const std::vector<Setting>& message_settings();
+
+// prefix -> setting -> values, all in canonical spelling.
+using Assignments = std::map<std::string, std::map<std::string, std::vector<std::string>>>;
+
+Assignments parse_assignments(const Backends& backends, const std::vector<std::string>& options);
+
+// Every combination of the values given under `prefix`.
+std::vector<Settings> combinations(const std::vector<Setting>& declared, std::string_view prefix,
+                                   const Assignments& assignments);
+
+// "prefix.name=value" for each setting that was given.
+std::vector<std::string> given_pairs(std::string_view prefix, const Settings& settings);
+
+struct SelectedTarget {
+  // What the user's words insist on: an unavailable target is an error only if they do.
+  enum class Asked { nothing, backend, kernel };
+
+  Target target;
+  Asked asked = Asked::nothing;
+};
+
+std::vector<SelectedTarget> select_targets(const Backends& backends,
+                                           const std::vector<std::string>& options,
+                                           const Assignments& assignments);
+
+// The items of options that may repeat and may each hold a list.
+std::vector<std::string> list_items(const std::vector<std::string>& options);
+
+void check_case_count(double cases);
+
+}  // namespace aesbench

@@ -1,0 +1,57 @@
+#include "aesbench/target.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/selection.hpp"
+
+namespace aesbench {
+
+std::string Target::name() const {
+  return backend->info().name + (kernel.empty() ? "" : ":" + kernel);
+}
+
+Device Target::probe() const {
+  Device device = backend->probe(kernel, settings);
+  if (device.kernel.empty()) device.kernel = kernel;
+  return device;
+}
+
+const Kernel& Target::kernel_info() const {
+  for (const Kernel& known : backend->info().kernels) {
+    if (known.name == kernel) return known;
+  }
+  probe();
+  throw InputError(fmt::format("{} has no kernel '{}'", backend->info().name, kernel));
+}
+
+Request Target::request(Cipher cipher, Direction direction) const {
+  if (!kernel_info().supports(cipher, direction)) {
+    throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list` shows what it does", name(),
+                                  to_string(direction), to_string(cipher)));
+  }
+  return {kernel, cipher, direction, settings};
+}
+
+std::unique_ptr<Context> Target::open(Cipher cipher, Direction direction, Bytes key) const {
+  if (key.size() != cipher.key_bytes()) {
+    throw InputError(fmt::format("the key has {} bytes; {} needs {} ({} hex digits)", key.size(),
+                                 to_string(cipher), cipher.key_bytes(), 2 * cipher.key_bytes()));
+  }
+  return backend->open(request(cipher, direction), key);
+}
+
+Target find_target(const Backends& backends, std::string_view name,
+                   const std::vector<std::string>& settings) {
+  const auto targets =
+      select_targets(backends, {std::string(name)}, parse_assignments(backends, settings));
+  if (targets.size() != 1) {
+    throw InputError(fmt::format(
+        "'{}' and its settings name {} kernels; name one, with one value for each setting", name,
+        targets.size()));
+  }
+  return targets[0].target;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,214 @@
+#include "aesbench/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "api/sizes.hpp"
+#include "api/text.hpp"
+#include "cli/commands.hpp"
+#include "system/files.hpp"
+#include "system/interrupt.hpp"
+
+namespace aesbench {
+namespace {
+
+// These parse their own options, in Python.
+const std::vector<std::pair<std::string, std::string>> analysis_commands = {
+    {"plot", "Draw throughput or latency against size"},
+    {"report", "Write a page that says whether offloading pays"},
+    {"compare", "Compare two result files; exit 4 on a regression"},
+    {"gate", "Race two programs in alternation; exit 4 on a regression"},
+    {"reproduce", "Rerun a paper's experiments beside its figures"},
+};
+
+using Words = std::vector<std::string>;
+
+CLI::Option* add_list(CLI::App& app, const char* name, Words& words, const char* help) {
+  auto* option = app.add_option(name, words, help)->type_name("LIST")->allow_extra_args(false);
+  return words.empty() ? option : option->default_str(words[0]);
+}
+
+void add_backends(CLI::App& app, Words& backends) {
+  add_list(app, "--backend", backends, "NAME, NAME:KERNEL, NAME:all, all, or all:all");
+}
+
+void add_settings(CLI::App& app, Words& settings) {
+  add_list(app, "--set", settings, "BACKEND.NAME=VALUE; `aesbench list` shows the settings");
+}
+
+void add_seed(CLI::App& app, std::uint64_t& seed) {
+  const auto read = [&seed](const std::string& text) {
+    seed = Settings({Setting::integer("--seed", 1, 0, 1LL << 52, "")})
+               .set("--seed", text)
+               .integer("--seed");
+  };
+  app.add_option_function<std::string>("--seed", read, "For keys and data")
+      ->type_name("N")
+      ->default_str("1");
+}
+
+void add_seconds(CLI::App& app, const char* name, double& seconds, const char* help) {
+  const std::map<std::string, double> units = {{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}};
+  const auto in_range = [](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= 1e-6 && value <= 86400 ? "" : "'" + text + "' is not from 1us to 86400s";
+  };
+  app.add_option(name, seconds, help)
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->check(in_range)
+      ->type_name("SECONDS");
+}
+
+void add_sweep_options(CLI::App& app, SweepOptions& options) {
+  PlanOptions& plan = options.plan;
+  add_backends(app, plan.backends);
+  add_list(app, "--sizes", plan.sizes, "Bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512");
+  add_list(app, "--cipher", plan.ciphers, "OpenSSL's names, or all");
+  add_list(app, "--direction", plan.directions, "encrypt, decrypt or both");
+  add_list(app, "--threads", plan.threads, "Independent messages at once, on CPU backends");
+  add_settings(app, plan.settings);
+  app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case")
+      ->check(CLI::Range(1, 1000).description(""));
+  add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition");
+  add_seconds(app, "--max-time", options.measure.max_seconds,
+              "Stop repeating a slow case after this");
+  add_seed(app, options.measure.seed);
+  app.add_flag("--in-place", options.in_place, "Write the output over the input");
+  app.add_flag("--exact", options.measure.exact, "Simulate every cycle, however long it takes");
+  app.add_flag("--dry-run", options.dry_run, "List the cases and run none");
+  app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
+  app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
+  app.add_flag("--resume", options.resume, "Skip the cases already in the output file");
+  app.add_option("--shard", plan.shard, "Run part I of N of the plan")->type_name("I/N");
+}
+
+CLI::App* add_command(CLI::App& app, ListOptions& options) {
+  CLI::App* command = app.add_subcommand("list", "Show backends, kernels, devices and settings");
+  add_backends(*command, options.backends);
+  add_settings(*command, options.settings);
+  command->add_option("--format", options.format, "table or json");
+  return command;
+}
+
+CLI::App* add_command(CLI::App& app, VerifyOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("verify", "Check known answers and edge cases, or NIST CAVP files");
+  add_backends(*command, options.backends);
+  add_settings(*command, options.settings);
+  add_list(*command, "--cipher", options.ciphers, "Only these ciphers");
+  add_list(*command, "--direction", options.directions, "encrypt, decrypt or both");
+  add_seed(*command, options.seed);
+  command->add_option("files", options.files, "CAVP response files (.rsp)")->default_str("");
+  return command;
+}
+
+template <typename Options>
+void add_one_kernel(CLI::App& command, Options& options) {
+  command.add_option("--backend", options.backend, "NAME or NAME:KERNEL")->required();
+  add_settings(command, options.settings);
+  command.add_option("--cipher", options.cipher, "OpenSSL's name");
+}
+
+CLI::App* add_command(CLI::App& app, EncOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("enc", "Encrypt or decrypt a stream, as `openssl enc -K -iv` does");
+  add_one_kernel(*command, options);
+  command->add_option("--key", options.key, "In hex")->required();
+  command->add_option("--iv", options.iv, "In hex; ECB takes none");
+  command->add_flag("--decrypt", options.decrypt, "Decrypt instead");
+  command->add_flag("--nopad", options.no_padding, "No PKCS #7 padding in ECB and CBC");
+  command->add_option("--in", options.in, "A file, or - for stdin");
+  command->add_option("--out", options.out, "A file, or - for stdout");
+  return command;
+}
+
+CLI::App* add_command(CLI::App& app, DumpOptions& options) {
+  CLI::App* command = app.add_subcommand("dump", "Print the code that a kernel runs");
+  add_one_kernel(*command, options);
+  command->add_option("--direction", options.direction, "encrypt or decrypt");
+  command->add_option("--format", options.format, "text or binary");
+  command->add_option("--output", options.output, "A file, or - for stdout");
+  return command;
+}
+
+// Names the nearest option or command for a word that is neither.
+void refuse_leftovers(const CLI::App& app) {
+  const Words leftovers = app.remaining(true);
+  if (leftovers.empty()) return;
+  const CLI::App& active = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  const std::string word = leftovers[0].substr(0, leftovers[0].find('='));
+  Words known;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : active.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+    find_name("option", word, known);
+  } else if (active.parse_order().empty() && &active == &app) {
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+    find_name("command", word, known);
+  }
+  throw InputError(fmt::format("unexpected '{}'; put a command first, and join a list with commas",
+                               leftovers[0]));
+}
+
+int dispatch(int argc, char** argv, const Backends& backends) {
+  CLI::App app("Measures AES throughput against message size, on verified output.", "aesbench");
+  app.ignore_case()->allow_extras()->require_subcommand(0, 1);
+  app.option_defaults()->ignore_case()->always_capture_default();
+  app.set_version_flag("--version", "aesbench " AESBENCH_VERSION);
+  SweepOptions sweep;
+  ListOptions list;
+  VerifyOptions verify;
+  EncOptions enc;
+  DumpOptions dump;
+  add_sweep_options(app, sweep);
+  const CLI::App* listing = add_command(app, list);
+  const CLI::App* verifying = add_command(app, verify);
+  const CLI::App* encrypting = add_command(app, enc);
+  const CLI::App* dumping = add_command(app, dump);
+  for (const auto& [name, summary] : analysis_commands) {
+    if (argc > 1 && lower(argv[1]) == name) {
+      Words arguments(argv + 1, argv + argc);
+      arguments[0] = name;
+      exec_analysis(arguments);
+    }
+    app.add_subcommand(name, summary);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& success) {
+    return app.exit(success);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  refuse_leftovers(app);
+  if (!app.get_subcommands().empty() && !app.parse_order().empty()) {
+    throw InputError(fmt::format("put the command '{}' before its options",
+                                 app.get_subcommands()[0]->get_name()));
+  }
+  install_interrupt_handlers();
+  if (listing->parsed()) return list_command(backends, list);
+  if (verifying->parsed()) return verify_command(backends, verify);
+  if (encrypting->parsed()) return enc_command(backends, enc);
+  if (dumping->parsed()) return dump_command(backends, dump);
+  return sweep_command(backends, sweep);
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv, const Backends& backends) {
+  try {
+    return dispatch(argc, argv, backends);
+  } catch (const InputError& error) {
+    warn(error.what());
+    return status_bad_input;
+  } catch (...) {
+    const Verdict verdict = verdict_on_exception();
+    warn(verdict.note);
+    return verdict.status == Status::failed ? status_failed : status_unavailable;
+  }
+}
+
+}  // namespace aesbench

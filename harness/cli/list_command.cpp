@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "api/text.hpp"
+#include "cli/commands.hpp"
+#include "system/files.hpp"
+
+namespace aesbench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Values>
+std::vector<std::string> names(const Values& values) {
+  std::vector<std::string> all;
+  all.reserve(values.size());
+  for (const auto& value : values) all.push_back(to_string(value));
+  return all;
+}
+
+std::string allowed_values(const Setting& setting) {
+  if (setting.kind == Setting::Kind::choice) return fmt::to_string(fmt::join(setting.choices, "|"));
+  if (setting.kind == Setting::Kind::text) return "text";
+  return fmt::format("{}..{}", setting.minimum, setting.maximum);
+}
+
+struct Listing {
+  std::string text;
+  Json json;
+};
+
+Listing list_settings(std::string_view prefix, const std::vector<Setting>& settings) {
+  Listing listing{"", Json::array()};
+  for (const Setting& setting : settings) {
+    const std::string name = fmt::format("{}.{}", prefix, setting.name);
+    listing.text += fmt::format("  --set {}={} ({}): {}\n", name, setting.default_value,
+                                allowed_values(setting), setting.help);
+    listing.json.push_back({{"name", name},
+                            {"default", setting.default_value},
+                            {"values", allowed_values(setting)},
+                            {"help", setting.help}});
+  }
+  return listing;
+}
+
+Listing list_kernel(const Kernel& kernel, const ProbedTarget& probed) {
+  const bool available = probed.verdict.status == Status::ok;
+  std::vector<Cipher> ciphers = all_ciphers();
+  std::erase_if(ciphers,
+                [&](Cipher cipher) { return !kernel.supports(cipher, kernel.directions[0]); });
+  const std::string state = available
+                                ? to_string(probed.device.timing) + " on " + probed.device.name
+                                : to_string(probed.verdict.status) + ": " + probed.verdict.note;
+  return {fmt::format("  {:<10} {}\n{:13}{}; {} bits; {}{}\n{:13}{}{}\n", kernel.name,
+                      kernel.summary, "", fmt::join(names(kernel.modes), " "),
+                      fmt::join(kernel.key_bits, " "), fmt::join(names(kernel.directions), " "),
+                      kernel.constant_time ? "; constant time" : "", "", state,
+                      probed.device.kernel == kernel.name ? "" : ", as " + probed.device.kernel),
+          {{"name", kernel.name},
+           {"summary", kernel.summary},
+           {"ciphers", names(ciphers)},
+           {"directions", names(kernel.directions)},
+           {"constant_time", kernel.constant_time},
+           {"available", available},
+           {"reason", probed.verdict.note},
+           {"device", probed.device.name},
+           {"timing", available ? to_string(probed.device.timing) : ""}}};
+}
+
+Listing list_backend(const Target& chosen) {
+  const BackendInfo& info = chosen.backend->info();
+  const auto probe = [&](const std::string& kernel) {
+    return probe_targets({{{chosen.backend, kernel, chosen.settings}}}).front();
+  };
+  const Verdict verdict = probe(info.kernels.empty() ? "" : info.kernels[0].name).verdict;
+  Listing listing{fmt::format("{}: {}\n", info.name, info.summary),
+                  {{"name", info.name},
+                   {"summary", info.summary},
+                   {"available", verdict.status == Status::ok},
+                   {"reason", verdict.note},
+                   {"kernels", Json::array()},
+                   {"devices", chosen.backend->devices()}}};
+  if (info.kernels.empty()) listing.text += fmt::format("  unavailable: {}\n", verdict.note);
+  for (const Kernel& kernel : info.kernels) {
+    const Listing part = list_kernel(kernel, probe(kernel.name));
+    listing.text += part.text;
+    listing.json["kernels"].push_back(part.json);
+  }
+  for (const Json& device : listing.json["devices"]) {
+    listing.text += fmt::format("  device {}\n", device.get<std::string>());
+  }
+  const Listing settings = list_settings(info.name, info.settings);
+  listing.text += settings.text;
+  listing.json["settings"] = settings.json;
+  return listing;
+}
+
+}  // namespace
+
+int list_command(const Backends& backends, const ListOptions& options) {
+  const bool as_json = find_name("format", options.format, {"table", "json"}) == 1;
+  const Listing shared = list_settings(message_prefix, message_settings());
+  Listing all{
+      "",
+      {{"backends", Json::array()}, {"ciphers", names(all_ciphers())}, {"settings", shared.json}}};
+  const Backend* last = nullptr;
+  for (const SelectedTarget& selected :
+       select_targets(backends, options.backends, parse_assignments(backends, options.settings))) {
+    if (std::exchange(last, selected.target.backend) == selected.target.backend) continue;
+    const Listing part = list_backend(selected.target);
+    all.text += part.text + "\n";
+    all.json["backends"].push_back(part.json);
+  }
+  print(as_json ? all.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                : all.text + "Every backend:\n" + shared.text);
+  return status_ok;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+
+namespace aesbench {
+
+// One line on stderr, if that is a terminal.
+class Progress {
+ public:
+  explicit Progress(std::size_t total) : total_(total) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void show(std::size_t done, const std::string& label) const {
+    if (!on_terminal_) return;
+    constexpr std::size_t bar_width = 24;
+    winsize window{};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    const auto line = fmt::format("[{:{}}] {}/{} {}", std::string(done * bar_width / total_, '#'),
+                                  bar_width, done, total_, label);
+    fmt::print(stderr, "{}{:.{}}", eraser(), line, window.ws_col > 1 ? window.ws_col - 1 : 79);
+  }
+
+  void clear() const { std::fputs(eraser(), stderr); }
+  const char* eraser() const { return on_terminal_ ? "\r\x1b[K" : ""; }
+
+ private:
+  std::size_t total_;
+  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+};
+
+}  // namespace aesbench

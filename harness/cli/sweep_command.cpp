@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "api/sizes.hpp"
+#include "api/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "measure/sweep.hpp"
+#include "results/result_file.hpp"
+#include "system/host.hpp"
+#include "system/interrupt.hpp"
+
+namespace aesbench {
+namespace {
+
+std::string describe(const Case& what) {
+  std::string text = fmt::format("{} {} {} {}", what.series->probed->name(), to_string(what.cipher),
+                                 to_string(what.direction), format_size(what.bytes));
+  if (what.series->threads > 1) text += fmt::format(" threads={}", what.series->threads);
+  for (const std::string& pair : what.series->setting_pairs()) text += " " + pair;
+  return text;
+}
+
+// Sends rows to stdout and the file, and keeps both ready for an interrupt.
+class Recorder {
+ public:
+  Recorder(const Plan& plan, Format format, ResultFile* file)
+      : progress_(plan.cases.size()), writer_(make_writer(format, plan)), file_(file) {
+    emit(writer_->opening());
+  }
+
+  void starting(const Case& what) const { progress_.show(done_, describe(what)); }
+
+  void record(const Case& what, const Row& row, bool already_saved) {
+    progress_.clear();
+    const Uninterrupted uninterrupted;
+    if (file_ != nullptr && !already_saved) file_->add(row, what);
+    emit(writer_->add(row, &what));
+    ++done_;
+    any_ran |= row["status"] == "ok";
+    if (row["status"] == "failed") {
+      any_failed = true;
+      warn(fmt::format("{} failed: {}", describe(what), row["note"]));
+    } else if (row["status"] == "ok" && row["note"].find("throttl") != std::string::npos) {
+      warn(fmt::format("{}: {}", describe(what), row["note"]));
+    }
+  }
+
+  void close() const {
+    const Uninterrupted uninterrupted;
+    uninterrupted.last_words().to_stdout.clear();
+    print(writer_->closing());
+  }
+
+  bool any_ran = false;
+  bool any_failed = false;
+
+ private:
+  void emit(const std::string& text) const {
+    const Uninterrupted uninterrupted;
+    print(text);
+    uninterrupted.last_words().to_stdout = writer_->closing();
+    uninterrupted.last_words().to_stderr = fmt::format(
+        "{}aesbench: interrupted{}\n", progress_.eraser(), file_ ? "; " + file_->state() : "");
+  }
+
+  Progress progress_;
+  std::unique_ptr<Writer> writer_;
+  ResultFile* file_;
+  std::size_t done_ = 0;
+};
+
+// A row that --resume may keep, for each case of the plan.
+std::vector<const Row*> match_rows(const Plan& plan, const std::vector<Row>& rows) {
+  std::vector<const Row*> matches(plan.cases.size());
+  if (rows.empty()) return matches;
+  std::map<std::string, const Row*> by_identity;
+  for (const Row& row : rows) by_identity[row.identity()] = &row;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    matches[i] = by_identity[Row::of(plan.cases[i], {}).identity()];
+  }
+  return matches;
+}
+
+int dry_run(const Plan& plan, const std::vector<const Row*>& earlier) {
+  for (std::size_t i = 0; i < plan.cases.size(); ++i) {
+    if (earlier[i] != nullptr) continue;
+    const Status status = screen(plan.cases[i]).status;
+    print(describe(plan.cases[i]) + (status == Status::ok ? "" : " (" + to_string(status) + ")") +
+          "\n");
+  }
+  return closing_status(plan.targets, false, true);
+}
+
+void run_plan(const Plan& plan, const std::vector<const Row*>& earlier,
+              const MeasureOptions& options, Recorder& recorder) {
+  const Clock clock;
+  const SweepListener listener{[&](const Case& what) { recorder.starting(what); },
+                               [&](const Case& what, const Outcome& outcome) {
+                                 recorder.record(what, Row::of(what, outcome), false);
+                               }};
+  for (std::size_t first = 0; first < plan.cases.size();) {
+    std::size_t end = first;
+    while (end < plan.cases.size() && earlier[end] == nullptr) ++end;
+    run_sweep(std::span(plan.cases).subspan(first, end - first), options, clock, listener);
+    if (end < plan.cases.size()) recorder.record(plan.cases[end], *earlier[end], true);
+    first = end + 1;
+  }
+}
+
+}  // namespace
+
+int closing_status(const std::vector<ProbedTarget>& targets, bool any_failed, bool any_ran) {
+  const auto unmet = unmet_requests(targets);
+  for (const std::string& reason : unmet) warn(reason);
+  for (const ProbedTarget& probed : targets) any_failed |= probed.verdict.status == Status::failed;
+  if (any_failed) return status_failed;
+  if (!any_ran && unmet.empty()) warn("no case could run; `aesbench list` shows what can");
+  return any_ran && unmet.empty() ? status_ok : status_unavailable;
+}
+
+int sweep_command(const Backends& backends, SweepOptions options) {
+  const auto format = static_cast<Format>(
+      find_name("format", options.format, {"table", "csv", "json", "markdown"}));
+  if (options.in_place) options.plan.settings.emplace_back("message.in_place=on");
+  if (options.resume && options.output.empty()) {
+    throw InputError("--resume needs --output, the file to continue");
+  }
+  const Plan plan(backends, options.plan, usable_memory());
+  const auto kept_rows = options.resume ? read_earlier_rows(options.output) : std::vector<Row>();
+  const auto earlier = match_rows(plan, kept_rows);
+  std::optional<ResultFile> file;
+  if (!options.output.empty()) {
+    file.emplace(options.output, make_writer(format_of_file(options.output), plan), kept_rows);
+  }
+  if (options.dry_run) return dry_run(plan, earlier);
+
+  Recorder recorder(plan, format, file ? &*file : nullptr);
+  try {
+    run_plan(plan, earlier, options.measure, recorder);
+    if (file) file->finish();
+  } catch (const InputError& error) {
+    recorder.close();
+    throw InputError(file ? fmt::format("{}. {}", error.what(), file->state()) : error.what());
+  }
+  recorder.close();
+  return closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());
+}
+
+}  // namespace aesbench

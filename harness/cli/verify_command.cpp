@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "system/files.hpp"
+#include "verify/conformance.hpp"
+
+namespace aesbench {
+namespace {
+
+constexpr std::size_t max_file_bytes = 64 << 20;
+constexpr std::size_t failures_shown = 10;
+
+// The mode that --cipher gives to files that do not name theirs.
+std::optional<Mode> common_mode(const std::vector<Cipher>& ciphers) {
+  const auto differs = [&](Cipher cipher) { return cipher.mode != ciphers[0].mode; };
+  if (std::any_of(ciphers.begin(), ciphers.end(), differs)) return std::nullopt;
+  return ciphers[0].mode;
+}
+
+std::vector<Vector> read_vectors(const std::vector<std::string>& files, std::optional<Mode> mode) {
+  std::vector<Vector> vectors;
+  for (const std::string& name : files) {
+    VectorFile file = parse_response_file(read_text_file(name, max_file_bytes), name, mode);
+    if (file.skipped > 0) {
+      warn(fmt::format("{}: passing over {} vectors that are not whole bytes", name, file.skipped));
+    }
+    std::move(file.vectors.begin(), file.vectors.end(), std::back_inserter(vectors));
+  }
+  return vectors;
+}
+
+std::string summary(const ProbedTarget& probed, const Tally& tally) {
+  std::string name = probed.name();
+  for (const std::string& pair : probed.setting_pairs()) name += " " + pair;
+  if (probed.verdict.status != Status::ok) {
+    return fmt::format("{:<12}{}: {}\n", to_string(probed.verdict.status), name,
+                       probed.verdict.note);
+  }
+  const Status status = !tally.failures.empty() ? Status::failed
+                        : tally.passed > 0      ? Status::ok
+                                                : Status::unsupported;
+  std::string text =
+      fmt::format("{:<12}{} on {}: {} passed, {} failed, {} not supported\n", to_string(status),
+                  name, probed.device.name, tally.passed, tally.failures.size(), tally.skipped);
+  for (std::size_t i = 0; i < std::min(tally.failures.size(), failures_shown); ++i) {
+    text += fmt::format("  {}\n", tally.failures[i]);
+  }
+  return text;
+}
+
+}  // namespace
+
+int verify_command(const Backends& backends, const VerifyOptions& options) {
+  const auto ciphers = parse_ciphers(options.ciphers);
+  const auto directions = parse_directions(options.directions);
+  auto vectors = options.files.empty() ? standard_vectors()
+                                       : read_vectors(options.files, common_mode(ciphers));
+  std::erase_if(vectors, [&](const Vector& vector) {
+    return std::count(ciphers.begin(), ciphers.end(), vector.cipher) == 0 ||
+           std::count(directions.begin(), directions.end(), vector.direction) == 0;
+  });
+  const auto targets =
+      resolve_targets(backends, options.backends, parse_assignments(backends, options.settings));
+
+  const Progress progress(targets.size());
+  bool any_failed = false;
+  bool any_ran = false;
+  for (const ProbedTarget& probed : targets) {
+    progress.show(&probed - targets.data(), probed.name());
+    Tally tally;
+    if (probed.verdict.status == Status::ok) {
+      for (const Vector& vector : vectors) check_vector(probed.target, vector, tally);
+      for (const Cipher cipher : options.files.empty() ? ciphers : std::vector<Cipher>()) {
+        for (const Direction direction : directions) {
+          check_edge_cases(probed.target, cipher, direction, options.seed, tally);
+        }
+      }
+    }
+    progress.clear();
+    print(summary(probed, tally));
+    any_failed |= !tally.failures.empty();
+    any_ran |= tally.passed > 0;
+  }
+  return closing_status(targets, any_failed, any_ran);
+}
+
+}  // namespace aesbench

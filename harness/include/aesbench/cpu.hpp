@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace aesbench {
+
+// The host's processor, for the `device` column of backends that run on it.
+const std::string& cpu_name();
+
+// The extensions that matter to AES, separated by blanks.
+std::string cpu_extensions();
+
+}  // namespace aesbench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aesbench/backend.hpp"
+
+namespace aesbench {
+
+// One kernel of one backend, with settings. It points into a list that must outlive it.
+struct Target {
+  const Backend* backend = nullptr;
+  std::string kernel;
+  Settings settings;
+
+  // "BACKEND:KERNEL"
+  std::string name() const;
+
+  // Throws Unavailable with the reason.
+  Device probe() const;
+
+  // Throws Unsupported unless the kernel does this case.
+  Request request(Cipher cipher, Direction direction) const;
+
+  // Checks the case and the key's length, then opens a context.
+  std::unique_ptr<Context> open(Cipher cipher, Direction direction, Bytes key) const;
+
+  // Throws Unavailable for a backend that the build left out.
+  const Kernel& kernel_info() const;
+};
+
+// `name` is "BACKEND" or "BACKEND:KERNEL"; each setting is "BACKEND.NAME=VALUE".
+// Throws InputError unless that names exactly one target.
+Target find_target(const Backends& backends, std::string_view name,
+                   const std::vector<std::string>& settings = {});
+
+// Every backend that comes with aesbench. Link aesbench::backends for it.
+Backends builtin_backends();
+
+}  // namespace aesbench

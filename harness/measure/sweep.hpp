@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "measure/clock.hpp"
+#include "measure/outcome.hpp"
+
+namespace aesbench {
+
+struct SweepListener {
+  std::function<void(const Case&)> starting;
+  std::function<void(const Case&, const Outcome&)> finished;  // once for each case, in order
+};
+
+// Whatever goes wrong in a case stays in its outcome.
+void run_sweep(std::span<const Case> cases, const MeasureOptions& options, const Clock& clock,
+               const SweepListener& listener);
+
+// Why the case cannot run, as far as that is known without trying.
+Verdict screen(const Case& what);
+
+}  // namespace aesbench

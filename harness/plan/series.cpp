@@ -1,0 +1,90 @@
+#include "plan/series.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "system/host.hpp"
+
+namespace aesbench {
+
+std::string to_string(Status status) {
+  constexpr std::array names = {"ok", "unsupported", "unavailable", "failed"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+Verdict verdict_on_exception() {
+  try {
+    throw;
+  } catch (const Unsupported& error) {
+    return {Status::unsupported, error.what()};
+  } catch (const Unavailable& error) {
+    return {Status::unavailable, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Status::failed, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Status::failed, error.what()};
+  } catch (...) {
+    return {Status::failed, "an exception of unknown type"};
+  }
+}
+
+std::string ProbedTarget::name() const {
+  return target.backend->info().name + (device.kernel.empty() ? "" : ":" + device.kernel);
+}
+
+std::vector<std::string> ProbedTarget::setting_pairs() const {
+  return given_pairs(target.backend->info().name, target.settings);
+}
+
+std::vector<std::string> Series::setting_pairs() const {
+  auto pairs = probed->setting_pairs();
+  for (std::string& pair : given_pairs(message_prefix, message)) pairs.push_back(std::move(pair));
+  return pairs;
+}
+
+std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selected) {
+  std::vector<ProbedTarget> targets;
+  std::map<std::string, std::size_t> seen;
+  for (const SelectedTarget& choice : selected) {
+    ProbedTarget probed{choice, {}, {}};
+    probed.device.kernel = choice.target.kernel;
+    try {
+      probed.device = choice.target.probe();
+    } catch (const InputError&) {
+      throw;
+    } catch (...) {
+      probed.verdict = verdict_on_exception();
+    }
+    if (probed.device.timing == Timing::measured && host_is_emulated()) {
+      probed.device.timing = Timing::emulated;
+    }
+    const auto identity =
+        fmt::format("{} {}", probed.name(), fmt::join(probed.setting_pairs(), ";"));
+    if (const auto [at, fresh] = seen.try_emplace(identity, targets.size()); fresh) {
+      targets.push_back(std::move(probed));
+    } else {
+      targets[at->second].asked = std::max(targets[at->second].asked, choice.asked);
+    }
+  }
+  return targets;
+}
+
+std::vector<std::string> unmet_requests(const std::vector<ProbedTarget>& targets) {
+  using Asked = SelectedTarget::Asked;
+  std::set<const Backend*> answered;
+  for (const ProbedTarget& probed : targets) {
+    if (probed.verdict.status != Status::unavailable) answered.insert(probed.target.backend);
+  }
+  std::vector<std::string> reasons;
+  for (const ProbedTarget& probed : targets) {
+    if (probed.verdict.status != Status::unavailable || probed.asked == Asked::nothing) continue;
+    if (answered.insert(probed.target.backend).second || probed.asked == Asked::kernel) {
+      reasons.push_back(fmt::format("{} is unavailable: {}", probed.name(), probed.verdict.note));
+    }
+  }
+  return reasons;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/selection.hpp"
+
+namespace aesbench {
+
+enum class Status { ok, unsupported, unavailable, failed };
+
+struct Verdict {
+  Status status = Status::ok;
+  std::string note;
+};
+
+std::string to_string(Status status);
+
+// What the exception being handled means for a case.
+Verdict verdict_on_exception();
+
+// A target, and what its probe found.
+struct ProbedTarget : SelectedTarget {
+  Device device;
+  Verdict verdict;
+
+  std::string name() const;  // with the kernel that really runs
+  std::vector<std::string> setting_pairs() const;
+};
+
+// Drops repeats, such as `auto` beside the kernel that it picks. Lets InputError through.
+std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selected);
+
+// Why each backend or kernel that was asked for by name is unavailable.
+std::vector<std::string> unmet_requests(const std::vector<ProbedTarget>& targets);
+
+// One column of the table.
+struct Series {
+  const ProbedTarget* probed = nullptr;
+  Settings message;
+  unsigned threads = 1;
+
+  std::vector<std::string> setting_pairs() const;
+};
+
+}  // namespace aesbench

@@ -1,0 +1,120 @@
+#include "results/result_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "api/text.hpp"
+
+namespace aesbench {
+
+namespace fs = std::filesystem;
+
+Format format_of_file(const std::string& name) {
+  const std::string extension = lower(fs::path(name).extension().string());
+  if (extension == ".csv") return Format::csv;
+  if (extension == ".json") return Format::json;
+  if (extension == ".md" || extension == ".markdown") return Format::markdown;
+  if (extension == ".txt") return Format::table;
+  throw InputError(
+      fmt::format("cannot tell the format of '{}'; end it in .csv, .json, .md or .txt", name));
+}
+
+std::unique_ptr<Writer> make_writer(Format format, const Plan& plan) {
+  if (format == Format::csv) return csv_writer();
+  if (format == Format::json) return json_writer();
+  return table_writer(plan, format == Format::markdown);
+}
+
+std::vector<Row> read_earlier_rows(const std::string& name) {
+  const Format format = format_of_file(name);
+  if (format != Format::csv && format != Format::json) {
+    throw InputError(fmt::format("cannot resume from '{}'; use a .csv or .json file", name));
+  }
+  if (!fs::exists(name)) return {};
+  const auto rows =
+      (format == Format::csv ? read_csv : read_json)(read_text_file(name, 1 << 30), name);
+  for (const Row& row : rows) {
+    if (row.number("format") != result_format) {
+      throw InputError(fmt::format("{}: its format is '{}', and this aesbench writes format {}",
+                                   name, row["format"], result_format));
+    }
+  }
+  return rows;
+}
+
+ResultFile::ResultFile(std::string name, std::unique_ptr<Writer> writer,
+                       const std::vector<Row>& kept_rows)
+    : name_(std::move(name)), writer_(std::move(writer)), resumed_(!kept_rows.empty()) {
+  if (std::error_code ignored; fs::is_other(name_, ignored)) {
+    throw InputError(
+        fmt::format("'{}' is not a plain file; use --format to write a stream", name_));
+  }
+  draft_.emplace(name_);
+  std::string text = writer_->opening();
+  for (const Row& row : kept_rows) text += writer_->add(row, nullptr);
+  draft_->write(text);
+  rows_end_ = text.size();
+}
+
+ResultFile::~ResultFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void ResultFile::add(const Row& row, const Case& what) {
+  const std::string text = writer_->add(row, &what);
+  draft_ ? replace_earlier_file(text) : append(text);
+  rows_end_ += text.size();
+  closing_ = writer_->closing();
+}
+
+void ResultFile::replace_earlier_file(const std::string& text) {
+  draft_->write(text + writer_->closing());
+  const fs::path& path = draft_->destination();
+  if (!resumed_ && fs::exists(path)) {
+    // One left by an interrupted run may be the only complete file, so it is never overwritten.
+    std::string copy = path.string() + ".previous";
+    for (int i = 2; fs::exists(copy); ++i) copy = fmt::format("{}.previous{}", path.string(), i);
+    if (rename(path.c_str(), copy.c_str()) != 0) throw_file_error("replace", name_);
+    earlier_copy_ = copy;
+  }
+  draft_->commit();
+  draft_.reset();
+  descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor_ < 0) throw_file_error("write", name_);
+}
+
+void ResultFile::append(const std::string& text) {
+  const auto put = [&](const std::string& tail) {
+    lseek(descriptor_, static_cast<off_t>(rows_end_), SEEK_SET);
+    write_all(descriptor_, tail, name_);
+    if (ftruncate(descriptor_, static_cast<off_t>(rows_end_ + tail.size())) != 0) {
+      throw_file_error("write", name_);
+    }
+  };
+  try {
+    put(text + writer_->closing());
+  } catch (const InputError&) {
+    put(closing_);  // fits, since it stood there before
+    throw;
+  }
+}
+
+void ResultFile::finish() {
+  // An empty shard still leaves a file, so that a script can count on it.
+  if (draft_ && !fs::exists(name_)) replace_earlier_file("");
+  if (descriptor_ >= 0 && fsync(descriptor_) != 0) throw_file_error("write", name_);
+  if (!earlier_copy_.empty()) fs::remove(std::exchange(earlier_copy_, ""));
+}
+
+std::string ResultFile::state() const {
+  const std::string copy =
+      earlier_copy_.empty() ? "" : fmt::format("; the earlier file is now '{}'", earlier_copy_);
+  return fmt::format("'{}' {}{}", name_, draft_ ? "was not written" : "holds the finished rows",
+                     copy);
+}
+
+}  // namespace aesbench

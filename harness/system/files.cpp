@@ -1,0 +1,89 @@
+#include "system/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "aesbench/error.hpp"
+#include "api/sizes.hpp"
+#include "system/interrupt.hpp"
+
+namespace aesbench {
+
+void throw_file_error(std::string_view action, const std::string& name) {
+  throw InputError(fmt::format("cannot {} '{}': {}; check the path, its permissions and free space",
+                               action, name, std::strerror(errno)));
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0) throw_file_error("write", name);
+    bytes.remove_prefix(written);
+  }
+}
+
+void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
+
+void warn(std::string_view text) {
+  std::fputs(fmt::format("aesbench: {}\n", text).c_str(), stderr);
+}
+
+std::string read_text_file(const std::string& name, std::size_t max_bytes) {
+  std::ifstream file(name, std::ios::binary);
+  std::string text;
+  std::array<char, 65536> piece{};
+  while (file.read(piece.data(), piece.size()) || file.gcount() > 0) {
+    text.append(piece.data(), file.gcount());
+    if (text.size() > max_bytes) {
+      throw InputError(
+          fmt::format("'{}' is past the limit of {}; split it", name, format_size(max_bytes)));
+    }
+  }
+  if (!file.eof()) throw_file_error("read", name);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("'{}' is binary or UTF-16; save it as UTF-8 text", name));
+  }
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  return text;
+}
+
+NewFile::NewFile(std::string name) : name_(std::move(name)) {
+  struct stat earlier {};
+  const bool exists = stat(name_.c_str(), &earlier) == 0;
+  if (exists && !S_ISREG(earlier.st_mode)) {
+    descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) throw_file_error("write", name_);
+    return;
+  }
+  if (exists ? access(name_.c_str(), W_OK) != 0 : errno != ENOENT) throw_file_error("write", name_);
+  destination_ = std::filesystem::weakly_canonical(name_);
+  const std::string draft = destination_.parent_path() / fmt::format(".aesbench-{}.part", getpid());
+  const Uninterrupted uninterrupted;
+  descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                     exists ? earlier.st_mode & 0777 : 0666);
+  if (descriptor_ < 0) throw_file_error("write", name_);
+  uninterrupted.last_words().file_to_remove = draft_ = draft;
+}
+
+NewFile::~NewFile() {
+  close(descriptor_);
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void NewFile::commit() {
+  if (draft_.empty()) return;
+  if (fsync(descriptor_) != 0 || rename(draft_.c_str(), destination_.c_str()) != 0) {
+    throw_file_error("write", name_);
+  }
+  draft_.clear();
+}
+
+}  // namespace aesbench

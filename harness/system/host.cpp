@@ -1,0 +1,78 @@
+#include "system/host.hpp"
+
+#include <elf.h>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <thread>
+
+#include "aesbench/cpu.hpp"
+
+namespace aesbench {
+namespace {
+
+// Raise this when a change to the timed loop makes old and new measurements incomparable.
+constexpr int method_version = 1;
+
+unsigned elf_machine(const char* path) {
+  Elf32_Ehdr header{};  // the field sits at the same place in 64-bit files
+  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+  return header.e_machine;
+}
+
+}  // namespace
+
+const std::string& host_description() {
+  static const std::string description = [] {
+    utsname system{};
+    uname(&system);
+    std::string text = fmt::format("cpu={};cpus={};features={};system={} {} {}-bit", cpu_name(),
+                                   std::thread::hardware_concurrency(), cpu_extensions(),
+                                   system.sysname, system.machine, 8 * sizeof(void*));
+    for (const char* mask : {"OPENSSL_ia32cap", "OPENSSL_armcap"}) {
+      if (const char* value = std::getenv(mask)) text += fmt::format(";{}={}", mask, value);
+    }
+    return text;
+  }();
+  return description;
+}
+
+const std::string& harness_versions() {
+  static const std::string versions =
+      fmt::format("aesbench={};method={};compiler={};build={};benchmark={};reference=OpenSSL {}",
+                  AESBENCH_VERSION, method_version, AESBENCH_COMPILER, AESBENCH_BUILD,
+                  AESBENCH_BENCHMARK_VERSION, OpenSSL_version(OPENSSL_VERSION_STRING));
+  return versions;
+}
+
+bool host_is_emulated() {
+  // qemu-user redirects the first path to its guest; the second leads to qemu itself.
+  static const bool emulated =
+      elf_machine("/proc/self/exe") != elf_machine("/proc/thread-self/exe");
+  return emulated;
+}
+
+std::uint64_t usable_memory() {
+  std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
+    bytes = std::min(bytes, limit);
+  }
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::min<std::uint64_t>(
+      {bytes, address_space.rlim_cur, std::numeric_limits<std::ptrdiff_t>::max()});
+}
+
+std::string utc_now() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
+
+}  // namespace aesbench

@@ -1,0 +1,34 @@
+// A signal ends the program at once, even in the middle of a long simulation. What must happen
+// first is prepared here, so that the handler only writes and unlinks.
+#pragma once
+
+#include <csignal>
+#include <string>
+
+namespace aesbench {
+
+inline constexpr int interrupted_status = 130;
+
+void install_interrupt_handlers();
+
+struct LastWords {
+  std::string to_stdout;  // completes the table or the JSON
+  std::string to_stderr;
+  std::string file_to_remove;
+};
+
+// While one lives, signals wait, so a write is never cut in half.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+
+  LastWords& last_words() const;
+
+ private:
+  sigset_t earlier_mask_{};
+};
+
+}  // namespace aesbench

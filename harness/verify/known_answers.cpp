@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "check/guarded_buffer.hpp"
+#include "verify/conformance.hpp"
+
+namespace aesbench {
+namespace {
+
+// The inner loop of AESAVS's Monte Carlo test. Outside ECB, each input is the output before last.
+void run_monte_carlo(Context& context, const Vector& vector, Bytes input, std::uint8_t* out) {
+  Vector::Data next(input.begin(), input.end());
+  Vector::Data after = vector.iv;
+  for (int i = 0; i < 1000; ++i) {
+    context.process(next.data(), out, block_bytes);
+    next.assign(out, out + block_bytes);
+    if (vector.cipher.mode != Mode::ecb) next.swap(after);
+  }
+}
+
+void run_vector(const Target& target, const Vector& vector) {
+  const bool encrypting = vector.direction == Direction::encrypt;
+  const Bytes input = encrypting ? vector.plaintext : vector.ciphertext;
+  const Bytes expected = encrypting ? vector.ciphertext : vector.plaintext;
+  const auto context = target.open(vector.cipher, vector.direction, vector.key);
+  const GuardedBuffer output(expected.size());
+  output.poison(expected);
+  if (vector.cipher.streams()) {
+    Block iv{};
+    std::copy(vector.iv.begin(), vector.iv.end(), iv.begin());
+    context->start(iv);
+    vector.monte_carlo ? run_monte_carlo(*context, vector, input, output.data())
+                       : context->process(input.data(), output.data(), input.size());
+  } else {
+    const GuardedBuffer tag(vector.tag.size());
+    std::copy(vector.tag.begin(), vector.tag.end(), tag.data());
+    if (encrypting) tag.poison(vector.tag);
+    const bool accepted = context->process_whole(
+        {vector.iv, vector.additional_data, input.data(), output.data(), input.size(), tag.view()});
+    if (accepted == vector.forged) {
+      throw WrongOutput(accepted ? "accepted a forged tag" : "rejected a valid tag");
+    }
+    tag.check("tag", vector.tag);
+  }
+  vector.forged ? output.check_guards("output") : output.check("output", expected);
+}
+
+}  // namespace
+
+void check_vector(const Target& target, const Vector& vector, Tally& tally) {
+  if (!target.kernel_info().supports(vector.cipher, vector.direction)) {
+    ++tally.skipped;
+    return;
+  }
+  tally.attempt([&] { run_vector(target, vector); },
+                [&] {
+                  return fmt::format("{}, {} {}", vector.origin, to_string(vector.cipher),
+                                     to_string(vector.direction));
+                });
+}
+
+}  // namespace aesbench

@@ -1,0 +1,1 @@
+"""Entry point of the archive that the aesbench program hands to Python."""
