@@ -14,19 +14,24 @@ set(crypto -march=rv32im_zicsr_zkne_zknd_zknh_zbkb)
 # Our kernels order their own instructions; gcc's first scheduling pass would only add spills.
 set(ours -O2 -fno-schedule-insns)
 
-# vortex_kernel(TARGET NAME flags and files of kernels/...) embeds the ELF file as vortex_NAME().
-function(vortex_kernel target name)
+# vortex_elf(NAME flags and files of kernels/...) builds NAME.elf.
+function(vortex_elf name)
   set(elf ${CMAKE_CURRENT_BINARY_DIR}/${name}.elf)
   file(GLOB inputs ${CMAKE_CURRENT_SOURCE_DIR}/kernels/*)
   add_custom_command(
     OUTPUT ${elf}
     COMMAND ${AESBENCH_RISCV_GCC} -mabi=ilp32 -mno-relax -ffreestanding -nostdlib -static -Wall
             -Wextra $<$<BOOL:${AESBENCH_WERROR}>:-Werror> --param=min-pagesize=0 -T kernel.ld
-            -Wl,--nmagic,--discard-all start.S ${ARGN} -o ${elf}
+            -Wl,--nmagic,--discard-locals start.S ${ARGN} -o ${elf}
     DEPENDS ${inputs}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/kernels
     COMMAND_EXPAND_LISTS VERBATIM)
-  aesbench_embed(${target} vortex_${name} ${elf})
+endfunction()
+
+# vortex_kernel(TARGET NAME ...) also embeds it, as vortex_NAME().
+function(vortex_kernel target name)
+  vortex_elf(${name} ${ARGN})
+  aesbench_embed(${target} vortex_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.elf)
 endfunction()
 
 aesbench_backend(
@@ -49,3 +54,13 @@ endforeach()
 add_executable(aesbench-vortex-paper paper/main.cpp)
 target_link_libraries(aesbench-vortex-paper PRIVATE vortex_paper)
 set_property(TARGET aesbench-vortex-paper PROPERTY RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+vortex_elf(example ${crypto} -O3 example.c)
+set(example ${CMAKE_CURRENT_BINARY_DIR}/example.elf)
+set_property(SOURCE tests/backend_test.cpp PROPERTY COMPILE_DEFINITIONS EXAMPLE_ELF="${example}")
+aesbench_test(
+  vortex_test
+  SOURCES tests/backend_test.cpp tests/isa_test.cpp tests/paper_test.cpp tests/simt_test.cpp
+          tests/timing_test.cpp ${example}
+  LIBRARIES vortex_paper
+  SLOW_FILTER *Slow.*)

@@ -18,7 +18,7 @@ struct Config {
   unsigned threads = 4;
   unsigned icache_bytes = 16384;  // a power of two
   unsigned dcache_bytes = 16384;  // a power of two
-  unsigned dram_latency = 52;
+  unsigned dram_latency = 60;
   // Instructions that a warp may run without adding to the output.
   std::uint32_t watchdog = 250'000;
 };

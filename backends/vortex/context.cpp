@@ -10,8 +10,11 @@ constexpr std::size_t serial_launch_bytes = 64 << 10;
 constexpr std::size_t exact_parallel_bytes = 8 << 20;
 
 std::vector<Counter> counters_of(const Statistics& statistics) {
-  const auto total = [](const char* name, std::uint64_t count) { return Counter{name, static_cast<double>(count)}; };
-  const double ipc = static_cast<double>(statistics.instructions) / static_cast<double>(statistics.cycles);
+  const auto total = [](const char* name, std::uint64_t count) {
+    return Counter{name, static_cast<double>(count)};
+  };
+  const double ipc =
+      static_cast<double>(statistics.instructions) / static_cast<double>(statistics.cycles);
   return {
       total("instructions", statistics.instructions),
       {"ipc", ipc, Counter::Kind::level},
@@ -30,15 +33,21 @@ std::vector<Counter> counters_of(const Statistics& statistics) {
 
 class VortexContext final : public Context {
  public:
-  VortexContext(const Platform& platform, std::shared_ptr<const Program> program, const Request& request, Bytes key)
-      : platform_(platform), program_(std::move(program)),
-        driver_(platform.config, *program_, request.cipher.mode, request.direction, key, platform.hybrid_key_expansion),
+  VortexContext(const Platform& platform, std::shared_ptr<const Program> program,
+                const Request& request, Bytes key)
+      : platform_(platform),
+        program_(std::move(program)),
+        driver_(platform.config, *program_, request.cipher.mode, request.direction, key,
+                platform.hybrid_key_expansion),
         chain_(request.cipher.mode, request.direction),
-        launch_bytes_(chain_.serial() ? std::min(platform.launch_bytes, serial_launch_bytes) : platform.launch_bytes) {}
+        launch_bytes_(chain_.serial() ? std::min(platform.launch_bytes, serial_launch_bytes)
+                                      : platform.launch_bytes) {}
 
   void start(const Block& iv) override { chain_.start(iv); }
 
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override { profile(in, out, bytes); }
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    profile(in, out, bytes);
+  }
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     Statistics statistics;
@@ -52,7 +61,8 @@ class VortexContext final : public Context {
     Cost cost;
     cost.cycles = statistics.cycles;
     cost.clock_hz = platform_.clock_hz;
-    cost.kernel_seconds = launch_seconds + static_cast<double>(statistics.cycles) / platform_.clock_hz;
+    cost.kernel_seconds =
+        launch_seconds + static_cast<double>(statistics.cycles) / platform_.clock_hz;
     cost.seconds = *cost.kernel_seconds + copy_seconds;
     cost.setup_seconds = transfer_seconds(program_->image.size() + sizeof(VortexTables));
     cost.counters = counters_of(statistics);
@@ -63,12 +73,15 @@ class VortexContext final : public Context {
 
   // Every launch starts from reset, so whole launches add the same cost on a machine of any shape.
   std::optional<Budget> budget() const override {
-    const std::size_t exact_bytes = chain_.serial() ? 4 * serial_launch_bytes : exact_parallel_bytes;
+    const std::size_t exact_bytes =
+        chain_.serial() ? 4 * serial_launch_bytes : exact_parallel_bytes;
     return Budget{std::max(exact_bytes, 3 * launch_bytes_), launch_bytes_};
   }
 
  private:
-  double transfer_seconds(std::size_t bytes) const { return static_cast<double>(bytes) / platform_.link_bytes_per_second; }
+  double transfer_seconds(std::size_t bytes) const {
+    return static_cast<double>(bytes) / platform_.link_bytes_per_second;
+  }
 
   Platform platform_;
   std::shared_ptr<const Program> program_;
@@ -79,7 +92,9 @@ class VortexContext final : public Context {
 
 }  // namespace
 
-std::unique_ptr<Context> make_context(const Platform& platform, std::shared_ptr<const Program> program, const Request& request, Bytes key) {
+std::unique_ptr<Context> make_context(const Platform& platform,
+                                      std::shared_ptr<const Program> program,
+                                      const Request& request, Bytes key) {
   return std::make_unique<VortexContext>(platform, std::move(program), request, key);
 }
 

@@ -18,6 +18,8 @@ struct Platform {
   bool hybrid_key_expansion = false;
 };
 
-std::unique_ptr<Context> make_context(const Platform& platform, std::shared_ptr<const Program> program, const Request& request, Bytes key);
+std::unique_ptr<Context> make_context(const Platform& platform,
+                                      std::shared_ptr<const Program> program,
+                                      const Request& request, Bytes key);
 
 }  // namespace aesbench::vortex

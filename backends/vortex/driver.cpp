@@ -9,7 +9,8 @@
 namespace aesbench::vortex {
 namespace {
 
-constexpr VortexTables make_tables(const common::ByteTable& last_round, const common::WordTable& words) {
+constexpr VortexTables make_tables(const common::ByteTable& last_round,
+                                   const common::WordTable& words) {
   VortexTables tables{};
   for (unsigned x = 0; x < 256; ++x) {
     tables.sbox[x] = common::sbox[x];
@@ -31,7 +32,8 @@ constexpr std::uint32_t line_aligned(std::size_t address) {
 
 }  // namespace
 
-Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction, Bytes key, bool hybrid)
+Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction,
+               Bytes key, bool hybrid)
     : config_(config), program_(program) {
   const bool inverse = common::uses_inverse_cipher(mode, direction);
   const common::RoundKeys forward = common::expand_key(key);
@@ -67,7 +69,8 @@ void Driver::launch(const common::Chunk& chunk, Statistics& statistics, Memory& 
   std::memcpy(memory.arguments(), &arguments, sizeof arguments);
   common::wipe(&arguments, sizeof arguments);
 
-  std::memcpy(memory.buffer(VORTEX_TABLES), arguments_.inverse != 0 ? &inverse_tables : &forward_tables, sizeof(VortexTables));
+  std::memcpy(memory.buffer(VORTEX_TABLES),
+              arguments_.inverse != 0 ? &inverse_tables : &forward_tables, sizeof(VortexTables));
   std::uint8_t* in = memory.buffer(memory.layout().in);
   std::copy(chunk.iv.begin(), chunk.iv.end(), in - block_bytes);
   std::copy_n(chunk.in, chunk.bytes, in);

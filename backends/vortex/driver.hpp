@@ -11,7 +11,8 @@ namespace aesbench::vortex {
 // One key, mode and direction for one program.
 class Driver {
  public:
-  Driver(const Config& config, const Program& program, Mode mode, Direction direction, Bytes key, bool hybrid);
+  Driver(const Config& config, const Program& program, Mode mode, Direction direction, Bytes key,
+         bool hybrid);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();

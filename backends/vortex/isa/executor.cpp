@@ -22,7 +22,12 @@ void Executor::Warp::set_threads(std::uint32_t mask) {
 }
 
 Executor::Executor(const Config& config, unsigned core, Memory& memory)
-    : config_(config), core_(core), memory_(memory), code_(memory.program().code), registers_(config.warps * rows * config.threads), warps_(config.warps) {
+    : config_(config),
+      core_(core),
+      memory_(memory),
+      code_(memory.program().code),
+      registers_(config.warps * rows * config.threads),
+      warps_(config.warps) {
   for (unsigned i = 0; i < config.warps; ++i) {
     warps_[i].index = i;
     warps_[i].registers = &registers_[i * rows * config.threads];
@@ -38,7 +43,9 @@ void Executor::execute(unsigned index, Cycle now, Step& step) {
   const std::uint32_t position = (warp.pc - code_address) / 4;
   if (position >= code_.size()) fault(warp, "stray fetch: there is no code at this address");
   if (++warp.since_output > config_.watchdog) {
-    fault(warp, fmt::format("runaway kernel: {} instructions without new output; if it needs more, raise vortex.watchdog", config_.watchdog));
+    fault(warp, fmt::format("runaway kernel: {} instructions without new output; if it needs more, "
+                            "raise vortex.watchdog",
+                            config_.watchdog));
   }
   const Instruction& instruction = code_[position];
   step.instruction = &instruction;
@@ -48,9 +55,12 @@ void Executor::execute(unsigned index, Cycle now, Step& step) {
   const std::uint32_t* a = row(warp, instruction.rs1);
   const std::uint32_t* b = row(warp, instruction.rs2);
   std::uint32_t* result = destination(warp, instruction);
-  const bool computed = with_operation(instruction, warp.pc, [=, threads = warp.threads](auto operation) {
-    for_each_bit(threads, [&](unsigned i) { result[i] = static_cast<std::uint32_t>(operation(a[i], b[i])); });
-  });
+  const bool computed =
+      with_operation(instruction, warp.pc, [=, threads = warp.threads](auto operation) {
+        for_each_bit(threads, [&](unsigned i) {
+          result[i] = static_cast<std::uint32_t>(operation(a[i], b[i]));
+        });
+      });
   if (computed) {
     warp.pc += 4;
   } else if (instruction.unit == Unit::branch) {
@@ -131,7 +141,8 @@ void Executor::access_csr(Warp& warp, const Instruction& instruction, Cycle now)
   for_each_bit(warp.threads, [&](unsigned i) {
     const std::uint32_t old = read_csr(warp, i, number, now);
     if (replaces || field != 0) {
-      if (number != mscratch) fault(warp, fmt::format("illegal instruction: CSR {:#x} is read-only", number));
+      if (number != mscratch)
+        fault(warp, fmt::format("illegal instruction: CSR {:#x} is read-only", number));
       const std::uint32_t operand = from_field ? field : row(warp, instruction.rs1)[i];
       row(warp, scratch_row)[i] = replaces ? operand : sets ? old | operand : old & ~operand;
     }
@@ -139,7 +150,8 @@ void Executor::access_csr(Warp& warp, const Instruction& instruction, Cycle now)
   });
 }
 
-std::uint32_t Executor::read_csr(const Warp& warp, unsigned thread, std::uint32_t number, Cycle now) const {
+std::uint32_t Executor::read_csr(const Warp& warp, unsigned thread, std::uint32_t number,
+                                 Cycle now) const {
   const std::uint32_t warp_in_device = core_ * config_.warps + warp.index;
   const std::uint64_t retired = instructions_ - warp.thread_count;
   switch (number) {
@@ -189,7 +201,9 @@ std::uint32_t Executor::branch(Warp& warp, const Instruction& instruction) {
   const std::uint32_t target = target_of(first);
   for_each_bit(warp.threads & ~bit(first), [&](unsigned i) {
     if (target_of(i) == target) return;
-    fault(warp, fmt::format("divergent branch: thread {} goes to {:#x} and thread {} to {:#x}; put it between split and join", first, target, i, target_of(i)));
+    fault(warp, fmt::format("divergent branch: thread {} goes to {:#x} and thread {} to {:#x}; put "
+                            "it between split and join",
+                            first, target, i, target_of(i)));
   });
   if (target % 4 != 0) fault(warp, fmt::format("misaligned jump to {:#x}", target));
   std::uint32_t* link = destination(warp, instruction);
@@ -218,7 +232,8 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
       if (warp.threads == 0) active_ &= ~bit(warp.index);
   }
   if (waiting_ != 0 && runnable() == 0) {
-    fault(warp, fmt::format("barrier deadlock: the warps of mask {:#x} wait, and no other is left", waiting_));
+    fault(warp, fmt::format("barrier deadlock: the warps of mask {:#x} wait, and no other is left",
+                            waiting_));
   }
   return warp.pc + 4;
 }
@@ -226,7 +241,8 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
 void Executor::spawn(const Warp& caller, std::uint32_t count, std::uint32_t pc) {
   for_each_bit(low_bits(std::min(count, config_.warps)) & ~1U, [&](unsigned i) {
     if (pc % 4 != 0) fault(caller, fmt::format("misaligned wspawn to {:#x}", pc));
-    if ((active_ & bit(i)) != 0) fault(caller, fmt::format("wspawn of warp {}, which is running", i));
+    if ((active_ & bit(i)) != 0)
+      fault(caller, fmt::format("wspawn of warp {}, which is running", i));
     active_ |= bit(i);
     warps_[i].pc = pc;
     warps_[i].set_threads(1);
@@ -264,13 +280,17 @@ void Executor::arrive(const Warp& warp, std::uint32_t barrier, std::uint32_t cou
 }
 
 void Executor::fault(const Warp& warp, const std::string& reason) const {
-  throw DeviceError(fmt::format("vortex core {}, warp {}, pc {:#010x}: {}", core_, warp.index, warp.pc, reason));
+  throw DeviceError(
+      fmt::format("vortex core {}, warp {}, pc {:#010x}: {}", core_, warp.index, warp.pc, reason));
 }
 
-void Executor::access_fault(const Warp& warp, unsigned thread, std::uint32_t address, unsigned bytes, bool writing) const {
+void Executor::access_fault(const Warp& warp, unsigned thread, std::uint32_t address,
+                            unsigned bytes, bool writing) const {
   const bool misaligned = address % bytes != 0;
   const bool read_only = !misaligned && memory_.find(core_, address, false) != nullptr;
-  fault(warp, fmt::format("{} {}-byte {} at {:#010x} by thread {}{}", misaligned ? "misaligned" : "stray", bytes, writing ? "store" : "load", address, thread, read_only ? ": that memory is read-only" : ""));
+  fault(warp, fmt::format("{} {}-byte {} at {:#010x} by thread {}{}",
+                          misaligned ? "misaligned" : "stray", bytes, writing ? "store" : "load",
+                          address, thread, read_only ? ": that memory is read-only" : ""));
 }
 
 }  // namespace aesbench::vortex

@@ -58,7 +58,9 @@ class Executor {
   static constexpr unsigned scratch_row = 33;
   static constexpr unsigned rows = 34;
 
-  std::uint32_t* row(const Warp& warp, unsigned number) const { return warp.registers + number * config_.threads; }
+  std::uint32_t* row(const Warp& warp, unsigned number) const {
+    return warp.registers + number * config_.threads;
+  }
   std::uint32_t* destination(const Warp& warp, const Instruction& instruction) const {
     return row(warp, instruction.rd != 0 ? instruction.rd : discard_row);
   }
@@ -81,7 +83,8 @@ class Executor {
   void arrive(const Warp& warp, std::uint32_t barrier, std::uint32_t count);
 
   [[noreturn]] void fault(const Warp& warp, const std::string& reason) const;
-  [[noreturn]] void access_fault(const Warp& warp, unsigned thread, std::uint32_t address, unsigned bytes, bool writing) const;
+  [[noreturn]] void access_fault(const Warp& warp, unsigned thread, std::uint32_t address,
+                                 unsigned bytes, bool writing) const;
 
   Config config_;
   unsigned core_;

@@ -151,7 +151,9 @@ constexpr std::uint32_t immediate_bits(Format format) {
 }
 
 std::uint32_t immediate_of(Format format, std::uint32_t word) {
-  const auto field = [word](unsigned from, unsigned count) { return (word >> from) & low_bits(count); };
+  const auto field = [word](unsigned from, unsigned count) {
+    return (word >> from) & low_bits(count);
+  };
   const std::uint32_t sign = 0 - field(31, 1);
   switch (format) {
     case Format::immediate:
@@ -233,11 +235,15 @@ Instruction decode(std::uint32_t word) {
 }
 
 std::string disassemble(const Instruction& instruction, std::uint32_t pc) {
-  const auto* encoding = std::find_if(std::begin(table), std::end(table), [&](const Encoding& candidate) { return candidate.op == instruction.op; });
+  const auto* encoding =
+      std::find_if(std::begin(table), std::end(table),
+                   [&](const Encoding& candidate) { return candidate.op == instruction.op; });
   if (encoding == std::end(table)) return fmt::format(".word {:#010x}", instruction.word);
   const std::uint32_t immediate = instruction.immediate;
   return std::string(encoding->name) +
-         fmt::format(fmt::runtime(syntax(encoding->format)), instruction.rd, instruction.rs1, instruction.rs2, static_cast<std::int32_t>(immediate), pc + immediate, immediate >> 12, (instruction.word & rs1_bits) >> 15);
+         fmt::format(fmt::runtime(syntax(encoding->format)), instruction.rd, instruction.rs1,
+                     instruction.rs2, static_cast<std::int32_t>(immediate), pc + immediate,
+                     immediate >> 12, (instruction.word & rs1_bits) >> 15);
 }
 
 }  // namespace aesbench::vortex

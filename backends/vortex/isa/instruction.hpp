@@ -26,7 +26,22 @@ enum class Op : std::uint8_t {
 
 // Which operands an instruction has, and where they lie in its word.
 enum class Format : std::uint8_t {
-  registers, immediate, shift, unary, aes, upper, load, store, branch, jump, fence, csr, csr_immediate, simt_none, simt_one, simt_two,
+  registers,
+  immediate,
+  shift,
+  unary,
+  aes,
+  upper,
+  load,
+  store,
+  branch,
+  jump,
+  fence,
+  csr,
+  csr_immediate,
+  simt_none,
+  simt_one,
+  simt_two,
 };
 
 // All that timing knows of what an instruction does.

@@ -78,7 +78,8 @@ class Memory {
 
  private:
   bool writable(std::uint32_t address) const {
-    return std::any_of(program_.writable.begin(), program_.writable.end(), [&](const Program::Range& range) { return range.holds(address); });
+    return std::any_of(program_.writable.begin(), program_.writable.end(),
+                       [&](const Program::Range& range) { return range.holds(address); });
   }
 
   const Program& program_;

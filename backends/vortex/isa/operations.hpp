@@ -22,7 +22,8 @@ constexpr std::uint32_t permute_bits(std::uint32_t value, Source source) {
 // Calls `apply` with the instruction's function of rs1 and rs2, so that the choice is made once for
 // all threads. Returns false if there is no such function.
 template <typename Apply>
-__attribute__((always_inline)) inline bool with_operation(const Instruction& instruction, std::uint32_t pc, Apply&& apply) {
+__attribute__((always_inline)) inline bool with_operation(const Instruction& instruction,
+                                                          std::uint32_t pc, Apply&& apply) {
   using std::rotl, std::rotr;
   using Word = std::uint32_t;
   const Word imm = instruction.immediate;

@@ -16,15 +16,18 @@ namespace {
 constexpr unsigned max_segments = 16;
 constexpr std::size_t max_name_bytes = 200;
 
-std::string_view slice(std::string_view file, std::uint64_t offset, std::uint64_t bytes, std::string_view what) {
+std::string_view slice(std::string_view file, std::uint64_t offset, std::uint64_t bytes,
+                       std::string_view what) {
   if (offset > file.size() || bytes > file.size() - offset) {
-    throw InputError(fmt::format("the file is truncated: it has {} bytes, and {} ends at byte {}", file.size(), what, offset + bytes));
+    throw InputError(fmt::format("the file is truncated: it has {} bytes, and {} ends at byte {}",
+                                 file.size(), what, offset + bytes));
   }
   return file.substr(offset, bytes);
 }
 
 template <typename Record>
-std::vector<Record> records(std::string_view file, std::uint64_t offset, std::uint64_t count, std::string_view what) {
+std::vector<Record> records(std::string_view file, std::uint64_t offset, std::uint64_t count,
+                            std::string_view what) {
   const std::string_view bytes = slice(file, offset, count * sizeof(Record), what);
   std::vector<Record> result(count);
   if (count != 0) std::memcpy(result.data(), bytes.data(), bytes.size());
@@ -38,7 +41,8 @@ Elf32_Ehdr checked_header(std::string_view file) {
   }
   const auto header = records<Elf32_Ehdr>(file, 0, 1, "the ELF header")[0];
   if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_RISCV) {
-    throw InputError(fmt::format("it is for ELF machine {}, not little-endian RISC-V", header.e_machine));
+    throw InputError(
+        fmt::format("it is for ELF machine {}, not little-endian RISC-V", header.e_machine));
   }
   if (header.e_ident[EI_CLASS] != ELFCLASS32) {
     throw InputError("it is not 32-bit; build with -march=rv32im... -mabi=ilp32");
@@ -48,20 +52,25 @@ Elf32_Ehdr checked_header(std::string_view file) {
     throw InputError("it uses compressed instructions, which Vortex lacks; drop the c from -march");
   }
   if (header.e_entry != code_address) {
-    throw InputError(fmt::format("its entry point is {:#x}, but cores start at {:#x}; link it with kernel.ld", header.e_entry, code_address));
+    throw InputError(
+        fmt::format("its entry point is {:#x}, but cores start at {:#x}; link it with kernel.ld",
+                    header.e_entry, code_address));
   }
-  if (header.e_phentsize != sizeof(Elf32_Phdr) || (header.e_shnum != 0 && header.e_shentsize != sizeof(Elf32_Shdr))) {
+  if (header.e_phentsize != sizeof(Elf32_Phdr) ||
+      (header.e_shnum != 0 && header.e_shentsize != sizeof(Elf32_Shdr))) {
     throw InputError("its ELF header is damaged: the table entries have the wrong size");
   }
   if (header.e_phnum > max_segments) {
-    throw InputError(fmt::format("it has {} segments; the limit is {}", header.e_phnum, max_segments));
+    throw InputError(
+        fmt::format("it has {} segments; the limit is {}", header.e_phnum, max_segments));
   }
   return header;
 }
 
 void load_segment(Program& program, const Elf32_Phdr& segment) {
   std::string_view contents = slice(program.file, segment.p_offset, segment.p_filesz, "a segment");
-  if (segment.p_filesz > segment.p_memsz) throw InputError("a segment is smaller than its contents");
+  if (segment.p_filesz > segment.p_memsz)
+    throw InputError("a segment is smaller than its contents");
   std::uint32_t address = segment.p_vaddr;
   const std::uint64_t end = std::uint64_t{address} + segment.p_memsz;
   // With -Ttext, GNU ld maps the file's own headers just below the code.
@@ -70,7 +79,9 @@ void load_segment(Program& program, const Elf32_Phdr& segment) {
     address = code_address;
   }
   if (address < code_address || end > code_address + max_program_bytes) {
-    throw InputError(fmt::format("its segment at {:#x} is outside the {} MiB from {:#x}; link it with kernel.ld", address, max_program_bytes >> 20, code_address));
+    throw InputError(
+        fmt::format("its segment at {:#x} is outside the {} MiB from {:#x}; link it with kernel.ld",
+                    address, max_program_bytes >> 20, code_address));
   }
   const std::size_t words = (end - code_address + 3) / 4;
   program.image.resize(std::max(program.image.size(), 4 * words));
@@ -89,22 +100,28 @@ void load_segment(Program& program, const Elf32_Phdr& segment) {
 }
 
 std::vector<Program::Function> find_functions(std::string_view file, const Elf32_Ehdr& header) {
-  const auto sections = records<Elf32_Shdr>(file, header.e_shoff, header.e_shnum, "the section table");
+  const auto sections =
+      records<Elf32_Shdr>(file, header.e_shoff, header.e_shnum, "the section table");
   const auto table = std::find_if(sections.begin(), sections.end(), [&](const Elf32_Shdr& section) {
     return section.sh_type == SHT_SYMTAB && section.sh_link < sections.size();
   });
   std::vector<Program::Function> functions;
   if (table == sections.end()) return functions;
   const Elf32_Shdr& strings = sections[table->sh_link];
-  const std::string_view names = slice(file, strings.sh_offset, strings.sh_size, "the string table");
-  for (const auto& symbol : records<Elf32_Sym>(file, table->sh_offset, table->sh_size / sizeof(Elf32_Sym), "the symbol table")) {
+  const std::string_view names =
+      slice(file, strings.sh_offset, strings.sh_size, "the string table");
+  for (const auto& symbol : records<Elf32_Sym>(
+           file, table->sh_offset, table->sh_size / sizeof(Elf32_Sym), "the symbol table")) {
     if (ELF32_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_name >= names.size()) continue;
     const std::string_view rest = names.substr(symbol.st_name, max_name_bytes);
     // A name is printed, so it stops at anything that a terminal might act on.
-    const auto* end = std::find_if(rest.begin(), rest.end(), [](unsigned char c) { return c <= ' ' || c > '~'; });
+    const auto* end =
+        std::find_if(rest.begin(), rest.end(), [](unsigned char c) { return c <= ' ' || c > '~'; });
     functions.push_back({{rest.begin(), end}, {symbol.st_value, symbol.st_size}});
   }
-  std::stable_sort(functions.begin(), functions.end(), [](const auto& one, const auto& other) { return one.range.address < other.range.address; });
+  std::stable_sort(functions.begin(), functions.end(), [](const auto& one, const auto& other) {
+    return one.range.address < other.range.address;
+  });
   return functions;
 }
 
@@ -113,10 +130,12 @@ std::string read_file(const std::string& path) {
   const auto bytes = std::filesystem::file_size(path, error);
   if (error) throw InputError(fmt::format("cannot read it as a file: {}", error.message()));
   if (bytes > max_program_bytes) {
-    throw InputError(fmt::format("it has {} bytes; the limit is {} MiB", bytes, max_program_bytes >> 20));
+    throw InputError(
+        fmt::format("it has {} bytes; the limit is {} MiB", bytes, max_program_bytes >> 20));
   }
   std::string file(bytes, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(file.data(), static_cast<std::streamsize>(bytes))) {
+  if (!std::ifstream(path, std::ios::binary)
+           .read(file.data(), static_cast<std::streamsize>(bytes))) {
     throw InputError(fmt::format("cannot read it: {}", std::generic_category().message(errno)));
   }
   return file;
@@ -128,7 +147,8 @@ Program parse_program(std::string_view file) {
   const Elf32_Ehdr header = checked_header(file);
   Program program;
   program.file = file;
-  for (const auto& segment : records<Elf32_Phdr>(file, header.e_phoff, header.e_phnum, "the segment table")) {
+  for (const auto& segment :
+       records<Elf32_Phdr>(file, header.e_phoff, header.e_phnum, "the segment table")) {
     if (segment.p_type == PT_LOAD && segment.p_memsz != 0) load_segment(program, segment);
   }
   if (program.code.empty()) throw InputError("it has no code");
@@ -158,7 +178,8 @@ std::string listing(const Program& program, const std::function<bool(std::string
       }
     }
     if (!skipped.holds(pc)) {
-      text += fmt::format("  {:08x}  {:08x}  {}\n", pc, instruction.word, disassemble(instruction, pc));
+      text +=
+          fmt::format("  {:08x}  {:08x}  {}\n", pc, instruction.word, disassemble(instruction, pc));
     }
     pc += 4;
   }

@@ -12,7 +12,7 @@
 namespace aesbench::vortex {
 
 inline constexpr std::uint32_t code_address = 0x8000'0000;
-inline constexpr std::uint32_t max_program_bytes = 16U << 20;
+inline constexpr std::uint32_t max_program_bytes = 4U << 20;
 
 struct Program {
   struct Range {

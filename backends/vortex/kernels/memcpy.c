@@ -9,10 +9,12 @@ void* memcpy(void* destination, const void* source, size_t bytes) {
   uint8_t* to = destination;
   const uint8_t* from = source;
   uint8_t* const end = to + bytes;
-  if ((((uintptr_t)to | (uintptr_t)from) & 3) == 0) {
-    for (uint8_t* const words_end = to + (bytes & ~3U); to != words_end; to += 4, from += 4) {
-      *(Word*)to = *(const Word*)from;
+  if ((((uintptr_t)to ^ (uintptr_t)from) & 3) == 0 && bytes >= 4) {
+    while (((uintptr_t)to & 3) != 0) *to++ = *from++;
+    for (; end - to >= 32; to += 32, from += 32) {
+      for (int i = 0; i < 8; ++i) ((Word*)to)[i] = ((const Word*)from)[i];
     }
+    for (; end - to >= 4; to += 4, from += 4) *(Word*)to = *(const Word*)from;
   }
   while (to != end) *to++ = *from++;
   return destination;

@@ -78,7 +78,8 @@ static void expand_key(void* destination) {
 }
 
 // `before` and `after`, unless null, are added to the cipher's input and output.
-INLINE void encrypt_block(const Schedule* schedule, const Block* in, Block* out, const Block* before, const Block* after) {
+INLINE void encrypt_block(const Schedule* schedule, const Block* in, Block* out,
+                          const Block* before, const Block* after) {
   Block state;
   memcpy(&state, in, sizeof state);
   if (before) add_columns(&state, before->columns);
@@ -101,7 +102,8 @@ static void decrypt(const Schedule* schedule, const Block* in, Block* out, const
   memcpy(out, &state, sizeof state);
 }
 
-__attribute__((noinline)) static void encrypt_chained(const Schedule* schedule, const Block* in, Block* out, const Block* before) {
+__attribute__((noinline)) static void encrypt_chained(const Schedule* schedule, const Block* in,
+                                                      Block* out, const Block* before) {
   encrypt_block(schedule, in, out, before, NULL);
 }
 
@@ -136,10 +138,12 @@ static void run_share(const Schedule* schedule, uint32_t share) {
       add_to_counter(counter.bytes + 12, 1, counter.bytes);
     }
   } else if (ARGUMENTS->mode == VORTEX_CBC) {
-    for (; in != end; ++in, ++out) CALL_IF(below((uint32_t)in, limit), decrypt, schedule, in, out, in - 1);
+    for (; in != end; ++in, ++out)
+      CALL_IF(below((uint32_t)in, limit), decrypt, schedule, in, out, in - 1);
   } else {
     const __typeof__(&encrypt) cipher = ARGUMENTS->inverse ? decrypt : encrypt;
-    for (; in != end; ++in, ++out) CALL_IF(below((uint32_t)in, limit), cipher, schedule, in, out, NULL);
+    for (; in != end; ++in, ++out)
+      CALL_IF(below((uint32_t)in, limit), cipher, schedule, in, out, NULL);
   }
 }
 

@@ -11,10 +11,14 @@
 #endif
 
 #ifdef SHA256_native
-#define DEFINE_SIGMA(name, formula) \
-  INLINE uint32_t name(uint32_t x) { __asm__("sha256" #name " %0, %1" : "=r"(x) : "r"(x)); return x; }
+#define DEFINE_SIGMA(name, formula)                       \
+  INLINE uint32_t name(uint32_t x) {                      \
+    __asm__("sha256" #name " %0, %1" : "=r"(x) : "r"(x)); \
+    return x;                                             \
+  }
 #else
-#define DEFINE_SIGMA(name, formula) INLINE uint32_t name(uint32_t x) { return formula; }
+#define DEFINE_SIGMA(name, formula) \
+  INLINE uint32_t name(uint32_t x) { return formula; }
 #endif
 
 DEFINE_SIGMA(sum0, ROTATE(x, 2) ^ ROTATE(x, 13) ^ ROTATE(x, 22))
@@ -23,7 +27,7 @@ DEFINE_SIGMA(sig0, ROTATE(x, 7) ^ ROTATE(x, 18) ^ x >> 3)
 DEFINE_SIGMA(sig1, ROTATE(x, 17) ^ ROTATE(x, 19) ^ x >> 10)
 
 // The first 32 bits of the fractions of square and cube roots of primes, folded by the compiler.
-#define FRACTION(root) (uint32_t)(uint64_t)((root) * 0x1p32)
+#define FRACTION(root) (uint32_t)(uint64_t)((root)*0x1p32)
 #define SQUARE(prime) FRACTION(__builtin_sqrt(prime))
 #define CUBE(prime) FRACTION(__builtin_cbrt(prime))
 #define EACH(f, a, b, c, d, e, g, h, i) f(a), f(b), f(c), f(d), f(e), f(g), f(h), f(i)
@@ -51,7 +55,8 @@ INLINE void compress(uint32_t* hash, const uint8_t* chunk) {
       const uint8_t* bytes = chunk + 4 * t;
       schedule[t] = (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
     } else {
-      schedule[t] = sig1(schedule[t - 2]) + schedule[t - 7] + sig0(schedule[t - 15]) + schedule[t - 16];
+      schedule[t] =
+          sig1(schedule[t - 2]) + schedule[t - 7] + sig0(schedule[t - 15]) + schedule[t - 16];
     }
   }
   uint32_t v[8];
@@ -85,6 +90,7 @@ void kernel(void) {
   const uint32_t count = HASH->messages_per_thread;
   const uint32_t first = CSR(VORTEX_THREAD_IN_DEVICE) * count;
   for (uint32_t i = 0; i < count; ++i) {
-    hash_message((uint8_t*)HASH->in + (first + i) * HASH->padded_bytes, (uint8_t*)HASH->out + 32 * (first + i));
+    hash_message((uint8_t*)HASH->in + (first + i) * HASH->padded_bytes,
+                 (uint8_t*)HASH->out + 32 * (first + i));
   }
 }

@@ -8,13 +8,28 @@
 #define ARGUMENTS ((const struct VortexArguments*)VORTEX_ARGUMENTS)
 #define TABLES ((const struct VortexTables*)VORTEX_TABLES)
 
-#define CSR(number) ({ uint32_t value_; __asm__ volatile("csrr %0, %1" : "=r"(value_) : "i"(number)); value_; })
+#define CSR(number)                                               \
+  ({                                                              \
+    uint32_t value_;                                              \
+    __asm__ volatile("csrr %0, %1" : "=r"(value_) : "i"(number)); \
+    value_;                                                       \
+  })
 
 // `sum` plus what byte `row` of `column` adds to it; `name` is one of the aes32 instructions.
-#define AES32(name, sum, column, row) ({ uint32_t sum_; __asm__ volatile(#name " %0, %z1, %2, " #row : "=r"(sum_) : "rJ"(sum), "r"(column)); sum_; })
+#define AES32(name, sum, column, row)                                                    \
+  ({                                                                                     \
+    uint32_t sum_;                                                                       \
+    __asm__ volatile(#name " %0, %z1, %2, " #row : "=r"(sum_) : "rJ"(sum), "r"(column)); \
+    sum_;                                                                                \
+  })
 
 // Spelt as a number, so that a kernel may use it without letting the compiler use Zbkb.
-#define RORI(word, amount) ({ uint32_t rotated_; __asm__(".insn i 0x13, 5, %0, %1, %2" : "=r"(rotated_) : "r"(word), "i"(0x600 + (amount))); rotated_; })
+#define RORI(word, amount)                                                                      \
+  ({                                                                                            \
+    uint32_t rotated_;                                                                          \
+    __asm__(".insn i 0x13, 5, %0, %1, %2" : "=r"(rotated_) : "r"(word), "i"(0x600 + (amount))); \
+    rotated_;                                                                                   \
+  })
 
 // Runs on every thread of the device.
 void kernel(void);
@@ -30,10 +45,12 @@ INLINE void barrier(void) {
 // Calls `function`, with up to four word-sized arguments, on the threads whose `predicate` is 1.
 // The split, the branch and the join are one statement because a compiler that sees them apart may
 // copy the join into both arms, and the threads would then meet with different registers.
-#define CALL_IF(predicate, function, first, second, third, fourth) \
-  call_if((predicate), (void (*)(void))(function), (uint32_t)(first), (uint32_t)(second), (uint32_t)(third), (uint32_t)(fourth))
+#define CALL_IF(predicate, function, first, second, third, fourth)                        \
+  call_if((predicate), (void (*)(void))(function), (uint32_t)(first), (uint32_t)(second), \
+          (uint32_t)(third), (uint32_t)(fourth))
 
-INLINE void call_if(uint32_t predicate, void (*function)(void), uint32_t first, uint32_t second, uint32_t third, uint32_t fourth) {
+INLINE void call_if(uint32_t predicate, void (*function)(void), uint32_t first, uint32_t second,
+                    uint32_t third, uint32_t fourth) {
   register uint32_t a0 __asm__("a0") = first;
   register uint32_t a1 __asm__("a1") = second;
   register uint32_t a2 __asm__("a2") = third;

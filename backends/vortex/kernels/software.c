@@ -8,9 +8,16 @@ INLINE uint8_t xtime(uint8_t byte) {
   return byte << 1 ^ reduction[byte >> 7];
 }
 
+// The paper's tables are linked beside its code, so it cannot fold their address into a load.
+INLINE const struct VortexTables* tables(void) {
+  const struct VortexTables* address = TABLES;
+  __asm__("" : "+r"(address));
+  return address;
+}
+
 INLINE uint32_t sub_word(uint32_t word) {
   Column column = {.word = word};
-  for (int row = 0; row < 4; ++row) column.bytes[row] = TABLES->sbox[column.bytes[row]];
+  for (int row = 0; row < 4; ++row) column.bytes[row] = tables()->sbox[column.bytes[row]];
   return column.word;
 }
 
@@ -32,7 +39,15 @@ INLINE uint32_t inverse_mix_column(uint32_t word) {
 }
 
 // ShiftRows brings row r of column j from column j + r * step.
-INLINE int source_of(int column, int row, int step) { return 4 * ((column + row * step) % 4) + row; }
+INLINE int source_of(int column, int row, int step) {
+  return 4 * ((column + row * step) % 4) + row;
+}
+
+// The paper's kernel stores bytes one by one; left alone, gcc assembles words from them at more
+// cost.
+INLINE void store_byte(Block* block, int index, uint32_t byte) {
+  __asm__("sb %1, %0" : "=m"(block->bytes[index]) : "r"(byte));
+}
 
 INLINE void table_round(Block* state, const uint32_t* key, int step) {
   Block next;
@@ -40,10 +55,12 @@ INLINE void table_round(Block* state, const uint32_t* key, int step) {
   for (int column = 0; column < 4; ++column) {
     const uint8_t* entries[4];
     for (int row = 0; row < 4; ++row) {
-      entries[row] = TABLES->columns[state->bytes[source_of(column, row, step)]];
+      entries[row] = tables()->columns[state->bytes[source_of(column, row, step)]];
     }
     for (int row = 0; row < 4; ++row) {
-      next.bytes[4 * column + row] = entries[0][row] ^ entries[1][(row + 3) % 4] ^ entries[2][(row + 2) % 4] ^ entries[3][(row + 1) % 4];
+      store_byte(&next, 4 * column + row,
+                 entries[0][row] ^ entries[1][(row + 3) % 4] ^ entries[2][(row + 2) % 4] ^
+                     entries[3][(row + 1) % 4]);
     }
   }
   add_columns(&next, key);
@@ -51,9 +68,9 @@ INLINE void table_round(Block* state, const uint32_t* key, int step) {
 }
 
 INLINE void last_round(Block* state, const uint32_t* key, int step) {
-  for (int i = 0; i < 16; ++i) state->bytes[i] = TABLES->last_round[state->bytes[i]];
+  for (int i = 0; i < 16; ++i) store_byte(state, i, tables()->last_round[state->bytes[i]]);
   Block shifted;
-  for (int i = 0; i < 16; ++i) shifted.bytes[i] = state->bytes[source_of(i / 4, i % 4, step)];
+  for (int i = 0; i < 16; ++i) store_byte(&shifted, i, state->bytes[source_of(i / 4, i % 4, step)]);
   memcpy(state, &shifted, sizeof shifted);
   add_columns(state, key);
 }

@@ -17,14 +17,21 @@ enum { PASS_WORDS = 4 * LANES };
 typedef volatile uint32_t Word;
 
 // `key` plus what row 0 of `a`, row 1 of `b`, row 2 of `c` and row 3 of `d` give in one round.
-INLINE uint32_t column(uint32_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d, int inverse, int last);
+INLINE uint32_t column(uint32_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d, int inverse,
+                       int last);
 
-INLINE int is_inverse(enum Operation operation) { return operation == ECB_DECRYPT || operation == CBC_DECRYPT; }
+INLINE int is_inverse(enum Operation operation) {
+  return operation == ECB_DECRYPT || operation == CBC_DECRYPT;
+}
 
 // Whether the cipher's output is added to a block of the input.
-INLINE int is_masked(enum Operation operation) { return operation == CBC_DECRYPT || operation == CTR; }
+INLINE int is_masked(enum Operation operation) {
+  return operation == CBC_DECRYPT || operation == CTR;
+}
 
-INLINE const Word* mask_of(enum Operation operation, const Word* in) { return operation == CBC_DECRYPT ? in - 4 : in; }
+INLINE const Word* mask_of(enum Operation operation, const Word* in) {
+  return operation == CBC_DECRYPT ? in - 4 : in;
+}
 
 INLINE uint32_t swap_bytes(uint32_t word) {
 #ifdef __riscv_zbkb
@@ -50,7 +57,8 @@ INLINE void one_round(uint32_t* state, int lanes, const Word* keys, int inverse,
   UNROLLED for (int lane = 0; lane < lanes; ++lane, state += 4) {
     const uint32_t old[4] = {state[0], state[1], state[2], state[3]};
     UNROLLED for (int j = 0; j < 4; ++j) {
-      state[j] = column(key[j], old[j], old[(j + step) % 4], old[(j + 2) % 4], old[(j + 3 * step) % 4], inverse, last);
+      state[j] = column(key[j], old[j], old[(j + step) % 4], old[(j + 2) % 4],
+                        old[(j + 3 * step) % 4], inverse, last);
     }
   }
 }
@@ -128,7 +136,8 @@ INLINE void stream(enum Operation operation, int rounds, uint32_t first, uint32_
     out = (Word*)((uint32_t)(in - stride) + to_output);
   } while (in != end);
 
-  UNROLLED for (int i = 0; i < PASS_WORDS; ++i) out[i] = output[i] ^ (is_masked(operation) ? masks[i] : 0);
+  UNROLLED for (int i = 0; i < PASS_WORDS; ++i) out[i] =
+      output[i] ^ (is_masked(operation) ? masks[i] : 0);
 }
 
 // Rolled up, because for a block or two the instruction cache's misses cost more than the loop.
@@ -162,7 +171,8 @@ INLINE void single_block(enum Operation operation, uint32_t index) {
 INLINE void chain_by_columns(int rounds) {
   const int own = CSR(VORTEX_THREAD_IN_WARP);
   uint32_t keys[15];
-  UNROLLED for (int round = 0; round <= rounds; ++round) keys[round] = ((const Word*)ARGUMENTS->round_keys)[4 * round + own];
+  UNROLLED for (int round = 0; round <= rounds; ++round) keys[round] =
+      ((const Word*)ARGUMENTS->round_keys)[4 * round + own];
   Word shown;
   const Word* others[4];
   UNROLLED for (int j = 1; j < 4; ++j) others[j] = on_other_stack(&shown, ((own + j) & 3) - own);
@@ -234,9 +244,12 @@ void kernel(void) {
   const uint32_t mode = ARGUMENTS->mode;
   if (mode == VORTEX_CBC && !ARGUMENTS->inverse) {
     if (CSR(VORTEX_WARP_IN_DEVICE) != 0) return;
-    return threads >= 4 ? call_on_threads(0, chains[key_size], 4) : call_on_threads(0, cbc_encrypt_any, 1);
+    return threads >= 4 ? call_on_threads(0, chains[key_size], 4)
+                        : call_on_threads(0, cbc_encrypt_any, 1);
   }
-  const enum Operation operation = mode == VORTEX_CTR ? CTR : mode == VORTEX_CBC ? CBC_DECRYPT : ARGUMENTS->inverse;
+  const enum Operation operation = mode == VORTEX_CTR   ? CTR
+                                   : mode == VORTEX_CBC ? CBC_DECRYPT
+                                                        : ARGUMENTS->inverse;
 
   // A core's part is whole cache lines.
   const uint32_t blocks = ARGUMENTS->blocks;

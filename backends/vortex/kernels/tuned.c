@@ -4,7 +4,8 @@
 
 #define COLUMN(name) AES32(name, AES32(name, AES32(name, AES32(name, key, a, 0), b, 1), c, 2), d, 3)
 
-INLINE uint32_t column(uint32_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d, int inverse, int last) {
+INLINE uint32_t column(uint32_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d, int inverse,
+                       int last) {
   if (inverse) return last ? COLUMN(aes32dsi) : COLUMN(aes32dsmi);
   return last ? COLUMN(aes32esi) : COLUMN(aes32esmi);
 }

@@ -11,7 +11,8 @@ namespace {
 
 using namespace aesbench;
 
-void print_row(std::string_view workload, std::string_view variant, const vortex::Statistics& statistics) {
+void print_row(std::string_view workload, std::string_view variant,
+               const vortex::Statistics& statistics) {
   fmt::print("{},{},{},{}\n", workload, variant, statistics.instructions, statistics.cycles);
 }
 
@@ -22,7 +23,8 @@ void run_experiments() {
   print_row("sha256", "native", vortex::hash_messages(embedded::vortex_sha256_native()));
   for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
     const auto expand = [&](std::string_view variant, std::string_view elf, bool hybrid) {
-      print_row("key-expansion-" + to_string(direction), variant, vortex::expand_one_key(elf, direction, hybrid));
+      print_row("key-expansion-" + to_string(direction), variant,
+                vortex::expand_one_key(elf, direction, hybrid));
     };
     expand("software", embedded::vortex_software(), false);
     expand("hybrid", embedded::vortex_software(), true);
@@ -35,7 +37,10 @@ void run_experiments() {
 
 int main(int argc, char** argv) {
   if (argc > 1) {
-    fmt::print(stderr, "usage: {}\nSimulates the SHA-256 and key-expansion experiments of Adams et al. and prints CSV. It takes no arguments.\n", argv[0]);
+    fmt::print(stderr,
+               "usage: {}\nSimulates the SHA-256 and key-expansion experiments of Adams et al. and "
+               "prints CSV. It takes no arguments.\n",
+               argv[0]);
     return 2;
   }
   try {

@@ -2,19 +2,39 @@
 
 #include <algorithm>
 
+#include "aesbench/error.hpp"
+
 namespace aesbench::vortex {
 namespace {
 
 // Whether the warp fetches nothing more until this has executed.
 bool suspends_fetch(const Instruction& instruction) {
-  return instruction.unit == Unit::branch || (instruction.unit == Unit::simt && instruction.op != Op::join && instruction.op != Op::wspawn);
+  return instruction.unit == Unit::branch ||
+         (instruction.unit == Unit::simt && instruction.op != Op::join &&
+          instruction.op != Op::wspawn);
 }
 
 }  // namespace
 
-Core::Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics, const Tracer& tracer)
-    : index_(index), dram_(dram), statistics_(statistics), tracer_(tracer), warps_(config.warps), icache_(config.icache_bytes), scoreboard_(config.warps),
-      executor_(config, index, memory), load_store_(config, index, scoreboard_, dram, statistics) {}
+Core::Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics,
+           const Tracer& tracer)
+    : index_(index),
+      dram_(dram),
+      statistics_(statistics),
+      tracer_(tracer),
+      warps_(config.warps),
+      icache_(config.icache_bytes),
+      scoreboard_(config.warps),
+      executor_(config, index, memory),
+      load_store_(config, index, scoreboard_, dram, statistics) {}
+
+__attribute__((flatten)) Cycle Core::run(Cycle now) {
+  const Cycle quiet_until = dram_.quiet_until(index_, now);
+  do {
+    now = step(now);
+  } while (now < quiet_until && lines_to_request_.empty() && !load_store_.has_dram_request());
+  return now;
+}
 
 // Later stages go first, so an instruction moves one stage a cycle.
 Cycle Core::step(Cycle now) {
@@ -45,9 +65,11 @@ void Core::receive(DramRequest request, Cycle now) {
   });
 }
 
-void Core::finish() {
+Cycle Core::finish() {
+  if (runnable_ != 0) throw DeviceError("the Vortex timing model has stalled; this is a bug in it");
   statistics_.instructions += executor_.instructions();
   statistics_.stall_fetch += last_step_ + 1 - offers_;
+  return last_step_ + 1;
 }
 
 void Core::issue(Cycle now) {

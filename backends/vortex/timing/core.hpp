@@ -15,13 +15,15 @@ using Tracer = std::function<void(unsigned core, unsigned warp, const Instructio
 
 class Core {
  public:
-  Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics, const Tracer& tracer);
+  Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics,
+       const Tracer& tracer);
 
-  // Runs one cycle. Returns the next in which it has work, unless DRAM answers sooner.
-  Cycle step(Cycle now);
+  // Runs cycle `now`, and goes on ahead of the other cores for as long as it neither hears from
+  // DRAM nor has a request for it. Returns the next cycle in which it has work, short of an answer.
+  Cycle run(Cycle now);
   void receive(DramRequest request, Cycle now);
-  // Adds the totals that are not counted as they happen.
-  void finish();
+  // Adds the totals that are not counted as they happen, and returns the core's cycles.
+  Cycle finish();
 
  private:
   static constexpr unsigned no_warp = max_warps;
@@ -36,6 +38,7 @@ class Core {
     Cycle due = 0;
   };
 
+  Cycle step(Cycle now);
   void issue(Cycle now);
   bool start_in_unit(const Step& step, Cycle now);
   void follow_executor(Cycle now);

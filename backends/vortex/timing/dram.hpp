@@ -19,7 +19,11 @@ struct DramRequest {
 
 class Dram {
  public:
-  Dram(const Config& config, Statistics& statistics) : latency_(config.dram_latency), statistics_(statistics), queues_(config.cores) {}
+  Dram(const Config& config, Statistics& statistics)
+      : latency_(config.dram_latency),
+        statistics_(statistics),
+        queues_(config.cores),
+        answers_due_(config.cores) {}
 
   bool accepts(unsigned core) const { return !queues_[core].full(); }
 
@@ -33,6 +37,7 @@ class Dram {
   void step(Cycle now, Answer&& answer) {
     if (!reads_.empty() && reads_.front().due <= now) {
       answer(reads_.front().core, reads_.front().request);
+      answers_due_[reads_.front().core].pop();
       reads_.pop();
     }
     if (reads_.full() || now % dram_pause_interval == dram_pause_interval - 1) return;
@@ -41,6 +46,11 @@ class Dram {
       if (queues_[core].front().due <= now) return accept(core, now);
       candidates &= ~(std::uint64_t{1} << core);
     }
+  }
+
+  // After step(now): no answer reaches the core before this cycle.
+  Cycle quiet_until(unsigned core, Cycle now) const {
+    return answers_due_[core].empty() ? now + 1 + latency_ : answers_due_[core].front();
   }
 
   Cycle next_event(Cycle now) const {
@@ -62,6 +72,7 @@ class Dram {
     } else {
       ++statistics_.dram_reads;
       reads_.push() = {queue.front().request, core, now + latency_};
+      answers_due_[core].push() = now + latency_;
     }
     queue.pop();
     if (queue.empty()) requesting_ &= ~(std::uint64_t{1} << core);
@@ -71,6 +82,7 @@ class Dram {
   unsigned latency_;
   Statistics& statistics_;
   std::vector<Queue<Transfer, arbiter_entries>> queues_;
+  std::vector<Queue<Cycle, dram_reads_in_flight>> answers_due_;
   std::uint64_t requesting_ = 0;
   unsigned last_core_ = 0;
   Queue<Transfer, dram_reads_in_flight> reads_;

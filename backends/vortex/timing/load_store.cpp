@@ -4,11 +4,17 @@
 
 namespace aesbench::vortex {
 
-LoadStoreUnit::LoadStoreUnit(const Config& config, unsigned core, Scoreboard& scoreboard, Dram& dram, Statistics& statistics)
-    : core_(core), scoreboard_(scoreboard), dram_(dram), statistics_(statistics),
+LoadStoreUnit::LoadStoreUnit(const Config& config, unsigned core, Scoreboard& scoreboard,
+                             Dram& dram, Statistics& statistics)
+    : core_(core),
+      scoreboard_(scoreboard),
+      dram_(dram),
+      statistics_(statistics),
       shared_bank_mask_(std::bit_ceil(config.threads) - 1),
       cache_bank_mask_(std::min(shared_bank_mask_, config.dcache_bytes / line_bytes - 1)),
-      banks_(cache_bank_mask_ + 1), tags_(config.dcache_bytes) {}
+      lanes_(config.threads),
+      banks_(cache_bank_mask_ + 1),
+      tags_(config.dcache_bytes) {}
 
 void LoadStoreUnit::issue(unsigned warp, const Step& step, Cycle now) {
   Access& access = accesses_.push();
@@ -34,10 +40,13 @@ void LoadStoreUnit::fill(std::uint32_t line, Cycle due) {
 }
 
 // Later stages go first, so a request moves one stage a cycle.
-void LoadStoreUnit::step(Cycle now) {
+__attribute__((flatten)) void LoadStoreUnit::step(Cycle now) {
   if (sending_banks_ != 0 && dram_.accepts(core_)) send_to_dram(now);
   for_each_bit(working_banks_, [&](unsigned index) { step_bank(index, now); });
+  // A lane that is full at the start of the cycle takes nothing, even if it also passes one on.
+  const std::uint32_t lanes = occupied_lanes_;
   if (!accesses_.empty() && accesses_.front().due <= now) send_requests(now);
+  if (lanes != 0) enter_banks(lanes);
 }
 
 bool LoadStoreUnit::begin_load(Access& access, Cycle now) {
@@ -52,12 +61,10 @@ bool LoadStoreUnit::begin_load(Access& access, Cycle now) {
   return false;
 }
 
-// Each bank takes one thread a cycle, the lowest first, even where threads want the same line.
 void LoadStoreUnit::send_requests(Cycle now) {
   Access& access = accesses_.front();
   if (!access.store && access.load == no_load && !begin_load(access, now)) return;
   std::uint32_t used_shared_banks = 0;
-  std::uint32_t used_cache_banks = 0;
   for_each_bit(access.unsent, [&](unsigned thread) {
     const std::uint32_t address = access.addresses[thread];
     if (in_shared_memory(address)) {
@@ -66,16 +73,29 @@ void LoadStoreUnit::send_requests(Cycle now) {
       if (!access.store && !answer(shared_port_, access.load, now)) return;
       used_shared_banks |= bank;
     } else {
-      const std::uint32_t line = address / line_bytes;
-      const unsigned bank = line & cache_bank_mask_;
-      if ((used_cache_banks & bit(bank)) != 0 || banks_[bank].requests.full()) return;
-      banks_[bank].requests.push() = {line, access.load};
-      used_cache_banks |= bit(bank);
+      if (lanes_[thread].full()) return;
+      lanes_[thread].push() = {address / line_bytes, access.load};
+      occupied_lanes_ |= bit(thread);
     }
     access.unsent &= ~bit(thread);
   });
-  working_banks_ |= used_cache_banks;
   if (access.unsent == 0) accesses_.pop();
+}
+
+// Each bank takes one thread a cycle, the lowest first, even where threads want the same line. So a
+// low thread can run ahead into the next load, and loads come back in many pieces.
+void LoadStoreUnit::enter_banks(std::uint32_t lanes) {
+  std::uint32_t used_banks = 0;
+  for_each_bit(lanes, [&](unsigned thread) {
+    auto& lane = lanes_[thread];
+    const unsigned bank = lane.front().line & cache_bank_mask_;
+    if ((used_banks & bit(bank)) != 0 || banks_[bank].requests.full()) return;
+    used_banks |= bit(bank);
+    banks_[bank].requests.push() = lane.front();
+    lane.pop();
+    if (lane.empty()) occupied_lanes_ &= ~bit(thread);
+  });
+  working_banks_ |= used_banks;
 }
 
 // Replays first, then fills, then new requests.

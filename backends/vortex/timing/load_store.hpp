@@ -14,14 +14,18 @@ namespace aesbench::vortex {
 
 class LoadStoreUnit {
  public:
-  LoadStoreUnit(const Config& config, unsigned core, Scoreboard& scoreboard, Dram& dram, Statistics& statistics);
+  LoadStoreUnit(const Config& config, unsigned core, Scoreboard& scoreboard, Dram& dram,
+                Statistics& statistics);
 
   bool accepts() const { return !accesses_.full(); }
   void issue(unsigned warp, const Step& step, Cycle now);
   void fill(std::uint32_t line, Cycle due);
 
   // False while it has nothing to do, or only waits for DRAM.
-  bool busy() const { return !accesses_.empty() || (working_banks_ | sending_banks_) != 0; }
+  bool busy() const {
+    return !accesses_.empty() || (occupied_lanes_ | working_banks_ | sending_banks_) != 0;
+  }
+  bool has_dram_request() const { return sending_banks_ != 0; }
   void step(Cycle now);
 
  private:
@@ -68,6 +72,7 @@ class LoadStoreUnit {
 
   bool begin_load(Access& access, Cycle now);
   void send_requests(Cycle now);
+  void enter_banks(std::uint32_t lanes);
   void step_bank(unsigned index, Cycle now);
   bool serve(unsigned index, Request request, Cycle now);
   void send_to_dram(Cycle now);
@@ -77,15 +82,17 @@ class LoadStoreUnit {
   Scoreboard& scoreboard_;
   Dram& dram_;
   Statistics& statistics_;
+  std::uint32_t occupied_lanes_ = 0;
   std::uint32_t working_banks_ = 0;
   std::uint32_t sending_banks_ = 0;
   unsigned last_sender_ = 0;
   unsigned shared_bank_mask_;
   unsigned cache_bank_mask_;
   ResponsePort shared_port_{shared_latency - address_cycles};
-  ResponsePort cache_port_{dcache_latency - address_cycles - 1};
+  ResponsePort cache_port_{dcache_latency - address_cycles - 2};
   std::array<Load, loads_in_flight> loads_{};
   Queue<Access, load_store_queue_entries> accesses_;
+  std::vector<Queue<Request, lane_queue_entries>> lanes_;
   std::vector<Bank> banks_;
   CacheTags tags_;
 };

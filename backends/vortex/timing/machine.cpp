@@ -4,7 +4,8 @@
 
 namespace aesbench::vortex {
 
-void run_machine(const Config& config, Memory& memory, Statistics& statistics, const Tracer& tracer) {
+void run_machine(const Config& config, Memory& memory, Statistics& statistics,
+                 const Tracer& tracer) {
   struct Slot {
     Cycle wake_at = 0;
     std::unique_ptr<Core> core;
@@ -25,14 +26,15 @@ void run_machine(const Config& config, Memory& memory, Statistics& statistics, c
     });
     next = never;
     for (Slot& slot : slots) {
-      if (slot.wake_at <= now) slot.wake_at = slot.core->step(now);
+      if (slot.wake_at <= now) slot.wake_at = slot.core->run(now);
       next = std::min(next, slot.wake_at);
     }
     next = std::min(next, dram.next_event(now));
   }
 
-  statistics.cycles += now + 1;
-  for (Slot& slot : slots) slot.core->finish();
+  Cycle cycles = now + 1;
+  for (Slot& slot : slots) cycles = std::max(cycles, slot.core->finish());
+  statistics.cycles += cycles;
 }
 
 }  // namespace aesbench::vortex

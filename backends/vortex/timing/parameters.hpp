@@ -29,6 +29,7 @@ inline constexpr unsigned result_buffer_cycles = 3;  // how long a result may wa
 
 inline constexpr unsigned address_cycles = 2;  // from issue to the first memory request
 inline constexpr unsigned load_store_queue_entries = 3;
+inline constexpr unsigned lane_queue_entries = 2;  // for each thread, on the way to the data cache
 inline constexpr unsigned loads_in_flight = 8;
 
 inline constexpr unsigned line_bytes = 64;

@@ -1,0 +1,68 @@
+// The model against Table 1 of Adams et al., and our kernel against theirs.
+#include "vortex/embedded.hpp"
+#include "vortex/paper/experiments.hpp"
+#include "vortex/tests/cases.hpp"
+
+namespace aesbench::vortex {
+namespace {
+
+constexpr Direction encrypt = Direction::encrypt;
+constexpr Direction decrypt = Direction::decrypt;
+constexpr size_t paper_bytes = 2 << 20;
+constexpr size_t core_bytes = paper_bytes / 16;
+
+double ratio(const Statistics& slow, const Statistics& fast) {
+  return static_cast<double>(slow.cycles) / static_cast<double>(fast.cycles);
+}
+
+TEST(Paper, InstructionsABlock) {
+  for (const auto& [kernel, published] : {std::pair{"software", 3441}, std::pair{"native", 494}}) {
+    const Cost cost =
+        checked_cost(request_for(kernel, "aes-256-ecb", encrypt, {{"cores", "1"}}), 16 * 512);
+    EXPECT_NEAR(counter_of(cost, "instructions") / 512 / published, 1, 0.15) << kernel;
+  }
+}
+
+TEST(Paper, SpeedUpInCbcEncryption) {
+  const auto cycles = [](const char* kernel) {
+    return cycles_of(checked_cost(request_for(kernel, "aes-256-cbc"), 4096));
+  };
+  EXPECT_NEAR(cycles("software") / cycles("native") / 7.03, 1, 0.15);
+}
+
+TEST(Paper, SpeedUpInKeyExpansion) {
+  const Statistics software = expand_one_key(embedded::vortex_software(), decrypt, false);
+  const Statistics native = expand_one_key(embedded::vortex_native(), decrypt, false);
+  EXPECT_NEAR(ratio(software, native) / 3.73, 1, 0.35);
+  EXPECT_GT(ratio(native, expand_one_key(embedded::vortex_native(), decrypt, true)), 1);
+}
+
+TEST(PaperSlow, SpeedUpInSha256) {
+  const Statistics software = hash_messages(embedded::vortex_sha256_software());
+  EXPECT_NEAR(ratio(software, hash_messages(embedded::vortex_sha256_hybrid())) / 1.25, 1, 0.1);
+  EXPECT_NEAR(ratio(software, hash_messages(embedded::vortex_sha256_native())) / 1.61, 1, 0.1);
+}
+
+// `native` is bound by the DRAM port, so it runs in full. `software` is bound by the core, so one
+// core's share stands for it, at a sixteenth of the work; docs/vortex-model.md has the full runs.
+double speed_up(const char* cipher, Direction direction) {
+  return cycles_of(checked_cost(request_for("software", cipher, direction, {{"cores", "1"}}),
+                                core_bytes)) /
+         cycles_of(checked_cost(request_for("native", cipher, direction), paper_bytes));
+}
+
+TEST(PaperSlow, SpeedUpInTheParallelModes) {
+  EXPECT_NEAR(speed_up("aes-256-ctr", encrypt) / 5.2, 1, 0.3);
+  EXPECT_NEAR(speed_up("aes-256-ecb", encrypt), 7.5, 2.5);
+  EXPECT_NEAR(speed_up("aes-256-cbc", decrypt), 5.5, 2.5);
+}
+
+TEST(PaperSlow, TunedTakesUnderHalfThePapersCycles) {
+  for (const Direction direction : {encrypt, decrypt}) {
+    EXPECT_LE(cycles_of(checked_cost(request_for("tuned", "aes-256-ecb", direction), paper_bytes)),
+              1'230'000);
+  }
+}
+
+}  // namespace
+}  // namespace aesbench::vortex
