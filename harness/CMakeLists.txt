@@ -45,3 +45,8 @@ aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
 add_executable(aesbench cli/main.cpp)
 target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends)
 set_target_properties(aesbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# For tests that reach inside the harness.
+add_library(aesbench_harness_internals INTERFACE)
+target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -10,14 +11,12 @@
 namespace aesbench::common {
 
 // Adds over all 128 bits, big-endian.
-constexpr Block add_to_counter(Block counter, std::uint64_t blocks) {
-  unsigned carry = 0;
-  for (int i = block_bytes - 1; i >= 0; --i, blocks >>= 8) {
-    carry += counter[i] + static_cast<unsigned>(blocks & 0xff);
-    counter[i] = static_cast<std::uint8_t>(carry);
-    carry >>= 8;
-  }
-  return counter;
+constexpr Block add_to_counter(const Block& counter, std::uint64_t blocks) {
+  using Halves = std::array<std::uint64_t, 2>;
+  const auto halves = std::bit_cast<Halves>(counter);
+  const std::uint64_t low = __builtin_bswap64(halves[1]) + blocks;
+  const std::uint64_t high = __builtin_bswap64(halves[0]) + (low < blocks ? 1 : 0);
+  return std::bit_cast<Block>(Halves{__builtin_bswap64(high), __builtin_bswap64(low)});
 }
 
 // Whether the case runs the inverse cipher; the other modes decrypt with the forward one.

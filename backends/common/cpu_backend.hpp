@@ -27,10 +27,45 @@ inline Device this_cpu(std::string versions) {
   return {.name = cpu_name(), .versions = std::move(versions)};
 }
 
+// A library with one way in. `Open` makes a context for a request, and rekey() gives it its key.
+class LibraryBackend final : public Backend {
+ public:
+  using Open = std::unique_ptr<Context> (*)(const Request&);
+
+  LibraryBackend(std::string name, std::string summary, Kernel kernel, std::string (*version)(),
+                 Open open)
+      : Backend(cpu_backend_info(std::move(name), std::move(summary), {std::move(kernel)})),
+        version_(version),
+        open_(open) {}
+
+  Device probe(const std::string&, const Settings&) const override {
+    return this_cpu(info().name + "=" + version_());
+  }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    auto context = open_(request);
+    context->rekey(key);
+    return context;
+  }
+
+ private:
+  std::string (*version_)();
+  Open open_;
+};
+
+template <typename Concrete>
+std::unique_ptr<Context> make_context(const Request& request) {
+  return std::make_unique<Concrete>(request);
+}
+
 // Compares in constant time.
 inline bool tag_matches(const std::uint8_t* computed, Bytes given) {
-  unsigned difference = 0;
-  for (std::size_t i = 0; i < given.size(); ++i) difference |= computed[i] ^ given[i];
+  std::uint8_t difference = 0;
+  const auto compare = [&](std::size_t bytes) {
+    for (std::size_t i = 0; i < bytes; ++i) difference |= computed[i] ^ given[i];
+  };
+  // A known length becomes a few vector instructions.
+  given.size() == block_bytes ? compare(block_bytes) : compare(given.size());
   return difference == 0;
 }
 

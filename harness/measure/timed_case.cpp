@@ -19,6 +19,16 @@ bool throttled(const Cost& cost) {
   });
 }
 
+double median_counter(const std::vector<Cost>& profiles, const std::string& name) {
+  std::vector<double> values;
+  for (const Cost& profile : profiles) {
+    for (const Counter& counter : profile.counters) {
+      if (counter.name == name) values.push_back(counter.value);
+    }
+  }
+  return median(values);
+}
+
 // The profile with the median kernel time; but a throttled repetition taints them all.
 Cost typical(std::vector<Cost> profiles) {
   if (profiles.empty()) return {};
@@ -26,6 +36,10 @@ Cost typical(std::vector<Cost> profiles) {
     return one.kernel_seconds < other.kernel_seconds;
   });
   Cost cost = profiles[profiles.size() / 2];
+  for (Counter& counter : cost.counters) {
+    if (counter.kind == Counter::Kind::level)
+      counter.value = median_counter(profiles, counter.name);
+  }
   if (const auto hot = std::find_if(profiles.begin(), profiles.end(), throttled);
       hot != profiles.end()) {
     cost.counters = hot->counters;
@@ -140,8 +154,9 @@ bool TimedCase::repeat(const std::vector<Lane>& lanes) {
   samples_.push_back(last.wall / messages);
   cpu_samples_.push_back(last.cpu / messages / static_cast<double>(lanes.size()));
 
+  // A CPU has no kernel time to find, so it is profiled only where one more message is cheap.
   const bool on_cpu = case_.series->probed->target.backend->info().on_cpu;
-  if (case_.cipher.streams() && (!on_cpu || profiles_.empty())) {
+  if (case_.cipher.streams() && (!on_cpu || messages_ > 1)) {
     trials[0].prepare();
     profiles_.push_back(trials[0].profile());
     trials[0].check();

@@ -81,7 +81,8 @@ class TableWriter final : public Writer {
     if (scaled) {
       note("~ extrapolated from the model's steady state; --exact simulates every cycle");
     } else if (!row["note"].empty() && row["note"] != what->series->probed->device.note) {
-      note(labels_[series] + ": " + row["note"]);
+      const bool names_itself = row["note"].starts_with(labels_[series] + " ");
+      note(names_itself ? row["note"] : labels_[series] + ": " + row["note"]);
     }
     return at + (has_kernel_column(*what->series->probed) ? 2 : 1) == cells_.size()
                ? text + finish_line()

@@ -1,0 +1,1 @@
+aesbench_library_backend(mbedtls mbedtls/aes.h mbedcrypto libmbedtls-dev)

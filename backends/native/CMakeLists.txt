@@ -1,0 +1,38 @@
+find_package(CpuFeatures REQUIRED)
+# A low threshold, so that the conformance suite reaches the streaming stores.
+aesbench_backend(native SOURCES backend.cpp context.cpp portable.cpp
+                 LIBRARIES CpuFeatures::cpu_features TEST_SETTINGS native.streaming=4096)
+# Vectorising a table look-up makes it slower.
+set_source_files_properties(portable.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
+function(native_kernel name source lanes)
+  add_library(native_${name} OBJECT ${source})
+  target_link_libraries(native_${name} PRIVATE aesbench_common)
+  target_compile_options(native_${name} PRIVATE ${ARGN})
+  target_compile_definitions(native_${name} PRIVATE KERNEL_LANES=${lanes}
+                                                    KERNEL_ROUTINES=${name}_routines)
+  target_sources(aesbench_native PRIVATE $<TARGET_OBJECTS:native_${name}>)
+  set(objects ${objects} $<TARGET_OBJECTS:native_${name}> PARENT_SCOPE)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(aesni -maes -mpclmul -msse4.1)
+  set(vaes ${aesni} -mavx2 -mvaes -mvpclmulqdq)
+  native_kernel(vaes512 x86.cpp 4 ${vaes} -mavx512f -mavx512bw -mavx512vl)
+  native_kernel(vaes256 x86.cpp 2 ${vaes})
+  native_kernel(aesni x86.cpp 1 ${aesni})
+  native_kernel(bitsliced bitsliced.cpp 2 -mavx2)
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  native_kernel(armv8 armv8.cpp 1 -march=armv8-a+crypto)
+  native_kernel(bitsliced bitsliced.cpp 1)
+else()
+  native_kernel(armv8 armv8.cpp 1 -march=armv8-a -mfpu=crypto-neon-fp-armv8)
+  native_kernel(bitsliced bitsliced.cpp 1 -march=armv7-a -mfpu=neon)
+endif()
+
+aesbench_test(native_test SOURCES native_test.cpp LIBRARIES aesbench_native aesbench_harness_internals)
+if(AESBENCH_TESTS AND NOT AESBENCH_SANITIZE)
+  # See kernel.hpp: a weak function here could replace its portable twin.
+  add_test(NAME native_exports_no_inline_code COMMAND ${CMAKE_NM} -C ${objects})
+  set_tests_properties(native_exports_no_inline_code PROPERTIES FAIL_REGULAR_EXPRESSION " W ")
+endif()

@@ -1,0 +1,65 @@
+// The ARMv8 cryptography extension, in 64-bit and 32-bit programs.
+#include <arm_neon.h>
+
+#include "native/hardware_kernel.hpp"
+#include "native/routines.hpp"
+
+namespace aesbench::native {
+namespace {
+
+struct Armv8 : HardwareKernel<Armv8> {
+  static constexpr int lanes = 1;
+
+  // AESE and AESD add the key first, then shift and substitute.
+  template <bool Inverse>
+  ALWAYS_INLINE static uint8x16_t substitute(OneBlock x, OneBlock key) {
+    return Inverse ? vaesdq_u8(uint8x16_t(x), uint8x16_t(key))
+                   : vaeseq_u8(uint8x16_t(x), uint8x16_t(key));
+  }
+
+  static std::uint32_t sub_word(std::uint32_t word) {
+    return uint32x4_t(substitute<false>(OneBlock(vdupq_n_u32(word)), OneBlock{}))[0];
+  }
+
+  static OneBlock inverse_mix_columns(OneBlock block) {
+    return OneBlock(vaesimcq_u8(uint8x16_t(block)));
+  }
+
+  template <bool Inverse>
+  ALWAYS_INLINE static OneBlock round(OneBlock x, OneBlock key) {
+    const uint8x16_t substituted = substitute<Inverse>(x, key);
+    return OneBlock(Inverse ? vaesimcq_u8(substituted) : vaesmcq_u8(substituted));
+  }
+
+  template <typename V>
+  ALWAYS_INLINE static V whitening(const Schedule&) {
+    return V{};
+  }
+
+  ALWAYS_INLINE static OneBlock first_round(const Schedule& schedule, OneBlock x) {
+    return round<false>(x, key<OneBlock>(schedule, 0));
+  }
+
+  template <bool Inverse, int Done = 0, int N, typename Mask>
+  ALWAYS_INLINE static void rounds(const Schedule& schedule, OneBlock (&x)[N], Mask mask) {
+    full_rounds<Inverse, 0, Done>(schedule, x);
+    const auto before_last = key<OneBlock>(schedule, schedule.rounds - 1);
+    const auto last = key<OneBlock>(schedule, schedule.rounds);
+    UNROLLED for (int i = 0; i < N; ++i) x[i] =
+        OneBlock(substitute<Inverse>(x[i], before_last)) ^ (last ^ mask(i));
+  }
+
+  template <bool High>
+  ALWAYS_INLINE static OneBlock multiply(OneBlock one, OneBlock other) {
+    return OneBlock(vreinterpretq_u64_p128(High ? vmull_high_p64(poly64x2_t(one), poly64x2_t(other))
+                                                : vmull_p64(one[0], other[0])));
+  }
+};
+
+}  // namespace
+
+Routines armv8_routines(Mode mode, Direction direction) {
+  return routines_for<Armv8>(mode, direction);
+}
+
+}  // namespace aesbench::native

@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#if defined(__x86_64__)
+#include <cpuinfo_x86.h>
+#elif defined(__aarch64__)
+#include <cpuinfo_aarch64.h>
+#else
+#include <cpuinfo_arm.h>
+#endif
+
+#include "common/cpu_backend.hpp"
+#include "native/context.hpp"
+
+namespace aesbench::native {
+namespace {
+
+struct Choice {
+  const char* name;
+  const char* summary;
+  const char* needs = "";
+  bool constant_time = false;
+  Routines (*routines)(Mode, Direction) = nullptr;  // null if this CPU cannot run it
+};
+
+// Fastest first.
+std::vector<Choice> detect_choices() {
+  Choice vaes512{"vaes512", "VAES on four blocks", "AVX-512, VAES and VPCLMULQDQ", true};
+  Choice vaes256{"vaes256", "VAES on two blocks", "AVX2, VAES and VPCLMULQDQ", true};
+  Choice aesni{"aesni", "AES-NI", "AES-NI, PCLMULQDQ and SSE4.1", true};
+  Choice armv8{"armv8", "the ARMv8 cryptography extension", "ARMv8's AES and PMULL", true};
+  Choice bitsliced{"bitsliced", "logic gates on vectors, with no tables", "AVX2 or NEON", true};
+#if defined(__x86_64__)
+  const auto has = cpu_features::GetX86Info().features;
+  const bool narrow = has.aes && has.pclmulqdq && has.sse4_1;
+  const bool wide = narrow && has.avx2 && has.vaes && has.vpclmulqdq;
+  if (wide && has.avx512f && has.avx512bw && has.avx512vl) vaes512.routines = vaes512_routines;
+  if (wide) vaes256.routines = vaes256_routines;
+  if (narrow) aesni.routines = aesni_routines;
+  if (has.avx2) bitsliced.routines = bitsliced_routines;
+#elif defined(__aarch64__)
+  const auto has = cpu_features::GetAarch64Info().features;
+  if (has.aes && has.pmull) armv8.routines = armv8_routines;
+  if (has.asimd) bitsliced.routines = bitsliced_routines;
+#else
+  const auto has = cpu_features::GetArmInfo().features;
+  if (has.aes && has.pmull) armv8.routines = armv8_routines;
+  if (has.neon) bitsliced.routines = bitsliced_routines;
+#endif
+  return {vaes512,
+          vaes256,
+          aesni,
+          armv8,
+          bitsliced,
+          {"ttable", "four look-up tables", "", false, ttable_routines},
+          {"textbook", "FIPS 197 byte by byte, the papers' plain C baseline", "", false,
+           textbook_routines}};
+}
+
+const std::vector<Choice>& choices() {
+  static const std::vector<Choice> all = detect_choices();
+  return all;
+}
+
+const Choice& choose(const std::string& kernel) {
+  const Choice& choice =
+      *std::find_if(choices().begin(), choices().end(), [&](const Choice& known) {
+        return kernel == "auto" ? known.routines != nullptr : kernel == known.name;
+      });
+  if (choice.routines == nullptr)
+    throw Unavailable(fmt::format("it needs a CPU with {}", choice.needs));
+  return choice;
+}
+
+BackendInfo describe() {
+  const auto kernel = [](const char* name, const char* summary, bool constant_time) {
+    return Kernel{.name = name,
+                  .summary = summary,
+                  .modes = common::every_mode(),
+                  .constant_time = constant_time,
+                  .batch_bytes = {128, 256, 512}};
+  };
+  BackendInfo info =
+      common::cpu_backend_info("native", "aesbench's own CPU kernels",
+                               {kernel("auto", "the first of the others that this CPU can run",
+                                       choose("auto").constant_time)});
+  for (const Choice& choice : choices()) {
+    info.kernels.push_back(kernel(choice.name, choice.summary, choice.constant_time));
+  }
+  info.settings = context_settings();
+  return info;
+}
+
+class NativeBackend final : public Backend {
+ public:
+  NativeBackend() : Backend(describe()) {}
+
+  Device probe(const std::string& kernel, const Settings&) const override {
+    return {.name = cpu_name(), .kernel = choose(kernel).name};
+  }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    return open_context(choose(request.kernel).routines(request.cipher.mode, request.direction),
+                        request, key);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<NativeBackend>(); }
+
+}  // namespace aesbench::native

@@ -1,0 +1,70 @@
+// AES-NI, or VAES on two or four blocks. The build compiles this once for each, and names it.
+#include "native/hardware_kernel.hpp"
+#include "native/routines.hpp"
+
+namespace aesbench::native {
+namespace {
+
+// One instruction under its three names.
+#define AT_WIDTH(name, x, y, ...)                                                          \
+  [&]() ALWAYS_INLINE {                                                                    \
+    if constexpr (lanes_of<V> == 1) {                                                      \
+      return V(_mm_##name##_si128(__m128i(x), __m128i(y) __VA_OPT__(, ) __VA_ARGS__));     \
+    } else if constexpr (lanes_of<V> == 2) {                                               \
+      return V(_mm256_##name##_epi128(__m256i(x), __m256i(y) __VA_OPT__(, ) __VA_ARGS__)); \
+    } else {                                                                               \
+      return V(_mm512_##name##_epi128(__m512i(x), __m512i(y) __VA_OPT__(, ) __VA_ARGS__)); \
+    }                                                                                      \
+  }()
+
+struct X86 : HardwareKernel<X86> {
+  static constexpr int lanes = KERNEL_LANES;
+
+  static std::uint32_t sub_word(std::uint32_t word) {
+    // With four equal columns, ShiftRows changes nothing.
+    return _mm_cvtsi128_si32(
+        _mm_aesenclast_si128(_mm_set1_epi32(static_cast<int>(word)), _mm_setzero_si128()));
+  }
+
+  static OneBlock inverse_mix_columns(OneBlock block) {
+    return OneBlock(_mm_aesimc_si128(__m128i(block)));
+  }
+
+  template <bool Inverse, typename V>
+  ALWAYS_INLINE static V round(V x, V key) {
+    return Inverse ? AT_WIDTH(aesdec, x, key) : AT_WIDTH(aesenc, x, key);
+  }
+
+  template <typename V>
+  ALWAYS_INLINE static V whitening(const Schedule& schedule) {
+    return key<V>(schedule, 0);
+  }
+
+  template <typename V>
+  ALWAYS_INLINE static V first_round(const Schedule& schedule, V x) {
+    return round<false>(x ^ key<V>(schedule, 0), key<V>(schedule, 1));
+  }
+
+  template <bool Inverse, int Done = 0, typename V, int N, typename Mask>
+  ALWAYS_INLINE static void rounds(const Schedule& schedule, V (&x)[N], Mask mask) {
+    full_rounds<Inverse, 1, Done>(schedule, x);
+    const V last = key<V>(schedule, schedule.rounds);
+    UNROLLED for (int i = 0; i < N; ++i) {
+      const V masked = last ^ mask(i);
+      x[i] = Inverse ? AT_WIDTH(aesdeclast, x[i], masked) : AT_WIDTH(aesenclast, x[i], masked);
+    }
+  }
+
+  template <bool High, typename V>
+  ALWAYS_INLINE static V multiply(V one, V other) {
+    return AT_WIDTH(clmulepi64, one, other, High ? 0x11 : 0x00);
+  }
+};
+
+}  // namespace
+
+Routines KERNEL_ROUTINES(Mode mode, Direction direction) {
+  return routines_for<X86>(mode, direction);
+}
+
+}  // namespace aesbench::native

@@ -1,0 +1,1 @@
+aesbench_library_backend(nettle nettle/aes.h nettle nettle-dev)
