@@ -64,3 +64,9 @@ aesbench_test(
           tests/timing_test.cpp ${example}
   LIBRARIES vortex_paper
   SLOW_FILTER *Slow.*)
+
+# Keeps the fuzz target compiling and linted; docs/vortex.md links it with libFuzzer.
+if(AESBENCH_TESTS)
+  add_library(vortex_program_fuzz OBJECT program_fuzz.cpp)
+  target_link_libraries(vortex_program_fuzz PRIVATE aesbench_common)
+endif()
