@@ -20,3 +20,6 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(harness)
 add_subdirectory(backends)
+add_subdirectory(provider)
+add_subdirectory(scripts)
+add_subdirectory(packaging)

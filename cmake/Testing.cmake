@@ -49,3 +49,16 @@ function(aesbench_enrol name)
   add_test(NAME conformance_${name}_cavp_rest COMMAND ${verify} ${rest})
   set_tests_properties(conformance_${name}_cavp_rest PROPERTIES LABELS slow)
 endfunction()
+
+# aesbench_pytest(NAME PATH [LABELS labels...]): Python tests, which find the program through
+# AESBENCH_PROGRAM. They stay out of cross builds.
+function(aesbench_pytest name path)
+  if(NOT AESBENCH_TESTS OR CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
+  add_test(NAME ${name} COMMAND ${AESBENCH_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${path}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}"
+                       ENVIRONMENT AESBENCH_PROGRAM=${PROJECT_BINARY_DIR}/aesbench)
+endfunction()

@@ -50,3 +50,7 @@ set_target_properties(aesbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 add_library(aesbench_harness_internals INTERFACE)
 target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
+
+aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
+    api/api_test.cpp measure/sweep_test.cpp verify/verify_test.cpp)
+aesbench_pytest(command_line cli)

@@ -14,7 +14,7 @@ struct PlanOptions {
   std::vector<std::string> ciphers = {"aes-128-ecb"};
   std::vector<std::string> directions = {"encrypt"};
   std::vector<std::string> threads = {"1"};
-  std::vector<std::string> settings;
+  std::vector<std::string> settings = {};
   std::string shard = "1/1";
 };
 

@@ -20,6 +20,7 @@
 #include "aesbench/error.hpp"
 #include "aesbench/settings.hpp"
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 enum class Timing {
@@ -183,3 +184,4 @@ using Backends = std::vector<std::unique_ptr<Backend>>;
 std::unique_ptr<Backend> absent_backend(std::string name, std::string reason);
 
 }  // namespace aesbench
+#pragma GCC visibility pop

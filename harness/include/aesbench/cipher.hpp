@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 inline constexpr std::size_t block_bytes = 16;
@@ -49,3 +50,4 @@ const std::vector<Cipher>& all_ciphers();
 Cipher parse_cipher(std::string_view name);
 
 }  // namespace aesbench
+#pragma GCC visibility pop

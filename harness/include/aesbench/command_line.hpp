@@ -2,6 +2,7 @@
 
 #include "aesbench/backend.hpp"
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 // The whole aesbench program, over any list of backends. Returns the exit status.
@@ -9,3 +10,4 @@ namespace aesbench {
 int run_command_line(int argc, char** argv, const Backends& backends);
 
 }  // namespace aesbench
+#pragma GCC visibility pop

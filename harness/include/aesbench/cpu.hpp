@@ -2,6 +2,7 @@
 
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 // The host's processor, for the `device` column of backends that run on it.
@@ -11,3 +12,4 @@ const std::string& cpu_name();
 std::string cpu_extensions();
 
 }  // namespace aesbench
+#pragma GCC visibility pop

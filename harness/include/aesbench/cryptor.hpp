@@ -5,6 +5,7 @@
 
 #include "aesbench/target.hpp"
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 // Encrypts or decrypts on a target, checking every argument. Nothing is padded.
@@ -36,3 +37,4 @@ class Cryptor {
 };
 
 }  // namespace aesbench
+#pragma GCC visibility pop

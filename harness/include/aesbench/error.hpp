@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 struct Error : std::runtime_error {
@@ -34,3 +35,4 @@ struct AuthenticationError : Error {
 };
 
 }  // namespace aesbench
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 // One knob, reached as `--set BACKEND.NAME=VALUE`. Values are checked before a backend sees them.
@@ -58,3 +59,4 @@ class Settings {
 };
 
 }  // namespace aesbench
+#pragma GCC visibility pop

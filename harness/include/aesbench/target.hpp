@@ -7,6 +7,7 @@
 
 #include "aesbench/backend.hpp"
 
+#pragma GCC visibility push(default)
 namespace aesbench {
 
 // One kernel of one backend, with settings. It points into a list that must outlive it.
@@ -40,3 +41,4 @@ Target find_target(const Backends& backends, std::string_view name,
 Backends builtin_backends();
 
 }  // namespace aesbench
+#pragma GCC visibility pop

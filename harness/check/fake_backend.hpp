@@ -1,0 +1,101 @@
+// For tests: a backend with scripted time and scripted faults, whose AES is the portable reference.
+#pragma once
+
+#include <cstring>
+
+#include "check/reference.hpp"
+#include "measure/clock.hpp"
+
+namespace aesbench {
+
+struct FakeClock : Clock {
+  double wall() const override { return now; }
+  double cpu() const override { return now / 4; }
+  double now = 0;
+};
+
+// A message takes 1 ms plus 1 us a byte, and opening takes 5 ms. ECB and CTR only.
+class FakeContext : public Context {
+ public:
+  FakeContext(Request request, Bytes key, FakeClock& clock)
+      : request_(std::move(request)), key_(key.begin(), key.end()), clock_(clock) {
+    clock_.now += 5e-3;
+  }
+
+  void start(const Block& iv) override { counter_ = iv; }
+  void rekey(Bytes key) override {
+    key_.assign(key.begin(), key.end());
+    clock_.now += 5e-3;
+  }
+
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    clock_.now += seconds(bytes);
+    if (is("throws")) throw DeviceError("the device\nburned");
+    if (is("lazy") && ++calls_ > 3) return;
+    std::vector<std::uint8_t> result(bytes);
+    portable_reference(request_.cipher, key_, {counter_, {}, in, result.data(), bytes, {}});
+    for (std::size_t at = 0; at < bytes && !is("forgets"); at += block_bytes) {
+      for (int i = 15; i >= (is("short-counter") ? 12 : 0) && ++counter_[i] == 0;) --i;
+    }
+    std::memcpy(out, result.data(), bytes - (is("missing") ? 1 : 0));
+    if (is("wrong")) out[bytes / 2] ^= 1;
+    if (is("overrun")) out[bytes] = 0;
+    if (is("underrun")) out[-1] = 0;
+    if (is("scribbles") && in != out) const_cast<std::uint8_t*>(in)[-1] = 0;
+  }
+
+  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    process(in, out, bytes);
+    const auto length = static_cast<double>(bytes);
+    return {.kernel_seconds = 1e-6 * length,
+            .cycles = 100 + 3 * bytes,
+            .counters = {{"stalls", 7 + 2 * length}, {"ipc", 1.5, Counter::Kind::level}},
+            .seconds = seconds(bytes)};
+  }
+
+  std::optional<Budget> budget() const override { return Budget{4096, 1024}; }
+
+ private:
+  static double seconds(std::size_t bytes) { return 1e-3 + 1e-6 * static_cast<double>(bytes); }
+  bool is(std::string_view fault) const { return request_.settings.text("fault") == fault; }
+
+  Request request_;
+  std::vector<std::uint8_t> key_;
+  FakeClock& clock_;
+  Block counter_{};
+  int calls_ = 0;
+};
+
+class FakeBackend : public Backend {
+ public:
+  FakeBackend(std::string name, FakeClock& clock, Timing timing, bool on_cpu)
+      : Backend({std::move(name),
+                 "",
+                 {{"plain", "", {Mode::ecb, Mode::ctr}, {128}, {Direction::encrypt}}},
+                 {Setting::text("fault", "", "")},
+                 on_cpu}),
+        clock_(clock),
+        timing_(timing) {}
+
+  Device probe(const std::string&, const Settings&) const override {
+    return {"=a|<b>,\"c\"", timing_};
+  }
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    return std::make_unique<FakeContext>(request, key, clock_);
+  }
+
+ private:
+  FakeClock& clock_;
+  Timing timing_;
+};
+
+inline Backends fake_backends(FakeClock& clock) {
+  Backends backends;
+  backends.push_back(std::make_unique<FakeBackend>("cpu", clock, Timing::measured, true));
+  backends.push_back(std::make_unique<FakeBackend>("card", clock, Timing::measured, false));
+  backends.push_back(std::make_unique<FakeBackend>("model", clock, Timing::simulated, false));
+  backends.push_back(absent_backend("gone", "install it"));
+  return backends;
+}
+
+}  // namespace aesbench

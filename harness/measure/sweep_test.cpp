@@ -1,0 +1,150 @@
+#include "measure/sweep.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "check/fake_backend.hpp"
+#include "measure/statistics.hpp"
+#include "results/result_file.hpp"
+#include "system/host.hpp"
+
+namespace aesbench {
+namespace {
+
+struct Sweep : testing::Test {
+  std::vector<Row> run(const PlanOptions& options) {
+    plan.emplace(backends, options, 1 << 30);
+    std::vector<Row> rows;
+    run_sweep(plan->cases, measure, clock,
+              {[](const Case&) {},
+               [&](const Case& what, const Outcome& outcome) {
+                 rows.push_back(Row::of(what, outcome));
+               }});
+    return rows;
+  }
+
+  std::string render(Format format, const std::vector<Row>& rows) {
+    const auto writer = make_writer(format, *plan);
+    std::string text = writer->opening();
+    for (std::size_t i = 0; i < rows.size(); ++i) text += writer->add(rows[i], &plan->cases[i]);
+    return text + writer->closing();
+  }
+
+  FakeClock clock;
+  Backends backends = fake_backends(clock);
+  MeasureOptions measure;
+  std::optional<Plan> plan;
+};
+
+TEST_F(Sweep, TimesOneMessageAndNothingElse) {
+  const Row row = run({.backends = {"card"}, .sizes = {"1000"}})[0];
+  EXPECT_EQ(row["timing"], host_is_emulated() ? "emulated" : "measured");
+  EXPECT_EQ(row["bytes"], "1000");
+  EXPECT_EQ(row["verified_bytes"], "1000");
+  EXPECT_NEAR(*row.number("seconds"), 2.008e-3, 1e-12);
+  EXPECT_NEAR(*row.number("bytes_per_second"), 1000 / 2.008e-3, 1e-3);
+  EXPECT_NEAR(*row.number("ci_low"), 1000 / 2.008e-3, 1e-3);
+  EXPECT_NEAR(*row.number("cpu_seconds"), 2.008e-3 / 4, 1e-12);
+  EXPECT_NEAR(*row.number("setup_seconds"), 5e-3, 1e-12);
+  EXPECT_NEAR(*row.number("kernel_seconds"), 1.008e-3, 1e-12);
+  EXPECT_GE(*row.number("iterations") * *row.number("seconds"), measure.min_seconds);
+  EXPECT_EQ(std::count(row["samples"].begin(), row["samples"].end(), ';'), 8);
+}
+
+TEST_F(Sweep, CanTimeKeySetUpToo) {
+  const auto rows =
+      run({.backends = {"cpu,card"}, .sizes = {"16"}, .settings = {"message.key_setup=inside"}});
+  EXPECT_NEAR(*rows[0].number("seconds"), 6.016e-3, 1e-12);
+  EXPECT_EQ(rows[1]["status"], "unsupported");
+}
+
+TEST_F(Sweep, StopsRepeatingASlowCaseAndSaysSo) {
+  measure.max_seconds = 0.5;
+  const Row row = run({.backends = {"cpu"}, .sizes = {"1M"}})[0];
+  EXPECT_EQ(row["note"], "stopped after 1 of 9 repetitions; raise --max-time for more");
+  EXPECT_EQ(row["ci_low"], "");
+}
+
+TEST_F(Sweep, CatchesEachFaultAndGoesOn) {
+  const std::pair<std::string, std::string> faults[] = {
+      {"wrong", "wrong output at byte 32 of 64"},
+      {"missing", "wrong output at byte 63 of 64"},
+      {"overrun", "wrote past the end of the output"},
+      {"underrun", "wrote before the start of the output"},
+      {"scribbles", "wrote before the start of the input"},
+      {"throws", "the device burned"}};
+  for (const std::string backend : {"cpu", "card", "model"}) {
+    for (const auto& [fault, note] : faults) {
+      const auto rows = run({.backends = {backend},
+                             .sizes = {"64"},
+                             .settings = {fmt::format("{}.fault={},none", backend, fault)}});
+      EXPECT_EQ(rows[0]["status"], "failed") << backend << " " << fault;
+      EXPECT_EQ(rows[0]["note"].substr(0, note.size()), note);
+      EXPECT_EQ(rows[0]["bytes_per_second"], "");
+      EXPECT_EQ(rows[1]["status"], "ok");
+    }
+  }
+}
+
+TEST_F(Sweep, CatchesAKernelThatStopsWorkingAfterTheWarmUp) {
+  for (const char* place : {"message.in_place=off", "message.in_place=on"}) {
+    EXPECT_EQ(run({.backends = {"cpu"},
+                   .sizes = {"64"},
+                   .settings = {"cpu.fault=lazy", place}})[0]["status"],
+              "failed");
+  }
+}
+
+TEST_F(Sweep, ExtrapolatesPastTheBudgetOnly) {
+  const PlanOptions options{.backends = {"model"}, .sizes = {"4096,10000"}};
+  const auto rows = run(options);
+  measure.exact = true;
+  const Row exact = run(options)[1];
+  EXPECT_EQ(rows[0]["timing"], "simulated");
+  EXPECT_EQ(rows[1]["timing"], "extrapolated");
+  EXPECT_EQ(rows[1]["verified_bytes"], "2832");
+  EXPECT_EQ(exact["timing"], "simulated");
+  EXPECT_EQ(rows[1]["cycles"], "30100");
+  EXPECT_EQ(rows[1]["counters"], "stalls=20007;ipc=1.5");
+  EXPECT_NEAR(*rows[1].number("seconds"), *exact.number("seconds"), 1e-12);
+}
+
+TEST_F(Sweep, GivesEveryCaseOneRow) {
+  const auto rows = run({.backends = {"model,gone"}, .sizes = {"16"}, .directions = {"both"}});
+  ASSERT_EQ(rows.size(), 4U);
+  EXPECT_EQ(rows[1]["status"], "unavailable");
+  EXPECT_EQ(rows[2]["status"], "unsupported");
+  EXPECT_EQ(unmet_requests(plan->targets),
+            std::vector<std::string>{"gone is unavailable: install it"});
+}
+
+TEST_F(Sweep, WritesTextAsText) {
+  const auto rows = run({.backends = {"model"}, .sizes = {"16,8K"}});
+  EXPECT_EQ(render(Format::table, rows),
+            "model:plain  simulated: =a|<b>,\"c\"\n\naes-128-ecb encrypt\n"
+            "     size   model:plain      (kernel)\n"
+            "     16 B   0.0157 MB/s     1.00 MB/s\n"
+            "    8 KiB  ~0.8912 MB/s    ~1.00 MB/s\n\n"
+            "~ extrapolated from the model's steady state; --exact simulates every cycle\n");
+  EXPECT_NE(render(Format::markdown, rows).find(R"(=a\|\<b\>)"), std::string::npos);
+  const std::string csv = render(Format::csv, rows);
+  EXPECT_NE(csv.find(R"(,"'=a|<b>,""c""",)"), std::string::npos);
+  EXPECT_EQ(read_csv(csv, "").at(1).cells, rows[1].cells);
+  EXPECT_EQ(read_json(render(Format::json, rows), "").at(1).identity(), rows[1].identity());
+}
+
+TEST(Statistics, MatchTheTables) {
+  EXPECT_EQ(median({4, 1, 3, 2}), 2.5);
+  EXPECT_FALSE(median_interval({1}));
+  // The sign test's 95% ranks: 1 and 6 of 6, 2 and 8 of 9, 6 and 15 of 20, 40 and 61 of 100.
+  for (const auto& [count, rank] : {std::pair{6, 1}, {9, 2}, {20, 6}, {100, 40}}) {
+    std::vector<double> samples;
+    for (int i = count; i > 0; --i) samples.push_back(i);
+    EXPECT_EQ(median_interval(samples)->low, rank);
+    EXPECT_EQ(median_interval(samples)->high, count + 1 - rank);
+  }
+  EXPECT_NEAR(median_interval({0.5, 1, 2})->high, 5.596, 1e-3);
+}
+
+}  // namespace
+}  // namespace aesbench

@@ -1,0 +1,48 @@
+# Programs outside the tree link one shared library, so they need none of our dependencies' headers.
+add_library(aesbench_library SHARED $<TARGET_OBJECTS:aesbench_api> $<TARGET_OBJECTS:aesbench_harness>
+                                    $<TARGET_OBJECTS:aesbench_backends>)
+add_library(aesbench::aesbench ALIAS aesbench_library)
+target_link_libraries(aesbench_library PRIVATE aesbench_harness aesbench_backends)
+target_link_options(aesbench_library PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_features(aesbench_library PUBLIC cxx_std_20)
+target_include_directories(aesbench_library INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/harness/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(aesbench_library PROPERTIES OUTPUT_NAME aesbench EXPORT_NAME aesbench
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE CXX)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aesbench)
+write_basic_package_version_file(aesbenchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+get_property(companions GLOBAL PROPERTY aesbench_companion_programs)
+install(TARGETS aesbench ${companions})
+install(TARGETS aesbench_library EXPORT aesbench)
+install(TARGETS aesbench_provider DESTINATION ${CMAKE_INSTALL_LIBDIR}/ossl-modules)
+install(EXPORT aesbench NAMESPACE aesbench:: FILE aesbenchConfig.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/aesbenchConfigVersion.cmake DESTINATION ${package_dir})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/harness/include/ TYPE INCLUDE)
+install(FILES aesbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash RENAME aesbench
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/results TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+
+file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/analysis/packages.txt python_packages)
+list(JOIN python_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The aesbench maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "One AES API and one benchmark command for many kinds of machine.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+# Loaded at run time, so dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgles2, libgl1-mesa-dri")
+include(CPack)
+
+aesbench_pytest(packaging test_packaging.py LABELS slow)

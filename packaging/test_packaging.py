@@ -1,0 +1,85 @@
+"""What a user gets from outside the tree: the package, the library and the examples."""
+
+import csv
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ["AESBENCH_PROGRAM"]).parent
+SOURCE = Path(__file__).parent.parent
+
+
+def run(*command, **options):
+    result = subprocess.run(list(map(str, command)), text=True, capture_output=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    (deb,) = folder.glob("*.deb")
+    run("dpkg", "-x", deb, folder)
+    return deb
+
+
+def test_the_package_names_its_dependencies(package):
+    depends = run("dpkg-deb", "--field", package, "Depends")
+    for name in ("libssl3", "libbenchmark", "libfmt", "python3-matplotlib"):
+        assert name in depends
+
+
+def test_the_packaged_program_sweeps_and_reports_on_its_own(package, tmp_path):
+    program = package.parent / "usr/bin/aesbench"
+    run(program, "--backend", "openssl", "--sizes", "16", "--output", "run.csv", cwd=tmp_path)
+    run(program, "report", "run.csv", "--output", "run.md", cwd=tmp_path)
+    assert "openssl:evp" in (tmp_path / "run.md").read_text()
+    assert str(SOURCE) not in run("readelf", "--dynamic", program)
+
+
+def test_the_man_page_has_every_option_and_command():
+    page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
+    usage = run(BUILD / "aesbench", "--help")
+    words = re.findall(r"--[a-z][a-z-]+|(?<=^  )[a-z]+(?=  )", usage, re.MULTILINE)
+    assert len(words) > 20
+    assert [word for word in words if word not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ver", "verify"),
+        ("enc --dec", "--decrypt"),
+        ("--backend openssl:n", "no-aes"),
+        ("--cipher aes-128-ecb,aes-256-g", "aes-128-ecb,aes-256-gcm"),
+    ],
+)
+def test_completion(typed, offered):
+    script = 'source "$1"; COMP_WORDS=("$2"); COMP_LINE="aesbench $3"; COMP_POINT=${#COMP_LINE}; '
+    script += '_aesbench; echo "${COMPREPLY[@]}"'
+    completion = SOURCE / "packaging/completion.bash"
+    assert run("bash", "-c", script, "-", completion, BUILD / "aesbench", typed).strip() == offered
+
+
+@pytest.mark.parametrize("way", ["find_package", "FetchContent"])
+def test_the_examples_build_and_run(way, package, tmp_path):
+    if way == "find_package":
+        options = [f"-DCMAKE_PREFIX_PATH={package.parent}/usr"]
+    else:
+        options = [f"-DAESBENCH_SOURCE={SOURCE}", "-DAESBENCH_BACKENDS=openssl"]
+        options += ["-DAESBENCH_WERROR=ON"]
+    run("cmake", "-G", "Ninja", "-S", SOURCE / "examples", "-B", tmp_path, *options)
+    run("cmake", "--build", tmp_path, "--parallel", "2")
+
+    assert run(tmp_path / "encrypt", "openssl") == "69c4e0d86a7b0430d8cdb78070b4c55a\n"
+    program = tmp_path / "own_backend"
+    assert " 0 failed" in run(program, "verify", "--backend", "simple")
+    run(program, "--backend", "simple,openssl", "--sizes", "64", "--output", "run.csv", cwd=tmp_path)
+    with (tmp_path / "run.csv").open() as file:
+        assert [row["status"] for row in csv.DictReader(file)] == ["ok", "ok"]
+    run(program, "report", "run.csv", "--output", "run.md", cwd=tmp_path)
+    assert "simple:bytes" in (tmp_path / "run.md").read_text()

@@ -1,0 +1,15 @@
+add_library(aesbench_provider MODULE cipher_state.cpp configuration.cpp provider.cpp)
+target_link_libraries(aesbench_provider PRIVATE aesbench_backends aesbench_common OpenSSL::Crypto)
+target_include_directories(aesbench_provider PRIVATE ${PROJECT_SOURCE_DIR}/harness)
+target_compile_definitions(aesbench_provider PRIVATE AESBENCH_VERSION="${PROJECT_VERSION}")
+# Never unloaded, since drivers may keep threads; and only its entry point is exported.
+target_link_options(aesbench_provider PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+set_target_properties(aesbench_provider PROPERTIES PREFIX "" OUTPUT_NAME aesbench
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(AESBENCH_TESTS AND TARGET aesbench_openssl AND TARGET aesbench_native)
+  aesbench_test(provider_test SOURCES provider_test.cpp)
+  add_dependencies(provider_test aesbench_provider)
+  target_compile_definitions(provider_test PRIVATE MODULE="$<TARGET_FILE:aesbench_provider>")
+  aesbench_pytest(provider_under_openssl test_openssl_commands.py LABELS slow)
+endif()

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "common/chain.hpp"
+#include "configuration.hpp"
+
+namespace aesbench::provider {
+
+// An EVP cipher context: buffering, padding and the IV, as OpenSSL's default provider has them.
+// Every method may throw.
+class CipherState {
+ public:
+  using Output = std::span<std::uint8_t>;
+
+  CipherState(const Configuration& configuration, Cipher cipher);
+  // The copy opens its own contexts, when it first needs them.
+  CipherState(const CipherState& other);
+  CipherState& operator=(const CipherState&) = delete;
+  ~CipherState();
+
+  // A key or an IV that is not given stays.
+  void init(Direction direction, std::optional<Bytes> key, std::optional<Bytes> iv);
+
+  // Each returns how much it wrote.
+  std::size_t update(Bytes in, Output out);
+  std::size_t finish(Output out);
+  std::size_t transform(Bytes in, Output out);  // with no buffering or padding
+
+  void set_padding(bool padding) { data_.padding = padding; }
+  void set_keystream_used(unsigned bytes);
+
+  Cipher cipher() const { return data_.cipher; }
+  bool padding() const { return data_.padding; }
+  unsigned keystream_used() const { return data_.keystream_used; }
+  const Block& first_iv() const { return data_.first_iv; }
+  const Block& current_iv() const { return data_.chain.iv(); }
+
+ private:
+  Context& context_for(const Target& target, std::unique_ptr<Context>& slot) const;
+  void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes, std::size_t call_bytes);
+  void run_ctr(Bytes in, std::uint8_t* out);
+
+  struct Data {
+    Cipher cipher;
+    Direction direction = Direction::encrypt;
+    common::Chain chain{cipher.mode, direction};
+    std::array<std::uint8_t, 32> key{};
+    bool has_key = false;
+    bool padding = true;
+    Block first_iv{};
+    Block buffer{};  // input that waits for a whole block, or CTR's current keystream
+    std::size_t buffered = 0;
+    unsigned keystream_used = 0;
+  };
+
+  const Configuration& configuration_;
+  Data data_;
+  std::unique_ptr<Context> device_;
+  std::unique_ptr<Context> cpu_;
+  const Context* in_step_ = nullptr;  // the context whose own IV equals the chain's
+};
+
+}  // namespace aesbench::provider

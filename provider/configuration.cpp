@@ -1,0 +1,28 @@
+#include "configuration.hpp"
+
+#include <cstdlib>
+
+#include "api/sizes.hpp"
+
+namespace aesbench::provider {
+
+Configuration::Configuration(Options options) {
+  const auto override_by = [](const char* variable, std::string& option) {
+    const char* value = secure_getenv(variable);
+    if (value != nullptr && *value != '\0') option = value;
+  };
+  override_by("AESBENCH_BACKEND", options.backend);
+  override_by("AESBENCH_MIN_BYTES", options.min_bytes);
+  override_by("AESBENCH_SETTINGS", options.settings);
+  device = find_target(
+      backends, options.backend,
+      options.settings.empty() ? std::vector<std::string>() : std::vector{options.settings});
+  cpu = find_target(backends, "openssl");
+  try {
+    min_bytes = parse_size(options.min_bytes);
+  } catch (const InputError& error) {
+    throw InputError(std::string("min_bytes: ") + error.what());
+  }
+}
+
+}  // namespace aesbench::provider

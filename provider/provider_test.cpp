@@ -1,0 +1,161 @@
+// The oracle is OpenSSL's default provider, given the same calls.
+#include <gtest/gtest.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+
+#include <fstream>
+#include <random>
+#include <thread>
+
+namespace {
+
+using Data = std::vector<unsigned char>;
+using EvpContext = std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)>;
+
+class Library {
+ public:
+  explicit Library(const std::string& options) {
+    const std::string path = testing::TempDir() + "aesbench-" + std::to_string(getpid()) + ".cnf";
+    std::ofstream(path) << "openssl_conf = init\n[init]\nproviders = providers\n[providers]\n"
+                           "default = builtin\naesbench = aesbench\n[builtin]\nactivate = 1\n"
+                           "[aesbench]\nmodule = " MODULE "\nactivate = 1\n"
+                        << options;
+    EXPECT_EQ(OSSL_LIB_CTX_load_config(library_.get(), path.c_str()), 1);
+    std::remove(path.c_str());
+  }
+
+  // Null if initialisation fails.
+  EvpContext open(const std::string& provider, const char* name, bool encrypting) const {
+    const Data key(32, 7), iv(16, 0xff);
+    EVP_CIPHER* cipher = EVP_CIPHER_fetch(library_.get(), name, ("provider=" + provider).c_str());
+    EvpContext context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+    if (EVP_CipherInit_ex2(context.get(), cipher, key.data(), iv.data(), encrypting, nullptr) != 1)
+      context.reset();
+    EVP_CIPHER_free(cipher);
+    return context;
+  }
+
+ private:
+  std::unique_ptr<OSSL_LIB_CTX, decltype(&OSSL_LIB_CTX_free)> library_{OSSL_LIB_CTX_new(),
+                                                                       OSSL_LIB_CTX_free};
+};
+
+std::string error_stack() {
+  std::string text;
+  const char* detail = nullptr;
+  while (ERR_get_error_all(nullptr, nullptr, nullptr, &detail, nullptr) != 0) text += detail;
+  return text;
+}
+
+// Everything that a caller can see of a random sequence of calls.
+std::vector<Data> transcript(EvpContext context, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto bytes = [&](std::size_t count) {
+    Data data(count);
+    for (auto& byte : data) byte = random();
+    return data;
+  };
+  std::vector<Data> seen;
+  const auto finish_and_restart = [&] {
+    Data out(16);
+    int written = 0;
+    const bool finished = EVP_CipherFinal_ex(context.get(), out.data(), &written) == 1;
+    out.resize(finished ? written : 0);
+    out.push_back(finished);
+    seen.push_back(out);
+    const Data key = bytes(32), iv = bytes(16);
+    const bool new_key = random() % 2, new_iv = random() % 2;
+    EVP_CipherInit_ex2(context.get(), nullptr, new_key ? key.data() : nullptr,
+                       new_iv ? iv.data() : nullptr, new_key ? static_cast<int>(random() % 2) : -1,
+                       nullptr);
+    EVP_CIPHER_CTX_set_padding(context.get(), static_cast<int>(random() % 2));
+  };
+  for (int call = 0; call < 300; ++call) {
+    if (const unsigned kind = random() % 8; kind == 0) {
+      finish_and_restart();
+    } else if (kind == 1) {
+      EvpContext copy(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+      EVP_CIPHER_CTX_copy(copy.get(), context.get());
+      context = std::move(copy);
+    } else {
+      const Data in = bytes(kind < 5 ? 16 * (1 + random() % 12) : 1 + random() % 200);
+      Data out(in.size() + 16);
+      int written = 0;
+      EXPECT_EQ(EVP_CipherUpdate(context.get(), out.data(), &written, in.data(), in.size()), 1);
+      out.resize(written);
+      seen.push_back(out);
+    }
+    Data iv(EVP_CIPHER_CTX_get_iv_length(context.get()));
+    if (!iv.empty()) EVP_CIPHER_CTX_get_updated_iv(context.get(), iv.data(), iv.size());
+    iv.push_back(EVP_CIPHER_CTX_get_num(context.get()));
+    seen.push_back(iv);
+  }
+  ERR_clear_error();
+  return seen;
+}
+
+void expect_like_default(const Library& library, unsigned seed) {
+  for (const char* name :
+       {"AES-128-ECB", "AES-192-CBC", "AES-256-CBC", "AES-128-CTR", "AES-256-CTR"}) {
+    auto ours = library.open("aesbench", name, seed % 2);
+    ASSERT_TRUE(ours) << error_stack();
+    EXPECT_EQ(transcript(std::move(ours), seed),
+              transcript(library.open("default", name, seed % 2), seed))
+        << name;
+  }
+}
+
+TEST(Provider, BehavesLikeTheDefaultOneOnEitherSideOfMinBytes) {
+  for (const char* options : {"", "backend = native:ttable\nmin_bytes = 64\n"}) {
+    for (unsigned seed = 0; seed < 6; ++seed) expect_like_default(Library(options), seed);
+  }
+}
+
+TEST(Provider, ServesSeveralThreads) {
+  const Library library("");
+  std::vector<std::jthread> threads;
+  for (unsigned seed = 0; seed < 4; ++seed)
+    threads.emplace_back(expect_like_default, std::cref(library), seed);
+}
+
+TEST(Provider, UpdatesInPlaceAfterAPartOfABlock) {
+  const Library library("");
+  Data ours(96, 1), theirs(96);
+  const Data in = ours;
+  int written = 0;
+  const auto one = library.open("aesbench", "AES-128-CBC", true);
+  const auto other = library.open("default", "AES-128-CBC", true);
+  ours[20] = 9;
+  const Data second = ours;
+  EVP_CipherUpdate(one.get(), ours.data(), &written, in.data(), 5);
+  EVP_CipherUpdate(other.get(), theirs.data(), &written, in.data(), 5);
+  EVP_CipherUpdate(one.get(), ours.data(), &written, ours.data(), 91);
+  EVP_CipherUpdate(other.get(), theirs.data(), &written, second.data(), 91);
+  EXPECT_EQ(ours, theirs);
+}
+
+// A kernel of the other architecture can never run, which shows where each call went.
+TEST(Provider, SendsOnlyLargeCallsToTheBackend) {
+#ifdef __x86_64__
+  const Library library("backend = native:armv8\nmin_bytes = 1K\n");
+#else
+  const Library library("backend = native:aesni\nmin_bytes = 1K\n");
+#endif
+  const auto context = library.open("aesbench", "AES-128-CTR", true);
+  Data data(1024);
+  int written = 0;
+  EXPECT_EQ(EVP_CipherUpdate(context.get(), data.data(), &written, data.data(), 1008), 1);
+  EXPECT_EQ(EVP_CipherUpdate(context.get(), data.data(), &written, data.data(), 1024), 0);
+  EXPECT_NE(error_stack().find("needs a CPU with"), std::string::npos);
+}
+
+TEST(Provider, PutsMistakesInItsOptionsOnTheErrorStack) {
+  for (const auto& [options, complaint] : {std::pair{"backend = natvie\n", "did you mean 'native'"},
+                                           {"min_bytes = lots\n", "min_bytes"}}) {
+    const Library library(options);
+    EXPECT_FALSE(library.open("aesbench", "AES-128-ECB", true));
+    EXPECT_NE(error_stack().find(complaint), std::string::npos);
+  }
+}
+
+}  // namespace

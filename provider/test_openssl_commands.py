@@ -1,0 +1,46 @@
+"""The real `openssl` program, with the provider on each backend that can run here."""
+
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(os.environ["AESBENCH_PROGRAM"])
+PROVIDER = ["-provider-path", str(PROGRAM.parent), "-provider", "aesbench", "-provider", "default"]
+PROVIDER += ["-propquery", "provider=aesbench"]
+LISTING = json.loads(subprocess.check_output([PROGRAM, "list", "--format", "json"]))
+BACKENDS = [backend["name"] for backend in LISTING["backends"] if backend["available"]]
+
+
+def openssl(backend, *arguments, data=b""):
+    environment = {**os.environ, "AESBENCH_BACKEND": backend}
+    return subprocess.run(["openssl", *arguments], input=data, capture_output=True, env=environment)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("cipher", ["aes-192-ecb", "aes-256-cbc", "aes-128-ctr"])
+def test_enc_matches_the_default_provider(backend, cipher):
+    source = random.Random(1)
+    data = source.randbytes(20_001)
+    enc = ["enc", f"-{cipher}", "-K", source.randbytes(int(cipher[4:7]) // 8).hex()]
+    enc += [] if cipher.endswith("ecb") else ["-iv", "ff" * 16]
+    expected = openssl("", *enc, data=data).stdout
+    encrypted = openssl(backend, *enc, *PROVIDER, data=data)
+    decrypted = openssl(backend, *enc, *PROVIDER, "-d", data=expected)
+    assert (encrypted.returncode, encrypted.stdout) == (0, expected), encrypted.stderr
+    assert (decrypted.returncode, decrypted.stdout) == (0, data), decrypted.stderr
+
+
+def test_an_unknown_backend_fails_with_its_name():
+    result = openssl("qqu", "enc", "-aes-128-ecb", "-K", "00" * 16, *PROVIDER)
+    assert result.returncode != 0
+    assert b"unknown backend 'qqu'" in result.stderr
+
+
+def test_speed_runs_on_the_provider():
+    speed = ["speed", *PROVIDER, "-seconds", "1", "-bytes", "16384", "-mr", "-evp", "aes-128-ctr"]
+    assert float(openssl("native", *speed).stdout.split(b":")[-1]) > 0
+    assert openssl("qqu", *speed).returncode != 0

@@ -1,0 +1,1 @@
+aesbench_pytest(analysis analysis LABELS slow)
