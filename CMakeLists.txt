@@ -5,6 +5,7 @@ project(aesbench VERSION 1.0.0 LANGUAGES CXX
 option(AESBENCH_TESTS "Build the tests" OFF)
 option(AESBENCH_WERROR "Treat warnings as errors" OFF)
 option(AESBENCH_SANITIZE "Build with ASan and UBSan" OFF)
+option(AESBENCH_FUZZ "Link the fuzz targets with clang's libFuzzer" OFF)
 set(AESBENCH_BACKENDS "all" CACHE STRING "Backends to build: all, or a list of names")
 set(AESBENCH_WITHOUT "" CACHE STRING "Backends to leave out")
 

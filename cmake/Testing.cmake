@@ -2,6 +2,7 @@
 # source rather than behaviour, and runs once.
 if(AESBENCH_TESTS)
   enable_testing()
+  add_custom_target(fuzzers)
   find_package(GTest REQUIRED)
   find_program(AESBENCH_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
                DOC "A Python that has the packages of every requirements.txt")
@@ -61,4 +62,24 @@ function(aesbench_pytest name path)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}"
                        ENVIRONMENT AESBENCH_PROGRAM=${PROJECT_BINARY_DIR}/aesbench)
+endfunction()
+
+# aesbench_fuzzer(NAME RUNS count SOURCES files... LIBRARIES targets... [SEEDS files...])
+# A libFuzzer target with a short seeded run as its test. Without AESBENCH_FUZZ it is only compiled.
+function(aesbench_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RUNS" "SOURCES;LIBRARIES;SEEDS")
+  if(AESBENCH_FUZZ)
+    add_executable(${name} ${arg_SOURCES})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${name})
+    list(JOIN arg_SEEDS "," seeds)
+    add_test(NAME ${name} COMMAND_EXPAND_LISTS
+             COMMAND ${name} -seed=1 -runs=${arg_RUNS} "$<$<BOOL:${arg_SEEDS}>:-seed_inputs=${seeds}>")
+    set_tests_properties(${name} PROPERTIES LABELS fuzz)
+  elseif(AESBENCH_TESTS)
+    add_library(${name} OBJECT ${arg_SOURCES})
+  else()
+    return()
+  endif()
+  target_link_libraries(${name} PRIVATE aesbench_common ${arg_LIBRARIES})
 endfunction()

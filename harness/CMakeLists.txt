@@ -54,3 +54,14 @@ target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
     api/api_test.cpp measure/sweep_test.cpp verify/verify_test.cpp)
 aesbench_pytest(command_line cli)
+aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
+if(AESBENCH_TESTS)
+  target_include_directories(sizes_fuzz PRIVATE .)
+endif()
+
+if(AESBENCH_TESTS AND CMAKE_CROSSCOMPILING)
+  add_test(NAME sweep_under_qemu COMMAND aesbench --backend all:all --sizes 16,1K --repetitions 2
+                                         --min-time 1ms --format csv)
+  set_tests_properties(sweep_under_qemu PROPERTIES PASS_REGULAR_EXPRESSION ",ok,,emulated,"
+                       FAIL_REGULAR_EXPRESSION ",measured,|,failed,")
+endif()

@@ -54,6 +54,7 @@ endforeach()
 add_executable(aesbench-vortex-paper paper/main.cpp)
 target_link_libraries(aesbench-vortex-paper PRIVATE vortex_paper)
 set_property(TARGET aesbench-vortex-paper PROPERTY RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_property(GLOBAL APPEND PROPERTY aesbench_companion_programs aesbench-vortex-paper)
 
 vortex_elf(example ${crypto} -O3 example.c)
 set(example ${CMAKE_CURRENT_BINARY_DIR}/example.elf)
@@ -65,8 +66,5 @@ aesbench_test(
   LIBRARIES vortex_paper
   SLOW_FILTER *Slow.*)
 
-# Keeps the fuzz target compiling and linted; docs/vortex.md links it with libFuzzer.
-if(AESBENCH_TESTS)
-  add_library(vortex_program_fuzz OBJECT program_fuzz.cpp)
-  target_link_libraries(vortex_program_fuzz PRIVATE aesbench_common)
-endif()
+aesbench_fuzzer(vortex_fuzz RUNS 2000 SOURCES program_fuzz.cpp ${example} LIBRARIES aesbench_vortex
+                SEEDS ${example})

@@ -1,0 +1,3 @@
+set(triplet arm-linux-gnueabihf)
+set(CMAKE_SYSTEM_PROCESSOR arm)
+include(${CMAKE_CURRENT_LIST_DIR}/debian-cross.cmake)

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "aesbench: $*" >&2; }
+
+# The words of those files that exist.
+listed_in() {
+  local file
+  for file in "$@"; do
+    if [[ -f $file ]]; then cat "$file"; fi
+  done
+}
+
+missing_packages() {
+  local package
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+      echo "$package"
+  done
+}
+
+# Installs the Debian packages that are missing. One that this release or architecture does not have
+# is passed over: its backend is then left out, and `aesbench list` says so.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "this is not a Debian system; see scripts/packages.txt for what to install"
+    return
+  fi
+  local -a missing offered=() as_root=()
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  local -a apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+
+  # Without package lists nothing seems to be on offer, not even the compiler.
+  if [[ $(apt-cache madison g++) != *Packages* ]]; then "${apt[@]}" update >&2 || return; fi
+  local package
+  for package in "${missing[@]}"; do
+    if [[ $(apt-cache madison "$package") == *Packages* ]]; then offered+=("$package"); fi
+  done
+  ((${#offered[@]} > 0)) || return 0
+  say "installing ${offered[*]}"
+  "${apt[@]}" update >&2 && "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >&2 </dev/null
+}
+
+# As many compilers as there are cores, and memory for.
+build_jobs() {
+  local by_memory
+  by_memory=$(awk '/^MemAvailable/ { print int($2 / 900000) }' /proc/meminfo)
+  ((by_memory > 0)) || by_memory=1
+  echo "${AESBENCH_JOBS:-$((by_memory < $(nproc) ? by_memory : $(nproc)))}"
+}
+
+# configure_for_tests FOLDER [CMAKE OPTIONS...]
+configure_for_tests() {
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING -DAESBENCH_TESTS=ON -DAESBENCH_WERROR=ON "${@:2}"
+}
+
+# build FOLDER [TARGETS...]: prints only what went wrong.
+build() { ninja -C "$1" -j "$(build_jobs)" --quiet "${@:2}"; }
+
+# run_tests FOLDER [CTEST OPTIONS...]
+run_tests() {
+  ctest --test-dir "$1" -j "$(build_jobs)" --output-on-failure --no-tests=error --timeout 1200 "${@:2}"
+}
