@@ -1,0 +1,14 @@
+aesbench_backend(
+  qpu
+  SOURCES backend.cpp context.cpp loader.cpp
+          board/board.cpp board/board_gpu.cpp board/holdings.cpp board/system.cpp
+          emulator/alu.cpp emulator/execute.cpp emulator/machine.cpp emulator/parameters.cpp
+          emulator/peripherals.cpp emulator/step.cpp emulator/vpm.cpp
+          isa/assembler.cpp isa/disassembler.cpp isa/instruction.cpp
+          kernels/fixsliced.cpp kernels/graph.cpp kernels/modes.cpp kernels/naive.cpp
+          kernels/packed.cpp kernels/scheduler.cpp kernels/simple_allocator.cpp
+          kernels/simple_compiler.cpp kernels/timetable.cpp kernels/ttable.cpp
+  TEST_SETTINGS qpu.device=emulator)
+
+aesbench_fuzzer(qpu_fuzz RUNS 20000 SOURCES loader_fuzz.cpp LIBRARIES aesbench_qpu
+                SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/tests/example.qasm)

@@ -1,0 +1,205 @@
+#include "qpu/backend.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "qpu/board/board.hpp"
+#include "qpu/context.hpp"
+#include "qpu/emulator/model_gpu.hpp"
+#include "qpu/loader.hpp"
+
+namespace aesbench::qpu {
+namespace {
+
+const std::map<std::string, const Design*>& designs() {
+  static const std::map<std::string, const Design*> all = {{"fixsliced", &fixsliced_design},
+                                                           {"ttable", &ttable_design},
+                                                           {"packed", &packed_design},
+                                                           {"naive", &naive_design}};
+  return all;
+}
+
+BackendInfo describe() {
+  BackendInfo info{
+      .name = "qpu",
+      .summary = "the VideoCore IV QPUs of a Raspberry Pi 0 to 3, or a model of a Pi 2's",
+      .kernels = {{.name = "fixsliced",
+                   .summary = "bitsliced, 32 blocks a pass",
+                   .constant_time = true},
+                  {.name = "ttable", .summary = "table lookups through the TMUs"},
+                  {.name = "packed",
+                   .summary = "Rixen's second design: 4 blocks a vector",
+                   .modes = {Mode::ecb}},
+                  {.name = "naive",
+                   .summary = "Rixen's first design: a block a vector",
+                   .modes = {Mode::ecb},
+                   .key_bits = {128},
+                   .directions = {Direction::encrypt}}},
+      .settings = {
+          Setting::choice("device", {"auto", "board", "emulator"},
+                          "auto: the board on a Raspberry Pi, and the emulator elsewhere"),
+          Setting::integer("qpus", max_qpus, 1, max_qpus, "QPUs to use"),
+          Setting::text("program", "", "machine code or assembly to run in the kernel's place")}};
+  for (Kernel& kernel : info.kernels) {
+    const std::size_t pass = designs().at(kernel.name)->pass_bytes;
+    kernel.batch_bytes = {pass, max_qpus * pass};
+  }
+  for (Setting& setting : Parameters::declare()) info.settings.push_back(std::move(setting));
+  return info;
+}
+
+struct Program {
+  std::string source;
+  Code code;
+};
+
+const Program& built_in(const Request& request) {
+  static std::mutex mutex;
+  static std::map<std::tuple<std::string, Mode, int, Direction>, Program> programs;
+  const std::lock_guard guard(mutex);
+  Program& program =
+      programs[{request.kernel, request.cipher.mode, request.cipher.key_bits, request.direction}];
+  if (program.code.empty()) {
+    program.source = designs().at(request.kernel)->source({request.cipher, request.direction});
+    program.code = assemble(program.source);
+  }
+  return program;
+}
+
+Workload workload_of(const Request& request) {
+  const std::string& file = request.settings.text("program");
+  return {designs().at(request.kernel),
+          {request.cipher, request.direction},
+          file.empty() ? built_in(request).code : load_program(file),
+          static_cast<unsigned>(request.settings.integer("qpus"))};
+}
+
+std::vector<std::uint8_t> run_guarded(std::unique_ptr<Gpu> gpu, const Workload& workload,
+                                      std::vector<std::uint8_t> data) {
+  std::vector<std::uint8_t> key(workload.variant.cipher.key_bytes());
+  for (std::size_t i = 0; i < key.size(); ++i) key[i] = i;
+  const auto context = open_context(std::move(gpu), workload, key, true);
+  context->start({});
+  context->process(data.data(), data.data(), data.size());
+  return data;
+}
+
+// A stray store on a board can overwrite Linux. So a program runs on the emulator first, which
+// checks every address, and then briefly on the board, between guards, to the same result.
+void try_out(const std::shared_ptr<Board>& board, const Workload& workload) {
+  std::vector<std::uint8_t> data((workload.most_jobs() + 1) * workload.pass_bytes());
+  for (std::size_t i = 0; i < data.size(); ++i) data[i] = i * 0x11 + i / block_bytes;
+  const auto expected = run_guarded(std::make_unique<ModelGpu>(Parameters{}), workload, data);
+  if (run_guarded(board_gpu(board), workload, data) != expected) {
+    throw DeviceError("the board failed its self-test: it disagrees with the emulator");
+  }
+}
+
+// FIPS 197, appendix C.1.
+void known_answer_test(const std::shared_ptr<Board>& board) {
+  const std::vector<std::uint8_t> expected = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
+                                              0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
+  std::vector<std::uint8_t> block(block_bytes);
+  for (std::size_t i = 0; i < block.size(); ++i) block[i] = i * 0x11;
+  const Workload workload{&packed_design, {{}, Direction::encrypt}, built_in({"packed"}).code, 1};
+  if (run_guarded(board_gpu(board), workload, block) != expected) {
+    throw DeviceError("the board failed its self-test: FIPS 197's example came out wrong");
+  }
+}
+
+class QpuBackend final : public Backend {
+ public:
+  explicit QpuBackend(std::shared_ptr<System> system)
+      : Backend(describe()), system_(std::move(system)), detected_(detect(*system_)) {}
+
+  Device probe(const std::string& kernel, const Settings& settings) const override {
+    const std::string& file = settings.text("program");
+    if (!file.empty()) load_program(file);
+    Device device;
+    if (uses_board(settings)) {
+      Board::open(system_);
+      device.name = detected_.model + ", VideoCore IV";
+    } else {
+      device = {.name = model_name,
+                .timing = Timing::simulated,
+                .versions = fmt::format("qpu_model={}", model_version)};
+      if (kernel == "ttable") device.note = "its speed rests on an assumed TMU rate";
+    }
+    return device;
+  }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    const Workload workload = workload_of(request);
+    if (!uses_board(request.settings)) {
+      return open_context(std::make_unique<ModelGpu>(Parameters::from(request.settings)), workload,
+                          key);
+    }
+    const std::shared_ptr<Board> board = Board::open(system_);
+    const std::lock_guard guard(mutex_);
+    if (tried_.empty()) known_answer_test(board);
+    if (const Tried trial{workload.design, workload.code}; !tried_.contains(trial)) {
+      try_out(board, workload);
+      tried_.insert(trial);
+    }
+    return open_context(board_gpu(board), workload, key);
+  }
+
+  std::string dump(const Request& request, DumpFormat format) const override {
+    const Code code = workload_of(request).code;
+    const Bytes bytes = bytes_of(code);
+    if (format == DumpFormat::binary) return {bytes.begin(), bytes.end()};
+    if (request.settings.text("program").empty()) return built_in(request).source;
+    std::string text;
+    for (const std::uint64_t word : code) text += disassemble(word) + "\n";
+    return text;
+  }
+
+  std::vector<std::string> devices() const override {
+    std::vector<std::string> lines = {fmt::format("emulator: {}", model_name)};
+    if (detected_.kind == Detected::Kind::videocore4) lines.push_back("board: " + detected_.model);
+    return lines;
+  }
+
+ private:
+  using Tried = std::pair<const Design*, Code>;
+  static constexpr const char* model_name = "VideoCore IV emulator (Raspberry Pi 2 model)";
+
+  bool uses_board(const Settings& settings) const {
+    const std::string& choice = settings.text("device");
+    if (choice == "emulator" || (choice == "auto" && detected_.kind == Detected::Kind::other))
+      return false;
+    if (detected_.kind == Detected::Kind::other) {
+      throw Unavailable(
+          "this is not a Raspberry Pi 0 to 3; leave out qpu.device=board to use the emulator");
+    }
+    if (detected_.kind == Detected::Kind::later_pi) {
+      throw Unavailable(
+          fmt::format("a {} has no VideoCore IV. Use --backend gl for its GPU, or --set "
+                      "qpu.device=emulator for a model of a Pi 2",
+                      detected_.model));
+    }
+    for (const Setting& setting : Parameters::declare()) {
+      if (!settings.given().contains(setting.name)) continue;
+      throw InputError(fmt::format(
+          "qpu.{} sets the model, not a board; add --set qpu.device=emulator", setting.name));
+    }
+    return true;
+  }
+
+  std::shared_ptr<System> system_;
+  Detected detected_;
+  mutable std::mutex mutex_;
+  mutable std::set<Tried> tried_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return make_backend_on(linux_system()); }
+
+std::unique_ptr<Backend> make_backend_on(std::shared_ptr<System> system) {
+  return std::make_unique<QpuBackend>(std::move(system));
+}
+
+}  // namespace aesbench::qpu

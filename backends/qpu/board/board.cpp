@@ -1,0 +1,211 @@
+#include "qpu/board/board.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <thread>
+
+namespace aesbench::qpu {
+namespace {
+
+constexpr std::uint32_t page_bytes = 4096;
+constexpr std::uint32_t physical_bits = 0x3fffffff;
+constexpr std::uint32_t timeout_ms = 900;  // under the 1 s at which Linux gives up
+constexpr std::uint32_t top_bit = 0x80000000;
+constexpr const char* config_file = "/boot/firmware/config.txt (or /boot/config.txt)";
+
+// Word offsets of V3D's registers.
+namespace v3d {
+constexpr std::uint32_t base = 0xc00000, identity = 0x02443356;
+constexpr unsigned ident = 0, clear_counters = 0x670 / 4, enable_counters = 0x674 / 4;
+constexpr unsigned first_counter = 0x680 / 4;  // count and source, in pairs
+}  // namespace v3d
+
+Unavailable blocked(const char* device, int error) {
+  const bool forbidden = error == EACCES || error == EPERM;
+  return Unavailable(fmt::format(
+      "cannot use {}: {}. {}", device, std::strerror(error),
+      forbidden ? "Run as root (sudo), on a kernel without lockdown or strict /dev/mem checks"
+                : "The QPUs need Raspberry Pi's own kernel, which has /dev/vcio and /dev/mem"));
+}
+
+}  // namespace
+
+std::shared_ptr<Board> Board::open(const std::shared_ptr<System>& system) {
+  static std::mutex mutex;
+  static Board* board = nullptr;
+  static int users = 0;
+  std::unique_lock guard(mutex);
+  if (board == nullptr) {
+    std::unique_ptr<Board> fresh(new Board(system));
+    fresh->lock();
+    fresh->enable();
+    fresh->control_ = &fresh->allocate(page_bytes);
+    fresh->map_counters();
+    board = fresh.release();
+  }
+  ++users;
+  guard.unlock();
+  // Closing under the mutex keeps it from overlapping the next opening.
+  return {board, [](Board*) {
+            const std::lock_guard closing(mutex);
+            if (--users == 0) delete std::exchange(board, nullptr);
+          }};
+}
+
+Board::Board(std::shared_ptr<System> system)
+    : system_(std::move(system)), detected_(detect(*system_)) {
+  if (detected_.vc4_loaded) {
+    throw Unavailable(fmt::format(
+        "Linux's vc4 driver owns the QPUs. Remove dtoverlay=vc4-kms-v3d (or vc4-fkms-v3d) from {} "
+        "and reboot",
+        config_file));
+  }
+  if (const int error = system_->open_mailbox()) throw blocked("/dev/vcio", error);
+  if (const int error = system_->open_memory()) throw blocked("/dev/mem", error);
+}
+
+Board::~Board() {
+  if (registers_ != nullptr) system_->unmap(registers_, page_bytes);
+  holdings_.reset();
+  if (lock_file_ >= 0) close(lock_file_);
+}
+
+// A hung GPU is noted in the lock file, which lasts until the next boot.
+void Board::lock() {
+  const std::filesystem::path path = system_->root() / "run/aesbench-qpu.lock";
+  lock_file_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+  if (lock_file_ < 0) throw blocked(path.c_str(), errno);
+  const auto deadline = std::chrono::steady_clock::now() + system_->lock_patience();
+  while (flock(lock_file_, LOCK_EX | LOCK_NB) != 0) {
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw Unavailable(
+          fmt::format("another process is using the QPUs: it holds {}", path.string()));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  if (lseek(lock_file_, 0, SEEK_END) > 0) {
+    throw Unavailable("an earlier launch hung the QPUs. Switch the board off and on");
+  }
+}
+
+void Board::enable() {
+  holdings_ = std::make_unique<Holdings>(*system_);
+  const Holdings::Busy busy(*holdings_);
+  const Reply reply = ask(*system_, Tag::enable_qpus, {1});
+  if (reply.error == EINVAL) {
+    throw Unavailable(
+        "the kernel refused the mailbox call. A 32-bit program on a 64-bit kernel "
+        "needs a kernel from 2019 or later");
+  }
+  // The top bit alone means that they were on already, given that the vc4 driver is absent.
+  if (reply.error != 0 || (reply.first != 0 && reply.first != top_bit)) {
+    throw Unavailable(fmt::format(
+        "the firmware would not enable the QPUs ({}). In {}, set gpu_mem=64 or more and remove any "
+        "vc4-kms-v3d or vc4-fkms-v3d overlay, then reboot",
+        reply.error != 0 ? std::strerror(reply.error) : fmt::format("answer {:#x}", reply.first),
+        config_file));
+  }
+  holdings_->qpus_enabled = reply.first == 0;
+}
+
+// The counters are a bonus: without them, rows just have fewer.
+void Board::map_counters() {
+  if (detected_.peripherals == 0 ||
+      system_->map(detected_.peripherals + v3d::base, page_bytes, registers_) != 0) {
+    return;
+  }
+  if (registers_[v3d::ident] != v3d::identity) {
+    return system_->unmap(std::exchange(registers_, nullptr), page_bytes);
+  }
+  unsigned used = 0;
+  for (const CounterInfo& counter : counter_list) {
+    if (counter.source) registers_[v3d::first_counter + 2 * used++ + 1] = *counter.source;
+  }
+  registers_[v3d::enable_counters] = top_bit | ((1U << used) - 1);
+}
+
+Allocation& Board::allocate(std::size_t bytes) {
+  const std::lock_guard guard(mutex_);
+  const Holdings::Busy busy(*holdings_);
+  const auto entry = std::ranges::find(holdings_->allocations, 0U, &Allocation::handle);
+  if (entry == holdings_->allocations.end()) throw DeviceError("too many QPU contexts are open");
+  const auto size = static_cast<std::uint32_t>(round_up(bytes, page_bytes));
+  entry->bytes = size;
+  entry->handle =
+      ask(*system_, Tag::allocate, {size, page_bytes, detected_.allocation_flags}).first;
+  if (entry->handle != 0) entry->bus = ask(*system_, Tag::lock, {entry->handle}).first;
+  const int error =
+      entry->bus == 0 ? 0 : system_->map(entry->bus & physical_bits, size, entry->words);
+  if (entry->words != nullptr) return *entry;
+  holdings_->give_back(*entry);
+  if (error != 0) throw blocked("/dev/mem", error);
+  throw Unavailable(
+      fmt::format("the firmware cannot spare {} KiB of GPU memory. Set gpu_mem=64 or "
+                  "more in {} and reboot",
+                  size / 1024, config_file));
+}
+
+void Board::release(Allocation& allocation) noexcept {
+  const std::lock_guard guard(mutex_);
+  try {
+    const Holdings::Busy busy(*holdings_);
+    holdings_->give_back(allocation);
+  } catch (const DeviceError&) {
+    return;  // a signal has already given it back
+  }
+}
+
+void Board::check_alive() const {
+  if (holdings_->surrendered()) throw DeviceError("a signal made the driver give the QPUs back");
+  if (holdings_->hung)
+    throw DeviceError("an earlier launch hung the QPUs. Switch the board off and on");
+}
+
+Board::Run Board::execute(std::span<const Job> jobs) {
+  const std::lock_guard guard(mutex_);
+  const Holdings::Busy busy(*holdings_);
+  check_alive();
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    control_->words[2 * i] = jobs[i].uniforms;
+    control_->words[2 * i + 1] = jobs[i].code;
+  }
+  if (registers_ != nullptr) registers_[v3d::clear_counters] = 0xffff;
+  constexpr std::uint32_t flush_caches = 0;
+  const auto start = std::chrono::steady_clock::now();
+  const Reply reply =
+      ask(*system_, Tag::execute,
+          {static_cast<std::uint32_t>(jobs.size()), control_->bus, flush_caches, timeout_ms});
+  Run run{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  if (reply.error == ETIMEDOUT || reply.first != 0) {
+    holdings_->hung = true;
+    const bool noted = ::write(lock_file_, "hung\n", 5) > 0;
+    throw DeviceError(
+        fmt::format("the QPUs timed out and may still be running, so their memory "
+                    "stays allocated. Switch the board off and on{}",
+                    noted ? "" : " before anything else uses them"));
+  }
+  if (reply.error != 0) {
+    throw DeviceError(
+        fmt::format("the firmware refused the launch: {}", std::strerror(reply.error)));
+  }
+  if (registers_ == nullptr) return run;
+  Counters& counters = run.counters.emplace();
+  unsigned used = 0;
+  for (const CounterInfo& counter : counter_list) {
+    if (counter.source) counters.*counter.member = registers_[v3d::first_counter + 2 * used++];
+  }
+  return run;
+}
+
+std::optional<Reply> Board::query(Tag tag, std::uint32_t id, std::uint32_t reply_words) {
+  const std::lock_guard guard(mutex_);
+  const Holdings::Busy busy(*holdings_);
+  const Reply reply = ask(*system_, tag, {id}, reply_words);
+  return reply.error == 0 ? std::optional(reply) : std::nullopt;
+}
+
+}  // namespace aesbench::qpu

@@ -1,0 +1,52 @@
+// A Raspberry Pi's QPUs, enabled and locked against other processes. Contexts share one.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "qpu/board/detect.hpp"
+#include "qpu/board/holdings.hpp"
+#include "qpu/counters.hpp"
+
+namespace aesbench::qpu {
+
+class Board {
+ public:
+  struct Run {
+    double seconds = 0;
+    std::optional<Counters> counters = {};
+  };
+
+  // The process's board, opened if need be. Throws Unavailable with the cause and the cure.
+  static std::shared_ptr<Board> open(const std::shared_ptr<System>& system);
+  Board(const Board&) = delete;
+  ~Board();
+
+  Allocation& allocate(std::size_t bytes);
+  void release(Allocation& allocation) noexcept;
+  Run execute(std::span<const Job> jobs);
+  // Empty if this firmware does not know the tag.
+  std::optional<Reply> query(Tag tag, std::uint32_t id, std::uint32_t reply_words);
+  // Throws if the memory behind the mappings has gone.
+  void check_alive() const;
+
+ private:
+  explicit Board(std::shared_ptr<System> system);
+  void lock();
+  void enable();
+  void map_counters();
+
+  std::shared_ptr<System> system_;
+  Detected detected_;
+  int lock_file_ = -1;
+  std::unique_ptr<Holdings> holdings_;
+  std::mutex mutex_;
+  Allocation* control_ = nullptr;
+  volatile std::uint32_t* registers_ = nullptr;
+};
+
+// One context's use of the board.
+std::unique_ptr<Gpu> board_gpu(std::shared_ptr<Board> board);
+
+}  // namespace aesbench::qpu

@@ -1,0 +1,65 @@
+#include "qpu/emulator/parameters.hpp"
+
+namespace aesbench::qpu {
+namespace {
+
+struct Knob {
+  const char* name;
+  double Parameters::*member;
+  bool whole;
+  double minimum;
+  double maximum;
+  const char* help;
+};
+
+using P = Parameters;
+
+constexpr Knob knobs[] = {
+    {"mhz", &P::mhz, false, 1, 1e4, "V3D clock"},
+    {"tmu_clocks_per_word", &P::tmu_clocks_per_word, false, 0, 100, "a TMU's time for one lane"},
+    {"tmu_latency_clocks", &P::tmu_latency_clocks, true, 0, 1e4, "TMU request to result, on a hit"},
+    {"l2_clocks", &P::l2_clocks, true, 0, 1e4, "what a level-1 miss adds"},
+    {"memory_clocks", &P::memory_clocks, true, 0, 1e4, "what a level-2 miss adds to that"},
+    {"icache_bytes", &P::icache_bytes, true, 256, 1 << 20, "instruction cache of a slice"},
+    {"tmu_cache_bytes", &P::tmu_cache_bytes, true, 64, 1 << 20, "cache of a TMU"},
+    {"uniform_cache_bytes", &P::uniform_cache_bytes, true, 256, 1 << 20,
+     "uniforms cache of a slice"},
+    {"l2_bytes", &P::l2_bytes, true, 256, 1 << 22, "V3D's level-2 cache"},
+    {"dma_load_ns", &P::dma_load_ns, false, 0, 1e5, "start of a DMA load"},
+    {"dma_load_vector_ns", &P::dma_load_vector_ns, false, 0, 1e5, "64 bytes of a DMA load"},
+    {"dma_store_ns", &P::dma_store_ns, false, 0, 1e5, "start of a DMA store"},
+    {"dma_store_vector_ns", &P::dma_store_vector_ns, false, 0, 1e5, "64 bytes of a DMA store"},
+    {"dma_row_ns", &P::dma_row_ns, false, 0, 1e5, "least time for one memory row of a DMA"},
+    {"launch_us", &P::launch_us, false, 0, 1e6, "one mailbox launch"},
+    {"host_us", &P::host_us, false, 0, 1e6, "host overhead for one message"},
+    {"handoff_us", &P::handoff_us, false, 0, 1e6, "passing a launch to a second thread"},
+    {"copy_mbps", &P::copy_mbps, false, 0.001, 1e6, "MB/s of payload, copied in and out"},
+    {"runaway_clocks", &P::runaway_clocks, true, 1, 1e10, "a longer launch is stopped"},
+};
+
+}  // namespace
+
+std::vector<Setting> Parameters::declare() {
+  std::vector<Setting> settings;
+  for (const Knob& knob : knobs) {
+    const double value = Parameters{}.*knob.member;
+    const std::string help = std::string("model: ") + knob.help;
+    const auto whole = [](double number) { return static_cast<std::int64_t>(number); };
+    settings.push_back(knob.whole
+                           ? Setting::integer(knob.name, whole(value), whole(knob.minimum),
+                                              whole(knob.maximum), help)
+                           : Setting::number(knob.name, value, knob.minimum, knob.maximum, help));
+  }
+  return settings;
+}
+
+Parameters Parameters::from(const Settings& settings) {
+  Parameters parameters;
+  for (const Knob& knob : knobs) {
+    parameters.*knob.member =
+        knob.whole ? static_cast<double>(settings.integer(knob.name)) : settings.number(knob.name);
+  }
+  return parameters;
+}
+
+}  // namespace aesbench::qpu

@@ -1,0 +1,40 @@
+// The timing model's parameters. Each is a setting; docs/qpu-model.md gives its source.
+#pragma once
+
+#include <vector>
+
+#include "aesbench/settings.hpp"
+
+namespace aesbench::qpu {
+
+// Raise it when a change to the model moves a figure.
+inline constexpr int model_version = 1;
+
+inline constexpr unsigned clocks_per_instruction = 4;
+
+struct Parameters {
+  double mhz = 250;
+  double tmu_clocks_per_word = 1;
+  double tmu_latency_clocks = 36;
+  double l2_clocks = 12;
+  double memory_clocks = 32;
+  double icache_bytes = 4096;
+  double tmu_cache_bytes = 4096;
+  double uniform_cache_bytes = 1024;
+  double l2_bytes = 32768;
+  double dma_load_ns = 243;
+  double dma_load_vector_ns = 78;
+  double dma_store_ns = 157;
+  double dma_store_vector_ns = 56;
+  double dma_row_ns = 39.4;
+  double launch_us = 75.7;
+  double host_us = 138;
+  double handoff_us = 100;
+  double copy_mbps = 100;
+  double runaway_clocks = 250e6;
+
+  static std::vector<Setting> declare();
+  static Parameters from(const Settings& settings);
+};
+
+}  // namespace aesbench::qpu
