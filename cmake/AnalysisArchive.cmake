@@ -1,14 +1,18 @@
 # Packs the Python package, with the published figures that it reads, as ${analysis_archive}.
 set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
+set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
-file(GLOB analysis_files CONFIGURE_DEPENDS RELATIVE ${scripts} ${scripts}/__main__.py
-     ${scripts}/analysis/*.py ${scripts}/analysis/papers/*.py ${scripts}/analysis/templates/*)
-list(FILTER analysis_files EXCLUDE REGEX "/(test_[^/]*|conftest)\\.py$")
-list(TRANSFORM analysis_files PREPEND ${scripts}/ OUTPUT_VARIABLE analysis_paths)
+file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/analysis/*.py ${scripts}/analysis/templates/*)
+file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*.csv)
 add_custom_command(
   OUTPUT ${analysis_archive}
-  COMMAND ${CMAKE_COMMAND} -E tar cf ${analysis_archive} --format=zip --mtime=2000-01-01
-          ${analysis_files}
-  WORKING_DIRECTORY ${scripts}
-  DEPENDS ${analysis_paths}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${scripts}/analysis ${stage}/analysis
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/analysis/tests ${stage}/analysis/__pycache__
+          ${stage}/analysis/papers/__pycache__
+  COMMAND ${CMAKE_COMMAND} -E copy ${figures} ${stage}/analysis
+  COMMAND ${CMAKE_COMMAND} -E copy ${scripts}/__main__.py ${stage}
+  COMMAND ${CMAKE_COMMAND} -E chdir ${stage} ${CMAKE_COMMAND} -E tar cf ${analysis_archive}
+          --format=zip --mtime=2000-01-01 __main__.py analysis
+  DEPENDS ${code} ${figures} ${scripts}/__main__.py
   VERBATIM)

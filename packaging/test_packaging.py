@@ -78,7 +78,9 @@ def test_the_examples_build_and_run(way, package, tmp_path):
     assert run(tmp_path / "encrypt", "openssl") == "69c4e0d86a7b0430d8cdb78070b4c55a\n"
     program = tmp_path / "own_backend"
     assert " 0 failed" in run(program, "verify", "--backend", "simple")
-    run(program, "--backend", "simple,openssl", "--sizes", "64", "--output", "run.csv", cwd=tmp_path)
+    run(
+        program, "--backend", "simple,openssl", "--sizes", "64", "--output", "run.csv", cwd=tmp_path
+    )
     with (tmp_path / "run.csv").open() as file:
         assert [row["status"] for row in csv.DictReader(file)] == ["ok", "ok"]
     run(program, "report", "run.csv", "--output", "run.md", cwd=tmp_path)

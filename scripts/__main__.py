@@ -1,1 +1,7 @@
 """Entry point of the archive that the aesbench program hands to Python."""
+
+import sys
+
+from analysis.cli import main
+
+sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The commands that read result files: plot, report, compare, gate and reproduce."""

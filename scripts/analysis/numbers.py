@@ -1,0 +1,50 @@
+"""Numbers as spreadsheets save them: decimal commas, grouped digits, rounded exponents."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+_SPACERS = re.compile(r"[\s'’]")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_PLAIN = re.compile(r"\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first cell that can be read only one way."""
+    for cell in cells:
+        marks = re.findall("[.,]", cell)
+        if marks and marks.count(marks[-1]) == 1 and not _AMBIGUOUS.fullmatch(cell):
+            return str(marks[-1])
+    return None
+
+
+def _normal(cell: str, mark: str | None) -> str:
+    text = _SPACERS.sub("", cell)
+    if _AMBIGUOUS.fullmatch(text):
+        if mark is None:
+            raise ValueError("could be a decimal or a thousand; save it without grouping")
+        text = text if mark in text else re.sub("[.,]", "", text)
+    elif grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    text = text.replace(",", ".")
+    if not _PLAIN.fullmatch(text):
+        raise ValueError("is not a number of zero or more")
+    return text
+
+
+def real(cell: str, mark: str | None) -> float:
+    value = float(_normal(cell, mark))
+    if not math.isfinite(value):
+        raise ValueError("is too large")
+    return value
+
+
+def whole(cell: str, mark: str | None) -> int:
+    value = Decimal(_normal(cell, mark))
+    if int(value.as_tuple().exponent) > 0:
+        raise ValueError("has lost digits; save the column as a plain number")
+    if value != value.to_integral_value() or value >= 2**64:
+        raise ValueError("is not a whole number within 64 bits")
+    return int(value)

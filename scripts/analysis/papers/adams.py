@@ -1,0 +1,98 @@
+"""Adams, Gupta, Tine and Kim, Cryptography Acceleration in a RISC-V GPGPU (2021)"""
+
+import csv
+import subprocess
+from pathlib import Path
+
+from .. import published
+from ..errors import FAILED, CommandError
+from ..figure import Axis, Curve, Point
+from ..program import this_program
+from .experiment import Bench, Line, Reproduction, Sweep, count, remarks
+
+_BYTES = 2 << 20
+_CORES = 16  # the paper repeats serial CBC encryption on each; we run it once
+
+Counts = dict[tuple[str, str, str], float]
+
+
+def _other_workloads() -> Counts:
+    """SHA-256 and key expansion, which have a program of their own."""
+    program = Path(this_program()).with_name("aesbench-vortex-paper")
+    if not program.exists():
+        return {}
+    result = subprocess.run([program], capture_output=True, text=True)
+    if result.returncode != 0:
+        raise CommandError(f"{program.name} failed: {result.stderr.strip()}", FAILED)
+    return {
+        (row["workload"], row["variant"], quantity): float(row[quantity])
+        for row in csv.DictReader(result.stdout.splitlines())
+        for quantity in ("instructions", "cycles")
+    }
+
+
+def _with_speed_ups(counts: Counts) -> Counts:
+    speed_ups = {
+        (work, variant, "speed-up"): counts[work, "software", "cycles"] / cycles
+        for (work, variant, quantity), cycles in counts.items()
+        if quantity == "cycles" and variant != "software" and (work, "software", "cycles") in counts
+    }
+    return {**counts, **speed_ups}
+
+
+def reproduce(bench: Bench) -> Reproduction:
+    theirs = _with_speed_ups(published.counts("adams"))
+    sweeps = {
+        (work, variant): Sweep(f"vortex:{variant}", work, (_BYTES,))
+        for variant in ("software", "native", "tuned")
+        for work, _, _ in theirs
+        if work.startswith("aes")
+    }
+    bench.run_side_by_side(sweeps.values())
+    rows = {key: bench.rows(sweep)[_BYTES] for key, sweep in sweeps.items()}
+    ours = _other_workloads()
+    for (work, variant), row in rows.items():
+        if row.cycles:
+            repeats = _CORES if work.endswith("cbc encrypt") else 1
+            ours[work, variant, "cycles"] = row.cycles
+            ours[work, variant, "instructions"] = (row.counter("instructions") or 0) * repeats
+    ours = _with_speed_ups(ours)
+
+    lines = []
+    for key, value in sorted(theirs.items(), key=lambda item: (item[0][2], item[0][0])):
+        work, variant, quantity = key
+        best = ours.get((work, "tuned", quantity)) if variant == "native" else None
+        line = Line(f"{work}, {variant}, {quantity}", value, ours.get(key), best, text=count)
+        if ran := rows.get((work, variant)):
+            fitted = (
+                variant == "native" and quantity != "instructions" and "cbc encrypt" not in work
+            )
+            line.timing, line.remarks = ran.timing, remarks(ran, "fitted: DRAM latency" * fitted)
+        elif key in ours:
+            line.timing = "simulated"
+        else:
+            line.remarks = "aesbench-vortex-paper is not beside this program"
+        lines.append(line)
+
+    works = [
+        work for work, variant, quantity in theirs if (variant, quantity) == ("native", "speed-up")
+    ]
+
+    def curve(label: str, counts: Counts, variant: str, timing: str) -> Curve:
+        values = (counts.get((work, variant, "speed-up")) for work in works)
+        return Curve(
+            "Speed-up over the paper's software",
+            label,
+            [Point(at, value, timing) for at, value in enumerate(values) if value],
+        )
+
+    curves = [
+        curve("native, published", theirs, "native", "published"),
+        curve("vortex:native", ours, "native", "simulated"),
+        curve("vortex:tuned", ours, "tuned", "simulated"),
+    ]
+    names = [
+        work.replace("aes-256-", "").replace("key-expansion-", "keys ").replace(" ", "\n")
+        for work in works
+    ]
+    return Reproduction(lines, {"speed-up": (curves, Axis("", categories=names), Axis("Speed-up"))})

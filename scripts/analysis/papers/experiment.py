@@ -1,0 +1,130 @@
+"""What the reproductions share."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from .. import units
+from ..figure import Axis, Curve, Point
+from ..program import sweep, this_program
+from ..published import PublishedSeries
+from ..rows import Row
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+
+@dataclass
+class Line:
+    experiment: str
+    published: float | None
+    ours: float | None
+    best: float | None = None
+    timing: str = ""
+    remarks: str = ""
+    text: Callable[[float], str] = units.rate
+
+    def cells(self) -> list[str]:
+        published, ours, best = (
+            "" if value is None else self.text(value)
+            for value in (self.published, self.ours, self.best)
+        )
+        # An emulator's time has no error to speak of.
+        error = (
+            f"{self.ours / self.published - 1:+.1%}"
+            if self.ours and self.published and self.timing != "emulated"
+            else ""
+        )
+        return [self.experiment, published, ours, error, best, self.timing, self.remarks]
+
+
+@dataclass
+class Reproduction:
+    lines: list[Line] = field(default_factory=list)
+    figures: dict[str, tuple[list[Curve], Axis, Axis]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    kernel: str
+    work: str
+    sizes: tuple[int, ...]
+    settings: tuple[str, ...] = ()
+
+    def arguments(self) -> list[str]:
+        cipher, direction = self.work.split()
+        sizes = ",".join(map(str, self.sizes))
+        words = ["--backend", self.kernel, "--cipher", cipher, "--direction", direction]
+        return [*words, "--sizes", sizes, *(f"--set={setting}" for setting in self.settings)]
+
+
+class Bench:
+    """Runs each sweep once."""
+
+    def __init__(self) -> None:
+        self._done: dict[Sweep, dict[int, Row]] = {}
+
+    def rows(self, what: Sweep) -> dict[int, Row]:
+        if what not in self._done:
+            self._done[what] = {row.bytes: row for row in sweep(this_program(), what.arguments())}
+        return self._done[what]
+
+    def run_side_by_side(self, sweeps: Iterable[Sweep]) -> None:
+        """For models only: their figures do not depend on the host's load."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            list(pool.map(self.rows, dict.fromkeys(sweeps)))
+
+    @property
+    def any_failed(self) -> bool:
+        return any(row.status == "failed" for rows in self._done.values() for row in rows.values())
+
+
+def remarks(row: Row, *more: str) -> str:
+    if row.status != "ok":
+        return f"{'hardware absent' if row.status == 'unavailable' else row.status}: {row.note}"
+    hardware = "" if row.modelled else f"different hardware: {row.device}"
+    return "; ".join(filter(None, (*more, hardware)))
+
+
+def rate_of(row: Row | None, scope: str) -> float | None:
+    if row is None:
+        return None
+    return row.kernel_bytes_per_second if scope == "kernel" else row.bytes_per_second
+
+
+def rate_lines(
+    paper: PublishedSeries, ours: dict[int, Row], best: dict[int, Row], fitted: Sequence[int] = ()
+) -> list[Line]:
+    return [
+        Line(
+            f"Table {paper.table}: {paper.series}, {paper.direction}, {paper.scope}, "
+            f"{units.exact_size(size)}",
+            rate,
+            rate_of(ours[size], paper.scope),
+            rate_of(best.get(size), paper.scope),
+            ours[size].timing,
+            remarks(ours[size], "fitted" if size in fitted and ours[size].modelled else ""),
+        )
+        for size, rate in paper.rates.items()
+    ]
+
+
+def rate_curves(paper: PublishedSeries, *sweeps: dict[int, Row]) -> list[Curve]:
+    panel = f"{paper.work}, {'kernel' if paper.scope == 'kernel' else 'end to end'}"
+    curves = [
+        Curve(
+            panel,
+            f"{paper.series}, published",
+            [Point(size, rate, "published") for size, rate in paper.rates.items()],
+        )
+    ]
+    for rows in filter(None, sweeps):
+        points = [
+            Point(size, rate, row.timing)
+            for size, row in rows.items()
+            if (rate := rate_of(row, paper.scope))
+        ]
+        curves.append(Curve(panel, next(iter(rows.values())).name, points))
+    return curves

@@ -1,0 +1,72 @@
+"""Rixen, SIMD processing of AES on the Raspberry Pi's GPU (2019)"""
+
+from .. import figure, published, units
+from ..figure import Axis, Curve, Point
+from ..published import PublishedSeries
+from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
+
+
+def _qpus(paper: PublishedSeries) -> int:
+    return int(paper.series.split()[1])
+
+
+def _sweeps(paper: PublishedSeries) -> tuple[Sweep, Sweep]:
+    """The thesis's kernel, and our best under the same conditions."""
+    sizes = tuple(paper.rates)
+    if paper.baseline_for:
+        return Sweep("openssl:no-aes", paper.work, sizes), Sweep("native", paper.work, sizes)
+    settings = [f"qpu.qpus={_qpus(paper)}"]
+    if "500 MHz" in paper.platform:
+        settings += ["qpu.mhz=500", "qpu.device=emulator"]
+    ours, best = (
+        Sweep(f"qpu:{kernel}", paper.work, sizes, tuple(settings))
+        for kernel in (paper.series.split(",")[0], "fixsliced")
+    )
+    return ours, best
+
+
+def _fitted_sizes(paper: PublishedSeries) -> list[int]:
+    if (paper.table, paper.series) != ("5.1", "packed, 12 QPUs"):
+        return []
+    if paper.scope == "kernel":
+        return [min(paper.rates)]
+    return [size for size in paper.rates if size <= 4096 or size >= 16 << 20]
+
+
+def reproduce(bench: Bench) -> Reproduction:
+    papers = published.of_paper("rixen")
+    # A board serves one process at a time, and a measurement wants a quiet host.
+    if next(iter(bench.rows(Sweep("qpu", papers[0].work, (16,))).values())).modelled:
+        bench.run_side_by_side(
+            sweep for paper in papers if not paper.baseline_for for sweep in _sweeps(paper)
+        )
+    lines = []
+    curves: dict[tuple[str, str], Curve] = {}
+    scaling = [Curve("naive, 1 MB", label) for label in ("naive, published", "qpu:naive")]
+    for paper in papers:
+        ours, best = map(bench.rows, _sweeps(paper))
+        new_lines = rate_lines(paper, ours, best, _fitted_sizes(paper))
+        lines += new_lines
+        if paper.table == "7.4":
+            (line,) = new_lines
+            line.remarks = "; ".join(
+                filter(None, (line.remarks, "unknown clock: only the scaling carries over"))
+            )
+            for curve, rate, timing in zip(
+                scaling, (line.published, line.ours), ("published", line.timing), strict=True
+            ):
+                curve.points += [Point(_qpus(paper), rate, timing)] if rate else []
+        elif len(paper.rates) > 1:
+            drawn = () if paper.baseline_for else (ours, best)
+            curves.update(
+                {(curve.panel, curve.label): curve for curve in rate_curves(paper, *drawn)}
+            )
+        else:
+            new_lines[0].experiment += ", 500 MHz"
+    return Reproduction(
+        lines,
+        {
+            "throughput": (list(curves.values()), figure.SIZE, figure.RATE),
+            "scaling": (scaling, Axis("QPUs"), Axis("Throughput, kernel", units.rate)),
+        },
+    )

@@ -1,0 +1,20 @@
+"""Wang and Chu, GPU Accelerated AES Algorithm (2019)"""
+
+from .. import figure, published
+from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
+
+
+def reproduce(bench: Bench) -> Reproduction:
+    lines, curves = [], []
+    for paper in published.of_paper("wang"):
+        kernels = (
+            ("native:textbook", "native")
+            if paper.series == "plain C"
+            else ("cuda:constant", "cuda")
+        )
+        ours, best = (
+            bench.rows(Sweep(kernel, paper.work, tuple(paper.rates))) for kernel in kernels
+        )
+        lines += rate_lines(paper, ours, best)
+        curves += rate_curves(paper, ours, best)
+    return Reproduction(lines, {"throughput": (curves, figure.SIZE, figure.RATE)})

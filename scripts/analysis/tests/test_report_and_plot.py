@@ -1,0 +1,126 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import line, save
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+SIZES = [16 << power for power in range(0, 21, 2)]
+HOSTILE = "<img src=x onerror=document.title=1></script>|$\\frac$"
+
+
+@pytest.fixture
+def results(aesbench):
+    """The card is 90 us behind at first and gains 0.9 ns a byte, so it is even at 100,000 bytes."""
+    model = {"timing": "simulated", "spread": 0}
+    kinds = [
+        {"spread": 0},
+        {
+            "backend": "cuda",
+            "kernel": "t",
+            "fixed": 90e-6,
+            "rate": 1e10,
+            "spread": 0,
+            "device": HOSTILE,
+        },
+        {"backend": "qpu", "kernel": "f", "fixed": 2e-4, "rate": 9e7, **model},
+        {"backend": "vortex", "kernel": HOSTILE, "fixed": 1e-5, "rate": 5e11, **model},
+        {"backend": "gl", "kernel": "c", "fixed": 1e-9, "rate": 1e12, "timing": "emulated"},
+    ]
+    save("run.csv", [line(size=size, **kind) for kind in kinds for size in SIZES])
+
+
+def sections(aesbench, more=""):
+    aesbench(f"report run.csv --output run.md {more}")
+    return Path("run.md").read_text().split("\n## ")[1:]
+
+
+def test_the_report_leads_with_the_answers(aesbench, results):
+    pays, fastest, *_ = sections(aesbench)
+    cuda, qpu, vortex = pays.splitlines()[-3:]
+    for answer in ("Yes, from 97.66 KiB", "90 µs", "| 99% |", "| 100000 |", "openssl:evp on one"):
+        assert answer in cuda
+    assert "Rixen 2019: OpenSSL on the ARM core" in qpu
+    assert "name a --baseline" in vortex
+    assert "| 16 B to 64 KiB | openssl:evp, measured" in fastest
+    assert "| 256 KiB to 16 MiB | cuda:t, measured" in fastest
+    assert "gl:c" not in pays + fastest
+    assert "<img" not in pays.replace("\\<", "")
+
+
+def test_a_baseline_can_be_named(aesbench, results):
+    assert "No, up to 16 MiB" in sections(aesbench, "--baseline OpenSSL")[0].splitlines()[-2]
+    assert sections(aesbench, "--baseline published:rixen")[0].count("Rixen 2019") == 3
+    assert "did you mean 'cuda:t'" in aesbench("report run.csv --output x.md --baseline cuda:y", 2)
+
+
+def test_shards_join_and_reruns_stay_apart(aesbench):
+    for name, size in (("a.csv", 16), ("b.csv", 32), ("c.csv", 16)):
+        save(name, [line(size=size)])
+    aesbench("report a.csv b.csv --output joined.md")
+    aesbench("report a.csv c.csv --output apart.md")
+    assert (
+        "| openssl:evp | aes-128-ecb encrypt | chip | measured | 16 B to 32 B"
+        in Path("joined.md").read_text()
+    )
+    assert "openssl:evp (c.csv)" in Path("apart.md").read_text()
+
+
+def test_the_page_works_offline_on_a_phone(aesbench, results):
+    aesbench("report run.csv --output run.html")
+    options = webdriver.ChromeOptions()
+    for flag in (
+        "--headless",
+        "--no-sandbox",
+        "--disable-dev-shm-usage",
+        "--disable-background-networking",
+    ):
+        options.add_argument(flag)
+    options.add_experimental_option(
+        "mobileEmulation", {"deviceMetrics": {"width": 375, "height": 700, "touch": False}}
+    )
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as page:
+        page.get(Path("run.html").absolute().as_uri())
+
+        def accelerators():
+            cells = page.find_elements("css selector", "section:first-of-type td:first-child")
+            return [cell.text.split(":")[0] for cell in cells if cell.is_displayed()]
+
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 375
+        assert page.title == "aesbench report"
+        assert page.find_elements("tag name", "img") == []
+        page.execute_script(
+            "arguments[0].click()", page.find_element("xpath", "//button[.='Peak rate']")
+        )
+        assert accelerators() == ["qpu", "cuda", "vortex"]
+        page.find_element("id", "text").send_keys("CUDA")
+        assert accelerators() == ["cuda"]
+        mark = page.find_elements("css selector", "[data-tip]")[-1]
+        page.execute_script("arguments[0].scrollIntoView({block: 'center'})", mark)
+        webdriver.ActionChains(page).move_to_element(mark).perform()
+        assert "16 MiB: 9.49 GB/s" in page.find_element("id", "tip").text
+        assert page.get_log("browser") == []
+
+
+def test_a_plot_labels_its_series_and_timings(aesbench, results):
+    aesbench("plot run.csv --output run.svg --published rixen --y latency")
+    picture = Path("run.svg").read_text()
+    for text in ("cuda:t", "simulated", "emulated", "published", "4 KiB", "1 ms", "$\\frac$"):
+        assert f"{text}<" in picture
+
+
+@pytest.mark.parametrize(("name", "magic"), [("x.PNG", b"\x89PNG"), ("x.pdf", b"%PDF")])
+def test_a_setting_can_be_the_x_axis(aesbench, name, magic):
+    save("run.csv", [line(settings=f"qpu.qpus={n}", rate=n * 1e6) for n in (1, 2, 12)])
+    aesbench(f"plot run.csv --x qpus --output {name}")
+    assert Path(name).read_bytes().startswith(magic)
+
+
+def test_a_failure_keeps_the_earlier_picture(aesbench):
+    Path("x.png").write_text("earlier")
+    Path("empty.csv").touch()
+    assert "empty.csv: the file is empty" in aesbench("plot empty.csv --output x.png", 2)
+    assert Path("x.png").read_text() == "earlier"
+    assert sorted(os.listdir()) == ["empty.csv", "x.png"]
