@@ -1,0 +1,52 @@
+find_program(AESBENCH_VERILATOR verilator DOC "Compiles the FPGA cores to C++")
+if(AESBENCH_VERILATOR)
+  execute_process(COMMAND ${AESBENCH_VERILATOR} --version OUTPUT_VARIABLE verilator_banner)
+  string(REGEX MATCH "[0-9]+\\.[0-9]+" verilator_version "${verilator_banner}")
+endif()
+if(NOT verilator_version VERSION_GREATER_EQUAL 5)
+  aesbench_backend_missing(fpga "install verilator, version 5 or later, and build again")
+  return()
+endif()
+execute_process(COMMAND ${AESBENCH_VERILATOR} --getenv VERILATOR_ROOT
+                OUTPUT_VARIABLE verilator_root OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(runtime ${verilator_root}/include)
+
+set(rtl rtl/generated/aes_cores.v rtl/axi_lite_port.sv rtl/aes_engine.sv rtl/aes_stream.sv
+        rtl/aes_lite.sv)
+
+add_library(fpga_models STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
+                               ${runtime}/verilated_vcd_c.cpp)
+target_include_directories(fpga_models SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
+target_link_libraries(fpga_models PUBLIC Threads::Threads)
+# This is Verilator's code: no warnings and no sanitizers, which would slow it many times.
+set_property(TARGET fpga_models PROPERTY COMPILE_OPTIONS -w -O1 -g0)
+
+# fpga_model(NAME Verilator's options...) adds the class VNAME to fpga_models.
+function(fpga_model name)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(
+    OUTPUT ${folder}/all.cxx ${folder}/V${name}.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
+    COMMAND ${AESBENCH_VERILATOR} --cc -O3 --x-assign fast --x-initial fast --trace --trace-depth 1
+            --output-split-cfuncs 2000 -Wno-fatal -Wno-lint --prefix V${name} --Mdir ${folder}
+            ${ARGN} ${rtl}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DOUTPUT=${folder}/all.cxx -P Unite.cmake
+    DEPENDS ${rtl} Unite.cmake ${AESBENCH_VERILATOR}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    VERBATIM)
+  target_sources(fpga_models PRIVATE ${folder}/all.cxx)
+  target_include_directories(fpga_models SYSTEM INTERFACE ${folder})
+endfunction()
+
+fpga_model(pipelined --top-module aes_stream "-GUNROLLED=1'b1")
+fpga_model(iterative --top-module aes_stream "-GUNROLLED=1'b0")
+fpga_model(lite --top-module aes_lite)
+
+aesbench_backend(
+  fpga
+  SOURCES backend.cpp bus.cpp lite_context.cpp rtl.cpp stream_context.cpp trace_file.cpp
+  LIBRARIES fpga_models)
+foreach(file IN LISTS rtl)
+  cmake_path(GET file STEM stem)
+  aesbench_embed(aesbench_fpga fpga_${stem} ${file})
+endforeach()

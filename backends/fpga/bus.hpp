@@ -1,0 +1,53 @@
+// The AXI masters of the host and its DMA engine. They count every edge of the clock.
+#pragma once
+
+#include <string_view>
+
+#include "common/chain.hpp"
+#include "fpga/platform.hpp"
+#include "fpga/rtl.hpp"
+
+namespace aesbench::fpga {
+
+struct Transfer {
+  std::uint64_t cycles = 0;   // from the first beat offered to the last one received
+  std::uint64_t latency = 0;  // from the first beat taken to the first one received
+  std::uint64_t stalls = 0;   // cycles in which the core held a beat back
+};
+
+// Each call throws DeviceError if the design hangs, refuses it or breaks the protocol.
+class Bus {
+ public:
+  // Resets the design.
+  Bus(std::unique_ptr<Rtl> rtl, const Platform& platform);
+
+  std::uint64_t cycles() const { return cycles_; }
+
+  // An access lasts as long as the platform says, with its handshake in the middle.
+  std::uint32_t read(std::uint32_t address);
+  void write(std::uint32_t address, std::uint32_t value);
+  void write_words(std::uint32_t address, Bytes bytes);
+
+  // Polls until the register has a bit of `mask` set.
+  void await(std::uint32_t address, std::uint32_t mask, std::string_view what);
+
+  // One AXI4-Stream packet each way, from a source and to a sink that never pause.
+  Transfer stream(const common::Chunk& chunk);
+
+  void check_watchdog(std::uint64_t waiting_since, std::string_view what);
+  void save_trace() { rtl_->save_trace(); }
+
+  // Resets the design, then lets accesses run at full speed and with a generous watchdog.
+  void reset_for_wipe();
+
+ private:
+  Outputs clock(const Inputs& inputs);
+  void idle_until(std::uint64_t cycle);
+  [[noreturn]] void fail(const std::string& why);
+
+  std::unique_ptr<Rtl> rtl_;
+  Platform platform_;
+  std::uint64_t cycles_ = 0;
+};
+
+}  // namespace aesbench::fpga

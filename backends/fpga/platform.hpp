@@ -1,0 +1,26 @@
+// The system round the core. docs/fpga.md gives the source of each default.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace aesbench::fpga {
+
+// Changes whenever the same settings give other figures.
+inline constexpr int model_version = 1;
+
+struct Platform {
+  double clock_hz = 100e6;
+  unsigned cores = 1;
+  unsigned read_cycles = 20;
+  unsigned write_cycles = 10;
+  std::size_t dma_bytes = 1 << 20;
+  unsigned dma_setup_cycles = 220;
+  unsigned dma_latency_cycles = 45;
+  double dma_percent = 74.64;
+  unsigned watchdog_cycles = 10'000;
+
+  double seconds(double cycles) const { return cycles / clock_hz; }
+};
+
+}  // namespace aesbench::fpga

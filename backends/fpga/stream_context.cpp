@@ -1,0 +1,120 @@
+#include "fpga/bus.hpp"
+#include "fpga/contexts.hpp"
+
+namespace aesbench::fpga {
+namespace {
+
+constexpr std::uint32_t control_register = 0x00;
+constexpr std::uint32_t status_register = 0x04;
+constexpr std::uint32_t iv_registers = 0x10;
+constexpr std::uint32_t key_registers = 0x20;
+constexpr std::uint32_t status_ready = 1;
+
+// Cycles to simulate for one case, before the harness extrapolates.
+constexpr std::size_t exact_cycles = 1 << 23;
+
+std::uint32_t control_word(Cipher cipher, Direction direction) {
+  const std::uint32_t mode = cipher.mode == Mode::ecb ? 0 : cipher.mode == Mode::cbc ? 1 : 2;
+  const std::uint32_t key_size = (cipher.key_bits - 128) / 64;
+  return mode | key_size << 2 | (direction == Direction::decrypt ? 1U : 0U) << 4;
+}
+
+class StreamContext final : public Context {
+ public:
+  StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
+                Bytes key, bool unrolled)
+      : bus_(std::move(rtl), platform),
+        platform_(platform),
+        cipher_(request.cipher),
+        chain_(request.cipher.mode, request.direction),
+        unrolled_(unrolled) {
+    const std::uint64_t began = bus_.cycles();
+    bus_.write_words(key_registers, key);
+    expand_key(control_word(request.cipher, request.direction));
+    setup_cycles_ = static_cast<double>(bus_.cycles() - began);
+  }
+
+  // A reset clears every register but no RAM, so the zeroed key is expanded over the round keys.
+  ~StreamContext() override {
+    try {
+      bus_.reset_for_wipe();
+      if (!unrolled_) expand_key(control_word({Mode::ecb, cipher_.key_bits}, Direction::encrypt));
+    } catch (const Error&) {  // A hung core has been reported already.
+    }
+  }
+
+  void start(const Block& iv) override { chain_.start(iv); }
+
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    profile(in, out, bytes);
+  }
+
+  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    Transfer total;
+    double blocks = 0;
+    double launch_cycles = 0;
+    double dma_cycles = 0;
+    chain_.for_each_chunk(in, out, bytes, platform_.dma_bytes, [&](const common::Chunk& chunk) {
+      const std::uint64_t began = bus_.cycles();
+      if (cipher_.mode != Mode::ecb) bus_.write_words(iv_registers, chunk.iv);
+      launch_cycles += static_cast<double>(bus_.cycles() - began + platform_.dma_setup_cycles);
+      const Transfer transfer = bus_.stream(chunk);
+      total = {total.cycles + transfer.cycles, transfer.latency, total.stalls + transfer.stalls};
+      blocks += static_cast<double>(chunk.blocks());
+      dma_cycles += cycles_added_by_dma(chunk, transfer);
+    });
+    bus_.save_trace();
+
+    const auto cycles = static_cast<double>(total.cycles);
+    Cost cost;
+    cost.cycles = total.cycles;
+    cost.clock_hz = platform_.clock_hz;
+    cost.kernel_seconds = platform_.seconds(launch_cycles + cycles);
+    cost.seconds = platform_.seconds(launch_cycles + cycles + dma_cycles);
+    cost.cpu_seconds = platform_.seconds(launch_cycles);
+    cost.setup_seconds = platform_.seconds(setup_cycles_);
+    cost.counters = {
+        {"latency_cycles", static_cast<double>(total.latency), Counter::Kind::level},
+        {"cycles_per_block", cycles / blocks, Counter::Kind::level},
+        {"stall_cycles", static_cast<double>(total.stalls)},
+        {"launch_seconds", platform_.seconds(launch_cycles)},
+        {"copy_seconds", platform_.seconds(dma_cycles)},
+    };
+    return cost;
+  }
+
+  // The core is empty between transfers, so each whole one adds the same cost.
+  std::optional<Budget> budget() const override {
+    const std::size_t cycles_per_block = unrolled_ && !chain_.serial() ? 1 : cipher_.rounds() + 1;
+    return Budget{exact_cycles / cycles_per_block * block_bytes, platform_.dma_bytes};
+  }
+
+ private:
+  void expand_key(std::uint32_t control) {
+    bus_.write(control_register, control);
+    bus_.await(status_register, status_ready, "key schedule");
+  }
+
+  // The engine runs beside the core, so it adds its latency, and whatever it is slower by.
+  double cycles_added_by_dma(const common::Chunk& chunk, const Transfer& transfer) const {
+    const double moving = static_cast<double>(chunk.blocks()) * 100 / platform_.dma_percent;
+    const auto streaming = static_cast<double>(transfer.cycles - transfer.latency);
+    return platform_.dma_latency_cycles + std::max(0.0, moving - streaming);
+  }
+
+  Bus bus_;
+  Platform platform_;
+  Cipher cipher_;
+  common::Chain chain_;
+  bool unrolled_;
+  double setup_cycles_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Context> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                             const Request& request, Bytes key, bool unrolled) {
+  return std::make_unique<StreamContext>(std::move(rtl), platform, request, key, unrolled);
+}
+
+}  // namespace aesbench::fpga
