@@ -10,5 +10,11 @@ aesbench_backend(
           kernels/simple_compiler.cpp kernels/timetable.cpp kernels/ttable.cpp
   TEST_SETTINGS qpu.device=emulator)
 
+aesbench_test(
+  qpu_test
+  SOURCES tests/board_test.cpp tests/emulator_test.cpp tests/kernel_test.cpp
+  LIBRARIES aesbench_qpu
+  SLOW_FILTER *Slow.*)
+
 aesbench_fuzzer(qpu_fuzz RUNS 20000 SOURCES loader_fuzz.cpp LIBRARIES aesbench_qpu
                 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/tests/example.qasm)

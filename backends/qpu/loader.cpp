@@ -37,6 +37,7 @@ Code parse_binary(std::string_view contents) {
 
 void check(const Code& code) {
   bool ends = false;
+  std::int64_t closed = 0;  // control cannot fall through to this instruction
   const auto size = static_cast<std::int64_t>(code.size());
   for (std::int64_t i = 0; i < size; ++i) {
     const Step step = prepare(code[i]);
@@ -59,8 +60,13 @@ void check(const Code& code) {
       }
     }
     ends |= stops;
+    if (stops || (branches && step.in.branch_condition == branch_always)) closed = after;
   }
   if (!ends) throw InputError("it has no thrend, so it is truncated or could never end");
+  const auto is_nop = [](std::uint64_t word) { return word == encode({}); };
+  if (!std::all_of(code.begin() + closed, code.end(), is_nop)) {
+    throw InputError("its last instructions lead to no thrend or branch, so it is truncated");
+  }
 }
 
 }  // namespace

@@ -1,0 +1,220 @@
+#include <unistd.h>
+
+#include <fstream>
+
+#include "qpu/loader.hpp"
+#include "qpu/tests/support.hpp"
+
+namespace aesbench::qpu::test {
+namespace {
+
+const Backend& backend() {
+  static const auto instance = make_backend();
+  return *instance;
+}
+
+Request emulated(const std::string& kernel, Options options = {}, Cipher cipher = {},
+                 Direction direction = Direction::encrypt) {
+  options["device"] = "emulator";
+  return request_for(backend(), kernel, options, cipher, direction);
+}
+
+Cost run(const Request& request, std::size_t bytes) {
+  return checked_run(backend(), request, bytes);
+}
+
+struct Rates {
+  double kernel, whole;  // kB/s
+};
+
+// As a sweep does it: past three periods, by the line through two shorter messages.
+Rates rates(const Request& request, std::size_t bytes) {
+  const auto budget = backend().open(request, Data(16))->budget();
+  const std::size_t period = budget.value_or(Budget{}).period_bytes;
+  const auto seconds = [&](std::size_t size) {
+    const Cost cost = run(request, size);
+    return Rates{cost.kernel_seconds.value_or(0), cost.seconds.value_or(0)};
+  };
+  Rates time = seconds(bytes < 3 * period ? bytes : period + bytes % period);
+  if (bytes >= 3 * period) {
+    const Rates longer = seconds(2 * period + bytes % period);
+    const std::size_t more = bytes / period - 1;
+    time = {time.kernel + more * (longer.kernel - time.kernel),
+            time.whole + more * (longer.whole - time.whole)};
+  }
+  return {bytes / time.kernel / 1000, bytes / time.whole / 1000};
+}
+
+TEST(Kernels, ChainAcrossOverlappedLaunches) {
+  for (const char* kernel : {"fixsliced", "ttable"}) {
+    for (const Mode mode : {Mode::ecb, Mode::cbc, Mode::ctr}) {
+      const Request request = emulated(kernel, {{"qpus", "2"}}, {mode, 256}, Direction::decrypt);
+      EXPECT_EQ(counter(run(request, 3 * 8192 + (mode == Mode::ctr ? 21 : 32)), "launches"), 4);
+    }
+  }
+}
+
+TEST(Kernels, ACounterCarryEndsALaunch) {
+  Block iv;
+  iv.fill(0xff);
+  iv[15] = 0xd0;
+  const Cost cost = checked_run(backend(), emulated("fixsliced", {}, {Mode::ctr, 128}), 2001, iv);
+  EXPECT_EQ(counter(cost, "launches"), 2);
+}
+
+TEST(Kernels, FixslicedStaysInTheInstructionCache) {
+  for (const Mode mode : {Mode::ecb, Mode::cbc, Mode::ctr}) {
+    for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
+      const Request request = emulated("fixsliced", {{"qpus", "1"}}, {mode, 128}, direction);
+      EXPECT_EQ(counter(run(request, 512), "icache_misses"),
+                counter(run(request, 2048), "icache_misses"));
+    }
+  }
+}
+
+TEST(Kernels, FixslicedTimeIgnoresKeyAndData) {
+  const Request request = emulated("fixsliced");
+  Data zeros(8192);
+  const Cost cost =
+      backend().open(request, Data(16))->profile(zeros.data(), zeros.data(), zeros.size());
+  EXPECT_EQ(cost.cycles, run(request, zeros.size()).cycles);
+}
+
+TEST(Model, EqualCallsCostTheSame) {
+  const auto context = backend().open(emulated("fixsliced"), Data(16));
+  Data data(65536);
+  const Cost first = context->profile(data.data(), data.data(), 4096);
+  context->process(data.data(), data.data(), data.size());
+  EXPECT_EQ(context->profile(data.data(), data.data(), 4096).seconds, first.seconds);
+}
+
+TEST(Model, OnlyOurKernelsOverlapCopies) {
+  const auto hidden = [](const char* kernel) {
+    const Cost cost = run(emulated(kernel), 98304);
+    return cost.kernel_seconds.value_or(0) + cost.cpu_seconds.value_or(0) -
+           cost.seconds.value_or(0);
+  };
+  EXPECT_NEAR(hidden("packed"), 0, 1e-9);
+  EXPECT_GT(hidden("fixsliced"), 400e-6);
+}
+
+TEST(Targets, SmallMessages) {
+  EXPECT_GT(rates(emulated("fixsliced"), 16384).whole, 22446);
+  for (const std::size_t bytes : {16, 64, 256, 512, 768, 1024, 4096, 16384}) {
+    EXPECT_LT(rates(emulated("packed"), bytes).whole,
+              1.1 * rates(emulated("fixsliced"), bytes).whole);
+  }
+}
+
+TEST(TargetsSlow, LargeMessages) {
+  const Rates encrypt = rates(emulated("fixsliced"), 1 << 27);
+  EXPECT_GT(encrypt.kernel, 170000);
+  EXPECT_GT(encrypt.whole, 80000);
+  EXPECT_GT(rates(emulated("fixsliced", {}, {}, Direction::decrypt), 1 << 27).kernel, 140000);
+}
+
+// Rixen's figures, in kB/s. 0 is a row that he lacks, or that has no bound.
+TEST(ThesisSlow, Tables51And52) {
+  struct Row {
+    int log_bytes;
+    double one, twelve, kernel, decrypt_one, decrypt_twelve;
+  };
+  const Row rows[] = {{4, 65, 66, 153, 0, 0},
+                      {6, 261, 265, 615, 0, 0},
+                      {8, 819, 1034, 2415, 0, 0},
+                      {10, 1533, 3715, 8063, 0, 0},
+                      {12, 2298, 10307, 18618, 0, 0},
+                      {14, 2635, 0, 27769, 0, 0},
+                      {16, 2699, 0, 31890, 340, 3582},
+                      {18, 2808, 0, 32576, 342, 3794},
+                      {20, 2833, 0, 33043, 342, 3857},
+                      {22, 2840, 0, 33279, 0, 3860},
+                      {24, 2863, 24309, 33391, 0, 3883},
+                      {26, 0, 24993, 33467, 0, 0},
+                      {27, 0, 25087, 33481, 0, 0}};
+  for (const Row& row : rows) {
+    const auto check = [&](double published, const char* qpus, Direction direction, double bound) {
+      if (published == 0) return;
+      const Request request = emulated("packed", {{"qpus", qpus}}, {}, direction);
+      EXPECT_NEAR(rates(request, 1 << row.log_bytes).whole / published, 1, bound)
+          << row.log_bytes << ' ' << qpus;
+    };
+    const Rates twelve = rates(emulated("packed"), 1 << row.log_bytes);
+    EXPECT_NEAR(twelve.kernel / row.kernel, 1, 0.15) << row.log_bytes;
+    if (row.twelve != 0) {
+      EXPECT_NEAR(twelve.whole / row.twelve, 1, 0.15) << row.log_bytes;
+    }
+    check(row.one, "1", Direction::encrypt, 0.15);
+    check(row.decrypt_one, "1", Direction::decrypt, 0.25);
+    check(row.decrypt_twelve, "12", Direction::decrypt, 0.25);
+  }
+}
+
+TEST(ThesisSlow, Scaling) {
+  const auto gain = [](const char* kernel, const Options& from, const Options& to,
+                       std::size_t bytes) {
+    return rates(emulated(kernel, to), bytes).kernel / rates(emulated(kernel, from), bytes).kernel;
+  };
+  EXPECT_NEAR(gain("naive", {{"qpus", "1"}}, {}, 1000000) / 12.0, 1, 0.05);
+  EXPECT_NEAR(gain("packed", {}, {{"mhz", "500"}}, 1 << 26) / 1.98, 1, 0.05);
+}
+
+struct ProgramFile {
+  std::string path = testing::TempDir() + "qpu-program-" + std::to_string(getpid());
+
+  explicit ProgramFile(const std::string& contents) {
+    std::ofstream(path, std::ios::binary) << contents;
+  }
+  ~ProgramFile() { unlink(path.c_str()); }
+};
+
+TEST(Programs, ADumpLoadsBackWithTheSameCycles) {
+  for (const Kernel& kernel : backend().info().kernels) {
+    for (const DumpFormat format : {DumpFormat::binary, DumpFormat::text}) {
+      const ProgramFile file(backend().dump(emulated(kernel.name), format));
+      EXPECT_EQ(run(emulated(kernel.name, {{"program", file.path}}), 2048).cycles,
+                run(emulated(kernel.name), 2048).cycles);
+    }
+  }
+}
+
+TEST(Programs, TheUsersCodeIsWhatRuns) {
+  const Request request =
+      emulated("packed", {{"program", TEST_SOURCE_DIR "/tests/example.qasm"}, {"qpus", "1"}});
+  const Data in = random_data(256, 3);
+  Data out(in.size());
+  backend().open(request, Data(16))->process(in.data(), out.data(), in.size());
+  EXPECT_EQ(out, in);
+}
+
+TEST(Programs, EveryTruncationIsRefused) {
+  const std::string whole = backend().dump(emulated("packed"), DumpFormat::binary);
+  for (std::size_t size = 0; size < whole.size(); size += 4) {
+    EXPECT_THROW(parse_program(whole.substr(0, size)), InputError) << size;
+  }
+}
+
+TEST(Programs, BadFilesNameTheCause) {
+  const std::pair<std::string, const char*> cases[] = {
+      {std::string("\177ELF\1\1\1\0", 8), "ELF"},
+      {std::string(64, '\0'), "breakpoint"},
+      {"nop\r\nint main() {}\r\n", "line 2: unknown instruction 'int'"},
+      {std::string(largest_program_file + 1, ' '), "1 MiB"}};
+  for (const auto& bad : cases) {
+    const ProgramFile file(bad.first);
+    const Request request = emulated("packed", {{"program", file.path}});
+    expect_error<InputError>([&] { backend().probe("packed", request.settings); }, bad.second);
+  }
+  expect_error<InputError>([] { load_program("/no/such/file"); }, "No such file");
+  EXPECT_EQ(parse_program("\xef\xbb\xbfNOP; THREND\r\n\r\nnop\nnop").size(), 3);
+}
+
+TEST(Programs, ARunawayIsStopped) {
+  const ProgramFile file("on: brr -, on\nnop\nnop\nnop\nthrend\nnop\nnop");
+  const Request request =
+      emulated("packed", {{"program", file.path}, {"runaway_clocks", "100000"}});
+  expect_error<DeviceError>([&] { run(request, 16); }, "runaway");
+}
+
+}  // namespace
+}  // namespace aesbench::qpu::test

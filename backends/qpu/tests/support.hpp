@@ -1,0 +1,68 @@
+#pragma once
+
+#include <gtest/gtest.h>
+#include <openssl/evp.h>
+
+#include <map>
+#include <random>
+
+#include "qpu/backend.hpp"
+
+namespace aesbench::qpu::test {
+
+using Data = std::vector<std::uint8_t>;
+using Options = std::map<std::string, std::string>;
+
+inline Data random_data(std::size_t bytes, unsigned seed) {
+  std::minstd_rand random(seed);
+  Data data(bytes);
+  for (std::uint8_t& byte : data) byte = random() >> 8;
+  return data;
+}
+
+inline Request request_for(const Backend& backend, const std::string& kernel,
+                           const Options& options = {}, Cipher cipher = {},
+                           Direction direction = Direction::encrypt) {
+  Request request{kernel, cipher, direction, Settings(backend.info().settings)};
+  for (const auto& [name, value] : options) request.settings.set(name, value);
+  return request;
+}
+
+// Runs a random message in place, and compares it with OpenSSL's result.
+inline Cost checked_run(const Backend& backend, const Request& request, std::size_t bytes,
+                        const Block& iv = {1, 2, 3}) {
+  const Data key = random_data(request.cipher.key_bytes(), 1);
+  Data data = random_data(bytes, 2), expected(bytes);
+  EVP_CIPHER_CTX* reference = EVP_CIPHER_CTX_new();
+  EVP_CipherInit(reference, EVP_get_cipherbyname(to_string(request.cipher).c_str()), key.data(),
+                 iv.data(), request.direction == Direction::encrypt ? 1 : 0);
+  EVP_CIPHER_CTX_set_padding(reference, 0);
+  int written = 0;
+  EVP_CipherUpdate(reference, expected.data(), &written, data.data(), static_cast<int>(bytes));
+  EVP_CIPHER_CTX_free(reference);
+  const auto context = backend.open(request, key);
+  context->start(iv);
+  Cost cost = context->profile(data.data(), data.data(), bytes);
+  EXPECT_TRUE(data == expected) << request.kernel << ' ' << to_string(request.cipher) << ' '
+                                << to_string(request.direction) << ' ' << bytes;
+  return cost;
+}
+
+inline double counter(const Cost& cost, const std::string& name) {
+  for (const Counter& candidate : cost.counters) {
+    if (candidate.name == name) return candidate.value;
+  }
+  return -1;
+}
+
+template <typename Thrown, typename Action>
+void expect_error(Action action, const std::string& words) {
+  try {
+    action();
+    ADD_FAILURE() << "no error about " << words;
+  } catch (const Thrown& error) {
+    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
+  }
+}
+
+}  // namespace aesbench::qpu::test
