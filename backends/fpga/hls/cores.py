@@ -6,11 +6,10 @@ ignores `key_size` and `decrypt`. To decrypt, the caller supplies the round keys
 
 import functools
 
-import veriloggen as vg
-from veriloggen.thread import Thread
-
 import aes
+import veriloggen as vg
 from operators import Module, Signal, Value, chain_branches, datapath, register, rotated, split
+from veriloggen.thread import Thread
 
 
 def clocked(name: str) -> tuple[Module, Signal, Signal]:
@@ -70,11 +69,8 @@ def key_schedule() -> Module:
             busy.value, word.value, index.value, phase.value, rcon.value = 1, given, 0, 1, 1
             while phase != 0:
                 word.value, earlier.value, index.value, phase.value = (
-                    given,
-                    history,
-                    index + 1,
-                    step,
-                )
+                    given, history, index + 1, step,
+                )  # fmt: skip
             while index != last:
                 if phase == 0:
                     word.value, rcon.value, earlier.value, index.value, phase.value = (

@@ -112,7 +112,10 @@ def lookup(name: str, table: Sequence[int]) -> Callable[[Value], Value]:
         "CONTENTS", vg.Cat(*(vg.Int(row, 128, base=16) for row in reversed(rows))), width=2048
     )
     address = module.Input("x", 8)
-    module.Output("y", 8).assign(vg.EmbeddedNumeric(f"{contents.name}[{{{address}, 3'd0}} +: 8]"))
+    # By way of an aligned word, since Verilator would test each byte for straddling two.
+    word = module.Wire("word", 32)
+    word.assign(vg.EmbeddedNumeric(f"{contents.name}[{{{address}[7:2], 5'd0}} +: 32]"))
+    module.Output("y", 8).assign(vg.EmbeddedNumeric(f"{word}[{{{address}[1:0], 3'd0}} +: 8]"))
     return lambda value: instance(module, value)
 
 

@@ -38,7 +38,7 @@ module aes_stream #(
     input  logic         m_axis_tready
 );
   localparam logic [3:0] CONTROL = 0, STATUS = 1, FEATURES = 2, IV = 4, KEY = 8;
-  localparam logic [1:0] ECB = 0, CBC = 1, CTR = 2;
+  localparam logic [1:0] ECB = 0, CTR = 2;
   // A block enters only when a queue slot awaits its result, so the cipher never has to stall.
   // For a block a cycle, the slots must outnumber the cycles that AES-256 spends inside.
   localparam int SLOT_BITS = UNROLLED ? 5 : 1;
@@ -54,14 +54,14 @@ module aes_stream #(
   logic [31:0] read_data;
   logic [255:0] key;
   logic [4:0] control;
-  logic [1:0] mode, key_size;
-  logic decrypt, supported, to_iv, to_key;
+  logic [1:0] key_size;
+  logic cbc, ctr, decrypt, supported, to_iv, to_key;
 
   axi_lite_port #(.ADDRESS_BITS(6)) registers (.*);
 
-  assign mode = MODES ? control[1:0] : ECB;
+  assign {ctr, cbc} = MODES ? control[1:0] : ECB;
   assign key_size = FULL ? control[3:2] : 2'd0;
-  assign decrypt = FULL && control[4] && mode != CTR;
+  assign decrypt = FULL && control[4] && !ctr;
 
   assign to_iv = write_address[3:2] == IV[3:2];
   assign to_key = write_address >= KEY;
@@ -72,7 +72,7 @@ module aes_stream #(
       (write_address == CONTROL ? s_axi_wstrb[0] && !supported : !to_iv && !to_key);
   assign read_data = read_address == CONTROL ? {27'b0, control} :
                      read_address == STATUS ? {30'b0, busy, keyed && !load && !loading} :
-                     read_address == FEATURES ? {29'b0, MODES, FULL, UNROLLED} : 32'b0;
+                     read_address == FEATURES ? {29'b0, 1'(MODES), 1'(FULL), 1'(UNROLLED)} : '0;
 
   always_ff @(posedge aclk) begin
     load <= 1'b0;
@@ -95,20 +95,18 @@ module aes_stream #(
   // The modes
 
   logic ready, start, done, serial, advance;
-  logic [127:0] chain, next_chain, block, result, mask, masked;
-  logic [127:0] masks[2**SLOT_BITS];  // what to XOR with the result of each block in flight
+  logic [127:0] chain, next_chain, result, masked;
+  (* keep *) logic [127:0] block;  // one LUT a bit; Yosys would otherwise spread it over two
   logic [SLOT_BITS:0] started, finished, sent;  // counts of blocks, modulo twice the slots
 
   aes_engine #(.UNROLLED(UNROLLED), .FULL(FULL)) engine (.clock(aclk), .reset(!aresetn), .*);
 
-  assign serial = mode == CBC && !decrypt;
-  assign block = mode == CTR ? chain : serial ? s_axis_tdata ^ chain : s_axis_tdata;
-  assign mask = decrypt ? chain : s_axis_tdata;
-  assign masked = mode == ECB || serial ? result : result ^ masks[finished[SLOT_BITS-1:0]];
+  assign serial = cbc && !decrypt;
+  assign block = ctr ? chain : serial ? s_axis_tdata ^ chain : s_axis_tdata;
   assign next_chain = writing && !busy ? {4{s_axi_wdata}} :
                       serial ? masked :
                       decrypt ? s_axis_tdata : swap_bytes(swap_bytes(chain) + 128'd1);
-  assign advance = serial ? done : start && mode != ECB;
+  assign advance = serial ? done : start && (cbc || ctr);
 
   always_ff @(posedge aclk) begin
     for (int i = 0; i < 16; i++) begin
@@ -117,6 +115,25 @@ module aes_stream #(
       end
     end
     if (!aresetn) chain <= '0;
+  end
+
+  // CTR's data, or the ciphertext before in CBC decryption, waits for the cipher's result.
+  logic unmasked;
+  logic [127:0] mask;
+  assign unmasked = !ctr && !(cbc && decrypt);
+  assign mask = decrypt ? chain : s_axis_tdata;
+
+  if (UNROLLED) begin : many_in_flight
+    logic [127:0] masks[2**SLOT_BITS];
+    always_ff @(posedge aclk) if (start) masks[started[SLOT_BITS-1:0]] <= mask;
+    assign masked = unmasked ? result : result ^ masks[finished[SLOT_BITS-1:0]];
+  end else begin : one_in_flight
+    logic [127:0] held;
+    always_ff @(posedge aclk) begin
+      if (unmasked) held <= '0;
+      else if (start) held <= mask;
+    end
+    assign masked = MODES ? result ^ held : result;
   end
 
   // The queue
@@ -137,7 +154,6 @@ module aes_stream #(
 
   always_ff @(posedge aclk) begin
     if (start) begin
-      masks[started[SLOT_BITS-1:0]] <= mask;
       framing[started[SLOT_BITS-1:0]] <= {s_axis_tlast, s_axis_tkeep};
       started <= started + 1'b1;
     end
