@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+#include <strings.h>
+
+#include "cuda/context.hpp"
+
+namespace aesbench::embedded {
+std::string_view cuda_ttable();
+std::string_view cuda_bitsliced();
+std::string_view cuda_constant();
+}  // namespace aesbench::embedded
+
+namespace aesbench::cuda {
+namespace {
+
+BackendInfo describe() {
+  using enum Mode;
+  return {
+      "cuda",
+      "NVIDIA GPUs, from Turing on",
+      {{.name = "ttable",
+        .summary = "conflict-free tables in shared memory",
+        .batch_bytes = {512, 4096, 16384, 65536}},
+       {.name = "bitsliced",
+        .summary = "32 blocks a thread, in registers",
+        .modes = {ecb, ctr},
+        .constant_time = true,
+        .batch_bytes = {512, 16384, 65536}},
+       {.name = "constant",
+        .summary = "Wang and Chu's tables in constant memory",
+        .modes = {ecb},
+        .batch_bytes = {512, 4096}}},
+      {Setting::text("device", "0", "a card's number, or `host` to run the kernels on the CPU"),
+       Setting::integer("streams", 4, 1, 32, "streams that chunks take turns on"),
+       Setting::choice("memory", {"pinned", "pageable"}, "the host buffers of a sweep"),
+       Setting::integer("chunk", 4 << 20, 16, 1 << 30, "the most bytes in one copy and launch"),
+       Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits")}};
+}
+
+std::shared_ptr<const Runtime> runtime_for(const Settings& settings) {
+  const std::string& device = settings.text("device");
+  if (strcasecmp(device.c_str(), "host") == 0) return open_host();
+  if (device.empty() || device.size() > 3 ||
+      device.find_first_not_of("0123456789") != std::string::npos) {
+    throw InputError(fmt::format("cuda.device takes a card's number or `host`, not '{}'", device));
+  }
+  return open_card(std::stoi(device));
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend() : Backend(describe()) {}
+
+  Device probe(const std::string&, const Settings& settings) const override {
+    return runtime_for(settings)->properties().device;
+  }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    return open_context(runtime_for(request.settings), request, key);
+  }
+
+  std::string dump(const Request& request, DumpFormat format) const override {
+    if (format == DumpFormat::binary)
+      throw Unsupported("for CUDA machine code, run cuobjdump on this program");
+    if (request.kernel == "constant") return std::string(embedded::cuda_constant());
+    return std::string(request.kernel == "ttable" ? embedded::cuda_ttable()
+                                                  : embedded::cuda_bitsliced());
+  }
+
+  std::vector<std::string> devices() const override {
+    auto lines = list_cards();
+    lines.emplace_back("host: the kernels on the CPU, emulated");
+    return lines;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<CudaBackend>(); }
+
+}  // namespace aesbench::cuda

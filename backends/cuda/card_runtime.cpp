@@ -1,0 +1,194 @@
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+#include "cuda/kernels/entries.hpp"
+#include "cuda/runtime.hpp"
+
+namespace aesbench::cuda {
+namespace {
+
+void check(cudaError_t error, const char* call) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();  // so that the next case does not inherit it
+  throw DeviceError(
+      fmt::format("{}: {} ({})", call, cudaGetErrorName(error), cudaGetErrorString(error)));
+}
+
+#define CHECKED(function, ...) check(function(__VA_ARGS__), #function)
+
+// The current card belongs to the thread, and a context may move between threads.
+void use(int card) { CHECKED(cudaSetDevice, card); }
+
+using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  CHECKED(cudaEventCreate, &event);
+  return {event, cudaEventDestroy};
+}
+
+class CardStream final : public Stream {
+ public:
+  explicit CardStream(int card) : card_(card) {
+    use(card_);
+    CHECKED(cudaStreamCreateWithFlags, &stream_, cudaStreamNonBlocking);
+  }
+  ~CardStream() override {
+    cudaStreamSynchronize(stream_);
+    cudaStreamDestroy(stream_);
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    use(card_);
+    CHECKED(cudaMemcpyAsync, to, from, bytes, cudaMemcpyHostToDevice, stream_);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    use(card_);
+    CHECKED(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDeviceToHost, stream_);
+  }
+
+  void clear(void* memory, std::size_t bytes) override {
+    use(card_);
+    CHECKED(cudaMemsetAsync, memory, 0, bytes, stream_);
+  }
+
+  void launch(const Launch& launch, const Job& job) override {
+    use(card_);
+    const void* kernel = device_kernel(launch.variant);
+    if (kernel != prepared_) {
+      // A kernel must ask before it may use more than 48 KiB.
+      CHECKED(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+              static_cast<int>(launch.shared_bytes));
+      prepared_ = kernel;
+    }
+    void* arguments[] = {const_cast<Job*>(&job)};
+    CHECKED(cudaLaunchKernel, kernel, dim3(launch.grid), dim3(launch.threads), arguments,
+            launch.shared_bytes, stream_);
+  }
+
+  void wait() override { CHECKED(cudaStreamSynchronize, stream_); }
+
+  double timed_launch(const Launch& what, const Job& job) override {
+    use(card_);
+    const Event before = make_event();
+    const Event after = make_event();
+    wait();
+    CHECKED(cudaEventRecord, before.get(), stream_);
+    launch(what, job);
+    CHECKED(cudaEventRecord, after.get(), stream_);
+    wait();
+    float milliseconds = 0;
+    CHECKED(cudaEventElapsedTime, &milliseconds, before.get(), after.get());
+    return 1e-3 * milliseconds;
+  }
+
+ private:
+  int card_;
+  cudaStream_t stream_ = nullptr;
+  const void* prepared_ = nullptr;
+};
+
+int count_cards() {
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error == cudaSuccess) return count;
+  throw Unavailable(fmt::format(
+      "{} ({}); install NVIDIA's driver for CUDA {} or later, or use --set cuda.device=host",
+      error == cudaErrorNoDevice ? "no NVIDIA card was found"
+                                 : "NVIDIA's driver is missing or too old",
+      cudaGetErrorName(error), CUDART_VERSION / 1000));
+}
+
+class CardRuntime final : public Runtime {
+ public:
+  explicit CardRuntime(int card) : card_(card) {
+    cudaDeviceProp found{};
+    int driver = 0;
+    CHECKED(cudaGetDeviceProperties, &found, card);
+    CHECKED(cudaDriverGetVersion, &driver);
+    if (10 * found.major + found.minor < 75) {
+      throw Unavailable(
+          fmt::format("{} is older than Turing, the first that is supported", found.name));
+    }
+    properties_ = {{.name = found.name,
+                    .versions = fmt::format("cuda={};driver={};sm={}{}", CUDART_VERSION, driver,
+                                            found.major, found.minor)},
+                   static_cast<unsigned>(found.multiProcessorCount),
+                   found.sharedMemPerBlockOptin,
+                   static_cast<std::size_t>(found.l2CacheSize)};
+  }
+
+  const Properties& properties() const override { return properties_; }
+
+  std::size_t free_bytes() const override {
+    use(card_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    CHECKED(cudaMemGetInfo, &free, &total);
+    return free;
+  }
+
+  Buffer device_memory(std::size_t bytes) const override {
+    use(card_);
+    void* memory = nullptr;
+    CHECKED(cudaMalloc, &memory, bytes);
+    return {static_cast<std::uint8_t*>(memory), cudaFree};
+  }
+
+  Buffer pinned_memory(std::size_t bytes) const override {
+    use(card_);
+    void* memory = nullptr;
+    CHECKED(cudaMallocHost, &memory, bytes);
+    return {static_cast<std::uint8_t*>(memory), cudaFreeHost};
+  }
+
+  std::unique_ptr<Stream> stream() const override { return std::make_unique<CardStream>(card_); }
+
+  std::optional<Telemetry> telemetry() const override {
+    // Pinned memory has the same address on the card.
+    const Buffer result = pinned_memory(sizeof(double));
+    auto* hertz = reinterpret_cast<double*>(result.get());
+    void* arguments[] = {&hertz};
+    int nominal_khz = 0;
+    CHECKED(cudaLaunchKernel, clock_kernel(), dim3(1), dim3(1), arguments, 0, nullptr);
+    CHECKED(cudaStreamSynchronize, nullptr);
+    CHECKED(cudaDeviceGetAttribute, &nominal_khz, cudaDevAttrClockRate, card_);
+    return Telemetry{*hertz, 1e3 * nominal_khz};
+  }
+
+ private:
+  int card_;
+  Properties properties_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Runtime> open_card(int index) {
+  static std::mutex mutex;
+  static std::map<int, std::shared_ptr<const Runtime>> opened;
+  const std::lock_guard lock(mutex);
+  if (const int count = count_cards(); index >= count) {
+    throw Unavailable(fmt::format("there is no card {}; this machine has {}", index, count));
+  }
+  auto& runtime = opened[index];
+  if (!runtime) runtime = std::make_shared<CardRuntime>(index);
+  return runtime;
+}
+
+std::vector<std::string> list_cards() {
+  std::vector<std::string> cards;
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return cards;
+  for (int card = 0; card < count; ++card) {
+    cudaDeviceProp found{};
+    CHECKED(cudaGetDeviceProperties, &found, card);
+    cards.push_back(fmt::format("{}: {}", card, found.name));
+  }
+  return cards;
+}
+
+}  // namespace aesbench::cuda
