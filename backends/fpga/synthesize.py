@@ -4,6 +4,7 @@ import argparse
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -32,14 +33,9 @@ class Design:
 DESIGNS = [
     Design("pipelined", "full", "aes_stream", {"UNROLLED": 1}),
     Design("pipelined", "encrypt128", "aes_stream", {"UNROLLED": 1, "FULL": 0}),
-    Design("pipelined", "encrypt128-ecb", "aes_stream", {"UNROLLED": 1, "FULL": 0, "MODES": 0}),
-    Design("iterative", "full", "aes_stream", {"UNROLLED": 0}, True),
-    Design("iterative", "encrypt128", "aes_stream", {"UNROLLED": 0, "FULL": 0}, True),
-    Design(
-        "iterative", "encrypt128-ecb", "aes_stream", {"UNROLLED": 0, "FULL": 0, "MODES": 0}, True
-    ),
-    Design("lite", "1-core", "aes_lite", {"CORES": 1}, True),
-    Design("lite", "8-cores", "aes_lite", {"CORES": 8}),
+    Design("iterative", "full", "aes_stream", {"UNROLLED": 0}),
+    Design("iterative", "encrypt128", "aes_stream", {"UNROLLED": 0, "FULL": 0}, route=True),
+    Design("lite", "1-core", "aes_lite", {"CORES": 1}),
 ]
 
 
@@ -107,7 +103,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         # The WebAssembly build of nextpnr sees only files below its working folder.
         folder = Path(shutil.copytree(RTL, Path(name) / "rtl"))
-        tools = f"{run(['yosys', '-V'], folder)}; {run([nextpnr, '-V'], folder).splitlines()[-1]}"
+        banners = run(["yosys", "-V"], folder) + run([nextpnr, "-V"], folder)
+        tools = "; ".join(re.findall(r"(?:Yosys |nextpnr-)\d[\d.]*", banners))
         for design in DESIGNS:
             row = {
                 "kernel": design.kernel,

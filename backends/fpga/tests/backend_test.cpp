@@ -228,7 +228,7 @@ TEST(Trace, HoldsThePortsAtTheClocksPeriodEvenAfterAHang) {
   const std::string path = testing::TempDir() + "fpga_trace_" + std::to_string(getpid()) + ".vcd";
   const auto take_text = [&] {
     std::ifstream file(path);
-    const std::string text(std::istreambuf_iterator<char>(file), {});
+    std::string text(std::istreambuf_iterator<char>(file), {});
     std::filesystem::remove(path);
     return text;
   };
