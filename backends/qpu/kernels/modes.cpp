@@ -85,7 +85,7 @@ class ModeWriter {
     const Value four_blocks = graph.apply(MulOp::mul24, step, 4);
     Values numbers = {graph.read(reg::chain)};
     while (numbers.size() < vectors_) numbers.push_back(numbers.back() + four_blocks);
-    const Values blocks = reverse_bytes(graph, numbers);
+    Values blocks = reverse_bytes(graph, numbers);
     const Value stride_blocks = graph.apply(AddOp::shr, graph.read(reg::stride), 4);
     graph.assign(reg::chain, numbers[0] + graph.apply(MulOp::mul24, stride_blocks, step));
     return blocks;
