@@ -189,6 +189,8 @@ int dispatch(int argc, char** argv, const Backends& backends) {
                                  app.get_subcommands()[0]->get_name()));
   }
   install_interrupt_handlers();
+  // A named output may be /dev/stdout, which must then stay what it is.
+  if (enc.out == "-" && dump.output == "-") reserve_stdout();
   if (listing->parsed()) return list_command(backends, list);
   if (verifying->parsed()) return verify_command(backends, verify);
   if (encrypting->parsed()) return enc_command(backends, enc);

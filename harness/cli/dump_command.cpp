@@ -18,7 +18,7 @@ int dump_command(const Backends& backends, const DumpOptions& options) {
     NewFile file(options.output);
     file.write(code);
     file.commit();
-  } else if (format == DumpFormat::binary && isatty(STDOUT_FILENO) == 1) {
+  } else if (format == DumpFormat::binary && isatty(stdout_descriptor()) == 1) {
     throw InputError("binary code would garble the terminal; redirect it, or add --output FILE");
   } else {
     print(code);

@@ -16,6 +16,11 @@
 #include "system/interrupt.hpp"
 
 namespace aesbench {
+namespace {
+
+int reserved_stdout = STDOUT_FILENO;
+
+}  // namespace
 
 void throw_file_error(std::string_view action, const std::string& name) {
   throw InputError(fmt::format("cannot {} '{}': {}; check the path, its permissions and free space",
@@ -30,7 +35,14 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
   }
 }
 
-void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
+void reserve_stdout() {
+  reserved_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+int stdout_descriptor() { return reserved_stdout; }
+
+void print(std::string_view text) { write_all(reserved_stdout, text, "standard output"); }
 
 void warn(std::string_view text) {
   std::fputs(fmt::format("aesbench: {}\n", text).c_str(), stderr);

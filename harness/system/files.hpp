@@ -11,6 +11,11 @@ namespace aesbench {
 [[noreturn]] void throw_file_error(std::string_view action, const std::string& name);
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name);
+
+// Keeps stdout for print() alone: whatever a driver prints goes to stderr from now on.
+void reserve_stdout();
+int stdout_descriptor();
+
 void print(std::string_view text);
 void warn(std::string_view text);
 

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "system/files.hpp"
+
 namespace aesbench {
 namespace {
 
@@ -35,7 +37,7 @@ void on_signal(int number) {
     return;
   }
   if (!words().file_to_remove.empty()) unlink(words().file_to_remove.c_str());
-  say(STDOUT_FILENO, words().to_stdout);
+  say(stdout_descriptor(), words().to_stdout);
   say(STDERR_FILENO, words().to_stderr);
   _exit(number == SIGINT ? interrupted_status : 128 + number);
 }

@@ -20,7 +20,9 @@ def compiled(tmp_path_factory):
     cubin = tmp_path_factory.mktemp("cuda") / "entries.cubin"
     command = [NVCC, "-std=c++20", "-O3", f"-I{BACKENDS}", "-arch=sm_90", "-cubin", "-Xptxas=-v"]
     source = BACKENDS / "cuda/kernels/entries.cu"
-    result = subprocess.run([*command, source, "-o", cubin], capture_output=True, text=True, check=True)
+    result = subprocess.run(
+        [*command, source, "-o", cubin], capture_output=True, text=True, check=True
+    )
     return cubin, result.stderr
 
 

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+#include <strings.h>
+
+#include "gl/kernels.hpp"
+
+namespace aesbench::gl {
+namespace {
+
+BackendInfo describe() {
+  return {"gl",
+          "any GPU with OpenGL ES, through headless EGL",
+          {{.name = "compute",
+            .summary = "a T-table in an ES 3.1 compute shader",
+            .batch_bytes = {group_size * block_bytes}},
+           {.name = "fragment",
+            .summary = "Pilkington and Irwin's ES 2.0 fragment shaders",
+            .modes = {Mode::ecb},
+            .directions = {Direction::encrypt},
+            .batch_bytes = {4096}}},
+          {Setting::text("device", "auto", "an EGL device's number; auto prefers a real GPU"),
+           Setting::choice(
+               "table", {"auto", "constant", "texture", "shared"},
+               "where `compute` keeps its table; auto is constant in software, else shared"),
+           Setting::integer("chunk", 4 << 20, 16, 1 << 30,
+                            "the most bytes in one dispatch of `compute`"),
+           Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
+}
+
+// A software renderer only if there is no GPU at all; a GPU that will not open is reported.
+Renderer& best_renderer() {
+  Renderer* software = nullptr;
+  std::string trouble;
+  for (int index = 0; index < Renderer::count(); ++index) {
+    try {
+      Renderer& renderer = Renderer::at(index);
+      if (!renderer.in_software()) return renderer;
+      software = &renderer;
+    } catch (const Unavailable& error) {
+      trouble =
+          fmt::format("EGL device {}: {}; or pick another with gl.device", index, error.what());
+    }
+  }
+  if (!trouble.empty()) throw Unavailable(trouble);
+  if (software == nullptr)
+    throw Unavailable("EGL finds no device; install libegl-mesa0 and libgl1-mesa-dri");
+  return *software;
+}
+
+Renderer& renderer_for(const std::string& kernel, const Settings& settings) {
+  const std::string& device = settings.text("device");
+  const bool automatic = strcasecmp(device.c_str(), "auto") == 0;
+  if (!automatic && (device.empty() || device.size() > 3 ||
+                     device.find_first_not_of("0123456789") != std::string::npos)) {
+    throw InputError(fmt::format("gl.device takes a device's number or `auto`, not '{}'", device));
+  }
+  Renderer& renderer = automatic ? best_renderer() : Renderer::at(std::stoi(device));
+  if (kernel == "compute" && renderer.limits().groups == 0) {
+    throw Unavailable(renderer.device().name + " has no OpenGL ES 3.1; use gl:fragment");
+  }
+  return renderer;
+}
+
+std::string table_place(const Settings& settings) {
+  const std::string& place = settings.text("table");
+  if (place != "auto") return place;
+  return renderer_for("compute", settings).in_software() ? "constant" : "shared";
+}
+
+class GlBackend final : public Backend {
+ public:
+  GlBackend() : Backend(describe()) {}
+
+  Device probe(const std::string& kernel, const Settings& settings) const override {
+    return renderer_for(kernel, settings).device();
+  }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    Renderer& renderer = renderer_for(request.kernel, request.settings);
+    if (request.kernel == "fragment")
+      return open_fragment(renderer, renderer.limits(), request, key);
+    return open_compute(renderer, renderer.limits(), request, table_place(request.settings), key);
+  }
+
+  std::string dump(const Request& request, DumpFormat format) const override {
+    if (format == DumpFormat::binary)
+      throw Unsupported("the driver compiles the shaders; dump them as text");
+    if (request.kernel == "compute")
+      return compute_shader(request, table_place(request.settings)).text;
+    std::string text;
+    for (const ShaderSource& shader : fragment_shaders())
+      text += (text.empty() ? "" : "\n") + shader.text;
+    return text;
+  }
+
+  std::vector<std::string> devices() const override {
+    std::vector<std::string> lines;
+    try {
+      for (int index = 0; index < Renderer::count(); ++index)
+        lines.push_back(fmt::format("{}: {}", index, name_or_trouble(index)));
+    } catch (const Unavailable&) {
+      // Without EGL there are none, and the probe says why.
+    }
+    return lines;
+  }
+
+ private:
+  static std::string name_or_trouble(int index) {
+    try {
+      return Renderer::at(index).device().name;
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<GlBackend>(); }
+
+}  // namespace aesbench::gl

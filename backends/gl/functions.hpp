@@ -1,0 +1,41 @@
+// EGL and GL ES, found at run time, so that the program starts on a machine without them.
+#pragma once
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GLES3/gl32.h>
+
+namespace aesbench::gl {
+
+// clang-format off
+#define AESBENCH_GL_FUNCTIONS(X) \
+  X(eglBindAPI) X(eglChooseConfig) X(eglCreateContext) X(eglGetCurrentContext) \
+  X(eglGetCurrentDisplay) X(eglGetCurrentSurface) X(eglGetError) X(eglInitialize) \
+  X(eglMakeCurrent) X(eglQueryString) X(glActiveTexture) X(glAttachShader) \
+  X(glBindAttribLocation) X(glBindBuffer) X(glBindBufferBase) X(glBindFramebuffer) \
+  X(glBindTexture) X(glBufferData) X(glBufferSubData) X(glCheckFramebufferStatus) \
+  X(glCompileShader) X(glCreateProgram) X(glCreateShader) X(glDeleteBuffers) \
+  X(glDeleteFramebuffers) X(glDeleteProgram) X(glDeleteShader) X(glDeleteTextures) X(glDisable) \
+  X(glDispatchCompute) X(glDrawArrays) X(glEnable) X(glEnableVertexAttribArray) X(glFinish) \
+  X(glFlush) X(glFramebufferTexture2D) X(glGenBuffers) X(glGenFramebuffers) X(glGenTextures) \
+  X(glGetError) X(glGetInteger64v) X(glGetIntegeri_v) X(glGetIntegerv) X(glGetProgramInfoLog) \
+  X(glGetProgramiv) X(glGetShaderInfoLog) X(glGetShaderiv) X(glGetString) \
+  X(glGetUniformLocation) X(glLinkProgram) X(glMapBufferRange) X(glMemoryBarrier) \
+  X(glReadPixels) X(glShaderSource) X(glTexImage2D) X(glTexParameteri) X(glTexSubImage2D) \
+  X(glUniform1f) X(glUniform1i) X(glUniform1ui) X(glUniform4uiv) X(glUnmapBuffer) \
+  X(glUseProgram) X(glVertexAttribPointer) X(glViewport) X(glDebugMessageCallback)
+// clang-format on
+
+struct Functions {
+#define AESBENCH_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
+  AESBENCH_GL_FUNCTIONS(AESBENCH_DECLARE)
+#undef AESBENCH_DECLARE
+  PFNEGLGETPLATFORMDISPLAYEXTPROC eglGetPlatformDisplayEXT;
+  PFNEGLQUERYDEVICESEXTPROC eglQueryDevicesEXT;
+};
+
+// Throws Unavailable.
+const Functions& functions();
+
+}  // namespace aesbench::gl

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "gl/renderer.hpp"
+
+namespace aesbench::gl {
+
+// The GL objects of one context. Making them needs the renderer to be current; destruction sees to
+// that itself, and first zeroes whatever held a key.
+class Objects {
+ public:
+  struct Image {
+    GLenum internal_format, format, type;
+    GLsizei width, height;
+  };
+
+  explicit Objects(Renderer& renderer) : renderer_(renderer) {}
+  Objects(const Objects&) = delete;
+  Objects& operator=(const Objects&) = delete;
+
+  ~Objects() {
+    try {
+      const Renderer::Current current(renderer_);
+      if (wipe_key) wipe_key();
+      f_.glDeleteFramebuffers(static_cast<GLsizei>(framebuffers_.size()), framebuffers_.data());
+      f_.glDeleteTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
+      f_.glDeleteBuffers(static_cast<GLsizei>(buffers_.size()), buffers_.data());
+      f_.glGetError();
+    } catch (const DeviceError&) {
+      // A lost context has taken its objects with it.
+    }
+  }
+
+  GLuint buffer() { return make(buffers_, f_.glGenBuffers); }
+  GLuint framebuffer() { return make(framebuffers_, f_.glGenFramebuffers); }
+
+  // Left bound, and read without filtering.
+  GLuint texture(const Image& image, const void* texels) {
+    const GLuint name = make(textures_, f_.glGenTextures);
+    f_.glBindTexture(GL_TEXTURE_2D, name);
+    for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+      f_.glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
+    for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+      f_.glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
+    f_.glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(image.internal_format), image.width,
+                    image.height, 0, image.format, image.type, texels);
+    return name;
+  }
+
+  void bind_texture(unsigned unit, GLuint texture) const {
+    f_.glActiveTexture(GL_TEXTURE0 + unit);
+    f_.glBindTexture(GL_TEXTURE_2D, texture);
+  }
+
+  std::function<void()> wipe_key;
+
+ private:
+  static GLuint make(std::vector<GLuint>& names, decltype(&glGenBuffers) generate) {
+    generate(1, &names.emplace_back());
+    return names.back();
+  }
+
+  Renderer& renderer_;
+  const Functions& f_ = functions();
+  std::vector<GLuint> buffers_, textures_, framebuffers_;
+};
+
+}  // namespace aesbench::gl

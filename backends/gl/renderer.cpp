@@ -1,0 +1,187 @@
+#include "gl/renderer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+namespace aesbench::gl {
+namespace {
+
+std::vector<EGLDeviceEXT> egl_devices() {
+  std::vector<EGLDeviceEXT> devices(64);
+  EGLint count = 0;
+  functions().eglQueryDevicesEXT(static_cast<EGLint>(devices.size()), devices.data(), &count);
+  devices.resize(count);
+  return devices;
+}
+
+bool mentions(const char* text, std::string_view word) {
+  return text != nullptr && std::string_view(text).find(word) != std::string_view::npos;
+}
+
+const char* gl_string(GLenum name) {
+  return reinterpret_cast<const char*>(functions().glGetString(name));
+}
+
+std::string error_name(GLenum error) {
+  if (error == GL_OUT_OF_MEMORY) return "GL_OUT_OF_MEMORY";
+  if (error == GL_CONTEXT_LOST) return "GL_CONTEXT_LOST";
+  if (error == GL_INVALID_VALUE) return "GL_INVALID_VALUE";
+  if (error == GL_INVALID_OPERATION) return "GL_INVALID_OPERATION";
+  return fmt::format("GL error {:#x}", error);
+}
+
+// Shaders and programs report alike.
+template <typename Get, typename GetLog>
+void require_built(GLuint object, GLenum status, Get get, GetLog get_log) {
+  GLint built = GL_FALSE;
+  get(object, status, &built);
+  if (built == GL_TRUE) return;
+  std::array<char, 1024> log{};
+  get_log(object, log.size(), nullptr, log.data());
+  throw DeviceError(fmt::format("a shader did not build: {}", log.data()));
+}
+
+}  // namespace
+
+int Renderer::count() { return static_cast<int>(egl_devices().size()); }
+
+Renderer& Renderer::at(int index) {
+  static std::mutex mutex;
+  // Never freed: at exit the driver may already be gone.
+  static auto& opened = *new std::map<int, Renderer*>;
+  const std::lock_guard lock(mutex);
+  Renderer*& renderer = opened[index];
+  if (renderer == nullptr) {
+    const auto devices = egl_devices();
+    if (index >= std::ssize(devices)) {
+      throw Unavailable(
+          fmt::format("there is no EGL device {}; this machine has {}", index, devices.size()));
+    }
+    renderer = new Renderer(devices[index]);
+  }
+  return *renderer;
+}
+
+Renderer::Renderer(EGLDeviceEXT device) {
+  const Functions& f = functions();
+  const auto require = [&](bool worked, const char* what) {
+    if (worked) return;
+    throw Unavailable(
+        fmt::format("cannot {} (EGL error {:#x}); install libgl1-mesa-dri or the GPU's driver, "
+                    "and join the group `render`",
+                    what, f.eglGetError()));
+  };
+  display_ = f.eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+  require(f.eglInitialize(display_, nullptr, nullptr) == EGL_TRUE, "open the device");
+  const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                           EGL_OPENGL_ES2_BIT, EGL_NONE};
+  EGLConfig config = nullptr;
+  EGLint configs = 0;
+  f.eglChooseConfig(display_, wanted, &config, 1, &configs);
+  require(configs == 1 && f.eglBindAPI(EGL_OPENGL_ES_API) == EGL_TRUE, "find OpenGL ES");
+
+  // Asking for version 2 gives the newest that is compatible with it. A GPU reset then shows as
+  // GL_CONTEXT_LOST, where the driver can tell.
+  const bool robust =
+      mentions(f.eglQueryString(display_, EGL_EXTENSIONS), "EGL_EXT_create_context_robustness");
+  const EGLint attributes[] = {
+      EGL_CONTEXT_CLIENT_VERSION, 2,
+      robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
+      EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
+  context_ = f.eglCreateContext(display_, config, EGL_NO_CONTEXT, attributes);
+  require(context_ != EGL_NO_CONTEXT, "make a context");
+
+  const Current current(*this);
+  read_properties();
+  f.glDisable(GL_DITHER);
+  if (mentions(gl_string(GL_EXTENSIONS), "GL_KHR_debug")) {
+    f.glDebugMessageCallback(
+        [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* text, const void* message) {
+          if (type == GL_DEBUG_TYPE_ERROR)
+            *static_cast<std::string*>(const_cast<void*>(message)) = text;
+        },
+        &driver_message_);
+    f.glEnable(GL_DEBUG_OUTPUT);
+    f.glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+  }
+  check("setting up");
+}
+
+void Renderer::read_properties() {
+  const Functions& f = functions();
+  device_ = {.name = gl_string(GL_RENDERER),
+             .versions = fmt::format("gl={}", gl_string(GL_VERSION))};
+  for (const char* software : {"llvmpipe", "softpipe", "SwiftShader", "Software"}) {
+    if (mentions(device_.name.c_str(), software)) device_.timing = Timing::emulated;
+  }
+  GLint viewport[2] = {};
+  f.glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limits_.texture_side);
+  f.glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
+  limits_.texture_side = std::min({limits_.texture_side, viewport[0], viewport[1]});
+  if (std::string_view(gl_string(GL_VERSION)) < "OpenGL ES 3.1") return;
+  GLint groups = 0;
+  GLint64 buffer_bytes = 0;
+  f.glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0, &groups);
+  f.glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &buffer_bytes);
+  limits_.groups = groups;
+  limits_.buffer_bytes = buffer_bytes;
+}
+
+Renderer::Current::Current(Renderer& renderer)
+    : renderer_(renderer),
+      lock_(renderer.mutex_),
+      earlier_display_(functions().eglGetCurrentDisplay()),
+      earlier_draw_(functions().eglGetCurrentSurface(EGL_DRAW)),
+      earlier_read_(functions().eglGetCurrentSurface(EGL_READ)),
+      earlier_context_(functions().eglGetCurrentContext()) {
+  if (functions().eglMakeCurrent(renderer.display_, EGL_NO_SURFACE, EGL_NO_SURFACE,
+                                 renderer.context_) != EGL_TRUE) {
+    const EGLint error = functions().eglGetError();
+    throw DeviceError(error == EGL_CONTEXT_LOST
+                          ? "EGL_CONTEXT_LOST"
+                          : fmt::format("cannot use the context: EGL error {:#x}", error));
+  }
+}
+
+Renderer::Current::~Current() {
+  functions().eglMakeCurrent(
+      earlier_context_ == EGL_NO_CONTEXT ? renderer_.display_ : earlier_display_, earlier_draw_,
+      earlier_read_, earlier_context_);
+}
+
+GLuint Renderer::program(const std::vector<ShaderSource>& sources) {
+  const Functions& f = functions();
+  GLuint& known = programs_[sources.back().text];
+  if (known != 0) return known;
+  const GLuint program = f.glCreateProgram();
+  try {
+    for (const ShaderSource& source : sources) {
+      const GLuint shader = f.glCreateShader(source.stage);
+      const char* text = source.text.c_str();
+      f.glShaderSource(shader, 1, &text, nullptr);
+      f.glCompileShader(shader);
+      f.glAttachShader(program, shader);
+      f.glDeleteShader(shader);  // it lives as long as the program
+      require_built(shader, GL_COMPILE_STATUS, f.glGetShaderiv, f.glGetShaderInfoLog);
+    }
+    f.glBindAttribLocation(program, 0, "corner");
+    f.glLinkProgram(program);
+    require_built(program, GL_LINK_STATUS, f.glGetProgramiv, f.glGetProgramInfoLog);
+  } catch (const DeviceError&) {
+    f.glDeleteProgram(program);
+    throw;
+  }
+  return known = program;
+}
+
+void Renderer::check(std::string_view doing) {
+  const GLenum error = functions().glGetError();
+  const std::string message = std::exchange(driver_message_, "");
+  if (error != GL_NO_ERROR)
+    throw DeviceError(fmt::format("{} while {}. {}", error_name(error), doing, message));
+}
+
+}  // namespace aesbench::gl

@@ -1,0 +1,1 @@
+void main() { gl_FragColor = vec4(look_up(own_byte()).r); }
