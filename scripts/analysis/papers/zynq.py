@@ -22,18 +22,23 @@ def reproduce(bench: Bench) -> Reproduction:
         bench.rows(Sweep(kernel, cpu.work, (16,))) for kernel in ("native:textbook", "native")
     )
     lines = rate_lines(cpu, plain, native)
-    for quantity, counter in (
-        ("cycles a block", "core_cycles_per_block"),
-        ("latency in cycles", "latency_cycles"),
+    # Our core is not pipelined, so it takes a new block as often as its latency.
+    for quantity, counter, why in (
+        ("cycles a block", "cycles_per_block", ""),
+        (
+            "latency in cycles",
+            "latency_cycles",
+            "different design: ours expands the key beforehand",
+        ),
     ):
         lines.append(
             Line(
                 f"one core, {quantity}",
                 theirs[cpu.work, "lite", quantity],
-                lite[1].counter(counter),
+                lite[1].counter("latency_cycles"),
                 best.counter(counter),
                 lite[1].timing,
-                remarks(lite[1]),
+                remarks(lite[1], why),
                 count,
             )
         )

@@ -1,0 +1,3 @@
+add_executable(aesbench-slowed EXCLUDE_FROM_ALL slowed.cpp)
+target_link_libraries(aesbench-slowed PRIVATE aesbench_harness aesbench_backends)
+set_target_properties(aesbench-slowed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
