@@ -6,7 +6,7 @@ import subprocess
 
 from common import BUILD, rate, sweep
 
-PAIRS = 5
+PAIRS = 15
 PROVIDER = (
     f"-provider-path {BUILD} -provider aesbench -provider default -propquery provider=aesbench"
 )
@@ -23,7 +23,8 @@ def speed(cipher: str, size: int, backend: str | None) -> float:
 
 def ratio(backend: str, cipher: str, size: int, through_provider: bool) -> float:
     """aesbench over `openssl speed`: the median of alternating runs."""
-    words = f"--backend {backend} --cipher {cipher} --sizes {size} --in-place --min-time 0.5 --repetitions 1"
+    words = f"--backend {backend} --cipher {cipher} --sizes {size} --in-place"
+    words += " --min-time 0.5 --repetitions 1"
     return statistics.median(
         rate(sweep(words)[0]) / speed(cipher, size, backend if through_provider else None)
         for _ in range(PAIRS)
@@ -31,11 +32,9 @@ def ratio(backend: str, cipher: str, size: int, through_provider: bool) -> float
 
 
 if __name__ == "__main__":
-    for size in (16, 64, 256, 1024, 16384):
-        print(
-            f"openssl backend over openssl speed, {size} B: {ratio('openssl', 'aes-128-ecb', size, False):.2f}"
-        )
+    for size in (16, 128, 1024, 16384):
+        found = ratio("openssl", "aes-128-ecb", size, through_provider=False)
+        print(f"openssl backend over openssl speed, {size} B: {found:.2f}", flush=True)
     for backend in ("native", "openssl"):
-        print(
-            f"provider over {backend} itself, 16 KiB: {1 / ratio(backend, 'aes-128-ctr', 16384, True):.2f}"
-        )
+        found = 1 / ratio(backend, "aes-128-ctr", 16384, through_provider=True)
+        print(f"provider over {backend} itself, 16 KiB: {found:.2f}", flush=True)

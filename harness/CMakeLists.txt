@@ -22,7 +22,8 @@ set(other_sources
     measure/benchmark_loop.cpp measure/simulated.cpp measure/statistics.cpp measure/sweep.cpp
     measure/timed_case.cpp
     plan/plan.cpp plan/series.cpp
-    results/csv.cpp results/json.cpp results/result_file.cpp results/row.cpp results/table.cpp
+    results/csv.cpp results/json.cpp results/result_file.cpp results/resume.cpp results/row.cpp
+    results/table.cpp
     system/files.cpp system/host.cpp system/interrupt.cpp
     verify/edge_cases.cpp verify/known_answers.cpp verify/response_file.cpp
     verify/standard_vectors.cpp)

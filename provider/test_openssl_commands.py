@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -44,3 +45,16 @@ def test_speed_runs_on_the_provider():
     speed = ["speed", *PROVIDER, "-seconds", "1", "-bytes", "16384", "-mr", "-evp", "aes-128-ctr"]
     assert float(openssl("native", *speed).stdout.split(b":")[-1]) > 0
     assert openssl("qqu", *speed).returncode != 0
+
+
+def test_the_documented_configuration_serves_only_those_who_ask(tmp_path, monkeypatch):
+    manual = (Path(__file__).parent.parent / "docs/provider.md").read_text()
+    configuration = re.search(r"    openssl_conf.*?\n\n", manual, re.S)[0]
+    module = f"module = {PROGRAM.parent}/aesbench.so"
+    (tmp_path / "openssl.cnf").write_text(re.sub("module = .*", module, configuration))
+    monkeypatch.setenv("OPENSSL_CONF", str(tmp_path / "openssl.cnf"))
+    enc = ["enc", "-aes-128-ecb", "-K", "00" * 16]
+    assert openssl("qqu", *enc).returncode == 0
+    assert (
+        b"unknown backend 'qqu'" in openssl("qqu", *enc, "-propquery", "provider=aesbench").stderr
+    )

@@ -32,6 +32,8 @@ BackendInfo describe() {
       {Setting::text("device", "0", "a card's number, or `host` to run the kernels on the CPU"),
        Setting::integer("streams", 4, 1, 32, "streams that chunks take turns on"),
        Setting::choice("memory", {"pinned", "pageable"}, "the host buffers of a sweep"),
+       Setting::choice("wait", {"spin", "block"},
+                       "spinning answers sooner; blocking frees the CPU"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30, "the most bytes in one copy and launch"),
        Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits")}};
 }
@@ -51,7 +53,11 @@ class CudaBackend final : public Backend {
   CudaBackend() : Backend(describe()) {}
 
   Device probe(const std::string&, const Settings& settings) const override {
-    return runtime_for(settings)->properties().device;
+    Device device = runtime_for(settings)->properties().device;
+    if (device.timing == Timing::measured && settings.text("wait") == "spin") {
+      device.note = "cpu_seconds includes spinning; see cuda.wait";
+    }
+    return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {

@@ -24,16 +24,18 @@ void use(int card) { CHECKED(cudaSetDevice, card); }
 
 using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
 
-Event make_event() {
+Event make_event(unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  CHECKED(cudaEventCreate, &event);
+  CHECKED(cudaEventCreateWithFlags, &event, flags);
   return {event, cudaEventDestroy};
 }
 
 class CardStream final : public Stream {
  public:
-  explicit CardStream(int card) : card_(card) {
+  CardStream(int card, Waiting waiting) : card_(card) {
     use(card_);
+    if (waiting == Waiting::block)
+      wakener_ = make_event(cudaEventBlockingSync | cudaEventDisableTiming);
     CHECKED(cudaStreamCreateWithFlags, &stream_, cudaStreamNonBlocking);
   }
   ~CardStream() override {
@@ -70,7 +72,11 @@ class CardStream final : public Stream {
             launch.shared_bytes, stream_);
   }
 
-  void wait() override { CHECKED(cudaStreamSynchronize, stream_); }
+  void wait() override {
+    if (!wakener_) return CHECKED(cudaStreamSynchronize, stream_);
+    CHECKED(cudaEventRecord, wakener_.get(), stream_);
+    CHECKED(cudaEventSynchronize, wakener_.get());
+  }
 
   double timed_launch(const Launch& what, const Job& job) override {
     use(card_);
@@ -89,6 +95,7 @@ class CardStream final : public Stream {
  private:
   int card_;
   cudaStream_t stream_ = nullptr;
+  Event wakener_{nullptr, cudaEventDestroy};
   const void* prepared_ = nullptr;
 };
 
@@ -146,7 +153,9 @@ class CardRuntime final : public Runtime {
     return {static_cast<std::uint8_t*>(memory), cudaFreeHost};
   }
 
-  std::unique_ptr<Stream> stream() const override { return std::make_unique<CardStream>(card_); }
+  std::unique_ptr<Stream> stream(Waiting waiting) const override {
+    return std::make_unique<CardStream>(card_, waiting);
+  }
 
   std::optional<Telemetry> telemetry() const override {
     // Pinned memory has the same address on the card.

@@ -30,8 +30,8 @@ double two_way_copy_rate(const Runtime& runtime) {
   constexpr int copies = 8;
   const Buffer host = runtime.pinned_memory(2 * bytes);
   const Buffer device = runtime.device_memory(2 * bytes);
-  const auto up = runtime.stream();
-  const auto down = runtime.stream();
+  const auto up = runtime.stream(Waiting::spin);
+  const auto down = runtime.stream(Waiting::spin);
   const auto copy = [&](int times) {
     for (int i = 0; i < times; ++i) {
       up->upload(device.get(), host.get(), bytes);
@@ -54,6 +54,7 @@ class CudaContext final : public Context {
         variant_(choose_variant(request, runtime_->properties())),
         chain_(request.cipher.mode, request.direction),
         pinned_(request.settings.text("memory") == "pinned"),
+        waiting_(request.settings.text("wait") == "spin" ? Waiting::spin : Waiting::block),
         max_chunk_bytes_(whole_blocks(request.settings.integer("chunk"))),
         lanes_(chain_.serial() ? 1 : request.settings.integer("streams")) {
     common::RoundKeys keys = common::expand_key(key);
@@ -118,7 +119,7 @@ class CudaContext final : public Context {
  private:
   // Uploads a chunk, and points the job at it.
   void send(Lane& lane, const common::Chunk& chunk) {
-    if (!lane.stream) lane.stream = runtime_->stream();
+    if (!lane.stream) lane.stream = runtime_->stream(waiting_);
     if (const std::size_t needed = whole_blocks(chunk.bytes); needed > lane.capacity) {
       lane.stream->wait();
       lane.capacity = 0;
@@ -158,6 +159,7 @@ class CudaContext final : public Context {
   Variant variant_;
   common::Chain chain_;
   bool pinned_;
+  Waiting waiting_;
   std::size_t max_chunk_bytes_;
   std::vector<Lane> lanes_;
   Job job_{};

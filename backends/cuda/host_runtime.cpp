@@ -68,7 +68,7 @@ class HostRuntime final : public Runtime {
   }
 
   Buffer pinned_memory(std::size_t) const override { return nullptr; }
-  std::unique_ptr<Stream> stream() const override {
+  std::unique_ptr<Stream> stream(Waiting) const override {
     return std::make_unique<HostStream>(properties_.shared_bytes);
   }
   std::optional<Telemetry> telemetry() const override { return std::nullopt; }

@@ -41,6 +41,8 @@ class Stream {
   virtual double timed_launch(const Launch& launch, const Job& job) = 0;
 };
 
+enum class Waiting { spin, block };
+
 struct Telemetry {
   double clock_hz = 0;
   double nominal_clock_hz = 0;
@@ -54,7 +56,7 @@ class Runtime {
   virtual std::size_t free_bytes() const = 0;
   virtual Buffer device_memory(std::size_t bytes) const = 0;
   virtual Buffer pinned_memory(std::size_t bytes) const = 0;
-  virtual std::unique_ptr<Stream> stream() const = 0;
+  virtual std::unique_ptr<Stream> stream(Waiting waiting) const = 0;
   // Only a card has any.
   virtual std::optional<Telemetry> telemetry() const = 0;
 };

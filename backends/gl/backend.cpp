@@ -71,7 +71,14 @@ class GlBackend final : public Backend {
   GlBackend() : Backend(describe()) {}
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
-    return renderer_for(kernel, settings).device();
+    const Renderer& renderer = renderer_for(kernel, settings);
+    Device device = renderer.device();
+    const int side = viewport_side(renderer.limits(), settings);
+    if (kernel == "fragment" && side != settings.integer("viewport")) {
+      device.note =
+          fmt::format("the viewport is {} texels, to fit whole states and the device", side);
+    }
+    return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {

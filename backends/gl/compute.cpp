@@ -74,6 +74,10 @@ class ComputeContext final : public Context {
     Cost cost{.kernel_seconds = 0};
     chain_.for_each_chunk(in, out, bytes, chunk_bytes_, [&](const common::Chunk& chunk) {
       upload(slots_[0], chunk);
+      // The output buffer may hold the right answer from an earlier run.
+      f_.glBindBuffer(GL_SHADER_STORAGE_BUFFER, slots_[0].out);
+      f_.glBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, static_cast<GLsizeiptr>(chunk.bytes),
+                         chunk.in);
       *cost.kernel_seconds += seconds_on_device([&] { dispatch(slots_[0], chunk); });
       download(slots_[0], chunk);
     });

@@ -189,11 +189,13 @@ std::vector<ShaderSource> fragment_shaders() {
   return shaders;
 }
 
+int viewport_side(const Limits& limits, const Settings& settings) {
+  return std::min(static_cast<int>(settings.integer("viewport")), limits.texture_side) / 4 * 4;
+}
+
 std::unique_ptr<Context> open_fragment(Renderer& renderer, const Limits& limits,
                                        const Request& request, Bytes key) {
-  const int side =
-      std::min(static_cast<int>(request.settings.integer("viewport")), limits.texture_side);
-  return std::make_unique<FragmentContext>(renderer, side / 4 * 4, key);
+  return std::make_unique<FragmentContext>(renderer, viewport_side(limits, request.settings), key);
 }
 
 }  // namespace aesbench::gl

@@ -14,6 +14,8 @@ inline constexpr std::size_t serial_chunk_bytes = 4096 * block_bytes;
 ShaderSource compute_shader(const Request& request, const std::string& place);
 std::vector<ShaderSource> fragment_shaders();  // the vertex shader, then the four stages
 
+int viewport_side(const Limits& limits, const Settings& settings);
+
 // `limits` are the renderer's, or smaller ones.
 std::unique_ptr<Context> open_compute(Renderer& renderer, const Limits& limits,
                                       const Request& request, const std::string& place, Bytes key);

@@ -64,6 +64,7 @@ ALWAYS_INLINE inline void for_each_batch(const State& state, const std::uint8_t*
   // Hardware prefetchers stop at each page's end; this distance carries the stream across.
   constexpr std::size_t prefetch_bytes = 2048;
   if (bytes == block_bytes) return run_batch<OneBlock, 1>(in, out, step);
+  if (K::in_hardware && bytes == 2 * block_bytes) return run_batch<OneBlock, 2>(in, out, step);
   if (bytes >= batch_bytes) {
     const bool streaming = bytes >= state.streaming_bytes && in != out &&
                            reinterpret_cast<std::uintptr_t>(out) % 64 == 0;

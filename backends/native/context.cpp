@@ -65,7 +65,7 @@ std::unique_ptr<Context> open_context(const Routines& routines, const Request& r
 }
 
 std::vector<Setting> context_settings() {
-  return {Setting::integer("streaming", 16 << 20, 16, 1 << 30,
+  return {Setting::integer("streaming", 8 << 20, 16, 1 << 30,
                            "bytes from which output bypasses the caches, on x86"),
           Setting::choice("limit", {"off", "on"},
                           "also time a loop of AES instructions alone, as a counter")};

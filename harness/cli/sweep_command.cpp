@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include <map>
-
 #include "api/sizes.hpp"
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "measure/sweep.hpp"
 #include "results/result_file.hpp"
+#include "results/resume.hpp"
 #include "system/host.hpp"
 #include "system/interrupt.hpp"
 
@@ -59,10 +58,10 @@ class Recorder {
  private:
   void emit(const std::string& text) const {
     const Uninterrupted uninterrupted;
-    print(text);
     uninterrupted.last_words().to_stdout = writer_->closing();
     uninterrupted.last_words().to_stderr = fmt::format(
         "{}aesbench: interrupted{}\n", progress_.eraser(), file_ ? "; " + file_->state() : "");
+    print(text);
   }
 
   Progress progress_;
@@ -71,21 +70,9 @@ class Recorder {
   std::size_t done_ = 0;
 };
 
-// A row that --resume may keep, for each case of the plan.
-std::vector<const Row*> match_rows(const Plan& plan, const std::vector<Row>& rows) {
-  std::vector<const Row*> matches(plan.cases.size());
-  if (rows.empty()) return matches;
-  std::map<std::string, const Row*> by_identity;
-  for (const Row& row : rows) by_identity[row.identity()] = &row;
-  for (std::size_t i = 0; i < matches.size(); ++i) {
-    matches[i] = by_identity[Row::of(plan.cases[i], {}).identity()];
-  }
-  return matches;
-}
-
-int dry_run(const Plan& plan, const std::vector<const Row*>& earlier) {
+int dry_run(const Plan& plan, const Resumption& earlier) {
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
-    if (earlier[i] != nullptr) continue;
+    if (earlier.row_of_case[i]) continue;
     const Status status = screen(plan.cases[i]).status;
     print(describe(plan.cases[i]) + (status == Status::ok ? "" : " (" + to_string(status) + ")") +
           "\n");
@@ -93,8 +80,8 @@ int dry_run(const Plan& plan, const std::vector<const Row*>& earlier) {
   return closing_status(plan.targets, false, true);
 }
 
-void run_plan(const Plan& plan, const std::vector<const Row*>& earlier,
-              const MeasureOptions& options, Recorder& recorder) {
+void run_plan(const Plan& plan, const Resumption& earlier, const MeasureOptions& options,
+              Recorder& recorder) {
   const Clock clock;
   const SweepListener listener{[&](const Case& what) { recorder.starting(what); },
                                [&](const Case& what, const Outcome& outcome) {
@@ -102,9 +89,10 @@ void run_plan(const Plan& plan, const std::vector<const Row*>& earlier,
                                }};
   for (std::size_t first = 0; first < plan.cases.size();) {
     std::size_t end = first;
-    while (end < plan.cases.size() && earlier[end] == nullptr) ++end;
+    while (end < plan.cases.size() && !earlier.row_of_case[end]) ++end;
     run_sweep(std::span(plan.cases).subspan(first, end - first), options, clock, listener);
-    if (end < plan.cases.size()) recorder.record(plan.cases[end], *earlier[end], true);
+    if (end < plan.cases.size())
+      recorder.record(plan.cases[end], earlier.kept[*earlier.row_of_case[end]], true);
     first = end + 1;
   }
 }
@@ -128,11 +116,12 @@ int sweep_command(const Backends& backends, SweepOptions options) {
     throw InputError("--resume needs --output, the file to continue");
   }
   const Plan plan(backends, options.plan, usable_memory());
-  const auto kept_rows = options.resume ? read_earlier_rows(options.output) : std::vector<Row>();
-  const auto earlier = match_rows(plan, kept_rows);
+  const auto old_rows = options.resume ? read_earlier_rows(options.output) : std::vector<Row>();
+  const Resumption earlier(plan, old_rows, options.measure.exact);
   std::optional<ResultFile> file;
   if (!options.output.empty()) {
-    file.emplace(options.output, make_writer(format_of_file(options.output), plan), kept_rows);
+    file.emplace(options.output, make_writer(format_of_file(options.output), plan), earlier.kept,
+                 options.resume && earlier.kept.size() == old_rows.size());
   }
   if (options.dry_run) return dry_run(plan, earlier);
 

@@ -61,3 +61,10 @@ def test_verify_passes_a_right_file_and_fails_a_wrong_one(aesbench):
     Path("wrong.rsp").write_text(MONTE_CARLO.replace("b127", "b128"))
     assert b"1 passed, 0 failed" in aesbench("verify --backend openssl right.rsp").stdout
     assert b"wrong.rsp:3" in aesbench("verify --backend openssl wrong.rsp", status=1).stdout
+
+
+def test_a_files_own_mode_beats_the_option(aesbench):
+    Path("cbc.rsp").write_text(MONTE_CARLO)
+    assert (
+        b"0 failed" in aesbench("verify --backend openssl --cipher aes-128-ofb cbc.rsp", 3).stdout
+    )

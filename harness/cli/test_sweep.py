@@ -142,3 +142,27 @@ def test_progress_shows_on_a_terminal_only(aesbench, program):
     screen, terminal = pty.openpty()
     subprocess.run([program, *f"{QUICK} --sizes 16,32".split()], stderr=terminal, check=True)
     assert b"] 1/2 openssl:evp" in os.read(screen, 4096)
+
+
+def test_a_run_without_figures_keeps_the_earlier_file(aesbench):
+    Path("run.csv").write_text("earlier")
+    result = aesbench(f"{QUICK} --cipher aes-128-xts --sizes 5 --output run.csv", status=3)
+    assert b"run.csv.previous" in result.stderr
+    assert Path("run.csv.previous").read_text() == "earlier"
+
+
+def test_resume_retries_what_was_unavailable_and_refuses_another_mask(aesbench):
+    words = f"{QUICK} --sizes 16 --resume --output run.csv"
+    aesbench(words)
+    Path("run.csv").write_text(Path("run.csv").read_text().replace(",ok,", ",unavailable,"))
+    aesbench(words)
+    assert [row["status"] for row in rows("run.csv")] == ["ok"]
+    masked = {**os.environ, "OPENSSL_ia32cap": "~0x200000000000000"}
+    assert b"another mask" in aesbench(words, status=2, env=masked).stderr
+
+
+def test_a_closed_pipe_leaves_no_litter(aesbench, program):
+    unread, pipe = os.pipe()
+    os.close(unread)
+    result = subprocess.run([program, *f"{QUICK} --output run.csv".split()], stdout=pipe)
+    assert (result.returncode, os.listdir()) == (128 + signal.SIGPIPE, [])

@@ -45,7 +45,7 @@ TEST_F(Sweep, TimesOneMessageAndNothingElse) {
   EXPECT_NEAR(*row.number("bytes_per_second"), 1000 / 2.008e-3, 1e-3);
   EXPECT_NEAR(*row.number("ci_low"), 1000 / 2.008e-3, 1e-3);
   EXPECT_NEAR(*row.number("cpu_seconds"), 2.008e-3 / 4, 1e-12);
-  EXPECT_NEAR(*row.number("setup_seconds"), 5e-3, 1e-12);
+  EXPECT_NEAR(*row.number("setup_seconds"), 6.016e-3, 1e-12);
   EXPECT_NEAR(*row.number("kernel_seconds"), 1.008e-3, 1e-12);
   EXPECT_GE(*row.number("iterations") * *row.number("seconds"), measure.min_seconds);
   EXPECT_EQ(std::count(row["samples"].begin(), row["samples"].end(), ';'), 8);

@@ -56,6 +56,13 @@ TimedCase::TimedCase(const Case& what, const MeasureOptions& options, const Cloc
     const auto key = Workload::key_for(what.cipher, options.seed + thread);
     const double before = clock.wall();
     contexts_.push_back(what.series->probed->target.open(what.cipher, what.direction, key));
+    if (!what.series->probed->target.backend->info().on_cpu && what.cipher.streams()) {
+      // A driver may put off compiling until the first launch, and that belongs to set-up.
+      const GuardedBuffer block(block_bytes);
+      fill_random(block.view(), options.seed);
+      contexts_.back()->start({});
+      contexts_.back()->process(block.data(), block.data(), block_bytes);
+    }
     setup_seconds_ += (clock.wall() - before) / what.series->threads;
   }
 }

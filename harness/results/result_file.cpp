@@ -47,8 +47,8 @@ std::vector<Row> read_earlier_rows(const std::string& name) {
 }
 
 ResultFile::ResultFile(std::string name, std::unique_ptr<Writer> writer,
-                       const std::vector<Row>& kept_rows)
-    : name_(std::move(name)), writer_(std::move(writer)), resumed_(!kept_rows.empty()) {
+                       const std::vector<Row>& kept_rows, bool keeps_all)
+    : name_(std::move(name)), writer_(std::move(writer)), keeps_all_(keeps_all) {
   if (std::error_code ignored; fs::is_other(name_, ignored)) {
     throw InputError(
         fmt::format("'{}' is not a plain file; use --format to write a stream", name_));
@@ -68,13 +68,14 @@ void ResultFile::add(const Row& row, const Case& what) {
   const std::string text = writer_->add(row, &what);
   draft_ ? replace_earlier_file(text) : append(text);
   rows_end_ += text.size();
+  has_figures_ |= row["status"] == "ok";
   closing_ = writer_->closing();
 }
 
 void ResultFile::replace_earlier_file(const std::string& text) {
   draft_->write(text + writer_->closing());
   const fs::path& path = draft_->destination();
-  if (!resumed_ && fs::exists(path)) {
+  if (!keeps_all_ && fs::exists(path)) {
     // One left by an interrupted run may be the only complete file, so it is never overwritten.
     std::string copy = path.string() + ".previous";
     for (int i = 2; fs::exists(copy); ++i) copy = fmt::format("{}.previous{}", path.string(), i);
@@ -107,7 +108,9 @@ void ResultFile::finish() {
   // An empty shard still leaves a file, so that a script can count on it.
   if (draft_ && !fs::exists(name_)) replace_earlier_file("");
   if (descriptor_ >= 0 && fsync(descriptor_) != 0) throw_file_error("write", name_);
-  if (!earlier_copy_.empty()) fs::remove(std::exchange(earlier_copy_, ""));
+  if (earlier_copy_.empty()) return;
+  if (!has_figures_) return warn(state());
+  fs::remove(std::exchange(earlier_copy_, ""));
 }
 
 std::string ResultFile::state() const {

@@ -18,11 +18,13 @@ std::unique_ptr<Writer> make_writer(Format format, const Plan& plan);
 std::vector<Row> read_earlier_rows(const std::string& name);
 
 // A file that is a whole document after each row. An earlier file of its name stands until the
-// first row, and is then kept as NAME.previous until finish().
+// first row, and is then kept as NAME.previous until a run with figures finishes.
 class ResultFile {
  public:
-  // Throws InputError at once if the file cannot be written. It will begin with `kept_rows`.
-  ResultFile(std::string name, std::unique_ptr<Writer> writer, const std::vector<Row>& kept_rows);
+  // Throws InputError at once if the file cannot be written. It will begin with `kept_rows`; if
+  // those are all that the earlier file holds, no copy of it is needed.
+  ResultFile(std::string name, std::unique_ptr<Writer> writer, const std::vector<Row>& kept_rows,
+             bool keeps_all);
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
   ~ResultFile();
@@ -41,7 +43,8 @@ class ResultFile {
   std::unique_ptr<Writer> writer_;
   std::optional<NewFile> draft_;
   std::string earlier_copy_;
-  bool resumed_;
+  bool keeps_all_;
+  bool has_figures_ = false;
   int descriptor_ = -1;
   std::uint64_t rows_end_ = 0;
   std::string closing_;

@@ -10,7 +10,7 @@
 namespace aesbench {
 namespace {
 
-constexpr std::array handled = {SIGINT, SIGTERM, SIGHUP};
+constexpr std::array handled = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
 LastWords& words() {
   static auto* const words = new LastWords;  // never freed: a signal may come during exit

@@ -43,7 +43,7 @@ std::string cleaned(std::string_view line) {
 
 class Parser {
  public:
-  Parser(const std::string& name, std::optional<Mode> mode) : name_(name), mode_(mode) {}
+  Parser(const std::string& name, std::optional<Mode> mode) : name_(name), assumed_mode_(mode) {}
 
   VectorFile parse(std::string_view text) {
     try {
@@ -105,6 +105,7 @@ class Parser {
     const std::string file_name = lower(std::filesystem::path(name_).filename().string());
     if (!mode_) mode_ = mode_named_in(heading_);
     if (!mode_) mode_ = mode_named_in(file_name);
+    if (!mode_) mode_ = assumed_mode_;
     if (!mode_) throw InputError("neither heading nor file name gives the mode; add --cipher");
     return *mode_;
   }
@@ -175,6 +176,7 @@ class Parser {
   };
 
   const std::string& name_;
+  std::optional<Mode> assumed_mode_;
   std::optional<Mode> mode_;
   std::optional<Direction> direction_;
   std::string heading_;

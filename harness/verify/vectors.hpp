@@ -28,8 +28,8 @@ struct VectorFile {
   std::size_t skipped = 0;  // XTS units that are not whole bytes
 };
 
-// Reads NIST's CAVP response format. The mode comes from `mode`, or else the heading, or else the
-// name. Throws InputError with the line and the cause.
+// Reads NIST's CAVP response format. The mode comes from the heading, or else the name, or else
+// `mode`. Throws InputError with the line and the cause.
 VectorFile parse_response_file(std::string_view text, const std::string& name,
                                std::optional<Mode> mode = {});
 

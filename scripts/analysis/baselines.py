@@ -20,6 +20,7 @@ class Baseline:
     label: str
     timing: str
     rates: dict[int, Rates]
+    on_cpu: bool
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -49,12 +50,12 @@ def _fastest_of(members: list[Series]) -> Baseline:
         rates[row.bytes] = max(rates.get(row.bytes, (0, 0, 0)), (row.rate, *row.interval))
     name = members[0].label if len(members) == 1 else f"the fastest of {len(members)} series"
     place = "" if members[0].first.modelled else f" on {host_name(members[0].first.host)}"
-    return Baseline(name + place, members[0].timing, rates)
+    return Baseline(name + place, members[0].timing, rates, members[0].on_cpu)
 
 
 def _from_paper(series: published.PublishedSeries) -> Baseline:
     rates = {size: (rate, rate, rate) for size, rate in series.rates.items()}
-    return Baseline(series.label, "published", rates)
+    return Baseline(series.label, "published", rates, series.on_cpu)
 
 
 def _by_work_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
@@ -90,8 +91,7 @@ class Baselines:
             return {row.backend, f"{row.backend}:{row.kernel}", row.name, series.label.lower()}
 
         def paper_names(series: published.PublishedSeries) -> set[str]:
-            is_cpu = bool(series.baseline_for) or series.series in ("CPU", "plain C")
-            return {series.label.lower(), *([f"published:{series.paper}"] if is_cpu else [])}
+            return {series.label.lower(), *([f"published:{series.paper}"] if series.on_cpu else [])}
 
         papers = [series for series in published.all_series() if series.scope != "kernel"]
         self._ours = _by_work_and_host(series for series in ranked if name in names(series))

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import output, units
-from .errors import OK, REGRESSION, CommandError
+from .errors import OK, REGRESSION
 from .options import add_format, add_threshold
 from .ratio import Ratio
-from .reading import read_all
+from .reading import by_case, read_all
 from .rows import Row, pairs
 
 REGRESSIONS = ("slower", "failed", "vanished")
@@ -51,10 +51,10 @@ def obstacle(old: Row, new: Row) -> str | None:
     """Why the figures of two `ok` rows cannot be set against each other."""
     if "emulated" in (old.timing, new.timing):
         return "emulated"
+    if old.modelled and new.modelled:
+        return None
     if old.timing != new.timing:
         return f"{old.timing}, then {new.timing}"
-    if old.modelled:
-        return None
     if old.counter("throttled") or new.counter("throttled"):
         return "a throttled run"
     before, after = _conditions(old), _conditions(new)
@@ -66,7 +66,11 @@ def judge_status(old: Row | None, new: Row | None) -> Finding | None:
     if new and new.status == "failed":
         return Finding("failed", new.note)
     if old is None or old.status != "ok":
-        return Finding("new" if new and new.status == "ok" else "same")
+        return (
+            Finding("new")
+            if new and new.status == "ok"
+            else Finding("not run", new.note if new else "")
+        )
     if new is None or new.status != "ok":
         return Finding("vanished", f"{new.status}: {new.note}" if new else "")
     why = obstacle(old, new)
@@ -74,13 +78,17 @@ def judge_status(old: Row | None, new: Row | None) -> Finding | None:
 
 
 def judge_model(old: Row, new: Row) -> Finding:
-    """Cycles are exact. With equal cycles, the costs around the kernel may still have changed."""
-    if old.cycles and new.cycles and old.cycles != new.cycles:
-        speed, detail = old.cycles / new.cycles, f"{old.cycles} to {new.cycles} cycles"
-    elif math.isclose(old.rate, new.rate, rel_tol=1e-5):
+    """Cycles are exact, and the costs around the kernel count too. The worse change decides."""
+    # Extrapolation is good to 2%; a rate may have been rounded by a spreadsheet.
+    slack = 0.02 if old.timing != new.timing else 0
+    changes = []
+    if old.cycles and new.cycles and abs(new.cycles - old.cycles) > slack * old.cycles:
+        changes.append((old.cycles / new.cycles, f"{old.cycles} to {new.cycles} cycles"))
+    if not math.isclose(old.rate, new.rate, rel_tol=slack or 1e-5):
+        changes.append((new.rate / old.rate, "end to end"))
+    if not changes:
         return Finding("same", speed=Ratio(1, 1, 1))
-    else:
-        speed, detail = new.rate / old.rate, "end to end"
+    speed, detail = next((change for change in changes if change[0] < 1), changes[0])
     return Finding("faster" if speed > 1 else "slower", detail, Ratio(speed, speed, speed))
 
 
@@ -105,14 +113,6 @@ def judge(old: Row | None, new: Row | None, threshold: float) -> Finding:
     return Finding(judge_speed(speed, threshold), speed=speed)
 
 
-def by_case(rows: list[Row], name: str) -> dict[tuple[str, str, int], Row]:
-    cases: dict[tuple[str, str, int], Row] = {}
-    for row in rows:
-        if cases.setdefault(row.case, row) != row:
-            raise CommandError(f"{name}: two rows for {row.title}; compare one run with one run")
-    return cases
-
-
 def print_tally(verdicts: list[str], style: str) -> None:
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(verdicts).items())
     print(f"\n{tally}", file=sys.stderr if style == "csv" else sys.stdout)
@@ -124,16 +124,25 @@ def run(options: argparse.Namespace) -> int:
     )
     lines, verdicts = [], []
     regressed = False
+    new_hosts = {row.host for row in new.values()}
     for case, row in {**old, **new}.items():
         sides = old.get(case), new.get(case)
         finding = judge(*sides, options.threshold)
+        # Another machine may pick other kernels, or lack a device.
+        if (
+            finding.verdict == "vanished"
+            and sides[0]
+            and not sides[0].modelled
+            and sides[0].host not in new_hosts
+        ):
+            finding = Finding("not comparable", "another machine")
         verdicts.append(finding.verdict)
         regressed |= finding.verdict in REGRESSIONS or (
             options.exact
             and finding.verdict != "same"
             and any(side and side.modelled for side in sides)
         )
-        if finding.verdict != "same" or not options.changed_only:
+        if finding.verdict not in ("same", "not run") or not options.changed_only:
             rates = [units.rate(side.bytes_per_second if side else None) for side in sides]
             lines.append(
                 [

@@ -9,16 +9,16 @@ from . import output
 from .compare import (
     REGRESSIONS,
     Finding,
-    by_case,
     judge_model,
     judge_speed,
     judge_status,
     print_tally,
 )
-from .errors import OK, REGRESSION, UNAVAILABLE, CommandError
+from .errors import OK, REGRESSION, CommandError
 from .options import add_format, add_threshold
 from .program import sweep
 from .ratio import Ratio
+from .reading import by_case
 from .rows import Row
 
 MIN_PAIRS = 10
@@ -74,9 +74,10 @@ def _run_pair(options: argparse.Namespace, number: int, history: dict[str, list[
     # Whichever runs second may find the machine warmer, so they take turns at that too.
     order = 1 if number % 2 == 0 else -1
     programs = [options.baseline, options.candidate][::order]
-    old, new = [by_case(sweep(program, arguments), program) for program in programs][::order]
-    if not any(row.status == "ok" for row in old.values()):
-        raise CommandError("no case could run on the baseline", UNAVAILABLE)
+    old, new = [
+        by_case(sweep(program, arguments, must_run=program == options.baseline), program)
+        for program in programs
+    ][::order]
     for case, row in {**old, **new}.items():
         history.setdefault(row.title, []).append((old.get(case), new.get(case)))
 
@@ -84,6 +85,8 @@ def _run_pair(options: argparse.Namespace, number: int, history: dict[str, list[
 def _outcome(finding: Finding) -> str:
     if finding.verdict in REGRESSIONS:
         return "regression"
+    if finding.verdict == "not run":
+        return finding.verdict
     return "inconclusive" if finding.verdict in ("inconclusive", "not comparable") else "pass"
 
 

@@ -77,7 +77,9 @@ class Offload:
     def of(cls, series: Series, baselines: Baselines) -> "Offload":
         baseline = baselines.of(series)
         race = Race.of(series, baseline)
-        under_provider = Race.of(series, baselines.provider_cpu(series)) or race
+        under_provider = Race.of(series, baselines.provider_cpu(series))
+        if not under_provider and baseline and baseline.on_cpu:
+            under_provider = race
         size = under_provider.break_even() if under_provider else None
         return cls(series, baseline, race, None if size is None else 16 * math.ceil(size / 16))
 
@@ -85,7 +87,11 @@ class Offload:
     def verdict(self) -> str:
         if self.race:
             return self.race.verdict()
-        return "Unknown: no size in common" if self.baseline else "Unknown: name a --baseline"
+        return (
+            "Unknown: no size in common"
+            if self.baseline
+            else "Unknown: no baseline for this cipher"
+        )
 
     @property
     def cpu_saved(self) -> float | None:

@@ -92,14 +92,12 @@ def _against_setting(
 
 
 def _overlays(works: set[str], options: argparse.Namespace) -> list[Curve]:
-    known = {
-        series.paper.replace("wang", "wang-chu"): series.paper for series in published.all_series()
-    }
+    known = {series.paper for series in published.all_series()}
     names = [name.strip() for names in options.published for name in names.split(",")]
     for name in names:
         if name not in (*known, "all"):
             raise unknown("paper", name, [*known, "all"])
-    papers = {paper for name, paper in known.items() if name in names or "all" in names}
+    papers = known if "all" in names else set(names)
     return [
         Curve(
             series.work,

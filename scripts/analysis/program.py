@@ -13,14 +13,15 @@ def this_program() -> str:
     return os.environ["AESBENCH_PROGRAM"]
 
 
-def sweep(program: str, arguments: Sequence[str]) -> list[Row]:
-    """Failed and unavailable cases come back as rows; anything worse is an error."""
+def sweep(program: str, arguments: Sequence[str], must_run: bool = False) -> list[Row]:
+    """Failed cases come back as rows, and so do unavailable ones unless they `must_run`."""
     result = subprocess.run(
         [program, *arguments, "--format", "csv"], capture_output=True, text=True, errors="replace"
     )
-    if result.returncode not in (OK, FAILED, UNAVAILABLE) or not result.stdout:
+    tolerated = (OK, FAILED) if must_run else (OK, FAILED, UNAVAILABLE)
+    if result.returncode not in tolerated or not result.stdout:
         raise CommandError(
             f"'{program}' ended with status {result.returncode}: {result.stderr.strip()}",
-            BAD_INPUT if result.returncode == BAD_INPUT else FAILED,
+            result.returncode if result.returncode in (BAD_INPUT, UNAVAILABLE) else FAILED,
         )
     return parse(result.stdout, f"the output of '{program}'")

@@ -24,7 +24,12 @@ class PublishedSeries:
 
     @property
     def paper(self) -> str:
-        return self.source.split()[0].lower()
+        """Its name on the command line."""
+        return self.source.lower().replace("wang and chu", "wang-chu").split()[0]
+
+    @property
+    def on_cpu(self) -> bool:
+        return bool(self.baseline_for) or self.series in ("CPU", "plain C")
 
     @property
     def label(self) -> str:

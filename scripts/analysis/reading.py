@@ -6,8 +6,9 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from . import numbers
 from .errors import CommandError
@@ -17,6 +18,8 @@ MAX_FILE_BYTES = 1 << 30
 
 # Where it stands, and its cells by column.
 Record = tuple[str, dict[str, str]]
+
+Key = TypeVar("Key")
 
 _TYPES = {field.name: field.type for field in dataclasses.fields(Row)}
 _COLUMNS = ("format", *_TYPES)
@@ -158,4 +161,18 @@ def read_all(paths: list[Path]) -> dict[str, list[Row]]:
     files = {str(path): read(path) for path in paths}
     if not any(files.values()):
         raise CommandError(f"{paths[0]}: the file has no rows")
+    for name, rows in files.items():
+        refuse_repeats(rows, name, lambda row: (row.case, row.device, row.host))
     return files
+
+
+def refuse_repeats(rows: list[Row], name: str, key: Callable[[Row], Key]) -> dict[Key, Row]:
+    found: dict[Key, Row] = {}
+    for row in rows:
+        if found.setdefault(key(row), row) != row:
+            raise CommandError(f"{name}: two rows for {row.title}; give each run a file of its own")
+    return found
+
+
+def by_case(rows: list[Row], name: str) -> dict[tuple[str, str, int], Row]:
+    return refuse_repeats(rows, name, lambda row: row.case)

@@ -43,7 +43,8 @@ def offload_table(offloads: list[Offload]) -> Table:
     return Table(
         "Does offloading pay?",
         "End to end, with launch and copies. Ranges are 95% intervals. A published baseline keeps "
-        "its last rate past its last size. min_bytes is the value for the OpenSSL provider.",
+        "its last rate past its last size. min_bytes is the value for the OpenSSL provider. "
+        "Choose another baseline with --baseline.",
         (
             "Accelerator",
             "Cipher",

@@ -6,7 +6,7 @@
 namespace aesbench {
 
 // The whole aesbench program, over any list of backends. Returns the exit status.
-// It takes over SIGINT, SIGTERM and SIGHUP, so call it from main().
+// It takes over stdout and the signals that end a program, so call it from main().
 int run_command_line(int argc, char** argv, const Backends& backends);
 
 }  // namespace aesbench

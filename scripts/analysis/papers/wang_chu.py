@@ -6,7 +6,7 @@ from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
 
 def reproduce(bench: Bench) -> Reproduction:
     lines, curves = [], []
-    for paper in published.of_paper("wang"):
+    for paper in published.of_paper("wang-chu"):
         kernels = (
             ("native:textbook", "native")
             if paper.series == "plain C"

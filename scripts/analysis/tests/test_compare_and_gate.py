@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,11 @@ MODEL = {"timing": "simulated", "spread": 0, "cycles": 1000}
         (MODEL, {**MODEL, "host": "cpu=two"}, "1 same", 0),
         (MODEL, {**MODEL, "cycles": 1001}, "1000 to 1001 cycles", 4),
         (MODEL, {**MODEL, "cycles": 999}, "1 faster", 0),
+        (MODEL, {**MODEL, "cycles": 999, "rate": 5e8}, "1 slower", 4),
+        (MODEL, {**MODEL, "cycles": 3000, "timing": "extrapolated"}, "1 slower", 4),
+        (MODEL, {**MODEL, "cycles": 1010, "timing": "extrapolated"}, "1 same", 0),
+        ({}, {"kernel": "other", "host": "cpu=two"}, "another machine", 0),
+        ({"status": "unsupported"}, {"status": "unsupported"}, "1 not run", 0),
         (MODEL, {**MODEL, "fixed": 1e-6}, "1 slower", 4),
     ],
 )
@@ -72,3 +78,9 @@ def test_gate(aesbench, rates, verdict, status, pairs):
 
 def test_gate_names_a_missing_program(aesbench):
     assert "'./nothing'" in aesbench("gate --baseline ./nothing --candidate ./nothing", 2)
+
+
+def test_gate_does_not_pass_what_could_not_run(aesbench):
+    program = os.environ["AESBENCH_PROGRAM"]
+    sweep = "--backend openssl --cipher aes-128-xts --sizes 5"
+    assert aesbench(f"gate --baseline {program} --candidate {program} -- {sweep}", 3) == ""

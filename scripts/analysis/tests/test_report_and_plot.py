@@ -43,7 +43,7 @@ def test_the_report_leads_with_the_answers(aesbench, results):
     for answer in ("Yes, from 97.66 KiB", "90 µs", "| 99% |", "| 100000 |", "openssl:evp on one"):
         assert answer in cuda
     assert "Rixen 2019: OpenSSL on the ARM core" in qpu
-    assert "name a --baseline" in vortex
+    assert "no baseline for this cipher" in vortex
     assert "| 16 B to 64 KiB | openssl:evp, measured" in fastest
     assert "| 256 KiB to 16 MiB | cuda:t, measured" in fastest
     assert "gl:c" not in pays + fastest
@@ -124,3 +124,8 @@ def test_a_failure_keeps_the_earlier_picture(aesbench):
     assert "empty.csv: the file is empty" in aesbench("plot empty.csv --output x.png", 2)
     assert Path("x.png").read_text() == "earlier"
     assert sorted(os.listdir()) == ["empty.csv", "x.png"]
+
+
+def test_two_runs_in_one_file_are_refused(aesbench):
+    save("run.csv", [line(), line(rate=2e9)])
+    assert "two rows for openssl:evp" in aesbench("report run.csv --output x.md", 2)
