@@ -45,6 +45,14 @@ class Chain {
   // Whether each block needs the output of the one before.
   bool serial() const { return mode_ == Mode::cbc && direction_ == Direction::encrypt; }
 
+  // How far a device that counts in only 32 bits may go in one launch.
+  std::uint64_t bytes_before_carry() const {
+    if (mode_ != Mode::ctr) return UINT64_MAX;
+    const std::uint32_t low =
+        __builtin_bswap32(std::bit_cast<std::array<std::uint32_t, 4>>(iv_)[3]);
+    return ((std::uint64_t{1} << 32) - low) * block_bytes;
+  }
+
   // Calls run(chunk) in order. It may leave a chunk in flight, unless the chain is serial.
   template <typename Run>
   void for_each_chunk(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,

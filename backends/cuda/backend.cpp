@@ -1,6 +1,4 @@
-#include <fmt/format.h>
-#include <strings.h>
-
+#include "common/user_input.hpp"
 #include "cuda/context.hpp"
 
 namespace aesbench::embedded {
@@ -39,13 +37,8 @@ BackendInfo describe() {
 }
 
 std::shared_ptr<const Runtime> runtime_for(const Settings& settings) {
-  const std::string& device = settings.text("device");
-  if (strcasecmp(device.c_str(), "host") == 0) return open_host();
-  if (device.empty() || device.size() > 3 ||
-      device.find_first_not_of("0123456789") != std::string::npos) {
-    throw InputError(fmt::format("cuda.device takes a card's number or `host`, not '{}'", device));
-  }
-  return open_card(std::stoi(device));
+  const auto card = common::device_number("cuda", settings, "host");
+  return card ? open_card(*card) : open_host();
 }
 
 class CudaBackend final : public Backend {

@@ -1,3 +1,4 @@
+#include "common/profiling_context.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 
@@ -20,7 +21,7 @@ constexpr int status_cycles_shift = 8;
 constexpr std::size_t exact_cycles = 1 << 22;
 constexpr std::size_t period_blocks_per_core = 64;
 
-class LiteContext final : public Context {
+class LiteContext final : public common::ProfilingContext {
  public:
   LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform, Bytes key)
       : bus_(std::move(rtl), platform), platform_(platform) {
@@ -39,10 +40,6 @@ class LiteContext final : public Context {
   }
 
   void start(const Block&) override {}
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    profile(in, out, bytes);
-  }
 
   // The host visits the cores in turn: it collects a finished block, and refills an idle core.
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {

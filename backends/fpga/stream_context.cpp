@@ -1,3 +1,4 @@
+#include "common/profiling_context.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 
@@ -19,7 +20,7 @@ std::uint32_t control_word(Cipher cipher, Direction direction) {
   return mode | key_size << 2 | (direction == Direction::decrypt ? 1U : 0U) << 4;
 }
 
-class StreamContext final : public Context {
+class StreamContext final : public common::ProfilingContext {
  public:
   StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
                 Bytes key, bool unrolled)
@@ -44,10 +45,6 @@ class StreamContext final : public Context {
   }
 
   void start(const Block& iv) override { chain_.start(iv); }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    profile(in, out, bytes);
-  }
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     Transfer total;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <strings.h>
 
+#include "common/user_input.hpp"
 #include "gl/kernels.hpp"
 
 namespace aesbench::gl {
@@ -47,13 +47,8 @@ Renderer& best_renderer() {
 }
 
 Renderer& renderer_for(const std::string& kernel, const Settings& settings) {
-  const std::string& device = settings.text("device");
-  const bool automatic = strcasecmp(device.c_str(), "auto") == 0;
-  if (!automatic && (device.empty() || device.size() > 3 ||
-                     device.find_first_not_of("0123456789") != std::string::npos)) {
-    throw InputError(fmt::format("gl.device takes a device's number or `auto`, not '{}'", device));
-  }
-  Renderer& renderer = automatic ? best_renderer() : Renderer::at(std::stoi(device));
+  const auto number = common::device_number("gl", settings, "auto");
+  Renderer& renderer = number ? Renderer::at(*number) : best_renderer();
   if (kernel == "compute" && renderer.limits().groups == 0) {
     throw Unavailable(renderer.device().name + " has no OpenGL ES 3.1; use gl:fragment");
   }

@@ -3,6 +3,7 @@
 
 #include "common/chain.hpp"
 #include "common/key_schedule.hpp"
+#include "common/profiling_context.hpp"
 #include "gl/kernels.hpp"
 #include "gl/objects.hpp"
 
@@ -43,7 +44,7 @@ struct Tiling {
   GLsizei width, height;
 };
 
-class FragmentContext final : public Context {
+class FragmentContext final : public common::ProfilingContext {
  public:
   FragmentContext(Renderer& renderer, int side, Bytes key)
       : renderer_(renderer), objects_(renderer), side_(side) {
@@ -61,10 +62,6 @@ class FragmentContext final : public Context {
   }
 
   void start(const Block&) override {}
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    profile(in, out, bytes);
-  }
-
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     const Renderer::Current current(renderer_);
     if (targets_[0].texture == 0) make_targets();

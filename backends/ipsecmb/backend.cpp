@@ -68,10 +68,7 @@ class JobContext final : public Context {
  private:
   // The library counts in the low 32 bits only, and holds other modes' lengths in 16.
   std::uint64_t room() const {
-    if (cipher_.mode != Mode::ctr) return 63 << 10;
-    std::uint32_t low = 0;
-    std::memcpy(&low, &chain_.iv()[12], sizeof low);
-    return ((1ULL << 32) - __builtin_bswap32(low)) * block_bytes;
+    return cipher_.mode == Mode::ctr ? chain_.bytes_before_carry() : 63 << 10;
   }
 
   // A burst is the shortest way in, but this version has none for ECB.

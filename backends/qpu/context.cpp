@@ -68,7 +68,7 @@ class QpuContext final : public Context {
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     while (bytes > 0) {
-      const std::size_t part = std::min<std::uint64_t>(bytes, bytes_before_carry());
+      const std::size_t part = std::min<std::uint64_t>(bytes, chain_.bytes_before_carry());
       run(in, out, part);
       in += part;
       out += part;
@@ -107,14 +107,6 @@ class QpuContext final : public Context {
     const std::size_t share =
         std::max(divide_up(bytes, overlapped_chunks), most_jobs_ * least_overlapped_bytes_per_job);
     return round_up(std::min({bytes, overlaps() ? share : bytes, largest_chunk()}), wave_bytes());
-  }
-
-  // Kernels count in the low 32 bits only.
-  std::uint64_t bytes_before_carry() const {
-    if (variant_.cipher.mode != Mode::ctr) return UINT64_MAX;
-    std::uint32_t low = 0;
-    for (std::size_t i = block_bytes - 4; i < block_bytes; ++i) low = low << 8 | chain_.iv()[i];
-    return ((std::uint64_t{1} << 32) - low) * block_bytes;
   }
 
   std::array<Slot, 2> lay_out(std::size_t chunk, bool two) {

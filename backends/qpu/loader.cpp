@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "aesbench/error.hpp"
+#include "common/user_input.hpp"
 #include "qpu/emulator/step.hpp"
 
 namespace aesbench::qpu {
@@ -92,21 +91,7 @@ Code parse_program(std::string_view contents) {
 }
 
 Code load_program(const std::string& path) {
-  try {
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error)) {
-      throw InputError(error ? error.message() : "it is not a regular file");
-    }
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw InputError(std::strerror(errno));
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    std::string contents(std::min<std::uintmax_t>(size, largest_program_file + 1), '\0');
-    file.read(contents.data(), static_cast<std::streamsize>(contents.size()));
-    contents.resize(file.gcount());
-    return parse_program(contents);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot use qpu.program '{}': {}", path, error.what()));
-  }
+  return common::load_program_file("qpu", path, largest_program_file, parse_program);
 }
 
 }  // namespace aesbench::qpu

@@ -1,5 +1,6 @@
 #include "vortex/context.hpp"
 
+#include "common/profiling_context.hpp"
 #include "vortex/driver.hpp"
 
 namespace aesbench::vortex {
@@ -31,7 +32,7 @@ std::vector<Counter> counters_of(const Statistics& statistics) {
   };
 }
 
-class VortexContext final : public Context {
+class VortexContext final : public common::ProfilingContext {
  public:
   VortexContext(const Platform& platform, std::shared_ptr<const Program> program,
                 const Request& request, Bytes key)
@@ -44,10 +45,6 @@ class VortexContext final : public Context {
                                       : platform.launch_bytes) {}
 
   void start(const Block& iv) override { chain_.start(iv); }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    profile(in, out, bytes);
-  }
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     Statistics statistics;

@@ -150,6 +150,11 @@ bool TimedCase::repeat(const std::vector<Lane>& lanes) {
     return last.wall;
   };
   if (!samples_.empty()) {
+    // The cases that ran since this one's last turn have left the caches in their own state.
+    if (messages_ > 1) {
+      for (Trial& trial : trials) trial.prepare();
+      run_together(trials, (messages_ + 3) / 4);
+    }
     run_again(batch, messages_);
   } else {
     // The warm-up. If it alone is past the limit, warmth no longer matters and it is the sample.

@@ -101,11 +101,12 @@ class Offload:
         return 1 - row.cpu_seconds * row.rate / self.race.ratios[-1].value / row.bytes
 
 
-def time_split(row: Row) -> tuple[float | None, float | None, float | None]:
-    """Seconds of launch, copying and kernel. Copies may overlap the kernel."""
+def time_split(row: Row) -> tuple[float | None, ...]:
+    """Seconds of launch, copying, kernel and the rest. Copies may overlap the kernel."""
     launch, copy = row.counter("launch_seconds"), row.counter("copy_seconds")
     if not row.kernel_seconds or not row.seconds:
-        return launch, copy, None
-    if copy is None:
-        copy = max(0.0, row.seconds - row.kernel_seconds)
-    return launch, copy, max(0.0, row.kernel_seconds - (launch or 0))
+        return launch, copy, None, None
+    outside = max(0.0, row.seconds - row.kernel_seconds)
+    copy = outside if copy is None else copy
+    rest = round(max(0.0, outside - copy), 12)
+    return launch, copy, max(0.0, row.kernel_seconds - (launch or 0)), rest

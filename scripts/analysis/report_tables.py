@@ -122,7 +122,7 @@ def time_table(offloads: list[Offload]) -> Table:
         "Where the time goes",
         "One message, at the smallest and largest size. Copies that overlap the kernel make "
         "the parts add up to more than the whole.",
-        ("Accelerator", "Cipher", "Size", "Timing", "Whole", "Launch", "Copy", "Kernel"),
+        ("Accelerator", "Cipher", "Size", "Timing", "Whole", "Launch", "Copy", "Kernel", "Rest"),
         [
             (
                 it.series.label,

@@ -8,7 +8,7 @@ def size(count: float) -> str:
         if count < 1024 or unit == "GiB":
             break
         count /= 1024
-    return f"{count:.4g} {unit}"
+    return f"{count:.0f} B" if unit == "B" else f"{count:.4g} {unit}"
 
 
 def exact_size(count: int) -> str:

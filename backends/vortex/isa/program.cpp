@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "aesbench/error.hpp"
+#include "common/user_input.hpp"
 
 namespace aesbench::vortex {
 namespace {
@@ -125,22 +124,6 @@ std::vector<Program::Function> find_functions(std::string_view file, const Elf32
   return functions;
 }
 
-std::string read_file(const std::string& path) {
-  std::error_code error;
-  const auto bytes = std::filesystem::file_size(path, error);
-  if (error) throw InputError(fmt::format("cannot read it as a file: {}", error.message()));
-  if (bytes > max_program_bytes) {
-    throw InputError(
-        fmt::format("it has {} bytes; the limit is {} MiB", bytes, max_program_bytes >> 20));
-  }
-  std::string file(bytes, '\0');
-  if (!std::ifstream(path, std::ios::binary)
-           .read(file.data(), static_cast<std::streamsize>(bytes))) {
-    throw InputError(fmt::format("cannot read it: {}", std::generic_category().message(errno)));
-  }
-  return file;
-}
-
 }  // namespace
 
 Program parse_program(std::string_view file) {
@@ -157,11 +140,7 @@ Program parse_program(std::string_view file) {
 }
 
 Program read_program(const std::string& path) {
-  try {
-    return parse_program(read_file(path));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("vortex.program '{}': {}", path, error.what()));
-  }
+  return common::load_program_file("vortex", path, max_program_bytes, parse_program);
 }
 
 std::string listing(const Program& program, const std::function<bool(std::string_view)>& hidden) {

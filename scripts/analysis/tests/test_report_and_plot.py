@@ -50,6 +50,12 @@ def test_the_report_leads_with_the_answers(aesbench, results):
     assert "<img" not in pays.replace("\\<", "")
 
 
+def test_the_report_says_where_the_time_goes(aesbench):
+    counters = "launch_seconds=1e-5;copy_seconds=3e-5"
+    save("run.csv", [line(size=1000, fixed=1e-4, counters=counters)])
+    assert "| 101 µs | 10 µs | 30 µs | 41 µs | 20 µs |" in sections(aesbench)[2]
+
+
 def test_a_baseline_can_be_named(aesbench, results):
     assert "No, up to 16 MiB" in sections(aesbench, "--baseline OpenSSL")[0].splitlines()[-2]
     assert sections(aesbench, "--baseline published:rixen")[0].count("Rixen 2019") == 3
