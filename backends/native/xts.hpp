@@ -95,8 +95,10 @@ bool xts(State& state, const Message& message) {
         }
         UNROLLED for (int i = 0; i < N; ++i) x[i] = vectors_at<V>(from)(i) ^ tweaks[i];
         crypt<K, Inverse>(state.data, x, [&](int i) ALWAYS_INLINE { return tweaks[i]; });
-        UNROLLED for (int i = 0; i < (whole ? N : 1); ++i) ready[i] =
-            times_x<K, N * lanes_of<V>>(ready[i]);
+        ready[0] = times_x<K, N * lanes_of<V>>(ready[0]);
+        if constexpr (whole) {
+          UNROLLED for (int i = 1; i < N; ++i) ready[i] = times_x<K, N * lanes_of<V>>(ready[i]);
+        }
       });
   if (part != 0) steal_ciphertext<K, Inverse>(state, lane<0>(ready[0]), in, out, part);
   return true;

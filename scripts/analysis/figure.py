@@ -19,7 +19,7 @@ from .errors import CommandError
 from .output import plain_text, replace_file
 
 FORMATS = ("png", "svg", "pdf")
-MAX_CURVES = 5000
+MAX_CURVES = 20_000
 _MAX_PANELS = 48
 _MAX_LEGEND = 40
 

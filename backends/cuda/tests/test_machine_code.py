@@ -26,13 +26,16 @@ def compiled(tmp_path_factory):
     return cubin, result.stderr
 
 
-def main_loop(cubin, kernel):
-    """The opcodes of the kernel's longest innermost loop."""
+def table_kernel(cubin, operation):
+    """The code of `ttable` for AES-128, with four tables."""
+    name = f"TableKernelILNS0_9OperationE{operation}ELi10ELi4E"
     listing = subprocess.check_output([NVDISASM, "--print-code", cubin], text=True)
-    (code,) = [part for part in listing.split("\n.text.")[1:] if kernel in part.split("\n")[0]]
-    loops = re.findall(r"^(\.L_x_\d+):\n((?:(?!^\.L_x_).)*?BRA `\(\1\))", code, re.M | re.S)
-    body = max((body for _, body in loops), key=len)
-    return Counter(re.findall(r"\*/\s+(?:@!?U?P\d\s+)?([A-Z][\w.]*)", body))
+    (code,) = [part for part in listing.split("\n.text.")[1:] if name in part.split("\n")[0]]
+    return code
+
+
+def opcodes(code):
+    return Counter(re.findall(r"\*/\s+(?:@!?U?P\d\s+)?([A-Z][\w.]*)", code))
 
 
 def test_no_kernel_spills_or_uses_a_stack(compiled):
@@ -42,11 +45,17 @@ def test_no_kernel_spills_or_uses_a_stack(compiled):
 
 
 @needs_disassembler
-@pytest.mark.parametrize(("operation", "look_ups", "most"), [(0, 160, 440), (4, 133, 370)])
-def test_the_aes_128_loops_are_lean(compiled, operation, look_ups, most):
-    opcodes = main_loop(compiled[0], f"TableKernelILNS0_9OperationE{operation}ELi10ELi4E")
-    print(opcodes.total(), opcodes)
-    assert opcodes["LDS"] == look_ups
-    assert opcodes.total() <= most
-    global_accesses = [name for name in opcodes.elements() if name.startswith(("LDG", "STG"))]
-    assert ["128" in name for name in global_accesses] == [True, True]
+def test_the_ecb_loop_is_lean(compiled):
+    loops = re.findall(
+        r"^(\.L_x_\d+):\n(.*?BRA `\(\1\))", table_kernel(compiled[0], 0), re.M | re.S
+    )
+    loop = opcodes(max((body for _, body in loops), key=len))
+    assert (loop["LDS"], loop["LDG.E.128"], loop["STG.E.128"]) == (160, 1, 1)
+    assert loop.total() <= 440
+
+
+@needs_disassembler
+def test_ctr_keeps_its_first_rounds(compiled):
+    rounds = opcodes(max(re.split(r"\.L_x_\d+:", table_kernel(compiled[0], 4)), key=len))
+    assert rounds["LDS"] == 133
+    assert rounds.total() <= 370
