@@ -26,7 +26,7 @@ GuardedBuffer::GuardedBuffer(std::size_t bytes, Context* context, std::size_t mi
   if (!memory_) {
     constexpr std::align_val_t page{guard_bytes};
     memory_ = Buffer(static_cast<std::uint8_t*>(operator new(total, page)),
-                     [page](std::uint8_t* memory) { operator delete(memory, page); });
+                     [](std::uint8_t* memory) { operator delete(memory, page); });
   }
   view_ = {memory_.get() + guard_bytes + misalignment, bytes};
   std::copy(guard.begin(), guard.end(), data() - guard_bytes);
