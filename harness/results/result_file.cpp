@@ -35,8 +35,7 @@ std::vector<Row> read_earlier_rows(const std::string& name) {
     throw InputError(fmt::format("cannot resume from '{}'; use a .csv or .json file", name));
   }
   if (!fs::exists(name)) return {};
-  const auto rows =
-      (format == Format::csv ? read_csv : read_json)(read_text_file(name, 1 << 30), name);
+  auto rows = (format == Format::csv ? read_csv : read_json)(read_text_file(name, 1 << 30), name);
   for (const Row& row : rows) {
     if (row.number("format") != result_format) {
       throw InputError(fmt::format("{}: its format is '{}', and this aesbench writes format {}",
