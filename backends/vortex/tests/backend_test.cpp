@@ -105,8 +105,8 @@ TEST(Settings, ThatDoNotFitAreRefused) {
   EXPECT_EQ(refusal({{"dcache", "10000"}}),
             "vortex.dcache=10000 is not a power of two; try 8192 or 16384");
   EXPECT_CONTAINS(refusal({{"launch_bytes", "5000"}}), "try 4992");
-  EXPECT_CONTAINS(refusal({{"program", "/no/such.elf"}}), "'/no/such.elf': cannot read");
-  EXPECT_CONTAINS(refusal({{"program", testing::TempDir()}}), "cannot read");
+  EXPECT_CONTAINS(refusal({{"program", "/no/such.elf"}}), "'/no/such.elf': No such file");
+  EXPECT_CONTAINS(refusal({{"program", testing::TempDir()}}), "Is a directory");
 }
 
 TEST(Dump, ShowsTheCodeOfTheCase) {
