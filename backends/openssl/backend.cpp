@@ -23,22 +23,26 @@ class EvpContext final : public Context {
         context_(library.new_context(), library.free_context),
         encrypting_(request.direction == Direction::encrypt),
         gcm_(request.cipher.mode == Mode::gcm),
-        cipher_(library.cipher) {
+        update_(encrypting_ ? library.encrypt_update : library.decrypt_update) {
     const std::unique_ptr<EVP_CIPHER, decltype(library.free_cipher)> cipher(
         library.fetch(library.library_context, to_string(request.cipher).c_str(), nullptr),
         library.free_cipher);
     if (!cipher || !context_) fail("EVP_CIPHER_fetch");
     init(cipher.get(), key.data(), nullptr);
+    if (request.cipher.whole_blocks()) library.set_padding(context_.get(), 0);
   }
 
   void start(const Block& iv) override { init(nullptr, nullptr, iv.data()); }
   void rekey(Bytes key) override { init(nullptr, key.data(), nullptr); }
 
-  // EVP's shortest way in: it neither buffers nor pads.
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    in_pieces(bytes, [&](std::size_t at, int count) {
-      if (cipher_(context_.get(), out + at, in + at, count) <= 0) fail("EVP_Cipher");
-    });
+    bytes <= max_call_bytes ? update(in, out, bytes) : update_in_pieces(in, out, bytes);
+  }
+
+  // The same loop as that of `openssl speed`, so that the two agree at 16 bytes too.
+  void process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
+                          std::uint64_t times) override {
+    for (; times > 0; --times) process(in, out, bytes);
   }
 
   bool process_whole(const Message& message) override {
@@ -46,8 +50,10 @@ class EvpContext final : public Context {
       control(EVP_CTRL_AEAD_SET_IVLEN, iv_bytes_ = message.iv.size(), nullptr);
     }
     init(nullptr, nullptr, message.iv.data());
-    update(message.additional_data, nullptr);
-    update({message.in, message.bytes}, message.out);
+    if (const Bytes extra = message.additional_data; !extra.empty()) {
+      process(extra.data(), nullptr, extra.size());
+    }
+    if (message.bytes > 0) process(message.in, message.out, message.bytes);
     if (!gcm_) return true;
     if (!encrypting_) control(EVP_CTRL_AEAD_SET_TAG, message.tag.size(), message.tag.data());
     Block none;
@@ -57,13 +63,7 @@ class EvpContext final : public Context {
   }
 
  private:
-  // EVP counts in int.
-  template <typename Call>
-  static void in_pieces(std::size_t bytes, Call call) {
-    constexpr std::size_t most = 1 << 30;
-    for (std::size_t at = 0; at < bytes; at += most)
-      call(at, static_cast<int>(std::min(most, bytes - at)));
-  }
+  static constexpr std::size_t max_call_bytes = 1 << 30;  // EVP counts in int
 
   void init(const EVP_CIPHER* cipher, const std::uint8_t* key, const std::uint8_t* iv) {
     if (library_.init(context_.get(), cipher, key, iv, encrypting_ ? 1 : 0, nullptr) != 1) {
@@ -71,13 +71,18 @@ class EvpContext final : public Context {
     }
   }
 
-  void update(Bytes in, std::uint8_t* out) {
-    in_pieces(in.size(), [&](std::size_t at, int count) {
-      if (library_.update(context_.get(), out != nullptr ? out + at : nullptr, &written_, &in[at],
-                          count) != 1) {
-        fail("EVP_CipherUpdate");
-      }
-    });
+  void update(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
+    if (update_(context_.get(), out, &written_, in, static_cast<int>(bytes)) != 1) {
+      fail("EVP_CipherUpdate");
+    }
+  }
+
+  [[gnu::noinline]] void update_in_pieces(const std::uint8_t* in, std::uint8_t* out,
+                                          std::size_t bytes) {
+    for (std::size_t done = 0; done < bytes; done += max_call_bytes) {
+      update(in + done, out != nullptr ? out + done : nullptr,
+             std::min(max_call_bytes, bytes - done));
+    }
   }
 
   void control(int what, std::size_t bytes, void* data) {
@@ -91,7 +96,7 @@ class EvpContext final : public Context {
   std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_;
   bool encrypting_;
   bool gcm_;
-  decltype(&EVP_Cipher) cipher_;
+  decltype(&EVP_EncryptUpdate) update_;
   std::size_t iv_bytes_ = 12;
   int written_ = 0;
 };
@@ -99,7 +104,7 @@ class EvpContext final : public Context {
 BackendInfo describe() {
   BackendInfo info = common::cpu_backend_info(
       "openssl", "OpenSSL's libcrypto",
-      {{"evp", "the EVP interface", common::every_mode()},
+      {{"evp", "the EVP interface, as applications use it", common::every_mode()},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4",
         common::every_mode()}});
   info.wraps_reference = true;

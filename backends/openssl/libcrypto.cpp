@@ -50,10 +50,11 @@ Libcrypto bind(void* handle, std::string mask) {
   find(library.free_cipher, "EVP_CIPHER_free");
   find(library.new_context, "EVP_CIPHER_CTX_new");
   find(library.free_context, "EVP_CIPHER_CTX_free");
+  find(library.set_padding, "EVP_CIPHER_CTX_set_padding");
   find(library.control, "EVP_CIPHER_CTX_ctrl");
   find(library.init, "EVP_CipherInit_ex2");
-  find(library.cipher, "EVP_Cipher");
-  find(library.update, "EVP_CipherUpdate");
+  find(library.encrypt_update, "EVP_EncryptUpdate");
+  find(library.decrypt_update, "EVP_DecryptUpdate");
   find(library.finish, "EVP_CipherFinal_ex");
   library.library_context = library.new_library_context();
   library.mask = std::move(mask);

@@ -13,10 +13,11 @@ struct Libcrypto {
   decltype(&EVP_CIPHER_free) free_cipher;
   decltype(&EVP_CIPHER_CTX_new) new_context;
   decltype(&EVP_CIPHER_CTX_free) free_context;
+  decltype(&EVP_CIPHER_CTX_set_padding) set_padding;
   decltype(&EVP_CIPHER_CTX_ctrl) control;
   decltype(&EVP_CipherInit_ex2) init;
-  decltype(&EVP_Cipher) cipher;
-  decltype(&EVP_CipherUpdate) update;
+  decltype(&EVP_EncryptUpdate) encrypt_update;
+  decltype(&EVP_DecryptUpdate) decrypt_update;
   decltype(&EVP_CipherFinal_ex) finish;
   // Private, so that openssl.cnf cannot route our calls to another provider, or back to our own.
   OSSL_LIB_CTX* library_context;

@@ -38,6 +38,11 @@ bool Kernel::supports(Cipher cipher, Direction direction) const {
          contains(directions, direction);
 }
 
+void Context::process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
+                                 std::uint64_t times) {
+  for (; times > 0; --times) process(in, out, bytes);
+}
+
 Cost Context::profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
   process(in, out, bytes);
   return {};

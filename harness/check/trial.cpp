@@ -39,8 +39,7 @@ void Trial::run_streaming(std::uint64_t messages) {
   const std::size_t bytes = workload_.shape.bytes;
   if (!options_.rekey && bytes % block_bytes == 0) {
     // One message continues the chain of the last, as in `openssl speed`.
-    for (; messages > 0; --messages) context.process(in, out, bytes);
-    return;
+    return context.process_repeatedly(in, out, bytes, messages);
   }
   for (; messages > 0; --messages) {
     if (options_.rekey) context.rekey(workload_.key);

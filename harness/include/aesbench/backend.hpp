@@ -134,6 +134,10 @@ class Context {
   // bits, big-endian. A simulator runs every byte here, whatever its budget.
   virtual void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) = 0;
 
+  // The timed loop: process(), so many times. An override saves a virtual call for each message.
+  virtual void process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
+                                  std::uint64_t times);
+
   // As process(), and tells what the call cost. A model starts cold, so that equal calls cost the
   // same. A real device may arrange the work so as to isolate the kernel. The output is checked.
   virtual Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes);
