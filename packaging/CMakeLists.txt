@@ -20,7 +20,8 @@ write_basic_package_version_file(aesbenchConfigVersion.cmake COMPATIBILITY SameM
 get_property(companions GLOBAL PROPERTY aesbench_companion_programs)
 install(TARGETS aesbench ${companions})
 install(TARGETS aesbench_library EXPORT aesbench)
-install(TARGETS aesbench_provider DESTINATION ${CMAKE_INSTALL_LIBDIR}/ossl-modules)
+# Under /usr, this is where OpenSSL looks.
+install(TARGETS aesbench_provider DESTINATION lib/${CMAKE_LIBRARY_ARCHITECTURE}/ossl-modules)
 install(EXPORT aesbench NAMESPACE aesbench:: FILE aesbenchConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/aesbenchConfigVersion.cmake DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/harness/include/ TYPE INCLUDE)

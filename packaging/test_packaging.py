@@ -39,6 +39,7 @@ def test_the_packaged_program_sweeps_and_reports_on_its_own(package, tmp_path):
     run(program, "report", "run.csv", "--output", "run.md", cwd=tmp_path)
     assert "openssl:evp" in (tmp_path / "run.md").read_text()
     assert str(SOURCE) not in run("readelf", "--dynamic", program)
+    assert list(package.parent.glob("usr/lib/*-linux-*/ossl-modules/aesbench.so"))
 
 
 def test_the_man_page_has_every_option_and_command():
