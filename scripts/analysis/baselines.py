@@ -3,12 +3,12 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from . import published
 from .options import unknown
-from .rows import pairs
+from .rows import Load, Row
 from .series import Series, host_name
 
 # A rate, and the low and high ends of its interval.
@@ -21,6 +21,7 @@ class Baseline:
     timing: str
     rates: dict[int, Rates]
     on_cpu: bool
+    doubts: list[str] = field(default_factory=list)
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -44,13 +45,23 @@ class Baseline:
         return rate, low, high
 
 
+def rival_name(labels: list[str], row: Row) -> str:
+    name = labels[0] if len(labels) == 1 else f"the fastest of {len(labels)} series"
+    return name if row.modelled else f"{name} on {host_name(row.host)}"
+
+
 def _fastest_of(members: list[Series]) -> Baseline:
-    rates: dict[int, Rates] = {}
+    best: dict[int, Row] = {}
     for row in (row for series in members for row in series.rows):
-        rates[row.bytes] = max(rates.get(row.bytes, (0, 0, 0)), (row.rate, *row.interval))
-    name = members[0].label if len(members) == 1 else f"the fastest of {len(members)} series"
-    place = "" if members[0].first.modelled else f" on {host_name(members[0].first.host)}"
-    return Baseline(name + place, members[0].timing, rates, members[0].on_cpu)
+        if row.rates > best.setdefault(row.bytes, row).rates:
+            best[row.bytes] = row
+    return Baseline(
+        rival_name([series.label for series in members], members[0].first),
+        members[0].timing,
+        {size: row.rates for size, row in best.items()},
+        members[0].on_cpu,
+        sorted({doubt for row in best.values() for doubt in row.doubts}),
+    )
 
 
 def _from_paper(series: published.PublishedSeries) -> Baseline:
@@ -58,62 +69,86 @@ def _from_paper(series: published.PublishedSeries) -> Baseline:
     return Baseline(series.label, "published", rates, series.on_cpu)
 
 
-def _by_work_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
+def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
     groups = defaultdict(list)
     for series in members:
-        groups[series.first.work, series.first.host].append(series)
+        groups[series.first.job, series.first.host].append(series)
     return {key: _fastest_of(group) for key, group in groups.items()}
 
 
 def _is_plain_cpu(series: Series) -> bool:
     row = series.first
-    return series.on_cpu and row.threads == 1 and "message.key_setup" not in pairs(row.settings)
+    return series.on_cpu and row.threads == 1 and not row.rekeys
+
+
+def _names(series: Series) -> set[str]:
+    row = series.first
+    kernel = [] if row.program else [f"{row.backend}:{row.kernel}"]
+    return {row.backend, *kernel, row.name.lower(), series.label.lower()}
+
+
+def _paper_names(series: published.PublishedSeries) -> set[str]:
+    return {series.label.lower(), *([f"published:{series.paper}"] if series.on_cpu else [])}
 
 
 class Baselines:
     """Without a choice, a device meets its own host's CPU, and a model its paper's CPU."""
 
-    def __init__(self, ranked: list[Series], choice: str | None) -> None:
-        cpus = [series for series in ranked if _is_plain_cpu(series)]
-        self._chosen = choice is not None
-        self._papers = [series for series in published.all_series() if series.baseline_for]
-        self._ours = _by_work_and_host(cpus)
-        self._provider_cpu = _by_work_and_host(
-            series for series in cpus if series.first.name == "openssl:evp"
+    def __init__(self, sized: list[Series], workloads: list[Series], choice: str | None) -> None:
+        self._choice = None if choice is None else choice.strip().lower()
+        self._papers = [series for series in published.all_series() if self._takes_paper(series)]
+        self._ours = _by_job_and_host(filter(self._takes, sized))
+        self._any_host = {job: baseline for (job, _), baseline in self._ours.items()}
+        self._provider_cpu = _by_job_and_host(
+            series
+            for series in sized
+            if series.first.name == "openssl:evp" and _is_plain_cpu(series)
         )
-        if choice is not None:
-            self._choose(ranked, choice.strip().lower())
-        self._any_host = {work: baseline for (work, _), baseline in self._ours.items()}
 
-    def _choose(self, ranked: list[Series], name: str) -> None:
-        def names(series: Series) -> set[str]:
-            row = series.first
-            return {row.backend, f"{row.backend}:{row.kernel}", row.name, series.label.lower()}
+        # The fastest row for each load, by its host and also under None.
+        self._by_load: dict[tuple[str, Load, str | None], tuple[Row, str]] = {}
+        for series in filter(self._takes, workloads):
+            for row in series.rows:
+                for host in (row.host, None) if self._choice else (row.host,):
+                    key, entry = (row.job, row.load, host), (row, series.label)
+                    if row.rate > self._by_load.setdefault(key, entry)[0].rate:
+                        self._by_load[key] = entry
 
-        def paper_names(series: published.PublishedSeries) -> set[str]:
-            return {series.label.lower(), *([f"published:{series.paper}"] if series.on_cpu else [])}
+        if self._choice is not None and not (self._ours or self._papers or self._by_load):
+            papers = [
+                f"published:{series.paper}" for series in published.all_series() if series.on_cpu
+            ]
+            known = [series.label for series in (*sized, *workloads)]
+            raise unknown("baseline", self._choice, known + papers)
 
-        papers = [series for series in published.all_series() if series.scope != "kernel"]
-        self._ours = _by_work_and_host(series for series in ranked if name in names(series))
-        self._papers = [series for series in papers if name in paper_names(series)]
-        if not self._ours and not self._papers:
-            known = [series.label for series in ranked]
-            raise unknown(
-                "baseline", name, known + [f"published:{series.paper}" for series in papers]
-            )
+    def _takes(self, series: Series) -> bool:
+        return _is_plain_cpu(series) if self._choice is None else self._choice in _names(series)
+
+    def _takes_paper(self, series: published.PublishedSeries) -> bool:
+        if self._choice is None:
+            return bool(series.baseline_for)
+        return series.scope != "kernel" and self._choice in _paper_names(series)
 
     def of(self, series: Series) -> Baseline | None:
+        """For a series of plain sizes."""
         row = series.first
         for paper in self._papers:
-            if paper.work == row.work and (
-                self._chosen or (row.modelled and paper.baseline_for == row.backend)
+            if paper.work == row.job and (
+                self._choice or (row.modelled and paper.baseline_for == row.backend)
             ):
                 return _from_paper(paper)
-        if self._chosen:
-            return self._ours.get((row.work, row.host)) or self._any_host.get(row.work)
-        return None if row.modelled else self._ours.get((row.work, row.host))
+        if self._choice:
+            return self._ours.get((row.job, row.host)) or self._any_host.get(row.job)
+        return None if row.modelled else self._ours.get((row.job, row.host))
+
+    def on_same_load(self, row: Row) -> tuple[Row, str] | None:
+        """A workload meets only a row with its very messages, keys and burst; never a paper."""
+        if row.modelled and not self._choice:
+            return None
+        on_its_host = self._by_load.get((row.job, row.load, row.host))
+        return on_its_host or self._by_load.get((row.job, row.load, None))
 
     def provider_cpu(self, series: Series) -> Baseline | None:
         """Where the OpenSSL provider sends small calls, if that was measured beside the device."""
         row = series.first
-        return None if row.modelled else self._provider_cpu.get((row.work, row.host))
+        return None if row.modelled else self._provider_cpu.get((row.job, row.host))

@@ -1,11 +1,22 @@
 """Finds a command's module. Each has add_options() and run()."""
 
 import argparse
+import errno
 import importlib
+import io
+import os
 import signal
 import sys
 
+from . import output
 from .errors import BAD_INPUT, INTERRUPTED, UNAVAILABLE, CommandError
+
+_OUT_OF_MEMORY = "out of memory; give it fewer rows at a time, or raise the memory limit"
+
+
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        output.show([self.format_help()])  # argparse would hide a failure to write
 
 
 def _fold_case(words: list[str]) -> list[str]:
@@ -18,24 +29,39 @@ def _fold_case(words: list[str]) -> list[str]:
     return folded + words[end:]
 
 
+def _run(words: list[str]) -> int:
+    command = importlib.import_module(f"{__package__}.{words[0]}")
+    parser = _Parser(prog=f"aesbench {words[0]}", description=command.__doc__, allow_abbrev=False)
+    command.add_options(parser)
+    parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
+    return int(command.run(parse(_fold_case(words[1:]))))
+
+
 def main(words: list[str]) -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # NumPy's library would reserve memory for a thread on every CPU, which nothing here needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        command = importlib.import_module(f"{__package__}.{words[0]}")
-        parser = argparse.ArgumentParser(
-            prog=f"aesbench {words[0]}", description=command.__doc__, allow_abbrev=False
-        )
-        command.add_options(parser)
-        parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
-        return int(command.run(parse(_fold_case(words[1:]))))
+        return _run(words)
     except CommandError as error:
         message, status = str(error), error.status
     except ModuleNotFoundError as error:
         message = f"`{words[0]}` needs Python's {error.name}; install python3-{error.name}"
         status = UNAVAILABLE
+    except ImportError as error:
+        # Under a tight memory limit, a library cannot even be mapped.
+        cause = str(error).strip().splitlines()[-1]
+        message = f"`{words[0]}` cannot load a library; is memory limited? {cause}"
+        status = UNAVAILABLE
+    except MemoryError:
+        message, status = _OUT_OF_MEMORY, BAD_INPUT
     except OSError as error:
-        message, status = f"'{error.filename}': {error.strerror}", BAD_INPUT
+        place = "" if error.filename is None else f"'{error.filename}': "
+        message = _OUT_OF_MEMORY if error.errno == errno.ENOMEM else f"{place}{error.strerror}"
+        status = BAD_INPUT
     except KeyboardInterrupt:
         message, status = "interrupted", INTERRUPTED
-    print(f"aesbench: {message}", file=sys.stderr)
+    print(f"aesbench: {output.plain_text(message)}", file=sys.stderr)
     return status

@@ -1,29 +1,36 @@
 """Races two aesbench programs in alternation, and exits 4 if the candidate is slower."""
 
 import argparse
+import math
 import statistics
 
 from scipy.stats import binom
 
-from . import output
-from .compare import (
+from . import output, units
+from .errors import OK, REGRESSION, CommandError
+from .options import add_format, add_strict, add_threshold
+from .program import sweep
+from .ratio import Ratio
+from .reading import by_case
+from .rows import Case, Row
+from .verdicts import (
     REGRESSIONS,
+    UNDECIDED,
     Finding,
     judge_model,
     judge_speed,
     judge_status,
     print_tally,
+    warn_of_gaps,
 )
-from .errors import OK, REGRESSION, CommandError
-from .options import add_format, add_threshold
-from .program import sweep
-from .ratio import Ratio
-from .reading import by_case
-from .rows import Row
 
 MIN_PAIRS = 10
 _RISK = 0.01  # shared among the cases
 _SHORT_RUNS = {"--repetitions": "3", "--min-time": "5ms"}
+_REFUSED = {
+    "--resume": "it would replay stored rows as new samples",
+    "--dry-run": "it would measure nothing",
+}
 
 Pair = tuple[Row | None, Row | None]
 
@@ -33,7 +40,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--candidate", required=True, metavar="PROGRAM")
     parser.add_argument("--pairs", type=int, default=MIN_PAIRS, help="at least this many (10)")
     parser.add_argument("--max-pairs", type=int, default=60, help="while a case is undecided (60)")
-    parser.add_argument("--strict", action="store_true", help="exit 4 if inconclusive, too")
+    add_strict(parser)
     add_threshold(parser)
     add_format(parser)
     parser.add_argument("arguments", nargs="*", metavar="-- ARGS", help="the sweep's options")
@@ -48,29 +55,43 @@ def median_ratio(ratios: list[float], risk: float) -> Ratio:
     return Ratio(statistics.median(ordered), ordered[dropped], ordered[-1 - dropped])
 
 
+def pairs_needed(cases: int) -> int:
+    """The fewest for which even the widest interval, from least to greatest, is sure enough."""
+    return math.floor(math.log2(2 * cases / _RISK)) + 1
+
+
 def judge(history: list[Pair], threshold: float, risk: float) -> Finding:
-    ratios = []
-    obstacle = None
+    """Contended pairs count: taking turns is the answer to a noisy machine."""
+    obstacles, compared = [], []
     for old, new in history:
-        finding = judge_status(old, new)
-        if finding and finding.verdict != "not comparable":
-            return finding
-        obstacle = finding or obstacle
-        if old and new and not finding:
-            if old.modelled:
-                return judge_model(old, new)
-            ratios.append(new.rate / old.rate)
-    if obstacle and len(ratios) < MIN_PAIRS:
-        return obstacle
-    speed = median_ratio(ratios, risk)
-    return Finding(judge_speed(speed, threshold), f"{len(ratios)} pairs", speed)
+        if finding := judge_status(old, new):
+            if finding.verdict in REGRESSIONS:
+                return finding
+            obstacles.append(finding)
+        elif old and new:
+            compared.append((old, new))
+    if compared and compared[0][0].modelled:
+        return judge_model(*compared[0])
+    if not compared:
+        return obstacles[0]
+    speed = median_ratio([new.rate / old.rate for old, new in compared], risk)
+    verdict = judge_speed(speed, threshold)
+    if obstacles and len(compared) < MIN_PAIRS and verdict != "slower":
+        return next((it for it in obstacles if it.verdict == "not comparable"), obstacles[0])
+    return Finding(verdict, f"{len(compared)} pairs", speed)
 
 
-def _run_pair(options: argparse.Namespace, number: int, history: dict[str, list[Pair]]) -> None:
-    arguments = list(options.arguments)
-    for name, value in _SHORT_RUNS.items():
-        if not any(word.lower().startswith(name) for word in arguments):
-            arguments += [name, value]
+def _sweep_arguments(given: list[str]) -> list[str]:
+    names = {word.lower().partition("=")[0].replace("_", "-") for word in given}
+    for name, why in _REFUSED.items():
+        if name in names:
+            raise CommandError(f"`gate` cannot sweep with {name}: {why}; leave it out")
+    defaults = [[name, value] for name, value in _SHORT_RUNS.items() if name not in names]
+    return given + [word for default in defaults for word in default]
+
+
+def _run_pair(options: argparse.Namespace, number: int, history: dict[Case, list[Pair]]) -> None:
+    arguments = _sweep_arguments(options.arguments)
     # Whichever runs second may find the machine warmer, so they take turns at that too.
     order = 1 if number % 2 == 0 else -1
     programs = [options.baseline, options.candidate][::order]
@@ -78,8 +99,36 @@ def _run_pair(options: argparse.Namespace, number: int, history: dict[str, list[
         by_case(sweep(program, arguments, must_run=program == options.baseline), program)
         for program in programs
     ][::order]
-    for case, row in {**old, **new}.items():
-        history.setdefault(row.title, []).append((old.get(case), new.get(case)))
+    for case in {**old, **new}:
+        history.setdefault(case, []).append((old.get(case), new.get(case)))
+
+
+def _warn_if_too_few(most_pairs: int, history: dict[Case, list[Pair]]) -> None:
+    timed = any(new and new.timing == "measured" for ((_, new),) in history.values())
+    if timed and most_pairs < (needed := pairs_needed(len(history))):
+        output.warn(
+            f"{most_pairs} pairs can find only a twofold slowdown: "
+            f"{units.counted(len(history), 'case')} need at least {needed} pairs; "
+            f"give --max-pairs {needed} or more"
+        )
+
+
+def _race(options: argparse.Namespace) -> list[tuple[Row, Finding]]:
+    history: dict[Case, list[Pair]] = {}
+    findings: list[Finding] = []
+    most_pairs = max(options.pairs, options.max_pairs)
+    for number in range(most_pairs):
+        _run_pair(options, number, history)
+        if number == 0:
+            _warn_if_too_few(most_pairs, history)
+        if number + 1 >= options.pairs:
+            findings = [
+                judge(pairs, options.threshold, _RISK / len(history)) for pairs in history.values()
+            ]
+            if all(finding.verdict != "inconclusive" for finding in findings):
+                break
+    rows = [next(row for row in pairs[0] if row) for pairs in history.values()]
+    return list(zip(rows, findings, strict=True))
 
 
 def _outcome(finding: Finding) -> str:
@@ -87,30 +136,23 @@ def _outcome(finding: Finding) -> str:
         return "regression"
     if finding.verdict == "not run":
         return finding.verdict
-    return "inconclusive" if finding.verdict in ("inconclusive", "not comparable") else "pass"
+    return "inconclusive" if finding.verdict in UNDECIDED else "pass"
 
 
 def run(options: argparse.Namespace) -> int:
     if not MIN_PAIRS <= options.pairs <= 1000:
         raise CommandError(f"--pairs takes {MIN_PAIRS} to 1000, not '{options.pairs}'")
-    history: dict[str, list[Pair]] = {}
-    for number in range(max(options.pairs, options.max_pairs)):
-        _run_pair(options, number, history)
-        if number + 1 >= options.pairs:
-            findings = {
-                title: judge(pairs, options.threshold, _RISK / len(history))
-                for title, pairs in history.items()
-            }
-            if all(finding.verdict != "inconclusive" for finding in findings.values()):
-                break
-
-    outcomes = [_outcome(finding) for finding in findings.values()]
+    results = _race(options)
     lines = [
-        [title, str(finding.speed or ""), _outcome(finding), finding.verdict, finding.detail]
-        for title, finding in findings.items()
+        [row.title, str(finding.speed or ""), _outcome(finding), finding.verdict, finding.detail]
+        for row, finding in results
     ]
     header = ("case", "speed, candidate/baseline", "gate", "finding", "detail")
-    print(output.table(options.format, header, lines), end="")
+    output.show(output.table(options.format, header, lines))
+    findings = [finding for _, finding in results]
+    outcomes = [_outcome(finding) for finding in findings]
     print_tally(outcomes, options.format)
-    failing = {"regression", "inconclusive"} if options.strict else {"regression"}
-    return REGRESSION if failing.intersection(outcomes) else OK
+    has_gaps = warn_of_gaps(
+        findings, "raise --max-pairs, or the sweep's --min-time", options.strict
+    )
+    return REGRESSION if "regression" in outcomes or (has_gaps and options.strict) else OK

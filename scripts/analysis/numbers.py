@@ -5,10 +5,15 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
+_LARGEST = 1e100  # so that no ratio of two figures overflows
 _SPACERS = re.compile(r"[\s'’]")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _PLAIN = re.compile(r"\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?")
+
+
+class AmbiguousNumber(ValueError):
+    """It can be read once the file's decimal mark is known."""
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -21,10 +26,12 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def _normal(cell: str, mark: str | None) -> str:
+    if _PLAIN.fullmatch(cell) and not _AMBIGUOUS.fullmatch(cell):
+        return cell
     text = _SPACERS.sub("", cell)
     if _AMBIGUOUS.fullmatch(text):
         if mark is None:
-            raise ValueError("could be a decimal or a thousand; save it without grouping")
+            raise AmbiguousNumber("could be a decimal or a thousand; save it without grouping")
         text = text if mark in text else re.sub("[.,]", "", text)
     elif grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
@@ -36,9 +43,16 @@ def _normal(cell: str, mark: str | None) -> str:
 
 def real(cell: str, mark: str | None) -> float:
     value = float(_normal(cell, mark))
-    if not math.isfinite(value):
-        raise ValueError("is too large")
+    if value and not 1 / _LARGEST < value < _LARGEST:
+        raise ValueError("is too large" if value > 1 else "is too small")
     return value
+
+
+def precision(cell: str, mark: str | None) -> float:
+    """One unit of the last digit, over the value. A whole number's last zeros may be padding."""
+    text = _normal(cell, mark)
+    value = Decimal(text) if "." in text.removesuffix(".0") else Decimal(text).normalize()
+    return float(Decimal(10) ** int(value.as_tuple().exponent) / value) if value else math.inf
 
 
 def whole(cell: str, mark: str | None) -> int:

@@ -22,6 +22,14 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_strict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also exit 4 if a case is inconclusive or not comparable, or none was compared",
+    )
+
+
 def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format", type=str.lower, choices=("table", "markdown", "csv"), default="table"

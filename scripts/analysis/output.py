@@ -2,13 +2,17 @@
 
 import csv
 import io
+import itertools
 import os
 import re
+import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .errors import CommandError
+
+_MAX_PADDING = 200  # so that one long cell does not lengthen every line
 
 
 def plain_text(text: str) -> str:
@@ -24,20 +28,45 @@ def _spreadsheet_text(text: str) -> str:
     return "'" + text if is_formula else text
 
 
-def table(style: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [[plain_text(cell) for cell in line] for line in (header, *rows)]
-    if style == "csv":
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            map(_spreadsheet_text, line) for line in lines
-        )
-        return text.getvalue()
+def _csv_line(cells: Iterable[str]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(
+        _spreadsheet_text(plain_text(cell)) for cell in cells
+    )
+    return text.getvalue()
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    for line in itertools.chain([header, ["---"] * len(header)], rows):
+        yield f"| {' | '.join(map(markdown_text, line))} |\n"
+
+
+def table(style: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Its lines."""
     if style == "markdown":
-        marked = [[markdown_text(cell) for cell in line] for line in lines]
-        marked.insert(1, ["---"] * len(header))
-        return "".join(f"| {' | '.join(line)} |\n" for line in marked)
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+        return markdown_table(header, rows)
+    lines = [header, *rows]
+    if style == "csv":
+        return map(_csv_line, lines)
+    widths = [min(_MAX_PADDING, max(len(line[at]) for line in lines)) for at in range(len(header))]
+    return (plain_text("  ".join(map(str.ljust, line, widths))).rstrip() + "\n" for line in lines)
+
+
+def show(lines: Iterable[str]) -> None:
+    """Writes to standard output now, so that a full disk is an error like any other."""
+    if sys.stdout is None:
+        raise CommandError("cannot write to standard output: it is closed")
+    try:
+        sys.stdout.writelines(lines)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try the unwritten text again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise CommandError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def warn(message: str) -> None:
+    print(f"aesbench: warning: {plain_text(message)}", file=sys.stderr)
 
 
 def checked_suffix(path: Path, allowed: Sequence[str]) -> str:
@@ -50,13 +79,14 @@ def checked_suffix(path: Path, allowed: Sequence[str]) -> str:
     return suffix
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
     """An earlier file stands until the new one is whole."""
     target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".aesbench-") as folder:
             draft = Path(folder, "draft")
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                file.writelines(pieces)
             draft.replace(target)
     except OSError as error:
         raise CommandError(f"cannot write '{path}': {error.strerror}") from error

@@ -1,17 +1,24 @@
-"""Draws throughput or latency against size, or against a setting."""
+"""Draws throughput or latency against size, burst, keys or a setting."""
 
 import argparse
-import dataclasses
+import math
+from collections.abc import Iterator
 from pathlib import Path
 
-from . import figure, published, units
+from . import figure, output, published, units, x_axes
 from .errors import OK, CommandError
 from .figure import Axis, Curve, Point
 from .options import unknown
-from .output import checked_suffix
 from .reading import read_all
-from .rows import Row, pairs
-from .series import group
+from .rows import Row
+from .series import Files, Series, group, ok_rows
+
+_UNITS = {
+    "bytes": units.rate,
+    "bits": units.bit_rate,
+    "messages": units.message_rate,
+    "cycles": units.figure,
+}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +28,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--y", type=str.lower, choices=("throughput", "latency"), default="throughput"
     )
     parser.add_argument(
-        "--x", type=str.lower, default="size", help="size, threads, or a setting such as qpu.qpus"
+        "--x",
+        type=str.lower,
+        help="size, burst, keys, threads, or a setting such as qpu.qpus "
+        "(default: size; for a workload, the burst or keys that vary, or else bars)",
+    )
+    parser.add_argument(
+        "--unit",
+        type=str.lower,
+        choices=_UNITS,
+        default="bytes",
+        help="of throughput: a second, or cycles a byte",
     )
     parser.add_argument("--kernel-time", action="store_true", help="leave out the copies")
     parser.add_argument(
@@ -34,100 +51,112 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _point(row: Row, x: float, options: argparse.Namespace) -> Point | None:
+def _check_options(options: argparse.Namespace) -> None:
+    output.checked_suffix(options.output, figure.FORMATS)
+    if options.published and options.x not in (None, "size"):
+        raise CommandError("--published needs size on the x axis; `reproduce` draws the others")
+    if options.unit != "bytes" and options.y == "latency":
+        raise CommandError("--unit is for throughput; leave it out with --y latency")
+    if options.unit == "cycles" and options.published:
+        raise CommandError("the published figures are rates; leave out --unit cycles")
+
+
+def _in_unit(rate: float, message_bytes: float, unit: str) -> float:
+    return rate * {"bytes": 1, "bits": 8, "messages": 1 / message_bytes}[unit]
+
+
+def _point(row: Row, x: float, beside_workloads: bool, options: argparse.Namespace) -> Point | None:
+    if options.unit == "cycles":
+        return Point(x, row.cycles_per_byte, row.timing) if row.cycles_per_byte else None
+    if options.y == "latency" and beside_workloads and not options.kernel_time:
+        if row.latency_p50_seconds:
+            return Point(x, row.latency_p50_seconds, row.timing)
+        if row.workload:
+            return None
     rate = row.kernel_bytes_per_second if options.kernel_time else row.rate
     if not rate:
         return None
-    band = row.interval if row.ci_low and not options.kernel_time else None
-    if options.y == "throughput":
-        return Point(x, rate, row.timing, band)
-    work = row.bytes * row.threads
-    return Point(x, work / rate, row.timing, band and (work / band[1], work / band[0]))
+
+    def shown(rate: float) -> float:
+        if options.y == "latency":
+            return row.bytes * row.threads / rate / math.ceil(row.messages / row.burst)
+        return _in_unit(rate, row.bytes / row.messages, options.unit)
+
+    low, high = sorted(map(shown, row.interval))
+    band = (low, high) if row.ci_low and not options.kernel_time else None
+    return Point(x, shown(rate), row.timing, band)
 
 
-def _against_size(files: dict[str, list[Row]], options: argparse.Namespace) -> list[Curve]:
-    return [
-        Curve(
-            series.first.work,
-            series.label,
-            [point for row in series.rows if (point := _point(row, row.bytes, options))],
-        )
-        for series in group(files)
+def _curve(series: Series, axis: Axis, options: argparse.Namespace) -> Curve:
+    beside_workloads = any(row.workload for row in series.rows)
+    points = [
+        point
+        for row, x in zip(series.rows, series.positions, strict=True)
+        if (point := _point(row, x, beside_workloads, options))
     ]
+    remarks = {word for row in series.rows for word in row.disturbances}
+    if options.unit == "cycles" and any(row.cycles_source == "estimated" for row in series.rows):
+        remarks.add("estimated")
+    label = f"{series.label} ({', '.join(sorted(remarks))})" if remarks else series.label
+    return Curve(series.panel, label, points, axis)
 
 
-def _knobs(row: Row) -> dict[str, str]:
-    return {**pairs(row.settings), "threads": str(row.threads)}
-
-
-def _against_setting(
-    files: dict[str, list[Row]], options: argparse.Namespace
-) -> tuple[list[Curve], Axis]:
-    rows = [row for rows in files.values() for row in rows if row.status == "ok"]
-    known = {name for row in rows for name in _knobs(row)}
-    matches = [name for name in known if options.x in (name, name.partition(".")[2])]
-    if len(matches) != 1:
-        raise unknown("x axis", options.x, ["size", *known])
-    (name,) = matches
-    rows = [row for row in rows if name in _knobs(row)]
-    values = list(dict.fromkeys(_knobs(row)[name] for row in rows))
-    try:
-        places, axis = {value: float(value) for value in values}, Axis(name)
-    except ValueError:
-        places, axis = {value: at for at, value in enumerate(values)}, Axis(name, categories=values)
-
-    curves: dict[tuple[str, ...], Curve] = {}
-    for row in rows:
-        others = ";".join(
-            f"{key}={value}" for key, value in pairs(row.settings).items() if key != name
+def _curves(files: Files, options: argparse.Namespace) -> list[Curve]:
+    curves = [
+        curve
+        for axis, layout in x_axes.views(options.x, files)
+        for series in group(files, layout)
+        if (curve := _curve(series, axis, options)).points
+    ]
+    if not curves:
+        raise CommandError(
+            f"no row has the figure to plot ({_y_axis(files, options).title.lower()}); "
+            "only `ok` rows have any"
         )
-        rest = dataclasses.replace(
-            row, settings=others, threads=1 if name == "threads" else row.threads
-        )
-        label = f"{rest.name} at {units.exact_size(row.bytes)}"
-        key = (row.work, label, "" if row.modelled else row.host)
-        if point := _point(row, places[_knobs(row)[name]], options):
-            curves.setdefault(key, Curve(row.work, label)).points.append(point)
-    return list(curves.values()), axis
+    rows = sum(len(set(ok_rows({name: rows}))) for name, rows in files.items())
+    if left_out := rows - sum(len(curve.points) for curve in curves):
+        output.warn(f"left out {units.counted(left_out, 'row')} with no place on these axes")
+    return curves
 
 
-def _overlays(works: set[str], options: argparse.Namespace) -> list[Curve]:
+def _overlays(works: set[str], options: argparse.Namespace) -> Iterator[Curve]:
     known = {series.paper for series in published.all_series()}
     names = [name.strip() for names in options.published for name in names.split(",")]
     for name in names:
         if name not in (*known, "all"):
             raise unknown("paper", name, [*known, "all"])
     papers = known if "all" in names else set(names)
-    return [
-        Curve(
-            series.work,
-            series.label,
-            [
-                Point(size, rate if options.y == "throughput" else size / rate, "published")
-                for size, rate in series.rates.items()
-            ],
-        )
-        for series in published.all_series()
-        if series.paper in papers
-        and series.work in works
-        and (series.scope == "kernel") == options.kernel_time
-    ]
+
+    def shown(size: int, rate: float) -> float:
+        return size / rate if options.y == "latency" else _in_unit(rate, size, options.unit)
+
+    for series in published.all_series():
+        in_scope = (series.scope == "kernel") == options.kernel_time
+        if series.paper in papers and series.work in works and in_scope:
+            points = [Point(x, shown(x, rate), "published") for x, rate in series.rates.items()]
+            yield Curve(series.work, series.label, points)
+
+
+def _y_axis(files: Files, options: argparse.Namespace) -> Axis:
+    scope = "kernel" if options.kernel_time else "end to end"
+    if options.unit == "cycles":
+        return Axis("Cycles a byte", _UNITS["cycles"])
+    if options.y == "throughput":
+        return Axis(f"Throughput, {scope}", _UNITS[options.unit])
+    if any(row.workload for row in ok_rows(files)):
+        average = "Mean" if options.kernel_time else "Median"
+        return Axis(f"{average} latency of a burst, {scope}", units.duration)
+    return Axis(f"Latency, {scope}", units.duration)
 
 
 def run(options: argparse.Namespace) -> int:
-    checked_suffix(options.output, figure.FORMATS)
+    _check_options(options)
     files = read_all(options.files)
-    if options.x == "size":
-        curves, x_axis = _against_size(files, options), figure.SIZE
-    elif options.published:
-        raise CommandError("--published needs size on the x axis; `reproduce` draws the others")
-    else:
-        curves, x_axis = _against_setting(files, options)
-    curves = [curve for curve in curves if curve.points]
-    if not curves:
-        raise CommandError("no row has the figure to plot; only `ok` rows have any")
-    curves += _overlays({curve.panel for curve in curves}, options)
-    scope = "kernel" if options.kernel_time else "end to end"
-    text = units.rate if options.y == "throughput" else units.duration
-    figure.draw(curves, x_axis, Axis(f"{options.y.capitalize()}, {scope}", text), options.output)
+    curves = _curves(files, options)
+    # The papers timed one message under one key, so only plain sizes stand beside them.
+    plain_works = {row.work for row in ok_rows(files) if not row.workload}
+    overlays = list(_overlays(plain_works & {curve.panel for curve in curves}, options))
+    if options.published and not overlays:
+        output.warn("no published series fits these rows; the papers timed plain sizes")
+    figure.draw(curves + overlays, figure.SIZE, _y_axis(files, options), options.output)
     return OK

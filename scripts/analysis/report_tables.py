@@ -1,42 +1,16 @@
-"""The report's answers, as tables that both HTML and Markdown can show."""
+"""The report's answers for plain sizes, and its caveats."""
 
 import itertools
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from . import units
-from .baselines import Baselines, Rates
+from . import tables, units
+from .baselines import Baselines
 from .offload import Offload, fixed_cost, time_split
-from .ratio import Ratio
+from .ranking import Podium, contest_of, enter
 from .rows import Row
 from .series import Series, host_name
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A cell that sorts by its value."""
-
-    text: str
-    value: float | None
-
-    def __str__(self) -> str:
-        return self.text
-
-
-@dataclass
-class Table:
-    title: str
-    about: str
-    header: tuple[str, ...]
-    rows: list[tuple[str | Figure, ...]]
-
-
-def _rate(value: float | None) -> Figure:
-    return Figure(units.rate(value), value)
-
-
-def _duration(value: float | None) -> Figure:
-    return Figure(units.duration(value), value)
+from .tables import Cells, Figure, Table
 
 
 def offload_table(offloads: list[Offload]) -> Table:
@@ -57,7 +31,7 @@ def offload_table(offloads: list[Offload]) -> Table:
             "Host CPU saved",
             "min_bytes",
         ),
-        [
+        (
             (
                 it.series.label,
                 it.series.first.work,
@@ -67,53 +41,49 @@ def offload_table(offloads: list[Offload]) -> Table:
                 Figure(str(it.race.ratios[-1]), it.race.ratios[-1].value)
                 if it.race
                 else units.UNKNOWN,
-                _duration(fixed_cost(it.series.rows)),
-                _rate(max(row.rate for row in it.series.rows)),
-                Figure(units.percent(it.cpu_saved), it.cpu_saved),
+                tables.duration(fixed_cost(it.series.rows)),
+                tables.rate(max(row.rate for row in it.series.rows)),
+                tables.percent(it.race.cpu_saved if it.race else None),
                 Figure(str(it.min_bytes or units.UNKNOWN), it.min_bytes),
             )
             for it in offloads
-        ],
+        ),
     )
 
 
-Entrant = tuple[Rates, str]
-
-
-def _entrants(
+def _contests(
     ranked: list[Series], baselines: Baselines
-) -> dict[tuple[str, str], dict[int, set[Entrant]]]:
-    """By machine and cipher, then size. A model meets only its own kind and its paper's CPU."""
-    fields: dict[tuple[str, str], dict[int, set[Entrant]]] = defaultdict(lambda: defaultdict(set))
+) -> Iterator[tuple[Row, dict[int, Podium]]]:
+    """For each machine and piece of work: one of its rows, and the fastest two at each size."""
+    contests: dict[object, tuple[Row, dict[int, Podium]]] = {}
     for series in ranked:
-        first = series.first
-        machine = f"{first.backend} model" if first.modelled else first.host
-        rival = baselines.of(series) if first.modelled else None
+        _, podiums = contests.setdefault(contest_of(series.first), (series.first, {}))
+        rival = baselines.of(series) if series.first.modelled else None
         for row in series.rows:
-            field = fields[machine, first.work][row.bytes]
-            field.add(((row.rate, *row.interval), f"{series.label}, {row.timing}"))
+            podium = podiums.setdefault(row.bytes, Podium())
+            enter(podium, series, row)
             if rival and rival.timing == "published" and (rates := rival.at(row.bytes)):
-                field.add((rates, f"{rival.label}, published"))
-    return fields
+                podium.add(rates, f"{rival.label}, published")
+    return iter(contests.values())
+
+
+def _spans(ranked: list[Series], baselines: Baselines) -> Iterator[Cells]:
+    for row, podiums in _contests(ranked, baselines):
+        in_order = sorted(podiums.items(), key=lambda item: item[0])
+        for winner, run in itertools.groupby(in_order, key=lambda item: item[1].winner):
+            sizes, tops = zip(*run, strict=True)
+            span = " to ".join(dict.fromkeys(map(units.exact_size, (sizes[0], sizes[-1]))))
+            machine = host_name(contest_of(row).machine)
+            rate = tables.rate(tops[-1].rate)
+            yield machine, row.work, Figure(span, sizes[0]), winner, rate, tops[-1].lead
 
 
 def fastest_table(ranked: list[Series], baselines: Baselines) -> Table:
-    rows: list[tuple[str | Figure, ...]] = []
-    for (machine, work), field in _entrants(ranked, baselines).items():
-        podiums = [(size, sorted(field[size], reverse=True)[:2]) for size in sorted(field)]
-        for winner, run in itertools.groupby(podiums, key=lambda podium: podium[1][0][1]):
-            sizes, tops = zip(*run, strict=True)
-            (rates, _), *second = tops[-1]
-            span = " to ".join(dict.fromkeys(map(units.exact_size, (sizes[0], sizes[-1]))))
-            lead = f"{Ratio.of(rates, second[0][0])} {second[0][1]}" if second else "no rival"
-            rows.append(
-                (host_name(machine), work, Figure(span, sizes[0]), winner, _rate(rates[0]), lead)
-            )
     return Table(
         "The fastest at each size",
         "Rate and lead are at the end of each span. Models are ranked apart from real machines.",
         ("Machine", "Cipher", "Sizes", "Fastest", "Rate", "Lead over the next"),
-        rows,
+        _spans(ranked, baselines),
     )
 
 
@@ -123,41 +93,41 @@ def time_table(offloads: list[Offload]) -> Table:
         "One message, at the smallest and largest size. Copies that overlap the kernel make "
         "the parts add up to more than the whole.",
         ("Accelerator", "Cipher", "Size", "Timing", "Whole", "Launch", "Copy", "Kernel", "Rest"),
-        [
+        (
             (
                 it.series.label,
                 row.work,
                 Figure(units.exact_size(row.bytes), row.bytes),
                 row.timing,
-                _duration(row.seconds),
-                *map(_duration, time_split(row)),
+                tables.duration(row.seconds),
+                *map(tables.duration, time_split(row)),
             )
             for it in offloads
             for row in dict.fromkeys((it.series.rows[0], it.series.rows[-1]))
-        ],
+        ),
     )
 
 
-def caveat_table(rows: list[Row]) -> Table:
+def caveat_table(rows: Iterable[Row]) -> Table:
     def caveat(row: Row) -> tuple[str, str]:
         if row.status != "ok":
-            return row.status, row.note
+            return row.status, row.caveat
         if row.timing == "emulated":
             return "emulated", "right output, but the time says nothing of the target: not ranked"
         if row.timing == "extrapolated":
             return "extrapolated", "scaled from the model's steady state"
-        return "note", row.note
+        return ", ".join(row.disturbances) or "note", row.caveat
 
     counts = Counter((row.name, row.device, *caveat(row)) for row in rows)
     return Table(
         "Caveats",
         "Cases without figures, and figures to read with care.",
         ("Kernel", "Device", "Kind", "Why", "Cases"),
-        [
+        (
             (*key, Figure(str(count), count))
             for key, count in counts.items()
             if key[2:] != ("note", "")
-        ],
+        ),
     )
 
 
@@ -166,7 +136,7 @@ def series_table(every: list[Series]) -> Table:
         "Series",
         "Each with its peak rate, end to end.",
         ("Series", "Cipher", "Device", "Timing", "Sizes", "Peak rate"),
-        [
+        (
             (
                 series.label,
                 series.first.work,
@@ -174,8 +144,8 @@ def series_table(every: list[Series]) -> Table:
                 series.timing,
                 f"{units.exact_size(series.first.bytes)} to "
                 f"{units.exact_size(series.rows[-1].bytes)}",
-                _rate(max(row.rate for row in series.rows)),
+                tables.rate(max(row.rate for row in series.rows)),
             )
             for series in every
-        ],
+        ),
     )

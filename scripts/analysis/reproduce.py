@@ -44,13 +44,13 @@ def run(options: argparse.Namespace) -> int:
         if options.format == "csv":
             csv_lines += [[name, *line] for line in lines]
         else:
-            print(f"{'## ' * (options.format == 'markdown')}{PAPERS[name].__doc__}\n")
-            print(output.table(options.format, header, lines), flush=True)
+            heading = f"{'## ' * (options.format == 'markdown')}{PAPERS[name].__doc__}\n\n"
+            output.show([heading, *output.table(options.format, header, lines), "\n"])
         for title, (curves, x_axis, y_axis) in result.figures.items():
             if curves := [curve for curve in curves if curve.points]:
                 path = options.output / f"{name}-{title}.{options.figures}"
                 figure.draw(curves, x_axis, y_axis, path)
                 print(f"aesbench: drew {path}", file=sys.stderr)
     if csv_lines:
-        print(output.table("csv", ("paper", *header), csv_lines), end="")
+        output.show(output.table("csv", ("paper", *header), csv_lines))
     return FAILED if bench.any_failed else OK

@@ -1,6 +1,11 @@
-"""A result row. Each field is the column of the same name; see docs/results.md."""
+"""A result row, and what follows from it alone. The columns are in docs/results.md."""
 
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Annotated, NamedTuple
 
 from . import units
 
@@ -8,30 +13,53 @@ FORMAT = 1
 STATUSES = ("ok", "unsupported", "unavailable", "failed")
 TIMINGS = ("measured", "simulated", "extrapolated", "emulated")
 
+Name = Annotated[str, "in any letter case"]
+Count = Annotated[int, "one or more"]
+Positive = Annotated[float | None, "never zero"]
 
-def pairs(text: str) -> dict[str, str]:
+# Release 1 wrote this about qpu:ttable even when a user's program ran in its place.
+_BUILT_IN_CAVEAT = "its speed rests on an assumed TMU rate"
+
+
+@lru_cache(maxsize=1024)
+def pairs(text: str) -> Mapping[str, str]:
     """The `name=value;...` form of settings, counters, host and versions."""
     parts = (item.partition("=") for item in text.split(";") if item.strip())
     return {name.strip(): value.strip() for name, _, value in parts}
 
 
+class Load(NamedTuple):
+    """The messages that a case was given."""
+
+    workload: str
+    bytes: int
+    keys: int
+    burst: int
+    messages: int
+
+
+Case = tuple[str, str, str, int, str, str, Load]
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
-    backend: str
-    kernel: str
+    """Each field is the column of that name. A file may lack those that have a default."""
+
+    backend: Name
+    kernel: Name
     device: str
-    cipher: str
-    direction: str
-    bytes: int
-    threads: int
+    cipher: Name
+    direction: Name
+    bytes: Count
+    threads: Count
     settings: str
-    status: str
+    status: Name
     note: str
-    timing: str
-    seconds: float | None
-    bytes_per_second: float | None
-    ci_low: float | None
-    ci_high: float | None
+    timing: Name
+    seconds: Positive
+    bytes_per_second: Positive
+    ci_low: Positive
+    ci_high: Positive
     kernel_seconds: float | None
     kernel_bytes_per_second: float | None
     cpu_seconds: float | None
@@ -39,29 +67,88 @@ class Row:
     counters: str
     host: str
     versions: str
+    workload: str = ""
+    keys: Count = 1
+    burst: Count = 1
+    messages: Count = 1
+    messages_per_second: float | None = None
+    latency_p50_seconds: Positive = None
+    latency_p99_seconds: Positive = None
+    cycles_per_byte: float | None = None
+    cycles_source: Name = ""
+    joules: float | None = None
+    device_kind: Name = ""
+
+    # The relative error that a spreadsheet's rounding may have left in the rate.
+    rounding: float = field(default=0.0, compare=False, metadata={"column": False})
+
+    @property
+    def program(self) -> str:
+        """The user's file that ran in place of a kernel."""
+        return pairs(self.settings).get(f"{self.backend}.program", "")
 
     @property
     def name(self) -> str:
-        """The kernel with its settings and threads."""
-        settings = self.settings.replace(f"{self.backend}.", "").replace("message.", "")
-        words = [":".join(filter(None, (self.backend, self.kernel))), *settings.split(";")]
-        return " ".join(filter(None, words)) + (f" threads={self.threads}" * (self.threads > 1))
+        """What ran, with its settings and threads."""
+        return _name(self.backend, self.kernel, self.settings, self.threads)
 
     @property
     def work(self) -> str:
         return f"{self.cipher} {self.direction}"
 
     @property
-    def case(self) -> tuple[str, str, int]:
-        return self.name, self.work, self.bytes
+    def job(self) -> str:
+        """The work, with the settings that change what its mode has to compute."""
+        prefix = f"message.{self.cipher.rpartition('-')[2]}_"
+        shape = [item for item in self.settings.split(";") if item.startswith(prefix)]
+        return " ".join([self.work, *shape])
+
+    @property
+    def rekeys(self) -> bool:
+        return pairs(self.settings).get("message.key_setup") == "inside"
+
+    @property
+    def load(self) -> Load:
+        return Load(self.workload, self.bytes, self.keys, self.burst, self.messages)
+
+    @property
+    def message_bytes(self) -> int | None:
+        """The one length of all its messages. A workload's `bytes` is a whole pass instead."""
+        if not self.workload:
+            return self.bytes
+        uniform = re.fullmatch(r"([1-9]\d{0,18})x1", self.workload)
+        return int(uniform[1]) if uniform else None
+
+    @property
+    def mix(self) -> str:
+        """The workload, or the one that a plain size becomes with more keys or a longer burst."""
+        return self.workload or f"{self.bytes}x1"
+
+    @property
+    def case(self) -> Case:
+        what_ran = self.backend, self.kernel, self.settings, self.threads
+        return *what_ran, self.cipher, self.direction, self.load
+
+    @property
+    def load_text(self) -> str:
+        if not self.workload:
+            return units.exact_size(self.bytes)
+        return f"{self.workload} keys={self.keys} burst={self.burst} messages={self.messages}"
 
     @property
     def title(self) -> str:
-        return f"{self.name} {self.work} {units.exact_size(self.bytes)}"
+        return f"{self.name} {self.work} {self.load_text}"
 
     @property
     def modelled(self) -> bool:
         return self.timing in ("simulated", "extrapolated")
+
+    @property
+    def on_cpu(self) -> bool:
+        """Where the row does not say: only a CPU has no time outside its kernel."""
+        if self.modelled or self.device_kind:
+            return not self.modelled and self.device_kind == "cpu"
+        return self.kernel_seconds == self.seconds
 
     @property
     def rate(self) -> float:
@@ -73,8 +160,55 @@ class Row:
     def interval(self) -> tuple[float, float]:
         return self.ci_low or self.rate, self.ci_high or self.rate
 
+    @property
+    def rates(self) -> tuple[float, float, float]:
+        return self.rate, *self.interval
+
+    @property
+    def masks(self) -> dict[str, str]:
+        """Libraries' own feature masks. A row that lacks one was written before it was known."""
+        return {name: mask for name, mask in pairs(self.versions).items() if name.endswith("_mask")}
+
+    @property
+    def cpus_at_work(self) -> int | None:
+        usable = pairs(self.versions).get("usable_cpus", "")
+        return min(self.threads, int(usable)) if re.fullmatch(r"\d{1,9}", usable) else None
+
+    @property
+    def disturbances(self) -> list[str]:
+        return [name for name in ("throttled", "contended", "oversubscribed") if self.counter(name)]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why a verdict that rests on this row is less sure than it looks."""
+        return self.disturbances + ["one sample"] * (not self.modelled and self.ci_low is None)
+
+    @property
+    def caveat(self) -> str:
+        """The note, as far as it is about what ran."""
+        if not self.program:
+            return self.note
+        return "; ".join(part for part in self.note.split("; ") if part != _BUILT_IN_CAVEAT)
+
     def counter(self, name: str) -> float | None:
+        """None unless it is there and is a number; some counters are text."""
         try:
-            return float(pairs(self.counters)[name])
+            value = float(pairs(self.counters)[name])
         except (KeyError, ValueError):
             return None
+        return value if math.isfinite(value) else None
+
+
+@lru_cache(maxsize=1024)
+def _name(backend: str, kernel: str, settings: str, threads: int) -> str:
+    subject = ":".join(filter(None, (backend, kernel)))
+    words = []
+    for item in filter(None, settings.split(";")):
+        name, _, value = item.partition("=")
+        if name == f"{backend}.program" and value:
+            subject = f"{backend} user's program {value}"
+        else:
+            words.append(item.removeprefix(f"{backend}.").removeprefix("message."))
+    if threads > 1:
+        words.append(f"threads={threads}")
+    return " ".join([subject, *words])

@@ -1,19 +1,39 @@
 """Groups rows into the lines of a chart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from . import units
 from .rows import Row, pairs
 
+Files = dict[str, list[Row]]
 
-@dataclass
-class Series:
-    """One kernel's `ok` rows for one cipher and direction, by size."""
 
+class Spot(NamedTuple):
+    """Where a row is drawn."""
+
+    panel: str
     label: str
+    position: float
+    device: str
+
+
+# A way to lay rows out. It gives None for a row that has no place in it.
+Layout = Callable[[Row], Spot | None]
+
+
+@dataclass(slots=True)
+class Series:
+    """One kernel's `ok` rows for one piece of work, in the order of their positions."""
+
+    panel: str
+    label: str
+    file: str
     rows: list[Row]
+    positions: list[float]
 
     @property
     def first(self) -> Row:
@@ -25,10 +45,11 @@ class Series:
 
     @property
     def on_cpu(self) -> bool:
-        """Only a CPU has no time outside its kernel."""
-        return not self.first.modelled and all(
-            row.kernel_seconds == row.seconds for row in self.rows
-        )
+        return all(row.on_cpu for row in self.rows)
+
+
+def ok_rows(files: Files) -> Iterator[Row]:
+    return (row for rows in files.values() for row in rows if row.status == "ok")
 
 
 def host_name(host: str) -> str:
@@ -38,40 +59,95 @@ def host_name(host: str) -> str:
     return ", ".join([facts.get("cpu", host), *cores, *masks])
 
 
-def group(files: dict[str, list[Row]]) -> list[Series]:
-    """Shards join up; files that hold the same case stay apart, under their names."""
-    by_file: dict[tuple[str, ...], dict[str, dict[int, Row]]] = defaultdict(
-        lambda: defaultdict(dict)
-    )
-    for file, rows in files.items():
-        for row in rows:
-            if row.status == "ok":
-                key = (row.name, row.work, row.device, "" if row.modelled else row.host)
-                by_file[key][file][row.bytes] = row
+def by_size(row: Row) -> Spot | None:
+    """Plain sizes only: a workload's `bytes` is no message's size."""
+    return None if row.workload else Spot(row.work, row.name, row.bytes, row.device)
 
-    short_names = len({Path(file).name for file in files}) == len(files)
-    found: list[tuple[Series, str]] = []
-    for parts in by_file.values():
-        joined = {size: row for part in parts.values() for size, row in part.items()}
-        overlap = len(joined) < sum(map(len, parts.values()))
-        for file, part in parts.items() if overlap else [("", joined)]:
-            rows = [part[size] for size in sorted(part)]
-            found.append((Series(rows[0].name, rows), Path(file).name if short_names else file))
 
-    # Add only as much to a label as tells it from the others.
-    details: list[Callable[[Row, str], str]] = [
-        lambda row, _: row.device,
-        lambda row, _: host_name(row.host),
-        lambda _, file: file,
-        lambda row, _: row.host,
+def by_burst(row: Row) -> Spot:
+    panel = f"{row.work}: {row.mix}, {units.counted(row.keys, 'key')}"
+    return Spot(panel, row.name, row.burst, row.device)
+
+
+def by_keys(row: Row) -> Spot:
+    return Spot(f"{row.work}: {row.mix}, burst {row.burst}", row.name, row.keys, row.device)
+
+
+def of_workloads(files: Files, layout: Layout) -> Layout:
+    """Narrows a layout to workloads, and each plain size N that stands beside a workload Nx1."""
+    workloads = {(row.work, row.workload) for row in ok_rows(files) if row.workload}
+    return lambda row: layout(row) if (row.work, row.mix) in workloads else None
+
+
+class _Mark(NamedTuple):
+    position: float
+    row: Row
+    file: str
+
+
+def _untangle(marks: list[_Mark], keys: list[Callable[[_Mark], Hashable]]) -> Iterator[list[_Mark]]:
+    """Splits a line by each key in turn, for as long as it has two rows in one place."""
+    if not keys or len({mark.position for mark in marks}) == len(marks):
+        yield marks
+        return
+    parts = defaultdict(list)
+    for mark in marks:
+        parts[keys[0](mark)].append(mark)
+    for part in parts.values():
+        yield from _untangle(part, keys[1:])
+
+
+def _line_key(row: Row, spot: Spot) -> tuple[str, ...]:
+    masks = [f"{name}={mask}" for name, mask in row.masks.items() if mask != "unset"]
+    versions = pairs(row.versions)
+    machine = ("", "") if row.modelled else (row.host, versions.get("method", ""))
+    code = row.kernel, versions.get("program_sha256", "")
+    return spot.panel, " ".join([spot.label, *masks]), spot.device, *machine, *code
+
+
+def _tell_apart(found: list[Series]) -> None:
+    """Adds only as much to a label as tells it from the others in its panel."""
+    details: list[Callable[[Series], str]] = [
+        lambda series: series.first.device,
+        lambda series: host_name(series.first.host),
+        lambda series: f"called as {series.first.kernel}",
+        lambda series: series.file,
+        lambda series: series.first.host,
+        lambda series: units.counted(series.first.messages, "message"),
     ]
     for detail in details:
-        uses = Counter((series.label, series.first.work) for series, _ in found)
-        clashing = {label for (label, _), count in uses.items() if count > 1}
+        uses = Counter((series.label, series.panel) for series in found)
         values = defaultdict(set)
-        for series, file in found:
-            values[series.label].add(detail(series.first, file))
-        for series, file in found:
-            if series.label in clashing and len(values[series.label]) > 1:
-                series.label += f" ({detail(series.first, file)})"
-    return [series for series, _ in found]
+        for series in found:
+            if uses[series.label, series.panel] > 1:
+                values[series.label, series.panel].add(detail(series))
+        helped = {label for (label, _), seen in values.items() if len(seen) > 1}
+        for series in found:
+            if series.label in helped:
+                series.label += f" ({detail(series)})"
+
+
+def _unrepeated(rows: list[Row]) -> Iterable[Row]:
+    return dict.fromkeys(row for row in rows if row.status == "ok")
+
+
+def group(files: Files, layout: Layout) -> list[Series]:
+    """Shards join up; files that hold the same case stay apart, under their names."""
+    short_names = len({Path(file).name for file in files}) == len(files)
+    lines = defaultdict(list)
+    for path, rows in files.items():
+        file = Path(path).name if short_names else path
+        for row in _unrepeated(rows):
+            if spot := layout(row):
+                lines[_line_key(row, spot)].append(_Mark(spot.position, row, file))
+
+    found = []
+    for (panel, label, *_), line in lines.items():
+        for marks in _untangle(line, [lambda mark: mark.file, lambda mark: mark.row.messages]):
+            marks.sort(key=lambda mark: mark.position)
+            rows, positions = [mark.row for mark in marks], [mark.position for mark in marks]
+            sources = list(dict.fromkeys(mark.file for mark in marks))
+            file = sources[0] if len(sources) == 1 else f"{len(sources)} files"
+            found.append(Series(panel, label, file, rows, positions))
+    _tell_apart(found)
+    return found

@@ -34,6 +34,22 @@ def rate(bytes_per_second: float | None) -> str:
     return _scaled(bytes_per_second, ("kB/s", "MB/s", "GB/s"), 1e3)
 
 
+def bit_rate(bits_per_second: float | None) -> str:
+    return _scaled(bits_per_second, ("kb/s", "Mb/s", "Gb/s"), 1e3)
+
+
+def message_rate(per_second: float | None) -> str:
+    return _scaled(per_second, ("msg/s", "kmsg/s", "Mmsg/s", "Gmsg/s"), 1)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 999.5 else f"{value:.3g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def duration(seconds: float | None) -> str:
     return _scaled(seconds, ("ns", "µs", "ms", "s"), 1e-9)
 

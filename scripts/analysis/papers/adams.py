@@ -4,11 +4,11 @@ import csv
 import subprocess
 from pathlib import Path
 
-from .. import published
+from .. import published, units
 from ..errors import FAILED, CommandError
 from ..figure import Axis, Curve, Point
 from ..program import this_program
-from .experiment import Bench, Line, Reproduction, Sweep, count, remarks
+from .experiment import Bench, Line, Reproduction, Sweep, remarks
 
 _BYTES = 2 << 20
 _CORES = 16  # the paper repeats serial CBC encryption on each; we run it once
@@ -62,7 +62,7 @@ def reproduce(bench: Bench) -> Reproduction:
     for key, value in sorted(theirs.items(), key=lambda item: (item[0][2], item[0][0])):
         work, variant, quantity = key
         best = ours.get((work, "tuned", quantity)) if variant == "native" else None
-        line = Line(f"{work}, {variant}, {quantity}", value, ours.get(key), best, text=count)
+        line = Line(f"{work}, {variant}, {quantity}", value, ours.get(key), best, text=units.figure)
         if ran := rows.get((work, variant)):
             fitted = (
                 variant == "native" and quantity != "instructions" and "cbc encrypt" not in work

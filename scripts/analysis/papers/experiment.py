@@ -12,10 +12,6 @@ from ..published import PublishedSeries
 from ..rows import Row
 
 
-def count(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
-
-
 @dataclass
 class Line:
     experiment: str

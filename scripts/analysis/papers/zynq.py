@@ -1,8 +1,8 @@
 """Aly, Linfeng, Kavisha and Idriz, AES Acceleration: a report on HLS for a Zynq"""
 
-from .. import figure, published
+from .. import figure, published, units
 from ..figure import Axis, Curve, Point
-from .experiment import Bench, Line, Reproduction, Sweep, count, rate_lines, remarks
+from .experiment import Bench, Line, Reproduction, Sweep, rate_lines, remarks
 
 _BYTES = 64 << 10
 
@@ -39,7 +39,7 @@ def reproduce(bench: Bench) -> Reproduction:
                 best.counter(counter),
                 lite[1].timing,
                 remarks(lite[1], why),
-                count,
+                units.figure,
             )
         )
     for cores, row in lite.items():

@@ -12,7 +12,8 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 def line(backend="openssl", kernel="evp", size=1024, fixed=0.0, rate=1e9, spread=0.01, **more):
     """A row whose time is `fixed` + size / rate. With a fixed cost it is a device's."""
     seconds = fixed + size / rate
-    speed = size / seconds
+    work = size * more.get("threads", 1)
+    speed = work / seconds
     return {
         "format": 1,
         "backend": backend,
@@ -31,7 +32,7 @@ def line(backend="openssl", kernel="evp", size=1024, fixed=0.0, rate=1e9, spread
         "ci_low": speed * (1 - spread) if spread else "",
         "ci_high": speed * (1 + spread) if spread else "",
         "kernel_seconds": seconds - fixed / 2,
-        "kernel_bytes_per_second": size / (seconds - fixed / 2),
+        "kernel_bytes_per_second": work / (seconds - fixed / 2),
         "cpu_seconds": seconds / 10,
         "cycles": "",
         "counters": "",
@@ -41,9 +42,30 @@ def line(backend="openssl", kernel="evp", size=1024, fixed=0.0, rate=1e9, spread
     }
 
 
+def workload(name="esp-imix", burst=32, keys=1, length=400, launch=0.0, **more):
+    """A pass of 2,048 messages. With a `launch`, which each burst pays, it is a device's."""
+    messages = more.setdefault("messages", 2048)
+    row = line(size=length * messages, fixed=launch * messages / burst, **more)
+    latency = row["seconds"] * burst / messages
+    return {
+        "workload": name,
+        "keys": keys,
+        "burst": burst,
+        "messages_per_second": messages * row["threads"] / row["seconds"],
+        "latency_p50_seconds": latency,
+        "latency_p99_seconds": 2 * latency,
+        "cycles_per_byte": 3e9 * row["seconds"] / row["bytes"],
+        "cycles_source": "estimated",
+        "joules": "",
+        "device_kind": "gpu" if launch else "cpu",
+        **row,
+    }
+
+
 def save(path, rows, **dialect):
     with open(path, "w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0].keys(), **dialect)
+        columns = dict.fromkeys(column for row in rows for column in row)
+        writer = csv.DictWriter(file, columns, **dialect)
         writer.writeheader()
         writer.writerows(rows)
     return Path(path)
@@ -54,9 +76,11 @@ def aesbench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(words, status=0):
+        """Gives the output, or the message if the input is bad. Warnings go to `run.stderr`."""
         command = [os.environ["AESBENCH_PROGRAM"], *words.split()]
         result = subprocess.run(command, capture_output=True, text=True)
         assert result.returncode == status, result.stdout + result.stderr
+        run.stderr = result.stderr
         return result.stdout if status != 2 else result.stderr
 
     return run

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import line, save
+from conftest import line, save, workload
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
@@ -74,8 +74,48 @@ def test_shards_join_and_reruns_stay_apart(aesbench):
     assert "openssl:evp (c.csv)" in Path("apart.md").read_text()
 
 
+def test_a_users_program_is_shown_as_theirs(aesbench):
+    shutil.copy(Path(__file__).with_name("release-1.csv"), "run.csv")
+    page = "".join(sections(aesbench))
+    assert "| qpu user's program aes\\_qpu.qasm | aes-128-ecb encrypt | simulated |" in page
+    assert "| qpu:ttable" not in page.replace("| qpu:ttable cannot", "")
+    assert "TMU" not in page
+    Path("run.csv").write_text(Path("run.csv").read_text().replace("qpu.program=aes_qpu.qasm", ""))
+    assert "TMU" in "".join(sections(aesbench))
+
+
+def test_sizes_are_ranked_only_on_like_work(aesbench):
+    gcm = {"cipher": "aes-128-gcm"}
+    card = line("cuda", fixed=1e-9, rate=1e10, **gcm)
+    save("run.csv", [line(settings="message.gcm_aad=65536", rate=1e7, **gcm), card])
+    pays, fastest, *_ = sections(aesbench)
+    assert "Unknown: no baseline" in pays
+    assert fastest.count("no rival") == 2
+
+
+def test_a_verdict_names_what_makes_it_unsure(aesbench):
+    card = line("cuda", fixed=1e-9, rate=1e10, spread=0)
+    save("run.csv", [line(counters="throttled=1"), card])
+    assert "(unsure: one sample, throttled)" in sections(aesbench)[0]
+
+
+def test_a_lead_that_does_not_last_is_not_denied(aesbench):
+    card = [line("cuda", size=16, fixed=1e-9, rate=1e10), line("cuda", fixed=1e-9, rate=1e8)]
+    save("run.csv", [line(size=16), line(), *card])
+    assert "Not at 1 KiB, though it does at 16 B" in sections(aesbench)[0]
+
+
+def test_shards_under_different_masks_stay_apart(aesbench):
+    for name, size, versions in (("a", 16, ""), ("b", 32, "x_mask=unset"), ("run", 64, "x_mask=0")):
+        save(f"{name}.csv", [line(size=size, versions=versions)])
+    series = sections(aesbench, "a.csv b.csv")[-1]
+    assert "| openssl:evp | aes-128-ecb encrypt | chip | measured | 16 B to 32 B" in series
+    assert "| openssl:evp x\\_mask=0 | aes-128-ecb encrypt | chip | measured | 64 B" in series
+
+
 def test_the_page_works_offline_on_a_phone(aesbench, results):
-    aesbench("report run.csv --output run.html")
+    save("more.csv", [workload(f"{HOSTILE}@0123abcd", burst) for burst in (1, 32)])
+    aesbench("report run.csv more.csv --output run.html")
     options = webdriver.ChromeOptions()
     for flag in (
         "--headless",
@@ -101,6 +141,10 @@ def test_the_page_works_offline_on_a_phone(aesbench, results):
             "arguments[0].click()", page.find_element("xpath", "//button[.='Peak rate']")
         )
         assert accelerators() == ["qpu", "cuda", "vortex"]
+        assert [title.text for title in page.find_elements("tag name", "h3")] == [
+            "aes-128-ecb encrypt",
+            f"aes-128-ecb encrypt: {HOSTILE}@0123abcd, 1 key",
+        ]
         page.find_element("id", "text").send_keys("CUDA")
         assert accelerators() == ["cuda"]
         mark = page.find_elements("css selector", "[data-tip]")[-1]

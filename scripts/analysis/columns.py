@@ -1,0 +1,111 @@
+"""Turns a record's cells into a row."""
+
+import dataclasses
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import consistency, numbers
+from .rows import FORMAT, STATUSES, TIMINGS, Count, Name, Positive, Row
+
+
+def _count(cell: str, mark: str | None) -> int:
+    if (value := numbers.whole(cell, mark)) == 0:
+        raise ValueError("is zero")
+    return value
+
+
+def _positive(cell: str, mark: str | None) -> float:
+    if (value := numbers.real(cell, mark)) == 0:
+        raise ValueError("is zero; was it saved with too few decimals?")
+    return value
+
+
+# For each type of field: how to read a cell, and what an empty one means.
+_NEVER_EMPTY = dataclasses.MISSING
+_TYPES: dict[object, tuple[Callable[[str, str | None], object], object]] = {
+    str: (lambda cell, _: sys.intern(cell), ""),
+    Name: (lambda cell, _: sys.intern(cell.lower()), ""),
+    Count: (_count, _NEVER_EMPTY),
+    Positive: (_positive, None),
+    float | None: (numbers.real, None),
+    int | None: (numbers.whole, None),
+}
+
+_FIELDS = [field for field in dataclasses.fields(Row) if field.metadata.get("column", True)]
+_READERS = {field.name: _TYPES[field.type] for field in _FIELDS}
+_DEFAULTS = {field.name: field.default for field in _FIELDS if field.default is not _NEVER_EMPTY}
+
+REQUIRED = ("format", *(name for name in _READERS if name not in _DEFAULTS))
+WANTED = (*REQUIRED, *_DEFAULTS, "samples")
+REALS = [field.name for field in _FIELDS if field.type in (Positive, float | None)]
+
+
+def _complaint(column: str, cell: str, error: ValueError) -> ValueError:
+    return type(error)(f"`{column}` '{cell[:40]}' {error}")
+
+
+def _check_format(cells: dict[str, str], mark: str | None) -> None:
+    try:
+        number = numbers.whole(cells.get("format", str(FORMAT)), mark)
+    except ValueError as error:
+        raise _complaint("format", cells["format"], error) from error
+    if number != FORMAT:
+        raise ValueError(
+            f"format {number} is not one that this aesbench reads (up to {FORMAT}); "
+            "use a newer aesbench"
+        )
+    for column in REQUIRED:
+        if column not in cells:
+            raise ValueError(f"the column `{column}` is missing")
+
+
+def _values(cells: dict[str, str], mark: str | None) -> dict[str, Any]:
+    values = {}
+    for column, (read, when_empty) in _READERS.items():
+        if cell := cells.get(column):
+            try:
+                values[column] = read(cell, mark)
+            except ValueError as error:
+                raise _complaint(column, cell, error) from error
+        elif (value := _DEFAULTS.get(column, when_empty)) is _NEVER_EMPTY:
+            raise ValueError(f"`{column}` is empty")
+        else:
+            values[column] = value
+    return values
+
+
+def _check_load(values: dict[str, Any], cells: dict[str, str]) -> None:
+    """A pass that lost part of its description would pass for another case."""
+    for column in ("keys", "burst", "messages"):
+        if values["workload"] and not cells.get(column):
+            raise ValueError(f"a workload's row needs `{column}`")
+        if not values["workload"] and values[column] > 1:
+            raise ValueError(f"`{column}` is {values[column]}, so the row needs its `workload`")
+
+
+def _fill_in(values: dict[str, Any]) -> None:
+    """What an older file lacks, where its other columns give it."""
+    if not values["messages_per_second"]:
+        values["messages_per_second"] = values["messages"] * values["threads"] / values["seconds"]
+    modelled = values["timing"] in ("simulated", "extrapolated")
+    if values["cycles_per_byte"] is None and values["cycles"] and modelled:
+        values["cycles_per_byte"] = values["cycles"] / values["bytes"]
+        values["cycles_source"] = "model"
+
+
+def row_of(cells: dict[str, str], mark: str | None) -> Row:
+    """Raises a ValueError that names the column and the cause."""
+    _check_format(cells, mark)
+    values = _values(cells, mark)
+    _check_load(values, cells)
+    if values["status"] not in STATUSES:
+        raise ValueError(f"`status` '{values['status'][:40]}' is not one of {', '.join(STATUSES)}")
+    if values["status"] == "ok":
+        if values["timing"] not in TIMINGS or not (
+            values["seconds"] and values["bytes_per_second"]
+        ):
+            raise ValueError("an `ok` row needs a known timing, seconds and a rate")
+        consistency.reconcile(values, cells, mark)
+        _fill_in(values)
+    return Row(**values)

@@ -1,0 +1,57 @@
+"""A table of the report, in a form that both HTML and Markdown can show."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from . import units
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A cell that sorts by its value."""
+
+    text: str
+    value: float | None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cells = tuple[str | Figure, ...]
+
+
+@dataclass
+class Table:
+    """Its rows are made as they are written, so they can be read only once."""
+
+    title: str
+    about: str
+    header: tuple[str, ...]
+    rows: Iterable[Cells]
+
+
+def without_empty(tables: Iterable[Table]) -> list[Table]:
+    kept = []
+    for table in tables:
+        rows = iter(table.rows)
+        if first := next(rows, None):
+            table.rows = itertools.chain([first], rows)
+            kept.append(table)
+    return kept
+
+
+def rate(value: float | None) -> Figure:
+    return Figure(units.rate(value), value)
+
+
+def duration(value: float | None) -> Figure:
+    return Figure(units.duration(value), value)
+
+
+def percent(value: float | None) -> Figure:
+    return Figure(units.percent(value), value)
+
+
+def count(value: int) -> Figure:
+    return Figure(str(value), value)

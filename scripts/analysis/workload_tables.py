@@ -1,0 +1,124 @@
+"""The report's answers for workloads."""
+
+from collections.abc import Iterable, Iterator
+
+from . import tables, units
+from .offload import BurstOffload
+from .ranking import Contest, Podium, contest_of, enter, timing_of
+from .rows import Load, Row
+from .series import Series, host_name
+from .tables import Cells, Figure, Table
+
+_LOAD_HEADER = ("Cipher", "Workload", "Keys", "Burst", "Messages")
+
+
+def _load_cells(row: Row) -> Cells:
+    return row.work, row.mix, *map(tables.count, (row.keys, row.burst, row.messages))
+
+
+def _message_rate(per_second: float | None) -> Figure:
+    return Figure(units.message_rate(per_second), per_second)
+
+
+def _offload_cells(offload: BurstOffload) -> Cells:
+    row, race = offload.series.first, offload.race
+    return (
+        offload.series.label,
+        row.work,
+        row.mix,
+        tables.count(row.keys),
+        offload.series.timing,
+        Figure(offload.verdict, offload.pays_from),
+        offload.baseline,
+        Figure(f"{race.ratios[-1]} at {race.rows[-1].burst}", race.ratios[-1].value)
+        if race
+        else units.UNKNOWN,
+        tables.percent(race.cpu_saved if race else None),
+    )
+
+
+def offload_table(offloads: Iterable[BurstOffload]) -> Table:
+    return Table(
+        "Does offloading a workload pay?",
+        "End to end, against the fastest single CPU thread of the same host on the same messages, "
+        "keys and burst. A model has no host of its own: name its rival with --baseline. "
+        "Ranges are 95% intervals.",
+        (
+            "Accelerator",
+            "Cipher",
+            "Workload",
+            "Keys",
+            "Timing",
+            "Pays?",
+            "Baseline",
+            "At the largest burst",
+            "Host CPU saved",
+        ),
+        map(_offload_cells, offloads),
+    )
+
+
+def _winners(ranked: list[Series]) -> Iterator[Cells]:
+    podiums: dict[tuple[Contest, Load], tuple[Row, Podium]] = {}
+    for series in ranked:
+        for row in series.rows:
+            _, podium = podiums.setdefault((contest_of(row), row.load), (row, Podium()))
+            enter(podium, series, row)
+    for (contest, load), (row, podium) in podiums.items():
+        yield (
+            host_name(contest.machine),
+            *_load_cells(row),
+            podium.winner,
+            tables.rate(podium.rate),
+            _message_rate(podium.rate * load.messages / load.bytes),
+            podium.lead,
+        )
+
+
+def fastest_table(ranked: list[Series]) -> Table:
+    return Table(
+        "The fastest on each workload",
+        "Among those that ran the same messages, keys and burst. Models are ranked apart from "
+        "real machines.",
+        ("Machine", *_LOAD_HEADER, "Fastest", "Rate", "Messages a second", "Lead over the next"),
+        _winners(ranked),
+    )
+
+
+def _cycles(row: Row) -> Figure:
+    if row.cycles_per_byte is None:
+        return Figure(units.UNKNOWN, None)
+    source = f" ({row.cycles_source})" if row.cycles_source else ""
+    return Figure(units.figure(row.cycles_per_byte) + source, row.cycles_per_byte)
+
+
+def figures_table(every: list[Series]) -> Table:
+    return Table(
+        "Workloads",
+        "End to end. Latency is of one burst, from call to return. Cycles are the device's, or "
+        "one CPU core's, with their source.",
+        (
+            "Series",
+            *_LOAD_HEADER,
+            "Timing",
+            "Rate",
+            "Messages a second",
+            "Latency, p50",
+            "Latency, p99",
+            "Cycles a byte",
+        ),
+        (
+            (
+                series.label,
+                *_load_cells(row),
+                timing_of(row),
+                tables.rate(row.rate),
+                _message_rate(row.messages_per_second),
+                tables.duration(row.latency_p50_seconds),
+                tables.duration(row.latency_p99_seconds),
+                _cycles(row),
+            )
+            for series in every
+            for row in series.rows
+        ),
+    )
