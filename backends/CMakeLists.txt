@@ -43,6 +43,14 @@ foreach(name IN LISTS backends)
     string(APPEND entries "  all.push_back(${name}::make_backend());\n")
     target_link_libraries(aesbench_backends PRIVATE aesbench_${name})
     aesbench_enrol(${name})
+    get_property(settings GLOBAL PROPERTY aesbench_${name}_test_settings)
+    list(APPEND test_settings ${settings})
   endif()
 endforeach()
 configure_file(registry.cpp.in registry.cpp @ONLY)
+
+list(JOIN test_settings " " test_settings)
+set_property(SOURCE tests/settings_test.cpp
+             PROPERTY COMPILE_DEFINITIONS TEST_SETTINGS="${test_settings}")
+aesbench_test(every_backend_test LIBRARIES aesbench_backends SLOW_FILTER *Slow.*
+              SOURCES tests/lengths_test.cpp tests/masks_test.cpp tests/settings_test.cpp)

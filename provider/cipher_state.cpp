@@ -74,8 +74,23 @@ void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
                            ? context_for(configuration_.cpu, cpu_)
                            : context_for(configuration_.device, device_);
     if (std::exchange(in_step_, &context) != &context) context.start(chunk.iv);
+    if (configuration_.runs_a_users_program && &context == device_.get()) {
+      return run_checked(context, chunk);
+    }
     context.process(chunk.in, chunk.out, chunk.bytes);
   });
+}
+
+// No test of ours has seen a user's program, so OpenSSL's own code runs beside it.
+void CipherState::run_checked(Context& device, const common::Chunk& chunk) {
+  std::vector<std::uint8_t> expected(chunk.bytes);
+  Context& cpu = context_for(configuration_.cpu, cpu_);
+  cpu.start(chunk.iv);
+  cpu.process(chunk.in, expected.data(), chunk.bytes);
+  device.process(chunk.in, chunk.out, chunk.bytes);
+  const bool right = std::equal(expected.begin(), expected.end(), chunk.out);
+  common::wipe(expected.data(), expected.size());
+  if (!right) throw DeviceError("your program's output is not that of this cipher");
 }
 
 void CipherState::run_ctr(Bytes in, std::uint8_t* out) {

@@ -42,6 +42,7 @@ class CipherState {
  private:
   Context& context_for(const Target& target, std::unique_ptr<Context>& slot) const;
   void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes, std::size_t call_bytes);
+  void run_checked(Context& device, const common::Chunk& chunk);
   void run_ctr(Bytes in, std::uint8_t* out);
 
   struct Data {

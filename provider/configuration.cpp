@@ -18,6 +18,7 @@ Configuration::Configuration(Options options) {
       backends, options.backend,
       options.settings.empty() ? std::vector<std::string>() : std::vector{options.settings});
   cpu = find_target(backends, "openssl");
+  runs_a_users_program = device.settings.given().contains("program");
   try {
     min_bytes = parse_size(options.min_bytes);
   } catch (const InputError& error) {

@@ -22,6 +22,7 @@ struct Configuration {
   Target device;
   Target cpu;
   std::uint64_t min_bytes = 0;
+  bool runs_a_users_program = false;
 };
 
 }  // namespace aesbench::provider

@@ -41,6 +41,32 @@ def test_an_unknown_backend_fails_with_its_name():
     assert b"unknown backend 'qqu'" in result.stderr
 
 
+def enc_both_ways(backend, cipher):
+    enc = ["enc", f"-{cipher}", "-K", "01" * 16, *([] if "ecb" in cipher else ["-iv", "02" * 16])]
+    enc += ["-bufsize", "16384"]
+    data = random.Random(1).randbytes(20_001)
+    return openssl("", *enc, data=data).stdout, openssl(backend, *enc, *PROVIDER, data=data)
+
+
+@pytest.mark.skipif("gl" not in BACKENDS, reason="needs gl")
+def test_a_large_viewport_gives_the_right_bytes(monkeypatch):
+    monkeypatch.setenv("AESBENCH_SETTINGS", "gl.viewport=2048")
+    expected, result = enc_both_ways("gl:fragment", "aes-128-ecb")
+    assert (result.returncode, result.stdout) == (0, expected), result.stderr
+
+
+@pytest.mark.skipif("qpu" not in BACKENDS, reason="needs qpu")
+def test_a_users_program_gives_the_right_bytes_or_an_error(tmp_path, monkeypatch):
+    program = tmp_path / "ecb.qasm"
+    program.write_bytes(subprocess.check_output([PROGRAM, "dump", "--backend", "qpu:ttable"]))
+    monkeypatch.setenv("AESBENCH_SETTINGS", f"qpu.device=emulator,qpu.program={program}")
+    expected, result = enc_both_ways("qpu:ttable", "aes-128-ecb")
+    assert (result.returncode, result.stdout) == (0, expected), result.stderr
+    _, result = enc_both_ways("qpu:ttable", "aes-128-ctr")
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"not that of this cipher" in result.stderr
+
+
 def test_speed_runs_on_the_provider():
     speed = ["speed", *PROVIDER, "-seconds", "1", "-bytes", "16384", "-mr", "-evp", "aes-128-ctr"]
     assert float(openssl("native", *speed).stdout.split(b":")[-1]) > 0

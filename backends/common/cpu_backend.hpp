@@ -1,6 +1,8 @@
 // What the backends that run on the host's CPU have in common.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,19 +29,32 @@ inline Device this_cpu(std::string versions) {
   return {.name = cpu_name(), .versions = std::move(versions)};
 }
 
+// The pair that records how a library's use of the CPU was restricted, if it was.
+inline std::string mask_pair(const std::string& library, std::optional<std::string> mask) {
+  if (!mask) return library + "_mask=unset";
+  const auto breaks_the_list = [](unsigned char letter) { return letter == ';' || letter < ' '; };
+  std::replace_if(mask->begin(), mask->end(), breaks_the_list, '?');
+  return library + "_mask=" + (mask->empty() ? "empty" : *mask);
+}
+
 // A library with one way in. `Open` makes a context for a request, and rekey() gives it its key.
+// `Mask` is for a library whose use of the CPU can be restricted from outside.
 class LibraryBackend final : public Backend {
  public:
   using Open = std::unique_ptr<Context> (*)(const Request&);
+  using Mask = std::optional<std::string> (*)();
 
   LibraryBackend(std::string name, std::string summary, Kernel kernel, std::string (*version)(),
-                 Open open)
+                 Open open, Mask mask = nullptr)
       : Backend(cpu_backend_info(std::move(name), std::move(summary), {std::move(kernel)})),
         version_(version),
-        open_(open) {}
+        open_(open),
+        mask_(mask) {}
 
   Device probe(const std::string&, const Settings&) const override {
-    return this_cpu(info().name + "=" + version_());
+    std::string versions = info().name + "=" + version_();
+    if (mask_ != nullptr) versions.append(";").append(mask_pair(info().name, mask_()));
+    return this_cpu(versions);
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
@@ -51,6 +66,7 @@ class LibraryBackend final : public Backend {
  private:
   std::string (*version_)();
   Open open_;
+  Mask mask_;
 };
 
 template <typename Concrete>

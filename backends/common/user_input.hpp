@@ -4,9 +4,6 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string>
 
@@ -25,27 +22,6 @@ inline std::optional<int> device_number(const char* backend, const Settings& set
                                  backend, word, text));
   }
   return std::stoi(text);
-}
-
-// Gives parse(the file's bytes). Every InputError names the setting and the file.
-template <typename Parse>
-auto load_program_file(const char* backend, const std::string& path, std::size_t max_bytes,
-                       Parse parse) {
-  try {
-    std::error_code error;
-    const std::uintmax_t bytes = std::filesystem::file_size(path, error);
-    if (error) throw InputError(error.message());
-    if (bytes > max_bytes)
-      throw InputError(fmt::format("it is larger than the limit of {} MiB", max_bytes >> 20));
-    std::string contents(bytes, '\0');
-    if (!std::ifstream(path, std::ios::binary)
-             .read(contents.data(), static_cast<std::streamsize>(bytes))) {
-      throw InputError(std::generic_category().message(errno));
-    }
-    return parse(contents);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot use {}.program '{}': {}", backend, path, error.what()));
-  }
 }
 
 }  // namespace aesbench::common

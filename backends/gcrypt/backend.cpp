@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 #include <gcrypt.h>
 
+#include <algorithm>
+
 #include "common/cpu_backend.hpp"
+#include "gcrypt/denied_features.hpp"
 
 namespace aesbench::gcrypt {
 namespace {
@@ -11,6 +14,11 @@ std::string version() {
   static const char* const text = gcry_check_version(nullptr);
   return text;
 }
+
+std::optional<std::string> mask() { return denied_features("/etc/gcrypt/hwf.deny"); }
+
+// libgcrypt miscounts a GCM length of 2^32 or more that comes in one call, and gives a wrong tag.
+constexpr std::size_t max_gcm_call_bytes = 1 << 30;
 
 void require(gcry_error_t error) {
   if (error != 0) throw DeviceError(fmt::format("libgcrypt: {}", gcry_strerror(error)));
@@ -30,7 +38,13 @@ class GcryptContext final : public Context {
   }
   ~GcryptContext() override { gcry_cipher_close(handle_); }
 
-  void rekey(Bytes key) override { require(gcry_cipher_setkey(handle_, key.data(), key.size())); }
+  void rekey(Bytes key) override {
+    const gcry_error_t error = gcry_cipher_setkey(handle_, key.data(), key.size());
+    if (gcry_err_code(error) == GPG_ERR_WEAK_KEY) {
+      throw Unsupported("in FIPS mode, libgcrypt takes no XTS key whose halves are equal");
+    }
+    require(error);
+  }
 
   void start(const Block& iv) override {
     if (mode_ == Mode::ecb) return;
@@ -44,19 +58,34 @@ class GcryptContext final : public Context {
   }
 
   bool process_whole(const Message& message) override {
-    require(gcry_cipher_setiv(handle_, message.iv.data(), message.iv.size()));
-    if (const Bytes extra = message.additional_data; !extra.empty()) {
-      require(gcry_cipher_authenticate(handle_, extra.data(), extra.size()));
+    if (message.iv.size() > max_gcm_call_bytes) {
+      throw Unsupported("libgcrypt takes no IV of this length");
     }
-    if (message.bytes > 0) process(message.in, message.out, message.bytes);
-    if (mode_ != Mode::gcm) return true;
-    if (!encrypting_)
-      return gcry_cipher_checktag(handle_, message.tag.data(), message.tag.size()) == 0;
-    require(gcry_cipher_gettag(handle_, message.tag.data(), message.tag.size()));
+    require(gcry_cipher_setiv(handle_, message.iv.data(), message.iv.size()));
+    if (mode_ == Mode::gcm) return process_gcm(message);
+    process(message.in, message.out, message.bytes);
     return true;
   }
 
  private:
+  bool process_gcm(const Message& message) {
+    const Bytes extra = message.additional_data;
+    for (std::size_t done = 0; done < extra.size(); done += max_gcm_call_bytes) {
+      require(gcry_cipher_authenticate(handle_, &extra[done],
+                                       std::min(max_gcm_call_bytes, extra.size() - done)));
+    }
+    for (std::size_t done = 0; done < message.bytes; done += max_gcm_call_bytes) {
+      process(message.in + done, message.out + done,
+              std::min(max_gcm_call_bytes, message.bytes - done));
+    }
+    // The whole tag, since the library cuts one only to the lengths of SP 800-38D.
+    Block tag;
+    require(gcry_cipher_gettag(handle_, tag.data(), tag.size()));
+    if (!encrypting_) return common::tag_matches(tag.data(), message.tag);
+    std::copy_n(tag.begin(), message.tag.size(), message.tag.begin());
+    return true;
+  }
+
   Mode mode_;
   bool encrypting_;
   gcry_cipher_hd_t handle_ = nullptr;
@@ -68,7 +97,7 @@ std::unique_ptr<Backend> make_backend() {
   return std::make_unique<common::LibraryBackend>(
       "gcrypt", "GnuPG's libgcrypt",
       Kernel{"cipher", "gcry_cipher_encrypt and its kin", common::every_mode()}, version,
-      common::make_context<GcryptContext>);
+      common::make_context<GcryptContext>, mask);
 }
 
 }  // namespace aesbench::gcrypt

@@ -136,16 +136,16 @@ class FragmentContext final : public common::ProfilingContext {
     f_.glBindBuffer(GL_ARRAY_BUFFER, corners_);
     f_.glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
     f_.glEnableVertexAttribArray(0);
-    draw(add_round_key, 0);
+    draw(add_round_key, 0, tiling);
     for (int round = 1; round <= rounds_; ++round) {
       for (const Stage stage : {sub_bytes, shift_rows, mix_columns, add_round_key}) {
-        if (stage != mix_columns || round < rounds_) draw(stage, round);
+        if (stage != mix_columns || round < rounds_) draw(stage, round, tiling);
       }
     }
   }
 
   // From the first target into the second; then they change places.
-  void draw(Stage stage, int round) {
+  void draw(Stage stage, int round, const Tiling& tiling) {
     const GLuint program = programs_[stage];
     f_.glUseProgram(program);
     const std::pair<const char*, GLuint> samplers[] = {{"states", targets_[0].texture},
@@ -156,6 +156,8 @@ class FragmentContext final : public common::ProfilingContext {
       objects_.bind_texture(unit, samplers[unit].second);
       f_.glUniform1i(f_.glGetUniformLocation(program, samplers[unit].first), unit);
     }
+    f_.glUniform2f(f_.glGetUniformLocation(program, "viewport"), static_cast<float>(tiling.width),
+                   static_cast<float>(tiling.height));
     f_.glUniform1f(f_.glGetUniformLocation(program, "side"), static_cast<float>(side_));
     f_.glUniform1f(f_.glGetUniformLocation(program, "round_number"), static_cast<float>(round));
     f_.glBindFramebuffer(GL_FRAMEBUFFER, targets_[1].framebuffer);

@@ -8,6 +8,8 @@
 #include <nettle/version.h>
 #include <nettle/xts.h>
 
+#include <cstdlib>
+
 #include "common/chain.hpp"
 #include "common/cpu_backend.hpp"
 #include "common/key_schedule.hpp"
@@ -104,6 +106,13 @@ std::string version() {
   return fmt::format("{}.{}", nettle_version_major(), nettle_version_minor());
 }
 
+// Nettle then takes this list for the CPU's features, so an empty one masks them all.
+std::optional<std::string> mask() {
+  const char* features = secure_getenv("NETTLE_FAT_OVERRIDE");
+  if (features == nullptr) return std::nullopt;
+  return features;
+}
+
 }  // namespace
 
 std::unique_ptr<Backend> make_backend() {
@@ -111,7 +120,7 @@ std::unique_ptr<Backend> make_backend() {
   return std::make_unique<common::LibraryBackend>(
       "nettle", "Nettle, under GnuTLS",
       Kernel{"direct", "the low-level mode functions", {ecb, cbc, ctr, cfb, xts, gcm}}, version,
-      common::make_context<NettleContext>);
+      common::make_context<NettleContext>, mask);
 }
 
 }  // namespace aesbench::nettle

@@ -23,17 +23,18 @@ class EvpContext final : public Context {
         context_(library.new_context(), library.free_context),
         encrypting_(request.direction == Direction::encrypt),
         gcm_(request.cipher.mode == Mode::gcm),
+        xts_(request.cipher.mode == Mode::xts),
         update_(encrypting_ ? library.encrypt_update : library.decrypt_update) {
     const std::unique_ptr<EVP_CIPHER, decltype(library.free_cipher)> cipher(
         library.fetch(library.library_context, to_string(request.cipher).c_str(), nullptr),
         library.free_cipher);
     if (!cipher || !context_) fail("EVP_CIPHER_fetch");
-    init(cipher.get(), key.data(), nullptr);
+    set_key(cipher.get(), key);
     if (request.cipher.whole_blocks()) library.set_padding(context_.get(), 0);
   }
 
-  void start(const Block& iv) override { init(nullptr, nullptr, iv.data()); }
-  void rekey(Bytes key) override { init(nullptr, key.data(), nullptr); }
+  void start(const Block& iv) override { set_iv(iv.data()); }
+  void rekey(Bytes key) override { set_key(nullptr, key); }
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     bytes <= max_call_bytes ? update(in, out, bytes) : update_in_pieces(in, out, bytes);
@@ -46,10 +47,8 @@ class EvpContext final : public Context {
   }
 
   bool process_whole(const Message& message) override {
-    if (gcm_ && message.iv.size() != iv_bytes_) {
-      control(EVP_CTRL_AEAD_SET_IVLEN, iv_bytes_ = message.iv.size(), nullptr);
-    }
-    init(nullptr, nullptr, message.iv.data());
+    if (gcm_ && message.iv.size() != iv_bytes_) set_iv_length(message.iv.size());
+    set_iv(message.iv.data());
     if (const Bytes extra = message.additional_data; !extra.empty()) {
       process(extra.data(), nullptr, extra.size());
     }
@@ -64,11 +63,22 @@ class EvpContext final : public Context {
 
  private:
   static constexpr std::size_t max_call_bytes = 1 << 30;  // EVP counts in int
+  static constexpr std::size_t max_iv_bytes = 128;
 
-  void init(const EVP_CIPHER* cipher, const std::uint8_t* key, const std::uint8_t* iv) {
-    if (library_.init(context_.get(), cipher, key, iv, encrypting_ ? 1 : 0, nullptr) != 1) {
+  void set_iv(const std::uint8_t* iv) {
+    if (library_.init(context_.get(), nullptr, nullptr, iv, encrypting_ ? 1 : 0, nullptr) != 1) {
       fail("EVP_CipherInit_ex2");
     }
+  }
+
+  void set_key(const EVP_CIPHER* cipher, Bytes key) {
+    if (library_.init(context_.get(), cipher, key.data(), nullptr, encrypting_ ? 1 : 0, nullptr) ==
+        1)
+      return;
+    if (xts_ && std::ranges::equal(key.first(key.size() / 2), key.last(key.size() / 2))) {
+      throw Unsupported("OpenSSL takes no XTS key whose halves are equal");
+    }
+    fail("EVP_CipherInit_ex2");
   }
 
   void update(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
@@ -85,9 +95,14 @@ class EvpContext final : public Context {
     }
   }
 
+  void set_iv_length(std::size_t bytes) {
+    if (bytes > max_iv_bytes) throw Unsupported("OpenSSL takes no IV of more than 128 bytes");
+    control(EVP_CTRL_AEAD_SET_IVLEN, bytes, nullptr);
+    iv_bytes_ = bytes;
+  }
+
   void control(int what, std::size_t bytes, void* data) {
     if (library_.control(context_.get(), what, static_cast<int>(bytes), data) != 1) {
-      if (what == EVP_CTRL_AEAD_SET_IVLEN) throw Unsupported("OpenSSL takes no IV of this length");
       fail("EVP_CIPHER_CTX_ctrl");
     }
   }
@@ -96,6 +111,7 @@ class EvpContext final : public Context {
   std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_;
   bool encrypting_;
   bool gcm_;
+  bool xts_;
   decltype(&EVP_EncryptUpdate) update_;
   std::size_t iv_bytes_ = 12;
   int written_ = 0;

@@ -8,6 +8,7 @@ aesbench_backend(
           kernels/fixsliced.cpp kernels/graph.cpp kernels/modes.cpp kernels/naive.cpp
           kernels/packed.cpp kernels/scheduler.cpp kernels/simple_allocator.cpp
           kernels/simple_compiler.cpp kernels/timetable.cpp kernels/ttable.cpp
+  LIBRARIES OpenSSL::Crypto
   TEST_SETTINGS qpu.device=emulator)
 
 aesbench_test(

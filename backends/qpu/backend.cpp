@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "common/user_programs.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/context.hpp"
 #include "qpu/emulator/model_gpu.hpp"
@@ -68,14 +69,6 @@ const Program& built_in(const Request& request) {
   return program;
 }
 
-Workload workload_of(const Request& request) {
-  const std::string& file = request.settings.text("program");
-  return {designs().at(request.kernel),
-          {request.cipher, request.direction},
-          file.empty() ? built_in(request).code : load_program(file),
-          static_cast<unsigned>(request.settings.integer("qpus"))};
-}
-
 std::vector<std::uint8_t> run_guarded(std::unique_ptr<Gpu> gpu, const Workload& workload,
                                       std::vector<std::uint8_t> data) {
   std::vector<std::uint8_t> key(workload.variant.cipher.key_bytes());
@@ -115,8 +108,7 @@ class QpuBackend final : public Backend {
       : Backend(describe()), system_(std::move(system)), detected_(detect(*system_)) {}
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
-    const std::string& file = settings.text("program");
-    if (!file.empty()) load_program(file);
+    const auto own = programs_.read_anew(kernel, settings);
     Device device;
     if (uses_board(settings)) {
       Board::open(system_);
@@ -125,8 +117,9 @@ class QpuBackend final : public Backend {
       device = {.name = model_name,
                 .timing = Timing::simulated,
                 .versions = fmt::format("qpu_model={}", model_version)};
-      if (kernel == "ttable") device.note = "its speed rests on an assumed TMU rate";
+      if (kernel == "ttable" && !own) device.note = "its speed rests on an assumed TMU rate";
     }
+    if (own) device.versions += (device.versions.empty() ? "" : ";") + own->digest_pair;
     return device;
   }
 
@@ -166,6 +159,14 @@ class QpuBackend final : public Backend {
   using Tried = std::pair<const Design*, Code>;
   static constexpr const char* model_name = "VideoCore IV emulator (Raspberry Pi 2 model)";
 
+  Workload workload_of(const Request& request) const {
+    const auto own = programs_.as_probed(request.kernel, request.settings);
+    return {designs().at(request.kernel),
+            {request.cipher, request.direction},
+            own ? own->program : built_in(request).code,
+            static_cast<unsigned>(request.settings.integer("qpus"))};
+  }
+
   bool uses_board(const Settings& settings) const {
     const std::string& choice = settings.text("device");
     if (choice == "emulator" || (choice == "auto" && detected_.kind == Detected::Kind::other))
@@ -190,6 +191,7 @@ class QpuBackend final : public Backend {
 
   std::shared_ptr<System> system_;
   Detected detected_;
+  mutable common::UserPrograms<Code> programs_{"qpu", largest_program_file, parse_program};
   mutable std::mutex mutex_;
   mutable std::set<Tried> tried_;
 };

@@ -6,17 +6,13 @@
 #include <cstring>
 
 #include "aesbench/error.hpp"
-#include "common/user_input.hpp"
 #include "qpu/emulator/step.hpp"
 
 namespace aesbench::qpu {
 namespace {
 
-// Machine code always has control characters: its nop alone has three.
-bool is_text(std::string_view contents) {
-  return std::ranges::none_of(contents, [](unsigned char byte) {
-    return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t';
-  });
+bool is_control(unsigned char byte) {
+  return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t';
 }
 
 Code parse_binary(std::string_view contents) {
@@ -68,30 +64,54 @@ void check(const Code& code) {
   }
 }
 
+// In lower case, with no byte order mark, and with any system's line ends as '\n'.
+std::string plain_source(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  std::string source;
+  char before = 0;
+  for (const char letter : text) {
+    if (letter == '\r') {
+      source += '\n';
+    } else if (letter != '\n' || before != '\r') {
+      source += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
+    }
+    before = letter;
+  }
+  return source;
+}
+
+// For a file that is no machine code, and that only its control characters kept from being text.
+void refuse_if_nearly_text(std::string_view contents) {
+  const auto zeros = std::ranges::count(contents, '\0');
+  const auto others = std::ssize(contents) - zeros;
+  const auto ascii = std::ranges::count_if(
+      contents, [](unsigned char byte) { return byte < 0x7f && !is_control(byte); });
+  const bool marked = contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff");
+  if (!marked && 10 * ascii <= 9 * others) return;
+  if (marked || 2 * zeros > others) throw InputError("it is UTF-16 text; save it as UTF-8");
+  const std::string source = plain_source(contents);
+  const auto culprit = std::ranges::find_if(source, is_control);
+  throw InputError(fmt::format("line {}: remove the control character {:#04x}",
+                               1 + std::count(source.begin(), culprit, '\n'), int{*culprit}));
+}
+
 }  // namespace
 
 Code parse_program(std::string_view contents) {
   if (contents.empty()) throw InputError("it is empty");
   if (contents.size() > largest_program_file)
     throw InputError("it is larger than the limit of 1 MiB");
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  const std::size_t start = contents.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-  Code code;
-  if (is_text(contents)) {
-    std::string source(contents.substr(start));
-    for (char& letter : source) {
-      if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-    }
-    code = assemble(source);
-  } else {
-    code = parse_binary(contents);
+  // Machine code always has control characters: its nop alone has three.
+  const bool text = std::ranges::none_of(contents, is_control);
+  try {
+    Code code = text ? assemble(plain_source(contents)) : parse_binary(contents);
+    check(code);
+    return code;
+  } catch (const InputError&) {
+    if (!text) refuse_if_nearly_text(contents);
+    throw;
   }
-  check(code);
-  return code;
-}
-
-Code load_program(const std::string& path) {
-  return common::load_program_file("qpu", path, largest_program_file, parse_program);
 }
 
 }  // namespace aesbench::qpu

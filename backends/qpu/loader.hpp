@@ -1,7 +1,6 @@
 // A user's program: raw little-endian instructions, or assembly text.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "qpu/isa/assembly.hpp"
@@ -10,8 +9,7 @@ namespace aesbench::qpu {
 
 inline constexpr std::size_t largest_program_file = std::size_t{1} << 20;
 
-// Both throw InputError for what is not a whole QPU program.
+// Throws InputError for what is not a whole QPU program.
 Code parse_program(std::string_view contents);
-Code load_program(const std::string& path);
 
 }  // namespace aesbench::qpu

@@ -37,7 +37,8 @@ endfunction()
 aesbench_backend(
   vortex
   SOURCES backend.cpp context.cpp driver.cpp isa/executor.cpp isa/instruction.cpp isa/program.cpp
-          timing/core.cpp timing/load_store.cpp timing/machine.cpp)
+          timing/core.cpp timing/load_store.cpp timing/machine.cpp
+  LIBRARIES OpenSSL::Crypto)
 set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
                                          VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
 vortex_kernel(aesbench_vortex tuned ${crypto} ${ours} tuned.c)

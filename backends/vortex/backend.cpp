@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "common/chain.hpp"
+#include "common/user_programs.hpp"
 #include "vortex/context.hpp"
 #include "vortex/embedded.hpp"
 #include "vortex/timing/parameters.hpp"
@@ -94,10 +95,7 @@ std::shared_ptr<const Program> built_in() {
   return program;
 }
 
-std::shared_ptr<const Program> program_of(const std::string& kernel, const Settings& settings) {
-  if (const std::string& path = settings.text("program"); !path.empty()) {
-    return std::make_shared<const Program>(read_program(path));
-  }
+std::shared_ptr<const Program> built_in_program(const std::string& kernel) {
   if (kernel == "tuned") return built_in<embedded::vortex_tuned>();
   if (kernel == "native") return built_in<embedded::vortex_native>();
   if (kernel == "software") return built_in<embedded::vortex_software>();
@@ -126,28 +124,36 @@ class VortexBackend final : public Backend {
                                       config.warps, config.threads, settings.number("mhz")),
                   .timing = Timing::simulated,
                   .versions = fmt::format("vortex_model={}", model_version)};
-    if (settings.text("program").empty()) {
-      device.versions += ";riscv_gcc=" VORTEX_COMPILER_VERSION;
-    } else {
-      program_of(kernel, settings);
+    if (const auto own = programs_.read_anew(kernel, settings)) {
       device.kernel = "program";
+      device.versions += ";" + own->digest_pair;
+    } else {
+      device.versions += ";riscv_gcc=" VORTEX_COMPILER_VERSION;
     }
     return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return make_context(platform_of(request.settings), program_of(request.kernel, request.settings),
-                        request, key);
+    return make_context(platform_of(request.settings), program_of(request), request, key);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
-    const auto program = program_of(request.kernel, request.settings);
+    const auto program = program_of(request);
     if (format == DumpFormat::binary) return program->file;
     const bool ours = request.settings.text("program").empty();
     return listing(*program, [&](std::string_view function) {
       return ours && serves_another_case(function, request);
     });
   }
+
+ private:
+  std::shared_ptr<const Program> program_of(const Request& request) const {
+    const auto own = programs_.as_probed(request.kernel, request.settings);
+    return own ? std::shared_ptr<const Program>(own, &own->program)
+               : built_in_program(request.kernel);
+  }
+
+  mutable common::UserPrograms<Program> programs_{"vortex", max_program_bytes, parse_program};
 };
 
 }  // namespace

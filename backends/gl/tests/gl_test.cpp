@@ -19,11 +19,12 @@ struct Case {
   Mode mode = Mode::ecb;
   Direction direction = Direction::encrypt;
   Limits limits = renderer().limits();
+  const char* viewport = "1024";
 };
 
 void expect_right(const Case& what, std::size_t bytes) {
   Request request{"", {what.mode, 128}, what.direction, Settings(make_backend()->info().settings)};
-  request.settings.set("chunk", "1G");
+  request.settings.set("chunk", "1G").set("viewport", what.viewport);
   const Workload work({request.cipher, request.direction, bytes}, openssl_reference);
   const auto context = what.place == nullptr
                            ? open_fragment(renderer(), what.limits, request, work.key)
@@ -54,6 +55,11 @@ TEST(GlSlow, SplitsAtTheRenderersOwnLimits) {
   expect_right({}, (128 << 20) + block_bytes);
   expect_right({.mode = Mode::cbc}, 65537 * block_bytes);
   expect_right({.place = nullptr}, (1 << 20) + block_bytes);
+}
+
+TEST(GlSlow, IsRightAtCoordinatesPastHalfPrecision) {
+  expect_right({.place = nullptr, .viewport = "4096"}, 2 * 4 * 4096);
+  expect_right({.place = nullptr, .viewport = "1036"}, 1036 * 1036);
 }
 
 TEST(GlSlow, IsRightWhereverTheTableLies) {

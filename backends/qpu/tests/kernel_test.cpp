@@ -200,14 +200,57 @@ TEST(Programs, BadFilesNameTheCause) {
       {std::string("\177ELF\1\1\1\0", 8), "ELF"},
       {std::string(64, '\0'), "breakpoint"},
       {"nop\r\nint main() {}\r\n", "line 2: unknown instruction 'int'"},
+      {"nop\rnop\r\nnope\r", "line 3: unknown instruction 'nope'"},
+      {"nop; thrend\nnop\nnop\n\x1a", "line 4: remove the control character 0x1a"},
       {std::string(largest_program_file + 1, ' '), "1 MiB"}};
   for (const auto& bad : cases) {
     const ProgramFile file(bad.first);
     const Request request = emulated("packed", {{"program", file.path}});
     expect_error<InputError>([&] { backend().probe("packed", request.settings); }, bad.second);
   }
-  expect_error<InputError>([] { load_program("/no/such/file"); }, "No such file");
-  EXPECT_EQ(parse_program("\xef\xbb\xbfNOP; THREND\r\n\r\nnop\nnop").size(), 3);
+  const Request missing = emulated("packed", {{"program", "/no/such/file"}});
+  expect_error<InputError>([&] { backend().probe("packed", missing.settings); }, "No such file");
+}
+
+TEST(Programs, AnySystemsTextGivesTheSameCode) {
+  for (const char* text :
+       {"\xef\xbb\xbfNOP; THREND\r\n\r\nnop\nnop", "# mine\rnop; thrend\rnop\rnop\r"}) {
+    EXPECT_EQ(parse_program(text), parse_program("nop; thrend\nnop\nnop\n"));
+  }
+}
+
+TEST(Programs, Utf16IsNamedInEitherByteOrder) {
+  std::string little, big;
+  for (const char letter : std::string("nop; thrend\nnop\nnop\n")) {
+    little += {letter, '\0'};
+    big += {'\0', letter};
+  }
+  for (const std::string& text : {little, big, "\xff\xfe" + little, "\xfe\xff" + big}) {
+    expect_error<InputError>([&] { parse_program(text); }, "UTF-16");
+  }
+}
+
+TEST(Programs, TheRowHasTheFilesDigestAndNoKernelsCaveat) {
+  const ProgramFile file("nop; thrend\nnop\nnop\n");
+  const Device device =
+      backend().probe("ttable", emulated("ttable", {{"program", file.path}}).settings);
+  EXPECT_TRUE(device.versions.ends_with(
+      ";program_sha256=38ffcf677c45933f665957475908f0ff55e0a9574c07df12e053313cf6c3ff59"))
+      << device.versions;
+  EXPECT_EQ(device.note, "");
+  EXPECT_NE(backend().probe("ttable", emulated("ttable").settings).note, "");
+}
+
+TEST(Programs, WhatWasProbedRunsThoughTheFileChanges) {
+  const std::string source = backend().dump(emulated("packed"), DumpFormat::text);
+  const ProgramFile file(source);
+  const Request request = emulated("packed", {{"program", file.path}, {"qpus", "2"}});
+  const std::string versions = backend().probe("packed", request.settings).versions;
+  const auto cycles = run(request, 64).cycles;
+  std::ofstream(file.path) << "nop\nnop\nnop\nnop\n" << source;
+  EXPECT_EQ(run(request, 64).cycles, cycles);
+  EXPECT_NE(backend().probe("packed", request.settings).versions, versions);
+  EXPECT_NE(run(request, 64).cycles, cycles);
 }
 
 TEST(Programs, ARunawayIsStopped) {

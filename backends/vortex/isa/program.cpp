@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "aesbench/error.hpp"
-#include "common/user_input.hpp"
 
 namespace aesbench::vortex {
 namespace {
@@ -137,10 +136,6 @@ Program parse_program(std::string_view file) {
   if (program.code.empty()) throw InputError("it has no code");
   program.functions = find_functions(file, header);
   return program;
-}
-
-Program read_program(const std::string& path) {
-  return common::load_program_file("vortex", path, max_program_bytes, parse_program);
 }
 
 std::string listing(const Program& program, const std::function<bool(std::string_view)>& hidden) {

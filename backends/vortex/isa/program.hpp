@@ -33,9 +33,8 @@ struct Program {
   std::vector<Function> functions;  // by address; none if the file is stripped
 };
 
-// Both throw InputError with the cause.
+// Throws InputError with the cause.
 Program parse_program(std::string_view file);
-Program read_program(const std::string& path);
 
 // Disassembly of all but the functions that `hidden` picks by name.
 std::string listing(const Program& program, const std::function<bool(std::string_view)>& hidden);

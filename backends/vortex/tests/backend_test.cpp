@@ -140,6 +140,18 @@ TEST(OwnProgram, ADumpLoadsBackWithTheSameCycles) {
   }
 }
 
+TEST(OwnProgram, WhatWasProbedRunsThoughTheFileChanges) {
+  const TemporaryFile file(binary_of("tuned"));
+  const Request own = request_for("native", "aes-128-ecb", encrypt, {{"program", file.path}});
+  const std::string versions = backend().probe("native", own.settings).versions;
+  EXPECT_CONTAINS(versions, ";program_sha256=");
+  const auto cycles = checked_cost(own, 64).cycles;
+  std::ofstream(file.path, std::ios::binary) << binary_of("ttable");
+  EXPECT_EQ(checked_cost(own, 64).cycles, cycles);
+  EXPECT_NE(backend().probe("native", own.settings).versions, versions);
+  EXPECT_NE(checked_cost(own, 64).cycles, cycles);
+}
+
 TEST(OwnProgram, TheManualsExampleWorks) {
   checked_cost(request_for("tuned", "aes-256-ecb", encrypt, {{"program", EXAMPLE_ELF}}), 5008);
 }
