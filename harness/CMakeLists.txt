@@ -7,7 +7,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/cipher.cpp api/cryptor.cpp api/selection.cpp api/settings.cpp api/sizes.cpp
-    api/target.cpp api/text.cpp system/cpu.cpp)
+    api/cipher_hint.cpp api/target.cpp api/text.cpp system/cpu.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
@@ -15,6 +15,9 @@ target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features)
 
 set(timed_sources
     check/guarded_buffer.cpp check/portable_reference.cpp check/trial.cpp check/workload.cpp)
+set(vector_file_sources
+    verify/cipher_words.cpp verify/record_reader.cpp verify/reference_answers.cpp
+    verify/response_file.cpp verify/vector_file.cpp)
 set(other_sources
     check/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
@@ -25,7 +28,7 @@ set(other_sources
     results/csv.cpp results/json.cpp results/result_file.cpp results/resume.cpp results/row.cpp
     results/table.cpp
     system/files.cpp system/host.cpp system/interrupt.cpp
-    verify/edge_cases.cpp verify/known_answers.cpp verify/response_file.cpp
+    verify/edge_cases.cpp verify/known_answers.cpp ${vector_file_sources}
     verify/standard_vectors.cpp)
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
 # These handle no message data, and optimising them fully doubles the build's time and memory.
@@ -53,11 +56,20 @@ target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_
 target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
-    api/api_test.cpp measure/sweep_test.cpp verify/verify_test.cpp)
+    api/api_test.cpp measure/sweep_test.cpp verify/verify_test.cpp
+    api/cipher_test.cpp verify/vector_file_test.cpp)
 aesbench_pytest(command_line cli)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
+file(GLOB vector_samples verify/samples/*.rsp)
+aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES verify/vector_file_fuzz.cpp
+                LIBRARIES OpenSSL::Crypto SEEDS ${vector_samples})
+if(AESBENCH_FUZZ)
+  target_sources(vector_file_fuzz PRIVATE
+      ${vector_file_sources} check/openssl_reference.cpp check/portable_reference.cpp)
+endif()
 if(AESBENCH_TESTS)
   target_include_directories(sizes_fuzz PRIVATE .)
+  target_include_directories(vector_file_fuzz PRIVATE .)
 endif()
 
 if(AESBENCH_TESTS AND CMAKE_CROSSCOMPILING)

@@ -1,5 +1,11 @@
 #include "aesbench/cipher.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "aesbench/error.hpp"
+#include "api/cipher_hint.hpp"
 #include "api/text.hpp"
 
 namespace aesbench {
@@ -34,6 +40,11 @@ const std::vector<Cipher>& all_ciphers() {
 Cipher parse_cipher(std::string_view name) {
   std::vector<std::string> names;
   for (const Cipher cipher : all_ciphers()) names.push_back(to_string(cipher));
+  if (std::ranges::count(names, lower(trim(name))) == 0) {
+    if (const std::string hint = cipher_hint(name); !hint.empty()) {
+      throw InputError(fmt::format("unknown cipher '{}'; {}", name, hint));
+    }
+  }
   return all_ciphers()[find_name("cipher", name, names)];
 }
 

@@ -40,6 +40,28 @@ bool read_piece(std::FILE* file, const std::string& name, std::vector<std::uint8
   return more;
 }
 
+// No test of ours has seen a user's program, so the backend of the reference runs beside it.
+std::optional<Cryptor> witness_for(const Backends& backends, const Target& target, Cipher cipher,
+                                   Direction direction, Bytes key) {
+  if (target.probe().versions.find("program_sha256=") == std::string::npos) return std::nullopt;
+  for (const auto& backend : backends) {
+    if (!backend->info().wraps_reference) continue;
+    return Cryptor(find_target(backends, backend->info().name), cipher, direction, key);
+  }
+  warn("this build has no reference backend, so your program's output is not checked");
+  return std::nullopt;
+}
+
+void update_in_place(Cryptor& cryptor, std::optional<Cryptor>& witness,
+                     std::span<std::uint8_t> piece) {
+  std::vector<std::uint8_t> expected(witness ? piece.size() : 0);
+  if (witness) witness->update(piece, expected);
+  cryptor.update(piece, piece);
+  if (witness && !std::ranges::equal(piece, expected)) {
+    throw DeviceError("your program's output is not that of this cipher; try `aesbench verify`");
+  }
+}
+
 }  // namespace
 
 int enc_command(const Backends& backends, const EncOptions& options) {
@@ -51,10 +73,13 @@ int enc_command(const Backends& backends, const EncOptions& options) {
                     options.cipher));
   }
   const auto iv = parse_hex("--iv", options.iv);
-  Cryptor cryptor(find_target(backends, options.backend, options.settings), cipher,
-                  options.decrypt ? Direction::decrypt : Direction::encrypt,
-                  parse_hex("--key", options.key));
+  const auto key = parse_hex("--key", options.key);
+  const Direction direction = options.decrypt ? Direction::decrypt : Direction::encrypt;
+  const Target target = find_target(backends, options.backend, options.settings);
+  Cryptor cryptor(target, cipher, direction, key);
+  std::optional<Cryptor> witness = witness_for(backends, target, cipher, direction, key);
   cryptor.start(iv);
+  if (witness) witness->start(iv);
 
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> in(
@@ -78,7 +103,7 @@ int enc_command(const Backends& backends, const EncOptions& options) {
           total, to_string(cipher), options.decrypt ? "is it cut short?" : "leave out --nopad"));
     }
     const std::span piece(buffer.data(), bytes);
-    cryptor.update(piece, piece);
+    update_in_place(cryptor, witness, piece);
     if (!more && padded && options.decrypt) bytes = unpadded_size(piece);
     const std::string_view result(reinterpret_cast<const char*>(buffer.data()), bytes);
     out ? out->write(result) : print(result);

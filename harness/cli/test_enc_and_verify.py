@@ -1,10 +1,14 @@
 import os
 import random
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+SAMPLES = Path(__file__).parent.parent / "verify/samples"
+PACKAGE = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers")
 KEY, IV = "2b7e151628aed2a6abf7158809cf4f3c", "ff" * 16
 CBC = f"enc --backend openssl --cipher aes-128-cbc --key {KEY} --iv {IV}"
 
@@ -46,6 +50,29 @@ def test_a_failed_enc_writes_no_file(aesbench, words, data, complaint):
     assert os.listdir() == []
 
 
+@pytest.fixture
+def ecb_program(aesbench):
+    """The options that run a user's program, which does AES-128-ECB encryption alone."""
+    if b"ttable" not in aesbench("list --backend qpu").stdout:
+        pytest.skip("this build has no qpu")
+    Path("mine.qasm").write_bytes(aesbench("dump --backend qpu:ttable").stdout)
+    return "--backend qpu:ttable --set qpu.device=emulator --set qpu.program=mine.qasm"
+
+
+def test_enc_refuses_a_programs_wrong_output(aesbench, ecb_program):
+    expected = aesbench(f"enc --backend openssl --key {KEY}", input=bytes(99)).stdout
+    assert aesbench(f"enc {ecb_program} --key {KEY}", input=bytes(99)).stdout == expected
+    ctr = f"enc {ecb_program} --cipher aes-128-ctr --key {KEY} --iv {IV}"
+    refused = aesbench(ctr, status=1, input=bytes(99))
+    assert b"not that of this cipher" in refused.stderr
+    assert refused.stdout == b""
+
+
+def test_a_wrong_kernel_still_fails_a_sound_file(aesbench, ecb_program):
+    shutil.copy(SAMPLES / "joined.rsp", ".")
+    assert b"joined.rsp:5" in aesbench(f"verify {ecb_program} joined.rsp", status=1).stdout
+
+
 # The first record of NIST's CBCMCT128.rsp.
 MONTE_CARLO = """# AESVS MCT test data for CBC
 [ENCRYPT]
@@ -56,11 +83,13 @@ CIPHERTEXT = b127a5b4c4692d87483db0c3b0d11e64
 """
 
 
-def test_verify_passes_a_right_file_and_fails_a_wrong_one(aesbench):
+def test_verify_passes_a_right_file_and_refuses_a_wrong_one(aesbench):
     Path("right.rsp").write_text("\ufeff" + MONTE_CARLO)
     Path("wrong.rsp").write_text(MONTE_CARLO.replace("b127", "b128"))
     assert b"1 passed, 0 failed" in aesbench("verify --backend openssl right.rsp").stdout
-    assert b"wrong.rsp:3" in aesbench("verify --backend openssl wrong.rsp", status=1).stdout
+    refused = aesbench("verify --backend openssl wrong.rsp", status=2)
+    assert b"wrong.rsp:3: the reference disagrees" in refused.stderr
+    assert refused.stdout == b""
 
 
 def test_a_files_own_mode_beats_the_option(aesbench):
@@ -68,3 +97,48 @@ def test_a_files_own_mode_beats_the_option(aesbench):
     assert (
         b"0 failed" in aesbench("verify --backend openssl --cipher aes-128-ofb cbc.rsp", 3).stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "passed", "complaint"),
+    [
+        ("codebook.rsp --cipher aes-128-ecb", 0, 1, ""),
+        ("joined.rsp", 0, 2, ""),
+        ("intermediate.rsp", 0, 1, ""),
+        ("gcm.rsp xts.rsp", 0, 3, ""),
+        ("cfb8.rsp ofb.rsp", 0, 1, "cfb8.rsp:5: aesbench has no cfb8"),
+        ("camellia-cbc.rsp ofb.rsp", 0, 1, "camellia-cbc.rsp:5: the reference disagrees"),
+        ("camellia-cbc.rsp cfb8.rsp", 2, None, "nothing was checked"),
+        ("ofb.rsp --cipher aes-256-ofb", 3, 0, "no vector of this --cipher"),
+        ("cut.rsp ofb.rsp", 2, 2, "cut.rsp:11: the vector has no key"),
+        ("ofb.rsp missing.rsp", 2, None, "cannot read 'missing.rsp'"),
+    ],
+)
+def test_a_file_never_fails_a_kernel(aesbench, words, status, passed, complaint):
+    shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
+    Path("cut.rsp").write_text(Path("ofb.rsp").read_text() + "\nCOUNT = 1\n")
+    result = aesbench(f"verify --backend native {words}", status, text=True)
+    counts = re.findall(r"(\d+) passed, (\d+) failed", result.stdout)
+    assert counts == ([] if passed is None else [(str(passed), "0")])
+    assert complaint in result.stderr
+    assert bool(result.stderr) == bool(complaint)
+
+
+def test_a_key_that_a_library_turns_away_is_not_a_failure(aesbench):
+    shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
+    result = aesbench("verify --backend openssl gcm.rsp xts.rsp")
+    assert b"2 passed, 0 failed, 1 not supported" in result.stdout
+
+
+def test_every_file_of_the_vectors_package_is_used_or_named(aesbench):
+    os.symlink(PACKAGE, "all")
+    files = {str(path) for path in Path("all").glob("*/**/*") if path.is_file()}
+    ours = {
+        name for name in files if re.match(r"all/AES/(ECB|CBC|CTR|OFB|XTS|GCM|CFB/CFB128)", name)
+    }
+    result = aesbench(f"verify --backend native {' '.join(sorted(files))}", text=True)
+    complaints = [line for line in result.stderr.splitlines() if "not whole bytes" not in line]
+    assert {line.split(":")[1].strip() for line in complaints} == files - ours
+    records = sum(len(re.findall("^count", Path(name).read_text(), re.I | re.M)) for name in ours)
+    in_bits = sum(map(int, re.findall(r"not whole bytes; passing over (\d+)", result.stderr)))
+    assert f" {records - in_bits} passed, 0 failed" in result.stdout

@@ -20,16 +20,21 @@ std::optional<Mode> common_mode(const std::vector<Cipher>& ciphers) {
   return ciphers[0].mode;
 }
 
-std::vector<Vector> read_vectors(const std::vector<std::string>& files, std::optional<Mode> mode) {
-  std::vector<Vector> vectors;
+// All the files as one. What is passed over is named here.
+VectorFile read_vectors(const std::vector<std::string>& files, std::optional<Mode> mode) {
+  VectorFile all;
   for (const std::string& name : files) {
-    VectorFile file = parse_response_file(read_text_file(name, max_file_bytes), name, mode);
-    if (file.skipped > 0) {
-      warn(fmt::format("{}: passing over {} vectors that are not whole bytes", name, file.skipped));
+    VectorFile file = read_vector_file(read_text_file(name, max_file_bytes), name, mode);
+    const std::size_t shown = std::min(file.complaints.size(), failures_shown);
+    for (std::size_t i = 0; i < shown; ++i) warn(file.complaints[i]);
+    if (shown < file.complaints.size()) {
+      warn(fmt::format("{}: passing over {} more parts", name, file.complaints.size() - shown));
     }
-    std::move(file.vectors.begin(), file.vectors.end(), std::back_inserter(vectors));
+    std::move(file.vectors.begin(), file.vectors.end(), std::back_inserter(all.vectors));
+    all.damaged |= file.damaged;
   }
-  return vectors;
+  if (all.vectors.empty()) throw InputError("nothing was checked: no file has a usable vector");
+  return all;
 }
 
 std::string summary(const ProbedTarget& probed, const Tally& tally) {
@@ -56,12 +61,16 @@ std::string summary(const ProbedTarget& probed, const Tally& tally) {
 int verify_command(const Backends& backends, const VerifyOptions& options) {
   const auto ciphers = parse_ciphers(options.ciphers);
   const auto directions = parse_directions(options.directions);
-  auto vectors = options.files.empty() ? standard_vectors()
-                                       : read_vectors(options.files, common_mode(ciphers));
+  VectorFile given;
+  if (!options.files.empty()) given = read_vectors(options.files, common_mode(ciphers));
+  auto vectors = options.files.empty() ? standard_vectors() : std::move(given.vectors);
   std::erase_if(vectors, [&](const Vector& vector) {
     return std::count(ciphers.begin(), ciphers.end(), vector.cipher) == 0 ||
            std::count(directions.begin(), directions.end(), vector.direction) == 0;
   });
+  if (vectors.empty() && !options.files.empty()) {
+    warn("the files have no vector of this --cipher and --direction");
+  }
   const auto targets =
       resolve_targets(backends, options.backends, parse_assignments(backends, options.settings));
 
@@ -84,7 +93,11 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     any_failed |= !tally.failures.empty();
     any_ran |= tally.passed > 0;
   }
-  return closing_status(targets, any_failed, any_ran);
+  const int status = closing_status(targets, any_failed, any_ran);
+  if (status == status_ok && given.damaged) {
+    throw InputError("a file is damaged, as named above, and only its sound vectors were checked");
+  }
+  return status;
 }
 
 }  // namespace aesbench

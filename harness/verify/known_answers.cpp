@@ -2,20 +2,10 @@
 
 #include "check/guarded_buffer.hpp"
 #include "verify/conformance.hpp"
+#include "verify/monte_carlo.hpp"
 
 namespace aesbench {
 namespace {
-
-// The inner loop of AESAVS's Monte Carlo test. Outside ECB, each input is the output before last.
-void run_monte_carlo(Context& context, const Vector& vector, Bytes input, std::uint8_t* out) {
-  Vector::Data next(input.begin(), input.end());
-  Vector::Data after = vector.iv;
-  for (int i = 0; i < 1000; ++i) {
-    context.process(next.data(), out, block_bytes);
-    next.assign(out, out + block_bytes);
-    if (vector.cipher.mode != Mode::ecb) next.swap(after);
-  }
-}
 
 void run_vector(const Target& target, const Vector& vector) {
   const bool encrypting = vector.direction == Direction::encrypt;
@@ -28,8 +18,11 @@ void run_vector(const Target& target, const Vector& vector) {
     Block iv{};
     std::copy(vector.iv.begin(), vector.iv.end(), iv.begin());
     context->start(iv);
-    vector.monte_carlo ? run_monte_carlo(*context, vector, input, output.data())
-                       : context->process(input.data(), output.data(), input.size());
+    const auto step = [&](const std::uint8_t* in, std::uint8_t* out) {
+      context->process(in, out, input.size());
+    };
+    vector.monte_carlo ? run_monte_carlo(vector, output.data(), step)
+                       : step(input.data(), output.data());
   } else {
     const GuardedBuffer tag(vector.tag.size());
     std::copy(vector.tag.begin(), vector.tag.end(), tag.data());

@@ -23,14 +23,18 @@ struct Vector {
 // FIPS 197 and SP 800-38A, and one each for XTS and GCM, in both directions.
 std::vector<Vector> standard_vectors();
 
+// Whether it is AES's answer, or for a forgery, whether the tag is indeed wrong.
+bool a_reference_agrees(const Vector& vector);
+
 struct VectorFile {
-  std::vector<Vector> vectors;
-  std::size_t skipped = 0;  // XTS units that are not whole bytes
+  std::vector<Vector> vectors;          // a reference agrees with each
+  std::vector<std::string> complaints;  // what was passed over, with the line and the cause
+  bool damaged = false;                 // bad vectors stand among good ones
 };
 
-// Reads NIST's CAVP response format. The mode comes from the heading, or else the name, or else
-// `mode`. Throws InputError with the line and the cause.
-VectorFile parse_response_file(std::string_view text, const std::string& name,
-                               std::optional<Mode> mode = {});
+// Reads NIST's CAVP response format. The heading, the name and `mode` propose a mode, and the
+// vectors settle it. Throws InputError only for a file past the limit.
+VectorFile read_vector_file(std::string_view text, const std::string& name,
+                            std::optional<Mode> mode = {});
 
 }  // namespace aesbench

@@ -41,42 +41,5 @@ TEST(Conformance, FindsEachKindOfFault) {
   }
 }
 
-TEST(ResponseFile, ReadsUntidyFilesAlike) {
-  for (const char* text :
-       {"# AESVS data for ECB\n[DECRYPT]\n\nCOUNT = 0\nKEY = 000102030405060708090a0b0c0d0e0f\n"
-        "CIPHERTEXT = 69c4e0d86a7b0430d8cdb78070b4c55a\nPLAINTEXT = "
-        "00112233445566778899aabbccddeeff\n",
-        "My ECB "
-        "vectors;;\r\n;;\r\n[decrypt];;\r\n\"Key=000102030405060708090A0B0C0D0E0F\";;\r\n\r\n"
-        "pt\t= 00 11 22 33 44 55 66 77 88 99 aa bb cc dd ee ff # easy\rct = "
-        "69c4e0d86a7b0430d8cdb78070b4c55a"}) {
-    const auto vectors = parse_response_file(text, "x.rsp").vectors;
-    ASSERT_EQ(vectors.size(), 1U);
-    EXPECT_EQ(vectors[0].cipher, (Cipher{Mode::ecb, 128}));
-    EXPECT_EQ(vectors[0].direction, Direction::decrypt);
-    EXPECT_EQ(vectors[0].plaintext, standard_vectors()[0].plaintext);
-    EXPECT_EQ(vectors[0].ciphertext, standard_vectors()[0].ciphertext);
-  }
-}
-
-TEST(ResponseFile, NamesTheLineAndTheCause) {
-  const std::pair<const char*, const char*> mistakes[] = {
-      {"", "x.rsp: no vectors"},
-      {"KEY = 00\n", "x.rsp:1: neither heading nor file name gives the mode"},
-      {"# CFB8\nKEY = 00\n", "x.rsp:2: these are cfb8 vectors"},
-      {"# ECB\nCOUNT = 0\nKEY = 00\n", "x.rsp:3: a key of 1 bytes"},
-      {"# ECB\nCOUNT = 0\nKEY = 0g\n", "x.rsp:3: the key holds 'g'"},
-      {"# CBC\nKEY = 000102030405060708090a0b0c0d0e0f\n", "x.rsp:2: the vector has no iv"},
-      {"# ECB\nCOUNT = 0\nKEY 00\n", "x.rsp:3: expected 'NAME = VALUE'"}};
-  for (const auto& [text, complaint] : mistakes) {
-    try {
-      parse_response_file(text, "x.rsp");
-      ADD_FAILURE() << text;
-    } catch (const InputError& error) {
-      EXPECT_TRUE(std::string_view(error.what()).starts_with(complaint)) << error.what();
-    }
-  }
-}
-
 }  // namespace
 }  // namespace aesbench

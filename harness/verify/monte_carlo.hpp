@@ -1,0 +1,20 @@
+#pragma once
+
+#include "verify/vectors.hpp"
+
+namespace aesbench {
+
+// The inner loop of AESAVS's Monte Carlo test. Outside ECB, each input is the output before last.
+// `step(in, out)` continues the message by one block.
+template <typename Step>
+void run_monte_carlo(const Vector& vector, std::uint8_t* out, Step step) {
+  Vector::Data next = vector.direction == Direction::encrypt ? vector.plaintext : vector.ciphertext;
+  Vector::Data after = vector.iv;
+  for (int i = 0; i < 1000; ++i) {
+    step(next.data(), out);
+    next.assign(out, out + block_bytes);
+    if (vector.cipher.mode != Mode::ecb) next.swap(after);
+  }
+}
+
+}  // namespace aesbench

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "verify/response_file.hpp"
+#include "verify/vectors.hpp"
+
+namespace aesbench {
+
+// The record as a vector of this mode, or none for an XTS unit that is not whole bytes.
+// Throws InputError with the file's name, the line and the cause.
+std::optional<Vector> read_vector(const Record& record, Mode mode, const std::string& file_name);
+
+}  // namespace aesbench

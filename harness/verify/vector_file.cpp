@@ -1,0 +1,161 @@
+// A file's words only propose a mode. A reference decides, so that a kernel is never given a vector
+// that AES itself would fail.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+
+#include "aesbench/error.hpp"
+#include "verify/record_reader.hpp"
+
+namespace aesbench {
+namespace {
+
+// One part of a file, taken as one mode.
+struct Reading {
+  Mode mode = Mode::ecb;
+  std::vector<Vector> vectors = {};
+  std::size_t answers = 0;  // vectors but forgeries, since any other cipher's look forged
+  std::size_t not_whole_bytes = 0;
+  std::size_t faults = 0;
+  std::string first_fault = {};
+
+  bool fits() const { return answers > 0 || faults == 0; }
+};
+
+class FileReader {
+ public:
+  FileReader(const std::string& name, std::optional<Mode> option)
+      : name_(name),
+        file_words_(std::filesystem::path(name).filename().string()),
+        option_(option) {}
+
+  VectorFile read(std::string_view text) {
+    const std::vector<Part> parts = split_response_file(text, name_);
+    if (parts.empty()) {
+      file_.complaints.push_back(fmt::format(
+          "{}: no vectors; expected lines such as 'KEY = 00ff...'; passing over the file", name_));
+    }
+    for (const Part& part : parts) {
+      monte_carlo_ |= part.heading.monte_carlo || file_words_.monte_carlo;
+      try {
+        accept(best_reading(part), part);
+      } catch (const InputError& error) {
+        complain(error.what(), part.records.size());
+      }
+    }
+    return std::move(file_);
+  }
+
+ private:
+  void complain(std::string_view cause, std::size_t lost) {
+    file_.complaints.push_back(
+        fmt::format("{}; passing over {} vector{}", cause, lost, lost == 1 ? "" : "s"));
+  }
+
+  void accept(Reading reading, const Part& part) {
+    if (!reading.fits()) return complain(reading.first_fault, part.records.size());
+    if (reading.faults > 0) {
+      complain(reading.first_fault, reading.faults);
+      file_.damaged = true;
+    }
+    if (reading.not_whole_bytes > 0) {
+      complain(name_ + ": some data units are not whole bytes", reading.not_whole_bytes);
+    }
+    std::ranges::move(reading.vectors, std::back_inserter(file_.vectors));
+    last_mode_ = reading.mode;
+  }
+
+  // Of equally good readings, that of the mode with the best claim.
+  Reading best_reading(const Part& part) const {
+    const CipherWords& words = part.heading.names_a_mode() ? part.heading : file_words_;
+    if (words.modes.empty() && !words.foreign_mode.empty()) {
+      throw InputError(
+          fmt::format("{}:{}: aesbench has no {}, but ECB, CBC, CTR, CFB128, OFB, XTS and GCM",
+                      name_, part.records[0].line, words.foreign_mode));
+    }
+    const std::vector<Mode> modes = proposed_modes(words);
+    if (modes.empty()) return only_reading(part);
+    Reading best = read_as(modes[0], part);
+    for (std::size_t i = 1; i < modes.size() && best.faults > 0; ++i) {
+      Reading other = read_as(modes[i], part);
+      if (other.answers > best.answers || (other.fits() && !best.fits())) best = std::move(other);
+    }
+    return best;
+  }
+
+  std::vector<Mode> proposed_modes(const CipherWords& words) const {
+    std::vector<Mode> modes;
+    const auto propose = [&](std::optional<Mode> mode) {
+      if (mode && std::ranges::count(modes, *mode) == 0) modes.push_back(*mode);
+    };
+    if (std::ranges::count(words.modes, option_) > 0) propose(option_);
+    for (const Mode mode : words.modes) propose(mode);
+    propose(option_);
+    // A comment between vectors may only have mentioned another mode.
+    propose(last_mode_);
+    for (const Mode mode : file_words_.modes) propose(mode);
+    return modes;
+  }
+
+  // With nothing to go by. One block fits CTR, CFB and OFB alike, so there may be no telling.
+  Reading only_reading(const Part& part) const {
+    using enum Mode;
+    std::vector<Reading> fitting;
+    for (const Mode mode : {ecb, cbc, ctr, cfb, ofb, xts, gcm}) {
+      Reading reading = read_as(mode, part, 1);
+      if (reading.answers > 0 && reading.faults == 0) fitting.push_back(std::move(reading));
+    }
+    if (fitting.size() == 1) return std::move(fitting[0]);
+    throw InputError(fmt::format(
+        "{}:{}: neither heading nor file name gives the mode, and {}", name_, part.records[0].line,
+        fitting.empty() ? "none of AES's fits; if this is AES, add --cipher to see what is wrong"
+                        : "several fit; add --cipher"));
+  }
+
+  Reading read_as(Mode mode, const Part& part, std::size_t most_faults = SIZE_MAX) const {
+    Reading reading{mode};
+    for (const Record& record : part.records) {
+      try {
+        if (std::optional<Vector> vector = read_vector(record, mode, name_)) {
+          confirm(*vector);
+          reading.answers += vector->forged ? 0 : 1;
+          reading.vectors.push_back(std::move(*vector));
+        } else {
+          ++reading.not_whole_bytes;
+        }
+      } catch (const InputError& error) {
+        if (reading.faults++ == 0) reading.first_fault = error.what();
+        if (reading.faults == most_faults) break;
+      }
+    }
+    return reading;
+  }
+
+  void confirm(Vector& vector) const {
+    if (a_reference_agrees(vector)) return;
+    vector.monte_carlo = monte_carlo_;
+    if (vector.monte_carlo && a_reference_agrees(vector)) return;
+    throw InputError(
+        fmt::format("{}: the reference disagrees with this as {}, so it is of another cipher or "
+                    "mode, or damaged",
+                    vector.origin, to_string(vector.cipher)));
+  }
+
+  const std::string& name_;
+  CipherWords file_words_;
+  std::optional<Mode> option_;
+  std::optional<Mode> last_mode_;
+  bool monte_carlo_ = false;  // whether the file has spoken of that test so far
+  VectorFile file_;
+};
+
+}  // namespace
+
+VectorFile read_vector_file(std::string_view text, const std::string& name,
+                            std::optional<Mode> mode) {
+  return FileReader(name, mode).read(text);
+}
+
+}  // namespace aesbench

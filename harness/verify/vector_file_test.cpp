@@ -1,0 +1,139 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "verify/vectors.hpp"
+
+namespace aesbench {
+namespace {
+
+using Modes = std::vector<Mode>;
+using enum Mode;
+
+std::string sample(const std::string& name) {
+  std::ostringstream text;
+  text << std::ifstream(TEST_SOURCE_DIR "/verify/samples/" + name + ".rsp").rdbuf();
+  return text.str();
+}
+
+std::string replaced(std::string text, const std::string& old, const std::string& fresh) {
+  return text.replace(text.find(old), old.size(), fresh);
+}
+
+std::string without_heading(const std::string& text) { return text.substr(text.find('\n')); }
+
+Modes modes_of(const VectorFile& file) {
+  Modes modes;
+  for (const Vector& vector : file.vectors) modes.push_back(vector.cipher.mode);
+  return modes;
+}
+
+Modes modes_of_sound(const std::string& text, const std::string& name = "x.rsp",
+                     std::optional<Mode> option = {}) {
+  const VectorFile file = read_vector_file(text, name, option);
+  EXPECT_EQ(file.complaints, std::vector<std::string>());
+  return modes_of(file);
+}
+
+void expect_one_complaint(const VectorFile& file, const std::string& beginning) {
+  ASSERT_EQ(file.complaints.size(), 1U) << beginning;
+  EXPECT_TRUE(file.complaints[0].starts_with(beginning)) << file.complaints[0];
+}
+
+TEST(VectorFile, ReadsUntidyFilesAlike) {
+  for (const char* text :
+       {"# AESVS data for ECB\n[DECRYPT]\n\nCOUNT = 0\nKEY = 000102030405060708090a0b0c0d0e0f\n"
+        "CIPHERTEXT = 69c4e0d86a7b0430d8cdb78070b4c55a\nPLAINTEXT = "
+        "00112233445566778899aabbccddeeff\n",
+        "My ECB "
+        "vectors;;\r\n;;\r\n[decrypt];;\r\n\"Key=000102030405060708090A0B0C0D0E0F\";;\r\n\r\n"
+        "pt\t= 00 11 22 33 44 55 66 77 88 99 aa bb cc dd ee ff # easy\rct = "
+        "69c4e0d86a7b0430d8cdb78070b4c55a"}) {
+    const auto vectors = read_vector_file(text, "x.rsp").vectors;
+    ASSERT_EQ(vectors.size(), 1U);
+    EXPECT_EQ(vectors[0].cipher, (Cipher{ecb, 128}));
+    EXPECT_EQ(vectors[0].direction, Direction::decrypt);
+    EXPECT_EQ(vectors[0].plaintext, standard_vectors()[0].plaintext);
+    EXPECT_EQ(vectors[0].ciphertext, standard_vectors()[0].ciphertext);
+  }
+}
+
+TEST(VectorFile, NamesTheLineAndTheCause) {
+  const std::pair<std::string, const char*> mistakes[] = {
+      {"", "x.rsp: no vectors"},
+      {"KEY = 00\n", "x.rsp:1: neither heading nor file name gives the mode, and none"},
+      {without_heading(sample("ofb")),
+       "x.rsp:5: neither heading nor file name gives the mode, and several"},
+      {sample("cfb8"), "x.rsp:5: aesbench has no cfb8"},
+      {"# AES-CFB-1\nKEY = 00\n", "x.rsp:2: aesbench has no cfb1"},
+      {sample("camellia-cbc"), "x.rsp:5: the reference disagrees"},
+      {"# ECB\nCOUNT = 0\nKEY = 00\n", "x.rsp:3: a key of 1 bytes"},
+      {"# ECB\nCOUNT = 0\nKEY = 0g\n", "x.rsp:3: the key holds 'g'"},
+      {"# CBC\nKEY = 000102030405060708090a0b0c0d0e0f\n", "x.rsp:2: the vector has no iv"},
+      {"# ECB\nCOUNT = 0\nKEY 00\n", "x.rsp:3: expected 'NAME = VALUE'"}};
+  for (const auto& [text, complaint] : mistakes) {
+    const VectorFile file = read_vector_file(text, "x.rsp");
+    EXPECT_EQ(modes_of(file), Modes());
+    expect_one_complaint(file, complaint);
+  }
+}
+
+// This sample's one block fits CTR, CFB and OFB alike, so the words decide.
+TEST(VectorFile, TakesTheModeFromWholeWords) {
+  const std::string block = without_heading(sample("ofb"));
+  EXPECT_EQ(modes_of_sound("# Electronic spectra" + block, "x.rsp", ofb), Modes{ofb});
+  EXPECT_EQ(modes_of_sound("# An exclusive, encountered OFB" + block), Modes{ofb});
+  EXPECT_EQ(modes_of_sound("# CFB and OFB" + block, "x.rsp", ofb), Modes{ofb});
+  EXPECT_EQ(modes_of_sound("# CFB128" + block, "ofb.rsp"), Modes{cfb});
+  EXPECT_EQ(modes_of_sound(block, "ctr/OFBVarKey128.rsp"), Modes{ofb});
+  EXPECT_EQ(modes_of_sound(block, "aes128ctr.txt"), Modes{ctr});
+}
+
+TEST(VectorFile, TheVectorsSettleTheMode) {
+  EXPECT_EQ(modes_of_sound(sample("codebook")), Modes{ecb});
+  EXPECT_EQ(modes_of_sound(without_heading(sample("codebook"))), Modes{ecb});
+  EXPECT_EQ(modes_of_sound("# For CTR's core" + sample("codebook").substr(29), "x", ecb),
+            Modes{ecb});
+  EXPECT_EQ(modes_of_sound(replaced(sample("gcm"), "Count = 1", "# the counter wraps\nCount = 1")),
+            (Modes{gcm, gcm}));
+}
+
+TEST(VectorFile, JoinedFilesKeepTheirOwnModes) {
+  EXPECT_EQ(modes_of_sound(sample("joined")), (Modes{cbc, ofb}));
+  EXPECT_EQ(modes_of_sound(replaced(sample("joined"), "\n\n# Vectors", "\xef\xbb\xbf# Vectors")),
+            (Modes{cbc, ofb}));
+  EXPECT_EQ(modes_of_sound(replaced(sample("joined"), "\n# Vectors", "\nVectors")),
+            (Modes{cbc, ofb}));
+
+  const VectorFile file =
+      read_vector_file(sample("intermediate") + sample("cfb8") + sample("xts") +
+                           sample("camellia-cbc") + sample("codebook") + sample("gcm"),
+                       "x.rsp");
+  ASSERT_EQ(modes_of(file), (Modes{ecb, xts, ecb, gcm, gcm}));
+  EXPECT_TRUE(file.vectors[0].monte_carlo);
+  EXPECT_FALSE(file.vectors[2].monte_carlo);
+  EXPECT_EQ(file.vectors[3].direction, Direction::decrypt);
+  EXPECT_EQ(file.complaints.size(), 2U);
+  EXPECT_FALSE(file.damaged);
+}
+
+TEST(VectorFile, ABadVectorAmongGoodOnesIsDamage) {
+  const std::string good = sample("codebook");
+  const std::string bad = replaced(without_heading(good), "2a15", "2a16");
+  for (const std::string& text : {good + bad, good + bad.substr(0, 70)}) {
+    const VectorFile file = read_vector_file(text, "x.rsp");
+    EXPECT_EQ(modes_of(file), Modes{ecb});
+    EXPECT_TRUE(file.damaged);
+    expect_one_complaint(file, "x.rsp:1");
+  }
+}
+
+TEST(VectorFile, AForgeryMustBeOne) {
+  const VectorFile file = read_vector_file(replaced(sample("gcm"), "PT =", "FAIL #"), "x.rsp");
+  EXPECT_EQ(modes_of(file), Modes());
+  expect_one_complaint(file, "x.rsp:5: the reference disagrees");
+}
+
+}  // namespace
+}  // namespace aesbench
