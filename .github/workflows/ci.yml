@@ -40,6 +40,6 @@ jobs:
       - name: Race the pull request against its base
         run: >
           head/scripts/run gate --baseline base/build/aesbench --candidate head/build/aesbench
-          --format markdown --
+          --strict --format markdown --
           --backend native,openssl --cipher aes-128-ctr,aes-256-gcm --sizes 64,16K
           >> "$GITHUB_STEP_SUMMARY"

@@ -59,7 +59,8 @@ def main(words: list[str]) -> int:
         message, status = _OUT_OF_MEMORY, BAD_INPUT
     except OSError as error:
         place = "" if error.filename is None else f"'{error.filename}': "
-        message = _OUT_OF_MEMORY if error.errno == errno.ENOMEM else f"{place}{error.strerror}"
+        cause = error.strerror or str(error)
+        message = _OUT_OF_MEMORY if error.errno == errno.ENOMEM else place + cause
         status = BAD_INPUT
     except KeyboardInterrupt:
         message, status = "interrupted", INTERRUPTED

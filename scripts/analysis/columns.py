@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import consistency, numbers
-from .rows import FORMAT, STATUSES, TIMINGS, Count, Name, Positive, Row
+from .rows import DIRECTIONS, FORMAT, STATUSES, TIMINGS, Count, Name, Positive, Row
 
 
 def _count(cell: str, mark: str | None) -> int:
@@ -99,8 +99,9 @@ def row_of(cells: dict[str, str], mark: str | None) -> Row:
     _check_format(cells, mark)
     values = _values(cells, mark)
     _check_load(values, cells)
-    if values["status"] not in STATUSES:
-        raise ValueError(f"`status` '{values['status'][:40]}' is not one of {', '.join(STATUSES)}")
+    for column, known in (("status", STATUSES), ("direction", DIRECTIONS)):
+        if values[column] not in known:
+            raise ValueError(f"`{column}` '{values[column][:40]}' is not one of {', '.join(known)}")
     if values["status"] == "ok":
         if values["timing"] not in TIMINGS or not (
             values["seconds"] and values["bytes_per_second"]

@@ -56,6 +56,8 @@ def precision(cell: str, mark: str | None) -> float:
 
 
 def whole(cell: str, mark: str | None) -> int:
+    if len(cell) < 20 and cell.isdecimal():
+        return int(cell)
     value = Decimal(_normal(cell, mark))
     if int(value.as_tuple().exponent) > 0:
         raise ValueError("has lost digits; save the column as a plain number")

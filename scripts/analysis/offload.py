@@ -169,8 +169,10 @@ class BurstOffload:
 
     @property
     def verdict(self) -> str:
+        if not self.race and self.series.first.modelled:
+            return "Unknown: a model needs a --baseline with the same cases"
         if not self.race:
-            return "Unknown: no baseline ran these messages, keys and bursts"
+            return "Unknown: no baseline has the same cases"
         doubts = (doubt for rival, _ in self.rivals for doubt in rival.doubts)
         return _with_doubts(self._answer(self.race), self.race.rows, doubts)
 

@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 from . import units
 
 FORMAT = 1
+DIRECTIONS = ("encrypt", "decrypt")
 STATUSES = ("ok", "unsupported", "unavailable", "failed")
 TIMINGS = ("measured", "simulated", "extrapolated", "emulated")
 

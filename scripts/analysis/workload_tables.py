@@ -40,9 +40,8 @@ def _offload_cells(offload: BurstOffload) -> Cells:
 def offload_table(offloads: Iterable[BurstOffload]) -> Table:
     return Table(
         "Does offloading a workload pay?",
-        "End to end, against the fastest single CPU thread of the same host on the same messages, "
-        "keys and burst. A model has no host of its own: name its rival with --baseline. "
-        "Ranges are 95% intervals.",
+        "End to end, on the same messages, keys and burst. Without --baseline, a device meets the "
+        "fastest single CPU thread of its own host. Ranges are 95% intervals.",
         (
             "Accelerator",
             "Cipher",

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import resource
+import subprocess
 import tracemalloc
 from pathlib import Path
 
@@ -92,6 +95,24 @@ def test_limits_of_size(aesbench, monkeypatch):
         parse("\n" * 101, "a pipe")
 
 
+def test_running_out_of_memory_is_one_line():
+    """Each row has a note of its own to keep."""
+    row = line(note="%d" + "x" * 100_000)
+    header, cells = ",".join(row), ",".join(map(str, row.values()))
+    feed = 'echo "$1"; for n in $(seq 100000); do printf "$2\\n" $n || break; done'
+    with subprocess.Popen(["sh", "-c", feed, "sh", header, cells], stdout=subprocess.PIPE) as rows:
+        result = subprocess.run(
+            [os.environ["AESBENCH_PROGRAM"], "compare", "/dev/stdin", "/dev/stdin"],
+            stdin=rows.stdout,
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20)),
+        )
+    assert result.returncode == 2
+    assert result.stderr.startswith("aesbench: out of memory;")
+    assert result.stderr.count("\n") == 1
+
+
 @pytest.mark.parametrize("suffix", ["csv", "json"])
 def test_what_is_not_needed_of_a_file_is_not_kept(tmp_path, suffix):
     rows = [line(size=size, remarks="x" * 100_000) for size in range(1, 301)]
@@ -152,6 +173,7 @@ def test_numbers(cell, mark, value):
         ({"seconds": "0.00"}, "too few decimals"),
         ({"seconds": "nan"}, "`seconds` 'nan' is not a number"),
         ({"status": "fine"}, "`status` 'fine'"),
+        ({"direction": "encrypt."}, "`direction` 'encrypt.' is not one of"),
         ({"timing": ""}, "needs a known timing"),
         ({"workload": "quic"}, "a workload's row needs `keys`"),
         ({"burst": 32}, "needs its `workload`"),
