@@ -88,10 +88,9 @@ def _fill_in(values: dict[str, Any]) -> None:
     """What an older file lacks, where its other columns give it."""
     if not values["messages_per_second"]:
         values["messages_per_second"] = values["messages"] * values["threads"] / values["seconds"]
-    modelled = values["timing"] in ("simulated", "extrapolated")
-    if values["cycles_per_byte"] is None and values["cycles"] and modelled:
+    if values["cycles_per_byte"] is None and values["cycles"]:
         values["cycles_per_byte"] = values["cycles"] / values["bytes"]
-        values["cycles_source"] = "model"
+        values["cycles_source"] = "counter" if values["timing"] == "measured" else "model"
 
 
 def row_of(cells: dict[str, str], mark: str | None) -> Row:

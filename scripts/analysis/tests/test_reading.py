@@ -47,6 +47,11 @@ def test_release_1_opens_with_the_newer_columns_filled_in(suffix):
     assert (fpga.cycles_per_byte, fpga.cycles_source) == (75 / 1024, "model")
 
 
+def test_an_older_boards_cycles_came_from_its_counter(tmp_path):
+    (row,) = read(save(tmp_path / "x.csv", [line(fixed=1e-5, cycles=2048)]))
+    assert (row.cycles_per_byte, row.cycles_source) == (2, "counter")
+
+
 def test_release_1_pairs_with_this_program(aesbench):
     aesbench("--backend openssl --sizes 1K --repetitions 2 --output new.csv")
     (new,) = read(Path("new.csv"))
