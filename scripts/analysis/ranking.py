@@ -44,7 +44,8 @@ class Podium:
         if len(self.places) == 1:
             return "no rival"
         (first, _), (second, label) = self.places
-        return f"{Ratio.of(first, second)} {label}"
+        ratio = Ratio.of(first, second)
+        return f"{ratio} {label}" + ("; too close to call" if ratio.low < 1 else "")
 
 
 def timing_of(row: Row) -> str:

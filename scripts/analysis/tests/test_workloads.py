@@ -75,6 +75,12 @@ def test_unlike_work_is_never_ranked(aesbench, other):
     assert [text.endswith("| no rival |") for text in fastest] == [True, True]
 
 
+@pytest.mark.parametrize(("rate", "close"), [(1.01e9, True), (1.1e9, False)])
+def test_a_lead_within_the_noise_says_so(aesbench, rate, close):
+    tables = report(aesbench, [workload(), workload(backend="native", rate=rate)])
+    assert ("too close to call" in tables["The fastest on each workload"][0]) == close
+
+
 def test_a_model_meets_a_named_baseline_but_never_a_paper(aesbench):
     model = workload(**{**CARD, "backend": "qpu"}, timing="simulated", spread=0)
     assert "Unknown" in pays(aesbench, [workload(), model])
