@@ -6,30 +6,36 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
-    api/backend.cpp api/cipher.cpp api/cryptor.cpp api/selection.cpp api/settings.cpp api/sizes.cpp
-    api/cipher_hint.cpp api/target.cpp api/text.cpp system/cpu.cpp)
+    api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
+    api/selection.cpp api/settings.cpp api/sizes.cpp api/target.cpp api/text.cpp system/cpu.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
 target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features)
 
 set(timed_sources
-    check/guarded_buffer.cpp check/portable_reference.cpp check/trial.cpp check/workload.cpp)
+    check/feed.cpp check/guarded_buffer.cpp check/pass.cpp check/portable_reference.cpp
+    measure/clock.cpp workload/frame.cpp workload/lengths.cpp)
 set(vector_file_sources
     verify/cipher_words.cpp verify/record_reader.cpp verify/reference_answers.cpp
     verify/response_file.cpp verify/vector_file.cpp)
+set(mix_sources workload/length_list.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
 set(other_sources
     check/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
-    measure/benchmark_loop.cpp measure/simulated.cpp measure/statistics.cpp measure/sweep.cpp
-    measure/timed_case.cpp
-    plan/plan.cpp plan/series.cpp
-    results/csv.cpp results/json.cpp results/result_file.cpp results/resume.cpp results/row.cpp
-    results/table.cpp
-    system/files.cpp system/host.cpp system/interrupt.cpp
-    verify/edge_cases.cpp verify/known_answers.cpp ${vector_file_sources}
-    verify/standard_vectors.cpp)
+    measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
+    measure/outcome.cpp measure/profiles.cpp measure/setup.cpp measure/simulated.cpp
+    measure/statistics.cpp measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
+    plan/load.cpp plan/plan.cpp plan/series.cpp
+    results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
+    results/result_file.cpp results/resume.cpp results/row.cpp results/table.cpp
+    system/affinity.cpp system/file_lock.cpp system/files.cpp system/host.cpp system/input_file.cpp
+    system/interrupt.cpp system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
+    system/rapl.cpp
+    verify/bursts.cpp verify/conformance.cpp verify/edge_cases.cpp verify/known_answers.cpp
+    verify/standard_vectors.cpp ${vector_file_sources}
+    workload/presets.cpp workload/workload.cpp ${mix_sources})
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
 # These handle no message data, and optimising them fully doubles the build's time and memory.
 set_source_files_properties(${other_sources} PROPERTIES COMPILE_OPTIONS -Og)
@@ -42,6 +48,17 @@ target_compile_definitions(aesbench_harness PRIVATE
     AESBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
     AESBENCH_BUILD="$<IF:$<BOOL:${AESBENCH_SANITIZE}>,sanitize,$<LOWER_CASE:$<CONFIG>>>"
     AESBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
+
+find_path(PCAP_INCLUDE_DIR pcap/pcap.h)
+find_library(PCAP_LIBRARY pcap)
+if(PCAP_INCLUDE_DIR AND PCAP_LIBRARY)
+  target_sources(aesbench_harness PRIVATE workload/capture.cpp)
+  target_include_directories(aesbench_harness SYSTEM PRIVATE ${PCAP_INCLUDE_DIR})
+  target_link_libraries(aesbench_harness PRIVATE ${PCAP_LIBRARY})
+else()
+  message(STATUS "Leaving out captures: install libpcap-dev")
+  target_sources(aesbench_harness PRIVATE workload/no_capture.cpp)
+endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/AnalysisArchive.cmake)
 aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
@@ -56,20 +73,33 @@ target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_
 target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
-    api/api_test.cpp measure/sweep_test.cpp verify/verify_test.cpp
-    api/cipher_test.cpp verify/vector_file_test.cpp)
-aesbench_pytest(command_line cli)
+    api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
+    measure/sweep_test.cpp system/system_test.cpp verify/bursts_test.cpp verify/vector_file_test.cpp
+    verify/verify_test.cpp workload/workload_test.cpp)
+aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
+aesbench_pytest(extrapolation cli/test_extrapolation.py LABELS slow)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
 file(GLOB vector_samples verify/samples/*.rsp)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES verify/vector_file_fuzz.cpp
                 LIBRARIES OpenSSL::Crypto SEEDS ${vector_samples})
+set(samples ${CMAKE_CURRENT_SOURCE_DIR}/workload/samples)
+aesbench_fuzzer(mix_fuzz RUNS 50000 SOURCES workload/mix_fuzz.cpp SEEDS ${samples}/mix.txt)
+aesbench_fuzzer(length_list_fuzz RUNS 30000 SOURCES workload/length_list_fuzz.cpp
+                SEEDS ${samples}/lengths.csv)
 if(AESBENCH_FUZZ)
+  # Only the parsers, since the whole harness takes minutes to build.
+  add_library(fuzzed_workloads STATIC ${mix_sources} workload/lengths.cpp)
+  target_include_directories(fuzzed_workloads PRIVATE .)
+  target_link_libraries(fuzzed_workloads PRIVATE aesbench_common ${CSV_LIBRARY})
+  target_link_libraries(mix_fuzz PRIVATE fuzzed_workloads)
+  target_link_libraries(length_list_fuzz PRIVATE fuzzed_workloads)
   target_sources(vector_file_fuzz PRIVATE
       ${vector_file_sources} check/openssl_reference.cpp check/portable_reference.cpp)
 endif()
 if(AESBENCH_TESTS)
-  target_include_directories(sizes_fuzz PRIVATE .)
-  target_include_directories(vector_file_fuzz PRIVATE .)
+  foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz)
+    target_include_directories(${fuzzer} PRIVATE .)
+  endforeach()
 endif()
 
 if(AESBENCH_TESTS AND CMAKE_CROSSCOMPILING)

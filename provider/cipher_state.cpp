@@ -139,7 +139,7 @@ std::size_t CipherState::update(Bytes in, Output out) {
   std::copy(in.end() - data_.buffered, in.end(), data_.buffer.begin());
   if (held == 0) {
     run(in.data(), out.data(), ready, in.size());
-  } else if (configuration_.device.backend->info().on_cpu &&
+  } else if (configuration_.device.backend->capabilities().runs_in_caller &&
              (std::less_equal{}(in.data() + in.size(), out.data()) ||
               std::less_equal{}(out.data() + ready, in.data()))) {
     std::copy_n(in.begin(), block_bytes - held, first.begin() + held);

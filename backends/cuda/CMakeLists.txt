@@ -1,11 +1,18 @@
 aesbench_backend(cuda SOURCES backend.cpp context.cpp host_kernels.cpp host_runtime.cpp launch_plan.cpp
+                 nvml.cpp LIBRARIES ${CMAKE_DL_LIBS}
                  TEST_SETTINGS cuda.device=host cuda.chunk=96K)
 foreach(kernel ttable bitsliced constant)
   aesbench_embed(aesbench_cuda cuda_${kernel} kernels/${kernel}.cuh)
 endforeach()
 # Emulation needs no more, and fully unrolled kernels take minutes to compile for a CPU.
 set_source_files_properties(host_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-strict-aliasing")
-aesbench_test(cuda_test SOURCES tests/cuda_test.cpp LIBRARIES aesbench_cuda aesbench_harness_internals)
+aesbench_test(cuda_test SOURCES tests/cuda_test.cpp tests/nvml_test.cpp
+              LIBRARIES aesbench_cuda aesbench_harness_internals)
+if(AESBENCH_TESTS)
+  add_library(nvml_stand_in MODULE tests/nvml_stand_in.cpp)
+  add_dependencies(cuda_test nvml_stand_in)
+  target_compile_definitions(cuda_test PRIVATE NVML_STAND_IN="$<TARGET_FILE:nvml_stand_in>")
+endif()
 
 set(AESBENCH_CUDA_ARCHITECTURES "75;80;90" CACHE STRING "Machine code for each, and PTX for the last")
 find_program(AESBENCH_NVCC nvcc PATHS /usr/local/cuda/bin DOC "OFF builds without CUDA code")

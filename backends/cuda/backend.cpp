@@ -1,5 +1,6 @@
 #include "common/user_input.hpp"
 #include "cuda/context.hpp"
+#include "cuda/nvml.hpp"
 
 namespace aesbench::embedded {
 std::string_view cuda_ttable();
@@ -12,7 +13,7 @@ namespace {
 
 BackendInfo describe() {
   using enum Mode;
-  return {
+  BackendInfo info = {
       "cuda",
       "NVIDIA GPUs, from Turing on",
       {{.name = "ttable",
@@ -34,6 +35,8 @@ BackendInfo describe() {
                        "spinning answers sooner; blocking frees the CPU"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30, "the most bytes in one copy and launch"),
        Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits")}};
+  info.capabilities.device_kind = DeviceKind::gpu;
+  return info;
 }
 
 std::shared_ptr<const Runtime> runtime_for(const Settings& settings) {
@@ -55,6 +58,11 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
     return open_context(runtime_for(request.settings), request, key);
+  }
+
+  std::unique_ptr<EnergyMeter> energy_meter(const Settings& settings) const override {
+    const std::string address = runtime_for(settings)->properties().pci_address;
+    return address.empty() ? nullptr : nvml_meter(address);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {

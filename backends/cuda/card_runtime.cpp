@@ -127,6 +127,8 @@ class CardRuntime final : public Runtime {
                    static_cast<unsigned>(found.multiProcessorCount),
                    found.sharedMemPerBlockOptin,
                    static_cast<std::size_t>(found.l2CacheSize)};
+    properties_.pci_address =
+        fmt::format("{:04x}:{:02x}:{:02x}.0", found.pciDomainID, found.pciBusID, found.pciDeviceID);
   }
 
   const Properties& properties() const override { return properties_; }

@@ -16,6 +16,7 @@ struct Properties {
   unsigned multiprocessors = 0;
   std::size_t shared_bytes = 0;  // the most that one thread block may ask for
   std::size_t l2_bytes = 0;
+  std::string pci_address = {};  // NVML numbers the cards in its own way
 };
 
 struct Launch {

@@ -44,7 +44,7 @@ fpga_model(lite --top-module aes_lite)
 
 aesbench_backend(
   fpga
-  SOURCES backend.cpp bus.cpp lite_context.cpp rtl.cpp stream_context.cpp trace_file.cpp
+  SOURCES backend.cpp burst_context.cpp bus.cpp lite_context.cpp rtl.cpp stream_context.cpp trace_file.cpp
   LIBRARIES fpga_models)
 foreach(file IN LISTS rtl)
   cmake_path(GET file STEM stem)

@@ -18,26 +18,28 @@ namespace {
 
 BackendInfo describe() {
   const Platform zynq;
-  return {.name = "fpga",
-          .summary = "HLS cores behind AXI ports, simulated by Verilator",
-          .kernels =
-              {
-                  {.name = "pipelined",
-                   .summary = "unrolled, a block a cycle, on AXI4-Stream",
-                   .constant_time = true,
-                   .batch_bytes = {176, 512}},  // the pipeline's depth, and the queue's
-                  {.name = "iterative",
-                   .summary = "small, a round a cycle, on AXI4-Stream",
-                   .constant_time = true},
-                  {.name = "lite",
-                   .summary = "the Zynq report: 1 to 8 cores that the host feeds over AXI4-Lite",
-                   .modes = {Mode::ecb},
-                   .key_bits = {128},
-                   .directions = {Direction::encrypt},
-                   .constant_time = true,
-                   .batch_bytes = {max_cores * block_bytes}},
-              },
-          .settings = {
+  return {
+      .name = "fpga",
+      .summary = "HLS cores behind AXI ports, simulated by Verilator",
+      .kernels =
+          {
+              {.name = "pipelined",
+               .summary = "unrolled, a block a cycle, on AXI4-Stream",
+               .constant_time = true,
+               .batch_bytes = {176, 512}},  // the pipeline's depth, and the queue's
+              {.name = "iterative",
+               .summary = "small, a round a cycle, on AXI4-Stream",
+               .constant_time = true},
+              {.name = "lite",
+               .summary = "the Zynq report: 1 to 8 cores that the host feeds over AXI4-Lite",
+               .modes = {Mode::ecb},
+               .key_bits = {128},
+               .directions = {Direction::encrypt},
+               .constant_time = true,
+               .batch_bytes = {max_cores * block_bytes}},
+          },
+      .settings =
+          {
               Setting::number("mhz", zynq.clock_hz / 1e6, 1, 10000,
                               "the clock of core, bus and DMA; it scales time, not cycles"),
               Setting::integer("cores", zynq.cores, 1, max_cores, "cores that lite uses"),
@@ -56,7 +58,8 @@ BackendInfo describe() {
               Setting::text("trace", "", "a VCD file for the waveform of the last case"),
               Setting::integer("watchdog", zynq.watchdog_cycles, 1, 10'000'000,
                                "cycles without an answer before a core counts as hung"),
-          }};
+          },
+      .capabilities = {.device_kind = DeviceKind::fpga}};
 }
 
 Platform platform_of(const Settings& settings) {
@@ -86,6 +89,14 @@ Design design_of(const std::string& kernel) {
   throw InputError(fmt::format("fpga has no kernel '{}'", kernel));
 }
 
+std::unique_ptr<CoreContext> open_core(const Request& request, Bytes key) {
+  const Platform platform = platform_of(request.settings);
+  const Design design = design_of(request.kernel);
+  auto rtl = verilated_rtl(design, request.settings.text("trace"), platform.clock_hz);
+  if (design == Design::lite) return make_lite_context(std::move(rtl), platform, key);
+  return make_stream_context(std::move(rtl), platform, request, key, design == Design::pipelined);
+}
+
 class FpgaBackend final : public Backend {
  public:
   FpgaBackend() : Backend(describe()) {}
@@ -104,11 +115,12 @@ class FpgaBackend final : public Backend {
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    const Platform platform = platform_of(request.settings);
-    const Design design = design_of(request.kernel);
-    auto rtl = verilated_rtl(design, request.settings.text("trace"), platform.clock_hz);
-    if (design == Design::lite) return make_lite_context(std::move(rtl), platform, key);
-    return make_stream_context(std::move(rtl), platform, request, key, design == Design::pipelined);
+    return open_core(request, key);
+  }
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    return make_burst_context(open_core(request, keys[0]), request.cipher, keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {

@@ -1,17 +1,33 @@
 // The host's drivers: one for rtl/aes_stream.sv and one for rtl/aes_lite.sv.
 #pragma once
 
-#include "aesbench/backend.hpp"
+#include "aesbench/burst.hpp"
+#include "common/profiling_context.hpp"
 #include "fpga/platform.hpp"
 #include "fpga/rtl.hpp"
 
 namespace aesbench::fpga {
 
-// `unrolled` only sets the budget for simulation.
-std::unique_ptr<Context> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                             const Request& request, Bytes key, bool unrolled);
+// A core holds one key at a time.
+class CoreContext : public common::ProfilingContext {
+ public:
+  // Loads and expands another key, and tells what that cost.
+  virtual Cost change_key(Bytes key) = 0;
 
-std::unique_ptr<Context> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                           Bytes key);
+ protected:
+  // The host writes the key and polls, so it is busy throughout.
+  static Cost cost_of_key_change(const Platform& platform, std::uint64_t cycles);
+};
+
+// `unrolled` only sets the budget for simulation.
+std::unique_ptr<CoreContext> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                                 const Request& request, Bytes key, bool unrolled);
+
+std::unique_ptr<CoreContext> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                               Bytes key);
+
+// Runs the messages one by one on the one core, which has the first key, and pays for each change.
+std::unique_ptr<BurstContext> make_burst_context(std::unique_ptr<CoreContext> core, Cipher cipher,
+                                                 std::span<const Bytes> keys);
 
 }  // namespace aesbench::fpga

@@ -1,4 +1,3 @@
-#include "common/profiling_context.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 
@@ -21,13 +20,11 @@ constexpr int status_cycles_shift = 8;
 constexpr std::size_t exact_cycles = 1 << 22;
 constexpr std::size_t period_blocks_per_core = 64;
 
-class LiteContext final : public common::ProfilingContext {
+class LiteContext final : public CoreContext {
  public:
   LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform, Bytes key)
       : bus_(std::move(rtl), platform), platform_(platform) {
-    const std::uint64_t began = bus_.cycles();
-    load(key);
-    setup_cycles_ = static_cast<double>(bus_.cycles() - began);
+    setup_cycles_ = static_cast<double>(load(key));
   }
 
   // A reset clears every register but no RAM, so a zero key is expanded over the round keys.
@@ -38,6 +35,8 @@ class LiteContext final : public common::ProfilingContext {
     } catch (const Error&) {  // A hung core has been reported already.
     }
   }
+
+  Cost change_key(Bytes key) override { return cost_of_key_change(platform_, load(key)); }
 
   void start(const Block&) override {}
 
@@ -84,7 +83,9 @@ class LiteContext final : public common::ProfilingContext {
     std::uint64_t core_cycles = 0;  // by the cores' own counters
   };
 
-  void load(Bytes key) {
+  // Gives the cycles that it took.
+  std::uint64_t load(Bytes key) {
+    const std::uint64_t began = bus_.cycles();
     for (std::uint32_t core = 0; core < platform_.cores; ++core) {
       bus_.write_words(core * core_stride + key_registers, key);
       bus_.write(core * core_stride + control_register, control_load);
@@ -92,6 +93,7 @@ class LiteContext final : public common::ProfilingContext {
     for (std::uint32_t core = 0; core < platform_.cores; ++core) {
       bus_.await(core * core_stride + status_register, status_ready, "key schedule");
     }
+    return bus_.cycles() - began;
   }
 
   bool collect(std::uint32_t base, std::uint8_t* out, Tally& tally) {
@@ -140,8 +142,8 @@ class LiteContext final : public common::ProfilingContext {
 
 }  // namespace
 
-std::unique_ptr<Context> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                           Bytes key) {
+std::unique_ptr<CoreContext> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                               Bytes key) {
   return std::make_unique<LiteContext>(std::move(rtl), platform, key);
 }
 

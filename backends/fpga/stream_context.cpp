@@ -1,4 +1,3 @@
-#include "common/profiling_context.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 
@@ -20,7 +19,7 @@ std::uint32_t control_word(Cipher cipher, Direction direction) {
   return mode | key_size << 2 | (direction == Direction::decrypt ? 1U : 0U) << 4;
 }
 
-class StreamContext final : public common::ProfilingContext {
+class StreamContext final : public CoreContext {
  public:
   StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
                 Bytes key, bool unrolled)
@@ -28,11 +27,9 @@ class StreamContext final : public common::ProfilingContext {
         platform_(platform),
         cipher_(request.cipher),
         chain_(request.cipher.mode, request.direction),
+        control_(control_word(request.cipher, request.direction)),
         unrolled_(unrolled) {
-    const std::uint64_t began = bus_.cycles();
-    bus_.write_words(key_registers, key);
-    expand_key(control_word(request.cipher, request.direction));
-    setup_cycles_ = static_cast<double>(bus_.cycles() - began);
+    setup_cycles_ = static_cast<double>(load(key));
   }
 
   // A reset clears every register but no RAM, so the zeroed key is expanded over the round keys.
@@ -43,6 +40,8 @@ class StreamContext final : public common::ProfilingContext {
     } catch (const Error&) {  // A hung core has been reported already.
     }
   }
+
+  Cost change_key(Bytes key) override { return cost_of_key_change(platform_, load(key)); }
 
   void start(const Block& iv) override { chain_.start(iv); }
 
@@ -87,6 +86,14 @@ class StreamContext final : public common::ProfilingContext {
   }
 
  private:
+  // Gives the cycles that it took.
+  std::uint64_t load(Bytes key) {
+    const std::uint64_t began = bus_.cycles();
+    bus_.write_words(key_registers, key);
+    expand_key(control_);
+    return bus_.cycles() - began;
+  }
+
   void expand_key(std::uint32_t control) {
     bus_.write(control_register, control);
     bus_.await(status_register, status_ready, "key schedule");
@@ -103,14 +110,15 @@ class StreamContext final : public common::ProfilingContext {
   Platform platform_;
   Cipher cipher_;
   common::Chain chain_;
+  std::uint32_t control_;
   bool unrolled_;
   double setup_cycles_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Context> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                             const Request& request, Bytes key, bool unrolled) {
+std::unique_ptr<CoreContext> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                                 const Request& request, Bytes key, bool unrolled) {
   return std::make_unique<StreamContext>(std::move(rtl), platform, request, key, unrolled);
 }
 

@@ -7,23 +7,26 @@ namespace aesbench::gl {
 namespace {
 
 BackendInfo describe() {
-  return {"gl",
-          "any GPU with OpenGL ES, through headless EGL",
-          {{.name = "compute",
-            .summary = "a T-table in an ES 3.1 compute shader",
-            .batch_bytes = {group_size * block_bytes}},
-           {.name = "fragment",
-            .summary = "Pilkington and Irwin's ES 2.0 fragment shaders",
-            .modes = {Mode::ecb},
-            .directions = {Direction::encrypt},
-            .batch_bytes = {4096}}},
-          {Setting::text("device", "auto", "an EGL device's number; auto prefers a real GPU"),
-           Setting::choice(
-               "table", {"auto", "constant", "texture", "shared"},
-               "where `compute` keeps its table; auto is constant in software, else shared"),
-           Setting::integer("chunk", 4 << 20, 16, 1 << 30,
-                            "the most bytes in one dispatch of `compute`"),
-           Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
+  BackendInfo info = {
+      "gl",
+      "any GPU with OpenGL ES, through headless EGL",
+      {{.name = "compute",
+        .summary = "a T-table in an ES 3.1 compute shader",
+        .batch_bytes = {group_size * block_bytes}},
+       {.name = "fragment",
+        .summary = "Pilkington and Irwin's ES 2.0 fragment shaders",
+        .modes = {Mode::ecb},
+        .directions = {Direction::encrypt},
+        .batch_bytes = {4096}}},
+      {Setting::text("device", "auto", "an EGL device's number; auto prefers a real GPU"),
+       Setting::choice(
+           "table", {"auto", "constant", "texture", "shared"},
+           "where `compute` keeps its table; auto is constant in software, else shared"),
+       Setting::integer("chunk", 4 << 20, 16, 1 << 30,
+                        "the most bytes in one dispatch of `compute`"),
+       Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
+  info.capabilities.device_kind = DeviceKind::gpu;
+  return info;
 }
 
 // A software renderer only if there is no GPU at all; a GPU that will not open is reported.

@@ -48,6 +48,7 @@ BackendInfo describe() {
     kernel.batch_bytes = {pass, max_qpus * pass};
   }
   for (Setting& setting : Parameters::declare()) info.settings.push_back(std::move(setting));
+  info.capabilities.device_kind = DeviceKind::gpu;
   return info;
 }
 

@@ -3,9 +3,10 @@
 #include <random>
 
 #include "aesbench/cryptor.hpp"
+#include "api/selection.hpp"
 #include "api/sizes.hpp"
 #include "check/fake_backend.hpp"
-#include "check/workload.hpp"
+#include "check/pass.hpp"
 
 namespace aesbench {
 namespace {
@@ -51,20 +52,52 @@ TEST(Settings, HaveOneSpellingAndARange) {
   EXPECT_THROW(settings.set("speed", "1"), InputError);
 }
 
+TEST(Settings, TakeRanges) {
+  struct Knobs : Backend {
+    Knobs()
+        : Backend({"b",
+                   "",
+                   {{"k", ""}},
+                   {Setting::integer("n", 1, 0, 4096, ""), Setting::number("x", 1, 0, 500, ""),
+                    Setting::text("file", "", "")}}) {}
+    Device probe(const std::string&, const Settings&) const override { return {}; }
+    std::unique_ptr<Context> open(const Request&, Bytes) const override { return nullptr; }
+  };
+  Backends backends;
+  backends.push_back(std::make_unique<Knobs>());
+  using Words = std::vector<std::string>;
+  const auto values = [&](const char* text) {
+    return parse_assignments(backends, {text}).at("b").begin()->second;
+  };
+  EXPECT_EQ(values("b.n=0..3:+1"), (Words{"0", "1", "2", "3"}));
+  EXPECT_EQ(values("b.n=1K..4K,7,2048"), (Words{"1024", "2048", "4096", "7"}));
+  EXPECT_EQ(values("b.x=0.1..0.4:+0.1"), (Words{"0.1", "0.2", "0.3", "0.4"}));
+  EXPECT_EQ(values("b.x=62.5..250"), (Words{"62.5", "125", "250"}));
+  EXPECT_EQ(values("b.file=../a..b"), Words{"../a..b"});
+  for (const char* bad : {"b.n=0..8", "b.n=1..8K", "b.n=4..2", "b.n=1..4:+0", "b.n=1..4:+0.5",
+                          "b.x=1..2:+1e-9", "b.x=1..2:xnan", "b.x=1..2:+1e-300"}) {
+    EXPECT_THROW(values(bad), InputError) << bad;
+  }
+}
+
 TEST(Cryptor, CutsCtrAnywhere) {
   FakeClock clock;
   const Backends backends = fake_backends(clock);
   std::mt19937 random(1);
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    const Workload work({{Mode::ctr, 128}, Direction::encrypt, 500, seed}, openssl_reference);
-    Cryptor cryptor(find_target(backends, "cpu"), work.shape.cipher, Direction::encrypt, work.key);
-    cryptor.start(work.iv);
-    for (auto rest = work.input.view(); !rest.empty();) {
+    Pass pass({.cipher = {Mode::ctr, 128}, .messages = {{500}}, .seed = seed, .in_place = true},
+              openssl_reference);
+    pass.prepare();
+    const Message& message = pass.messages()[0].message;
+    Cryptor cryptor(find_target(backends, "cpu"), {Mode::ctr, 128}, Direction::encrypt,
+                    pass.keys()[0]);
+    cryptor.start(message.iv);
+    for (std::span rest(message.out, message.bytes); !rest.empty();) {
       const auto piece = rest.first(std::min<std::size_t>(rest.size(), random() % 50));
       cryptor.update(piece, piece);
       rest = rest.subspan(piece.size());
     }
-    EXPECT_NO_THROW(work.input.check("output", work.expected.view()));
+    EXPECT_NO_THROW(pass.check());
   }
 }
 
@@ -86,26 +119,78 @@ TEST(Cryptor, ChecksItsArguments) {
   EXPECT_THROW(cryptor.update(data.first(32), data.last(32)), InputError);
 }
 
-TEST(Cryptor, GivesNoPlaintextUnderAWrongTag) {
-  const Backends backends = builtin_backends();
-  Workload work({{Mode::gcm, 256}, Direction::decrypt, 100}, portable_reference);
-  int tried = 0;
+std::vector<Target> gcm_targets(const Backends& backends) {
+  std::vector<Target> targets;
   for (const auto& backend : backends) {
     const auto& kernels = backend->info().kernels;
-    if (kernels.empty() || !kernels[0].supports(work.shape.cipher, Direction::decrypt)) continue;
-    Cryptor cryptor(find_target(backends, backend->info().name), work.shape.cipher,
-                    Direction::decrypt, work.key);
-    std::vector<std::uint8_t> out(100);
-    Block tag = work.tag;
-    const Message message{work.iv, {}, work.input.data(), out.data(), out.size(), tag};
-    cryptor.process_whole(message);
-    EXPECT_NO_THROW(work.expected.check("output", out));
-    tag[15] ^= 1;
-    EXPECT_THROW(cryptor.process_whole(message), AuthenticationError);
-    EXPECT_EQ(out, std::vector<std::uint8_t>(100));
-    ++tried;
+    if (kernels.empty() || !kernels[0].supports({Mode::gcm, 256}, Direction::decrypt)) continue;
+    targets.push_back(find_target(backends, backend->info().name));
   }
-  if (tried == 0) GTEST_SKIP() << "no backend of this build has GCM";
+  return targets;
+}
+
+TEST(Cryptor, GivesNoPlaintextUnderAWrongTag) {
+  const Backends backends = builtin_backends();
+  if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";
+  Pass pass({{Mode::gcm, 256}, Direction::decrypt, {{100}}}, portable_reference);
+  const Message& message = pass.messages()[0].message;
+  for (const Target& target : gcm_targets(backends)) {
+    Cryptor cryptor(target, {Mode::gcm, 256}, Direction::decrypt, pass.keys()[0]);
+    pass.prepare();
+    cryptor.process_whole(message);
+    pass.burst(0).authentic[0] = 1;
+    EXPECT_NO_THROW(pass.check());
+    message.tag[15] ^= 1;
+    EXPECT_THROW(cryptor.process_whole(message), AuthenticationError);
+    EXPECT_EQ(std::count(message.out, message.out + 100, 0), 100);
+  }
+}
+
+TEST(BurstCryptor, GivesEachMessageItsOwnVerdict) {
+  const Backends backends = builtin_backends();
+  if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";
+  Pass pass({.cipher = {Mode::gcm, 256},
+             .direction = Direction::decrypt,
+             .messages = {{44, 1}, {580, 0}, {0, 1}},
+             .keys = 2,
+             .burst = 3,
+             .forged = 1},
+            portable_reference);
+  for (const Target& target : gcm_targets(backends)) {
+    BurstCryptor cryptor(target, {Mode::gcm, 256}, Direction::decrypt, pass.keys().all());
+    pass.prepare();
+    const std::vector<bool> verdicts = cryptor.process(pass.messages());
+    EXPECT_EQ(verdicts, (std::vector{true, false, true}));
+    std::copy(verdicts.begin(), verdicts.end(), pass.burst(0).authentic.begin());
+    EXPECT_NO_THROW(pass.check()) << target.name();
+  }
+}
+
+TEST(BurstCryptor, ChecksEveryMessageBeforeAnyWorkAndTellsTheCost) {
+  FakeClock clock;
+  const Backends backends = fake_backends(clock);
+  const Target target = find_target(backends, "model");
+  const SeededKeys keys({}, 1, 2);
+  EXPECT_THROW(BurstCryptor(target, {}, Direction::encrypt, {}), InputError);
+  BurstCryptor cryptor(target, {}, Direction::encrypt, keys.all());
+  std::array<std::uint8_t, 64> data{};
+  const auto message = [&](std::size_t from, std::size_t to, std::size_t bytes, std::uint32_t key) {
+    return KeyedMessage{{{}, {}, &data[from], &data[to], bytes, {}}, key};
+  };
+  for (const KeyedMessage& bad : {message(16, 16, 16, 2), message(16, 16, 15, 0),
+                                  message(16, 16, 0, 0), message(16, 32, 32, 0)}) {
+    EXPECT_THROW(cryptor.process(std::array{message(0, 0, 16, 0), bad}), InputError);
+  }
+  EXPECT_EQ(data, decltype(data){});
+  EXPECT_TRUE(cryptor.process({}).empty());
+
+  Cost cost;
+  cryptor.profile(std::array{message(0, 0, 16, 0), message(16, 16, 48, 1)}, cost);
+  EXPECT_EQ(cost.cycles, 2 * 100 + 3 * 64);
+  EXPECT_NEAR(cost.seconds.value_or(0), 2.064e-3, 1e-12);
+  EXPECT_EQ(cost.cpu_seconds, std::nullopt);
+  EXPECT_EQ(cost.counters.at(0).value, 2 * 7 + 2 * 64);
+  EXPECT_EQ(cost.counters.at(1).value, 1.5);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "aesbench/energy.hpp"
+
 namespace aesbench {
 namespace {
 
@@ -33,6 +35,11 @@ std::string to_string(Timing timing) {
   return names.at(static_cast<std::size_t>(timing));
 }
 
+std::string to_string(DeviceKind kind) {
+  constexpr std::array names = {"cpu", "gpu", "fpga"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 bool Kernel::supports(Cipher cipher, Direction direction) const {
   return contains(modes, cipher.mode) && contains(key_bits, cipher.key_bits) &&
          contains(directions, direction);
@@ -50,13 +57,28 @@ Cost Context::profile(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
 
 bool Context::process_whole(const Message&) { throw Unsupported("this kernel has no XTS or GCM"); }
 
+bool Context::profile_whole(const Message& message, Cost& cost) {
+  cost = {};
+  return process_whole(message);
+}
+
 void Context::rekey(Bytes) { throw Unsupported("this kernel cannot change keys inside the timer"); }
 
 Buffer Context::allocate(std::size_t) { return nullptr; }
 
 std::optional<Budget> Context::budget() const { return std::nullopt; }
 
-Backend::Backend(BackendInfo info) : info_(std::move(info)) {}
+Backend::Backend(BackendInfo info) : info_(std::move(info)) {
+  if (!info_.on_cpu) return;
+  info_.capabilities = {.device_kind = DeviceKind::cpu,
+                        .threads = true,
+                        .rekey = true,
+                        .runs_in_caller = true,
+                        .shares_buffers = true,
+                        .cheap_calls = true};
+}
+
+std::unique_ptr<EnergyMeter> Backend::energy_meter(const Settings&) const { return nullptr; }
 
 std::string Backend::dump(const Request&, DumpFormat) const {
   throw Unsupported(info_.name + " runs ordinary host code, so there is nothing to dump");

@@ -23,6 +23,33 @@ void check_iv(Cipher cipher, Bytes iv) {
   }
 }
 
+void check_whole_blocks(Cipher cipher, std::size_t bytes) {
+  if (cipher.whole_blocks() && bytes % block_bytes != 0) {
+    throw InputError(
+        fmt::format("{} takes whole 16-byte blocks, not {} bytes", to_string(cipher), bytes));
+  }
+}
+
+void check_message(Cipher cipher, const Message& message) {
+  constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
+  check_iv(cipher, message.iv);
+  check_apart_or_same(message.in, message.out, message.bytes);
+  check_whole_blocks(cipher, message.bytes);
+  if (cipher.mode == Mode::xts && (message.bytes < block_bytes || message.bytes > max_xts_bytes)) {
+    throw InputError(fmt::format("an XTS data unit has 16 B to 16 MiB, not {} B", message.bytes));
+  }
+  if (cipher.mode != Mode::gcm) {
+    if (message.bytes == 0) throw InputError("only a GCM message may be empty");
+    return;
+  }
+  if (message.tag.size() < 4 || message.tag.size() > block_bytes) {
+    throw InputError(fmt::format("a GCM tag has 4 to 16 bytes, not {}", message.tag.size()));
+  }
+  if (std::uint64_t{message.bytes} > max_gcm_bytes) {
+    throw InputError("a GCM message must be under 64 GiB");
+  }
+}
+
 }  // namespace
 
 Cryptor::Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key)
@@ -47,10 +74,7 @@ void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
   if (!started_) throw InputError("no message is open; call start() first");
   if (out.size() < in.size()) throw InputError("the output is shorter than the input");
   check_apart_or_same(in.data(), out.data(), in.size());
-  if (cipher_.whole_blocks() && in.size() % block_bytes != 0) {
-    throw InputError(
-        fmt::format("{} takes whole 16-byte blocks, not {} bytes", to_string(cipher_), in.size()));
-  }
+  check_whole_blocks(cipher_, in.size());
   std::size_t done = 0;
   const auto spend_keystream = [&] {
     for (; keystream_left_ > 0 && done < in.size(); ++done) {
@@ -71,26 +95,47 @@ void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
 }
 
 void Cryptor::process_whole(const Message& message) {
-  constexpr std::size_t max_xts_bytes = block_bytes << 20;    // SP 800-38E
-  constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
   if (cipher_.streams()) throw InputError(to_string(cipher_) + " takes start() and update()");
-  check_iv(cipher_, message.iv);
-  check_apart_or_same(message.in, message.out, message.bytes);
-  if (cipher_.mode == Mode::xts && (message.bytes < block_bytes || message.bytes > max_xts_bytes)) {
-    throw InputError(fmt::format("an XTS data unit has 16 B to 16 MiB, not {} B", message.bytes));
-  }
-  if (cipher_.mode == Mode::gcm) {
-    if (message.tag.size() < 4 || message.tag.size() > block_bytes) {
-      throw InputError(fmt::format("a GCM tag has 4 to 16 bytes, not {}", message.tag.size()));
-    }
-    if (std::uint64_t{message.bytes} > max_gcm_bytes) {
-      throw InputError("a GCM message must be under 64 GiB");
-    }
-  }
-  if (!context_->process_whole(message)) {
-    std::fill_n(message.out, message.bytes, 0);
+  check_message(cipher_, message);
+  if (!process_message(*context_, cipher_, message)) {
     throw AuthenticationError("the tag does not match: wrong key, or altered data");
   }
+}
+
+BurstCryptor::BurstCryptor(const Target& target, Cipher cipher, Direction direction,
+                           std::span<const Bytes> keys)
+    : cipher_(cipher), key_count_(keys.size()) {
+  target.probe();
+  context_ = target.open_bursts(cipher, direction, keys);
+}
+
+Burst BurstCryptor::checked_burst(std::span<const KeyedMessage> messages) {
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    try {
+      if (messages[i].key >= key_count_) {
+        throw InputError(fmt::format("it names key {}, and the keys are 0 to {}", messages[i].key,
+                                     key_count_ - 1));
+      }
+      check_message(cipher_, messages[i].message);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("message {} of the burst: {}", i, error.what()));
+    }
+  }
+  authentic_.assign(messages.size(), 1);
+  return {messages, authentic_};
+}
+
+std::vector<bool> BurstCryptor::process(std::span<const KeyedMessage> messages) {
+  if (messages.empty()) return {};
+  context_->process(checked_burst(messages));
+  return {authentic_.begin(), authentic_.end()};
+}
+
+std::vector<bool> BurstCryptor::profile(std::span<const KeyedMessage> messages, Cost& cost) {
+  cost = {};
+  if (messages.empty()) return {};
+  cost = context_->profile(checked_burst(messages));
+  return {authentic_.begin(), authentic_.end()};
 }
 
 }  // namespace aesbench

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "api/sizes.hpp"
 #include "api/text.hpp"
 
 namespace aesbench {
@@ -38,6 +39,24 @@ const Setting* find_setting(const Backends& backends, std::string_view key, std:
       owner < backends.size() ? backends[owner]->info().settings : message_settings();
   const auto names = names_of(declared, [](const Setting& setting) { return setting.name; });
   return &declared[find_name(prefix + " setting", key.substr(dot + 1), names)];
+}
+
+// One value, or for a number a range, in canonical spelling.
+std::vector<std::string> values_of(const Setting& setting, std::string_view text) {
+  const bool whole = setting.kind == Setting::Kind::integer;
+  const bool numeric = whole || setting.kind == Setting::Kind::number;
+  const std::optional<RangeText> range = numeric ? split_range(text) : std::nullopt;
+  if (!range) return {setting.canonical(text)};
+  const auto parse = [&](std::string_view part) {
+    if (whole) return static_cast<double>(parse_size(part));
+    if (const std::optional<double> number = parse_decimal(trim(part))) return *number;
+    throw InputError(fmt::format("cannot read '{}' as a number, in the range '{}'", part, text));
+  };
+  // First the ends, so that a complaint quotes what the user wrote.
+  setting.canonical(range->first);
+  setting.canonical(range->last);
+  return names_of(expand_range(text, *range, parse),
+                  [&](double value) { return setting.canonical(fmt::to_string(value)); });
 }
 
 std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_view wanted) {
@@ -96,10 +115,12 @@ Assignments parse_assignments(const Backends& backends, const std::vector<std::s
         throw InputError(fmt::format("setting '{}' has no value; write BACKEND.NAME=VALUE", item));
       }
       if (setting == nullptr) continue;
-      const std::string canonical = setting->canonical(value);
-      if (seen.insert(fmt::format("{}.{}={}", prefix, setting->name, canonical)).second) {
-        assignments[prefix][setting->name].push_back(canonical);
+      for (const std::string& canonical : values_of(*setting, value)) {
+        if (seen.insert(fmt::format("{}.{}={}", prefix, setting->name, canonical)).second) {
+          assignments[prefix][setting->name].push_back(canonical);
+        }
       }
+      check_case_count(static_cast<double>(assignments[prefix][setting->name].size()));
     }
   }
   return assignments;

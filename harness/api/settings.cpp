@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <utility>
 
 #include "aesbench/error.hpp"
@@ -13,12 +12,8 @@ namespace aesbench {
 namespace {
 
 double parse_number(std::string_view name, std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) {
-    throw InputError(fmt::format("setting {} takes a number such as 2.5, not '{}'", name, text));
-  }
-  return value;
+  if (const std::optional<double> value = parse_decimal(text)) return *value;
+  throw InputError(fmt::format("setting {} takes a number such as 2.5, not '{}'", name, text));
 }
 
 }  // namespace

@@ -98,60 +98,81 @@ std::uint64_t parse_positive_size(std::string_view text) {
   return size;
 }
 
-struct Step {
-  std::uint64_t factor = 2;
-  std::uint64_t increment = 0;
-};
+// Adds or multiplies. Gives nothing past the largest number.
+std::optional<std::uint64_t> advance(std::uint64_t value, bool adds, std::uint64_t step) {
+  const bool overflows = adds ? __builtin_add_overflow(value, step, &value)
+                              : __builtin_mul_overflow(value, step, &value);
+  return overflows ? std::nullopt : std::optional(value);
+}
 
-Step parse_step(std::string_view text) {
-  const std::string_view kind = text.substr(0, 1);
-  if (kind != "x" && kind != "X" && kind != "*" && kind != "+") {
-    throw InputError(fmt::format("cannot read the step '{}'; write it like x4 or +512", text));
+// Rounded, so that steps of 0.1 reach 0.3.
+std::optional<double> advance(double value, bool adds, double step) {
+  return parse_decimal(fmt::format("{:.14g}", adds ? value + step : value * step));
+}
+
+template <typename Number>
+std::vector<Number> expand(std::string_view text, const RangeText& range, Number first, Number last,
+                           Number step) {
+  if (first > last) {
+    throw InputError(
+        fmt::format("range '{}' is reversed; write {}..{}", text, range.last, range.first));
   }
-  const std::uint64_t amount = parse_size(text.substr(1));
-  if (amount < (kind == "+" ? 1 : 2)) {
-    throw InputError(fmt::format("the step '{}' does not advance; use x2, +1 or more", text));
+  if (!(step > (range.adds ? 0 : 1))) {
+    throw InputError(fmt::format("the step '{}{}' does not advance; use x2, +1 or more",
+                                 range.adds ? '+' : 'x', range.step));
   }
-  return kind == "+" ? Step{1, amount} : Step{amount, 0};
+  if (first == 0 && !range.adds) {
+    throw InputError(fmt::format("range '{}' cannot multiply 0; add a step such as :+1", text));
+  }
+  std::vector<Number> values;
+  for (std::optional<Number> value = first; value && *value < last;
+       value = advance(*value, range.adds, step)) {
+    values.push_back(*value);
+    if (values.size() >= max_sizes_in_range) {
+      throw InputError(fmt::format("range '{}' has more than {} values; use a larger step", text,
+                                   max_sizes_in_range));
+    }
+  }
+  values.push_back(last);
+  return values;
 }
 
 }  // namespace
 
 std::uint64_t parse_size(std::string_view text) { return SizeReader(text).read(); }
 
-std::vector<std::uint64_t> parse_size_range(std::string_view text) {
+std::optional<RangeText> split_range(std::string_view text) {
   const std::size_t dots = text.find("..");
-  if (dots == std::string_view::npos) return {parse_positive_size(text)};
+  if (dots == std::string_view::npos) return std::nullopt;
   const std::string_view rest = text.substr(dots + 2);
   const std::size_t colon = rest.find(':');
-  const std::string_view first_text = text.substr(0, dots);
-  const std::string_view last_text = rest.substr(0, colon);
-  if (trim(first_text).empty() || trim(last_text).empty()) {
+  RangeText range{text.substr(0, dots), rest.substr(0, colon)};
+  if (trim(range.first).empty() || trim(range.last).empty()) {
     throw InputError(fmt::format("range '{}' lacks an end; write it like 16..2^20", text));
   }
-  const std::uint64_t first = parse_positive_size(first_text);
-  const std::uint64_t last = parse_positive_size(last_text);
-  if (first > last) {
-    throw InputError(
-        fmt::format("range '{}' is reversed; write {}..{}", text, last_text, first_text));
+  if (colon == std::string_view::npos) return range;
+  const std::string_view step = trim(rest.substr(colon + 1));
+  if (step.find_first_of("xX*+") != 0) {
+    throw InputError(fmt::format("cannot read the step '{}'; write it like x4 or +512", step));
   }
-  const Step step =
-      colon == std::string_view::npos ? Step{} : parse_step(trim(rest.substr(colon + 1)));
+  range.adds = step[0] == '+';
+  range.step = step.substr(1);
+  return range;
+}
 
-  std::vector<std::uint64_t> sizes;
-  for (std::uint64_t size = first; size < last;) {
-    sizes.push_back(size);
-    if (sizes.size() >= max_sizes_in_range) {
-      throw InputError(fmt::format("range '{}' has more than {} sizes; use a larger step", text,
-                                   max_sizes_in_range));
-    }
-    if (__builtin_mul_overflow(size, step.factor, &size) ||
-        __builtin_add_overflow(size, step.increment, &size)) {
-      break;
-    }
-  }
-  sizes.push_back(last);
-  return sizes;
+std::vector<std::uint64_t> parse_size_range(std::string_view text) {
+  const std::optional<RangeText> range = split_range(text);
+  if (!range) return {parse_positive_size(text)};
+  const std::uint64_t first = parse_positive_size(range->first);
+  const std::uint64_t last = parse_positive_size(range->last);
+  return expand(text, *range, first, last, parse_size(range->step));
+}
+
+std::vector<double> expand_range(std::string_view text, const RangeText& range,
+                                 const std::function<double(std::string_view)>& parse) {
+  const double first = parse(range.first);
+  const double last = parse(range.last);
+  return expand(text, range, first, last, parse(range.step));
 }
 
 std::string format_size(std::uint64_t bytes) {

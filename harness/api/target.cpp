@@ -7,6 +7,16 @@
 #include "api/selection.hpp"
 
 namespace aesbench {
+namespace {
+
+void check_key(Cipher cipher, Bytes key) {
+  if (key.size() != cipher.key_bytes()) {
+    throw InputError(fmt::format("the key has {} bytes; {} needs {} ({} hex digits)", key.size(),
+                                 to_string(cipher), cipher.key_bytes(), 2 * cipher.key_bytes()));
+  }
+}
+
+}  // namespace
 
 std::string Target::name() const {
   return backend->info().name + (kernel.empty() ? "" : ":" + kernel);
@@ -35,11 +45,17 @@ Request Target::request(Cipher cipher, Direction direction) const {
 }
 
 std::unique_ptr<Context> Target::open(Cipher cipher, Direction direction, Bytes key) const {
-  if (key.size() != cipher.key_bytes()) {
-    throw InputError(fmt::format("the key has {} bytes; {} needs {} ({} hex digits)", key.size(),
-                                 to_string(cipher), cipher.key_bytes(), 2 * cipher.key_bytes()));
-  }
+  check_key(cipher, key);
   return backend->open(request(cipher, direction), key);
+}
+
+std::unique_ptr<BurstContext> Target::open_bursts(Cipher cipher, Direction direction,
+                                                  std::span<const Bytes> keys) const {
+  if (keys.empty() || keys.size() > max_keys) {
+    throw InputError(fmt::format("there are {} keys; give 1 to {}", keys.size(), max_keys));
+  }
+  for (const Bytes key : keys) check_key(cipher, key);
+  return backend->open_bursts(request(cipher, direction), keys);
 }
 
 Target find_target(const Backends& backends, std::string_view name,

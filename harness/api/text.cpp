@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <numeric>
 #include <utility>
@@ -30,7 +29,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& letter : result) letter = std::tolower(static_cast<unsigned char>(letter));
+  // Not std::tolower: in a Turkish locale it has no small I.
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
   return result;
 }
 
@@ -63,6 +65,13 @@ std::size_t find_name(std::string_view what, std::string_view name,
   });
   throw InputError(fmt::format("unknown {} '{}'; did you mean '{}'? The choices are {}", what, name,
                                *nearest, fmt::join(known, ", ")));
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 std::vector<std::uint8_t> parse_hex(std::string_view what, std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 // The index of `name` in `known`, ignoring case. Throws InputError with the nearest match.
 std::size_t find_name(std::string_view what, std::string_view name,
                       const std::vector<std::string>& known);
+
+// Nothing unless all of `text` is a number. It is the same in every locale.
+std::optional<double> parse_decimal(std::string_view text);
 
 // `what` names the value in errors. The value itself is not quoted, since it may be a key.
 std::vector<std::uint8_t> parse_hex(std::string_view what, std::string_view text);

@@ -1,8 +1,10 @@
 // For tests: a backend with scripted time and scripted faults, whose AES is the portable reference.
 #pragma once
 
+#include <cmath>
 #include <cstring>
 
+#include "aesbench/energy.hpp"
 #include "check/reference.hpp"
 #include "measure/clock.hpp"
 
@@ -11,7 +13,35 @@ namespace aesbench {
 struct FakeClock : Clock {
   double wall() const override { return now; }
   double cpu() const override { return now / 4; }
-  double now = 0;
+  double thread_cpu() const override { return now * share_of_cpu; }
+  std::optional<std::uint64_t> thread_cycles() const override {
+    return counts_cycles ? std::optional<std::uint64_t>(std::llround(now * 3e9)) : std::nullopt;
+  }
+  double core_hz() const override { return 2e9; }
+  void sleep(double seconds) const override {
+    now += seconds;
+    slept += seconds;
+  }
+
+  mutable double now = 0;
+  mutable double slept = 0;
+  double share_of_cpu = 1;
+  bool counts_cycles = false;
+  std::vector<double> delays;  // of the next messages, the last first
+};
+
+// 10 W at work, and 2 W asleep.
+struct FakeMeter : EnergyMeter {
+  explicit FakeMeter(const FakeClock& clock) : clock(clock) {}
+  std::string name() const override { return "fake"; }
+  double least_seconds() const override { return 1; }
+  std::optional<double> joules_during(const std::function<void()>& work) override {
+    const double before = 10 * clock.now - 8 * clock.slept;
+    work();
+    return 10 * clock.now - 8 * clock.slept - before;
+  }
+
+  const FakeClock& clock;
 };
 
 // A message takes 1 ms plus 1 us a byte, and opening takes 5 ms. ECB and CTR only.
@@ -30,6 +60,11 @@ class FakeContext : public Context {
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     clock_.now += seconds(bytes);
+    if (!clock_.delays.empty()) {
+      clock_.now += clock_.delays.back();
+      clock_.delays.pop_back();
+    }
+    if (is("refuses") || (is("picky") && bytes < 32)) throw Unsupported("not today");
     if (is("throws")) throw DeviceError("the device\nburned");
     if (is("lazy") && ++calls_ > 3) return;
     std::vector<std::uint8_t> result(bytes);
@@ -82,6 +117,9 @@ class FakeBackend : public Backend {
   }
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
     return std::make_unique<FakeContext>(request, key, clock_);
+  }
+  std::unique_ptr<EnergyMeter> energy_meter(const Settings&) const override {
+    return info().on_cpu ? nullptr : std::make_unique<FakeMeter>(clock_);
   }
 
  private:

@@ -20,9 +20,10 @@ constexpr auto guard = [] {
 
 }  // namespace
 
-GuardedBuffer::GuardedBuffer(std::size_t bytes, Context* context, std::size_t misalignment) {
+GuardedBuffer::GuardedBuffer(std::size_t bytes, const Allocate& allocate,
+                             std::size_t misalignment) {
   const std::size_t total = bytes + misalignment + 2 * guard_bytes;
-  if (context != nullptr) memory_ = context->allocate(total);
+  if (allocate) memory_ = allocate(total);
   if (!memory_) {
     constexpr std::align_val_t page{guard_bytes};
     memory_ = Buffer(static_cast<std::uint8_t*>(operator new(total, page)),

@@ -11,10 +11,13 @@ struct WrongOutput : Error {
   using Error::Error;
 };
 
-// Memory with guard bytes on both sides, taken from `context` if it supplies any.
+// Gives host memory that suits a device, or null if any will do.
+using Allocate = std::function<Buffer(std::size_t bytes)>;
+
+// Memory with guard bytes on both sides, taken from `allocate` if that gives any.
 class GuardedBuffer {
  public:
-  explicit GuardedBuffer(std::size_t bytes, Context* context = nullptr,
+  explicit GuardedBuffer(std::size_t bytes, const Allocate& allocate = {},
                          std::size_t misalignment = 0);
 
   std::uint8_t* data() const { return view_.data(); }

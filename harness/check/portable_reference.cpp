@@ -117,14 +117,15 @@ void each_block(const Message& message, Step step) {
   }
 }
 
-// Multiplication by a fixed H is linear, so it is a table for each byte of the other factor.
+// Multiplication by a fixed H is linear, so it is a table for each four bits of the other factor.
+// Tables for whole bytes would cost a short message more than its hash.
 class Ghash {
  public:
-  explicit Ghash(State power) : tables_(block_bytes) {
+  explicit Ghash(State power) {
     for (auto& table : tables_) {
-      for (unsigned bit = 0x80; bit != 0; bit >>= 1) {
-        for (unsigned byte = bit; byte < 256; byte += 2 * bit)
-          table[byte] = table[byte - bit] ^ power;
+      for (unsigned bit = 8; bit != 0; bit >>= 1) {
+        for (unsigned bits = bit; bits < 16; bits += 2 * bit)
+          table[bits] = table[bits - bit] ^ power;
         auto& w = power.words;
         w = {w[0] >> 1 ^ (w[3] & 1) * 0xe1000000, w[1] >> 1 | w[0] << 31, w[2] >> 1 | w[1] << 31,
              w[3] >> 1 | w[2] << 31};
@@ -140,14 +141,16 @@ class Ghash {
         const std::size_t bytes = std::min(block_bytes, part.size() - at);
         const Block factor = (hash ^ State::load(&part[at], bytes)).bytes();
         hash = {};
-        for (std::size_t i = 0; i < block_bytes; ++i) hash = hash ^ tables_[i][factor[i]];
+        for (std::size_t i = 0; i < block_bytes; ++i) {
+          hash = hash ^ tables_[2 * i][factor[i] >> 4] ^ tables_[2 * i + 1][factor[i] & 15];
+        }
       }
     }
     return hash;
   }
 
  private:
-  std::vector<std::array<State, 256>> tables_;
+  std::array<std::array<State, 16>, 2 * block_bytes> tables_;
 };
 
 void encrypt_gcm(const Aes& aes, const Message& message) {

@@ -30,7 +30,8 @@ CLI::Option* add_list(CLI::App& app, const char* name, Words& words, const char*
 }
 
 void add_backends(CLI::App& app, Words& backends) {
-  add_list(app, "--backend", backends, "NAME, NAME:KERNEL, NAME:all, all, or all:all");
+  add_list(app, "--backend", backends, "NAME, NAME:KERNEL, NAME:all, all, or all:all")
+      ->default_str("all");
 }
 
 void add_settings(CLI::App& app, Words& settings) {
@@ -48,28 +49,57 @@ void add_seed(CLI::App& app, std::uint64_t& seed) {
       ->default_str("1");
 }
 
+// A number and perhaps a unit. Read here, since the option library follows the program's locale.
+double parse_seconds(const char* name, const std::string& text) {
+  std::string number = lower(trim(text));
+  double scale = 1;
+  for (const auto& [unit, seconds] : {std::pair{"ms", 1e-3}, {"us", 1e-6}, {"s", 1}}) {
+    if (!number.ends_with(unit)) continue;
+    number.erase(number.rfind(unit));
+    scale = seconds;
+    break;
+  }
+  if (number.starts_with('+')) number.erase(0, 1);
+  if (number.starts_with("0,")) number[1] = '.';
+  const std::optional<double> value = parse_decimal(trim(number));
+  if (!value) {
+    throw InputError(fmt::format("{} takes a time such as 0.02 or 5ms, not '{}'", name, text));
+  }
+  return *value * scale;
+}
+
 void add_seconds(CLI::App& app, const char* name, double& seconds, const char* help) {
-  const std::map<std::string, double> units = {{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}};
-  const auto in_range = [](const std::string& text) {
-    const double value = std::strtod(text.c_str(), nullptr);
-    return value >= 1e-6 && value <= 86400 ? "" : "'" + text + "' is not from 1us to 86400s";
+  const auto read = [name, &seconds](const std::string& text) {
+    seconds = parse_seconds(name, text);
   };
-  app.add_option(name, seconds, help)
-      ->transform(CLI::AsNumberWithUnit(units).description(""))
-      ->check(in_range)
-      ->type_name("SECONDS");
+  app.add_option_function<std::string>(name, read, help)
+      ->type_name("SECONDS")
+      ->default_str(fmt::to_string(seconds));
+}
+
+void add_load_options(CLI::App& app, PlanOptions& plan) {
+  add_list(app, "--sizes", plan.sizes, "Bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512")
+      ->default_str(default_sizes);
+  add_list(app, "--workload", plan.workloads,
+           "Instead: a preset (see `list`), a mix such as 64x7+1500x1, a capture or a list file");
+  add_list(app, "--burst", plan.bursts, "Messages in a call; 32 for a workload, else 1");
+  add_list(app, "--keys", plan.keys, "Distinct keys")->default_str("1");
+  add_list(app, "--messages", plan.messages, "Messages in a pass; by default 1 MiB of them");
 }
 
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
   PlanOptions& plan = options.plan;
   add_backends(app, plan.backends);
-  add_list(app, "--sizes", plan.sizes, "Bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512");
-  add_list(app, "--cipher", plan.ciphers, "OpenSSL's names, or all");
-  add_list(app, "--direction", plan.directions, "encrypt, decrypt or both");
-  add_list(app, "--threads", plan.threads, "Independent messages at once, on CPU backends");
+  add_load_options(app, plan);
+  add_list(app, "--cipher", plan.ciphers,
+           "OpenSSL's names, or all; a workload's own, or aes-128-ecb");
+  add_list(app, "--direction", plan.directions, "encrypt, decrypt or both")->default_str("encrypt");
+  add_list(app, "--threads", plan.threads, "Independent passes at once, on CPU backends")
+      ->default_str("1");
+  app.add_option("--cpus", options.measure.cpus, "Pin the threads to these CPUs, as in 0,2-3")
+      ->type_name("LIST");
   add_settings(app, plan.settings);
-  app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case")
-      ->check(CLI::Range(1, 1000).description(""));
+  app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case");
   add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition");
   add_seconds(app, "--max-time", options.measure.max_seconds,
               "Stop repeating a slow case after this");
@@ -78,6 +108,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   app.add_flag("--exact", options.measure.exact, "Simulate every cycle, however long it takes");
   app.add_flag("--dry-run", options.dry_run, "List the cases and run none");
   app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
+  app.add_option("--unit", options.unit, "In tables: bytes, bits, messages or cycles");
   app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
   app.add_flag("--resume", options.resume, "Skip the cases already in the output file");
   app.add_option("--shard", plan.shard, "Run part I of N of the plan")->type_name("I/N");
@@ -153,7 +184,7 @@ void refuse_leftovers(const CLI::App& app) {
 }
 
 int dispatch(int argc, char** argv, const Backends& backends) {
-  CLI::App app("Measures AES throughput against message size, on verified output.", "aesbench");
+  CLI::App app("Measures AES on message sizes and workloads, on verified output.", "aesbench");
   app.ignore_case()->allow_extras()->require_subcommand(0, 1);
   app.option_defaults()->ignore_case()->always_capture_default();
   app.set_version_flag("--version", "aesbench " AESBENCH_VERSION);

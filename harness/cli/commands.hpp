@@ -17,6 +17,7 @@ struct SweepOptions {
   PlanOptions plan;
   MeasureOptions measure;
   std::string format = "table";
+  std::string unit = "bytes";
   std::string output;
   bool in_place = false;
   bool dry_run = false;

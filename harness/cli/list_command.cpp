@@ -7,6 +7,8 @@
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "system/files.hpp"
+#include "workload/capture.hpp"
+#include "workload/presets.hpp"
 
 namespace aesbench {
 namespace {
@@ -98,14 +100,42 @@ Listing list_backend(const Target& chosen) {
   return listing;
 }
 
+Listing list_workloads() {
+  Listing listing{"Workloads:\n", Json::array()};
+  for (const Preset& preset : presets()) {
+    const std::string extra = preset.gcm_aad_bytes > 0
+                                  ? fmt::format(", {} B of additional data", preset.gcm_aad_bytes)
+                                  : "";
+    listing.text += fmt::format("  --workload {:<12} {}: {}, {}{}\n", preset.name, preset.summary,
+                                to_string(preset.cipher), preset.mix, extra);
+    listing.json.push_back({{"name", preset.name},
+                            {"summary", preset.summary},
+                            {"cipher", to_string(preset.cipher)},
+                            {"mix", preset.mix},
+                            {"gcm_aad", preset.gcm_aad_bytes}});
+  }
+  const std::string missing = why_no_captures();
+  listing.text +=
+      missing.empty()
+          ? "  --workload MIX or FILE: SIZExWEIGHT+..., a list of lengths, or a capture\n"
+          : "  --workload MIX or FILE: SIZExWEIGHT+..., or a list of lengths; for "
+            "captures, " +
+                missing + "\n";
+  return listing;
+}
+
 }  // namespace
 
 int list_command(const Backends& backends, const ListOptions& options) {
   const bool as_json = find_name("format", options.format, {"table", "json"}) == 1;
   const Listing shared = list_settings(message_prefix, message_settings());
-  Listing all{
-      "",
-      {{"backends", Json::array()}, {"ciphers", names(all_ciphers())}, {"settings", shared.json}}};
+  const Listing workloads = list_workloads();
+  Listing all{"",
+              {{"backends", Json::array()},
+               {"ciphers", names(all_ciphers())},
+               {"settings", shared.json},
+               {"workloads", workloads.json},
+               {"captures", why_no_captures().empty()}}};
   const Backend* last = nullptr;
   for (const SelectedTarget& selected :
        select_targets(backends, options.backends, parse_assignments(backends, options.settings))) {
@@ -115,7 +145,7 @@ int list_command(const Backends& backends, const ListOptions& options) {
     all.json["backends"].push_back(part.json);
   }
   print(as_json ? all.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
-                : all.text + "Every backend:\n" + shared.text);
+                : all.text + "Every backend:\n" + shared.text + "\n" + workloads.text);
   return status_ok;
 }
 

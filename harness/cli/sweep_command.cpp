@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "api/sizes.hpp"
+#include <utility>
+
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "measure/sweep.hpp"
 #include "results/result_file.hpp"
 #include "results/resume.hpp"
-#include "system/host.hpp"
 #include "system/interrupt.hpp"
 
 namespace aesbench {
@@ -15,7 +15,7 @@ namespace {
 
 std::string describe(const Case& what) {
   std::string text = fmt::format("{} {} {} {}", what.series->probed->name(), to_string(what.cipher),
-                                 to_string(what.direction), format_size(what.bytes));
+                                 to_string(what.direction), what.load->label());
   if (what.series->threads > 1) text += fmt::format(" threads={}", what.series->threads);
   for (const std::string& pair : what.series->setting_pairs()) text += " " + pair;
   return text;
@@ -24,14 +24,17 @@ std::string describe(const Case& what) {
 // Sends rows to stdout and the file, and keeps both ready for an interrupt.
 class Recorder {
  public:
-  Recorder(const Plan& plan, Format format, ResultFile* file)
-      : progress_(plan.cases.size()), writer_(make_writer(format, plan)), file_(file) {
+  Recorder(const Plan& plan, Format format, Unit unit, ResultFile* file)
+      : progress_(plan.cases.size()),
+        writer_(make_writer(format, plan, unit)),
+        holds_lines_(format != Format::json),
+        file_(file) {
     emit(writer_->opening());
   }
 
   void starting(const Case& what) const { progress_.show(done_, describe(what)); }
 
-  void record(const Case& what, const Row& row, bool already_saved) {
+  void record(const Case& what, const ResultRow& row, bool already_saved) {
     progress_.clear();
     const Uninterrupted uninterrupted;
     if (file_ != nullptr && !already_saved) file_->add(row, what);
@@ -49,7 +52,7 @@ class Recorder {
   void close() const {
     const Uninterrupted uninterrupted;
     uninterrupted.last_words().to_stdout.clear();
-    print(writer_->closing());
+    print(std::exchange(uninterrupted.last_words().unfinished_line, "") + writer_->closing());
   }
 
   bool any_ran = false;
@@ -61,18 +64,23 @@ class Recorder {
     uninterrupted.last_words().to_stdout = writer_->closing();
     uninterrupted.last_words().to_stderr = fmt::format(
         "{}aesbench: interrupted{}\n", progress_.eraser(), file_ ? "; " + file_->state() : "");
-    print(text);
+    // The progress bar would erase a part of a line, so a table's cells wait for their line's end.
+    std::string& waiting = uninterrupted.last_words().unfinished_line;
+    const std::size_t ready = holds_lines_ ? text.rfind('\n') + 1 : text.size();
+    if (ready > 0) print(std::exchange(waiting, "") + text.substr(0, ready));
+    waiting += text.substr(ready);
   }
 
   Progress progress_;
   std::unique_ptr<Writer> writer_;
+  bool holds_lines_;
   ResultFile* file_;
   std::size_t done_ = 0;
 };
 
 int dry_run(const Plan& plan, const Resumption& earlier) {
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
-    if (earlier.row_of_case[i]) continue;
+    if (earlier.row_of_case(i) != nullptr) continue;
     const Status status = screen(plan.cases[i]).status;
     print(describe(plan.cases[i]) + (status == Status::ok ? "" : " (" + to_string(status) + ")") +
           "\n");
@@ -80,20 +88,27 @@ int dry_run(const Plan& plan, const Resumption& earlier) {
   return closing_status(plan.targets, false, true);
 }
 
-void run_plan(const Plan& plan, const Resumption& earlier, const MeasureOptions& options,
-              Recorder& recorder) {
-  const Clock clock;
+void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, Recorder& recorder) {
   const SweepListener listener{[&](const Case& what) { recorder.starting(what); },
                                [&](const Case& what, const Outcome& outcome) {
-                                 recorder.record(what, Row::of(what, outcome), false);
+                                 recorder.record(what, row_of(what, outcome), false);
                                }};
   for (std::size_t first = 0; first < plan.cases.size();) {
     std::size_t end = first;
-    while (end < plan.cases.size() && !earlier.row_of_case[end]) ++end;
-    run_sweep(std::span(plan.cases).subspan(first, end - first), options, clock, listener);
-    if (end < plan.cases.size())
-      recorder.record(plan.cases[end], earlier.kept[*earlier.row_of_case[end]], true);
+    while (end < plan.cases.size() && earlier.row_of_case(end) == nullptr) ++end;
+    run_sweep(std::span(plan.cases).subspan(first, end - first), bench, listener);
+    if (end < plan.cases.size()) recorder.record(plan.cases[end], *earlier.row_of_case(end), true);
     first = end + 1;
+  }
+}
+
+void say_what_to_expect(const Plan& plan, const Resumption& earlier, const std::string& shard) {
+  if (plan.cases.empty()) {
+    warn(fmt::format("shard {} is empty: the plan has fewer lines than there are shards", shard));
+  }
+  if (!earlier.changes().empty()) {
+    warn(fmt::format("some cases run again, since these have changed: {}",
+                     fmt::join(earlier.changes(), ", ")));
   }
 }
 
@@ -111,23 +126,29 @@ int closing_status(const std::vector<ProbedTarget>& targets, bool any_failed, bo
 int sweep_command(const Backends& backends, SweepOptions options) {
   const auto format = static_cast<Format>(
       find_name("format", options.format, {"table", "csv", "json", "markdown"}));
+  const auto unit =
+      static_cast<Unit>(find_name("unit", options.unit, {"bytes", "bits", "messages", "cycles"}));
   if (options.in_place) options.plan.settings.emplace_back("message.in_place=on");
   if (options.resume && options.output.empty()) {
     throw InputError("--resume needs --output, the file to continue");
   }
-  const Plan plan(backends, options.plan, usable_memory());
-  const auto old_rows = options.resume ? read_earlier_rows(options.output) : std::vector<Row>();
-  const Resumption earlier(plan, old_rows, options.measure.exact);
+  // First, so that the threads which a driver starts in its probe are pinned too.
+  const Clock clock;
+  Bench bench(options.measure, clock);
+  const Plan plan(backends, options.plan, bench.memory_bytes());
+  Resumption earlier(plan, options.measure.exact);
   std::optional<ResultFile> file;
   if (!options.output.empty()) {
-    file.emplace(options.output, make_writer(format_of_file(options.output), plan), earlier.kept,
-                 options.resume && earlier.kept.size() == old_rows.size());
+    file.emplace(options.output, make_writer(format_of_file(options.output), plan, unit),
+                 options.dry_run ? ResultFile::Use::trial : ResultFile::Use::real);
+    if (options.resume) file->take_over([&](const ResultRow& row) { return earlier.keep(row); });
   }
+  say_what_to_expect(plan, earlier, options.plan.shard);
   if (options.dry_run) return dry_run(plan, earlier);
 
-  Recorder recorder(plan, format, file ? &*file : nullptr);
+  Recorder recorder(plan, format, unit, file ? &*file : nullptr);
   try {
-    run_plan(plan, earlier, options.measure, recorder);
+    run_plan(plan, earlier, bench, recorder);
     if (file) file->finish();
   } catch (const InputError& error) {
     recorder.close();

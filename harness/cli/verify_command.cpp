@@ -48,8 +48,10 @@ std::string summary(const ProbedTarget& probed, const Tally& tally) {
                         : tally.passed > 0      ? Status::ok
                                                 : Status::unsupported;
   std::string text =
-      fmt::format("{:<12}{} on {}: {} passed, {} failed, {} not supported\n", to_string(status),
-                  name, probed.device.name, tally.passed, tally.failures.size(), tally.skipped);
+      fmt::format("{:<12}{} on {}: {} passed, {} failed, {} not supported", to_string(status), name,
+                  probed.device.name, tally.passed, tally.failures.size(), tally.skipped);
+  text += fmt::format(" (ran {}, {} of them bursts; skipped {} undeclared and {} refused)\n",
+                      tally.ran(), tally.bursts, tally.skipped - tally.refused, tally.refused);
   for (std::size_t i = 0; i < std::min(tally.failures.size(), failures_shown); ++i) {
     text += fmt::format("  {}\n", tally.failures[i]);
   }
@@ -82,10 +84,8 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     Tally tally;
     if (probed.verdict.status == Status::ok) {
       for (const Vector& vector : vectors) check_vector(probed.target, vector, tally);
-      for (const Cipher cipher : options.files.empty() ? ciphers : std::vector<Cipher>()) {
-        for (const Direction direction : directions) {
-          check_edge_cases(probed.target, cipher, direction, options.seed, tally);
-        }
+      if (options.files.empty()) {
+        check_random_cases(probed.target, ciphers, directions, options.seed, tally);
       }
     }
     progress.clear();

@@ -39,13 +39,13 @@ bool initialise() {
 template <typename Configure>
 std::uint64_t run(const Batch& batch, Configure configure) {
   [[maybe_unused]] static const bool initialised = initialise();
-  std::uint64_t messages = 0;
+  std::uint64_t passes = 0;
   std::exception_ptr failure;
   const auto body = [&](benchmark::State& state) {
     while (state.KeepRunningBatch(state.max_iterations)) {
       try {
-        messages = state.max_iterations;
-        state.SetIterationTime(batch(messages));
+        passes = state.max_iterations;
+        state.SetIterationTime(batch(passes));
       } catch (...) {
         failure = std::current_exception();
         state.SetIterationTime(1e9);  // long enough to end the calibration
@@ -57,7 +57,7 @@ std::uint64_t run(const Batch& batch, Configure configure) {
   benchmark::RunSpecifiedBenchmarks(&reporter, "case");
   benchmark::ClearRegisteredBenchmarks();
   if (failure) std::rethrow_exception(failure);
-  return messages;
+  return passes;
 }
 
 }  // namespace
@@ -66,9 +66,9 @@ std::uint64_t run_until_long_enough(const Batch& batch, double min_seconds) {
   return run(batch, [&](auto* registered) { registered->MinTime(min_seconds); });
 }
 
-void run_again(const Batch& batch, std::uint64_t messages) {
+void run_again(const Batch& batch, std::uint64_t passes) {
   run(batch, [&](auto* registered) {
-    registered->Iterations(static_cast<benchmark::IterationCount>(messages));
+    registered->Iterations(static_cast<benchmark::IterationCount>(passes));
   });
 }
 

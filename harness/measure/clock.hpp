@@ -1,11 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <ctime>
+#include <cstdint>
+#include <optional>
 
 namespace aesbench {
 
-// Seconds since some fixed moment. Tests put a scripted clock in its place.
+// Seconds, or cycles, since some fixed moment. Tests put a scripted clock in its place.
 class Clock {
  public:
   virtual ~Clock() = default;
@@ -15,11 +16,16 @@ class Clock {
   }
 
   // Of the whole process, so that a driver's threads count.
-  virtual double cpu() const {
-    timespec now{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-  }
+  virtual double cpu() const;
+  virtual double thread_cpu() const;
+
+  // The calling thread's cycles in user code, where the system lets us count them.
+  virtual std::optional<std::uint64_t> thread_cycles() const;
+
+  // The rate of the calling thread's core just now. It takes about 0.1 ms.
+  virtual double core_hz() const;
+
+  virtual void sleep(double seconds) const;
 
  private:
   std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();

@@ -2,76 +2,68 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "api/sizes.hpp"
-#include "check/trial.hpp"
+#include "measure/extrapolation.hpp"
+#include "measure/setup.hpp"
 
 namespace aesbench {
 namespace {
 
-// The cost `periods` further along the line through two costs that are one period apart.
-Cost extend(const Cost& shorter, Cost longer, std::uint64_t periods) {
-  const auto along = [&](double before, double after) {
-    return after + (after - before) * static_cast<double>(periods);
-  };
-  if (*longer.seconds <= *shorter.seconds) {
-    throw DeviceError("the model's time does not grow with the message, so it cannot be scaled");
+// Every burst of the pass, with its output checked.
+PassCost run_pass(Feed& feed, PassShape shape, Reference reference) {
+  Pass pass(std::move(shape), reference, feed.allocator());
+  feed.prepare(pass);
+  CostSum costs;
+  std::vector<double> burst_seconds;
+  for (std::size_t index = 0; index < pass.shape().bursts(); ++index) {
+    const Cost cost = feed.profile_burst(pass, index);
+    if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
+    costs.add(cost);
+    burst_seconds.push_back(*cost.seconds);
   }
-  for (const auto member : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds}) {
-    if (shorter.*member && longer.*member)
-      longer.*member = along(*(shorter.*member), *(longer.*member));
+  pass.check();
+  pass.check_input();
+  return {costs.total(), std::move(burst_seconds), total_bytes(pass.shape().messages)};
+}
+
+std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint64_t run_bytes) {
+  if (what.load->is_plain() && what.cipher.streams()) {
+    return fmt::format("scaled from runs of {} and {}",
+                       format_size(run_bytes - budget.period_bytes), format_size(run_bytes));
   }
-  if (shorter.cycles && longer.cycles)
-    *longer.cycles += (*longer.cycles - *shorter.cycles) * periods;
-  for (Counter& counter : longer.counters) {
-    for (const Counter& earlier : shorter.counters) {
-      if (counter.kind == Counter::Kind::total && earlier.name == counter.name) {
-        counter.value = std::max(0.0, along(earlier.value, counter.value));
-      }
-    }
-  }
-  return longer;
+  return fmt::format("scaled from runs of {} of the pass", format_size(run_bytes));
 }
 
 }  // namespace
 
 Outcome simulate(const Case& what, const MeasureOptions& options) {
-  const Target& target = what.series->probed->target;
-  const auto context =
-      target.open(what.cipher, what.direction, Workload::key_for(what.cipher, options.seed));
-  const auto run = [&](std::size_t bytes) {
-    WorkloadShape shape = workload_shape(what, options.seed);
-    shape.bytes = bytes;
-    const Workload workload(shape, reference_for(target.backend->info()), context.get());
-    const GuardedBuffer output(bytes, context.get());
-    Trial trial(*context, workload, output, {in_place(*what.series)});
-    trial.prepare();
-    Cost cost = trial.profile();
-    trial.check();
-    workload.check_input();
-    if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
-    return cost;
+  const auto feed = open_feed(what, SeededKeys(what.cipher, options.seed, what.load->keys));
+  const RunPass run = [&](PassShape shape) {
+    return run_pass(*feed, std::move(shape), reference_for(what.target().backend->info()));
   };
+  PassShape shape = pass_shape(what, options.seed);
+  const auto budget = options.exact ? std::nullopt : feed->budget();
 
   Outcome outcome;
-  const std::size_t bytes = what.message_bytes();
-  const auto budget = options.exact ? std::nullopt : context->budget();
-  if (budget && bytes > budget->exact_bytes && bytes / budget->period_bytes > 2) {
-    const std::size_t period = budget->period_bytes;
-    const std::size_t sample = 2 * period + bytes % period;
-    const Cost shorter = run(sample - period);
-    outcome.cost = extend(shorter, run(sample), (bytes - sample) / period);
+  PassCost found;
+  if (budget && needs_scaling(shape, *budget)) {
+    found = extrapolate(std::move(shape), *budget, run);
     outcome.timing = Timing::extrapolated;
-    outcome.verified_bytes = sample;
-    outcome.add_note(fmt::format("scaled from runs of {} and {}; --exact simulates it all",
-                                 format_size(sample - period), format_size(sample)));
+    outcome.verified_bytes = std::min(found.run_bytes, what.load->bytes);
+    outcome.add_note(how_it_was_scaled(what, *budget, found.run_bytes) +
+                     "; --exact simulates it all");
   } else {
-    outcome.cost = run(bytes);
+    found = run(std::move(shape));
     outcome.timing = Timing::simulated;
-    outcome.verified_bytes = what.bytes;
+    outcome.verified_bytes = what.load->bytes;
   }
+  outcome.cost = found.cost;
   outcome.samples = {*outcome.cost.seconds};
+  outcome.set_latencies(std::move(found.burst_seconds));
+  if (const auto cycles = outcome.cost.cycles) {
+    outcome.cycles_per_byte = {static_cast<double>(*cycles) / static_cast<double>(what.load->bytes),
+                               CyclesPerByte::Source::model};
+  }
   outcome.add_note(outcome.cost.note);
   return outcome;
 }

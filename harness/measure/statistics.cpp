@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 namespace aesbench {
 namespace {
@@ -24,6 +25,13 @@ Interval student_interval(const std::vector<double>& samples) {
 double median(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+std::optional<double> percentile(std::vector<double>& samples, unsigned percent) {
+  const auto rank = static_cast<std::size_t>((std::uint64_t{percent} * samples.size() + 99) / 100);
+  if (rank >= samples.size()) return std::nullopt;
+  std::nth_element(samples.begin(), samples.begin() + rank - 1, samples.end());
+  return samples[rank - 1];
 }
 
 std::optional<Interval> median_interval(std::vector<double> samples) {

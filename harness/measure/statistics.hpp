@@ -7,6 +7,10 @@ namespace aesbench {
 
 double median(std::vector<double> samples);
 
+// By nearest rank. Nothing unless a sample lies above that rank: the 99th needs a hundred.
+// It reorders the samples.
+std::optional<double> percentile(std::vector<double>& samples, unsigned percent);
+
 struct Interval {
   double low;
   double high;

@@ -1,69 +1,95 @@
 #include "measure/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "measure/setup.hpp"
 #include "measure/simulated.hpp"
 #include "measure/timed_case.hpp"
 
 namespace aesbench {
 namespace {
 
-const BackendInfo& backend_of(const Case& what) {
-  return what.series->probed->target.backend->info();
-}
-
-// CPU cases on one message take turns, a repetition each, so that drift hits them all alike.
+// Cases on the same pass take turns, a repetition each, so that drift hits them all alike.
 bool take_turns(const Case& one, const Case& other) {
-  return backend_of(one).on_cpu && backend_of(other).on_cpu && one.same_line(other) &&
-         one.series->threads == other.series->threads &&
+  return one.capabilities().shares_buffers && other.capabilities().shares_buffers &&
+         one.same_line(other) && one.series->threads == other.series->threads &&
          one.series->message.given() == other.series->message.given();
 }
 
-std::vector<Outcome> measure(std::span<const Case> cases, const MeasureOptions& options,
-                             const Clock& clock) {
-  std::vector<Outcome> outcomes(cases.size());
-  std::vector<std::optional<TimedCase>> running(cases.size());
-  std::vector<Lane> lanes;  // after `running`, since its memory may come from a context
-  const auto confined = [&](std::size_t i, auto step) {
-    if (outcomes[i].verdict.status != Status::ok) return;
-    try {
-      step();
-    } catch (...) {
-      outcomes[i] = {verdict_on_exception()};
-      lanes.clear();  // it may have damaged them
-    }
-  };
-
-  Reference reference = openssl_reference;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    outcomes[i].verdict = screen(cases[i]);
-    confined(i, [&] {
-      if (cases[i].series->probed->device.timing == Timing::simulated) {
-        outcomes[i] = simulate(cases[i], options);
-      } else {
-        running[i].emplace(cases[i], options, clock);
-        if (backend_of(cases[i]).wraps_reference) reference = portable_reference;
-      }
-    });
-  }
-  for (bool busy = true; std::exchange(busy, false);) {
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-      if (!running[i]) continue;
-      confined(i, [&] {
-        if (lanes.empty()) lanes = running[i]->make_lanes(reference);
-        busy |= running[i]->repeat(lanes);
-      });
-    }
-  }
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    confined(i, [&] {
-      if (running[i]) outcomes[i] = running[i]->outcome();
-      outcomes[i].add_note(cases[i].series->probed->device.note);
-    });
-  }
-  return outcomes;
+bool is_one_unit_each(const Load& load, std::uint64_t unit_bytes) {
+  return load.shortest() == unit_bytes && load.longest() == unit_bytes;
 }
+
+// What holds for a case whatever its figures are.
+void add_standing_notes(const Case& what, Outcome& outcome) {
+  const Load& load = *what.load;
+  if (load.burst > load.messages) {
+    outcome.add_note(fmt::format("the one burst has only {} messages", load.messages));
+  }
+  if (!load.is_plain()) outcome.add_note(load.workload->note);
+  outcome.add_note(what.series->probed->device.note);
+}
+
+// Measures cases that take turns, or a case on its own. Whatever goes wrong stays in one outcome.
+class Group {
+ public:
+  Group(std::span<const Case> cases, Bench& bench)
+      : cases_(cases), bench_(bench), outcomes_(cases.size()), timed_(cases.size()) {}
+
+  std::vector<Outcome> measure() {
+    for (std::size_t i = 0; i < cases_.size(); ++i) outcomes_[i].verdict = screen(cases_[i]);
+    for_each_sound_case([&](std::size_t i) { begin(i); });
+    for (bool busy = true; std::exchange(busy, false);) {
+      for_each_sound_case([&](std::size_t i) { busy |= take_turn(i); });
+    }
+    for_each_sound_case([&](std::size_t i) {
+      if (timed_[i]) outcomes_[i] = timed_[i]->outcome();
+      add_standing_notes(cases_[i], outcomes_[i]);
+    });
+    return std::move(outcomes_);
+  }
+
+ private:
+  void for_each_sound_case(const std::function<void(std::size_t)>& step) {
+    for (std::size_t i = 0; i < cases_.size(); ++i) {
+      if (outcomes_[i].verdict.status != Status::ok) continue;
+      try {
+        step(i);
+      } catch (...) {
+        outcomes_[i] = {verdict_on_exception()};
+        passes_.clear();  // it may have damaged them
+      }
+    }
+  }
+
+  // A model is done in one go. A case under a clock only opens its keys.
+  void begin(std::size_t i) {
+    const Case& what = cases_[i];
+    check_keys_fit(what, bench_.memory_bytes());
+    if (what.series->probed->device.timing == Timing::simulated) {
+      outcomes_[i] = simulate(what, bench_.options());
+      return;
+    }
+    timed_[i] = std::make_unique<TimedCase>(what, bench_);
+    if (what.target().backend->info().wraps_reference) reference_ = portable_reference;
+  }
+
+  bool take_turn(std::size_t i) {
+    if (!timed_[i]) return false;
+    if (passes_.empty()) passes_ = timed_[i]->make_passes(reference_);
+    return timed_[i]->repeat(passes_);
+  }
+
+  std::span<const Case> cases_;
+  Bench& bench_;
+  Reference reference_ = openssl_reference;
+  std::vector<Outcome> outcomes_;
+  std::vector<std::unique_ptr<TimedCase>> timed_;
+  Passes passes_;  // last, since their memory may come from a case's device
+};
 
 }  // namespace
 
@@ -71,29 +97,34 @@ Verdict screen(const Case& what) {
   const Series& series = *what.series;
   if (series.probed->verdict.status != Status::ok) return series.probed->verdict;
   try {
-    series.probed->target.request(what.cipher, what.direction);
+    what.target().request(what.cipher, what.direction);
   } catch (const Unsupported&) {
     return verdict_on_exception();
   }
-  if (!backend_of(what).on_cpu && series.threads > 1) {
+  if (!what.capabilities().threads && series.threads > 1) {
     return {Status::unsupported, "--threads is for CPU backends"};
   }
-  if (!backend_of(what).on_cpu && rekeys(series)) {
+  if (!what.capabilities().rekey && series.rekeys()) {
     return {Status::unsupported, "message.key_setup=inside is for CPU backends"};
   }
-  if (what.cipher.mode == Mode::xts && what.bytes < block_bytes) {
-    return {Status::unsupported, "XTS needs at least 16 bytes"};
+  if (what.cipher.mode != Mode::xts) return {};
+  if (std::string why = what.load->unfit_for_xts(); !why.empty()) {
+    return {Status::unsupported, std::move(why)};
+  }
+  if (series.message.given().contains("xts_unit") && !what.load->is_plain() &&
+      !is_one_unit_each(*what.load, series.message.integer("xts_unit"))) {
+    return {Status::unsupported,
+            "each message of a workload is one XTS data unit, so message.xts_unit has no effect"};
   }
   return {};
 }
 
-void run_sweep(std::span<const Case> cases, const MeasureOptions& options, const Clock& clock,
-               const SweepListener& listener) {
+void run_sweep(std::span<const Case> cases, Bench& bench, const SweepListener& listener) {
   while (!cases.empty()) {
     std::size_t count = 1;
     while (count < cases.size() && take_turns(cases[0], cases[count])) ++count;
     listener.starting(cases[0]);
-    const auto outcomes = measure(cases.first(count), options, clock);
+    const auto outcomes = Group(cases.first(count), bench).measure();
     for (std::size_t i = 0; i < count; ++i) listener.finished(cases[i], outcomes[i]);
     cases = cases.subspan(count);
   }

@@ -3,8 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "measure/clock.hpp"
-#include "measure/outcome.hpp"
+#include "measure/bench.hpp"
 
 namespace aesbench {
 
@@ -14,8 +13,7 @@ struct SweepListener {
 };
 
 // Whatever goes wrong in a case stays in its outcome.
-void run_sweep(std::span<const Case> cases, const MeasureOptions& options, const Clock& clock,
-               const SweepListener& listener);
+void run_sweep(std::span<const Case> cases, Bench& bench, const SweepListener& listener);
 
 // Why the case cannot run, as far as that is known without trying.
 Verdict screen(const Case& what);

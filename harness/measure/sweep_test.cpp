@@ -1,40 +1,33 @@
-#include "measure/sweep.hpp"
-
 #include <fmt/format.h>
-#include <gtest/gtest.h>
 
-#include "check/fake_backend.hpp"
+#include <fstream>
+
 #include "measure/statistics.hpp"
+#include "measure/sweep_fixture.hpp"
 #include "results/result_file.hpp"
 #include "system/host.hpp"
 
 namespace aesbench {
 namespace {
 
-struct Sweep : testing::Test {
-  std::vector<Row> run(const PlanOptions& options) {
-    plan.emplace(backends, options, 1 << 30);
-    std::vector<Row> rows;
-    run_sweep(plan->cases, measure, clock,
-              {[](const Case&) {},
-               [&](const Case& what, const Outcome& outcome) {
-                 rows.push_back(Row::of(what, outcome));
-               }});
-    return rows;
-  }
+using Row = ResultRow;
 
-  std::string render(Format format, const std::vector<Row>& rows) {
-    const auto writer = make_writer(format, *plan);
-    std::string text = writer->opening();
-    for (std::size_t i = 0; i < rows.size(); ++i) text += writer->add(rows[i], &plan->cases[i]);
-    return text + writer->closing();
-  }
+std::string render(const Plan& plan, Format format, const std::vector<Row>& rows,
+                   Unit unit = Unit::bytes) {
+  const auto writer = make_writer(format, plan, unit);
+  std::string text = writer->opening();
+  for (std::size_t i = 0; i < rows.size(); ++i) text += writer->add(rows[i], &plan.cases[i]);
+  return text + writer->closing();
+}
 
-  FakeClock clock;
-  Backends backends = fake_backends(clock);
-  MeasureOptions measure;
-  std::optional<Plan> plan;
-};
+std::vector<Row> read_back(const std::string& text, const char* extension) {
+  const std::string name = fmt::format("{}rows-{}.{}", testing::TempDir(), getpid(), extension);
+  std::ofstream(name) << text;
+  std::vector<Row> rows;
+  read_earlier_rows(name, [&](Row row) { rows.push_back(std::move(row)); });
+  std::remove(name.c_str());
+  return rows;
+}
 
 TEST_F(Sweep, TimesOneMessageAndNothingElse) {
   const Row row = run({.backends = {"card"}, .sizes = {"1000"}})[0];
@@ -120,17 +113,103 @@ TEST_F(Sweep, GivesEveryCaseOneRow) {
 
 TEST_F(Sweep, WritesTextAsText) {
   const auto rows = run({.backends = {"model"}, .sizes = {"16,8K"}});
-  EXPECT_EQ(render(Format::table, rows),
+  EXPECT_EQ(render(*plan, Format::table, rows),
             "model:plain  simulated: =a|<b>,\"c\"\n\naes-128-ecb encrypt\n"
             "     size   model:plain      (kernel)\n"
             "     16 B   0.0157 MB/s     1.00 MB/s\n"
             "    8 KiB  ~0.8912 MB/s    ~1.00 MB/s\n\n"
             "~ extrapolated from the model's steady state; --exact simulates every cycle\n");
-  EXPECT_NE(render(Format::markdown, rows).find(R"(=a\|\<b\>)"), std::string::npos);
-  const std::string csv = render(Format::csv, rows);
+  EXPECT_NE(render(*plan, Format::markdown, rows).find(R"(=a\|\<b\>)"), std::string::npos);
+  const std::string csv = render(*plan, Format::csv, rows);
   EXPECT_NE(csv.find(R"(,"'=a|<b>,""c""",)"), std::string::npos);
-  EXPECT_EQ(read_csv(csv, "").at(1).cells, rows[1].cells);
-  EXPECT_EQ(read_json(render(Format::json, rows), "").at(1).identity(), rows[1].identity());
+  EXPECT_EQ(read_back(csv, "csv").at(1).cells, rows[1].cells);
+  EXPECT_EQ(identity(read_back(render(*plan, Format::json, rows), "json").at(1)),
+            identity(rows[1]));
+}
+
+TEST_F(Sweep, TimesAPassOfAWorkload) {
+  const Row row = run({.backends = {"card"},
+                       .workloads = {"100x3+1000"},
+                       .bursts = {"4"},
+                       .keys = {"3"},
+                       .messages = {"400"},
+                       .ciphers = {"aes-128-ecb"}})[0];
+  const double seconds = 400 * 1e-3 + (300 * 112 + 100 * 1008) * 1e-6;
+  EXPECT_EQ(row["workload"], "100x3+1000x1");
+  EXPECT_EQ(row["bytes"], "130000");
+  EXPECT_EQ(row["verified_bytes"], "130000");
+  EXPECT_EQ(row["keys"] + " " + row["burst"] + " " + row["messages"], "3 4 400");
+  EXPECT_NEAR(*row.number("seconds"), seconds, 1e-9);
+  EXPECT_NEAR(*row.number("kernel_seconds"), seconds - 0.4, 1e-9);
+  EXPECT_NEAR(*row.number("messages_per_second"), 400 / seconds, 1e-6);
+  EXPECT_NEAR(*row.number("setup_seconds"), 3 * 5e-3 + 1.016e-3, 1e-9);
+  // Most bursts have at most one long message, and one in twenty has three or more.
+  EXPECT_NEAR(*row.number("latency_p50_seconds"), 4e-3 + (3 * 112 + 1008) * 1e-6, 1e-9);
+  EXPECT_GE(*row.number("latency_p99_seconds"), 4e-3 + (112 + 3 * 1008) * 1e-6 - 1e-9);
+  EXPECT_EQ(row["device_kind"], "");
+}
+
+TEST_F(Sweep, MakesAWorkloadOfASizeWithMoreKeysOrABurst) {
+  const auto rows = run({.backends = {"model"},
+                         .sizes = {"16"},
+                         .bursts = {"1,2"},
+                         .keys = {"1,2"},
+                         .messages = {"4"}});
+  std::string cases;
+  for (const Row& row : rows) cases += fmt::format("[{} {}]", row["workload"], row["messages"]);
+  EXPECT_EQ(cases, "[ 1][16x1 4][16x1 4][16x1 4]");
+  EXPECT_EQ(rows[0]["latency_p50_seconds"], "");
+  EXPECT_NEAR(*rows[1].number("latency_p50_seconds"), 2.032e-3, 1e-12);
+  EXPECT_EQ(rows[1]["latency_p99_seconds"], "");
+  EXPECT_EQ(rows[1]["cycles_per_byte"] + " " + rows[1]["cycles_source"], "9.25 model");
+}
+
+TEST_F(Sweep, ExpandsEachMessagesKeyOfAWorkloadIfAsked) {
+  const Row row = run({.backends = {"cpu"},
+                       .workloads = {"16"},
+                       .keys = {"4"},
+                       .messages = {"8"},
+                       .ciphers = {"aes-128-ctr"},
+                       .settings = {"message.key_setup=inside"}})[0];
+  EXPECT_NEAR(*row.number("seconds"), 8 * 6.016e-3, 1e-9);
+}
+
+TEST_F(Sweep, CatchesEachFaultInAWorkload) {
+  for (const std::string backend : {"cpu", "card", "model"}) {
+    for (const char* fault : {"wrong", "missing", "overrun", "underrun", "scribbles", "lazy"}) {
+      const Row row = run({.backends = {backend},
+                           .workloads = {"64+20"},
+                           .bursts = {"4"},
+                           .messages = {"8"},
+                           .ciphers = {"aes-128-ctr"},
+                           .settings = {fmt::format("{}.fault={}", backend, fault)}})[0];
+      EXPECT_EQ(row["status"], "failed") << backend << " " << fault;
+    }
+  }
+}
+
+TEST_F(Sweep, ShowsAWorkloadInEachUnit) {
+  const auto rows = run({.backends = {"model"},
+                         .workloads = {"1000"},
+                         .bursts = {"1"},
+                         .messages = {"4"},
+                         .ciphers = {"aes-128-ctr"}});
+  EXPECT_TRUE(render(*plan, Format::table, rows, Unit::messages)
+                  .ends_with("                        workload    model:plain       (kernel)\n"
+                             "1000x1 keys=1 burst=1 messages=4    500.0 msg/s    1.00 kmsg/s\n"
+                             "                 latency p50/p99      2.00/- ms               \n"));
+  EXPECT_NE(render(*plan, Format::table, rows, Unit::bits).find(" 4.00 Mb/s"), std::string::npos);
+  EXPECT_NE(render(*plan, Format::table, rows, Unit::cycles).find(" 3.10 c/B"), std::string::npos);
+}
+
+TEST(Statistics, TakeAPercentileOnlyFromEnoughSamples) {
+  std::vector<double> samples = {1};
+  EXPECT_EQ(percentile(samples, 50), std::nullopt);
+  for (int i = 99; i > 1; --i) samples.push_back(i);
+  EXPECT_EQ(percentile(samples, 50), 50);
+  EXPECT_EQ(percentile(samples, 99), std::nullopt);
+  samples.push_back(100);
+  EXPECT_EQ(percentile(samples, 99), 99);
 }
 
 TEST(Statistics, MatchTheTables) {

@@ -3,129 +3,201 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
-#include <thread>
+#include <cmath>
 
 #include "measure/benchmark_loop.hpp"
+#include "measure/profiles.hpp"
+#include "measure/setup.hpp"
 #include "measure/statistics.hpp"
 
 namespace aesbench {
 namespace {
 
-bool throttled(const Cost& cost) {
-  return std::any_of(cost.counters.begin(), cost.counters.end(), [](const Counter& counter) {
-    return counter.name == "throttled" && counter.value != 0;
-  });
-}
+// A batch lasts this many times as long as it takes just to start its threads.
+constexpr double batch_over_start_up = 50;
 
-double median_counter(const std::vector<Cost>& profiles, const std::string& name) {
-  std::vector<double> values;
-  for (const Cost& profile : profiles) {
-    for (const Counter& counter : profile.counters) {
-      if (counter.name == name) values.push_back(counter.value);
-    }
-  }
-  return median(values);
-}
+// Bursts to time for their latency, in each repetition and in all.
+constexpr std::uint64_t bursts_in_a_repetition = 2'000;
+constexpr std::size_t enough_bursts = 200'000;
 
-// The profile with the median kernel time; but a throttled repetition taints them all.
-Cost typical(std::vector<Cost> profiles) {
-  if (profiles.empty()) return {};
-  std::sort(profiles.begin(), profiles.end(), [](const Cost& one, const Cost& other) {
-    return one.kernel_seconds < other.kernel_seconds;
-  });
-  Cost cost = profiles[profiles.size() / 2];
-  for (Counter& counter : cost.counters) {
-    if (counter.kind == Counter::Kind::level)
-      counter.value = median_counter(profiles, counter.name);
-  }
-  if (const auto hot = std::find_if(profiles.begin(), profiles.end(), throttled);
-      hot != profiles.end()) {
-    cost.counters = hot->counters;
-    cost.note = hot->note;
-  }
-  return cost;
+// A driver may put off compiling until the first launch, and that belongs to set-up.
+double time_first_launch(Feed& feed, const Case& what, std::uint64_t seed, const Clock& clock) {
+  Pass pass({what.cipher, what.direction, {{block_bytes}}, seed},
+            reference_for(what.target().backend->info()));
+  const double before = clock.wall();
+  feed.prepare(pass);
+  feed.run(pass, 1);
+  return clock.wall() - before;
 }
 
 }  // namespace
 
-TimedCase::TimedCase(const Case& what, const MeasureOptions& options, const Clock& clock)
-    : case_(what), options_(options), clock_(clock) {
+TimedCase::TimedCase(const Case& what, Bench& bench)
+    : case_(what),
+      bench_(bench),
+      options_(bench.options()),
+      clock_(bench.clock()),
+      conditions_(what, bench.throttle_flags()) {
   for (unsigned thread = 0; thread < what.series->threads; ++thread) {
-    const auto key = Workload::key_for(what.cipher, options.seed + thread);
-    const double before = clock.wall();
-    contexts_.push_back(what.series->probed->target.open(what.cipher, what.direction, key));
-    if (!what.series->probed->target.backend->info().on_cpu && what.cipher.streams()) {
-      // A driver may put off compiling until the first launch, and that belongs to set-up.
-      const GuardedBuffer block(block_bytes);
-      fill_random(block.view(), options.seed);
-      contexts_.back()->start({});
-      contexts_.back()->process(block.data(), block.data(), block_bytes);
+    const std::uint64_t seed = options_.seed + thread;
+    const SeededKeys keys(what.cipher, seed, what.load->keys);
+    const double before = clock_.wall();
+    feeds_.push_back(open_feed(what, keys));
+    setup_seconds_ += clock_.wall() - before;
+    if (!what.capabilities().runs_in_caller) {
+      setup_seconds_ += time_first_launch(*feeds_.back(), what, seed, clock_);
     }
-    setup_seconds_ += (clock.wall() - before) / what.series->threads;
   }
+  setup_seconds_ /= what.series->threads;
 }
 
-std::vector<Lane> TimedCase::make_lanes(Reference reference) const {
-  const bool on_cpu = case_.series->probed->target.backend->info().on_cpu;
-  std::vector<Lane> lanes;
-  lanes.reserve(contexts_.size());
-  for (const auto& context : contexts_) {
-    lanes.emplace_back(workload_shape(case_, options_.seed + lanes.size()), reference,
-                       on_cpu ? nullptr : context.get());
+Passes TimedCase::make_passes(Reference reference) const {
+  Passes passes;
+  passes.reserve(feeds_.size());
+  for (const auto& feed : feeds_) {
+    passes.emplace_back(pass_shape(case_, options_.seed + passes.size()), reference,
+                        case_.capabilities().shares_buffers ? Allocate() : feed->allocator());
   }
-  return lanes;
+  return passes;
 }
 
-// From the first thread's start to the last one's end, so threads that merely take turns on a core
-// gain nothing.
-TimedCase::Elapsed TimedCase::run_together(std::vector<Trial>& trials,
-                                           std::uint64_t messages) const {
-  std::vector<double> starts(trials.size());
-  std::vector<double> ends(trials.size());
-  std::vector<std::exception_ptr> failures(trials.size());
-  std::atomic<std::size_t> waiting = trials.size();
-  const auto work = [&](const std::stop_token& abandoned, std::size_t i) {
-    for (--waiting; waiting > 0; std::this_thread::yield()) {
-      if (abandoned.stop_requested()) return;
-    }
-    try {
-      starts[i] = clock_.wall();
-      trials[i].run(messages);
-      ends[i] = clock_.wall();
-    } catch (...) {
-      failures[i] = std::current_exception();
-    }
-  };
-  const double cpu_before = clock_.cpu();
-  {
-    std::vector<std::jthread> others;
-    for (std::size_t i = 1; i < trials.size(); ++i) others.emplace_back(work, i);
-    work({}, 0);
-  }
-  const double cpu = clock_.cpu() - cpu_before;
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-  return {
-      *std::max_element(ends.begin(), ends.end()) - *std::min_element(starts.begin(), starts.end()),
-      cpu};
+TimedCase::Work TimedCase::plain_work(Passes& passes) const {
+  return
+      [&](std::size_t thread, std::uint64_t times) { feeds_[thread]->run(passes[thread], times); };
 }
 
-// The clock stops before the last message, for the output to be poisoned. So what is compared with
-// the reference was written under the timer.
-TimedCase::Elapsed TimedCase::run_checked_batch(std::vector<Trial>& trials,
-                                                std::uint64_t messages) const {
+Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const {
+  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i]->prepare(passes[i]);
+  return run_together(passes.size(), bench_.chosen_cpus(), clock_,
+                      [&](std::size_t thread) { work(thread, times); });
+}
+
+// The clock stops before the last pass, for the output to be poisoned. So what is compared with the
+// reference was written under the timer.
+Elapsed TimedCase::run_checked(Passes& passes, std::uint64_t times, const Work& work) {
   Elapsed total;
-  for (const std::uint64_t count : {messages - 1, std::uint64_t{1}}) {
-    if (count == 0) continue;
-    for (Trial& trial : trials) trial.prepare();
-    const Elapsed part = run_together(trials, count);
-    total = {total.wall + part.wall, total.cpu + part.cpu};
-  }
-  for (const Trial& trial : trials) trial.check();
+  if (times > 1) total += run_unchecked(passes, times - 1, work);
+  total += run_unchecked(passes, 1, work);
+  // At once, while the core is still at the rate that it chose for this work.
+  if (case_.capabilities().runs_in_caller) core_hz_ = clock_.core_hz();
+  for (const Pass& pass : passes) pass.check();
   return total;
+}
+
+// Grows the batch until it is long enough, and gives that last run.
+Elapsed TimedCase::find_batch(Passes& passes) {
+  batch_passes_ = 1;
+  batch_seconds_ = options_.min_seconds;
+  Elapsed last = run_checked(passes, 1, plain_work(passes));
+  // That was the warm-up. If it alone is past the limit, warmth no longer matters.
+  if (last.wall > options_.max_seconds) return last;
+
+  if (passes.size() > 1) {
+    const double start_up =
+        run_together(passes.size(), bench_.chosen_cpus(), clock_, [](std::size_t) {}).wall;
+    const double wanted = std::min(batch_over_start_up * start_up, options_.max_seconds / 4);
+    batch_seconds_ = std::max(batch_seconds_, wanted);
+  }
+  // A batch is judged at the best pace seen, so that a run that was held up does not end the
+  // search.
+  double best_pace = last.wall;
+  batch_passes_ = run_until_long_enough(
+      [&](std::uint64_t times) {
+        last = run_checked(passes, times, plain_work(passes));
+        best_pace = std::min(best_pace, last.wall / static_cast<double>(times));
+        return best_pace > 0 ? best_pace * static_cast<double>(times) : last.wall;
+      },
+      batch_seconds_);
+  batch_seconds_ = std::min(batch_seconds_, last.wall);
+  return last;
+}
+
+Elapsed TimedCase::run_batch(Passes& passes) {
+  // The cases that ran since this one's last turn have left the caches in their own state.
+  if (batch_passes_ > 1) run_unchecked(passes, (batch_passes_ + 3) / 4, plain_work(passes));
+  Elapsed last;
+  run_again(
+      [&](std::uint64_t times) {
+        last = run_checked(passes, times, plain_work(passes));
+        return last.wall;
+      },
+      batch_passes_);
+  return last;
+}
+
+// It is, if the machine was slow all through the search for it.
+bool TimedCase::is_too_short(const Elapsed& batch) const { return batch.wall < batch_seconds_ / 3; }
+
+void TimedCase::record(const Elapsed& batch) {
+  if (!(batch.wall > 0)) throw Error("the clock did not advance; raise --min-time");
+  const auto times = static_cast<double>(batch_passes_);
+  Sample sample{.seconds = batch.wall / times,
+                .cpu_seconds = batch.cpu / times / static_cast<double>(feeds_.size()),
+                .counted_cycles = {},
+                .estimated_cycles = batch.first_busy * core_hz_ / times,
+                .core_hz = core_hz_};
+  if (batch.first_cycles > 0) sample.counted_cycles = *batch.first_cycles / times;
+  samples_.push_back(sample);
+  conditions_.observe(batch, bench_.throttle_flags());
+}
+
+// In a run of its own, so that reading the clock at each burst does not lower the rate.
+void TimedCase::time_bursts(Passes& passes) {
+  const std::size_t bursts = passes[0].shape().bursts();
+  if (bursts == 1 && batch_passes_ == 1 && passes.size() == 1) {
+    return burst_seconds_.push_back(samples_.back().seconds);  // that sample was one burst
+  }
+  if (burst_seconds_.size() >= enough_bursts || samples_.back().seconds > options_.max_seconds) {
+    return;
+  }
+  const std::uint64_t times =
+      std::min((batch_passes_ + 3) / 4, (bursts_in_a_repetition + bursts - 1) / bursts);
+  std::vector<std::vector<double>> seconds(passes.size());
+  for (std::vector<double>& own : seconds) own.reserve(times * bursts);
+  run_checked(passes, times, [&](std::size_t thread, std::uint64_t left) {
+    for (; left > 0; --left) {
+      for (std::size_t index = 0; index < bursts; ++index) {
+        const double called = clock_.wall();
+        feeds_[thread]->run_burst(passes[thread], index);
+        seconds[thread].push_back(clock_.wall() - called);
+      }
+    }
+  });
+  for (const std::vector<double>& own : seconds) {
+    burst_seconds_.insert(burst_seconds_.end(), own.begin(), own.end());
+  }
+}
+
+void TimedCase::profile(Pass& pass) {
+  // A CPU has no kernel time to find, so it is profiled only where one more pass is cheap.
+  if (case_.capabilities().runs_in_caller && batch_passes_ == 1) return;
+  feeds_[0]->prepare(pass);
+  CostSum costs;
+  for (std::size_t index = 0; index < pass.shape().bursts(); ++index) {
+    costs.add(feeds_[0]->profile_burst(pass, index));
+  }
+  pass.check();
+  profiles_.push_back(costs.total());
+}
+
+// In a run of its own too, since an energy counter moves in steps far longer than a batch.
+void TimedCase::measure_energy(Passes& passes) {
+  const double pass_seconds = median(each(&Sample::seconds));
+  if (case_.series->probed->device.timing != Timing::measured) return;
+  const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(case_.target());
+  if (!meter || pass_seconds > options_.max_seconds) return;
+  const std::optional<double> idle_watts = bench_.idle_watts(*meter);
+
+  const auto times = static_cast<std::uint64_t>(std::ceil(meter->least_seconds() / pass_seconds));
+  const Work work = plain_work(passes);
+  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i]->prepare(passes[i]);
+  const std::optional<double> joules = meter->joules_during([&] {
+    run_together(passes.size(), bench_.chosen_cpus(), clock_,
+                 [&](std::size_t thread) { work(thread, times); });
+  });
+  // Some virtual machines have a counter that never moves.
+  if (!(joules > 0) || !idle_watts) return;
+  energy_ = {*joules / static_cast<double>(times * passes.size()), meter->name(), *idle_watts};
 }
 
 bool TimedCase::wants_more() const {
@@ -134,65 +206,81 @@ bool TimedCase::wants_more() const {
   return std::ssize(samples_) < options_.repetitions && spent_seconds_ < limit;
 }
 
-bool TimedCase::repeat(const std::vector<Lane>& lanes) {
+bool TimedCase::repeat(Passes& passes) {
   if (!wants_more()) return false;
   const double began = clock_.wall();
-  std::vector<Trial> trials;
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    trials.emplace_back(*contexts_[i], lanes[i].workload, lanes[i].output,
-                        Trial::Options{in_place(*case_.series), rekeys(*case_.series)});
-  }
-  restores_input_ = trials[0].restores_input_in_loop();
+  restores_input_ = passes[0].needs_restoring();
 
-  Elapsed last;
-  const Batch batch = [&](std::uint64_t messages) {
-    last = run_checked_batch(trials, messages);
-    return last.wall;
-  };
-  if (!samples_.empty()) {
-    // The cases that ran since this one's last turn have left the caches in their own state.
-    if (messages_ > 1) {
-      for (Trial& trial : trials) trial.prepare();
-      run_together(trials, (messages_ + 3) / 4);
-    }
-    run_again(batch, messages_);
-  } else {
-    // The warm-up. If it alone is past the limit, warmth no longer matters and it is the sample.
-    messages_ =
-        batch(1) > options_.max_seconds ? 1 : run_until_long_enough(batch, options_.min_seconds);
+  Elapsed batch = samples_.empty() ? find_batch(passes) : run_batch(passes);
+  if (!samples_.empty() && is_too_short(batch)) {
+    samples_.clear();
+    burst_seconds_.clear();
+    batch = find_batch(passes);
   }
-  if (!(last.wall > 0)) throw Error("the clock did not advance; raise --min-time");
-  const auto messages = static_cast<double>(messages_);
-  samples_.push_back(last.wall / messages);
-  cpu_samples_.push_back(last.cpu / messages / static_cast<double>(lanes.size()));
-
-  // A CPU has no kernel time to find, so it is profiled only where one more message is cheap.
-  const bool on_cpu = case_.series->probed->target.backend->info().on_cpu;
-  if (case_.cipher.streams() && (!on_cpu || messages_ > 1)) {
-    trials[0].prepare();
-    profiles_.push_back(trials[0].profile());
-    trials[0].check();
-  }
+  record(batch);
+  time_bursts(passes);
+  profile(passes[0]);
   spent_seconds_ += clock_.wall() - began;
+
+  if (!wants_more()) measure_energy(passes);
   if (samples_.size() == 1 || !wants_more()) {
-    for (const Lane& lane : lanes) lane.workload.check_input();
+    for (const Pass& pass : passes) pass.check_input();
   }
   return true;
 }
 
+std::vector<double> TimedCase::each(double Sample::*figure) const {
+  std::vector<double> figures;
+  figures.reserve(samples_.size());
+  for (const Sample& sample : samples_) figures.push_back(sample.*figure);
+  return figures;
+}
+
+std::optional<CyclesPerByte> TimedCase::cycles_per_byte(const Cost& cost) const {
+  using enum CyclesPerByte::Source;
+  const auto per_byte = [&](double cycles, CyclesPerByte::Source source) {
+    return CyclesPerByte{cycles / static_cast<double>(case_.load->bytes), source};
+  };
+  if (case_.series->probed->device.timing != Timing::measured) return std::nullopt;
+  if (!case_.capabilities().runs_in_caller) {
+    if (cost.cycles) return per_byte(static_cast<double>(*cost.cycles), counter);
+    if (!cost.kernel_seconds || !cost.clock_hz) return std::nullopt;
+    return per_byte(*cost.kernel_seconds * *cost.clock_hz, estimated);
+  }
+  std::vector<double> counted;
+  for (const Sample& sample : samples_) {
+    if (sample.counted_cycles) counted.push_back(*sample.counted_cycles);
+  }
+  if (counted.size() == samples_.size()) return per_byte(median(counted), counter);
+  return per_byte(median(each(&Sample::estimated_cycles)), estimated);
+}
+
 Outcome TimedCase::outcome() const {
-  const ProbedTarget& probed = *case_.series->probed;
-  Outcome outcome{{}, probed.device.timing, case_.bytes, messages_, samples_, typical(profiles_)};
-  outcome.cost.seconds = median(samples_);
-  outcome.cost.cpu_seconds = median(cpu_samples_);
-  outcome.cost.setup_seconds = setup_seconds_;
-  if (probed.target.backend->info().on_cpu) outcome.cost.kernel_seconds = outcome.cost.seconds;
-  outcome.add_note(outcome.cost.note);
+  Outcome outcome{.verdict = {},
+                  .timing = case_.series->probed->device.timing,
+                  .verified_bytes = case_.load->bytes,
+                  .passes = batch_passes_,
+                  .samples = each(&Sample::seconds),
+                  .cost = typical_profile(profiles_),
+                  .energy = energy_};
+  Cost& cost = outcome.cost;
+  cost.seconds = median(outcome.samples);
+  cost.cpu_seconds = median(each(&Sample::cpu_seconds));
+  cost.setup_seconds = setup_seconds_;
+  outcome.set_latencies(burst_seconds_);
+  outcome.cycles_per_byte = cycles_per_byte(cost);
+  if (case_.capabilities().runs_in_caller) {
+    cost.kernel_seconds = cost.seconds;
+    if (outcome.cycles_per_byte) cost.clock_hz = median(each(&Sample::core_hz));
+  }
+
+  outcome.add_note(cost.note);
   if (std::ssize(samples_) < options_.repetitions) {
     outcome.add_note(fmt::format("stopped after {} of {} repetitions; raise --max-time for more",
                                  samples_.size(), options_.repetitions));
   }
   if (restores_input_) outcome.add_note("includes copying the ciphertext back for each message");
+  conditions_.report(outcome);
   return outcome;
 }
 

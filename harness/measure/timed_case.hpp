@@ -3,56 +3,76 @@
 #include <memory>
 #include <vector>
 
-#include "check/trial.hpp"
-#include "measure/clock.hpp"
-#include "measure/outcome.hpp"
+#include "check/feed.hpp"
+#include "measure/bench.hpp"
+#include "measure/conditions.hpp"
 
 namespace aesbench {
 
-// The buffers of one thread. Cases that take turns share them.
-struct Lane {
-  Lane(const WorkloadShape& shape, Reference reference, Context* context)
-      : workload(shape, reference, context), output(shape.bytes, context) {}
-
-  Workload workload;
-  GuardedBuffer output;
-};
+// A pass for each thread. Cases that take turns share them.
+using Passes = std::vector<Pass>;
 
 // A case under a real clock, advanced one repetition at a time. Every method may throw.
 class TimedCase {
  public:
-  // Opens a context for each thread.
-  TimedCase(const Case& what, const MeasureOptions& options, const Clock& clock);
+  // Opens the keys for each thread.
+  TimedCase(const Case& what, Bench& bench);
 
   // Makes buffers that suit this case's device. They may not outlive it.
-  std::vector<Lane> make_lanes(Reference reference) const;
+  Passes make_passes(Reference reference) const;
 
   // Adds one sample, unless there are enough. Returns whether it ran anything.
-  bool repeat(const std::vector<Lane>& lanes);
+  bool repeat(Passes& passes);
 
   Outcome outcome() const;
 
  private:
-  struct Elapsed {
-    double wall = 0;
-    double cpu = 0;
+  // Runs a thread's pass so many times.
+  using Work = std::function<void(std::size_t thread, std::uint64_t times)>;
+
+  // For one pass.
+  struct Sample {
+    double seconds = 0;
+    double cpu_seconds = 0;
+    std::optional<double> counted_cycles;
+    double estimated_cycles = 0;
+    double core_hz = 0;
   };
 
-  Elapsed run_together(std::vector<Trial>& trials, std::uint64_t messages) const;
-  Elapsed run_checked_batch(std::vector<Trial>& trials, std::uint64_t messages) const;
+  Work plain_work(Passes& passes) const;
+  Elapsed run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const;
+  Elapsed run_checked(Passes& passes, std::uint64_t times, const Work& work);
+
+  Elapsed find_batch(Passes& passes);
+  Elapsed run_batch(Passes& passes);
+  bool is_too_short(const Elapsed& batch) const;
+  void record(const Elapsed& batch);
+  void time_bursts(Passes& passes);
+  void profile(Pass& pass);
+  void measure_energy(Passes& passes);
   bool wants_more() const;
 
+  std::vector<double> each(double Sample::*figure) const;
+  std::optional<CyclesPerByte> cycles_per_byte(const Cost& cost) const;
+
   Case case_;
+  Bench& bench_;
   const MeasureOptions& options_;
   const Clock& clock_;
-  std::vector<std::unique_ptr<Context>> contexts_;
+  std::vector<std::unique_ptr<Feed>> feeds_;
   double setup_seconds_ = 0;
   double spent_seconds_ = 0;
-  std::uint64_t messages_ = 0;
   bool restores_input_ = false;
-  std::vector<double> samples_;
-  std::vector<double> cpu_samples_;
+
+  std::uint64_t batch_passes_ = 0;
+  double batch_seconds_ = 0;  // what that batch is meant to last, at the least
+  double core_hz_ = 0;        // just after the last checked run
+
+  std::vector<Sample> samples_;
+  std::vector<double> burst_seconds_;
   std::vector<Cost> profiles_;
+  std::optional<Energy> energy_;
+  Conditions conditions_;
 };
 
 }  // namespace aesbench

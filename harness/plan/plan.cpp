@@ -3,55 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "api/sizes.hpp"
 #include "api/text.hpp"
+#include "check/pass.hpp"
 
 namespace aesbench {
 namespace {
 
+using Words = std::vector<std::string>;
+
 constexpr unsigned max_threads = 1024;
-// Input, output and the reference's output.
-constexpr unsigned buffers_per_message = 3;
+
+Words given_or(const Words& given, const char* otherwise) {
+  return given.empty() ? Words{otherwise} : given;
+}
 
 template <typename Value>
 void add_once(std::vector<Value>& values, Value value) {
   if (std::find(values.begin(), values.end(), value) == values.end()) values.push_back(value);
-}
-
-std::set<std::uint64_t> parse_sizes(const std::vector<std::string>& options) {
-  std::set<std::uint64_t> sizes;
-  for (const std::string& item : list_items(options)) {
-    if (item.size() >= 3 && item[0] == '0' && item.find_first_not_of("0123456789") >= 3) {
-      throw InputError(fmt::format(
-          "size '{}' looks like part of a larger number; commas separate sizes, so leave them out "
-          "of numbers",
-          item));
-    }
-    for (const std::uint64_t size : parse_size_range(item)) sizes.insert(size);
-    check_case_count(static_cast<double>(sizes.size()));
-  }
-  return sizes;
-}
-
-std::set<unsigned> parse_threads(const std::vector<std::string>& options) {
-  const auto refuse = [](const std::string& item) {
-    return InputError(
-        fmt::format("--threads takes counts from 1 to {}, not '{}'", max_threads, item));
-  };
-  std::set<unsigned> counts;
-  for (const std::string& item : list_items(options)) {
-    std::vector<std::uint64_t> range;
-    try {
-      range = parse_size_range(item);
-    } catch (const InputError&) {
-      throw refuse(item);
-    }
-    if (range.back() > max_threads) throw refuse(item);
-    counts.insert(range.begin(), range.end());
-  }
-  return counts;
 }
 
 struct Shard {
@@ -71,21 +41,52 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
-void check_memory(std::uint64_t bytes, unsigned threads, std::uint64_t memory_bytes) {
-  const std::uint64_t largest = memory_bytes / buffers_per_message / threads;
-  if (bytes > largest) {
-    throw InputError(fmt::format(
-        "size '{}' is past this machine's memory: each of {} thread(s) needs {} buffers of it; use "
-        "at most {} MiB",
-        format_size(bytes), threads, buffers_per_message, largest >> 20));
+// Those of --cipher; or else each workload's own, and for --sizes the usual one.
+std::vector<Cipher> ciphers_of(const PlanOptions& options, const std::vector<Load>& loads) {
+  if (!options.ciphers.empty() || options.workloads.empty()) {
+    return parse_ciphers(given_or(options.ciphers, "aes-128-ecb"));
+  }
+  std::vector<Cipher> ciphers;
+  for (const Load& load : loads) add_once(ciphers, load.workload->cipher);
+  return ciphers;
+}
+
+// Beside other ciphers, XTS only gives `unsupported` rows.
+void refuse_hopeless_xts(const std::vector<Cipher>& ciphers, const std::vector<Load>& loads) {
+  const auto is_xts = [](Cipher cipher) { return cipher.mode == Mode::xts; };
+  if (!std::all_of(ciphers.begin(), ciphers.end(), is_xts)) return;
+  for (const Load& load : loads) {
+    if (const std::string why = load.unfit_for_xts(); !why.empty()) throw InputError(why);
   }
 }
 
-}  // namespace
-
-std::size_t Case::message_bytes() const {
-  return cipher.whole_blocks() ? (bytes + block_bytes - 1) / block_bytes * block_bytes : bytes;
+std::uint64_t most_gcm_header_bytes(const std::vector<Settings>& messages) {
+  std::int64_t most = 0;
+  for (const Settings& message : messages) {
+    most = std::max(most, message.integer("gcm_iv") + message.integer("gcm_aad"));
+  }
+  return most;
 }
+
+void check_memory(const Load& load, std::uint64_t header_bytes, std::uint64_t threads,
+                  std::uint64_t memory_bytes) {
+  if (load.is_plain()) {
+    const std::uint64_t largest = memory_bytes / Pass::buffers / threads;
+    if (load.bytes <= largest) return;
+    throw InputError(fmt::format(
+        "size '{}' is past this machine's memory: each of {} thread(s) needs {} buffers of it; use "
+        "at most {} MiB",
+        load.label(), threads, Pass::buffers, largest >> 20));
+  }
+  const std::uint64_t needed = load.pass_memory(header_bytes);
+  if (needed <= memory_bytes / threads) return;
+  throw InputError(fmt::format(
+      "a pass of {} is past this machine's memory: its {} messages need {} MiB for each of {} "
+      "thread(s), and there are {} MiB; use fewer or shorter messages",
+      load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
+}
+
+}  // namespace
 
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options) {
   std::vector<Cipher> ciphers;
@@ -122,36 +123,46 @@ std::vector<ProbedTarget> resolve_targets(const Backends& backends,
   return probe_targets(selected);
 }
 
-Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes) {
-  const auto sizes = parse_sizes(options.sizes);
-  const auto ciphers = parse_ciphers(options.ciphers);
-  const auto directions = parse_directions(options.directions);
-  const auto thread_counts = parse_threads(options.threads);
+Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes)
+    : loads(plan_loads(options)) {
+  const Words backend_names = given_or(options.backends, "all");
+  const auto ciphers = ciphers_of(options, loads);
+  const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();
+  const auto directions = parse_directions(given_or(options.directions, "encrypt"));
+  const auto thread_counts = parse_counts("--threads", given_or(options.threads, "1"), max_threads);
   const Shard shard = parse_shard(options.shard);
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
-  check_memory(*sizes.rbegin(), *thread_counts.rbegin(), memory_bytes);
+
+  if (!options.workloads.empty()) refuse_hopeless_xts(ciphers, loads);
+  const std::uint64_t header_bytes = most_gcm_header_bytes(messages);
+  for (const Load& load : loads) {
+    check_memory(load, header_bytes, thread_counts.back(), memory_bytes);
+  }
   double count = 1;
   for (const std::size_t factor :
-       {sizes.size(), ciphers.size(), directions.size(), thread_counts.size(), messages.size(),
-        select_targets(backends, options.backends, assignments).size()}) {
+       {loads.size(), own_ciphers ? 1 : ciphers.size(), directions.size(), thread_counts.size(),
+        messages.size(), select_targets(backends, backend_names, assignments).size()}) {
     count *= static_cast<double>(factor);
   }
   check_case_count(count);
 
-  targets = resolve_targets(backends, options.backends, assignments);
+  targets = resolve_targets(backends, backend_names, assignments);
   for (const Settings& message : messages) {
-    for (const unsigned threads : thread_counts) {
-      for (const ProbedTarget& probed : targets) series.push_back({&probed, message, threads});
+    for (const std::uint64_t threads : thread_counts) {
+      for (const ProbedTarget& probed : targets) {
+        series.push_back({&probed, message, static_cast<unsigned>(threads)});
+      }
     }
   }
   // Whole lines go to a shard, so that the series of one line are still measured side by side.
   std::uint64_t line = 0;
   for (const Cipher cipher : ciphers) {
     for (const Direction direction : directions) {
-      for (const std::uint64_t bytes : sizes) {
+      for (const Load& load : loads) {
+        if (own_ciphers && load.workload->cipher != cipher) continue;
         if (line++ % shard.count != shard.index - 1) continue;
-        for (const Series& column : series) cases.push_back({&column, cipher, direction, bytes});
+        for (const Series& column : series) cases.push_back({&column, cipher, direction, &load});
       }
     }
   }

@@ -3,35 +3,27 @@
 #include <string>
 #include <vector>
 
+#include "plan/load.hpp"
 #include "plan/series.hpp"
 
 namespace aesbench {
-
-// The options that multiply into cases, as the user typed them.
-struct PlanOptions {
-  std::vector<std::string> backends = {"all"};
-  std::vector<std::string> sizes = {"16..2^27"};
-  std::vector<std::string> ciphers = {"aes-128-ecb"};
-  std::vector<std::string> directions = {"encrypt"};
-  std::vector<std::string> threads = {"1"};
-  std::vector<std::string> settings = {};
-  std::string shard = "1/1";
-};
 
 struct Case {
   const Series* series = nullptr;
   Cipher cipher;
   Direction direction = Direction::encrypt;
-  std::uint64_t bytes = 0;
+  const Load* load = nullptr;
 
-  // ECB and CBC round up to a block.
-  std::size_t message_bytes() const;
+  const Target& target() const { return series->probed->target; }
+  const Capabilities& capabilities() const { return target().backend->capabilities(); }
+
   bool same_line(const Case& other) const {
-    return cipher == other.cipher && direction == other.direction && bytes == other.bytes;
+    return cipher == other.cipher && direction == other.direction && load == other.load;
   }
 };
 
-// Cases point into the series, and those into the targets, so a plan stays where it was made.
+// Cases point into the loads and series, and those into the targets, so a plan stays where it was
+// made.
 struct Plan {
   // Throws InputError, before any work.
   Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes);
@@ -40,7 +32,8 @@ struct Plan {
 
   std::vector<ProbedTarget> targets;
   std::vector<Series> series;
-  std::vector<Case> cases;  // by cipher, direction, size, then series
+  std::vector<Load> loads;
+  std::vector<Case> cases;  // by cipher, direction, load, then series
 };
 
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options);

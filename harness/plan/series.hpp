@@ -41,6 +41,8 @@ struct Series {
   Settings message;
   unsigned threads = 1;
 
+  bool in_place() const { return message.text("in_place") == "on"; }
+  bool rekeys() const { return message.text("key_setup") == "inside"; }
   std::vector<std::string> setting_pairs() const;
 };
 

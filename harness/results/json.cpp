@@ -16,13 +16,13 @@ std::string dump(const Json& value) {
 }
 
 // The keys that Google Benchmark's tools expect, then our columns.
-Json benchmark_entry(const Row& row, std::size_t index) {
+Json benchmark_entry(const ResultRow& row, std::size_t index) {
   const auto nanoseconds = [&](const char* column) {
     const auto seconds = row.number(column);
     return seconds ? Json(*seconds * 1e9) : Json();
   };
-  Json entry = {{"name", row.identity()},         {"family_index", index},
-                {"per_family_instance_index", 0}, {"run_name", row.identity()},
+  Json entry = {{"name", identity(row)},          {"family_index", index},
+                {"per_family_instance_index", 0}, {"run_name", identity(row)},
                 {"run_type", "iteration"},        {"repetitions", 1},
                 {"repetition_index", 0}};
   if (row["status"] == "ok") {
@@ -30,6 +30,11 @@ Json benchmark_entry(const Row& row, std::size_t index) {
     entry["cpu_time"] = nanoseconds(row["cpu_seconds"].empty() ? "seconds" : "cpu_seconds");
     entry["time_unit"] = "ns";
   } else {
+    // Google's compare.py wants times from every entry but an aggregate in another unit. A time of
+    // zero would show there as a great gain.
+    entry["run_type"] = "aggregate";
+    entry["aggregate_name"] = row["status"];
+    entry["time_unit"] = nullptr;
     entry["error_occurred"] = true;
     entry["error_message"] = row["note"];
   }
@@ -45,6 +50,15 @@ Json benchmark_entry(const Row& row, std::size_t index) {
   return entry;
 }
 
+ResultRow row_from(const Json& entry) {
+  return stored_row([&](std::string_view name) -> std::optional<std::string> {
+    const auto value = entry.find(std::string(name));
+    if (value == entry.end()) return std::nullopt;
+    if (value->is_null()) return "";
+    return value->is_string() ? value->get<std::string>() : dump(*value);
+  });
+}
+
 class JsonWriter final : public Writer {
   std::string opening() const override {
     const Json context = {{"date", utc_now()},
@@ -56,7 +70,7 @@ class JsonWriter final : public Writer {
                           {"versions", harness_versions()}};
     return fmt::format("{{\n\"context\": {},\n\"benchmarks\": [", dump(context));
   }
-  std::string add(const Row& row, const Case*) override {
+  std::string add(const ResultRow& row, const Case*) override {
     const char* separator = count_ == 0 ? "\n" : ",\n";
     return separator + dump(benchmark_entry(row, count_++));
   }
@@ -69,25 +83,34 @@ class JsonWriter final : public Writer {
 
 std::unique_ptr<Writer> json_writer() { return std::make_unique<JsonWriter>(); }
 
-std::vector<Row> read_json(const std::string& text, const std::string& name) {
-  std::vector<Row> rows;
-  if (text.empty()) return rows;
+void read_json(InputFile& file, const VisitRow& visit) {
+  if (file.head().empty()) return;
+  const auto refusal = [&](const std::string& why) {
+    return InputError(fmt::format(
+        "{}: not a result file as aesbench writes it: {}; name a new --output", file.name(), why));
+  };
+  // Each entry is dropped once it is read, so the document never stands in memory whole.
+  constexpr int entry_depth = 2;
+  std::size_t number = 0;
+  const auto on_event = [&](int depth, Json::parse_event_t event, const Json& entry) {
+    if (depth != entry_depth || event != Json::parse_event_t::object_end) return true;
+    ++number;
+    ResultRow row;
+    try {
+      row = row_from(entry);
+    } catch (const InputError& error) {
+      throw refusal(fmt::format("in benchmark {}, {}", number, error.what()));
+    }
+    visit(std::move(row));
+    return false;
+  };
   try {
-    const Json document = Json::parse(text);
-    for (const Json& entry : document.at("benchmarks")) {
-      Row& row = rows.emplace_back();
-      for (const Column& column : columns()) {
-        const Json& value = entry.at(std::string(column.name));
-        row.cells.push_back(value.is_null()     ? ""
-                            : value.is_string() ? value.get<std::string>()
-                                                : dump(value));
-      }
+    if (Json::parse(file.stream(), on_event).at("benchmarks") != Json::array()) {
+      throw refusal("`benchmarks` is not a list of rows");
     }
   } catch (const Json::exception& error) {
-    throw InputError(
-        fmt::format("{}: not a result file as aesbench writes it: {}", name, error.what()));
+    throw refusal(error.what());
   }
-  return rows;
 }
 
 }  // namespace aesbench

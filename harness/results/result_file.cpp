@@ -13,6 +13,8 @@ namespace aesbench {
 
 namespace fs = std::filesystem;
 
+constexpr std::uint64_t max_resumed_bytes = 1 << 30;
+
 Format format_of_file(const std::string& name) {
   const std::string extension = lower(fs::path(name).extension().string());
   if (extension == ".csv") return Format::csv;
@@ -23,47 +25,55 @@ Format format_of_file(const std::string& name) {
       fmt::format("cannot tell the format of '{}'; end it in .csv, .json, .md or .txt", name));
 }
 
-std::unique_ptr<Writer> make_writer(Format format, const Plan& plan) {
+std::unique_ptr<Writer> make_writer(Format format, const Plan& plan, Unit unit) {
   if (format == Format::csv) return csv_writer();
   if (format == Format::json) return json_writer();
-  return table_writer(plan, format == Format::markdown);
+  return table_writer(plan, unit, format == Format::markdown);
 }
 
-std::vector<Row> read_earlier_rows(const std::string& name) {
+void read_earlier_rows(const std::string& name, const VisitRow& visit) {
   const Format format = format_of_file(name);
   if (format != Format::csv && format != Format::json) {
     throw InputError(fmt::format("cannot resume from '{}'; use a .csv or .json file", name));
   }
-  if (!fs::exists(name)) return {};
-  auto rows = (format == Format::csv ? read_csv : read_json)(read_text_file(name, 1 << 30), name);
-  for (const Row& row : rows) {
-    if (row.number("format") != result_format) {
-      throw InputError(fmt::format("{}: its format is '{}', and this aesbench writes format {}",
-                                   name, row["format"], result_format));
-    }
-  }
-  return rows;
+  if (!fs::exists(name)) return;
+  InputFile file(name);
+  file.check_size(max_resumed_bytes);
+  format == Format::csv ? read_csv(file, visit) : read_json(file, visit);
 }
 
-ResultFile::ResultFile(std::string name, std::unique_ptr<Writer> writer,
-                       const std::vector<Row>& kept_rows, bool keeps_all)
-    : name_(std::move(name)), writer_(std::move(writer)), keeps_all_(keeps_all) {
+ResultFile::ResultFile(std::string name, std::unique_ptr<Writer> writer, Use use)
+    : name_(std::move(name)), writer_(std::move(writer)) {
   if (std::error_code ignored; fs::is_other(name_, ignored)) {
     throw InputError(
         fmt::format("'{}' is not a plain file; use --format to write a stream", name_));
   }
+  if (use == Use::real) lock_.emplace(name_);
   draft_.emplace(name_);
-  std::string text = writer_->opening();
-  for (const Row& row : kept_rows) text += writer_->add(row, nullptr);
+  write_to_draft(writer_->opening());
+}
+
+void ResultFile::write_to_draft(const std::string& text) {
   draft_->write(text);
-  rows_end_ = text.size();
+  rows_end_ += text.size();
+}
+
+void ResultFile::take_over(const std::function<bool(const ResultRow&)>& keep) {
+  keeps_all_ = true;
+  read_earlier_rows(name_, [&](const ResultRow& row) {
+    if (keep(row)) {
+      write_to_draft(writer_->add(row, nullptr));
+    } else {
+      keeps_all_ = false;
+    }
+  });
 }
 
 ResultFile::~ResultFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-void ResultFile::add(const Row& row, const Case& what) {
+void ResultFile::add(const ResultRow& row, const Case& what) {
   const std::string text = writer_->add(row, &what);
   draft_ ? replace_earlier_file(text) : append(text);
   rows_end_ += text.size();

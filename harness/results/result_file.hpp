@@ -6,44 +6,52 @@
 #include <vector>
 
 #include "results/writer.hpp"
+#include "system/file_lock.hpp"
 #include "system/files.hpp"
 
 namespace aesbench {
 
 // By extension. Throws InputError for an unknown one.
 Format format_of_file(const std::string& name);
-std::unique_ptr<Writer> make_writer(Format format, const Plan& plan);
+std::unique_ptr<Writer> make_writer(Format format, const Plan& plan, Unit unit = Unit::bytes);
 
-// The rows of an earlier run, or none if there is no such file.
-std::vector<Row> read_earlier_rows(const std::string& name);
+// The rows of an earlier run, if there is such a file.
+void read_earlier_rows(const std::string& name, const VisitRow& visit);
 
 // A file that is a whole document after each row. An earlier file of its name stands until the
 // first row, and is then kept as NAME.previous until a run with figures finishes.
 class ResultFile {
  public:
-  // Throws InputError at once if the file cannot be written. It will begin with `kept_rows`; if
-  // those are all that the earlier file holds, no copy of it is needed.
-  ResultFile(std::string name, std::unique_ptr<Writer> writer, const std::vector<Row>& kept_rows,
-             bool keeps_all);
+  // A trial adds no row, so it may go on beside a real run.
+  enum class Use { real, trial };
+
+  // Throws InputError at once if the file cannot be written, or another run is writing it.
+  ResultFile(std::string name, std::unique_ptr<Writer> writer, Use use);
   ResultFile(const ResultFile&) = delete;
   ResultFile& operator=(const ResultFile&) = delete;
   ~ResultFile();
 
-  void add(const Row& row, const Case& what);
+  // Before add(): begins the file with those rows of the earlier one that `keep` accepts. If that
+  // is all of them, no copy of it is needed.
+  void take_over(const std::function<bool(const ResultRow&)>& keep);
+
+  void add(const ResultRow& row, const Case& what);
   void finish();
 
   // What to tell the user if the run ends here.
   std::string state() const;
 
  private:
+  void write_to_draft(const std::string& text);
   void replace_earlier_file(const std::string& text);
   void append(const std::string& text);
 
   std::string name_;
   std::unique_ptr<Writer> writer_;
+  std::optional<FileLock> lock_;
   std::optional<NewFile> draft_;
   std::string earlier_copy_;
-  bool keeps_all_;
+  bool keeps_all_ = false;
   bool has_figures_ = false;
   int descriptor_ = -1;
   std::uint64_t rows_end_ = 0;

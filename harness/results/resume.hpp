@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "results/row.hpp"
@@ -8,13 +10,27 @@
 namespace aesbench {
 
 // What --resume takes over from an earlier run.
-struct Resumption {
-  // A case runs again if it was unavailable, or extrapolated where `exact` is wanted. Throws
-  // InputError if a measured row of the plan comes from another machine.
-  Resumption(const Plan& plan, const std::vector<Row>& earlier, bool exact);
+class Resumption {
+ public:
+  Resumption(const Plan& plan, bool exact);
 
-  std::vector<Row> kept;
-  std::vector<std::optional<std::size_t>> row_of_case;  // an index into `kept`
+  // Whether an earlier row stays. Its case runs again if it was unavailable, is extrapolated where
+  // `exact` is wanted, or came from another program, model, library or method. Throws InputError
+  // if a timed row of the plan comes from another machine, or from under another mask.
+  bool keep(const ResultRow& row);
+
+  // The row that stands for a case, or null if the case is still to run.
+  const ResultRow* row_of_case(std::size_t index) const;
+
+  // The pairs of `versions` for whose sake rows were dropped.
+  const std::set<std::string>& changes() const { return changes_; }
+
+ private:
+  const Plan& plan_;
+  bool exact_;
+  std::map<std::string, std::size_t> case_of_identity_;
+  std::map<std::size_t, ResultRow> rows_;
+  std::set<std::string> changes_;
 };
 
 }  // namespace aesbench

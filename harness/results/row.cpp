@@ -3,93 +3,62 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 
-#include "measure/statistics.hpp"
-#include "system/host.hpp"
+#include "api/text.hpp"
 
 namespace aesbench {
 namespace {
 
-using C = const Case&;
-using O = const Outcome&;
-
-bool ok(O outcome) { return outcome.verdict.status == Status::ok; }
-
-template <typename Number>
-std::string cell(const std::optional<Number>& value) {
-  return value ? fmt::to_string(*value) : "";
+void check_cell(const Column& column, const std::string& cell) {
+  if (cell.empty() || column.type == Column::Type::text) return;
+  const bool digits = cell.find_first_not_of("0123456789") == std::string::npos &&
+                      (cell[0] != '0' || cell.size() == 1);
+  const bool is_number = std::isfinite(parse_decimal(cell).value_or(NAN));
+  if (column.type == Column::Type::count ? digits : is_number) return;
+  throw InputError(
+      fmt::format("`{}` is '{:.40}', which aesbench does not write", column.name, cell));
 }
 
-template <typename Items>
-std::string joined(const Items& items) {
-  return fmt::to_string(fmt::join(items, ";"));
+void check_format(const ResultRow& row) {
+  if (row.number("format") == result_format) return;
+  throw InputError(fmt::format("its format is '{}', and this aesbench writes format {}",
+                               row["format"], result_format));
 }
 
-std::string rate(C what, std::optional<double> seconds) {
-  if (!(seconds > 0)) return "";
-  return fmt::to_string(static_cast<double>(what.bytes) * what.series->threads / *seconds);
-}
-
-std::string rate_bound(C what, O outcome, double Interval::*end) {
-  const auto interval = median_interval(outcome.samples);
-  return interval ? rate(what, *interval.*end) : "";
-}
-
-std::string counters(C, O outcome) {
-  std::vector<std::string> pairs;
-  for (const Counter& counter : outcome.cost.counters) {
-    pairs.push_back(fmt::format("{}={}", counter.name, counter.value));
-  }
-  return joined(pairs);
-}
-
-std::string versions(C what, O) {
-  const std::string& own = what.series->probed->device.versions;
-  return harness_versions() + (own.empty() ? "" : ";" + own);
+// A spreadsheet may round a figure, or take its point for a mark of thousands.
+void check_rate(const ResultRow& row) {
+  if (row["status"] != "ok") return;
+  const auto figure = [&](const char* column) { return row.number(column).value_or(NAN); };
+  const double implied = figure("bytes") * figure("threads") / figure("seconds");
+  if (std::abs(figure("bytes_per_second") / implied - 1) < 1e-4) return;
+  throw InputError(fmt::format("the rate '{}' is not what `bytes`, `threads` and `seconds` give",
+                               row["bytes_per_second"]));
 }
 
 }  // namespace
 
-const std::vector<Column>& columns() {
-  using enum Column::Type;
-  static const std::vector<Column> all = {
-      {"format", number, [](C, O) { return fmt::to_string(result_format); }},
-      {"backend", text, [](C c, O) { return c.series->probed->target.backend->info().name; }},
-      {"kernel", text, [](C c, O) { return c.series->probed->device.kernel; }},
-      {"device", text, [](C c, O) { return c.series->probed->device.name; }},
-      {"cipher", text, [](C c, O) { return to_string(c.cipher); }},
-      {"direction", text, [](C c, O) { return to_string(c.direction); }},
-      {"bytes", number, [](C c, O) { return fmt::to_string(c.bytes); }},
-      {"threads", number, [](C c, O) { return fmt::to_string(c.series->threads); }},
-      {"settings", text, [](C c, O) { return joined(c.series->setting_pairs()); }},
-      {"status", text, [](C, O o) { return to_string(o.verdict.status); }},
-      {"note", text, [](C, O o) { return o.verdict.note; }},
-      {"timing", text, [](C, O o) { return ok(o) ? to_string(o.timing) : ""; }},
-      {"verified_bytes", number,
-       [](C, O o) { return ok(o) ? fmt::to_string(o.verified_bytes) : ""; }},
-      {"seconds", number, [](C, O o) { return cell(o.cost.seconds); }},
-      {"bytes_per_second", number, [](C c, O o) { return rate(c, o.cost.seconds); }},
-      {"ci_low", number, [](C c, O o) { return rate_bound(c, o, &Interval::high); }},
-      {"ci_high", number, [](C c, O o) { return rate_bound(c, o, &Interval::low); }},
-      {"samples", text, [](C, O o) { return joined(o.samples); }},
-      {"kernel_seconds", number, [](C, O o) { return cell(o.cost.kernel_seconds); }},
-      {"kernel_bytes_per_second", number, [](C c, O o) { return rate(c, o.cost.kernel_seconds); }},
-      {"setup_seconds", number, [](C, O o) { return cell(o.cost.setup_seconds); }},
-      {"cpu_seconds", number, [](C, O o) { return cell(o.cost.cpu_seconds); }},
-      {"cycles", number, [](C, O o) { return cell(o.cost.cycles); }},
-      {"clock_hz", number, [](C, O o) { return cell(o.cost.clock_hz); }},
-      {"counters", text, counters},
-      {"host", text, [](C, O) { return host_description(); }},
-      {"versions", text, versions},
-      {"date", text, [](C, O) { return utc_now(); }},
-      {"iterations", number, [](C, O o) { return ok(o) ? fmt::to_string(o.messages) : ""; }},
-  };
-  return all;
+std::vector<std::string> ResultRow::column_names() {
+  std::vector<std::string> names;
+  for (const Column& column : columns()) names.emplace_back(column.name);
+  return names;
 }
 
-Row Row::of(const Case& what, const Outcome& outcome) {
-  Row row;
+const std::string& ResultRow::operator[](std::string_view column) const {
+  const auto& all = columns();
+  const auto named = [&](const Column& known) { return known.name == column; };
+  const auto found = std::find_if(all.begin(), all.end(), named);
+  return cells.at(found != all.end() ? found - all.begin()
+                                     : find_name("column", column, column_names()));
+}
+
+std::optional<double> ResultRow::number(std::string_view column) const {
+  return parse_decimal((*this)[column]);
+}
+
+ResultRow row_of(const Case& what, const Outcome& outcome) {
+  ResultRow row;
+  row.cells.reserve(columns().size());
   for (const Column& column : columns()) {
     std::string text = column.cell(what, outcome);
     // A driver's message may hold line ends or escapes; a row stays one line.
@@ -100,25 +69,40 @@ Row Row::of(const Case& what, const Outcome& outcome) {
   return row;
 }
 
-const std::string& Row::operator[](std::string_view column) const {
-  const auto& all = columns();
-  const auto named = [&](const Column& known) { return known.name == column; };
-  return cells.at(std::find_if(all.begin(), all.end(), named) - all.begin());
+ResultRow stored_row(
+    const std::function<std::optional<std::string>(std::string_view)>& cell_named) {
+  ResultRow row;
+  row.cells.reserve(columns().size());
+  for (const Column& column : columns()) {
+    std::optional<std::string> cell = cell_named(column.name);
+    if (!cell && column.in_older_row == nullptr) {
+      throw InputError(fmt::format("the column `{}` is missing", column.name));
+    }
+    row.cells.push_back(cell ? std::move(*cell) : column.in_older_row(row));
+    if (column.name == "format") check_format(row);
+    check_cell(column, row.cells.back());
+  }
+  check_rate(row);
+  return row;
 }
 
-std::optional<double> Row::number(std::string_view column) const {
-  const std::string& text = (*this)[column];
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+std::string identity(const ResultRow& row) {
+  std::string text = fmt::format("{}:{}/{}/{}/{}/threads:{}", row["backend"], row["kernel"],
+                                 row["cipher"], row["direction"], row["bytes"], row["threads"]);
+  if (!row["workload"].empty()) {
+    text += fmt::format("/workload:{}/keys:{}/burst:{}/messages:{}", row["workload"], row["keys"],
+                        row["burst"], row["messages"]);
+  }
+  return row["settings"].empty() ? text : text + "/" + row["settings"];
 }
 
-std::string Row::identity() const {
-  const Row& row = *this;
-  return fmt::format("{}:{}/{}/{}/{}/threads:{}{}{}", row["backend"], row["kernel"], row["cipher"],
-                     row["direction"], row["bytes"], row["threads"],
-                     row["settings"].empty() ? "" : "/", row["settings"]);
+std::map<std::string, std::string> pairs_of(std::string_view cell) {
+  std::map<std::string, std::string> pairs;
+  for (const std::string& pair : split(cell, ";")) {
+    const std::size_t equals = pair.find('=');
+    if (equals != std::string::npos) pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  return pairs;
 }
 
 }  // namespace aesbench

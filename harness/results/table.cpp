@@ -1,4 +1,4 @@
-// Sizes down and series across, for a terminal or as Markdown.
+// Sizes or workloads down and series across, for a terminal or as Markdown.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,22 +6,17 @@
 #include <set>
 #include <utility>
 
-#include "api/sizes.hpp"
+#include "results/figures.hpp"
 #include "results/writer.hpp"
 
 namespace aesbench {
 namespace {
 
+constexpr std::size_t size_width = 9;
 constexpr std::size_t rate_width = 12;
+constexpr std::size_t latency_width = 13;
+constexpr std::string_view latency_label = "latency p50/p99";
 constexpr std::size_t max_notes = 40;
-
-std::string format_rate(std::optional<double> bytes_per_second) {
-  if (!bytes_per_second) return "";
-  const bool giga = *bytes_per_second >= 999.95e6;
-  const double value = *bytes_per_second / (giga ? 1e9 : 1e6);
-  const int decimals = value >= 99.995 ? 1 : value >= 1 ? 2 : 4;
-  return fmt::format("{:.{}f} {}", value, decimals, giga ? "GB/s" : "MB/s");
-}
 
 // The kernel's name, and whatever else tells the series from the others.
 std::vector<std::string> series_labels(const std::vector<Series>& all) {
@@ -41,16 +36,36 @@ std::vector<std::string> series_labels(const std::vector<Series>& all) {
   return labels;
 }
 
+// Without `part`, and without the "; " that joined it to the rest.
+std::string without(std::string note, const std::string& part) {
+  if (part.empty()) return note;
+  if (note == part) return "";
+  for (const std::string& joined : {"; " + part, part + "; "}) {
+    if (const auto at = note.find(joined); at != note.npos) return note.erase(at, joined.size());
+  }
+  return note;
+}
+
+// Each cell goes out as it comes, so that closing() stays short however wide the table is.
 class TableWriter final : public Writer {
  public:
-  TableWriter(const Plan& plan, bool markdown)
-      : plan_(plan), markdown_(markdown), labels_(series_labels(plan.series)), headings_{"size"} {
+  TableWriter(const Plan& plan, Unit unit, bool markdown)
+      : plan_(plan), unit_(unit), markdown_(markdown), labels_(series_labels(plan.series)) {
+    std::size_t label_width = size_width;
+    bool any_workload = false;
+    for (const Load& load : plan.loads) {
+      any_workload |= !load.is_plain();
+      if (!load.is_plain())
+        label_width = std::max({label_width, load.label().size(), latency_label.size()});
+    }
+    add_column(any_workload ? "workload" : "size", label_width);
     for (std::size_t i = 0; i < labels_.size(); ++i) {
       const ProbedTarget& probed = *plan.series[i].probed;
       first_cell_.push_back(probed.verdict.status == Status::ok ? headings_.size() : 0);
       if (first_cell_.back() == 0) continue;
-      headings_.push_back(labels_[i]);
-      if (has_kernel_column(probed)) headings_.emplace_back("(kernel)");
+      add_column(labels_[i], any_workload ? latency_width : rate_width);
+      if (has_kernel_column(probed))
+        add_column("(kernel)", any_workload ? latency_width : rate_width);
     }
   }
 
@@ -64,41 +79,37 @@ class TableWriter final : public Writer {
     return text;
   }
 
-  std::string add(const Row& row, const Case* what) override {
+  std::string add(const ResultRow& row, const Case* what) override {
     if (what == nullptr) return "";
     const std::size_t series = what->series - plan_.series.data();
     const std::size_t at = first_cell_[series];
     if (at == 0) return "";
-    std::string text = line_ && !line_->same_line(*what) ? finish_line() : "";
-    if (!line_) text += begin_line(*what);
-
-    const bool scaled = row["timing"] == to_string(Timing::extrapolated);
-    const auto rate = [&](const char* column) {
-      return (scaled && row.number(column) ? "~" : "") + format_rate(row.number(column));
-    };
-    cells_[at] = row["status"] == "ok" ? rate("bytes_per_second") : row["status"];
-    if (has_kernel_column(*what->series->probed)) cells_[at + 1] = rate("kernel_bytes_per_second");
-    if (scaled) {
-      note("~ extrapolated from the model's steady state; --exact simulates every cycle");
-    } else if (!row["note"].empty() && row["note"] != what->series->probed->device.note) {
-      const bool names_itself = row["note"].starts_with(labels_[series] + " ");
-      note(names_itself ? row["note"] : labels_[series] + ": " + row["note"]);
+    std::string text = next_cell_ == 0 ? begin_line(*what) : "";
+    text += cell(next_cell_++, row["status"] == "ok" ? main_figure(row, unit_) : row["status"]);
+    if (has_kernel_column(*what->series->probed)) {
+      text += cell(next_cell_++, kernel_figure(row, unit_));
     }
-    return at + (has_kernel_column(*what->series->probed) ? 2 : 1) == cells_.size()
-               ? text + finish_line()
-               : text;
+    if (!what->load->is_plain()) latencies_[at] = latency_figure(row);
+    take_notes(row, *what, labels_[series]);
+    return next_cell_ == headings_.size() ? text + finish_line() : text;
   }
 
   std::string closing() const override {
-    std::string text = line_ ? join(cells_) : "";
+    std::string text = next_cell_ > 0 ? line_end() : "";
     if (!notes_.empty()) text += "\n";
     for (const std::string& note : notes_) text += item(note);
     return text;
   }
 
  private:
-  static bool has_kernel_column(const ProbedTarget& probed) {
-    return !probed.target.backend->info().on_cpu;
+  // Cycles are the device's alone, so they need no second column.
+  bool has_kernel_column(const ProbedTarget& probed) const {
+    return unit_ != Unit::cycles && !probed.target.backend->capabilities().runs_in_caller;
+  }
+
+  void add_column(const std::string& heading, std::size_t least_width) {
+    headings_.push_back(heading);
+    widths_.push_back(std::max(heading.size(), least_width));
   }
 
   static std::string describe(const Series& series) {
@@ -112,9 +123,12 @@ class TableWriter final : public Writer {
   }
 
   std::string begin_line(const Case& what) {
-    line_ = what;
-    cells_.assign(headings_.size(), "");
-    cells_[0] = format_size(what.bytes);
+    next_cell_ = 1;
+    latencies_.assign(headings_.size(), "");
+    return title_if_new(what) + cell(0, what.load->label());
+  }
+
+  std::string title_if_new(const Case& what) {
     const std::string title = to_string(what.cipher) + " " + to_string(what.direction);
     if (std::exchange(title_, title) == title) return "";
     if (!markdown_) return "\n" + title + "\n" + join(headings_);
@@ -123,8 +137,27 @@ class TableWriter final : public Writer {
   }
 
   std::string finish_line() {
-    line_.reset();
-    return join(cells_);
+    next_cell_ = 0;
+    const auto is_empty = [](const std::string& text) { return text.empty(); };
+    if (std::all_of(latencies_.begin(), latencies_.end(), is_empty)) return line_end();
+    latencies_[0] = latency_label;
+    return line_end() + join(latencies_);
+  }
+
+  void take_notes(const ResultRow& row, const Case& what, const std::string& label) {
+    std::string own = without(row["note"], what.series->probed->device.note);
+    if (const Workload* workload = what.load->workload.get(); workload && !workload->note.empty()) {
+      note(workload->name + ": " + workload->note);
+      own = without(own, workload->note);
+    }
+    if (unit_ == Unit::cycles && row["cycles_source"] == "estimated") {
+      note("* estimated from the time, and a clock rate measured beside the case");
+    }
+    if (row["timing"] == to_string(Timing::extrapolated)) {
+      note("~ extrapolated from the model's steady state; --exact simulates every cycle");
+    } else if (!own.empty()) {
+      note(own.starts_with(label + " ") ? own : label + ": " + own);
+    }
   }
 
   void note(const std::string& text) {
@@ -150,35 +183,37 @@ class TableWriter final : public Writer {
     return (markdown_ ? "- " : "") + literal(text) + "\n";
   }
 
+  std::string cell(std::size_t column, const std::string& text) const {
+    if (markdown_) return fmt::format("| {:>{}} ", literal(text), widths_[column]);
+    return fmt::format("{}{:>{}}", column == 0 ? "" : "  ", literal(text), widths_[column]);
+  }
+
+  const char* line_end() const { return markdown_ ? "|\n" : "\n"; }
+
   std::string join(const std::vector<std::string>& cells) const {
     std::string text;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::size_t width = std::max(headings_[i].size(), i == 0 ? 9 : rate_width);
-      text += fmt::format("{}{:>{}}",
-                          markdown_ ? "| "
-                          : i == 0  ? ""
-                                    : "  ",
-                          literal(cells[i]), width);
-      if (markdown_) text += ' ';
-    }
-    return text + (markdown_ ? "|\n" : "\n");
+    for (std::size_t column = 0; column < cells.size(); ++column)
+      text += cell(column, cells[column]);
+    return text + line_end();
   }
 
   const Plan& plan_;
+  Unit unit_;
   bool markdown_;
   std::vector<std::string> labels_;
   std::vector<std::string> headings_;
+  std::vector<std::size_t> widths_;
   std::vector<std::size_t> first_cell_;  // for each series; 0 if it has no column
   std::string title_;
-  std::optional<Case> line_;
-  std::vector<std::string> cells_;
+  std::size_t next_cell_ = 0;  // 0 between lines
+  std::vector<std::string> latencies_;
   std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> table_writer(const Plan& plan, bool markdown) {
-  return std::make_unique<TableWriter>(plan, markdown);
+std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown) {
+  return std::make_unique<TableWriter>(plan, unit, markdown);
 }
 
 }  // namespace aesbench

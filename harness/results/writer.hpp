@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/row.hpp"
+#include "system/input_file.hpp"
 
 namespace aesbench {
 
@@ -16,18 +17,23 @@ class Writer {
 
   virtual std::string opening() const = 0;
   // `what` is null for a row that is not in the plan, which a table passes over.
-  virtual std::string add(const Row& row, const Case* what) = 0;
+  virtual std::string add(const ResultRow& row, const Case* what) = 0;
   virtual std::string closing() const = 0;
 };
 
 enum class Format { table, csv, json, markdown };
 
+// What a table shows. Files always hold every column.
+enum class Unit { bytes, bits, messages, cycles };
+
 std::unique_ptr<Writer> csv_writer();
 std::unique_ptr<Writer> json_writer();
-std::unique_ptr<Writer> table_writer(const Plan& plan, bool markdown);
+std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown);
 
-// For --resume: rows from a file as aesbench wrote it. `name` is for errors.
-std::vector<Row> read_csv(const std::string& text, const std::string& name);
-std::vector<Row> read_json(const std::string& text, const std::string& name);
+// For --resume: each row of a file as this aesbench, or an earlier one, wrote it. They hold one row
+// at a time.
+using VisitRow = std::function<void(ResultRow)>;
+void read_csv(InputFile& file, const VisitRow& visit);
+void read_json(InputFile& file, const VisitRow& visit);
 
 }  // namespace aesbench

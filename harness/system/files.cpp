@@ -5,14 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
+#include <random>
 #include <utility>
 
 #include "aesbench/error.hpp"
-#include "api/sizes.hpp"
+#include "system/input_file.hpp"
 #include "system/interrupt.hpp"
 
 namespace aesbench {
@@ -49,22 +48,15 @@ void warn(std::string_view text) {
 }
 
 std::string read_text_file(const std::string& name, std::size_t max_bytes) {
-  std::ifstream file(name, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> piece{};
-  while (file.read(piece.data(), piece.size()) || file.gcount() > 0) {
-    text.append(piece.data(), file.gcount());
-    if (text.size() > max_bytes) {
-      throw InputError(
-          fmt::format("'{}' is past the limit of {}; split it", name, format_size(max_bytes)));
-    }
-  }
-  if (!file.eof()) throw_file_error("read", name);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("'{}' is binary or UTF-16; save it as UTF-8 text", name));
-  }
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
+  return InputFile(name).text(max_bytes);
+}
+
+std::filesystem::path follow_links(const std::string& name) {
+  std::error_code error;
+  auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(name), error);
+  errno = error.value();
+  if (error) throw_file_error("write", name);
+  return path;
 }
 
 NewFile::NewFile(std::string name) : name_(std::move(name)) {
@@ -76,13 +68,15 @@ NewFile::NewFile(std::string name) : name_(std::move(name)) {
     return;
   }
   if (exists ? access(name_.c_str(), W_OK) != 0 : errno != ENOENT) throw_file_error("write", name_);
-  destination_ = std::filesystem::weakly_canonical(name_);
-  const std::string draft = destination_.parent_path() / fmt::format(".aesbench-{}.part", getpid());
+  destination_ = follow_links(name_);
+  // Not by process number: programs in other containers, or on other hosts, may share the folder.
+  const std::string draft =
+      destination_.parent_path() / fmt::format(".aesbench-{:08x}.part", std::random_device()());
   const Uninterrupted uninterrupted;
   descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                      exists ? earlier.st_mode & 0777 : 0666);
   if (descriptor_ < 0) throw_file_error("write", name_);
-  uninterrupted.last_words().file_to_remove = draft_ = draft;
+  uninterrupted.last_words().files_to_remove.push_back(draft_ = draft);
 }
 
 NewFile::~NewFile() {

@@ -19,8 +19,11 @@ int stdout_descriptor();
 void print(std::string_view text);
 void warn(std::string_view text);
 
-// Without a byte order mark. Refuses a file past `max_bytes`, or one that is not UTF-8 or ASCII.
+// As InputFile::text().
 std::string read_text_file(const std::string& name, std::size_t max_bytes);
+
+// Where a name leads, through any links, whether or not a file is there yet.
+std::filesystem::path follow_links(const std::string& name);
 
 // A file that takes its name only on commit(), so that a failure leaves the earlier one alone.
 // A device or a pipe is written directly.

@@ -4,14 +4,10 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <openssl/crypto.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <limits>
 #include <thread>
 
 #include "aesbench/cpu.hpp"
@@ -58,17 +54,6 @@ bool host_is_emulated() {
   static const bool emulated =
       elf_machine("/proc/self/exe") != elf_machine("/proc/thread-self/exe");
   return emulated;
-}
-
-std::uint64_t usable_memory() {
-  std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    bytes = std::min(bytes, limit);
-  }
-  rlimit address_space{};
-  getrlimit(RLIMIT_AS, &address_space);
-  return std::min<std::uint64_t>(
-      {bytes, address_space.rlim_cur, std::numeric_limits<std::ptrdiff_t>::max()});
 }
 
 std::string utc_now() {

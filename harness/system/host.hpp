@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 namespace aesbench {
@@ -13,9 +12,6 @@ const std::string& harness_versions();
 
 // Whether this program's instructions are being translated, as under qemu-user.
 bool host_is_emulated();
-
-// The least of physical memory, the control group's limit and the address space.
-std::uint64_t usable_memory();
 
 std::string utc_now();
 

@@ -36,7 +36,8 @@ void on_signal(int number) {
     pthread_kill(main_thread, number);
     return;
   }
-  if (!words().file_to_remove.empty()) unlink(words().file_to_remove.c_str());
+  for (const std::string& file : words().files_to_remove) unlink(file.c_str());
+  say(stdout_descriptor(), words().unfinished_line);
   say(stdout_descriptor(), words().to_stdout);
   say(STDERR_FILENO, words().to_stderr);
   _exit(number == SIGINT ? interrupted_status : 128 + number);

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <string>
+#include <vector>
 
 namespace aesbench {
 
@@ -12,9 +13,10 @@ inline constexpr int interrupted_status = 130;
 void install_interrupt_handlers();
 
 struct LastWords {
-  std::string to_stdout;  // completes the table or the JSON
+  std::string unfinished_line;  // of the table; it goes to stdout first
+  std::string to_stdout;        // completes the table or the JSON
   std::string to_stderr;
-  std::string file_to_remove;
+  std::vector<std::string> files_to_remove;
 };
 
 // While one lives, signals wait, so a write is never cut in half.

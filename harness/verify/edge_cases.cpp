@@ -3,27 +3,23 @@
 #include <random>
 #include <set>
 
-#include "check/trial.hpp"
+#include "check/feed.hpp"
 #include "verify/conformance.hpp"
 
 namespace aesbench {
 namespace {
 
-// Longer messages run under one key size only, and never serially: simulators would take minutes.
-constexpr std::size_t long_bytes = 8192;
-
 struct EdgeCase {
-  WorkloadShape shape;
-  bool in_place = false;
+  PassShape shape;
   bool split = false;
-  std::size_t input_offset = 0;
-  std::size_t output_offset = 0;
+
+  std::size_t bytes() const { return shape.messages[0].bytes; }
 };
 
 std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direction direction) {
   const Kernel& kernel = target.kernel_info();
   std::set<std::size_t> wanted = {1, 15, 16, 17, 32, 47, 48, 1202};
-  if (target.backend->info().on_cpu) {
+  if (target.backend->capabilities().cheap_calls) {
     // Cheap here, and CPU kernels have a path for each count of leftover blocks.
     for (std::size_t bytes = 49; bytes < 1100; bytes += 15) wanted.insert(bytes);
     wanted.insert({4096, 4096 + 15, 4096 + 17, 3 * 4096 + 5, 70'001});
@@ -31,13 +27,11 @@ std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direct
   for (const std::size_t batch : kernel.batch_bytes) {
     wanted.insert({batch - block_bytes, batch, batch + 1, 2 * batch + block_bytes});
   }
-  const bool serial = cipher.mode == Mode::cbc && direction == Direction::encrypt;
-  const bool long_too = cipher.key_bits == kernel.key_bits.front() && !serial;
   std::set<std::size_t> lengths;
   for (std::size_t bytes : wanted) {
-    if (cipher.whole_blocks()) bytes = (bytes + block_bytes - 1) / block_bytes * block_bytes;
+    bytes = run_bytes(cipher, bytes);
     const std::size_t least = cipher.mode == Mode::xts ? block_bytes : 1;
-    if (bytes >= least && (bytes <= long_bytes || long_too)) lengths.insert(bytes);
+    if (bytes >= least && is_worth_trying(kernel, cipher, direction, bytes)) lengths.insert(bytes);
   }
   if (cipher.mode == Mode::gcm) lengths.insert(0);
   return lengths;
@@ -58,12 +52,13 @@ std::vector<EdgeCase> make_cases(const Target& target, Cipher cipher, Direction 
   const auto add = [&](std::size_t bytes) -> EdgeCase& {
     const std::size_t turn = cases.size() + cipher.key_bits / 64;
     const bool aligned = turn % 5 == 0;
-    EdgeCase edge{{cipher, direction, bytes, random() >> 8}, turn % 2 == 0, turn % 3 == 0};
-    edge.input_offset = aligned ? 0 : random() % 64;
-    edge.output_offset = aligned ? 0 : random() % 64;
+    EdgeCase edge{{cipher, direction, {{bytes}}, random() >> 8}, turn % 3 == 0};
+    edge.shape.in_place = turn % 2 == 0;
+    edge.shape.input_offset = aligned ? 0 : random() % 64;
+    edge.shape.output_offset = aligned ? 0 : random() % 64;
     edge.shape.gcm_iv_bytes = turn % 3 == 0 ? 1 + random() % 128 : 12;
     edge.shape.gcm_aad_bytes = turn % 4 == 0 ? 0 : random() % 600;
-    if (turn % 4 == 0) edge.shape.xts_unit = 1 << 23;
+    if (cipher.mode == Mode::xts && turn % 4 != 0) edge.shape.xts_unit = 4096;
     return cases.emplace_back(edge);
   };
   for (const std::size_t bytes : lengths_to_try(target, cipher, direction)) add(bytes);
@@ -87,58 +82,69 @@ std::vector<std::size_t> random_pieces(std::size_t bytes, std::mt19937_64& rando
   return pieces;
 }
 
-void check_forgery_is_refused(Context& context, const Workload& workload, std::uint8_t* out) {
-  Block tag = workload.tag;
-  tag[workload.shape.seed % block_bytes] ^= 1;
-  if (context.process_whole({workload.iv, workload.additional_data, workload.input.data(), out,
-                             workload.shape.bytes, tag})) {
-    throw WrongOutput("accepted a forged tag");
+void check_forgery_is_refused(Context& context, Pass& pass) {
+  pass.prepare();
+  Message message = pass.messages()[0].message;
+  Block tag;
+  std::copy(message.tag.begin(), message.tag.end(), tag.begin());
+  tag[pass.shape().seed % block_bytes] ^= 1;
+  message.tag = tag;
+  if (context.process_whole(message)) throw WrongOutput("accepted a forged tag");
+}
+
+void run_in_pieces(Context& context, const Message& message, std::mt19937_64& random) {
+  std::size_t done = 0;
+  for (const std::size_t bytes : random_pieces(message.bytes, random)) {
+    context.process(message.in + done, message.out + done, bytes);
+    done += bytes;
   }
 }
 
 void run_case(const Target& target, const EdgeCase& edge, std::mt19937_64& random) {
-  const WorkloadShape& shape = edge.shape;
-  const BackendInfo& backend = target.backend->info();
-  // A CPU context starts under another key, so that a rekey() that does nothing shows.
-  const bool rekey = backend.on_cpu && edge.in_place;
-  const auto context = target.open(shape.cipher, shape.direction,
-                                   Workload::key_for(shape.cipher, shape.seed + (rekey ? 1 : 0)));
-  Context* supplier = edge.split ? nullptr : context.get();
-  const Workload workload(shape, reference_for(backend), supplier, edge.input_offset);
-  const GuardedBuffer output(shape.bytes, supplier, edge.output_offset);
-  if (rekey) context->rekey(workload.key);
+  const PassShape& shape = edge.shape;
+  // Where it can, a context starts under another key, so that a rekey() that does nothing shows.
+  const bool rekey = target.backend->capabilities().rekey && shape.in_place;
+  auto opened = target.open(shape.cipher, shape.direction,
+                            SeededKeys(shape.cipher, shape.seed + (rekey ? 1 : 0))[0]);
+  Context& context = *opened;
+  const auto feed = message_feed(std::move(opened));
+  Pass pass(shape, reference_for(target.backend->info()),
+            edge.split ? Allocate() : feed->allocator());
+  if (rekey) context.rekey(pass.keys()[0]);
   if (shape.cipher.mode == Mode::gcm && shape.direction == Direction::decrypt) {
-    check_forgery_is_refused(*context, workload, output.data());
+    check_forgery_is_refused(context, pass);
   }
-  Trial trial(*context, workload, output, {edge.in_place});
-  trial.prepare();
-  const bool streams = shape.cipher.streams();
-  streams&& edge.split ? trial.run_in_pieces(random_pieces(shape.bytes, random)) : trial.run(1);
-  trial.check();
-  if (shape.bytes <= 1202 + block_bytes) {
+  feed->prepare(pass);
+  if (edge.split && shape.cipher.streams()) {
+    run_in_pieces(context, pass.messages()[0].message, random);
+  } else {
+    feed->run(pass, 1);
+  }
+  pass.check();
+  if (edge.bytes() <= 1202 + block_bytes) {
     // A second message on the same context must owe nothing to the first.
-    trial.prepare();
-    streams ? static_cast<void>(trial.profile()) : trial.run(1);
-    trial.check();
+    feed->prepare(pass);
+    feed->profile_burst(pass, 0);
+    pass.check();
   }
-  workload.check_input();
+  pass.check_input();
+}
+
+std::string describe(const EdgeCase& edge) {
+  const PassShape& shape = edge.shape;
+  return fmt::format("{} {}, {} bytes{}{}{}, offsets {} and {}", to_string(shape.cipher),
+                     to_string(shape.direction), edge.bytes(), shape.in_place ? ", in place" : "",
+                     edge.split ? ", split" : "", shape.iv ? ", counter carry" : "",
+                     shape.input_offset, shape.output_offset);
 }
 
 }  // namespace
 
 void check_edge_cases(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
                       Tally& tally) {
-  if (!target.kernel_info().supports(cipher, direction)) return;
   std::mt19937_64 random(seed);
   for (const EdgeCase& edge : make_cases(target, cipher, direction, random)) {
-    tally.attempt([&] { run_case(target, edge, random); },
-                  [&] {
-                    return fmt::format(
-                        "{} {}, {} bytes{}{}{}, offsets {} and {}", to_string(cipher),
-                        to_string(direction), edge.shape.bytes, edge.in_place ? ", in place" : "",
-                        edge.split ? ", split" : "", edge.shape.iv ? ", counter carry" : "",
-                        edge.input_offset, edge.output_offset);
-                  });
+    tally.attempt([&] { run_case(target, edge, random); }, [&] { return describe(edge); });
   }
 }
 

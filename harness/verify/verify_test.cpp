@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "check/fake_backend.hpp"
-#include "check/workload.hpp"
+#include "check/pass.hpp"
 #include "verify/conformance.hpp"
 
 namespace aesbench {

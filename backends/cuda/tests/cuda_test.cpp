@@ -3,7 +3,7 @@
 #include <set>
 
 #include "aesbench/target.hpp"
-#include "check/trial.hpp"
+#include "check/feed.hpp"
 #include "cuda/context.hpp"
 
 namespace aesbench::cuda {
@@ -18,18 +18,19 @@ Request request_for(const char* kernel, Cipher cipher, Direction direction) {
 
 void expect_right(const HostShape& host, const Request& request, std::size_t bytes,
                   std::optional<Block> iv = {}) {
-  const Workload work(
-      {.cipher = request.cipher, .direction = request.direction, .bytes = bytes, .iv = iv},
-      openssl_reference);
-  const auto context = open_context(open_host(host), request, work.key);
-  const GuardedBuffer output(bytes);
-  Trial trial(*context, work, output, {.in_place = true});
-  trial.prepare();
-  trial.run(1);
-  EXPECT_NO_THROW(trial.check()) << request.kernel << " " << to_string(request.cipher);
-  trial.prepare();
-  trial.profile();
-  EXPECT_NO_THROW(trial.check()) << request.kernel << " " << to_string(request.cipher);
+  Pass pass({.cipher = request.cipher,
+             .direction = request.direction,
+             .messages = {{bytes}},
+             .in_place = true,
+             .iv = iv},
+            openssl_reference);
+  const auto feed = message_feed(open_context(open_host(host), request, pass.keys()[0]));
+  feed->prepare(pass);
+  feed->run(pass, 1);
+  EXPECT_NO_THROW(pass.check()) << request.kernel << " " << to_string(request.cipher);
+  feed->prepare(pass);
+  feed->profile_burst(pass, 0);
+  EXPECT_NO_THROW(pass.check()) << request.kernel << " " << to_string(request.cipher);
 }
 
 TEST(Cuda, TakesMessagesLargerThanATuringCardsMemory) {

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "check/trial.hpp"
+#include "check/feed.hpp"
 #include "gl/kernels.hpp"
 
 namespace aesbench::gl {
@@ -25,16 +25,19 @@ struct Case {
 void expect_right(const Case& what, std::size_t bytes) {
   Request request{"", {what.mode, 128}, what.direction, Settings(make_backend()->info().settings)};
   request.settings.set("chunk", "1G").set("viewport", what.viewport);
-  const Workload work({request.cipher, request.direction, bytes}, openssl_reference);
-  const auto context = what.place == nullptr
-                           ? open_fragment(renderer(), what.limits, request, work.key)
-                           : open_compute(renderer(), what.limits, request, what.place, work.key);
-  const GuardedBuffer output(bytes);
-  Trial trial(*context, work, output, {.in_place = true});
-  trial.prepare();
+  Pass pass({.cipher = request.cipher,
+             .direction = request.direction,
+             .messages = {{bytes}},
+             .in_place = true},
+            openssl_reference);
+  const Bytes key = pass.keys()[0];
+  const auto feed = message_feed(
+      what.place == nullptr ? open_fragment(renderer(), what.limits, request, key)
+                            : open_compute(renderer(), what.limits, request, what.place, key));
+  feed->prepare(pass);
   // A context may move between threads.
-  std::jthread([&] { EXPECT_NO_THROW(trial.run(1)); }).join();
-  EXPECT_NO_THROW(trial.check()) << bytes;
+  std::jthread([&] { EXPECT_NO_THROW(feed->run(pass, 1)); }).join();
+  EXPECT_NO_THROW(pass.check()) << bytes;
 }
 
 void expect_right_around(const Case& what, std::size_t limit) {

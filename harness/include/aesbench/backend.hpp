@@ -5,7 +5,11 @@
 // reports trouble by throwing one of the types in error.hpp.
 //
 // Any thread may call a backend, several at once. A context serves one thread at a time, but may
-// move between threads. A backend's own memory stays under 192 MiB whatever the message's size.
+// move between threads. A backend's own memory stays under 192 MiB whatever the message's size;
+// what it keeps for each key comes on top.
+//
+// The least backend opens a Context, for one key. To take a burst of messages under many keys in
+// its own way, it also opens a BurstContext: see burst.hpp.
 #pragma once
 
 #include <cstddef>
@@ -42,8 +46,30 @@ struct Kernel {
   bool constant_time = false;
   // Lengths at which the kernel changes step (a vector, a warp, a pass). `verify` tries both sides.
   std::vector<std::size_t> batch_bytes = {};
+  // The same for the count of messages in a burst.
+  std::vector<std::size_t> batch_messages = {};
 
   bool supports(Cipher cipher, Direction direction) const;
+};
+
+enum class DeviceKind { cpu, gpu, fpga };
+
+std::string to_string(DeviceKind kind);
+
+// What a backend can do, beyond its kernels' ciphers. Each has the one effect that it names.
+struct Capabilities {
+  std::optional<DeviceKind> device_kind = {};
+  // Its contexts work side by side, a thread each, so it takes --threads.
+  bool threads = false;
+  // It implements rekey(), so it takes message.key_setup=inside.
+  bool rekey = false;
+  // The calling thread does the work, with no launch or copy. So all the time is the kernel's, and
+  // the cycles are that thread's.
+  bool runs_in_caller = false;
+  // Any host memory suits it, so its cases take turns with others' on the same buffers.
+  bool shares_buffers = false;
+  // A short message costs microseconds, so `verify` tries many more lengths.
+  bool cheap_calls = false;
 };
 
 struct BackendInfo {
@@ -51,10 +77,11 @@ struct BackendInfo {
   std::string summary;
   std::vector<Kernel> kernels;  // the default first
   std::vector<Setting> settings = {};
-  // Runs on the calling thread: takes --threads, has no separate kernel time, implements rekey().
+  // Short for a CPU with every capability.
   bool on_cpu = false;
   // Built on the library that serves as the reference, so it is checked against a second one.
   bool wraps_reference = false;
+  Capabilities capabilities = {};
 };
 
 // What a probe found.
@@ -83,7 +110,7 @@ struct Counter {
   Kind kind = Kind::total;
 };
 
-// What one message cost. What the device cannot tell stays empty.
+// What one message, or one burst, cost. What the device cannot tell stays empty.
 struct Cost {
   std::optional<double> kernel_seconds = {};  // on the device alone, launch included
   std::optional<std::uint64_t> cycles = {};
@@ -98,11 +125,12 @@ struct Cost {
 };
 
 // A simulator's limit for one case, derived from simulated work and never from host time.
-// Past `exact_bytes` a sweep runs two shorter messages, of one and of two periods plus the
-// remainder, and extends the line through their costs.
+// Past it, a sweep simulates some of the bursts, or shorter ones, and scales their costs. A long
+// message becomes two, of one and of two periods plus the remainder.
 struct Budget {
   std::size_t exact_bytes = 0;
   std::size_t period_bytes = 0;  // whole blocks; each further period adds the same cost
+  std::size_t exact_messages = 4096;
 };
 
 // One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.
@@ -145,6 +173,9 @@ class Context {
   // XTS and GCM, in one call. Returns false for a wrong tag.
   virtual bool process_whole(const Message& message);
 
+  // As process_whole(), and tells what the call cost, as profile() does.
+  virtual bool profile_whole(const Message& message, Cost& cost);
+
   // Replaces the key by one of the same length; start() follows.
   virtual void rekey(Bytes key);
 
@@ -156,6 +187,9 @@ class Context {
 
 enum class DumpFormat { text, binary };
 
+class BurstContext;
+class EnergyMeter;
+
 class Backend {
  public:
   explicit Backend(BackendInfo info);
@@ -164,6 +198,7 @@ class Backend {
   virtual ~Backend() = default;
 
   const BackendInfo& info() const { return info_; }
+  const Capabilities& capabilities() const { return info_.capabilities; }
 
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;
@@ -171,6 +206,14 @@ class Backend {
   // Key schedule, compilation and upload. Test files open thousands of keys, so keep what does not
   // depend on the key from one call to the next.
   virtual std::unique_ptr<Context> open(const Request& request, Bytes key) const = 0;
+
+  // The same for one or more keys. The default opens a context for each, and runs the messages of
+  // a burst one by one.
+  virtual std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                                    std::span<const Bytes> keys) const;
+
+  // The device's own energy counter, or null. The harness knows the CPU's and the board's.
+  virtual std::unique_ptr<EnergyMeter> energy_meter(const Settings& settings) const;
 
   // The code that runs. Throws Unsupported where there is none to show.
   virtual std::string dump(const Request& request, DumpFormat format) const;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "aesbench/target.hpp"
 
@@ -34,6 +35,29 @@ class Cryptor {
   bool started_ = false;
   Block keystream_{};
   std::size_t keystream_left_ = 0;
+};
+
+// Encrypts or decrypts bursts of whole messages under many keys, checking every message first.
+class BurstCryptor {
+ public:
+  // Throws as Cryptor does. There may be 1 to `max_keys` keys.
+  BurstCryptor(const Target& target, Cipher cipher, Direction direction,
+               std::span<const Bytes> keys);
+
+  // Gives each message's verdict. Only a wrong GCM tag is false: that message's output is zeroed,
+  // and the others stand. It is the caller's part to keep one message's memory from another's.
+  std::vector<bool> process(std::span<const KeyedMessage> messages);
+
+  // As process(), and tells what the burst cost, as far as the device or its model can.
+  std::vector<bool> profile(std::span<const KeyedMessage> messages, Cost& cost);
+
+ private:
+  Burst checked_burst(std::span<const KeyedMessage> messages);
+
+  Cipher cipher_;
+  std::size_t key_count_;
+  std::unique_ptr<BurstContext> context_;
+  std::vector<std::uint8_t> authentic_;
 };
 
 }  // namespace aesbench

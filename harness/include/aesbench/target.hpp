@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "aesbench/backend.hpp"
+#include "aesbench/burst.hpp"
 
 #pragma GCC visibility push(default)
 namespace aesbench {
@@ -27,6 +27,8 @@ struct Target {
 
   // Checks the case and the key's length, then opens a context.
   std::unique_ptr<Context> open(Cipher cipher, Direction direction, Bytes key) const;
+  std::unique_ptr<BurstContext> open_bursts(Cipher cipher, Direction direction,
+                                            std::span<const Bytes> keys) const;
 
   // Throws Unavailable for a backend that the build left out.
   const Kernel& kernel_info() const;

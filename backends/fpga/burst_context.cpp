@@ -1,0 +1,64 @@
+#include "common/key_schedule.hpp"
+#include "fpga/contexts.hpp"
+
+namespace aesbench::fpga {
+namespace {
+
+class OneCoreBursts final : public BurstContext {
+ public:
+  OneCoreBursts(std::unique_ptr<CoreContext> core, Cipher cipher, std::span<const Bytes> keys)
+      : core_(std::move(core)), cipher_(cipher) {
+    keys_.reserve(keys.size() * cipher.key_bytes());
+    for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
+  }
+  ~OneCoreBursts() override { common::wipe(keys_.data(), keys_.size()); }
+
+  bool process(const Burst& burst) override {
+    profile(burst);
+    return true;  // no core has GCM
+  }
+
+  Cost profile(const Burst& burst) override {
+    const std::size_t key_bytes = cipher_.key_bytes();
+    // A burst does not count on what the last one left in the core, unless there is only one key.
+    bool knows_key = keys_.size() == key_bytes;
+    std::uint32_t loaded_key = 0;
+    CostSum costs;
+    for (const auto& [message, key] : burst.messages) {
+      if (!knows_key || key != loaded_key) {
+        costs.add(core_->change_key(Bytes(keys_).subspan(key * key_bytes, key_bytes)));
+      }
+      knows_key = true;
+      loaded_key = key;
+      profile_message(*core_, cipher_, message, costs);
+    }
+    return costs.total();
+  }
+
+  std::optional<Budget> budget() const override { return core_->budget(); }
+
+ private:
+  std::unique_ptr<CoreContext> core_;
+  Cipher cipher_;
+  std::vector<std::uint8_t> keys_;
+};
+
+}  // namespace
+
+Cost CoreContext::cost_of_key_change(const Platform& platform, std::uint64_t cycles) {
+  const double seconds = platform.seconds(static_cast<double>(cycles));
+  return {.kernel_seconds = seconds,
+          .cycles = cycles,
+          .clock_hz = platform.clock_hz,
+          .counters = {{"key_changes", 1}, {"launch_seconds", seconds}},
+          .seconds = seconds,
+          .cpu_seconds = seconds,
+          .setup_seconds = seconds};  // of the first key, which cost the same
+}
+
+std::unique_ptr<BurstContext> make_burst_context(std::unique_ptr<CoreContext> core, Cipher cipher,
+                                                 std::span<const Bytes> keys) {
+  return std::make_unique<OneCoreBursts>(std::move(core), cipher, keys);
+}
+
+}  // namespace aesbench::fpga

@@ -1,0 +1,243 @@
+#include "check/pass.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <random>
+
+namespace aesbench {
+namespace {
+
+constexpr std::size_t packet_alignment = 64;
+// Random bytes lie between messages, and between tags, so that a stray write shows.
+constexpr std::size_t least_gap_bytes = 16;
+constexpr std::size_t tag_stride = block_bytes + least_gap_bytes;
+
+// Each kind of random bytes has its own seed.
+enum SeedOffset { key_seed, iv_seed, additional_data_seed, text_seed, seeds_in_a_pass };
+
+std::uint64_t seed_of(std::uint64_t seed, SeedOffset offset) {
+  return std::uint64_t{seeds_in_a_pass} * seed + offset;
+}
+
+std::vector<std::size_t> lay_out(const PassShape& shape) {
+  std::vector<std::size_t> offsets;
+  offsets.reserve(shape.messages.size() + 1);
+  std::size_t end = 0;
+  for (const MessageShape& message : shape.messages) {
+    const bool follows_a_sector = shape.sector_step > 0 && offsets.size() % shape.burst != 0;
+    if (!offsets.empty() && !follows_a_sector) {
+      end = (end + least_gap_bytes + packet_alignment - 1) / packet_alignment * packet_alignment;
+    }
+    offsets.push_back(end);
+    end += message.bytes;
+  }
+  offsets.push_back(end);
+  return offsets;
+}
+
+void shorten_headers(Message& message, std::mt19937_64& random) {
+  constexpr std::size_t usual_iv_bytes = 12;
+  constexpr std::array<std::size_t, 5> tag_bytes = {16, 16, 12, 8, 4};
+  const std::size_t iv_bytes =
+      random() % 2 == 0 ? usual_iv_bytes : 1 + random() % message.iv.size();
+  message.iv = message.iv.first(std::min(iv_bytes, message.iv.size()));
+  const Bytes extra = message.additional_data;
+  message.additional_data = extra.first(random() % (extra.size() + 1));
+  message.tag = message.tag.first(tag_bytes[random() % tag_bytes.size()]);
+}
+
+std::size_t digest(Bytes bytes) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+void write_complement(const std::uint8_t* from, std::size_t bytes, std::uint8_t* to) {
+  std::transform(from, from + bytes, to, [](std::uint8_t byte) { return ~byte; });
+}
+
+}  // namespace
+
+void fill_random(std::span<std::uint8_t> bytes, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::size_t at = 0;
+  for (; at + 8 <= bytes.size(); at += 8) {
+    const std::uint64_t word = random();
+    std::memcpy(&bytes[at], &word, 8);
+  }
+  for (std::uint64_t word = random(); at < bytes.size(); word >>= 8) {
+    bytes[at++] = static_cast<std::uint8_t>(word);
+  }
+}
+
+SeededKeys::SeededKeys(Cipher cipher, std::uint64_t seed, std::size_t count)
+    : key_bytes_(cipher.key_bytes()), bytes_(count * key_bytes_) {
+  fill_random(bytes_, seed_of(seed, key_seed));
+}
+
+std::vector<Bytes> SeededKeys::all() const {
+  std::vector<Bytes> keys(bytes_.size() / key_bytes_);
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = (*this)[i];
+  return keys;
+}
+
+Pass::Pass(PassShape shape, Reference reference, const Allocate& allocate)
+    : shape_(std::move(shape)),
+      keys_(shape_.cipher, shape_.seed, shape_.keys),
+      offsets_(lay_out(shape_)),
+      input_(offsets_.back(), allocate, shape_.input_offset),
+      expected_(offsets_.back()),
+      output_(offsets_.back(), allocate, shape_.output_offset),
+      ivs_(shape_.messages.size() * iv_bytes()),
+      additional_data_(shape_.messages.size() * aad_bytes()),
+      tags_(is_gcm() ? shape_.messages.size() * tag_stride : 0),
+      expected_tags_(tags_.view().size()),
+      authentic_(shape_.messages.size()) {
+  make_ivs();
+  fill_random(additional_data_.view(), seed_of(shape_.seed, additional_data_seed));
+  describe_messages();
+  run_reference(reference);
+  if (shape_.forged) forge(*shape_.forged);
+  input_digest_ = input_digest();
+}
+
+void Pass::make_ivs() {
+  fill_random(ivs_.view(), seed_of(shape_.seed, iv_seed));
+  for (std::size_t i = 0; i < shape_.messages.size(); ++i) {
+    const std::span iv = ivs_.view().subspan(i * iv_bytes(), iv_bytes());
+    if (shape_.iv) {
+      std::copy_n(shape_.iv->begin(), std::min(iv.size(), block_bytes), iv.begin());
+    } else if (shape_.sector_step > 0) {
+      std::uint64_t number = i * shape_.sector_step;
+      for (std::uint8_t& byte : iv) {
+        byte = static_cast<std::uint8_t>(number);
+        number >>= 8;
+      }
+    }
+  }
+}
+
+void Pass::describe_messages() {
+  const std::uint8_t* in = shape_.in_place ? output_.data() : input_.data();
+  std::mt19937_64 random(shape_.seed);
+  messages_.reserve(shape_.messages.size());
+  for (std::size_t i = 0; i < shape_.messages.size(); ++i) {
+    Message message{
+        .iv = ivs_.view().subspan(i * iv_bytes(), iv_bytes()),
+        .additional_data = additional_data_.view().subspan(i * aad_bytes(), aad_bytes()),
+        .in = in + offsets_[i],
+        .out = output_.data() + offsets_[i],
+        .bytes = shape_.messages[i].bytes,
+        .tag = {}};
+    if (is_gcm()) message.tag = tags_.view().subspan(i * tag_stride, block_bytes);
+    if (is_gcm() && shape_.ragged_headers) shorten_headers(message, random);
+    messages_.push_back({message, shape_.messages[i].key});
+  }
+}
+
+void Pass::run_reference(Reference reference) {
+  const bool encrypting = shape_.direction == Direction::encrypt;
+  const GuardedBuffer& plaintext = encrypting ? input_ : expected_;
+  const GuardedBuffer& ciphertext = encrypting ? expected_ : input_;
+  fill_random(plaintext.view(), seed_of(shape_.seed, text_seed));
+  // What the reference does not overwrite is the gaps.
+  if (messages_.size() > 1) fill_random(ciphertext.view(), ~shape_.seed);
+  fill_random(expected_tags_, ~shape_.seed);
+
+  for (std::size_t i = 0; i < messages_.size(); ++i) {
+    Message message = messages_[i].message;
+    message.in = plaintext.data() + offsets_[i];
+    message.out = ciphertext.data() + offsets_[i];
+    if (is_gcm())
+      message.tag = std::span(expected_tags_).subspan(i * tag_stride, message.tag.size());
+    const auto encrypt = [&](const Message& part) {
+      reference(shape_.cipher, keys_[messages_[i].key], part);
+    };
+    if (shape_.xts_unit) {
+      for_each_data_unit(message, *shape_.xts_unit, encrypt);
+    } else {
+      encrypt(message);
+    }
+  }
+}
+
+void Pass::forge(std::size_t index) {
+  expected_tags_[index * tag_stride + shape_.seed % messages_[index].message.tag.size()] ^= 1;
+  std::fill_n(expected_.data() + offsets_[index], shape_.messages[index].bytes, 0);
+}
+
+void Pass::prepare() {
+  std::copy(expected_tags_.begin(), expected_tags_.end(), tags_.data());
+  for (std::size_t i = 0; i < messages_.size(); ++i) {
+    const Message& message = messages_[i].message;
+    const std::uint8_t* expected = expected_.data() + offsets_[i];
+    if (shape_.in_place) {
+      restore(message);
+    } else {
+      write_complement(expected, message.bytes, message.out);
+    }
+    const std::size_t gap_bytes = offsets_[i + 1] - offsets_[i] - message.bytes;
+    std::copy_n(expected + message.bytes, gap_bytes, message.out + message.bytes);
+    if (!checks_tags())
+      write_complement(message.tag.data(), message.tag.size(), message.tag.data());
+    authentic_[i] = checks_tags() ? i == shape_.forged : 1;
+  }
+}
+
+std::string Pass::place_of(std::size_t index) const {
+  return messages_.size() == 1 ? "" : fmt::format(", in message {}", index);
+}
+
+void Pass::check_output() const {
+  output_.check_guards("output");
+  const std::size_t total = offsets_.back();
+  if (std::memcmp(output_.data(), expected_.data(), total) == 0) return;
+  const auto [right, found] =
+      std::mismatch(expected_.data(), expected_.data() + total, output_.data());
+  const std::size_t offset = found - output_.data();
+  const std::size_t index =
+      std::upper_bound(offsets_.begin(), offsets_.end(), offset) - offsets_.begin() - 1;
+  const std::size_t at = offset - offsets_[index];
+  const std::size_t bytes = shape_.messages[index].bytes;
+  if (at >= bytes) {
+    throw WrongOutput(fmt::format("wrote between messages {} and {}", index, index + 1));
+  }
+  if (index == shape_.forged) {
+    throw WrongOutput("did not zero the output under a forged tag" + place_of(index));
+  }
+  throw WrongOutput(fmt::format("wrong output at byte {} of {}: {:02x}, expected {:02x}{}", at,
+                                bytes, *found, *right, place_of(index)));
+}
+
+void Pass::check_tags() const {
+  tags_.check_guards("tag");
+  const auto differing =
+      std::mismatch(expected_tags_.begin(), expected_tags_.end(), tags_.data()).first;
+  if (differing == expected_tags_.end()) return;
+  const std::size_t offset = differing - expected_tags_.begin();
+  const std::size_t index = offset / tag_stride;
+  const bool inside = offset % tag_stride < messages_[index].message.tag.size();
+  throw WrongOutput((inside ? "wrong tag" : "wrote beside a tag") + place_of(index));
+}
+
+void Pass::check() const {
+  for (std::size_t i = 0; i < authentic_.size(); ++i) {
+    const bool forged = i == shape_.forged;
+    if ((authentic_[i] != 0) != forged) continue;
+    throw WrongOutput((forged ? "accepted a forged tag" : "rejected a valid tag") + place_of(i));
+  }
+  check_output();
+  check_tags();
+}
+
+std::size_t Pass::input_digest() const {
+  return digest(input_.view()) ^ 3 * digest(ivs_.view()) ^ 5 * digest(additional_data_.view());
+}
+
+void Pass::check_input() const {
+  input_.check_guards("input");
+  ivs_.check_guards("IV");
+  additional_data_.check_guards("additional data");
+  if (input_digest() != input_digest_) throw WrongOutput("wrote to the input");
+}
+
+}  // namespace aesbench

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "aesbench/burst.hpp"
+#include "check/guarded_buffer.hpp"
+#include "check/pass_shape.hpp"
+#include "check/reference.hpp"
+
+namespace aesbench {
+
+void fill_random(std::span<std::uint8_t> bytes, std::uint64_t seed);
+
+// Calls run(message) for each XTS data unit. The tweak counts up, little-endian.
+template <typename Run>
+void for_each_data_unit(Message message, std::size_t unit_bytes, Run&& run) {
+  Block tweak;
+  std::copy_n(message.iv.begin(), block_bytes, tweak.begin());
+  for (std::size_t left = message.bytes;;) {
+    message.bytes = next_unit_bytes(left, unit_bytes);
+    run(message);
+    if ((left -= message.bytes) == 0) return;
+    message.in += message.bytes;
+    message.out += message.bytes;
+    for (std::size_t i = 0; i < block_bytes && ++tweak[i] == 0;) ++i;
+    message.iv = tweak;
+  }
+}
+
+// Random keys. They depend on the seed and the cipher alone, so a backend can open them first.
+class SeededKeys {
+ public:
+  SeededKeys(Cipher cipher, std::uint64_t seed, std::size_t count = 1);
+
+  Bytes operator[](std::size_t index) const {
+    return {bytes_.data() + index * key_bytes_, key_bytes_};
+  }
+  std::vector<Bytes> all() const;
+
+ private:
+  std::size_t key_bytes_;
+  std::vector<std::uint8_t> bytes_;
+};
+
+// Seeded random messages, each with buffers of its own between guard bytes, and the output that a
+// reference gives for them.
+class Pass {
+ public:
+  // Input and output lie in memory from `allocate`, if that gives any.
+  Pass(PassShape shape, Reference reference, const Allocate& allocate = {});
+
+  static constexpr unsigned buffers = 3;  // input, output and the reference's output
+  // For each message, beside those, its IV and its additional data: the gaps, tags and lists.
+  static constexpr std::size_t overhead_bytes = 480;
+
+  const PassShape& shape() const { return shape_; }
+  const SeededKeys& keys() const { return keys_; }
+  std::span<const KeyedMessage> messages() const { return messages_; }
+
+  Burst burst(std::size_t index) {
+    const std::size_t first = index * shape_.burst;
+    const std::size_t count = std::min(shape_.burst, messages_.size() - first);
+    return {{messages_.data() + first, count}, {authentic_.data() + first, count}};
+  }
+
+  // Poisons outputs, tags and verdicts. For work in place, lays the input there instead.
+  void prepare();
+
+  // Decrypting in place destroys the ciphertext that a tag belongs to, so each run must put it
+  // back.
+  bool needs_restoring() const { return shape_.in_place && checks_tags(); }
+  void restore(const Message& message) const {
+    std::copy_n(input_.data() + (message.out - output_.data()), message.bytes, message.out);
+  }
+
+  // After prepare() and one run of every burst. Throws WrongOutput.
+  void check() const;
+
+  // Throws WrongOutput if a backend wrote to what it may only read.
+  void check_input() const;
+
+ private:
+  bool is_gcm() const { return shape_.cipher.mode == Mode::gcm; }
+  bool checks_tags() const { return is_gcm() && shape_.direction == Direction::decrypt; }
+  std::size_t iv_bytes() const { return is_gcm() ? shape_.gcm_iv_bytes : shape_.cipher.iv_bytes(); }
+  std::size_t aad_bytes() const { return is_gcm() ? shape_.gcm_aad_bytes : 0; }
+
+  void make_ivs();
+  void describe_messages();
+  void run_reference(Reference reference);
+  void forge(std::size_t index);
+  void check_output() const;
+  void check_tags() const;
+  std::string place_of(std::size_t index) const;
+  std::size_t input_digest() const;
+
+  PassShape shape_;
+  SeededKeys keys_;
+  std::vector<std::size_t> offsets_;  // of each message in the three buffers; then their length
+  GuardedBuffer input_;
+  GuardedBuffer expected_;
+  GuardedBuffer output_;
+  GuardedBuffer ivs_;
+  GuardedBuffer additional_data_;
+  GuardedBuffer tags_;
+  std::vector<std::uint8_t> expected_tags_;
+  std::vector<KeyedMessage> messages_;
+  std::vector<std::uint8_t> authentic_;
+  std::size_t input_digest_ = 0;
+};
+
+}  // namespace aesbench

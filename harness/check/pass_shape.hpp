@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "aesbench/cipher.hpp"
+
+namespace aesbench {
+
+struct MessageShape {
+  std::size_t bytes = 0;
+  std::uint32_t key = 0;
+};
+
+inline std::uint64_t total_bytes(std::span<const MessageShape> messages) {
+  std::uint64_t total = 0;
+  for (const MessageShape& message : messages) total += message.bytes;
+  return total;
+}
+
+// ECB and CBC round a length up to whole blocks.
+constexpr std::size_t run_bytes(Cipher cipher, std::size_t bytes) {
+  return cipher.whole_blocks() ? (bytes + block_bytes - 1) / block_bytes * block_bytes : bytes;
+}
+
+// All that decides a pass's bytes, and where they lie.
+struct PassShape {
+  Cipher cipher;
+  Direction direction = Direction::encrypt;
+  std::vector<MessageShape> messages = {};
+  std::uint64_t seed = 0;
+  std::size_t keys = 1;
+  std::size_t burst = 1;
+  // If set, the messages are a disk's sectors: a burst's lie side by side, and each IV is a number,
+  // little-endian, this much above the last.
+  std::uint64_t sector_step = 0;
+  // A plain size in XTS is cut into data units of this length. Otherwise a message is one unit.
+  std::optional<std::size_t> xts_unit = {};
+  std::size_t gcm_iv_bytes = 12;
+  std::size_t gcm_aad_bytes = 0;
+  bool in_place = false;
+
+  // For `verify`.
+  std::optional<Block> iv = {};            // every message's, instead of a random one
+  std::optional<std::size_t> forged = {};  // the GCM message that arrives with a wrong tag
+  bool ragged_headers = false;   // GCM's IVs, additional data and tags have any length, up to those
+  std::size_t input_offset = 0;  // from a page's start
+  std::size_t output_offset = 0;
+
+  std::size_t bursts() const { return (messages.size() + burst - 1) / burst; }
+};
+
+// Bytes of the next data unit, with `left` to go. A tail shorter than a block joins the last unit.
+constexpr std::size_t next_unit_bytes(std::size_t left, std::size_t unit_bytes) {
+  return left < unit_bytes + block_bytes ? left : unit_bytes;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,65 @@
+#include "measure/conditions.hpp"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "measure/statistics.hpp"
+
+namespace aesbench {
+namespace {
+
+constexpr double tolerated_waiting = 0.1;
+constexpr std::uint32_t present_flags = 0xf;
+constexpr int past_flags_shift = 16;
+
+}  // namespace
+
+Conditions::Conditions(const Case& what, std::optional<std::uint32_t> throttle_flags)
+    : threads_(what.series->threads),
+      runs_in_caller_(what.capabilities().runs_in_caller),
+      flags_before_(throttle_flags) {}
+
+void Conditions::observe(const Elapsed& repetition, std::optional<std::uint32_t> throttle_flags) {
+  waiting_shares_.push_back(1 - repetition.granted / repetition.wanted);
+  flags_seen_ |= throttle_flags.value_or(0);
+}
+
+void Conditions::report(Outcome& outcome) const {
+  report_cpus(outcome);
+  // A thread that drives a device may well sleep.
+  if (runs_in_caller_) report_waiting(outcome);
+  if (flags_before_) report_throttling(outcome);
+}
+
+void Conditions::report_cpus(Outcome& outcome) const {
+  const CpuList usable = usable_cpus();
+  if (const unsigned all = std::thread::hardware_concurrency(); usable.size() < all) {
+    outcome.add_note(fmt::format("pinned to CPU {} of {}", format_cpu_list(usable), all));
+  }
+  if (threads_ > usable.size()) {
+    outcome.flag("oversubscribed");
+    outcome.add_note(fmt::format("oversubscribed: {} threads outnumber the {} usable CPU(s)",
+                                 threads_, usable.size()));
+  }
+}
+
+void Conditions::report_waiting(Outcome& outcome) const {
+  if (median(waiting_shares_) <= tolerated_waiting) return;
+  outcome.flag("contended");
+  outcome.add_note(
+      "contended: it waited for a CPU for over a tenth of the time; stop other work, or use "
+      "--cpus");
+}
+
+void Conditions::report_throttling(Outcome& outcome) const {
+  // A flag for the past that has newly risen tells of a spell between two of our looks.
+  const std::uint32_t risen = (flags_seen_ & ~*flags_before_) >> past_flags_shift;
+  const std::uint32_t during = (flags_seen_ | risen) & present_flags;
+  outcome.flag("throttled", during);
+  if (during == 0 || outcome.verdict.note.find("throttled") != std::string::npos) return;
+  outcome.add_note(fmt::format(
+      "the board was throttled (flags {:#x}): check its power supply and cooling", flags_seen_));
+}
+
+}  // namespace aesbench

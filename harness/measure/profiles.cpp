@@ -1,0 +1,46 @@
+#include "measure/profiles.hpp"
+
+#include <algorithm>
+
+#include "measure/statistics.hpp"
+
+namespace aesbench {
+namespace {
+
+bool throttled(const Cost& cost) {
+  return std::any_of(cost.counters.begin(), cost.counters.end(), [](const Counter& counter) {
+    return counter.name == "throttled" && counter.value != 0;
+  });
+}
+
+double median_counter(const std::vector<Cost>& profiles, const std::string& name) {
+  std::vector<double> values;
+  for (const Cost& profile : profiles) {
+    for (const Counter& counter : profile.counters) {
+      if (counter.name == name) values.push_back(counter.value);
+    }
+  }
+  return median(values);
+}
+
+}  // namespace
+
+Cost typical_profile(std::vector<Cost> profiles) {
+  if (profiles.empty()) return {};
+  std::sort(profiles.begin(), profiles.end(), [](const Cost& one, const Cost& other) {
+    return one.kernel_seconds < other.kernel_seconds;
+  });
+  Cost cost = profiles[profiles.size() / 2];
+  for (Counter& counter : cost.counters) {
+    if (counter.kind == Counter::Kind::level)
+      counter.value = median_counter(profiles, counter.name);
+  }
+  if (const auto hot = std::find_if(profiles.begin(), profiles.end(), throttled);
+      hot != profiles.end()) {
+    cost.counters = hot->counters;
+    cost.note = hot->note;
+  }
+  return cost;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,102 @@
+#include "measure/setup.hpp"
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+namespace aesbench {
+namespace {
+
+// A device may share one launch among the data units of a plain size; a CPU has none to share.
+bool sends_units_as_burst(const Case& what) {
+  return what.load->is_plain() && what.cipher.mode == Mode::xts &&
+         !what.capabilities().runs_in_caller && !what.capabilities().shares_buffers &&
+         !what.series->rekeys();
+}
+
+// Whether the backend gets bursts, as against calls on one message.
+bool takes_bursts(const Case& what) { return !what.load->is_plain() || sends_units_as_burst(what); }
+
+void cut_into_units(PassShape& shape, std::size_t unit_bytes) {
+  std::size_t left = shape.messages[0].bytes;
+  for (shape.messages.clear(); left > 0; left -= shape.messages.back().bytes) {
+    shape.messages.push_back({next_unit_bytes(left, unit_bytes)});
+  }
+  shape.burst = shape.messages.size();
+  shape.sector_step = 1;
+}
+
+std::uint64_t heap_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return std::uint64_t{heap.uordblks} + heap.hblkhd;
+}
+
+}  // namespace
+
+PassShape pass_shape(const Case& what, std::uint64_t seed) {
+  const Settings& settings = what.series->message;
+  const auto size = [&](const char* name) {
+    return static_cast<std::size_t>(settings.integer(name));
+  };
+  const Load& load = *what.load;
+  PassShape shape{.cipher = what.cipher,
+                  .direction = what.direction,
+                  .seed = seed,
+                  .keys = static_cast<std::size_t>(load.keys),
+                  .burst = static_cast<std::size_t>(load.burst),
+                  .gcm_iv_bytes = size("gcm_iv"),
+                  .gcm_aad_bytes = size("gcm_aad"),
+                  .in_place = what.series->in_place()};
+  if (load.is_plain()) {
+    shape.messages = {{static_cast<std::size_t>(load.bytes)}};
+    if (sends_units_as_burst(what)) {
+      cut_into_units(shape, size("xts_unit"));
+    } else if (what.cipher.mode == Mode::xts) {
+      shape.xts_unit = size("xts_unit");
+    }
+  } else {
+    shape.messages = deal_messages(*load.workload, load.messages, shape.keys, seed);
+    shape.sector_step = load.workload->sector_step;
+    if (!settings.given().contains("gcm_aad")) shape.gcm_aad_bytes = load.workload->gcm_aad_bytes;
+  }
+  for (MessageShape& message : shape.messages)
+    message.bytes = run_bytes(what.cipher, message.bytes);
+  return shape;
+}
+
+std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys) {
+  const bool rekeys = what.series->rekeys();
+  if (takes_bursts(what) && !rekeys) {
+    return burst_feed(what.target().open_bursts(what.cipher, what.direction, keys.all()));
+  }
+  auto context = what.target().open(what.cipher, what.direction, keys[0]);
+  if (!takes_bursts(what)) return message_feed(std::move(context), rekeys);
+  return burst_feed(rekeying_bursts(std::move(context), what.cipher, keys));
+}
+
+void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
+  constexpr std::size_t tried_keys = 256;
+  const Load& load = *what.load;
+  const unsigned threads = what.series->threads;
+  if (load.keys <= 4 * tried_keys || what.series->rekeys()) return;
+
+  const auto heap_with = [&](std::size_t count) {
+    const SeededKeys keys(what.cipher, 0, count);
+    const auto opened = what.target().open_bursts(what.cipher, what.direction, keys.all());
+    return heap_in_use();
+  };
+  // The difference leaves out what a backend needs whatever its keys.
+  const std::uint64_t with_few = heap_with(tried_keys);
+  const std::uint64_t with_more = std::max(with_few, heap_with(2 * tried_keys));
+  const std::uint64_t key_bytes = (with_more - with_few) / tried_keys;
+
+  const std::uint64_t needed = threads * load.keys * key_bytes;
+  const std::uint64_t taken = with_more + threads * load.pass_memory(0);
+  if (taken + needed <= memory_bytes) return;
+  throw Unavailable(
+      fmt::format("its {} keys need {} MiB, and this machine has {} MiB left for them; use fewer "
+                  "keys, or fewer "
+                  "backends in one run",
+                  load.keys, needed >> 20, (memory_bytes - std::min(taken, memory_bytes)) >> 20));
+}
+
+}  // namespace aesbench

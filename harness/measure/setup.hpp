@@ -1,0 +1,17 @@
+// From a case to the pass that it runs, and to the backend with its keys open.
+#pragma once
+
+#include "check/feed.hpp"
+#include "plan/plan.hpp"
+
+namespace aesbench {
+
+// It is the same for every backend, but that a device gets a plain size in XTS as a burst of units.
+PassShape pass_shape(const Case& what, std::uint64_t seed);
+
+std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys);
+
+// Opens a few of the keys, and throws Unavailable if all of them would not fit in `memory_bytes`.
+void check_keys_fit(const Case& what, std::uint64_t memory_bytes);
+
+}  // namespace aesbench

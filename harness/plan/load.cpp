@@ -1,0 +1,180 @@
+#include "plan/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "aesbench/burst.hpp"
+#include "api/selection.hpp"
+#include "api/sizes.hpp"
+#include "check/pass.hpp"
+#include "system/input_file.hpp"
+#include "workload/mix.hpp"
+
+namespace aesbench {
+namespace {
+
+using Words = std::vector<std::string>;
+using Counts = std::vector<std::uint64_t>;
+
+constexpr std::uint64_t default_burst = 32;
+
+// "1,024" would otherwise be the list of 1 and 24.
+void refuse_grouped_digits(const std::string& item) {
+  if (item.size() >= 3 && item[0] == '0' && item.find_first_not_of("0123456789") >= 3) {
+    throw InputError(fmt::format(
+        "'{}' looks like part of a larger number; commas separate sizes and counts, so leave them "
+        "out of numbers",
+        item));
+  }
+}
+
+std::set<std::uint64_t> parse_sizes(const Words& options) {
+  std::set<std::uint64_t> sizes;
+  for (const std::string& item : list_items(options.empty() ? Words{default_sizes} : options)) {
+    refuse_grouped_digits(item);
+    for (const std::uint64_t size : parse_size_range(item)) sizes.insert(size);
+    check_case_count(static_cast<double>(sizes.size()));
+  }
+  return sizes;
+}
+
+std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& options) {
+  std::vector<std::shared_ptr<const Workload>> workloads;
+  std::set<std::string> names;
+  for (const std::string& option : options) {
+    // A file's name may hold a comma.
+    for (const std::string& item : is_file(option) ? Words{option} : list_items({option})) {
+      if (!is_file(item)) refuse_grouped_digits(item.substr(0, item.find_first_of("xX+")));
+      auto workload = std::make_shared<const Workload>(find_workload(item));
+      if (names.insert(workload->name).second) workloads.push_back(std::move(workload));
+    }
+  }
+  return workloads;
+}
+
+Load workload_load(const std::shared_ptr<const Workload>& workload, std::uint64_t keys,
+                   std::uint64_t burst, std::uint64_t messages) {
+  if (messages == 0) messages = default_messages(*workload, burst, keys);
+  if (messages < keys) {
+    throw InputError(
+        fmt::format("{} has {} messages in a pass, too few for {} keys; use --messages {} or more",
+                    workload->name, messages, keys, keys));
+  }
+  return {workload, workload->lengths.bytes_of_first(messages), keys, burst, messages};
+}
+
+// The lists that multiply with each size or workload. Zero messages stands for the default.
+struct Grid {
+  explicit Grid(const PlanOptions& options)
+      : keys(parse_counts("--keys", options.keys, max_keys)),
+        bursts(parse_counts("--burst", options.bursts, max_messages)),
+        messages(parse_counts("--messages", options.messages, max_messages)) {
+    if (keys.empty()) keys = {1};
+    if (bursts.empty()) bursts = {options.workloads.empty() ? 1 : default_burst};
+    if (messages.empty()) messages = {0};
+  }
+
+  double points() const {
+    return static_cast<double>(keys.size()) * static_cast<double>(bursts.size()) *
+           static_cast<double>(messages.size());
+  }
+  bool only_plain() const { return keys == Counts{1} && bursts == Counts{1}; }
+
+  // With `as_size`, one key and a burst of 1 make a plain size.
+  void add_loads(const std::shared_ptr<const Workload>& workload, bool as_size,
+                 std::vector<Load>& loads) const {
+    for (const std::uint64_t key_count : keys) {
+      for (const std::uint64_t burst : bursts) {
+        if (as_size && key_count == 1 && burst == 1) {
+          loads.push_back({nullptr, workload->lengths[0]});
+          continue;
+        }
+        for (const std::uint64_t count : messages) {
+          loads.push_back(workload_load(workload, key_count, burst, count));
+        }
+      }
+    }
+  }
+
+  Counts keys;
+  Counts bursts;
+  Counts messages;
+};
+
+std::vector<Load> loads_of_sizes(const std::set<std::uint64_t>& sizes, const Grid& grid) {
+  if (grid.only_plain() && grid.messages.back() > 1) {
+    throw InputError(fmt::format(
+        "--messages would have no effect on a plain size; add --burst or --keys, or use "
+        "--workload {}x1",
+        *sizes.begin()));
+  }
+  check_case_count(static_cast<double>(sizes.size()) * grid.points());
+  std::vector<Load> loads;
+  for (const std::uint64_t size : sizes) {
+    if (grid.only_plain()) {
+      loads.push_back({nullptr, size});
+    } else {
+      grid.add_loads(std::make_shared<const Workload>(workload_of(Mix{{size}})), true, loads);
+    }
+  }
+  return loads;
+}
+
+}  // namespace
+
+std::uint64_t Load::pass_memory(std::uint64_t header_bytes) const {
+  return Pass::buffers * bytes + messages * (Pass::overhead_bytes + header_bytes);
+}
+
+std::string Load::label() const {
+  if (is_plain()) return format_size(bytes);
+  std::string text = fmt::format("{} keys={} burst={}", workload->name, keys, burst);
+  if (messages != default_messages(*workload, burst, keys)) {
+    text += fmt::format(" messages={}", messages);
+  }
+  return text;
+}
+
+std::string Load::unfit_for_xts() const {
+  if (is_plain()) return bytes < block_bytes ? "XTS needs at least 16 bytes" : "";
+  if (shortest() >= block_bytes && longest() <= max_xts_bytes) return "";
+  return fmt::format("an XTS data unit has 16 B to 16 MiB, and {} has a message of {}",
+                     workload->name,
+                     format_size(shortest() < block_bytes ? shortest() : longest()));
+}
+
+std::vector<Load> plan_loads(const PlanOptions& options) {
+  const Grid grid(options);
+  if (options.workloads.empty()) return loads_of_sizes(parse_sizes(options.sizes), grid);
+  if (!options.sizes.empty()) {
+    throw InputError("--workload takes the place of --sizes; give one of them");
+  }
+  const auto workloads = parse_workloads(options.workloads);
+  check_case_count(static_cast<double>(workloads.size()) * grid.points());
+  std::vector<Load> loads;
+  for (const auto& workload : workloads) grid.add_loads(workload, false, loads);
+  return loads;
+}
+
+Counts parse_counts(std::string_view option, const Words& lists, std::uint64_t most) {
+  std::set<std::uint64_t> counts;
+  for (const std::string& item : list_items(lists)) {
+    refuse_grouped_digits(item);
+    const auto refusal = fmt::format("{} takes counts from 1 to {}, not '{}'", option, most, item);
+    Counts range;
+    try {
+      range = parse_size_range(item);
+    } catch (const InputError& error) {
+      const bool is_range = item.find("..") != std::string::npos;
+      throw InputError(is_range ? fmt::format("{}: {}", refusal, error.what()) : refusal);
+    }
+    if (range.back() > most) throw InputError(refusal);
+    counts.insert(range.begin(), range.end());
+    check_case_count(static_cast<double>(counts.size()));
+  }
+  return {counts.begin(), counts.end()};
+}
+
+}  // namespace aesbench

@@ -1,0 +1,20 @@
+#include "aesbench/sweep.hpp"
+#include "measure/sweep.hpp"
+#include "results/row.hpp"
+
+namespace aesbench {
+
+std::vector<ResultRow> sweep(const Backends& backends, const PlanOptions& options,
+                             const MeasureOptions& measure) {
+  const Clock clock;
+  Bench bench(measure, clock);
+  const Plan plan(backends, options, bench.memory_bytes());
+  std::vector<ResultRow> rows;
+  const auto keep = [&](const Case& what, const Outcome& outcome) {
+    rows.push_back(row_of(what, outcome));
+  };
+  run_sweep(plan.cases, bench, {.starting = [](const Case&) {}, .finished = keep});
+  return rows;
+}
+
+}  // namespace aesbench

@@ -1,0 +1,88 @@
+#include "system/input_file.hpp"
+
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <array>
+#include <filesystem>
+
+#include "aesbench/error.hpp"
+#include "api/sizes.hpp"
+#include "system/files.hpp"
+
+namespace aesbench {
+namespace {
+
+[[noreturn]] void refuse_size(const std::string& name, std::uint64_t max_bytes) {
+  throw InputError(
+      fmt::format("'{}' is past the limit of {}; split it", name, format_size(max_bytes)));
+}
+
+std::string from_utf16(std::string bytes, const std::string& name) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter != reinterpret_cast<iconv_t>(-1)) {
+    iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+  }
+  if (in_left > 0) {
+    throw InputError(fmt::format("cannot read '{}' as UTF-16; save it as UTF-8 text", name));
+  }
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+}  // namespace
+
+bool is_file(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);
+}
+
+InputFile::InputFile(std::string name)
+    : name_(std::move(name)), stream_(std::fopen(name_.c_str(), "rbe")) {
+  if (!stream_) throw_file_error("read", name_);
+}
+
+std::string InputFile::head() {
+  std::string bytes(4, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream()));
+  if (std::ferror(stream()) != 0) throw_file_error("read", name_);
+  // A pipe cannot seek. glibc and musl both take this many back.
+  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
+    std::ungetc(static_cast<unsigned char>(*byte), stream());
+  }
+  return bytes;
+}
+
+void InputFile::check_size(std::uint64_t max_bytes) const {
+  std::error_code not_a_plain_file;
+  const std::uintmax_t bytes = std::filesystem::file_size(name_, not_a_plain_file);
+  if (!not_a_plain_file && bytes > max_bytes) refuse_size(name_, max_bytes);
+}
+
+std::string InputFile::text(std::size_t max_bytes) {
+  check_size(max_bytes);
+  std::string text;
+  std::array<char, 65536> piece{};
+  while (const std::size_t bytes = std::fread(piece.data(), 1, piece.size(), stream())) {
+    text.append(piece.data(), bytes);
+    if (text.size() > max_bytes) refuse_size(name_, max_bytes);
+  }
+  if (std::ferror(stream()) != 0) throw_file_error("read", name_);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    text = from_utf16(std::move(text), name_);
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(
+        fmt::format("'{}' is binary, or UTF-16 without its mark; save it as UTF-8 text", name_));
+  }
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
+}
+
+}  // namespace aesbench

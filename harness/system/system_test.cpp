@@ -1,0 +1,119 @@
+// The machine's counters and limits, against stand-ins for its files and its firmware.
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <thread>
+
+#include "aesbench/error.hpp"
+#include "system/affinity.hpp"
+#include "system/memory_limit.hpp"
+#include "system/perf_counter.hpp"
+#include "system/pi_firmware.hpp"
+#include "system/rapl.hpp"
+
+namespace aesbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Files : testing::Test {
+  ~Files() override { fs::remove_all(root); }
+
+  void write(const std::string& name, const std::string& text) const {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text << "\n";
+  }
+  void add_zone(const std::string& zone, const char* name, const char* microjoules) const {
+    write(zone + "/name", name);
+    write(zone + "/max_energy_range_uj", "65532610987");
+    write(zone + "/energy_uj", microjoules);
+  }
+
+  fs::path root = testing::TempDir() + "aesbench-" + std::to_string(getpid());
+};
+
+TEST_F(Files, RaplAddsUpThePackagesThroughAWrap) {
+  add_zone("intel-rapl:0", "package-0", "1000000");
+  add_zone("intel-rapl:1", "package-1", "65531610987");
+  const auto others = {"intel-rapl:0:0", "intel-rapl:2", "intel-rapl-mmio:0"};
+  add_zone("intel-rapl:0:0", "core", "0");
+  add_zone("intel-rapl:2", "psys", "0");
+  add_zone("intel-rapl-mmio:0", "package-0", "0");
+  const auto meter = rapl_meter(root);
+  ASSERT_TRUE(meter);
+  const auto joules = meter->joules_during([&] {
+    write("intel-rapl:0/energy_uj", "3000000");
+    write("intel-rapl:1/energy_uj", "500000");
+    for (const std::string zone : others) write(zone + "/energy_uj", "9000000");
+  });
+  EXPECT_DOUBLE_EQ(joules.value_or(0), 2 + 1.5);
+  EXPECT_FALSE(meter->joules_during([&] { fs::remove(root / "intel-rapl:1/energy_uj"); }));
+  EXPECT_FALSE(rapl_meter(root));
+  EXPECT_FALSE(rapl_meter(root / "absent"));
+}
+
+TEST(Pmic, AddsUpTheRailsThatHaveACurrent) {
+  const auto meter = pmic_meter([](const char*) {
+    return " 3V3_SYS_A current(1)=0.50000000A\n  VDD_CORE_A current(7)=2.00000000A\n"
+           " 3V3_SYS_V volt(9)=3.00000000V\n  VDD_CORE_V volt(15)=0.75000000V\n"
+           "   EXT5V_V volt(24)=5.10000000V\n";
+  });
+  ASSERT_TRUE(meter);
+  using Clock = std::chrono::steady_clock;
+  const auto began = Clock::now();
+  const auto joules =
+      meter->joules_during([] { std::this_thread::sleep_for(std::chrono::milliseconds(500)); });
+  EXPECT_GE(joules, 3 * 0.5);
+  EXPECT_LE(joules, 3 * std::chrono::duration<double>(Clock::now() - began).count());
+  for (const char* answer :
+       {"", "error=1 error_msg=\"Command not registered\"\n", "VDD_CORE_A current(7)=2.0A\n"}) {
+    EXPECT_FALSE(pmic_meter([&](const char*) { return answer; }));
+  }
+}
+
+TEST_F(Files, AMemoryLimitMayBeOnAParentGroup) {
+  write("proc/self/cgroup", "0::/slurm/job_7/step_0");
+  write("proc/self/mountinfo", "30 23 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw");
+  write("sys/fs/cgroup/slurm/job_7/step_0/memory.max", "max");
+  write("sys/fs/cgroup/slurm/job_8/memory.max", "1");
+  EXPECT_EQ(cgroup_memory_limit(root), std::nullopt);
+  write("sys/fs/cgroup/slurm/job_7/memory.max", "2000");
+  write("sys/fs/cgroup/slurm/memory.max", "3000");
+  EXPECT_EQ(cgroup_memory_limit(root), 2000U);
+}
+
+TEST_F(Files, AMemoryLimitMayBeOfVersion1InAContainer) {
+  write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/docker/abc/job\n0::/");
+  write("proc/self/mountinfo",
+        "31 25 0:27 / /sys/fs/cgroup/cpu rw - cgroup cgroup rw,cpu,cpuacct\n"
+        "32 25 0:28 /docker/abc /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory");
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "4096");
+  EXPECT_EQ(cgroup_memory_limit(root), 4096U);
+}
+
+TEST(Affinity, PinsAndLetsGo) {
+  const CpuList all = usable_cpus();
+  EXPECT_EQ(parse_cpu_list(format_cpu_list(all)), all);
+  {
+    const Pinned pinned({all.back()});
+    EXPECT_EQ(usable_cpus(), CpuList{all.back()});
+  }
+  EXPECT_EQ(usable_cpus(), all);
+  EXPECT_EQ(format_cpu_list({0, 2, 3, 4, 7}), "0,2-4,7");
+  for (const char* bad : {"x", "1-0", "-1", "0-", "9000", "0..4294967295"}) {
+    EXPECT_THROW(parse_cpu_list(bad), InputError) << bad;
+  }
+}
+
+TEST(PerfCounter, CountsForItsOwnThread) {
+  const PerfCounter counter(PerfCounter::Event::nanoseconds);
+  const auto before = counter.read();
+  if (!before) GTEST_SKIP() << "perf_event_open is not allowed here";
+  for (const std::clock_t began = std::clock(); std::clock() - began < CLOCKS_PER_SEC / 50;) {
+  }
+  EXPECT_GT(counter.read().value_or(0) - *before, 10'000'000U);
+}
+
+}  // namespace
+}  // namespace aesbench

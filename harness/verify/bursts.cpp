@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <random>
+
+#include "check/feed.hpp"
+#include "verify/conformance.hpp"
+
+namespace aesbench {
+namespace {
+
+using Lengths = std::vector<std::size_t>;
+
+struct BurstCase {
+  std::string name;
+  PassShape shape;
+};
+
+class BurstCases {
+ public:
+  BurstCases(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed)
+      : kernel_(target.kernel_info()), cipher_(cipher), direction_(direction), random_(seed) {
+    add_ragged_bursts();
+    if (cipher.mode == Mode::gcm) add_gcm_bursts();
+    add_bursts_around_batches();
+    if (target.backend->capabilities().cheap_calls) add_bursts_of_many_sizes();
+  }
+
+  std::vector<BurstCase> all;
+
+ private:
+  // One burst, in which each message has any of the keys.
+  PassShape& add(std::string name, const Lengths& lengths, std::size_t keys) {
+    PassShape shape{cipher_, direction_, {}, random_() >> 8, keys, lengths.size()};
+    for (std::size_t bytes : lengths) {
+      if (cipher_.mode != Mode::gcm) bytes = std::max<std::size_t>(bytes, 1);
+      if (cipher_.mode == Mode::xts) bytes = std::max(bytes, block_bytes);
+      shape.messages.push_back(
+          {run_bytes(cipher_, bytes), static_cast<std::uint32_t>(random_() % keys)});
+    }
+    shape.gcm_aad_bytes = random_() % 40;
+    shape.in_place = all.size() % 2 == 1;
+    return all.emplace_back(BurstCase{std::move(name), std::move(shape)}).shape;
+  }
+
+  Lengths random_lengths(std::size_t count, std::size_t longest) {
+    Lengths lengths(count);
+    for (std::size_t& bytes : lengths) bytes = random_() % (longest + 1);
+    return lengths;
+  }
+
+  void add_ragged_bursts() {
+    for (const bool in_place : {false, true}) {
+      PassShape& shape = add("mixed keys and lengths", {44, 1, 16, 131, 15, 17, 64, 33}, 3);
+      shape.in_place = in_place;
+      shape.input_offset = random_() % 64;
+      shape.output_offset = random_() % 64;
+    }
+    add("three bursts, the last short", random_lengths(7, 100), 2).burst = 3;
+    add("adjacent sectors", {64, 64, 64, 64}, 1).sector_step = 1;
+    if (cipher_.mode != Mode::ctr) return;
+    Block before_carry;
+    before_carry.fill(0xff);
+    add("counters that carry", {48, 16, 100}, 2).iv = before_carry;
+  }
+
+  void add_gcm_bursts() {
+    add("an empty message", {20, 0, 44, 0}, 2).gcm_aad_bytes = 0;
+    add("an empty message with additional data", {0, 44}, 2).gcm_aad_bytes = 13;
+    for (int twice = 0; twice < 2; ++twice) {
+      PassShape& shape = add("mixed IVs, additional data and tags", random_lengths(12, 100), 3);
+      shape.gcm_iv_bytes = 40;
+      shape.gcm_aad_bytes = 100;
+      shape.ragged_headers = true;
+    }
+    if (direction_ == Direction::encrypt) return;
+    for (const std::size_t forged : {0, 1, 2, 4}) {
+      add("one bad tag among good ones", {44, 580, 0, 44, 16}, 2).forged = forged;
+    }
+  }
+
+  void add_bursts_around_batches() {
+    for (const std::size_t batch : kernel_.batch_bytes) {
+      if (!is_worth_trying(kernel_, cipher_, direction_, 3 * batch)) continue;
+      add("lengths around a batch", {batch - block_bytes, batch + 1, batch}, 2);
+      add("lengths that add up to just past a batch", {batch / 2, block_bytes, batch / 2}, 1);
+    }
+    for (const std::size_t batch : kernel_.batch_messages) {
+      for (const std::size_t count : {batch - 1, batch, batch + 1, 2 * batch + 1}) {
+        if (count > 0) add("a count around a batch", random_lengths(count, 100), 1 + count / 2);
+      }
+    }
+  }
+
+  void add_bursts_of_many_sizes() {
+    for (const std::size_t count : {1, 2, 3, 5, 8, 13, 16, 17, 31, 32, 33, 65, 130}) {
+      add("short packets", random_lengths(count, 80), count % 2 == 0 ? count : 1);
+      add("packets", random_lengths(count, 1600), count % 2 == 0 ? 1 : count);
+    }
+  }
+
+  const Kernel& kernel_;
+  Cipher cipher_;
+  Direction direction_;
+  std::mt19937_64 random_;
+};
+
+void run_case(const Target& target, const PassShape& shape) {
+  const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
+  const auto feed = burst_feed(target.open_bursts(shape.cipher, shape.direction, keys.all()));
+  Pass pass(shape, reference_for(target.backend->info()),
+            shape.input_offset == 0 ? feed->allocator() : Allocate());
+  feed->prepare(pass);
+  feed->run(pass, 1);
+  pass.check();
+
+  // Again on the same context, by the call that tells the cost, and last burst first.
+  feed->prepare(pass);
+  for (std::size_t index = shape.bursts(); index > 0; --index) feed->profile_burst(pass, index - 1);
+  pass.check();
+  pass.check_input();
+}
+
+}  // namespace
+
+void check_bursts(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
+                  Tally& tally) {
+  const std::size_t ran_before = tally.ran();
+  for (const BurstCase& burst : BurstCases(target, cipher, direction, seed).all) {
+    tally.attempt([&] { run_case(target, burst.shape); },
+                  [&] {
+                    return fmt::format("{} {}, a burst of {}, {}{}", to_string(cipher),
+                                       to_string(direction), burst.shape.burst, burst.name,
+                                       burst.shape.in_place ? ", in place" : "");
+                  });
+  }
+  tally.bursts += tally.ran() - ran_before;
+}
+
+}  // namespace aesbench
