@@ -60,7 +60,8 @@ TEST(Extrapolation, StaysWithinTwoPercentAndNearTheBudget) {
     EXPECT_NEAR(static_cast<double>(found.cost.cycles.value_or(0)), found.cost.seconds.value_or(0),
                 1e-4 * found.cost.seconds.value_or(0));
     EXPECT_EQ(found.burst_seconds.size(), shape.bursts());
-    EXPECT_LE(model.bytes_run, 6 * budget.exact_bytes) << i;
+    // At worst five bursts, each from two runs.
+    EXPECT_LE(model.bytes_run, 10 * budget.exact_bytes) << i;
   }
   EXPECT_GT(scaled, 150);
 }
