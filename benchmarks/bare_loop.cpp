@@ -13,15 +13,15 @@ namespace {
 
 using namespace aesbench;
 
-constexpr int rounds = 101;
-const MeasureOptions few_short_repetitions{.repetitions = 3, .min_seconds = 0.004};
+constexpr int rounds = 21;
+const MeasureOptions few_repetitions{.repetitions = 3};
 
 struct alignas(64) Key {
   gcm_key_data data;
 };
 
-// The median seconds of a pass.
-double time_bare_loop(const Case& what, IMB_MGR* manager) {
+// The median seconds of a pass, in batches of that many.
+double time_bare_loop(const Case& what, int passes, IMB_MGR* manager) {
   Pass pass(pass_shape(what, 1), openssl_reference);
   std::vector<Key> keys(pass.shape().keys);
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -33,7 +33,6 @@ double time_bare_loop(const Case& what, IMB_MGR* manager) {
   std::vector<double> samples;
   pass.prepare();
   for (int repetition = 0; repetition < 4; ++repetition) {
-    constexpr int passes = 25;
     const double began = clock.wall();
     for (int i = 0; i < passes; ++i) {
       for (const auto& [message, key] : pass.messages()) {
@@ -58,9 +57,10 @@ int main() {
     const Plan plan(backends, options, usable_memory());
     std::vector<double> ratios;
     for (int round = 0; round < rounds; ++round) {
-      const ResultRow row = sweep(backends, options, few_short_repetitions).at(0);
+      const ResultRow row = sweep(backends, options, few_repetitions).at(0);
       if (row["status"] != "ok") throw Error(row["note"]);
-      ratios.push_back(time_bare_loop(plan.cases[0], manager) / row.number("seconds").value_or(0));
+      const double bare = time_bare_loop(plan.cases[0], std::stoi(row["iterations"]), manager);
+      ratios.push_back(bare / row.number("seconds").value_or(0));
     }
     const Interval interval = median_interval(ratios).value_or(Interval{});
     fmt::print("esp-imix, {} key(s): the harness keeps {:.3f} ({:.3f} to {:.3f}) of a bare loop\n",

@@ -22,7 +22,7 @@ def verdict(candidate: str) -> str:
         str(BUILD / candidate),
     ]
     result = subprocess.run([*gate, "--", *SWEEP.split()], capture_output=True, text=True)
-    return result.stderr.strip().removeprefix("1 ")
+    return result.stderr.strip().splitlines()[0].removeprefix("1 ")
 
 
 if __name__ == "__main__":

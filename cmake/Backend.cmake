@@ -14,13 +14,14 @@ function(aesbench_backend_missing name reason)
   set_property(GLOBAL PROPERTY aesbench_${name}_missing "${reason}")
 endfunction()
 
-# A backend that is one file, backend.cpp, over a C library from a Debian package.
+# A backend over a C library from a Debian package: backend.cpp, and any further files named.
 function(aesbench_library_backend name header library package)
   find_path(${name}_INCLUDE_DIR ${header})
   find_library(${name}_LIBRARY ${library})
   if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
-    aesbench_backend(${name} SOURCES backend.cpp LIBRARIES ${${name}_LIBRARY})
-    target_include_directories(aesbench_${name} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    aesbench_backend(${name} SOURCES backend.cpp ${ARGN}
+                     LIBRARIES ${${name}_LIBRARY} ${CMAKE_DL_LIBS})
+    target_include_directories(aesbench_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${${name}_INCLUDE_DIR}>)
   else()
     aesbench_backend_missing(${name} "install ${package} and build again")
   endif()

@@ -13,7 +13,7 @@ else()
   find_package(aesbench 1 REQUIRED)
 endif()
 
-foreach(example encrypt own_backend)
+foreach(example encrypt own_backend packets)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE aesbench::aesbench)
 endforeach()

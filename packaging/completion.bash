@@ -15,6 +15,8 @@ _aesbench() {
         /^  [a-z]/ && $1 != "device" && $1 != "unavailable:" { print name $1 }')" ;;
     --set) words=$("$program" list | sed -n 's/^  --set \([^=]*=\).*/\1/p') ;;
     --cipher) words=$("$program" list --format json | grep -o 'aes-[0-9]*-[a-z]*' | sort -u) ;;
+    --workload) words=$("$program" list | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
+    --unit) words="bytes bits messages cycles" ;;
     --direction) words="encrypt decrypt both" ;;
     --format) words="table csv json markdown" ;;
     reproduce) words="rixen wang-chu pilkington adams zynq all" ;;

@@ -54,6 +54,7 @@ def test_the_man_page_has_every_option_and_command():
     ("typed", "offered"),
     [
         ("ver", "verify"),
+        ("--workload quic,esp", "quic,esp-imix"),
         ("enc --dec", "--decrypt"),
         ("--backend openssl:n", "no-aes"),
         ("--cipher aes-128-ecb,aes-256-g", "aes-128-ecb,aes-256-gcm"),
@@ -77,6 +78,7 @@ def test_the_examples_build_and_run(way, package, tmp_path):
     run("cmake", "--build", tmp_path, "--parallel", "2")
 
     assert run(tmp_path / "encrypt", "openssl") == "69c4e0d86a7b0430d8cdb78070b4c55a\n"
+    assert run(tmp_path / "packets", "openssl").count("packets a second, measured") == 2
     program = tmp_path / "own_backend"
     assert " 0 failed" in run(program, "verify", "--backend", "simple")
     run(

@@ -12,8 +12,7 @@ class MessageFeed final : public Feed {
   void prepare(Pass& pass) override {
     pass.prepare();
     if (!pass.shape().cipher.streams()) return;
-    const Bytes iv = pass.messages()[0].message.iv;
-    std::copy(iv.begin(), iv.end(), iv_.begin());
+    iv_ = iv_block(pass.messages()[0].message);
     context_->start(iv_);
   }
 

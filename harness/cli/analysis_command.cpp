@@ -2,8 +2,10 @@
 // So it works from any folder, and in programs that link the harness.
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -11,6 +13,7 @@
 
 #include "cli/commands.hpp"
 #include "system/files.hpp"
+#include "system/memory_limit.hpp"
 
 namespace aesbench {
 
@@ -18,7 +21,22 @@ namespace embedded {
 std::string_view analysis_archive();
 }
 
+namespace {
+
+// Past a control group's limit Linux kills; past this one Python gets an error that it can report.
+void hold_data_to_cgroup_limit() {
+  rlimit data{};
+  getrlimit(RLIMIT_DATA, &data);
+  data.rlim_cur =
+      std::min<std::uint64_t>(data.rlim_cur, cgroup_memory_limit().value_or(UINT64_MAX));
+  setrlimit(RLIMIT_DATA, &data);
+}
+
+}  // namespace
+
 void exec_analysis(const std::vector<std::string>& arguments) {
+  // These two read few rows, and start programs that would inherit the limit.
+  if (arguments[0] != "gate" && arguments[0] != "reproduce") hold_data_to_cgroup_limit();
   const int archive = memfd_create("aesbench-analysis", 0);
   write_all(archive, embedded::analysis_archive(), "the analysis package");
   setenv("AESBENCH_PROGRAM", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);

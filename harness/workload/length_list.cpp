@@ -16,6 +16,17 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
+// A spreadsheet's errors, such as #N/A and #REF!, are no comments.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = line.find('#');
+  if (mark == line.npos) return line;
+  const std::string_view word =
+      line.substr(mark + 1, line.find_first_of(" \t,;\"", mark) - mark - 1);
+  const bool is_error =
+      !word.empty() && word[0] >= 'A' && word[0] <= 'Z' && word.find_first_of("/!?") != word.npos;
+  return is_error ? line : line.substr(0, mark);
+}
+
 // Calls visit(number, line) for each line that is neither blank nor a comment.
 void for_each_line(std::string_view text,
                    const std::function<void(std::size_t, std::string_view)>& visit) {
@@ -23,7 +34,7 @@ void for_each_line(std::string_view text,
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     std::string_view line = text.substr(0, end);
     text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
-    line = line.substr(0, line.find('#'));
+    line = without_comment(line);
     if (!trim(line).empty()) visit(number, line);
   }
 }
@@ -108,6 +119,11 @@ std::optional<std::size_t> sole_column(const Cells& headings, bool (*fits)(const
   return std::find_if(headings.begin(), headings.end(), fits) - headings.begin();
 }
 
+bool is_header(const Cells& cells) {
+  return sole_column(cells, names_length) &&
+         (cells.size() == 1 || (cells.size() == 2 && sole_column(cells, names_count)));
+}
+
 class ListReader {
  public:
   ListReader(std::string_view text, const std::string& name)
@@ -148,7 +164,9 @@ class ListReader {
   }
 
   void read_heading(std::string_view line, Cells cells) {
-    if (!columns_) {
+    // Under a header, a line of words is a damaged row.
+    const bool under_header = is_header(headings_) && !is_header(cells);
+    if (!columns_ && !under_header) {
       headings_ = std::move(cells);
       header_has_separator_ = line.find(separator_) != line.npos;
     } else if (cells != headings_) {  // files joined end to end repeat their header

@@ -40,6 +40,9 @@ std::string plain_number(std::string cell, char separator) {
     throw InputError(fmt::format("'{:.40}...' is too long for a number", cell));
   }
   drop_spacers(cell);
+  if (cell.find("E+") != cell.npos || cell.find("e+") != cell.npos) {
+    throw InputError(fmt::format("'{}' may have lost digits; save it as a plain number", cell));
+  }
   const std::size_t last = cell.find_last_of(".,");
   if (last == cell.npos) return cell;
   const char mark = cell[last];

@@ -142,6 +142,9 @@ TEST(LengthList, NamesTheLineAndTheCause) {
       {",length\n0,64\n1,576\n", "x:2: the column 'length' is not the first"},
       {"length,count\n,7\n", "x:2: the length is missing"},
       {"64,7,small\n576,4\n", "x:1: there are 3 figures"},
+      {"length,count\nn/a,7\n64,1\n", "x:2: expected a length, not 'n/a,7'"},
+      {"64\n#N/A\n", "x:2: expected a length, not '#N/A'"},
+      {"1.5E+03\n", "x:1: '1.5E+03' may have lost digits"},
       {"64 16777216\n64\n", "x:2: this is past the limit"}};
   for (const auto& [text, cause] : mistakes) {
     const std::string said = complaint([text = text] { parse_length_lines(text, "x"); });

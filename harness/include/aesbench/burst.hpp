@@ -66,14 +66,19 @@ class CostSum {
   std::vector<double> calls_of_counter_;
 };
 
+// For Context::start(). ECB, which has no IV, gets zeros.
+inline Block iv_block(const Message& message) {
+  Block iv{};
+  if (message.iv.size() == block_bytes) std::copy_n(message.iv.begin(), block_bytes, iv.begin());
+  return iv;
+}
+
 // One whole message of any mode, on a context for one key. Returns false for a wrong tag, with the
 // output zeroed.
 template <typename OneKeyContext>
 bool process_message(OneKeyContext& context, Cipher cipher, const Message& message) {
   if (cipher.streams()) {
-    Block iv{};
-    if (cipher.mode != Mode::ecb) std::copy_n(message.iv.begin(), block_bytes, iv.begin());
-    context.start(iv);
+    context.start(iv_block(message));
     context.process(message.in, message.out, message.bytes);
     return true;
   }

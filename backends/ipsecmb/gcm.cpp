@@ -1,0 +1,117 @@
+#include "common/cpu_backend.hpp"
+#include "common/key_schedule.hpp"
+#include "ipsecmb/contexts.hpp"
+#include "ipsecmb/library.hpp"
+
+namespace aesbench::ipsecmb {
+namespace {
+
+struct alignas(64) Key {
+  ~Key() { common::wipe(&data, sizeof data); }
+
+  gcm_key_data data;
+};
+
+template <bool Encrypting>
+class Calls {
+ public:
+  explicit Calls(const Request& request) {
+    const IMB_MGR& m = library_for(request.settings).manager();
+    const Cipher c = request.cipher;
+    prepare_ = for_key(c, m.gcm128_pre, m.gcm192_pre, m.gcm256_pre);
+    begin_ = for_key(c, m.gcm128_init_var_iv, m.gcm192_init_var_iv, m.gcm256_init_var_iv);
+    if (Encrypting) {
+      at_once_ = for_key(c, m.gcm128_enc, m.gcm192_enc, m.gcm256_enc);
+      update_ = for_key(c, m.gcm128_enc_update, m.gcm192_enc_update, m.gcm256_enc_update);
+      finish_ = for_key(c, m.gcm128_enc_finalize, m.gcm192_enc_finalize, m.gcm256_enc_finalize);
+    } else {
+      at_once_ = for_key(c, m.gcm128_dec, m.gcm192_dec, m.gcm256_dec);
+      update_ = for_key(c, m.gcm128_dec_update, m.gcm192_dec_update, m.gcm256_dec_update);
+      finish_ = for_key(c, m.gcm128_dec_finalize, m.gcm192_dec_finalize, m.gcm256_dec_finalize);
+    }
+  }
+  ~Calls() { common::wipe(&state_, sizeof state_); }
+
+  void prepare(Bytes key, Key& prepared) const { prepare_(key.data(), &prepared.data); }
+
+  [[gnu::always_inline]] bool process(const Key& key, const Message& message) {
+    const auto& [iv, extra, in, out, bytes, given] = message;
+    Block computed;
+    std::uint8_t* tag = Encrypting ? given.data() : computed.data();
+    if (iv.size() == 12) [[likely]] {
+      at_once_(&key.data, &state_, out, in, bytes, iv.data(), extra.data(), extra.size(), tag,
+               given.size());
+    } else {
+      begin_(&key.data, &state_, iv.data(), iv.size(), extra.data(), extra.size());
+      update_(&key.data, &state_, out, in, bytes);
+      finish_(&key.data, &state_, tag, given.size());
+    }
+    return Encrypting || common::tag_matches(tag, given);
+  }
+
+ private:
+  aes_gcm_pre_t prepare_;
+  aes_gcm_init_var_iv_t begin_;
+  aes_gcm_enc_dec_t at_once_;
+  aes_gcm_enc_dec_update_t update_;
+  aes_gcm_enc_dec_finalize_t finish_;
+  alignas(64) gcm_context_data state_{};
+};
+
+template <bool Encrypting>
+class GcmContext final : public Context {
+ public:
+  GcmContext(const Request& request, Bytes key) : calls_(request) { calls_.prepare(key, key_); }
+
+  void rekey(Bytes key) override { calls_.prepare(key, key_); }
+  void start(const Block&) override { throw Unsupported("GCM takes whole messages"); }
+  void process(const std::uint8_t*, std::uint8_t*, std::size_t) override { start({}); }
+  bool process_whole(const Message& message) override { return calls_.process(key_, message); }
+
+ private:
+  Calls<Encrypting> calls_;
+  Key key_{};
+};
+
+template <bool Encrypting>
+class GcmBursts final : public BurstContext {
+ public:
+  GcmBursts(const Request& request, std::span<const Bytes> keys)
+      : calls_(request), keys_(keys.size()) {
+    for (std::size_t i = 0; i < keys.size(); ++i) calls_.prepare(keys[i], keys_[i]);
+  }
+
+  bool process(const Burst& burst) override {
+    const Key* const keys = keys_.data();
+    std::uint8_t* verdict = burst.authentic.data();
+    bool all_authentic = true;
+    for (const auto& [message, key] : burst.messages) {
+      const bool authentic = calls_.process(keys[key], message);
+      if (Encrypting) continue;
+      if (!authentic) std::fill_n(message.out, message.bytes, 0);
+      *verdict++ = authentic;
+      all_authentic &= authentic;
+    }
+    return all_authentic;
+  }
+
+ private:
+  Calls<Encrypting> calls_;
+  std::vector<Key> keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<Context> open_gcm(const Request& request, Bytes key) {
+  if (request.direction == Direction::encrypt)
+    return std::make_unique<GcmContext<true>>(request, key);
+  return std::make_unique<GcmContext<false>>(request, key);
+}
+
+std::unique_ptr<BurstContext> open_gcm_bursts(const Request& request, std::span<const Bytes> keys) {
+  if (request.direction == Direction::encrypt)
+    return std::make_unique<GcmBursts<true>>(request, keys);
+  return std::make_unique<GcmBursts<false>>(request, keys);
+}
+
+}  // namespace aesbench::ipsecmb

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <intel-ipsec-mb.h>
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/loaded_library.hpp"
+
+namespace aesbench::ipsecmb {
+
+// One build of ipsec-mb. Nearly every call goes through a manager's table of functions.
+class Library {
+ public:
+  // An empty path is the build that the program was linked with. `isa` is as the setting.
+  Library(const std::string& path, const std::string& isa);
+
+  // A manager takes long to make, and holds no job between our calls, so each thread keeps one.
+  IMB_MGR& manager() const;
+
+  std::string version() const { return version_(); }
+  [[noreturn]] void fail() const;
+
+ private:
+  decltype(&alloc_mb_mgr) allocate_ = nullptr;
+  decltype(&free_mb_mgr) free_ = nullptr;
+  decltype(&init_mb_mgr_auto) begin_with_best_ = nullptr;
+  decltype(&init_mb_mgr_sse) begin_with_chosen_ = nullptr;
+  decltype(&imb_get_errno) error_ = nullptr;
+  decltype(&imb_get_strerror) error_text_ = nullptr;
+  decltype(&imb_get_version_str) version_ = nullptr;
+};
+
+inline const Library& library_for(const Settings& settings) {
+  return common::load_once<Library>(settings.text("library"), settings.text("isa"));
+}
+
+template <typename Value>
+Value for_key(Cipher cipher, Value aes128, Value aes192, Value aes256) {
+  return cipher.key_bits == 128 ? aes128 : cipher.key_bits == 192 ? aes192 : aes256;
+}
+
+}  // namespace aesbench::ipsecmb
