@@ -139,7 +139,8 @@ class CudaContext final : public Context {
   }
 
   void describe_conditions(Cost& cost, const Telemetry& telemetry, std::size_t bytes) {
-    if (!copy_rate_) copy_rate_ = two_way_copy_rate(*runtime_);
+    if (runtime_->two_way_copy_rate == 0)
+      runtime_->two_way_copy_rate = two_way_copy_rate(*runtime_);
     const double multiprocessors = runtime_->properties().multiprocessors;
     const bool throttled = telemetry.clock_hz < 0.75 * telemetry.nominal_clock_hz;
     constexpr auto level = Counter::Kind::level;
@@ -149,7 +150,7 @@ class CudaContext final : public Context {
         {"bytes_per_sm_clock",
          static_cast<double>(bytes) / (*cost.kernel_seconds * telemetry.clock_hz * multiprocessors),
          level},
-        {"two_way_copy_bytes_per_second", *copy_rate_, level},
+        {"two_way_copy_bytes_per_second", runtime_->two_way_copy_rate, level},
         {"throttled", throttled ? 1.0 : 0.0, level}};
     if (throttled)
       cost.note = fmt::format("throttled: the SM clock was {:.0f} MHz", telemetry.clock_hz / 1e6);
@@ -163,7 +164,6 @@ class CudaContext final : public Context {
   std::size_t max_chunk_bytes_;
   std::vector<Lane> lanes_;
   Job job_{};
-  std::optional<double> copy_rate_;
 };
 
 }  // namespace

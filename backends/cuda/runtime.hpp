@@ -1,6 +1,7 @@
 // The seam between the chunking code and what runs the kernels: a card, or the host in its place.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -60,6 +61,10 @@ class Runtime {
   virtual std::unique_ptr<Stream> stream(Waiting waiting) const = 0;
   // Only a card has any.
   virtual std::optional<Telemetry> telemetry() const = 0;
+
+  // Zero until a context has measured it. That takes long, and a workload has a context for each
+  // key.
+  mutable std::atomic<double> two_way_copy_rate = 0;
 };
 
 // Throws Unavailable without nvcc at build time, a driver, or that card.

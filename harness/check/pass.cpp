@@ -70,19 +70,24 @@ void fill_random(std::span<std::uint8_t> bytes, std::uint64_t seed) {
 }
 
 SeededKeys::SeededKeys(Cipher cipher, std::uint64_t seed, std::size_t count)
-    : key_bytes_(cipher.key_bytes()), bytes_(count * key_bytes_) {
-  fill_random(bytes_, seed_of(seed, key_seed));
+    : key_bytes_(cipher.key_bytes()),
+      bytes_(std::make_shared<std::vector<std::uint8_t>>(count * key_bytes_)) {
+  fill_random(*bytes_, seed_of(seed, key_seed));
 }
 
 std::vector<Bytes> SeededKeys::all() const {
-  std::vector<Bytes> keys(bytes_.size() / key_bytes_);
+  std::vector<Bytes> keys(count());
   for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = (*this)[i];
   return keys;
 }
 
 Pass::Pass(PassShape shape, Reference reference, const Allocate& allocate)
+    : Pass(std::move(shape), std::nullopt, reference, allocate) {}
+
+Pass::Pass(PassShape shape, std::optional<SeededKeys> keys, Reference reference,
+           const Allocate& allocate)
     : shape_(std::move(shape)),
-      keys_(shape_.cipher, shape_.seed, shape_.keys),
+      keys_(keys ? std::move(*keys) : SeededKeys(shape_.cipher, shape_.seed, shape_.keys)),
       offsets_(lay_out(shape_)),
       input_(offsets_.back(), allocate, shape_.input_offset),
       expected_(offsets_.back()),

@@ -34,13 +34,14 @@ class SeededKeys {
   SeededKeys(Cipher cipher, std::uint64_t seed, std::size_t count = 1);
 
   Bytes operator[](std::size_t index) const {
-    return {bytes_.data() + index * key_bytes_, key_bytes_};
+    return {bytes_->data() + index * key_bytes_, key_bytes_};
   }
+  std::size_t count() const { return bytes_->size() / key_bytes_; }
   std::vector<Bytes> all() const;
 
  private:
   std::size_t key_bytes_;
-  std::vector<std::uint8_t> bytes_;
+  std::shared_ptr<std::vector<std::uint8_t>> bytes_;  // copies share it
 };
 
 // Seeded random messages, each with buffers of its own between guard bytes, and the output that a
@@ -49,6 +50,9 @@ class Pass {
  public:
   // Input and output lie in memory from `allocate`, if that gives any.
   Pass(PassShape shape, Reference reference, const Allocate& allocate = {});
+  // With the shape's keys, if they are already made.
+  Pass(PassShape shape, std::optional<SeededKeys> keys, Reference reference,
+       const Allocate& allocate);
 
   static constexpr unsigned buffers = 3;  // input, output and the reference's output
   // For each message, beside those, its IV and its additional data: the gaps, tags and lists.

@@ -135,7 +135,7 @@ int sweep_command(const Backends& backends, SweepOptions options) {
   // First, so that the threads which a driver starts in its probe are pinned too.
   const Clock clock;
   Bench bench(options.measure, clock);
-  const Plan plan(backends, options.plan, bench.memory_bytes());
+  const Plan plan(backends, options.plan, bench.memory_bytes(), options.measure.seed);
   Resumption earlier(plan, options.measure.exact);
   std::optional<ResultFile> file;
   if (!options.output.empty()) {

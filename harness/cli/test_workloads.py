@@ -1,4 +1,5 @@
 import csv
+import json
 import struct
 import subprocess
 from pathlib import Path
@@ -177,6 +178,7 @@ def test_a_list_keeps_its_order_in_any_encoding(rows, encoding):
         ("--workload quic --sizes 16", "takes the place of --sizes"),
         ("--workload quic --keys 2^21", "--keys takes counts from 1 to 1048576"),
         ("--workload quic --keys 1,024", "part of a larger number"),
+        ("--workload 64x7+1,500x1", "part of a larger number"),
         ("--workload quic --burst 0", "--burst takes counts"),
         ("--workload quic --messages 2^25", "--messages takes counts from 1 to 16777216"),
         ("--workload quic --messages 4 --keys 5", "too few for 5 keys"),
@@ -189,6 +191,16 @@ def test_bad_input_exits_2_with_the_cause(aesbench, words, cause):
     result = aesbench(words, status=2)
     assert cause in result.stderr.decode()
     assert result.stdout == b""
+
+
+def test_a_name_that_is_not_utf8_resumes_and_another_seed_does_not(aesbench):
+    name = b"gr\xf6\xdfe.txt".decode(errors="surrogateescape")
+    Path(name).write_text("64 2")
+    words = f"{QUICK} --workload {name} --threads 001 --resume --output run.json"
+    assert aesbench(words).stderr == aesbench(words).stderr == b""
+    assert b"changed: seed" in aesbench(f"{words} --seed 2").stderr
+    (row,) = json.loads(Path("run.json").read_text())["benchmarks"]
+    assert row["workload"].startswith("gr\ufffd")
 
 
 def test_a_workload_resumes_by_its_keys_and_burst(rows):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "aesbench/burst.hpp"
@@ -15,12 +16,17 @@ using MessageSpan = std::span<const MessageShape>;
 
 // Of the bursts that are run: enough to follow a bend in the cost, and to average what varies.
 constexpr std::size_t least_ragged_samples = 4;
-constexpr std::size_t most_samples = 256;
 
 double share_of(const Budget& budget, MessageSpan messages) {
   return std::max(
       static_cast<double>(total_bytes(messages)) / static_cast<double>(budget.exact_bytes),
       static_cast<double>(messages.size()) / static_cast<double>(budget.exact_messages));
+}
+
+std::size_t key_changes(MessageSpan burst) {
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < burst.size(); ++i) changes += burst[i].key != burst[i - 1].key;
+  return changes;
 }
 
 bool is_long(const MessageShape& message, const Budget& budget) {
@@ -95,6 +101,28 @@ Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher) {
   return miniature;
 }
 
+// What is known of a burst's cost without running it.
+struct Rank {
+  double bytes = 0;
+  double key_changes = 0;
+  std::size_t index = 0;
+
+  bool operator<(const Rank& other) const {
+    return std::tie(bytes, key_changes, index) <
+           std::tie(other.bytes, other.key_changes, other.index);
+  }
+};
+
+// From 0 at `low` to 1 at `high`, by the first thing in which those two differ.
+double place_between(const std::vector<Rank>& ranks, std::size_t low, std::size_t rank,
+                     std::size_t high) {
+  for (const auto trait : {&Rank::bytes, &Rank::key_changes}) {
+    const double span = ranks[high].*trait - ranks[low].*trait;
+    if (span > 0) return (ranks[rank].*trait - ranks[low].*trait) / span;
+  }
+  return static_cast<double>(rank - low) / static_cast<double>(high - low);
+}
+
 class Extrapolator {
  public:
   Extrapolator(PassShape shape, const Budget& budget, const RunPass& run)
@@ -126,28 +154,28 @@ class Extrapolator {
     pass_.run_bytes += sample.run_bytes;
   }
 
-  // Ranks the bursts by their bytes and runs evenly spaced ones, from the first to the last. Each
-  // burst between two of those costs a blend of theirs.
+  // Ranks the bursts by their bytes, then by their changes of key, and runs evenly spaced ones from
+  // the first to the last. Each burst between two of those costs a blend of theirs.
   void add_full_bursts(std::size_t count) {
-    std::vector<double> bytes(count);
-    for (std::size_t i = 0; i < count; ++i) bytes[i] = static_cast<double>(total_bytes(burst(i)));
-    const std::vector<std::size_t> ranked =
-        order_by(count, [&](std::size_t i) { return bytes[i]; });
-    std::sort(bytes.begin(), bytes.end());
-    const std::size_t samples = sample_count(count, bytes.front() != bytes.back());
+    std::vector<Rank> ranks(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      ranks[i] = {static_cast<double>(total_bytes(burst(i))),
+                  static_cast<double>(key_changes(burst(i))), i};
+    }
+    std::sort(ranks.begin(), ranks.end());
+    const bool alike = ranks.front().bytes == ranks.back().bytes &&
+                       ranks.front().key_changes == ranks.back().key_changes;
+    const std::size_t samples = sample_count(count, !alike);
 
-    PassCost below = cost_of_burst(burst(ranked[0]));
+    PassCost below = cost_of_burst(burst(ranks[0].index));
     double below_weight = samples == 1 ? static_cast<double>(count) : 1;
     pass_.burst_seconds.assign(samples == 1 ? count : 1, *below.cost.seconds);
     for (std::size_t sample = 1, low = 0; sample < samples; ++sample) {
       const std::size_t high = std::uint64_t{sample} * (count - 1) / (samples - 1);
-      PassCost above = cost_of_burst(burst(ranked[high]));
+      PassCost above = cost_of_burst(burst(ranks[high].index));
       double above_weight = 0;
       for (std::size_t rank = low + 1; rank <= high; ++rank) {
-        const double blend =
-            bytes[high] > bytes[low]
-                ? (bytes[rank] - bytes[low]) / (bytes[high] - bytes[low])
-                : static_cast<double>(rank - low) / static_cast<double>(high - low);
+        const double blend = place_between(ranks, low, rank, high);
         below_weight += 1 - blend;
         above_weight += blend;
         pass_.burst_seconds.push_back(std::lerp(*below.cost.seconds, *above.cost.seconds, blend));
@@ -163,8 +191,7 @@ class Extrapolator {
   std::size_t sample_count(std::size_t bursts, bool ragged) const {
     const auto affordable =
         static_cast<std::size_t>(static_cast<double>(bursts) / share_of(budget_, messages_));
-    return std::min(bursts,
-                    std::clamp(affordable, ragged ? least_ragged_samples : 1, most_samples));
+    return std::min(bursts, std::max(affordable, ragged ? least_ragged_samples : 1));
   }
 
   PassCost cost_of_burst(MessageSpan messages) const {

@@ -73,15 +73,31 @@ std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys) {
   return burst_feed(rekeying_bursts(std::move(context), what.cipher, keys));
 }
 
+Pass block_under_each_key(const Case& what, const SeededKeys& keys) {
+  PassShape shape{.cipher = what.cipher,
+                  .direction = what.direction,
+                  .keys = keys.count(),
+                  .burst = static_cast<std::size_t>(what.load->burst)};
+  for (std::uint32_t key = 0; key < keys.count(); ++key)
+    shape.messages.push_back({block_bytes, key});
+  return {std::move(shape), keys, reference_for(what.target().backend->info()), {}};
+}
+
 void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
-  constexpr std::size_t tried_keys = 256;
+  constexpr std::size_t tried_keys = 32;
   const Load& load = *what.load;
   const unsigned threads = what.series->threads;
-  if (load.keys <= 4 * tried_keys || what.series->rekeys()) return;
+  if (load.is_plain() || threads * load.keys <= 8 * tried_keys || what.series->rekeys()) return;
 
   const auto heap_with = [&](std::size_t count) {
     const SeededKeys keys(what.cipher, 0, count);
-    const auto opened = what.target().open_bursts(what.cipher, what.direction, keys.all());
+    const auto feed = open_feed(what, keys);
+    {
+      // A backend may allocate for a key only when it first uses it.
+      Pass pass = block_under_each_key(what, keys);
+      feed->prepare(pass);
+      feed->run(pass, 1);
+    }
     return heap_in_use();
   };
   // The difference leaves out what a backend needs whatever its keys.

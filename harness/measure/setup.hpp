@@ -11,7 +11,10 @@ PassShape pass_shape(const Case& what, std::uint64_t seed);
 
 std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys);
 
-// Opens a few of the keys, and throws Unavailable if all of them would not fit in `memory_bytes`.
+// The least pass that uses every key.
+Pass block_under_each_key(const Case& what, const SeededKeys& keys);
+
+// Tries a few of the keys, and throws Unavailable if all of them would not fit in `memory_bytes`.
 void check_keys_fit(const Case& what, std::uint64_t memory_bytes);
 
 }  // namespace aesbench

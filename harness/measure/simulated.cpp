@@ -10,8 +10,8 @@ namespace aesbench {
 namespace {
 
 // Every burst of the pass, with its output checked.
-PassCost run_pass(Feed& feed, PassShape shape, Reference reference) {
-  Pass pass(std::move(shape), reference, feed.allocator());
+PassCost run_pass(Feed& feed, PassShape shape, const SeededKeys& keys, Reference reference) {
+  Pass pass(std::move(shape), keys, reference, feed.allocator());
   feed.prepare(pass);
   CostSum costs;
   std::vector<double> burst_seconds;
@@ -37,11 +37,12 @@ std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint6
 }  // namespace
 
 Outcome simulate(const Case& what, const MeasureOptions& options) {
-  const auto feed = open_feed(what, SeededKeys(what.cipher, options.seed, what.load->keys));
+  const SeededKeys keys(what.cipher, what.seed, what.load->keys);
+  const auto feed = open_feed(what, keys);
   const RunPass run = [&](PassShape shape) {
-    return run_pass(*feed, std::move(shape), reference_for(what.target().backend->info()));
+    return run_pass(*feed, std::move(shape), keys, reference_for(what.target().backend->info()));
   };
-  PassShape shape = pass_shape(what, options.seed);
+  PassShape shape = pass_shape(what, what.seed);
   const auto budget = options.exact ? std::nullopt : feed->budget();
 
   Outcome outcome;

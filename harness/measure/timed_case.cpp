@@ -20,10 +20,10 @@ constexpr double batch_over_start_up = 50;
 constexpr std::uint64_t bursts_in_a_repetition = 2'000;
 constexpr std::size_t enough_bursts = 200'000;
 
-// A driver may put off compiling until the first launch, and that belongs to set-up.
-double time_first_launch(Feed& feed, const Case& what, std::uint64_t seed, const Clock& clock) {
-  Pass pass({what.cipher, what.direction, {{block_bytes}}, seed},
-            reference_for(what.target().backend->info()));
+// A driver may put off compiling, or allocating for a key, until its first launch. That is set-up.
+double time_first_launches(Feed& feed, const Case& what, const SeededKeys& keys,
+                           const Clock& clock) {
+  Pass pass = block_under_each_key(what, keys);
   const double before = clock.wall();
   feed.prepare(pass);
   feed.run(pass, 1);
@@ -39,13 +39,12 @@ TimedCase::TimedCase(const Case& what, Bench& bench)
       clock_(bench.clock()),
       conditions_(what, bench.throttle_flags()) {
   for (unsigned thread = 0; thread < what.series->threads; ++thread) {
-    const std::uint64_t seed = options_.seed + thread;
-    const SeededKeys keys(what.cipher, seed, what.load->keys);
+    const SeededKeys keys(what.cipher, what.seed + thread, what.load->keys);
     const double before = clock_.wall();
     feeds_.push_back(open_feed(what, keys));
     setup_seconds_ += clock_.wall() - before;
     if (!what.capabilities().runs_in_caller) {
-      setup_seconds_ += time_first_launch(*feeds_.back(), what, seed, clock_);
+      setup_seconds_ += time_first_launches(*feeds_.back(), what, keys, clock_);
     }
   }
   setup_seconds_ /= what.series->threads;
@@ -55,7 +54,7 @@ Passes TimedCase::make_passes(Reference reference) const {
   Passes passes;
   passes.reserve(feeds_.size());
   for (const auto& feed : feeds_) {
-    passes.emplace_back(pass_shape(case_, options_.seed + passes.size()), reference,
+    passes.emplace_back(pass_shape(case_, case_.seed + passes.size()), reference,
                         case_.capabilities().shares_buffers ? Allocate() : feed->allocator());
   }
   return passes;
@@ -215,6 +214,8 @@ bool TimedCase::repeat(Passes& passes) {
   if (!samples_.empty() && is_too_short(batch)) {
     samples_.clear();
     burst_seconds_.clear();
+    profiles_.clear();
+    conditions_ = Conditions(case_, bench_.throttle_flags());
     batch = find_batch(passes);
   }
   record(batch);

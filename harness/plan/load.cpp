@@ -20,20 +20,29 @@ using Counts = std::vector<std::uint64_t>;
 
 constexpr std::uint64_t default_burst = 32;
 
-// "1,024" would otherwise be the list of 1 and 24.
-void refuse_grouped_digits(const std::string& item) {
-  if (item.size() >= 3 && item[0] == '0' && item.find_first_not_of("0123456789") >= 3) {
+constexpr const char* digits = "0123456789";
+
+// "1,024" would otherwise be the list of 1 and 24, and "64x7+1,500x1" two mixes.
+void refuse_grouped_digits(const std::string& list) {
+  for (auto comma = list.find(','); comma != list.npos; comma = list.find(',', comma + 1)) {
+    const std::string before = list.substr(0, comma);
+    const std::size_t start = before.find_last_not_of(digits) + 1;
+    const std::size_t end = std::min(list.find_first_not_of(digits, comma + 1), list.size());
+    const bool could_group =
+        comma > start && comma - start <= 3 && list[start] != '0' && end - comma == 4;
+    const bool in_a_mix = start > 0 && list[start - 1] == '+' && list.find("..") == list.npos;
+    if (!could_group || (list[comma + 1] != '0' && !in_a_mix)) continue;
     throw InputError(fmt::format(
-        "'{}' looks like part of a larger number; commas separate sizes and counts, so leave them "
-        "out of numbers",
-        item));
+        "'{}' looks like part of a larger number; commas separate sizes, counts and workloads, so "
+        "leave them out of numbers",
+        list.substr(comma + 1, 3)));
   }
 }
 
 std::set<std::uint64_t> parse_sizes(const Words& options) {
   std::set<std::uint64_t> sizes;
+  for (const std::string& list : options) refuse_grouped_digits(list);
   for (const std::string& item : list_items(options.empty() ? Words{default_sizes} : options)) {
-    refuse_grouped_digits(item);
     for (const std::uint64_t size : parse_size_range(item)) sizes.insert(size);
     check_case_count(static_cast<double>(sizes.size()));
   }
@@ -45,8 +54,9 @@ std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& option
   std::set<std::string> names;
   for (const std::string& option : options) {
     // A file's name may hold a comma.
-    for (const std::string& item : is_file(option) ? Words{option} : list_items({option})) {
-      if (!is_file(item)) refuse_grouped_digits(item.substr(0, item.find_first_of("xX+")));
+    const Words items = is_file(option) ? Words{option} : list_items({option});
+    if (std::none_of(items.begin(), items.end(), is_file)) refuse_grouped_digits(option);
+    for (const std::string& item : items) {
       auto workload = std::make_shared<const Workload>(find_workload(item));
       if (names.insert(workload->name).second) workloads.push_back(std::move(workload));
     }
@@ -160,8 +170,8 @@ std::vector<Load> plan_loads(const PlanOptions& options) {
 
 Counts parse_counts(std::string_view option, const Words& lists, std::uint64_t most) {
   std::set<std::uint64_t> counts;
+  for (const std::string& list : lists) refuse_grouped_digits(list);
   for (const std::string& item : list_items(lists)) {
-    refuse_grouped_digits(item);
     const auto refusal = fmt::format("{} takes counts from 1 to {}, not '{}'", option, most, item);
     Counts range;
     try {

@@ -123,7 +123,8 @@ std::vector<ProbedTarget> resolve_targets(const Backends& backends,
   return probe_targets(selected);
 }
 
-Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes)
+Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes,
+           std::uint64_t seed)
     : loads(plan_loads(options)) {
   const Words backend_names = given_or(options.backends, "all");
   const auto ciphers = ciphers_of(options, loads);
@@ -162,7 +163,8 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
       for (const Load& load : loads) {
         if (own_ciphers && load.workload->cipher != cipher) continue;
         if (line++ % shard.count != shard.index - 1) continue;
-        for (const Series& column : series) cases.push_back({&column, cipher, direction, &load});
+        for (const Series& column : series)
+          cases.push_back({&column, cipher, direction, &load, seed});
       }
     }
   }

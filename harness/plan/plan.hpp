@@ -13,6 +13,7 @@ struct Case {
   Cipher cipher;
   Direction direction = Direction::encrypt;
   const Load* load = nullptr;
+  std::uint64_t seed = 1;
 
   const Target& target() const { return series->probed->target; }
   const Capabilities& capabilities() const { return target().backend->capabilities(); }
@@ -26,7 +27,8 @@ struct Case {
 // made.
 struct Plan {
   // Throws InputError, before any work.
-  Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes);
+  Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes,
+       std::uint64_t seed = 1);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 

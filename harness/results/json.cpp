@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -82,6 +83,12 @@ class JsonWriter final : public Writer {
 }  // namespace
 
 std::unique_ptr<Writer> json_writer() { return std::make_unique<JsonWriter>(); }
+
+std::string valid_utf8(std::string text) {
+  const auto is_ascii = [](unsigned char letter) { return letter < 0x80; };
+  if (std::all_of(text.begin(), text.end(), is_ascii)) return text;
+  return Json::parse(dump(text)).get<std::string>();
+}
 
 void read_json(InputFile& file, const VisitRow& visit) {
   if (file.head().empty()) return;

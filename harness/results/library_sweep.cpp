@@ -8,7 +8,7 @@ std::vector<ResultRow> sweep(const Backends& backends, const PlanOptions& option
                              const MeasureOptions& measure) {
   const Clock clock;
   Bench bench(measure, clock);
-  const Plan plan(backends, options, bench.memory_bytes());
+  const Plan plan(backends, options, bench.memory_bytes(), measure.seed);
   std::vector<ResultRow> rows;
   const auto keep = [&](const Case& what, const Outcome& outcome) {
     rows.push_back(row_of(what, outcome));

@@ -26,7 +26,8 @@ std::vector<std::string> changed_versions(const ResultRow& row, const Case& what
     if (earlier == then.end() || earlier->second == value) continue;
     const bool of_timing = name == "method" || name == "build" ||
                            (name == "usable_cpus" && at_work(earlier->second) != at_work(value));
-    if (own.contains(name) || (of_timing && by_clock(row))) changed.push_back(name);
+    if (own.contains(name) || name == "seed" || (of_timing && by_clock(row)))
+      changed.push_back(name);
   }
   return changed;
 }

@@ -6,16 +6,21 @@
 #include <cmath>
 
 #include "api/text.hpp"
+#include "results/writer.hpp"
 
 namespace aesbench {
 namespace {
 
 void check_cell(const Column& column, const std::string& cell) {
   if (cell.empty() || column.type == Column::Type::text) return;
-  const bool digits = cell.find_first_not_of("0123456789") == std::string::npos &&
-                      (cell[0] != '0' || cell.size() == 1);
   const bool is_number = std::isfinite(parse_decimal(cell).value_or(NAN));
-  if (column.type == Column::Type::count ? digits : is_number) return;
+  const bool is_count = cell.find_first_not_of("0123456789") == std::string::npos;
+  // As when 0.25 has lost its point.
+  const bool leading_zero = cell.size() > 1 && cell[0] == '0' && cell[1] != '.';
+  const bool ends_in_digits = cell.front() != '.' && cell.back() != '.';
+  if ((column.type == Column::Type::count ? is_count : is_number) && !leading_zero &&
+      ends_in_digits)
+    return;
   throw InputError(
       fmt::format("`{}` is '{:.40}', which aesbench does not write", column.name, cell));
 }
@@ -27,13 +32,32 @@ void check_format(const ResultRow& row) {
 }
 
 // A spreadsheet may round a figure, or take its point for a mark of thousands.
-void check_rate(const ResultRow& row) {
+void check_figures(const ResultRow& row) {
   if (row["status"] != "ok") return;
   const auto figure = [&](const char* column) { return row.number(column).value_or(NAN); };
-  const double implied = figure("bytes") * figure("threads") / figure("seconds");
-  if (std::abs(figure("bytes_per_second") / implied - 1) < 1e-4) return;
-  throw InputError(fmt::format("the rate '{}' is not what `bytes`, `threads` and `seconds` give",
-                               row["bytes_per_second"]));
+  const auto require = [&](const char* column, bool fits) {
+    if (fits || row[column].empty()) return;
+    throw InputError(
+        fmt::format("`{}` is '{}', which the rest of the row contradicts", column, row[column]));
+  };
+  const auto require_near = [&](const char* column, double implied) {
+    require(column, std::abs(figure(column) / implied - 1) < 1e-4);
+  };
+  // Far looser than any machine, but a lost point is a factor of 10^15 or so.
+  const auto require_under = [&](const char* column, double most) {
+    require(column, figure(column) < 1e6 * most);
+  };
+  const double threads = figure("threads");
+  const double seconds = figure("seconds");
+  if (row["bytes_per_second"].empty()) throw InputError("an `ok` row has no rate");
+  require_near("bytes_per_second", figure("bytes") * threads / seconds);
+  require_near("kernel_bytes_per_second", figure("bytes") * threads / figure("kernel_seconds"));
+  require_near("messages_per_second", figure("messages") * threads / seconds);
+  require("ci_low", figure("ci_low") <= figure("bytes_per_second"));
+  require("ci_high", figure("ci_high") >= figure("bytes_per_second"));
+  require_under("cycles_per_byte", 1e9 * seconds / figure("bytes"));
+  require_under("latency_p50_seconds", seconds);
+  require_under("cpu_seconds", seconds);
 }
 
 }  // namespace
@@ -64,7 +88,7 @@ ResultRow row_of(const Case& what, const Outcome& outcome) {
     // A driver's message may hold line ends or escapes; a row stays one line.
     std::replace_if(
         text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-    row.cells.push_back(std::move(text));
+    row.cells.push_back(valid_utf8(std::move(text)));
   }
   return row;
 }
@@ -82,7 +106,7 @@ ResultRow stored_row(
     if (column.name == "format") check_format(row);
     check_cell(column, row.cells.back());
   }
-  check_rate(row);
+  check_figures(row);
   return row;
 }
 

@@ -30,6 +30,9 @@ std::unique_ptr<Writer> csv_writer();
 std::unique_ptr<Writer> json_writer();
 std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown);
 
+// With U+FFFD for each byte that is not UTF-8, as a file's name may have.
+std::string valid_utf8(std::string text);
+
 // For --resume: each row of a file as this aesbench, or an earlier one, wrote it. They hold one row
 // at a time.
 using VisitRow = std::function<void(ResultRow)>;

@@ -50,17 +50,20 @@ bool is_prose(std::string_view line) {
   return first != std::string_view::npos && (line[first] < '0' || line[first] > '9');
 }
 
-// The first of these that stands in a line of figures, outside quotes; else a comma.
+// The first of these that stands in a line of figures, outside quotes; else a comma. Where every
+// row has a label, all lines count.
 char find_separator(std::string_view text) {
-  std::string seen;
+  std::string in_figures;
+  std::string in_prose;
   for_each_line(text, [&](std::size_t, std::string_view line) {
-    if (is_prose(line)) return;
+    std::string& seen = is_prose(line) ? in_prose : in_figures;
     bool quoted = false;
     for (const char letter : trim(line)) {
       quoted ^= letter == '"';
       if (!quoted && seen.find(letter) == std::string::npos) seen += letter;
     }
   });
+  const std::string& seen = in_figures.empty() ? in_prose : in_figures;
   for (const char separator : {';', '|', '\t'}) {
     if (seen.find(separator) != std::string::npos) return separator;
   }
@@ -98,6 +101,12 @@ Cells cells_of(std::string_view line, char separator) {
     is_unit ? words.back() += word : words.emplace_back(word);
   }
   return words;
+}
+
+std::string without_word_bytes(const std::string& cell) {
+  const std::string lowered = lower(cell);
+  const bool has_word = lowered.ends_with("bytes") || lowered.ends_with("byte");
+  return has_word ? std::string(trim(lowered.substr(0, lowered.rfind("byte")))) : cell;
 }
 
 bool mentions(const std::string& heading, std::initializer_list<std::string_view> words) {
@@ -155,12 +164,21 @@ class ListReader {
   void read_line(std::size_t number, std::string_view line) {
     Cells cells = cells_of(line, separator_);
     if (count_filled(cells) == 0) return;
-    const std::string& first = cells[first_filled(cells)];
-    const bool opens_with_number = first.find_first_not_of("0123456789") == std::string::npos;
-    if (is_prose(line) && !opens_with_number) return read_heading(line, std::move(cells));
+    if (is_prose(line) && !holds_a_length(cells)) return read_heading(line, std::move(cells));
     if (!columns_) columns_ = choose_columns(cells, line);
-    weigh_comma(number, line);
+    weigh_grouping(number, line, cells);
     read_figures(cells, *columns_);
+  }
+
+  // Whether a line with words in it is a row all the same.
+  bool holds_a_length(const Cells& cells) const {
+    const auto is_length = [&](std::size_t column) {
+      if (column >= cells.size()) return false;
+      const std::string cell = without_word_bytes(cells[column]);
+      return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
+    };
+    const auto headed = header_has_separator_ ? sole_column(headings_, names_length) : std::nullopt;
+    return is_length(first_filled(cells)) || is_length(headed.value_or(cells.size()));
   }
 
   void read_heading(std::string_view line, Cells cells) {
@@ -204,7 +222,8 @@ class ListReader {
       throw InputError(fmt::format(
           "there are {} figures; a line has a length, and may have a count", count_filled(cells)));
     }
-    const std::uint64_t bytes = parse_size(plain_number(length_cell, separator_));
+    const std::uint64_t bytes =
+        parse_size(plain_number(without_word_bytes(length_cell), separator_));
     const std::uint64_t count = count_cell.empty() ? 1 : parse_count(count_cell);
     if (count == 0) return;
     check_message_bytes(bytes);
@@ -224,17 +243,21 @@ class ListReader {
   }
 
   // "1,500" may be one grouped number, unless something in the file shows that it has two columns.
-  void weigh_comma(std::size_t number, std::string_view line) {
+  // So may "1 500", but blanks are the usual separator: only an odd pair or a header casts doubt.
+  void weigh_grouping(std::size_t number, std::string_view line, const Cells& cells) {
     line = trim(line);
-    if (separator_ != ',' || line.find(',') == line.npos || line.starts_with('"')) return;
-    if (!is_grouped(line, ',')) {
+    if (separator_ != ',' || count_filled(cells) < 2 || line.starts_with('"')) return;
+    if (!is_grouped(line, ',') && !is_grouped(line, ' ')) {
       has_columns_ = true;
-    } else if (doubt_.empty()) {
-      doubt_ = fmt::format(
-          "{}:{}: '{}' could be one length, or a length and a count; leave the comma out of the "
-          "number, or put the line `length,count` on top",
-          name_, number, line);
+      return;
     }
+    const bool one_heading = headings_.size() == 1 && names_length(headings_[0]);
+    const bool odd_pair = cells[0].size() == 1 || cells[1].starts_with('0');
+    if (!doubt_.empty() || !(is_grouped(line, ',') || one_heading || odd_pair)) return;
+    doubt_ = fmt::format(
+        "{}:{}: '{}' could be one length, or a length and a count; save the number without "
+        "grouping, or head the columns `length` and `count`",
+        name_, number, line);
   }
 
   std::string_view text_;

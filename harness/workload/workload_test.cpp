@@ -119,6 +119,8 @@ TEST(LengthList, ReadsAlikeHoweverItWasSaved) {
            "bytes,packets\n64,7\nbytes,packets\n1500,1200\n576,1\n",
            ",length,count,share\n0,64,7,0.6%\n1,1500,1200,99.3%\n2,576,1,0.1%\n",
            "Count of each size\n64 7\n1500 1200\n576\n",
+           "64 bytes,7\n1500 Bytes,1200\n576,1\n",
+           "name;length;count\nack;64;7\ndata;1500;1200\ndns;576;1\n",
            "64 | 7\n1 500 | 1 200\n576 | 1\n",
        }) {
     EXPECT_EQ(to_string(parse_length_lines(text, "x")), "64x7+1500x1200+576x1") << text;
@@ -145,6 +147,8 @@ TEST(LengthList, NamesTheLineAndTheCause) {
       {"length,count\nn/a,7\n64,1\n", "x:2: expected a length, not 'n/a,7'"},
       {"64\n#N/A\n", "x:2: expected a length, not '#N/A'"},
       {"1.5E+03\n", "x:1: '1.5E+03' may have lost digits"},
+      {"64\n1 500\n576\n", "x:2: '1 500' could be one length"},
+      {"length\n16 385\n", "x:2: '16 385' could be one length"},
       {"64 16777216\n64\n", "x:2: this is past the limit"}};
   for (const auto& [text, cause] : mistakes) {
     const std::string said = complaint([text = text] { parse_length_lines(text, "x"); });
