@@ -1,6 +1,6 @@
 find_package(CpuFeatures REQUIRED)
 # A low threshold, so that the conformance suite reaches the streaming stores.
-aesbench_backend(native SOURCES backend.cpp context.cpp portable.cpp
+aesbench_backend(native SOURCES backend.cpp context.cpp key_store.cpp portable.cpp
                  LIBRARIES CpuFeatures::cpu_features TEST_SETTINGS native.streaming=4096)
 # Vectorising a table look-up makes it slower.
 set_source_files_properties(portable.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
@@ -18,8 +18,9 @@ endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(aesni -maes -mpclmul -msse4.1)
   set(vaes ${aesni} -mavx2 -mvaes -mvpclmulqdq)
-  native_kernel(vaes512 x86.cpp 4 ${vaes} -mavx512f -mavx512bw -mavx512vl)
+  native_kernel(vaes512 x86.cpp 4 ${vaes} -mavx512f -mavx512bw -mavx512vl -mbmi2)
   native_kernel(vaes256 x86.cpp 2 ${vaes})
+  native_kernel(aesni_avx x86.cpp 1 ${aesni} -mavx)
   native_kernel(aesni x86.cpp 1 ${aesni})
   native_kernel(bitsliced bitsliced.cpp 2 -mavx2)
 elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -30,6 +31,10 @@ else()
   native_kernel(bitsliced bitsliced.cpp 1 -march=armv7-a -mfpu=neon)
 endif()
 
+if(AESBENCH_TESTS AND TARGET native_aesni_avx)
+  add_test(NAME conformance_native_sse COMMAND aesbench verify --backend native:aesni --set native.avx=off)
+  set_tests_properties(conformance_native_sse PROPERTIES SKIP_RETURN_CODE 3)
+endif()
 aesbench_test(native_test SOURCES native_test.cpp LIBRARIES aesbench_native aesbench_harness_internals)
 if(AESBENCH_TESTS AND NOT AESBENCH_SANITIZE)
   # See kernel.hpp: a weak function here could replace its portable twin.

@@ -32,7 +32,7 @@ struct Armv8 : HardwareKernel<Armv8> {
   }
 
   template <typename V>
-  ALWAYS_INLINE static V whitening(const Schedule&) {
+  ALWAYS_INLINE static V whitening(const auto&, int /*i*/ = 0) {
     return V{};
   }
 
@@ -40,13 +40,15 @@ struct Armv8 : HardwareKernel<Armv8> {
     return round<false>(x, key<OneBlock>(schedule, 0));
   }
 
-  template <bool Inverse, int Done = 0, int N, typename Mask>
-  ALWAYS_INLINE static void rounds(const Schedule& schedule, OneBlock (&x)[N], Mask mask) {
-    full_rounds<Inverse, 0, Done>(schedule, x);
-    const auto before_last = key<OneBlock>(schedule, schedule.rounds - 1);
-    const auto last = key<OneBlock>(schedule, schedule.rounds);
-    UNROLLED for (int i = 0; i < N; ++i) x[i] =
-        OneBlock(substitute<Inverse>(x[i], before_last)) ^ (last ^ mask(i));
+  template <bool Inverse, int Done = 0, int N, typename Mask, typename Between = Idle>
+  ALWAYS_INLINE static void rounds(const auto& schedule, OneBlock (&x)[N], Mask mask,
+                                   Between between = {}) {
+    full_rounds<Inverse, 0, Done>(schedule, x, between);
+    UNROLLED for (int i = 0; i < N; ++i) {
+      const auto before_last = key<OneBlock>(schedule, schedule.rounds - 1, i);
+      const auto last = key<OneBlock>(schedule, schedule.rounds, i);
+      x[i] = OneBlock(substitute<Inverse>(x[i], before_last)) ^ (last ^ mask(i));
+    }
   }
 
   template <bool High>

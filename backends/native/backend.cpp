@@ -22,6 +22,7 @@ struct Choice {
   const char* needs = "";
   bool constant_time = false;
   Routines (*routines)(Mode, Direction) = nullptr;  // null if this CPU cannot run it
+  Routines (*with_avx)(Mode, Direction) = nullptr;  // a faster build of the same, if it can
 };
 
 // Fastest first.
@@ -35,9 +36,11 @@ std::vector<Choice> detect_choices() {
   const auto has = cpu_features::GetX86Info().features;
   const bool narrow = has.aes && has.pclmulqdq && has.sse4_1;
   const bool wide = narrow && has.avx2 && has.vaes && has.vpclmulqdq;
-  if (wide && has.avx512f && has.avx512bw && has.avx512vl) vaes512.routines = vaes512_routines;
+  if (wide && has.avx512f && has.avx512bw && has.avx512vl && has.bmi2)
+    vaes512.routines = vaes512_routines;
   if (wide) vaes256.routines = vaes256_routines;
   if (narrow) aesni.routines = aesni_routines;
+  if (narrow && has.avx) aesni.with_avx = aesni_avx_routines;
   if (has.avx2) bitsliced.routines = bitsliced_routines;
 #elif defined(__aarch64__)
   const auto has = cpu_features::GetAarch64Info().features;
@@ -73,13 +76,20 @@ const Choice& choose(const std::string& kernel) {
   return choice;
 }
 
+Routines routines_of(const Request& request) {
+  const Choice& choice = choose(request.kernel);
+  const bool avx = choice.with_avx != nullptr && request.settings.text("avx") == "auto";
+  return (avx ? choice.with_avx : choice.routines)(request.cipher.mode, request.direction);
+}
+
 BackendInfo describe() {
   const auto kernel = [](const char* name, const char* summary, bool constant_time) {
     return Kernel{.name = name,
                   .summary = summary,
                   .modes = common::every_mode(),
                   .constant_time = constant_time,
-                  .batch_bytes = {128, 256, 512}};
+                  .batch_bytes = {128, 256, 512},
+                  .batch_messages = {8, 16, 32}};
   };
   BackendInfo info =
       common::cpu_backend_info("native", "aesbench's own CPU kernels",
@@ -101,8 +111,12 @@ class NativeBackend final : public Backend {
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_context(choose(request.kernel).routines(request.cipher.mode, request.direction),
-                        request, key);
+    return open_context(routines_of(request), request, key);
+  }
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    return open_burst_context(routines_of(request), request, keys);
   }
 };
 

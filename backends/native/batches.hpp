@@ -3,22 +3,56 @@
 // A kernel K gives:
 //   lanes, batch                       blocks in a vector, and vectors in flight
 //   in_hardware                        whether AES and multiply() are instructions
-//   expand<Inverse>(schedule, key, n)  the key schedule
+//   round_key_bytes                    of one round's key, in the kernel's layout
+//   expand<Inverse>(schedule, key)     the key schedule
 //   whitening<V>(schedule)             what the caller must add to each block first; may be zero
 //   rounds<Inverse>(schedule, x, mask) the rest of the cipher on x[i], with mask(i) added after
+//
+// One that is in hardware also gives:
 //   multiply<High>(a, b)               the carry-less product of the low or the high halves
+//   first_round(schedule, x)           so that rounds<false, 1>() can go on from there
+// Its rounds() takes a schedule for each lane too, and other work to spread between the rounds.
 #pragma once
 
-#include "native/vector.hpp"
+#include "native/partial.hpp"
 
 namespace aesbench::native {
 namespace {
 
-template <typename K, bool Inverse, typename V, int N, typename Mask>
-ALWAYS_INLINE inline void crypt(const Schedule& schedule, V (&x)[N], Mask mask) {
+constexpr std::size_t key_bytes(Schedule schedule) { return 4 * (schedule.rounds - 6); }
+
+// A key for each block of a batch: by round, then vector, then lane.
+struct LaneSchedules {
+  const std::uint8_t* keys;
+  int rounds;
+};
+
+// A key for each vector.
+template <int N>
+struct VectorSchedules {
+  const std::uint8_t* keys[N];
+  int rounds;
+};
+
+struct Idle {
+  ALWAYS_INLINE void operator()(int) const {}
+};
+
+template <typename K>
+constexpr std::size_t batch_bytes_of = K::batch* K::lanes* block_bytes;
+
+// The cipher on each x[i], with mask(i) added after. It calls between(0) to between(K::batch - 1).
+template <typename K, bool Inverse, typename V, int N, typename Mask, typename Between = Idle>
+ALWAYS_INLINE inline void crypt(const Schedule& schedule, V (&x)[N], Mask mask,
+                                Between between = {}) {
   const V whitening = K::template whitening<V>(schedule);
   UNROLLED for (int i = 0; i < N; ++i) x[i] ^= whitening;
-  K::template rounds<Inverse>(schedule, x, mask);
+  if constexpr (K::in_hardware) {
+    K::template rounds<Inverse>(schedule, x, mask, between);
+  } else {
+    K::template rounds<Inverse>(schedule, x, mask);
+    UNROLLED for (int i = 0; i < K::batch; ++i) between(i);
+  }
 }
 
 template <typename K>
@@ -54,32 +88,81 @@ ALWAYS_INLINE inline void run_remainder(const std::uint8_t*& in, std::uint8_t*& 
   }
 }
 
-// step(in, x) fills the array x with the output for that much of `in`. A part of a block at the end
-// is left to the caller, with `in` and `out` pointing at it.
+ALWAYS_INLINE inline void prefetch(const void* near, std::size_t offset) {
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + offset));
+}
+
+// step(in, x) fills the array x with the output for that much of `in`. What is short of a batch is
+// left to the caller, with `in` and `out` pointing at it.
 template <typename K, typename Step>
-ALWAYS_INLINE inline void for_each_batch(const State& state, const std::uint8_t*& in,
-                                         std::uint8_t*& out, std::size_t bytes, Step step) {
-  using V = Blocks<K::lanes>;
-  constexpr std::size_t batch_bytes = K::batch * sizeof(V);
+ALWAYS_INLINE inline void for_each_whole_batch(const Key& key, const std::uint8_t*& in,
+                                               std::uint8_t*& out, std::size_t bytes, Step step) {
   // Hardware prefetchers stop at each page's end; this distance carries the stream across.
   constexpr std::size_t prefetch_bytes = 2048;
+  const bool streaming =
+      bytes >= key.streaming_bytes && in != out && reinterpret_cast<std::uintptr_t>(out) % 64 == 0;
+  for (std::size_t left = bytes / batch_bytes_of<K>; left > 0; --left) {
+    UNROLLED for (std::size_t line = 0; line < batch_bytes_of<K>; line += 64) {
+      prefetch(in, prefetch_bytes + line);
+    }
+    run_batch<Blocks<K::lanes>, K::batch>(in, out, step, streaming);
+  }
+  if (streaming) finish_streaming();
+}
+
+// The same, and then ever smaller batches. Only a part of a block is left to the caller.
+template <typename K, typename Step>
+ALWAYS_INLINE inline void for_each_batch(const Key& key, const std::uint8_t*& in,
+                                         std::uint8_t*& out, std::size_t bytes, Step step) {
   if (bytes == block_bytes) return run_batch<OneBlock, 1>(in, out, step);
   if (K::in_hardware && bytes == 2 * block_bytes) return run_batch<OneBlock, 2>(in, out, step);
-  if (bytes >= batch_bytes) {
-    const bool streaming = bytes >= state.streaming_bytes && in != out &&
-                           reinterpret_cast<std::uintptr_t>(out) % 64 == 0;
-    for (std::size_t left = bytes / batch_bytes; left > 0; --left) {
-      UNROLLED for (std::size_t line = 0; line < batch_bytes; line += 64) {
-        __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(in) +
-                                                         prefetch_bytes + line));
-      }
-      run_batch<V, K::batch>(in, out, step, streaming);
-    }
-    if (streaming) finish_streaming();
-    if (bytes % batch_bytes == 0) return;
+  if (bytes >= batch_bytes_of<K>) {
+    for_each_whole_batch<K>(key, in, out, bytes, step);
+    if (bytes % batch_bytes_of<K> == 0) return;
   }
-  run_remainder<V, K::batch / 2>(in, out, bytes, step);
+  run_remainder<Blocks<K::lanes>, K::batch / 2>(in, out, bytes, step);
 }
+
+// The end of a message, of up to a batch: some whole vectors, and a last one with `last_bytes`.
+template <typename K>
+struct Tail {
+  static constexpr std::size_t vector_bytes = K::lanes * block_bytes;
+
+  ALWAYS_INLINE explicit Tail(std::size_t bytes)
+      : whole_bytes((bytes - (bytes > 0)) / vector_bytes * vector_bytes),
+        last_bytes(bytes - whole_bytes) {}
+
+  // Calls run.operator()<N>(), where N counts the whole vectors. So all of a tail is in flight at
+  // once, after one jump.
+  template <typename Run>
+  ALWAYS_INLINE void unrolled(Run run) const {
+    const auto with = [&]<int N>() ALWAYS_INLINE {
+      if constexpr (N < K::batch) {
+        run.template operator()<N>();
+      } else {
+        __builtin_unreachable();
+      }
+    };
+    static_assert(K::batch <= 8);
+    // clang-format off
+    switch (whole_bytes / vector_bytes) {
+      case 0: return with.template operator()<0>();
+      case 1: return with.template operator()<1>();
+      case 2: return with.template operator()<2>();
+      case 3: return with.template operator()<3>();
+      case 4: return with.template operator()<4>();
+      case 5: return with.template operator()<5>();
+      case 6: return with.template operator()<6>();
+      case 7: return with.template operator()<7>();
+      default: __builtin_unreachable();
+    }
+    // clang-format on
+  }
+
+  std::size_t whole_bytes;
+  std::size_t last_bytes;
+};
 
 // Vector i of the data at `in`.
 template <typename V>
@@ -87,12 +170,10 @@ ALWAYS_INLINE inline auto vectors_at(const std::uint8_t* in) {
   return [in](int i) ALWAYS_INLINE { return load<V>(in + i * sizeof(V)); };
 }
 
-// Adds keystream to the last bytes of a message, and returns the output padded with zeros.
-inline OneBlock finish_part(OneBlock keystream, const std::uint8_t* in, std::uint8_t* out,
-                            std::size_t bytes) {
-  const OneBlock result = keystream ^ load_part(in, bytes);
-  std::memcpy(out, &result, bytes);
-  return load_part(out, bytes);
+// Adds keystream to the last bytes of a message.
+inline void finish_part(OneBlock keystream, const std::uint8_t* in, std::uint8_t* out,
+                        std::size_t bytes) {
+  store_part(out, keystream ^ load_part<OneBlock>(in, bytes), bytes);
 }
 
 }  // namespace

@@ -81,11 +81,11 @@ template <bool Inverse>
 struct Bitsliced : SoftwareKernel {
   static constexpr int lanes = KERNEL_LANES;
   static constexpr int batch = 8;
+  static constexpr std::size_t round_key_bytes = 8 * block_bytes;
 
   template <bool Inverse>
-  [[gnu::flatten]] static void expand(Schedule& schedule, const std::uint8_t* key, int key_bytes) {
-    const common::RoundKeys keys = round_keys<Inverse>(key, key_bytes);
-    schedule.rounds = keys.rounds;
+  [[gnu::flatten]] static void expand(Schedule schedule, const std::uint8_t* key) {
+    const common::RoundKeys keys = round_keys<Inverse>(schedule, key);
     for (int round = 0; round <= keys.rounds; ++round) {
       auto bytes = as<std::uint8_t>(
           load<OneBlock>(reinterpret_cast<const std::uint8_t*>(&keys.words[4 * round])));
@@ -99,16 +99,20 @@ struct Bitsliced : SoftwareKernel {
   // A smaller batch costs as much as a whole one.
   template <bool Inverse, typename V, int N, typename Mask>
   ALWAYS_INLINE static void rounds(const Schedule& schedule, V (&x)[N], Mask mask) {
-    Planes whole;
-    UNROLLED for (int i = 0; i < 8; ++i) {
-      if constexpr (lanes_of<V> == lanes)
-        whole[i] = x[i % N];
-      else
-        whole[i] = broadcast<Plane>(x[i % N]);
+    UNROLLED for (int first = 0; first < N; first += batch) {
+      Planes whole;
+      UNROLLED for (int i = 0; i < batch; ++i) {
+        if constexpr (lanes_of<V> == lanes)
+          whole[i] = x[(first + i) % N];
+        else
+          whole[i] = broadcast<Plane>(x[(first + i) % N]);
+      }
+      crypt_batch<Inverse>(schedule, whole);
+      UNROLLED for (int i = first; i < first + batch; ++i) {
+        if (i >= N) break;
+        x[i] = load<V>(reinterpret_cast<const std::uint8_t*>(&whole[i - first])) ^ mask(i);
+      }
     }
-    crypt_batch<Inverse>(schedule, whole);
-    UNROLLED for (int i = 0; i < N; ++i) x[i] =
-        load<V>(reinterpret_cast<const std::uint8_t*>(&whole[i])) ^ mask(i);
   }
 };
 

@@ -1,147 +1,221 @@
-// GHASH is computed as POLYVAL (RFC 8452, appendix A) on byte-reversed blocks, which needs no bit
-// reversal. A batch takes three multiplications a vector (Karatsuba) and one reduction.
 #pragma once
 
 #include "native/ctr.hpp"
+#include "native/ghash.hpp"
+#include "native/lanes.hpp"
 
 namespace aesbench::native {
 namespace {
 
-inline constexpr std::uint64_t polyval_modulus = 0xc2ULL << 56;
-
-template <typename K, typename V>
-class ProductSum {
- public:
-  ALWAYS_INLINE void add(V value, V factor, V folded_factor) {
-    low_ = opaque(low_ ^ K::template multiply<false>(value, factor));
-    high_ = opaque(high_ ^ K::template multiply<true>(value, factor));
-    middle_ =
-        opaque(middle_ ^ K::template multiply<false>(value ^ swap_halves(value), folded_factor));
-  }
-
-  ALWAYS_INLINE OneBlock reduced() const {
-    const auto fold = [](V value) ALWAYS_INLINE {
-      return swap_halves(value) ^
-             K::template multiply<false>(value, broadcast<V>(OneBlock{polyval_modulus, 0}));
-    };
-    return xor_of_lanes(high_ ^ fold(middle_ ^ low_ ^ high_ ^ fold(low_)));
-  }
-
- private:
-  V low_{}, middle_{}, high_{};
-};
-
-template <typename K>
-void prepare_ghash(State& state) {
-  OneBlock key = reverse_bytes(encrypt_block<K>(state.data, OneBlock{}));
-  const std::uint64_t overflow = -(key[1] >> 63);
-  key = OneBlock{key[0] << 1 ^ (overflow & 1),
-                 (key[1] << 1 | key[0] >> 63) ^ (overflow & polyval_modulus)};
-  const auto at = [](int power) { return (max_batch_blocks - power) * block_bytes; };
-  for (int power = 1; power <= K::batch * K::lanes; ++power) {
-    if (power > 1) {
-      // From two halves rather than from the last power, so that the products overlap.
-      ProductSum<K, OneBlock> product;
-      product.add(load<OneBlock>(state.powers + at(power - power / 2)),
-                  load<OneBlock>(state.powers + at(power / 2)),
-                  load<OneBlock>(state.folded_powers + at(power / 2)));
-      key = product.reduced();
-    }
-    store(state.powers + at(power), key);
-    store(state.folded_powers + at(power), key ^ swap_halves(key));
-  }
-}
-
-// The hash after N more vectors, text(0) to text(N - 1).
-template <typename K, typename V, int N, typename Text>
-ALWAYS_INLINE inline OneBlock absorb(const State& state, OneBlock hash, Text text) {
-  constexpr std::size_t first = max_batch_blocks * block_bytes - N * sizeof(V);
-  ProductSum<K, V> sum;
-  // The vector that waits for the last hash goes last.
-  UNROLLED for (int i = N - 1; i >= 0; --i) {
-    sum.add(reverse_bytes(text(i)) ^ (i == 0 ? shift_in(hash, V{}) : V{}),
-            vectors_at<V>(state.powers + first)(i), vectors_at<V>(state.folded_powers + first)(i));
-  }
-  return sum.reduced();
-}
-
-template <typename K>
-ALWAYS_INLINE inline OneBlock absorb_block(const State& state, OneBlock hash, OneBlock block) {
-  return absorb<K, OneBlock, 1>(state, hash, [&](int) ALWAYS_INLINE { return block; });
-}
-
-template <typename K>
-[[gnu::noinline]] OneBlock hash_of(const State& state, const std::uint8_t* data,
-                                   std::size_t bytes) {
-  using V = Blocks<K::lanes>;
-  constexpr std::size_t batch_bytes = K::batch * sizeof(V);
-  OneBlock hash{};
-  for (; bytes >= batch_bytes; bytes -= batch_bytes, data += batch_bytes) {
-    hash = absorb<K, V, K::batch>(state, hash, vectors_at<V>(data));
-  }
-  for (; bytes >= block_bytes; bytes -= block_bytes, data += block_bytes) {
-    hash = absorb_block<K>(state, hash, load<OneBlock>(data));
-  }
-  return bytes == 0 ? hash : absorb_block<K>(state, hash, load_part(data, bytes));
-}
-
-template <typename K>
-ALWAYS_INLINE inline OneBlock absorb_lengths(const State& state, OneBlock hash, std::uint64_t first,
-                                             std::uint64_t second) {
-  return absorb_block<K>(state, hash, reverse_bytes(OneBlock{8 * second, 8 * first}));
+ALWAYS_INLINE inline OneBlock lengths_block(std::uint64_t first_bytes, std::uint64_t second_bytes) {
+  return OneBlock{8 * second_bytes, 8 * first_bytes};  // with its bytes reversed
 }
 
 // With its bytes reversed.
 template <typename K>
-ALWAYS_INLINE inline OneBlock first_counter(const State& state, const std::uint8_t* iv,
+ALWAYS_INLINE inline OneBlock first_counter(const HashKey& key, const std::uint8_t* iv,
                                             std::size_t bytes) {
-  if (bytes != 12) return absorb_lengths<K>(state, hash_of<K>(state, iv, bytes), 0, bytes);
+  if (__builtin_expect(bytes != 12, false)) {
+    return times_power<K>(key, hash_of<K>(key, iv, bytes) ^ lengths_block(0, bytes));
+  }
   return reverse_bytes(OneBlock{load<std::uint64_t>(iv), load<std::uint32_t>(iv + 8) | 1ULL << 56});
 }
 
+// One or more whole batches. GHASH runs between the rounds of AES, so both kinds of unit stay busy.
+// When encrypting it is a batch behind, since it needs the output, and the last is left to the
+// tail.
 template <typename K, bool Decrypting>
-bool gcm(State& state, const Message& message) {
-  const std::uint8_t* in = message.in;
-  std::uint8_t* out = message.out;
-  const std::size_t bytes = message.bytes;
-  const std::size_t extra_bytes = message.additional_data.size();
-  Keystream<K, std::uint32_t> keystream(
-      first_counter<K>(state, message.iv.data(), message.iv.size()));
-  OneBlock hash = extra_bytes == 0 ? OneBlock{}
-                                   : hash_of<K>(state, message.additional_data.data(), extra_bytes);
-  const OneBlock tag_mask = keystream.next_block(state);
-
-  for_each_batch<K>(state, in, out, bytes,
-                    [&]<typename V, int N>(const std::uint8_t* from, V(&x)[N]) ALWAYS_INLINE {
-                      if constexpr (Decrypting)
-                        hash = absorb<K, V, N>(state, hash, vectors_at<V>(from));
-                      keystream.apply(state, x, vectors_at<V>(from));
-                      if constexpr (!Decrypting)
-                        hash =
-                            absorb<K, V, N>(state, hash, [&](int i) ALWAYS_INLINE { return x[i]; });
-                    });
-  if (const std::size_t part = bytes % block_bytes; part != 0) {
-    const OneBlock input = load_part(in, part);
-    const OneBlock output = finish_part(keystream.next_block(state), in, out, part);
-    hash = absorb_block<K>(state, hash, Decrypting ? input : output);
-  }
-
-  OneBlock tag = reverse_bytes(absorb_lengths<K>(state, hash, extra_bytes, bytes)) ^ tag_mask;
-  const std::size_t tag_bytes = message.tag.size();
+[[gnu::noinline]] OneBlock gcm_batches(const Key& key, OneBlock counter, OneBlock hash,
+                                       const std::uint8_t* in, std::uint8_t* out,
+                                       std::size_t bytes) {
+  using V = Blocks<K::lanes>;
+  const HashKey& hash_key = *key.hash;
+  Keystream<K, std::uint32_t> keystream(key, counter, bytes);
+  const auto apply_and_hash = [&](const std::uint8_t* from, V(&x)[K::batch],
+                                  auto reversed) ALWAYS_INLINE {
+    BatchHash<K> batch(hash_key, hash);
+    keystream.apply(x, vectors_at<V>(from),
+                    [&](int step) ALWAYS_INLINE { batch.step(step, reversed); });
+    hash = batch.result();
+  };
   if constexpr (Decrypting) {
-    if (tag_bytes == block_bytes) {
-      tag ^= load<OneBlock>(message.tag.data());
+    for_each_whole_batch<K>(key, in, out, bytes,
+                            [&](const std::uint8_t* from, V(&x)[K::batch])
+                                ALWAYS_INLINE { apply_and_hash(from, x, reversed_at<V>(from)); });
+    return hash;
+  } else {
+    V behind[K::batch];
+    const auto reversed = [&](int i) ALWAYS_INLINE { return behind[i]; };
+    const auto keep = [&](const V(&x)[K::batch]) ALWAYS_INLINE {
+      UNROLLED for (int i = 0; i < K::batch; ++i) behind[i] = reverse_bytes(x[i]);
+    };
+    const auto first_step = [&](const std::uint8_t* from, V(&x)[K::batch]) ALWAYS_INLINE {
+      keystream.apply(x, vectors_at<V>(from));
+      keep(x);
+    };
+    run_batch<V, K::batch>(in, out, first_step);
+    for_each_whole_batch<K>(key, in, out, bytes - batch_bytes_of<K>,
+                            [&](const std::uint8_t* from, V(&x)[K::batch]) ALWAYS_INLINE {
+                              apply_and_hash(from, x, reversed);
+                              keep(x);
+                            });
+    return hash;
+  }
+}
+
+// What comes before a tail's text in the hash, with its bytes reversed.
+struct Opening {
+  OneBlock block;
+  bool is_hash;  // of all that went before; otherwise it is the one block of additional data
+};
+
+// A message whose text is done. Its tag is a long chain of steps that each wait for the last, so a
+// burst takes several messages' together.
+template <typename K>
+struct Untagged {
+  Product<Blocks<K::lanes>> tail_sum;
+  OneBlock opening;
+  OneBlock lengths;
+  OneBlock tag_mask;
+  const HashKey* hash_key;
+  std::size_t opening_power;
+};
+
+// The end of a message, which for a short packet is all of it. Its text and its tag's mask share
+// one run of AES, and its hash will need only one reduction.
+template <typename K, bool Decrypting>
+ALWAYS_INLINE inline void gcm_tail(const Key& key, OneBlock first, std::size_t done,
+                                   Opening opening, const Message& message, Untagged<K>& untagged) {
+  using V = Blocks<K::lanes>;
+  const Schedule schedule = key.data;
+  const std::uint8_t* const in = message.in + done;
+  std::uint8_t* const out = message.out + done;
+  const Tail<K> tail(message.bytes - done);
+  const std::size_t blocks = (message.bytes - done + block_bytes - 1) / block_bytes;
+  const OneBlock counter = count_up<std::uint32_t>(first, OneBlock{done / block_bytes + 1, 0});
+
+  HashSum<K, V> sum(*key.hash, blocks + 1);
+  const V last_in = load_part<V>(in + tail.whole_bytes, tail.last_bytes);
+  const bool is_behind = !Decrypting && done > 0;
+  BatchHash<K> behind(*key.hash, opening.block);
+  const auto catch_up = [&](int step) ALWAYS_INLINE {
+    if (is_behind) behind.step(step, reversed_at<V>(out - batch_bytes_of<K>));
+  };
+  V last_out;
+  OneBlock tag_mask;
+  tail.unrolled([&]<int N>() ALWAYS_INLINE {
+    V x[N + 2];
+    UNROLLED for (int i = 0; i <= N; ++i) x[i] = counter_blocks<std::uint32_t, V>(counter, i);
+    x[N + 1] = reverse_bytes(broadcast<V>(first));
+    const auto text = [&](int i) ALWAYS_INLINE {
+      return i < N ? vectors_at<V>(in)(i) : i == N ? last_in : V{};
+    };
+    if constexpr (Decrypting) {
+      crypt<K, false>(schedule, x, text, [&](int step) ALWAYS_INLINE {
+        sum.template add_step<N>(step, reversed_at<V>(in));
+      });
     } else {
-      std::uint8_t unused[block_bytes];
-      tag = finish_part(tag, message.tag.data(), unused, tag_bytes);
+      crypt<K, false>(schedule, x, text, catch_up);
+      if (is_behind) opening.block = behind.result();
+      UNROLLED for (int step = 0; step < N; ++step) {
+        sum.template add_step<N>(step, [&](int i) ALWAYS_INLINE { return reverse_bytes(x[i]); });
+      }
     }
+    UNROLLED for (int i = 0; i < N; ++i) store(out + i * sizeof(V), x[i]);
+    last_out = x[N];
+    tag_mask = lane<0>(x[N + 1]);
+  });
+  store_part(out + tail.whole_bytes, last_out, tail.last_bytes);
+  sum.add(tail.whole_bytes,
+          reverse_bytes(Decrypting ? last_in : keep_first(last_out, tail.last_bytes)));
+  untagged = {.tail_sum = sum.unreduced(),
+              .opening = opening.block,
+              .lengths = lengths_block(message.additional_data.size(), message.bytes),
+              .tag_mask = tag_mask,
+              .hash_key = key.hash,
+              .opening_power = blocks + (opening.is_hash ? 1 : 2)};
+}
+
+// Writes the tag, or checks it in constant time.
+template <bool Decrypting>
+ALWAYS_INLINE inline bool settle_tag(OneBlock tag, const Message& message) {
+  std::uint8_t* const place = message.tag.data();
+  const std::size_t bytes = message.tag.size();
+  const bool whole = __builtin_expect(bytes == block_bytes, true);
+  if constexpr (Decrypting) {
+    tag = whole ? tag ^ load<OneBlock>(place)
+                : keep_first(tag, bytes) ^ load_part<OneBlock>(place, bytes);
     return (tag[0] | tag[1]) == 0;
   } else {
-    std::uint8_t whole[block_bytes];
-    store(tag_bytes == block_bytes ? message.tag.data() : whole, tag);
-    if (tag_bytes != block_bytes) std::memcpy(message.tag.data(), whole, tag_bytes);
+    whole ? store(place, tag) : store_part(place, tag, bytes);
     return true;
   }
+}
+
+template <typename K, bool Decrypting>
+[[gnu::noinline]] void gcm_text(const Key& key, const Message& message, Untagged<K>& untagged) {
+  const OneBlock first = first_counter<K>(*key.hash, message.iv.data(), message.iv.size());
+  const std::uint8_t* const extra = message.additional_data.data();
+  const std::size_t extra_bytes = message.additional_data.size();
+  Opening opening =
+      extra_bytes > block_bytes
+          ? Opening{hash_of<K>(*key.hash, extra, extra_bytes), true}
+          : Opening{extra_bytes == 0 ? OneBlock{}
+                                     : reverse_bytes(load_part<OneBlock>(extra, extra_bytes)),
+                    extra_bytes == 0};
+  std::size_t done = 0;
+  if (message.bytes > batch_bytes_of<K>) {
+    done = (message.bytes - 1) / batch_bytes_of<K> * batch_bytes_of<K>;
+    const OneBlock hash =
+        opening.is_hash ? opening.block : times_power<K>(*key.hash, opening.block);
+    const OneBlock counter = count_up<std::uint32_t>(first, OneBlock{1, 0});
+    opening = {gcm_batches<K, Decrypting>(key, counter, hash, message.in, message.out, done), true};
+  }
+  gcm_tail<K, Decrypting>(key, first, done, opening, message, untagged);
+}
+
+template <typename K>
+ALWAYS_INLINE inline OneBlock tag_of(const Untagged<K>& message) {
+  using V = Blocks<K::lanes>;
+  const HashKey& key = *message.hash_key;
+  const auto entry = [](const std::uint8_t* table, std::size_t power) ALWAYS_INLINE {
+    return load<OneBlock>(table + HashKey::offset_of(power));
+  };
+  const OneBlock values[] = {message.opening, message.lengths};
+  const OneBlock factors[] = {entry(key.powers, message.opening_power), entry(key.powers, 1)};
+  const OneBlock folded[] = {entry(key.folded_powers, message.opening_power),
+                             entry(key.folded_powers, 1)};
+  Products<K, V> ends;
+  if constexpr (K::lanes == 1) {
+    ends.add_two(values, factors, folded);
+  } else {
+    ends.add(pair_of<V>(values[0], values[1]), pair_of<V>(factors[0], factors[1]),
+             pair_of<V>(folded[0], folded[1]));
+  }
+  return reverse_bytes(xor_of_lanes(reduce_lanes<K>(message.tail_sum ^ ends.sum()))) ^
+         message.tag_mask;
+}
+
+// The same for K::lanes messages, in a lane each.
+template <typename K>
+ALWAYS_INLINE inline Blocks<K::lanes> tags_of(const Untagged<K>* messages) {
+  using V = Blocks<K::lanes>;
+  const auto each = [&](OneBlock Untagged<K>::*block) ALWAYS_INLINE {
+    return gather<V>([&](int i) ALWAYS_INLINE { return bytes_of(messages[i].*block); });
+  };
+  const auto powers = [&](auto power) ALWAYS_INLINE {
+    return gather<V>([&](int i) ALWAYS_INLINE {
+      return messages[i].hash_key->powers + HashKey::offset_of(power(i));
+    });
+  };
+  const V factors[] = {powers([&](int i) ALWAYS_INLINE { return messages[i].opening_power; }),
+                       powers([](int) ALWAYS_INLINE { return 1; })};
+  Products<K, V> ends;
+  ends.add_two({each(&Untagged<K>::opening), each(&Untagged<K>::lengths)}, factors,
+               {factors[0] ^ swap_halves(factors[0]), factors[1] ^ swap_halves(factors[1])});
+  const Product<V> tails =
+      sums_of_lanes<V>([&](int i) ALWAYS_INLINE { return messages[i].tail_sum; });
+  return reverse_bytes(reduce_lanes<K>(tails ^ ends.sum())) ^ each(&Untagged<K>::tag_mask);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/key_schedule.hpp"
-#include "native/vector.hpp"
+#include "native/batches.hpp"
 
 namespace aesbench::native {
 namespace {
@@ -12,13 +12,13 @@ template <typename Isa>
 struct HardwareKernel {
   static constexpr bool in_hardware = true;
   static constexpr int batch = 8;
+  static constexpr std::size_t round_key_bytes = block_bytes;
 
   template <bool Inverse>
-  static void expand(Schedule& schedule, const std::uint8_t* key, int key_bytes) {
-    const common::RoundKeys keys =
-        common::expand_key({key, static_cast<std::size_t>(key_bytes)},
-                           [](std::uint32_t word) { return Isa::sub_word(word); });
-    const int rounds = schedule.rounds = keys.rounds;
+  static void expand(Schedule schedule, const std::uint8_t* key) {
+    const common::RoundKeys keys = common::expand_key(
+        {key, key_bytes(schedule)}, [](std::uint32_t word) { return Isa::sub_word(word); });
+    const int rounds = keys.rounds;
     for (int round = 0; round <= rounds; ++round) {
       auto block = load<OneBlock>(reinterpret_cast<const std::uint8_t*>(&keys.words[4 * round]));
       if (Inverse && round != 0 && round != rounds) block = Isa::inverse_mix_columns(block);
@@ -26,19 +26,33 @@ struct HardwareKernel {
     }
   }
 
+  // The key of a round for vector i. Here every block has the same.
   template <typename V>
-  ALWAYS_INLINE static V key(const Schedule& schedule, int round) {
+  ALWAYS_INLINE static V key(const Schedule& schedule, int round, int /*i*/ = 0) {
     return broadcast<V>(load<OneBlock>(schedule.keys + round * block_bytes));
   }
 
+  template <typename V>
+  ALWAYS_INLINE static V key(const LaneSchedules& schedules, int round, int i) {
+    return load<V>(schedules.keys + (round * batch + i) * sizeof(V));
+  }
+
+  template <typename V, int N>
+  ALWAYS_INLINE static V key(const VectorSchedules<N>& schedules, int round, int i) {
+    return broadcast<V>(load<OneBlock>(schedules.keys[i] + round * block_bytes));
+  }
+
   // All rounds but the `Done` first and the last, with keys from `First` on. The branches always go
-  // the same way, and cost less than three copies of each mode would.
-  template <bool Inverse, int First, int Done, typename V, int N>
-  ALWAYS_INLINE static void full_rounds(const Schedule& schedule, V (&x)[N]) {
+  // the same way, and cost less than three copies of each mode would. between(0) to between(7)
+  // come after the second to ninth rounds.
+  template <bool Inverse, int First, int Done, typename V, int N, typename Between>
+  ALWAYS_INLINE static void full_rounds(const auto& schedule, V (&x)[N], Between between) {
     const auto run = [&](int from, int to) ALWAYS_INLINE {
       UNROLLED for (int round = from; round < to; ++round) {
-        const V round_key = key<V>(schedule, First + round);
-        UNROLLED for (int i = 0; i < N; ++i) x[i] = Isa::template round<Inverse>(x[i], round_key);
+        UNROLLED for (int i = 0; i < N; ++i) {
+          x[i] = Isa::template round<Inverse>(x[i], key<V>(schedule, First + round, i));
+        }
+        if (round >= 1 && round <= batch) between(round - 1);
       }
     };
     run(Done, 9);

@@ -6,40 +6,71 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "aesbench/backend.hpp"
+#include "aesbench/burst.hpp"
 
 namespace aesbench::native {
 
-// In a kernel's own layout; bitslicing needs the most room.
+// Round keys in a kernel's own layout, wherever they lie.
 struct Schedule {
+  std::uint8_t* keys;
   int rounds;
-  alignas(64) std::uint8_t keys[15 * 8 * block_bytes];
 };
 
-inline constexpr int max_batch_blocks = 32;
+// The powers of GHASH's key, falling to the first: enough for a batch, the block before it and the
+// one after. Then zeros, which the idle lanes of a last vector read.
+struct HashKey {
+  static constexpr int top_power = 36;
+  static constexpr std::size_t bytes = (top_power + 4) * block_bytes;
+  static constexpr std::size_t offset_of(std::size_t power) {
+    return (top_power - power) * block_bytes;
+  }
 
-struct State {
-  alignas(16) std::uint8_t chain[block_bytes];  // the IV, or the counter with its bytes reversed
-  std::size_t streaming_bytes;                  // from this length, output bypasses the caches
+  alignas(64) std::uint8_t folded_powers[bytes];  // each with its halves added
+  alignas(64) std::uint8_t powers[bytes];
+};
+
+// One key, as the modes see it. A mode has only the parts that it needs.
+struct Key {
   Schedule data;
   Schedule tweak;
-  // The powers of GHASH's key, falling to the first; and each with its halves added.
-  alignas(64) std::uint8_t powers[max_batch_blocks * block_bytes];
-  alignas(64) std::uint8_t folded_powers[max_batch_blocks * block_bytes];
-  // What each value of a counter's last byte adds to the first round's result.
-  alignas(64) std::uint8_t last_byte_effects[256 * block_bytes];
+  HashKey* hash;
+  // What each value of a counter's last byte adds to the first round's result. A burst's keys go
+  // without, since 4 KiB each would crowd the caches.
+  std::uint8_t* last_byte_effects;
+  std::size_t streaming_bytes;  // from this length, output bypasses the caches
+};
+
+inline constexpr std::size_t last_byte_effects_bytes = 256 * block_bytes;
+
+// Keys of one shape, side by side.
+struct KeyRow {
+  Key first;
+  std::size_t stride;
+  std::size_t count;
+};
+
+// A message that may arrive in several calls.
+struct Stream {
+  alignas(16) std::uint8_t chain[block_bytes];  // the IV, or the counter with its bytes reversed
+  Key key;
 };
 
 struct Routines {
-  void (*set_key)(State&, const std::uint8_t* key, int key_bytes) = nullptr;
-  void (*process)(State&, const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) = nullptr;
-  bool (*process_whole)(State&, const Message&) = nullptr;
-  // Runs only AES instructions, as many as `blocks` blocks of one round each would take.
+  void (*set_key)(const Key&, const std::uint8_t* key) = nullptr;
+  void (*process)(Stream&, const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) = nullptr;
+  bool (*process_whole)(const Key&, const Message&) = nullptr;
+  bool (*process_burst)(const KeyRow&, const Burst&) = nullptr;
+  std::size_t round_key_bytes = 0;
+
+  // Each runs one kind of instruction alone: as many as `blocks` blocks take for one round of AES,
+  // or for one carry-less multiplication.
   void (*issue_rounds)(std::size_t blocks) = nullptr;
+  void (*issue_multiplications)(std::size_t blocks) = nullptr;
 };
 
 Routines vaes512_routines(Mode mode, Direction direction);
 Routines vaes256_routines(Mode mode, Direction direction);
+Routines aesni_avx_routines(Mode mode, Direction direction);
 Routines aesni_routines(Mode mode, Direction direction);
 Routines armv8_routines(Mode mode, Direction direction);
 Routines bitsliced_routines(Mode mode, Direction direction);

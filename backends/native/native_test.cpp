@@ -15,27 +15,29 @@ std::unique_ptr<Backend> make_backend();
 
 namespace {
 
+Routines routines_of(const Request& request) {
+  return routines_for<BlockwiseKernel<TableCipher, 4, 8>>(request.cipher.mode, request.direction);
+}
+
 struct FourLanes : Backend {
   FourLanes()
       : Backend(
             common::cpu_backend_info("four", "", {{"lanes", "", common::every_mode(), {128}}})) {}
   Device probe(const std::string&, const Settings&) const override { return {}; }
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_context(
-        routines_for<BlockwiseKernel<TableCipher, 4, 8>>(request.cipher.mode, request.direction),
-        request, key);
+    return open_context(routines_of(request), request, key);
+  }
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    return open_burst_context(routines_of(request), request, keys);
   }
 };
 
 TEST(Modes, AreRightOnFourLanes) {
   const FourLanes backend;
   Tally tally;
-  for (const Cipher cipher : all_ciphers()) {
-    for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
-      check_edge_cases({&backend, "lanes", Settings(context_settings())}, cipher, direction, 1,
-                       tally);
-    }
-  }
+  check_random_cases({&backend, "lanes", Settings(context_settings())}, all_ciphers(),
+                     {Direction::encrypt, Direction::decrypt}, 1, tally);
   EXPECT_EQ(tally.failures, std::vector<std::string>());
   EXPECT_GT(tally.passed, 1000U);
 }

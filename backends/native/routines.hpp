@@ -1,68 +1,89 @@
 // Joins every mode to one kernel.
 #pragma once
 
-#include "native/gcm.hpp"
-#include "native/stream_modes.hpp"
-#include "native/xts.hpp"
+#include "native/bursts.hpp"
+#include "native/cbc_streams.hpp"
 
 namespace aesbench::native {
 namespace {
 
 template <typename K, bool Inverse>
-void set_key(State& state, const std::uint8_t* key, int key_bytes) {
-  K::template expand<Inverse>(state.data, key, key_bytes);
+void set_key(const Key& key, const std::uint8_t* bytes) {
+  K::template expand<Inverse>(key.data, bytes);
 }
 
 template <typename K, bool Inverse>
-void set_xts_keys(State& state, const std::uint8_t* key, int key_bytes) {
-  K::template expand<Inverse>(state.data, key, key_bytes / 2);
-  K::template expand<false>(state.tweak, key + key_bytes / 2, key_bytes / 2);
+void set_xts_keys(const Key& key, const std::uint8_t* bytes) {
+  K::template expand<Inverse>(key.data, bytes);
+  K::template expand<false>(key.tweak, bytes + key_bytes(key.data));
 }
 
 template <typename K>
-void set_ctr_key(State& state, const std::uint8_t* key, int key_bytes) {
-  K::template expand<false>(state.data, key, key_bytes);
-  prepare_keystream<K>(state);
+void set_ctr_key(const Key& key, const std::uint8_t* bytes) {
+  K::template expand<false>(key.data, bytes);
+  prepare_keystream<K>(key);
 }
 
 template <typename K>
-void set_gcm_key(State& state, const std::uint8_t* key, int key_bytes) {
-  set_ctr_key<K>(state, key, key_bytes);
-  prepare_ghash<K>(state);
+void set_gcm_key(const Key& key, const std::uint8_t* bytes) {
+  set_ctr_key<K>(key, bytes);
+  prepare_ghash<K>(key);
+}
+
+template <Mode Chaining, Process Run>
+Routines stream_routines(decltype(Routines::set_key) set_key) {
+  return {.set_key = set_key, .process = Run, .process_burst = one_by_one<Chaining, Run>};
+}
+
+template <typename K>
+Routines cbc_encrypt_routines() {
+  Routines routines = stream_routines<Mode::cbc, cbc_encrypt<K>>(set_key<K, false>);
+  if constexpr (K::in_hardware) routines.process_burst = cbc_encrypt_burst<K>;
+  return routines;
 }
 
 template <typename K, bool Decrypting>
 Routines routines_for(Mode mode) {
   switch (mode) {
     case Mode::ecb:
-      return {set_key<K, Decrypting>, ecb<K, Decrypting>};
+      return stream_routines<Mode::ecb, ecb<K, Decrypting>>(set_key<K, Decrypting>);
     case Mode::cbc:
-      return {set_key<K, Decrypting>, Decrypting ? chained_decrypt<K, Mode::cbc> : cbc_encrypt<K>};
+      return Decrypting
+                 ? stream_routines<Mode::cbc, chained_decrypt<K, Mode::cbc>>(set_key<K, true>)
+                 : cbc_encrypt_routines<K>();
     case Mode::cfb:
-      return {set_key<K, false>,
-              Decrypting ? chained_decrypt<K, Mode::cfb> : feedback<K, Mode::cfb>};
+      return Decrypting
+                 ? stream_routines<Mode::cfb, chained_decrypt<K, Mode::cfb>>(set_key<K, false>)
+                 : stream_routines<Mode::cfb, feedback<K, Mode::cfb>>(set_key<K, false>);
     case Mode::ofb:
-      return {set_key<K, false>, feedback<K, Mode::ofb>};
+      return stream_routines<Mode::ofb, feedback<K, Mode::ofb>>(set_key<K, false>);
     case Mode::ctr:
-      return {set_ctr_key<K>, ctr<K>};
+      return stream_routines<Mode::ctr, ctr<K>>(set_ctr_key<K>);
     case Mode::xts:
-      return {set_xts_keys<K, Decrypting>, nullptr, xts<K, Decrypting>};
+      return {.set_key = set_xts_keys<K, Decrypting>,
+              .process_whole = xts<K, Decrypting>,
+              .process_burst = xts_burst<K, Decrypting>};
     case Mode::gcm:
-      return {set_gcm_key<K>, nullptr, gcm<K, Decrypting>};
+      return {.set_key = set_gcm_key<K>,
+              .process_whole = gcm<K, Decrypting>,
+              .process_burst = gcm_burst<K, Decrypting>};
   }
   return {};
 }
 
-// Twelve independent chains cover the instruction's latency on every core known.
-template <typename K>
-void issue_rounds(std::size_t blocks) {
+// Twelve independent chains cover either instruction's latency on every core known.
+template <typename K, bool Multiplying>
+void issue(std::size_t blocks) {
   using V = Blocks<K::lanes>;
   constexpr int chains = 12;
   V x[chains];
   UNROLLED for (int i = 0; i < chains; ++i) x[i] = V{} + (blocks + i);
   const V key = V{} + blocks;
   for (std::size_t left = blocks / (chains * K::lanes); left > 0; --left) {
-    UNROLLED for (int i = 0; i < chains; ++i) x[i] = K::template round<false>(x[i], key);
+    UNROLLED for (int i = 0; i < chains; ++i) {
+      x[i] = Multiplying ? K::template multiply<false>(x[i], key)
+                         : K::template round<false>(x[i], key);
+    }
   }
   UNROLLED for (int i = 1; i < chains; ++i) x[0] ^= x[i];
   [[maybe_unused]] volatile std::uint64_t kept = xor_of_lanes(x[0])[0];
@@ -72,7 +93,11 @@ template <typename K>
 Routines routines_for(Mode mode, Direction direction) {
   Routines routines =
       direction == Direction::decrypt ? routines_for<K, true>(mode) : routines_for<K, false>(mode);
-  if constexpr (K::in_hardware) routines.issue_rounds = issue_rounds<K>;
+  routines.round_key_bytes = K::round_key_bytes;
+  if constexpr (K::in_hardware) {
+    routines.issue_rounds = issue<K, false>;
+    routines.issue_multiplications = issue<K, true>;
+  }
   return routines;
 }
 

@@ -49,10 +49,8 @@ ALWAYS_INLINE inline void store(std::uint8_t* to, V value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-inline OneBlock load_part(const std::uint8_t* from, std::size_t bytes) {
-  OneBlock value{};
-  std::memcpy(&value, from, bytes);
-  return value;
+ALWAYS_INLINE inline const std::uint8_t* bytes_of(const OneBlock& block) {
+  return reinterpret_cast<const std::uint8_t*>(&block);
 }
 
 // Skips the read that an ordinary store to a cold line costs. `to` is aligned to the vector.
@@ -84,6 +82,8 @@ template <typename V>
 ALWAYS_INLINE inline V opaque(V value) {
 #ifdef __AES__
   asm("" : "+v"(value));
+#elif defined(__ARM_FEATURE_CRYPTO)
+  asm("" : "+w"(value));
 #endif
   return value;
 }
@@ -116,10 +116,78 @@ ALWAYS_INLINE inline OneBlock lane(V value) {
 
 template <typename V>
 ALWAYS_INLINE inline OneBlock xor_of_lanes(V value) {
-  OneBlock sum = lane<0>(value);
-  if constexpr (lanes_of < V >> 1) sum ^= lane<1>(value);
-  if constexpr (lanes_of < V >> 2) sum ^= lane<2>(value) ^ lane<3>(value);
-  return sum;
+  if constexpr (lanes_of<V> == 4) {
+    return xor_of_lanes(__builtin_shufflevector(value, value, 0, 1, 2, 3) ^
+                        __builtin_shufflevector(value, value, 4, 5, 6, 7));
+  } else if constexpr (lanes_of<V> == 2) {
+    return lane<0>(value) ^ lane<1>(value);
+  } else {
+    return value;
+  }
+}
+
+// Two blocks, then zeros.
+template <typename V>
+ALWAYS_INLINE inline V pair_of(OneBlock first, OneBlock second) {
+#ifdef __AVX2__
+  const __m256i pair = _mm256_set_m128i(__m128i(second), __m128i(first));
+  if constexpr (lanes_of<V> == 2) return V(pair);
+#endif
+#ifdef __AVX512F__
+  if constexpr (lanes_of<V> == 4) return V(_mm512_maskz_inserti64x4(0xff, __m512i{}, pair, 0));
+#endif
+  return generate<V>([&](std::size_t i) ALWAYS_INLINE {
+    return i < 2 ? first[i % 2] : i < 4 ? second[i % 2] : 0;
+  });
+}
+
+// One block, then zeros.
+template <typename V>
+ALWAYS_INLINE inline V in_first_lane(OneBlock block) {
+#ifdef __AVX512F__
+  if constexpr (lanes_of<V> == 4) return V(_mm512_zextsi128_si512(__m128i(block)));
+#endif
+#ifdef __AVX2__
+  if constexpr (lanes_of<V> == 2) return V(_mm256_zextsi128_si256(__m128i(block)));
+#endif
+  return generate<V>([&](std::size_t i) ALWAYS_INLINE { return i < 2 ? block[i % 2] : 0; });
+}
+
+// Block i of the result is read from at(i).
+template <typename V, typename At>
+ALWAYS_INLINE inline V gather(At at) {
+  const auto block = [&](int i) ALWAYS_INLINE { return load<OneBlock>(at(i)); };
+#ifdef __AVX512F__
+  if constexpr (lanes_of<V> == 4) {
+    // A masked broadcast from memory needs no shuffle.
+    auto blocks = __m512i(broadcast<V>(block(0)));
+    UNROLLED for (int i = 1; i < 4; ++i) {
+      blocks = _mm512_mask_broadcast_i32x4(blocks, 0xf << 4 * i, __m128i(block(i)));
+    }
+    return V(blocks);
+  }
+#endif
+  if constexpr (lanes_of<V> == 1) return block(0);
+  if constexpr (lanes_of<V> == 2) return pair_of<V>(block(0), block(1));
+  return generate<V>([&](std::size_t i) ALWAYS_INLINE { return block(i / 2)[i % 2]; });
+}
+
+// Block i of `value` is written to at(i).
+template <typename V, typename At>
+ALWAYS_INLINE inline void scatter(V value, At at) {
+  [&]<int... I>(std::integer_sequence<int, I...>) ALWAYS_INLINE {
+    (store(at(I), lane<I>(value)), ...);
+  }
+  (std::make_integer_sequence<int, lanes_of<V>>());
+}
+
+// In each block, the low halves of the two, or the high ones.
+template <bool High, typename V>
+ALWAYS_INLINE inline V halves_of(V one, V other) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) ALWAYS_INLINE {
+    return __builtin_shufflevector(one, other, (I / 2 * 2 + High + I % 2 * sizeof...(I))...);
+  }
+  (std::make_index_sequence<2 * lanes_of<V>>());
 }
 
 // `first`, then all of `value` but its last block.

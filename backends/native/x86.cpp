@@ -36,21 +36,21 @@ struct X86 : HardwareKernel<X86> {
   }
 
   template <typename V>
-  ALWAYS_INLINE static V whitening(const Schedule& schedule) {
-    return key<V>(schedule, 0);
+  ALWAYS_INLINE static V whitening(const auto& schedule, int i = 0) {
+    return key<V>(schedule, 0, i);
   }
 
   template <typename V>
-  ALWAYS_INLINE static V first_round(const Schedule& schedule, V x) {
-    return round<false>(x ^ key<V>(schedule, 0), key<V>(schedule, 1));
+  ALWAYS_INLINE static V first_round(const Schedule& schedule, V whitened) {
+    return round<false>(whitened, key<V>(schedule, 1));
   }
 
-  template <bool Inverse, int Done = 0, typename V, int N, typename Mask>
-  ALWAYS_INLINE static void rounds(const Schedule& schedule, V (&x)[N], Mask mask) {
-    full_rounds<Inverse, 1, Done>(schedule, x);
-    const V last = key<V>(schedule, schedule.rounds);
+  template <bool Inverse, int Done = 0, typename V, int N, typename Mask, typename Between = Idle>
+  ALWAYS_INLINE static void rounds(const auto& schedule, V (&x)[N], Mask mask,
+                                   Between between = {}) {
+    full_rounds<Inverse, 1, Done>(schedule, x, between);
     UNROLLED for (int i = 0; i < N; ++i) {
-      const V masked = last ^ mask(i);
+      const V masked = key<V>(schedule, schedule.rounds, i) ^ mask(i);
       x[i] = Inverse ? AT_WIDTH(aesdeclast, x[i], masked) : AT_WIDTH(aesenclast, x[i], masked);
     }
   }

@@ -5,35 +5,40 @@
 namespace aesbench::native {
 namespace {
 
-// Each block times x^Power, modulo x^128 + x^7 + x^2 + x + 1.
+// What the bits that left the top of a block add to its bottom: the low word times 0x87.
+template <typename K, typename V>
+ALWAYS_INLINE inline V wrapped(V overflow) {
+  if constexpr (K::in_hardware) {
+    return K::template multiply<false>(overflow, broadcast<V>(OneBlock{0x87, 0}));
+  } else {
+    return overflow ^ overflow << 1 ^ overflow << 2 ^ overflow << 7;
+  }
+}
+
+// Each block times x^power, modulo x^128 + x^7 + x^2 + x + 1. The power is up to 56: one number,
+// or a vector with one for each word.
+template <typename K, typename V, typename Power>
+ALWAYS_INLINE inline V times_x_to(V tweak, Power power) {
+  const V tops = tweak >> 1 >> (63 - power);
+  return tweak << power ^ shift_bytes<8>(tops) ^ wrapped<K>(shift_bytes<-8>(tops));
+}
+
 template <typename K, int Power, typename V>
 ALWAYS_INLINE inline V times_x(V tweak) {
-  const auto reduced = [](V overflow) ALWAYS_INLINE {
-    if constexpr (K::in_hardware) {
-      return K::template multiply<false>(overflow, broadcast<V>(OneBlock{0x87, 0}));
-    } else {
-      return overflow ^ overflow << 1 ^ overflow << 2 ^ overflow << 7;
-    }
-  };
   if constexpr (Power == 0) {
     return tweak;
   } else if constexpr (Power % 8 == 0) {
-    return shift_bytes<Power / 8>(tweak) ^ reduced(shift_bytes<Power / 8 - 16>(tweak));
+    return shift_bytes<Power / 8>(tweak) ^ wrapped<K>(shift_bytes<Power / 8 - 16>(tweak));
   } else {
-    const V tops = tweak >> (64 - Power);
-    return tweak << Power ^ shift_bytes<8>(tops) ^ reduced(shift_bytes<-8>(tops));
+    return times_x_to<K>(tweak, Power);
   }
 }
 
 // The tweaks of consecutive blocks, one in each lane.
 template <typename K, typename V>
 ALWAYS_INLINE inline V spread_tweak(OneBlock tweak) {
-  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) ALWAYS_INLINE {
-    V tweaks{};
-    ((tweaks = shift_in(times_x<K, lanes_of<V> - 1 - Lane>(tweak), tweaks)), ...);
-    return tweaks;
-  }
-  (std::make_integer_sequence<int, lanes_of<V>>());
+  if constexpr (lanes_of<V> == 1) return tweak;
+  return times_x_to<K>(broadcast<V>(tweak), generate<V>([](std::size_t i) { return i / 2; }));
 }
 
 // From tweaks[0], those of the blocks that follow.
@@ -48,59 +53,98 @@ ALWAYS_INLINE inline void fill_tweaks(V (&tweaks)[N]) {
 }
 
 template <typename K, bool Inverse>
-ALWAYS_INLINE inline OneBlock xts_block(const State& state, OneBlock text, OneBlock tweak) {
+ALWAYS_INLINE inline OneBlock xts_block(Schedule schedule, OneBlock text, OneBlock tweak) {
   OneBlock x[] = {text ^ tweak};
-  crypt<K, Inverse>(state.data, x, [&](int) ALWAYS_INLINE { return tweak; });
+  crypt<K, Inverse>(schedule, x, [&](int) ALWAYS_INLINE { return tweak; });
   return x[0];
 }
 
 // The last whole block and the `part` bytes after it.
 template <typename K, bool Inverse>
-[[gnu::noinline]] void steal_ciphertext(const State& state, OneBlock tweak, const std::uint8_t* in,
-                                        std::uint8_t* out, std::size_t part) {
+ALWAYS_INLINE inline void steal_ciphertext(Schedule schedule, OneBlock tweak,
+                                           const std::uint8_t* in, std::uint8_t* out,
+                                           std::size_t part) {
   const OneBlock next = times_x<K, 1>(tweak);
-  const OneBlock first = xts_block<K, Inverse>(state, load<OneBlock>(in), Inverse ? next : tweak);
-  OneBlock second = first;
-  std::memcpy(&second, in + block_bytes, part);
-  std::memcpy(out + block_bytes, &first, part);
-  store(out, xts_block<K, Inverse>(state, second, Inverse ? tweak : next));
+  const OneBlock first =
+      xts_block<K, Inverse>(schedule, load<OneBlock>(in), Inverse ? next : tweak);
+  const OneBlock second =
+      first ^ keep_first(first, part) ^ load_part<OneBlock>(in + block_bytes, part);
+  store_part(out + block_bytes, first, part);
+  store(out, xts_block<K, Inverse>(schedule, second, Inverse ? tweak : next));
+}
+
+// One or more whole batches. Gives the first vector of tweaks of the last.
+template <typename K, bool Inverse, typename V>
+ALWAYS_INLINE inline V xts_batches(const Key& key, V first_tweaks, const std::uint8_t* in,
+                                   std::uint8_t* out, std::size_t bytes) {
+  const Schedule schedule = key.data;
+  const std::uint8_t* const last = in + bytes - batch_bytes_of<K>;
+  V tweaks[K::batch];
+  tweaks[0] = first_tweaks;
+  fill_tweaks<K>(tweaks);
+  for_each_whole_batch<K>(
+      key, in, out, bytes, [&](const std::uint8_t* from, V(&x)[K::batch]) ALWAYS_INLINE {
+        UNROLLED for (int i = 0; i < K::batch; ++i) x[i] = vectors_at<V>(from)(i) ^ tweaks[i];
+        crypt<K, Inverse>(schedule, x, [&](int i) ALWAYS_INLINE { return tweaks[i]; });
+        if (from == last) return;
+        // A batch on, by a cheap shift of whole bytes.
+        UNROLLED for (int i = 0; i < K::batch; ++i) tweaks[i] =
+            times_x<K, K::batch * K::lanes>(tweaks[i]);
+      });
+  return tweaks[0];
+}
+
+// Whole blocks, short of a batch.
+template <typename K, bool Inverse, typename V>
+ALWAYS_INLINE inline void xts_tail(Schedule schedule, V first_tweaks, const std::uint8_t* in,
+                                   std::uint8_t* out, std::size_t bytes) {
+  const Tail<K> tail(bytes);
+  V last = load_part<V>(in + tail.whole_bytes, tail.last_bytes);
+  tail.unrolled([&]<int N>() ALWAYS_INLINE {
+    V tweaks[N + 1];
+    V x[N + 1];
+    tweaks[0] = first_tweaks;
+    fill_tweaks<K>(tweaks);
+    UNROLLED for (int i = 0; i <= N; ++i) x[i] = (i < N ? vectors_at<V>(in)(i) : last) ^ tweaks[i];
+    crypt<K, Inverse>(schedule, x, [&](int i) ALWAYS_INLINE { return tweaks[i]; });
+    UNROLLED for (int i = 0; i < N; ++i) store(out + i * sizeof(V), x[i]);
+    last = x[N];
+  });
+  store_part(out + tail.whole_bytes, last, tail.last_bytes);
+}
+
+// One data unit, from its encrypted tweak.
+template <typename K, bool Inverse>
+[[gnu::noinline]] void xts_unit(const Key& key, OneBlock tweak, const std::uint8_t* in,
+                                std::uint8_t* out, std::size_t bytes) {
+  using V = Blocks<K::lanes>;
+  const std::size_t part = bytes % block_bytes;
+  if (part != 0) bytes -= part + block_bytes;
+  const std::size_t rest = bytes % batch_bytes_of<K>;
+  const std::size_t done = bytes - rest;
+  V tweaks = spread_tweak<K, V>(tweak);
+  if (done > 0) {
+    tweaks = xts_batches<K, Inverse>(key, tweaks, in, out, done);
+    if (rest == 0 && part == 0) return;
+    tweaks = times_x<K, K::batch * K::lanes>(tweaks);
+  }
+  // First, since its two blocks wait for each other, and the tail can run meanwhile.
+  if (part != 0) {
+    const OneBlock last_tweak =
+        times_x_to<K>(lane<0>(tweaks), static_cast<int>(rest / block_bytes));
+    steal_ciphertext<K, Inverse>(key.data, last_tweak, in + bytes, out + bytes, part);
+  }
+  if (rest > 0) xts_tail<K, Inverse>(key.data, tweaks, in + done, out + done, rest);
 }
 
 template <typename K, bool Inverse>
-bool xts(State& state, const Message& message) {
-  using Wide = Blocks<K::lanes>;
-  const std::uint8_t* in = message.in;
-  std::uint8_t* out = message.out;
-  const OneBlock first = encrypt_block<K>(state.tweak, load<OneBlock>(message.iv.data()));
+bool xts(const Key& key, const Message& message) {
+  const OneBlock tweak = encrypt_block<K>(key.tweak, load<OneBlock>(message.iv.data()));
   if (message.bytes == block_bytes) {
-    store(out, xts_block<K, Inverse>(state, load<OneBlock>(in), first));
-    return true;
+    store(message.out, xts_block<K, Inverse>(key.data, load<OneBlock>(message.in), tweak));
+  } else {
+    xts_unit<K, Inverse>(key, tweak, message.in, message.out, message.bytes);
   }
-  const std::size_t part = message.bytes % block_bytes;
-  const std::size_t bytes = message.bytes - (part == 0 ? 0 : part + block_bytes);
-  // Whole batches find their tweaks ready, and move each on by a cheap shift of whole bytes.
-  Wide ready[K::batch];
-  ready[0] = spread_tweak<K, Wide>(first);
-  if (bytes >= sizeof ready) fill_tweaks<K>(ready);
-  for_each_batch<K>(
-      state, in, out, bytes,
-      [&]<typename V, int N>(const std::uint8_t* from, V(&x)[N]) ALWAYS_INLINE {
-        constexpr bool whole = sizeof x == sizeof ready;
-        V tweaks[N];
-        if constexpr (whole) {
-          UNROLLED for (int i = 0; i < N; ++i) tweaks[i] = ready[i];
-        } else {
-          tweaks[0] = load<V>(reinterpret_cast<const std::uint8_t*>(ready));
-          fill_tweaks<K>(tweaks);
-        }
-        UNROLLED for (int i = 0; i < N; ++i) x[i] = vectors_at<V>(from)(i) ^ tweaks[i];
-        crypt<K, Inverse>(state.data, x, [&](int i) ALWAYS_INLINE { return tweaks[i]; });
-        ready[0] = times_x<K, N * lanes_of<V>>(ready[0]);
-        if constexpr (whole) {
-          UNROLLED for (int i = 1; i < N; ++i) ready[i] = times_x<K, N * lanes_of<V>>(ready[i]);
-        }
-      });
-  if (part != 0) steal_ciphertext<K, Inverse>(state, lane<0>(ready[0]), in, out, part);
   return true;
 }
 

@@ -8,7 +8,7 @@
 namespace aesbench {
 namespace {
 
-using Lengths = std::vector<std::size_t>;
+using Sizes = std::vector<std::size_t>;
 
 struct BurstCase {
   std::string name;
@@ -29,7 +29,7 @@ class BurstCases {
 
  private:
   // One burst, in which each message has any of the keys.
-  PassShape& add(std::string name, const Lengths& lengths, std::size_t keys) {
+  PassShape& add(std::string name, const Sizes& lengths, std::size_t keys) {
     PassShape shape{cipher_, direction_, {}, random_() >> 8, keys, lengths.size()};
     for (std::size_t bytes : lengths) {
       if (cipher_.mode != Mode::gcm) bytes = std::max<std::size_t>(bytes, 1);
@@ -42,8 +42,8 @@ class BurstCases {
     return all.emplace_back(BurstCase{std::move(name), std::move(shape)}).shape;
   }
 
-  Lengths random_lengths(std::size_t count, std::size_t longest) {
-    Lengths lengths(count);
+  Sizes random_lengths(std::size_t count, std::size_t longest) {
+    Sizes lengths(count);
     for (std::size_t& bytes : lengths) bytes = random_() % (longest + 1);
     return lengths;
   }
@@ -73,6 +73,11 @@ class BurstCases {
       shape.ragged_headers = true;
     }
     if (direction_ == Direction::encrypt) return;
+    for (const std::size_t forged : {0, 3, 6}) {
+      PassShape& shape = add("one bad tag among tiny packets", Sizes(8, 44), 2);
+      shape.gcm_aad_bytes = 8;
+      shape.forged = forged;
+    }
     for (const std::size_t forged : {0, 1, 2, 4}) {
       add("one bad tag among good ones", {44, 580, 0, 44, 16}, 2).forged = forged;
     }
@@ -94,6 +99,7 @@ class BurstCases {
   void add_bursts_of_many_sizes() {
     for (const std::size_t count : {1, 2, 3, 5, 8, 13, 16, 17, 31, 32, 33, 65, 130}) {
       add("short packets", random_lengths(count, 80), count % 2 == 0 ? count : 1);
+      add("tiny packets", random_lengths(count, 50), 3).gcm_aad_bytes = count % 17;
       add("packets", random_lengths(count, 1600), count % 2 == 0 ? 1 : count);
     }
   }

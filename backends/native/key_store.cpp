@@ -1,0 +1,38 @@
+#include "native/key_store.hpp"
+
+#include "common/key_schedule.hpp"
+
+namespace aesbench::native {
+
+KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use) {
+  const Mode mode = request.cipher.mode;
+  const int rounds = request.cipher.rounds();
+  const bool counts = mode == Mode::ctr || mode == Mode::gcm;
+  const auto lines_for = [](std::size_t bytes) {
+    return (bytes + sizeof(Line) - 1) / sizeof(Line);
+  };
+  const std::size_t schedule_lines = lines_for((rounds + 1) * routines.round_key_bytes);
+  const std::size_t hash_lines = mode == Mode::gcm ? lines_for(sizeof(HashKey)) : 0;
+  const std::size_t tweak_lines = mode == Mode::xts ? schedule_lines : 0;
+  const std::size_t effect_lines =
+      counts && use == Use::one_key ? lines_for(last_byte_effects_bytes) : 0;
+  // An odd stride spreads the keys' busiest lines over all of a cache's sets.
+  const std::size_t stride = (hash_lines + schedule_lines + tweak_lines + effect_lines) | 1;
+  lines_.resize(count * stride);
+
+  // A part that the mode lacks still points into the key, so that all parts can step alike.
+  auto* const hash = reinterpret_cast<std::uint8_t*>(lines_.data());
+  std::uint8_t* const data = hash + hash_lines * sizeof(Line);
+  std::uint8_t* const after_data = data + schedule_lines * sizeof(Line);
+  row_.first = {.data = {data, rounds},
+                .tweak = {after_data, rounds},
+                .hash = reinterpret_cast<HashKey*>(hash),
+                .last_byte_effects = effect_lines > 0 ? after_data : nullptr,
+                .streaming_bytes = static_cast<std::size_t>(request.settings.integer("streaming"))};
+  row_.stride = stride * sizeof(Line);
+  row_.count = count;
+}
+
+KeyStore::~KeyStore() { common::wipe(lines_.data(), lines_.size() * sizeof(Line)); }
+
+}  // namespace aesbench::native

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "native/kernel.hpp"
+
+namespace aesbench::native {
+
+// The memory of one or more expanded keys, packed so that few cache lines and pages hold each.
+class KeyStore {
+ public:
+  enum class Use { one_key, bursts };
+
+  KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use);
+  KeyStore(const KeyStore&) = delete;
+  KeyStore& operator=(const KeyStore&) = delete;
+  ~KeyStore();
+
+  const KeyRow& row() const { return row_; }
+
+ private:
+  struct alignas(64) Line {
+    std::uint8_t bytes[64];
+  };
+
+  std::vector<Line> lines_;
+  KeyRow row_{};
+};
+
+}  // namespace aesbench::native
