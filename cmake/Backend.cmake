@@ -20,7 +20,7 @@ function(aesbench_library_backend name header library package)
   find_library(${name}_LIBRARY ${library})
   if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
     aesbench_backend(${name} SOURCES backend.cpp ${ARGN}
-                     LIBRARIES ${${name}_LIBRARY} ${CMAKE_DL_LIBS})
+                     LIBRARIES ${${name}_LIBRARY} OpenSSL::Crypto ${CMAKE_DL_LIBS})
     target_include_directories(aesbench_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${${name}_INCLUDE_DIR}>)
   else()
     aesbench_backend_missing(${name} "install ${package} and build again")

@@ -22,3 +22,10 @@ endif()
 if(AESBENCH_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# Compiles a target's files a few at a time. Most of a small file's time goes to the headers of the
+# standard library and fmt, so this makes the build, and clang-tidy, several times faster. The
+# files' private names must then differ.
+function(aesbench_build_in_batches target files_in_a_batch)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${files_in_a_batch})
+endfunction()

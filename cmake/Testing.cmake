@@ -18,6 +18,7 @@ function(aesbench_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} aesbench_common OpenSSL::Crypto
                                         GTest::gtest_main)
+  aesbench_build_in_batches(${name} 12)
   # Tests are long and run once; optimising them costs more time than it saves.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_compile_definitions(${name} PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -10,6 +10,7 @@ add_library(aesbench_api STATIC
     api/selection.cpp api/settings.cpp api/sizes.cpp api/target.cpp api/text.cpp system/cpu.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+aesbench_build_in_batches(aesbench_api 6)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
 target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features)
 
@@ -37,8 +38,11 @@ set(other_sources
     verify/standard_vectors.cpp ${vector_file_sources}
     workload/presets.cpp workload/workload.cpp ${mix_sources})
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
-# These handle no message data, and optimising them fully doubles the build's time and memory.
-set_source_files_properties(${other_sources} PROPERTIES COMPILE_OPTIONS -Og)
+# The others handle no message data, and optimising them fully doubles the build's time and memory.
+target_compile_options(aesbench_harness PRIVATE -Og)
+set_source_files_properties(${timed_sources} PROPERTIES COMPILE_OPTIONS
+                            "$<$<NOT:$<BOOL:${AESBENCH_SANITIZE}>>:-O3>")
+aesbench_build_in_batches(aesbench_harness 10)
 target_include_directories(aesbench_harness PRIVATE .)
 target_link_libraries(aesbench_harness PUBLIC aesbench_api PRIVATE
     fmt::fmt OpenSSL::Crypto Threads::Threads benchmark::benchmark ${CSV_LIBRARY}

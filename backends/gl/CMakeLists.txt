@@ -7,6 +7,7 @@ endif()
 
 aesbench_backend(gl SOURCES backend.cpp compute.cpp fragment.cpp functions.cpp renderer.cpp
                  LIBRARIES ${CMAKE_DL_LIBS} TEST_SETTINGS gl.chunk=3K gl.viewport=64)
+aesbench_build_in_batches(aesbench_gl 8)
 target_include_directories(aesbench_gl SYSTEM PUBLIC ${egl_INCLUDE_DIR} ${gles_INCLUDE_DIR})
 foreach(shader aes.comp cover.vert texels.glsl sub_bytes.frag shift_rows.frag mix_columns.frag
                add_round_key.frag)

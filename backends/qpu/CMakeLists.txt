@@ -10,6 +10,10 @@ aesbench_backend(
           kernels/simple_compiler.cpp kernels/timetable.cpp kernels/ttable.cpp
   LIBRARIES OpenSSL::Crypto
   TEST_SETTINGS qpu.device=emulator)
+aesbench_build_in_batches(aesbench_qpu 8)
+# These share private names with others.
+set_source_files_properties(board/board.cpp kernels/naive.cpp kernels/packed.cpp kernels/ttable.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 aesbench_test(
   qpu_test
