@@ -40,7 +40,7 @@ def instruction_limit() -> None:
     ciphers = "aes-128-ecb,aes-128-ctr,aes-256-ecb,aes-256-ctr"
     options = "--sizes 16K --set native.limit=on --repetitions 101 --min-time 2ms"
     for row in sweep(f"--backend native --cipher {ciphers} {options}"):
-        if limit := row["counters"].partition("=")[2]:
+        if limit := row["counters"].partition("limit_bytes_per_second=")[2].partition(";")[0]:
             share = rate(row) / float(limit)
             print(
                 f"{row['cipher']} at 16 KiB: {rate(row) / 1e9:.1f} GB/s, {share:.0%} of the limit"

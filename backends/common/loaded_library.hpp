@@ -10,12 +10,22 @@
 #include <mutex>
 #include <string>
 
-#include "aesbench/backend.hpp"
+#include "common/user_files.hpp"
 
 namespace aesbench::common {
 
 inline Setting library_setting(const char* file) {
   return Setting::text("library", "", fmt::format("a build of {} to measure instead", file));
+}
+
+inline Setting isa_setting() {
+  return Setting::choice("isa", {"auto", "128"}, "128 holds the library to AES on 128-bit vectors");
+}
+
+// To follow the version in Device::versions, since two builds may share one. Empty without a path.
+inline std::string digest_pair(const std::string& path) {
+  constexpr std::size_t max_bytes = 1 << 30;
+  return path.empty() ? "" : ";library_sha256=" + sha256_in_hex(read_program_file(path, max_bytes));
 }
 
 // Never unloaded, since a library may have left hooks for the program's exit.

@@ -12,9 +12,7 @@ BackendInfo describe() {
                                                 .summary = "bursts of jobs, and direct GCM",
                                                 .modes = {ecb, cbc, ctr, gcm},
                                                 .batch_messages = {16, IMB_MAX_BURST_SIZE}}});
-  info.settings = {common::library_setting("libIPSec_MB.so"),
-                   Setting::choice("isa", {"auto", "sse"},
-                                   "sse holds the library to its code for 128-bit vectors")};
+  info.settings = {common::library_setting("libIPSec_MB.so"), common::isa_setting()};
   return info;
 }
 
@@ -25,7 +23,7 @@ class IpsecmbBackend final : public Backend {
   Device probe(const std::string&, const Settings& settings) const override {
     const Library& library = library_for(settings);
     library.manager();
-    return common::this_cpu("ipsecmb=" + library.version());
+    return common::this_cpu("ipsecmb=" + library.version() + library.digest_pair());
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {

@@ -18,6 +18,7 @@ Library::Library(const std::string& path, const std::string& isa) {
         "CMake's ipsecmb_INCLUDE_DIR and ipsecmb_LIBRARY",
         version(), IMB_VERSION_STR));
   }
+  digest_pair_ = common::digest_pair(path);
   library.find(allocate_, "alloc_mb_mgr");
   library.find(free_, "free_mb_mgr");
   library.find(error_, "imb_get_errno");
@@ -25,7 +26,7 @@ Library::Library(const std::string& path, const std::string& isa) {
   if (isa == "auto") {
     library.find(begin_with_best_, "init_mb_mgr_auto");
   } else {
-    library.find(begin_with_chosen_, ("init_mb_mgr_" + isa).c_str());
+    library.find(begin_with_chosen_, "init_mb_mgr_sse");
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <intel-ipsec-mb.h>
 
-#include <map>
-#include <memory>
 #include <string>
 
 #include "common/loaded_library.hpp"
@@ -20,9 +18,11 @@ class Library {
   IMB_MGR& manager() const;
 
   std::string version() const { return version_(); }
+  const std::string& digest_pair() const { return digest_pair_; }
   [[noreturn]] void fail() const;
 
  private:
+  std::string digest_pair_;
   decltype(&alloc_mb_mgr) allocate_ = nullptr;
   decltype(&free_mb_mgr) free_ = nullptr;
   decltype(&init_mb_mgr_auto) begin_with_best_ = nullptr;

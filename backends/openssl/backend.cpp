@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "common/cpu_backend.hpp"
+#include "common/loaded_library.hpp"
 #include "openssl/libcrypto.hpp"
 
 namespace aesbench::openssl {
 namespace {
 
-const Libcrypto& library_for(const std::string& kernel) {
-  return kernel == "no-aes" ? masked_libcrypto() : system_libcrypto();
+const Libcrypto& library_for(const std::string& kernel, const Settings& settings) {
+  const std::string mask = kernel == "no-aes"              ? mask_without_aes()
+                           : settings.text("isa") == "128" ? mask_without_wide_aes()
+                                                           : "";
+  return common::load_once<Libcrypto>(settings.text("library"), mask);
 }
 
 [[noreturn]] void fail(const char* call) {
@@ -123,6 +127,7 @@ BackendInfo describe() {
       {{"evp", "the EVP interface, as applications use it", common::every_mode()},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4",
         common::every_mode()}});
+  info.settings = {common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting()};
   info.wraps_reference = true;
   return info;
 }
@@ -131,14 +136,20 @@ class OpensslBackend final : public Backend {
  public:
   OpensslBackend() : Backend(describe()) {}
 
-  Device probe(const std::string& kernel, const Settings&) const override {
-    const std::string& mask = library_for(kernel).mask;
-    return common::this_cpu(fmt::format("openssl={}{}{}", OpenSSL_version(OPENSSL_VERSION_STRING),
-                                        mask.empty() ? "" : ";", mask));
+  Device probe(const std::string& kernel, const Settings& settings) const override {
+    Device device = common::this_cpu(library_for(kernel, settings).versions);
+    const std::string other = settings.text("library").empty() ? passed_over_libcrypto() : "";
+    if (!other.empty()) {
+      device.note = fmt::format(
+          "this is not the {} of LD_LIBRARY_PATH; name that with --set openssl.library=PATH",
+          std::filesystem::path(other).filename().string());
+    }
+    return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return std::make_unique<EvpContext>(library_for(request.kernel), request, key);
+    return std::make_unique<EvpContext>(library_for(request.kernel, request.settings), request,
+                                        key);
   }
 };
 

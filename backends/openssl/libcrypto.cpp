@@ -1,6 +1,5 @@
 #include "openssl/libcrypto.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -8,84 +7,104 @@
 #include <cstdlib>
 #include <fstream>
 #include <optional>
+#include <sstream>
 
-#include "aesbench/error.hpp"
+#include "common/loaded_library.hpp"
 
 namespace aesbench::openssl {
 namespace {
 
-struct Mask {
-  const char* variable;
-  const char* value;
-};
+using common::LoadedLibrary;
 
-Mask aes_mask() {
 #if defined(__x86_64__)
-  // Clears AES-NI and PCLMULQDQ, then VAES and VPCLMULQDQ.
-  return {"OPENSSL_ia32cap", "~0x200000200000000:~0x60000000000"};
-#elif defined(__aarch64__)
-  return {"OPENSSL_armcap", "0x1"};  // NEON alone
+constexpr const char* mask_variable = "OPENSSL_ia32cap";
 #else
-  return {"OPENSSL_armcap", (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0 ? "0x1" : "0x0"};
+constexpr const char* mask_variable = "OPENSSL_armcap";
 #endif
+
+LoadedLibrary linked_library() {
+  return LoadedLibrary::linked("openssl", OpenSSL_version(OPENSSL_VERSION));
 }
 
-std::string system_library_path() {
-  Dl_info library{};
-  if (dladdr(OpenSSL_version(OPENSSL_VERSION), &library) == 0) {
-    throw Unavailable("cannot find libcrypto's file");
-  }
-  return library.dli_fname;
-}
-
-Libcrypto bind(void* handle, std::string mask) {
-  if (handle == nullptr) throw Unavailable(fmt::format("cannot load libcrypto: {}", dlerror()));
-  Libcrypto library{};
-  const auto find = [&]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(handle, name));
-    if (function == nullptr) throw Unavailable(fmt::format("libcrypto lacks {}", name));
-  };
-  find(library.new_library_context, "OSSL_LIB_CTX_new");
-  find(library.fetch, "EVP_CIPHER_fetch");
-  find(library.free_cipher, "EVP_CIPHER_free");
-  find(library.new_context, "EVP_CIPHER_CTX_new");
-  find(library.free_context, "EVP_CIPHER_CTX_free");
-  find(library.set_padding, "EVP_CIPHER_CTX_set_padding");
-  find(library.control, "EVP_CIPHER_CTX_ctrl");
-  find(library.init, "EVP_CipherInit_ex2");
-  find(library.encrypt_update, "EVP_EncryptUpdate");
-  find(library.decrypt_update, "EVP_DecryptUpdate");
-  find(library.finish, "EVP_CipherFinal_ex");
-  library.library_context = library.new_library_context();
-  library.mask = std::move(mask);
-  return library;
+// It binds its own symbols, so two builds do not mix.
+LoadedLibrary load(const std::string& path) {
+  return path.empty() ? linked_library()
+                      : LoadedLibrary::at("openssl", path, LoadedLibrary::Isolation::none);
 }
 
 // libcrypto reads its mask once, as it is loaded, and the loader never loads one file twice. A copy
-// of the file counts as another library. It binds its own symbols, so the two do not mix.
-Libcrypto load_masked_copy() {
+// of the file counts as another library.
+LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask) {
   const std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("libcrypto", MFD_CLOEXEC));
-  std::ofstream(copy, std::ios::binary)
-      << std::ifstream(system_library_path(), std::ios::binary).rdbuf();
-  const Mask mask = aes_mask();
+  std::ofstream(copy, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
   std::optional<std::string> earlier;
-  if (const char* value = std::getenv(mask.variable)) earlier = value;
-  setenv(mask.variable, mask.value, 1);
-  void* handle = dlopen(copy.c_str(), RTLD_NOW | RTLD_LOCAL);
-  earlier ? setenv(mask.variable, earlier->c_str(), 1) : unsetenv(mask.variable);
-  return bind(handle, fmt::format("{}={}", mask.variable, mask.value));
+  if (const char* value = std::getenv(mask_variable)) earlier = value;
+  const auto restore = [&](const char*) {
+    earlier ? setenv(mask_variable, earlier->c_str(), 1) : unsetenv(mask_variable);
+  };
+  const std::unique_ptr<const char, decltype(restore)> restorer(mask_variable, restore);
+  setenv(mask_variable, mask.c_str(), 1);
+  return load(copy);
 }
 
 }  // namespace
 
-const Libcrypto& system_libcrypto() {
-  static const Libcrypto library = bind(dlopen(system_library_path().c_str(), RTLD_NOW), "");
-  return library;
+Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
+  LoadedLibrary library = load(path);
+  decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
+  decltype(&OpenSSL_version) version = nullptr;
+  library.find(new_library_context, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
+  if (!mask.empty()) library = load_masked_copy(library.path(), mask);
+  library.find(new_library_context, "OSSL_LIB_CTX_new");
+  library.find(version, "OpenSSL_version");
+  library.find(fetch, "EVP_CIPHER_fetch");
+  library.find(free_cipher, "EVP_CIPHER_free");
+  library.find(new_context, "EVP_CIPHER_CTX_new");
+  library.find(free_context, "EVP_CIPHER_CTX_free");
+  library.find(set_padding, "EVP_CIPHER_CTX_set_padding");
+  library.find(control, "EVP_CIPHER_CTX_ctrl");
+  library.find(init, "EVP_CipherInit_ex2");
+  library.find(encrypt_update, "EVP_EncryptUpdate");
+  library.find(decrypt_update, "EVP_DecryptUpdate");
+  library.find(finish, "EVP_CipherFinal_ex");
+  library_context = new_library_context();
+  versions =
+      fmt::format("openssl={}{}", version(OPENSSL_VERSION_STRING), common::digest_pair(path));
+  if (!mask.empty()) versions += fmt::format(";{}={}", mask_variable, mask);
 }
 
-const Libcrypto& masked_libcrypto() {
-  static const Libcrypto library = load_masked_copy();
-  return library;
+std::string mask_without_aes() {
+#if defined(__x86_64__)
+  // Clears AES-NI and PCLMULQDQ, then VAES and VPCLMULQDQ.
+  return "~0x200000200000000:~0x60000000000";
+#elif defined(__aarch64__)
+  return "0x1";  // NEON alone
+#else
+  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0 ? "0x1" : "0x0";
+#endif
+}
+
+std::string mask_without_wide_aes() {
+#if defined(__x86_64__)
+  return "~0x0:~0x60000000000";
+#else
+  return "";
+#endif
+}
+
+std::string passed_over_libcrypto() {
+  namespace fs = std::filesystem;
+  const char* search_path = std::getenv("LD_LIBRARY_PATH");
+  const fs::path linked = linked_library().path();
+  std::istringstream folders(search_path != nullptr ? search_path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code ignored;
+    if (fs::equivalent(folder, linked.parent_path(), ignored)) break;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+      if (entry.path().filename().string().starts_with("libcrypto.so.")) return entry.path();
+    }
+  }
+  return "";
 }
 
 }  // namespace aesbench::openssl

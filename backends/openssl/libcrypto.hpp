@@ -6,28 +6,35 @@
 
 namespace aesbench::openssl {
 
-// One loaded copy of libcrypto, by the calls that the backend needs.
+// One loaded copy of libcrypto, by the calls that the backend needs. They are the same from 3.0 on.
 struct Libcrypto {
-  decltype(&OSSL_LIB_CTX_new) new_library_context;
-  decltype(&EVP_CIPHER_fetch) fetch;
-  decltype(&EVP_CIPHER_free) free_cipher;
-  decltype(&EVP_CIPHER_CTX_new) new_context;
-  decltype(&EVP_CIPHER_CTX_free) free_context;
-  decltype(&EVP_CIPHER_CTX_set_padding) set_padding;
-  decltype(&EVP_CIPHER_CTX_ctrl) control;
-  decltype(&EVP_CipherInit_ex2) init;
-  decltype(&EVP_EncryptUpdate) encrypt_update;
-  decltype(&EVP_DecryptUpdate) decrypt_update;
-  decltype(&EVP_CipherFinal_ex) finish;
+  // An empty path is the build that the program was linked with. A mask, if any, is the value of
+  // OPENSSL_ia32cap or OPENSSL_armcap under which to load a copy. Throws InputError.
+  Libcrypto(const std::string& path, const std::string& mask);
+
+  decltype(&EVP_CIPHER_fetch) fetch = nullptr;
+  decltype(&EVP_CIPHER_free) free_cipher = nullptr;
+  decltype(&EVP_CIPHER_CTX_new) new_context = nullptr;
+  decltype(&EVP_CIPHER_CTX_free) free_context = nullptr;
+  decltype(&EVP_CIPHER_CTX_set_padding) set_padding = nullptr;
+  decltype(&EVP_CIPHER_CTX_ctrl) control = nullptr;
+  decltype(&EVP_CipherInit_ex2) init = nullptr;
+  decltype(&EVP_EncryptUpdate) encrypt_update = nullptr;
+  decltype(&EVP_DecryptUpdate) decrypt_update = nullptr;
+  decltype(&EVP_CipherFinal_ex) finish = nullptr;
   // Private, so that openssl.cnf cannot route our calls to another provider, or back to our own.
-  OSSL_LIB_CTX* library_context;
-  std::string mask;  // "VARIABLE=VALUE", if this copy was loaded under one
+  OSSL_LIB_CTX* library_context = nullptr;
+  std::string versions;  // as Device::versions
 };
 
-const Libcrypto& system_libcrypto();
+// Hides the CPU's AES and carry-less multiply instructions.
+std::string mask_without_aes();
 
-// A second copy that believes the CPU has no AES or carry-less multiply instructions.
-// Throws Unavailable.
-const Libcrypto& masked_libcrypto();
+// Hides only their forms for more than 128 bits. Empty where there are none.
+std::string mask_without_wide_aes();
+
+// A libcrypto in LD_LIBRARY_PATH that the loader passed over, being of another major version; or
+// nothing.
+std::string passed_over_libcrypto();
 
 }  // namespace aesbench::openssl

@@ -69,7 +69,7 @@ TEST_F(Sweep, MarksAPiThatThrottlesDuringACpuCase) {
       return command == "get_throttled" ? fmt::format("throttled={:#x}\n", flags) : "";
     };
     const ResultRow row = run(one_block)[0];
-    const std::string cell = pairs_of(row["counters"])["throttled"];
+    std::string cell = pairs_of(row["counters"])["throttled"];
     EXPECT_EQ(has(row["note"], "throttled"), cell != "0");
     return cell;
   };

@@ -142,7 +142,7 @@ TEST_F(Sweep, TimesAPassOfAWorkload) {
   EXPECT_NEAR(*row.number("seconds"), seconds, 1e-9);
   EXPECT_NEAR(*row.number("kernel_seconds"), seconds - 0.4, 1e-9);
   EXPECT_NEAR(*row.number("messages_per_second"), 400 / seconds, 1e-6);
-  EXPECT_NEAR(*row.number("setup_seconds"), 3 * 5e-3 + 1.016e-3, 1e-9);
+  EXPECT_NEAR(*row.number("setup_seconds"), 3 * (5e-3 + 1.016e-3), 1e-9);
   // Most bursts have at most one long message, and one in twenty has three or more.
   EXPECT_NEAR(*row.number("latency_p50_seconds"), 4e-3 + (3 * 112 + 1008) * 1e-6, 1e-9);
   EXPECT_GE(*row.number("latency_p99_seconds"), 4e-3 + (112 + 3 * 1008) * 1e-6 - 1e-9);

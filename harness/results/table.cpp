@@ -118,6 +118,11 @@ class TableWriter final : public Writer {
       return to_string(probed.verdict.status) + ": " + probed.verdict.note;
     }
     std::string text = to_string(probed.device.timing) + ": " + probed.device.name;
+    // A library gives its version under its backend's name.
+    const auto versions = pairs_of(probed.device.versions);
+    if (const auto own = versions.find(probed.target.backend->info().name); own != versions.end()) {
+      text += ", version " + own->second;
+    }
     for (const std::string& pair : series.setting_pairs()) text += ", " + pair;
     return probed.device.note.empty() ? text : text + " (" + probed.device.note + ")";
   }

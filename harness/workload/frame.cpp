@@ -45,7 +45,7 @@ Frame read_frame(const Link& link, Bytes captured, std::uint64_t sent_bytes) {
   std::size_t header_bytes = link.header_bytes;
   const std::optional<unsigned> type = type_of(link, captured, header_bytes);
   if (!type) return {captured.size() < sent_bytes ? Frame::Kind::cut_short : Frame::Kind::other};
-  const bool is_ip = type == ipv4_type || type == ipv6_type;
+  const bool is_ip = *type == ipv4_type || *type == ipv6_type;
   if (!is_ip || sent_bytes < header_bytes + ipv4_header_bytes) return {Frame::Kind::other};
 
   const std::uint64_t stated = stated_length(*type, captured, header_bytes);

@@ -1,7 +1,9 @@
 """Races two aesbench programs in alternation, and exits 4 if the candidate is slower."""
 
 import argparse
+import dataclasses
 import math
+import re
 import statistics
 
 from scipy.stats import binom
@@ -9,10 +11,10 @@ from scipy.stats import binom
 from . import output, units
 from .errors import OK, REGRESSION, CommandError
 from .options import add_format, add_strict, add_threshold
-from .program import sweep
+from .program import sweep, this_program
 from .ratio import Ratio
 from .reading import by_case
-from .rows import Case, Row
+from .rows import Case, Row, pairs
 from .verdicts import (
     REGRESSIONS,
     UNDECIDED,
@@ -36,8 +38,15 @@ Pair = tuple[Row | None, Row | None]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--baseline", required=True, metavar="PROGRAM")
-    parser.add_argument("--candidate", required=True, metavar="PROGRAM")
+    for side in ("baseline", "candidate"):
+        parser.add_argument(f"--{side}", metavar="PROGRAM", help="this program by default")
+        parser.add_argument(
+            f"--{side}-set",
+            action="append",
+            default=[],
+            metavar="BACKEND.NAME=VALUE",
+            help="a setting for this side alone, such as its build of a library",
+        )
     parser.add_argument("--pairs", type=int, default=MIN_PAIRS, help="at least this many (10)")
     parser.add_argument("--max-pairs", type=int, default=60, help="while a case is undecided (60)")
     add_strict(parser)
@@ -90,15 +99,27 @@ def _sweep_arguments(given: list[str]) -> list[str]:
     return given + [word for default in defaults for word in default]
 
 
+def _without_settings(row: Row, names: set[str]) -> Row:
+    kept = (f"{name}={value}" for name, value in pairs(row.settings).items() if name not in names)
+    return dataclasses.replace(row, settings=";".join(kept))
+
+
+def _run_side(options: argparse.Namespace, side: str, arguments: list[str]) -> dict[Case, Row]:
+    """Its rows, without the settings that either side has for itself, so that the two pair up."""
+    program = getattr(options, side) or this_program()
+    own = [f"--set={setting}" for setting in getattr(options, f"{side}_set")]
+    rows = sweep(program, arguments + own, must_run=side == "baseline")
+    either = ",".join(options.baseline_set + options.candidate_set).lower()
+    names = set(re.findall(r"(?:^|[,;])\s*([\w-]+\.\w+)\s*=", either))
+    return by_case([_without_settings(row, names) for row in rows], program)
+
+
 def _run_pair(options: argparse.Namespace, number: int, history: dict[Case, list[Pair]]) -> None:
     arguments = _sweep_arguments(options.arguments)
     # Whichever runs second may find the machine warmer, so they take turns at that too.
     order = 1 if number % 2 == 0 else -1
-    programs = [options.baseline, options.candidate][::order]
-    old, new = [
-        by_case(sweep(program, arguments, must_run=program == options.baseline), program)
-        for program in programs
-    ][::order]
+    sides = ["baseline", "candidate"][::order]
+    old, new = [_run_side(options, side, arguments) for side in sides][::order]
     for case in {**old, **new}:
         history.setdefault(case, []).append((old.get(case), new.get(case)))
 
@@ -123,11 +144,11 @@ def _race(options: argparse.Namespace) -> list[tuple[Row, Finding]]:
             _warn_if_too_few(most_pairs, history)
         if number + 1 >= options.pairs:
             findings = [
-                judge(pairs, options.threshold, _RISK / len(history)) for pairs in history.values()
+                judge(runs, options.threshold, _RISK / len(history)) for runs in history.values()
             ]
             if all(finding.verdict != "inconclusive" for finding in findings):
                 break
-    rows = [next(row for row in pairs[0] if row) for pairs in history.values()]
+    rows = [next(row for row in runs[0] if row) for runs in history.values()]
     return list(zip(rows, findings, strict=True))
 
 
@@ -142,6 +163,11 @@ def _outcome(finding: Finding) -> str:
 def run(options: argparse.Namespace) -> int:
     if not MIN_PAIRS <= options.pairs <= 1000:
         raise CommandError(f"--pairs takes {MIN_PAIRS} to 1000, not '{options.pairs}'")
+    if not (options.baseline or options.candidate or options.baseline_set or options.candidate_set):
+        raise CommandError(
+            "both sides are this program; give --baseline or --candidate, or a side its own "
+            "setting with --baseline-set or --candidate-set"
+        )
     results = _race(options)
     lines = [
         [row.title, str(finding.speed or ""), _outcome(finding), finding.verdict, finding.detail]

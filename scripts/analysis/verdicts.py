@@ -25,6 +25,7 @@ CURES = {
     "another mask": "measure both sides under the same feature masks",
     "another machine": "measure both sides on one machine, as `gate` does",
     "another method": "measure the old side again with this version's method",
+    "another seed": "a model's cycles follow the order of the messages, so give both one --seed",
     "another number of CPUs at work": "give both sides as many CPUs",
     "one sample gives no interval": "measure both sides with --repetitions 9 and enough --max-time",
 }
@@ -52,7 +53,8 @@ def obstacle(old: Row, new: Row) -> str | None:
     if "emulated" in (old.timing, new.timing):
         return "emulated"
     if old.modelled and new.modelled:
-        return None
+        seeds = (pairs(row.versions).get("seed") for row in (old, new))
+        return "another seed" if _both_known_and_differ(*seeds) else None
     if old.timing != new.timing:
         return f"{old.timing}, then {new.timing}"
     if old.counter("throttled") or new.counter("throttled"):

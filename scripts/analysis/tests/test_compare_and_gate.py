@@ -200,6 +200,20 @@ def test_gate_takes_only_fresh_samples(aesbench, option):
     assert Path("log").read_text() == ""
 
 
+def test_gate_gives_each_side_its_own_settings(aesbench):
+    sweep = "-- --backend openssl --cipher aes-128-gcm --sizes 16 --min-time 200us"
+    slow = "Message.gcm_aad=1M"
+    assert "1 regression" in aesbench(f"gate --candidate-set {slow} {sweep}", 4)
+    assert "1 pass" in aesbench(f"gate --strict --baseline-set {slow} {sweep}")
+    assert "both sides are this program" in aesbench(f"gate {sweep}", 2)
+
+
+def test_a_model_under_another_seed_is_not_comparable(aesbench):
+    for name, seed, cycles in (("a.csv", 1, 100), ("b.csv", 2, 102)):
+        save(name, [line(timing="simulated", cycles=cycles, versions=f"seed={seed}")])
+    assert "another seed" in aesbench("compare a.csv b.csv --strict", 4)
+
+
 def test_gate_names_a_missing_program(aesbench):
     assert "'./nothing'" in aesbench("gate --baseline ./nothing --candidate ./nothing", 2)
 

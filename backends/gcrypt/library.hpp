@@ -1,0 +1,53 @@
+#pragma once
+
+#include <gcrypt.h>
+
+#include "common/loaded_library.hpp"
+
+namespace aesbench::gcrypt {
+
+// One loaded copy of libgcrypt, by the calls that the backend needs.
+struct Library {
+  // An empty path is the build that the program was linked with. `isa` is as the setting.
+  Library(const std::string& path, const std::string& isa) {
+    using common::LoadedLibrary;
+    LoadedLibrary library =
+        LoadedLibrary::linked("gcrypt", reinterpret_cast<const void*>(gcry_check_version));
+    // A feature can be hidden only before the first use, so that takes a copy too.
+    if (!path.empty() || isa != "auto") {
+      library = LoadedLibrary::at("gcrypt", path.empty() ? library.path() : path,
+                                  LoadedLibrary::Isolation::whole);
+    }
+    decltype(&gcry_control) control = nullptr;
+    decltype(&gcry_check_version) begin = nullptr;
+    library.find(control, "gcry_control");
+    library.find(begin, "gcry_check_version");
+    library.find(open, "gcry_cipher_open");
+    library.find(close, "gcry_cipher_close");
+    library.find(set_key, "gcry_cipher_setkey");
+    library.find(set_iv, "gcry_cipher_setiv");
+    library.find(set_counter, "gcry_cipher_setctr");
+    library.find(authenticate, "gcry_cipher_authenticate");
+    library.find(encrypt, "gcry_cipher_encrypt");
+    library.find(decrypt, "gcry_cipher_decrypt");
+    library.find(get_tag, "gcry_cipher_gettag");
+    library.find(error_text, "gcry_strerror");
+    // A build that does not know the name has no such code to hide.
+    if (isa == "128") control(GCRYCTL_DISABLE_HWF, "intel-vaes-vpclmul", nullptr);
+    versions = std::string("gcrypt=") + begin(nullptr) + common::digest_pair(path);
+  }
+
+  decltype(&gcry_cipher_open) open = nullptr;
+  decltype(&gcry_cipher_close) close = nullptr;
+  decltype(&gcry_cipher_setkey) set_key = nullptr;
+  decltype(&gcry_cipher_setiv) set_iv = nullptr;
+  decltype(&gcry_cipher_setctr) set_counter = nullptr;
+  decltype(&gcry_cipher_authenticate) authenticate = nullptr;
+  decltype(&gcry_cipher_encrypt) encrypt = nullptr;
+  decltype(&gcry_cipher_decrypt) decrypt = nullptr;
+  decltype(&gcry_cipher_gettag) get_tag = nullptr;
+  decltype(&gcry_strerror) error_text = nullptr;
+  std::string versions;  // as Device::versions
+};
+
+}  // namespace aesbench::gcrypt
