@@ -42,7 +42,8 @@ def test_it_runs_workloads():
 
 def test_a_german_locale_changes_nothing(tmp_path):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
-    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
+    # glibc's newlocale() leaks its copy of LOCPATH.
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de", "ASAN_OPTIONS": "detect_leaks=0"}
     assert (
         subprocess.check_output(["locale", "decimal_point"], env=german | {"PATH": "/usr/bin"})
         == b",\n"

@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "check/pass.hpp"
 #include "common/cpu_backend.hpp"
 #include "native/context.hpp"
 #include "verify/conformance.hpp"
@@ -40,6 +43,73 @@ TEST(Modes, AreRightOnFourLanes) {
                      {Direction::encrypt, Direction::decrypt}, 1, tally);
   EXPECT_EQ(tally.failures, std::vector<std::string>());
   EXPECT_GT(tally.passed, 1000U);
+}
+
+// Two pages: the first can be used, and a touch of the second ends the program.
+class Cliff {
+ public:
+  Cliff()
+      : start_(static_cast<std::uint8_t*>(
+            mmap(nullptr, 2 * page_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    mprotect(start_ + page_, page_, PROT_NONE);
+  }
+  Cliff(const Cliff&) = delete;
+  Cliff& operator=(const Cliff&) = delete;
+  ~Cliff() { munmap(start_, 2 * page_); }
+
+  std::span<std::uint8_t> at_edge(Bytes bytes) const {
+    const std::span copy(start_ + page_ - bytes.size(), bytes.size());
+    std::copy(bytes.begin(), bytes.end(), copy.begin());
+    return copy;
+  }
+
+ private:
+  std::size_t page_ = sysconf(_SC_PAGESIZE);
+  std::uint8_t* start_;
+};
+
+// Guard bytes show a stray write but not a stray read, and ASan does not follow masked vectors.
+void expect_right_at_the_edge(const Target& target, Cipher cipher, std::size_t bytes) {
+  constexpr std::size_t count = 4;
+  static const Cliff texts[count], ivs[count], extras[count];
+  Pass pass({.cipher = cipher,
+             .messages = std::vector<MessageShape>(count, {bytes}),
+             .burst = count,
+             .gcm_aad_bytes = bytes % 20,
+             .in_place = true},
+            openssl_reference);
+  pass.prepare();
+  std::vector<KeyedMessage> moved(pass.messages().begin(), pass.messages().end());
+  for (std::size_t i = 0; i < count; ++i) {
+    Message& message = moved[i].message;
+    message.in = message.out = texts[i].at_edge({message.in, bytes}).data();
+    message.iv = ivs[i].at_edge(message.iv);
+    message.additional_data = extras[i].at_edge(message.additional_data);
+  }
+  target.open_bursts(cipher, Direction::encrypt, pass.keys().all())
+      ->process({moved, pass.burst(0).authentic});
+  for (std::size_t i = 0; i < count; ++i) {
+    std::copy_n(moved[i].message.out, bytes, pass.messages()[i].message.out);
+  }
+  EXPECT_NO_THROW(pass.check()) << target.name() << " " << to_string(cipher) << " " << bytes;
+}
+
+TEST(Kernels, ReadNothingPastAMessage) {
+  const auto backend = make_backend();
+  for (const Kernel& kernel : backend->info().kernels) {
+    const Target target{backend.get(), kernel.name, Settings(backend->info().settings)};
+    try {
+      target.probe();
+    } catch (const Unavailable&) {
+      continue;
+    }
+    for (std::size_t bytes = 1; bytes < 700; bytes += bytes < 70 ? 1 : 23) {
+      for (const Mode mode : {Mode::gcm, Mode::ctr, Mode::xts, Mode::cbc}) {
+        if (mode == Mode::xts && bytes < block_bytes) continue;
+        expect_right_at_the_edge(target, {mode, 128}, run_bytes({mode, 128}, bytes));
+      }
+    }
+  }
 }
 
 TEST(Auto, NamesTheFirstKernelThatRuns) {
