@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "api/cost_times.hpp"
+
 namespace aesbench {
 namespace {
-
-constexpr std::array summed_times = {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds};
 
 // The default way to take a burst: a context for each key, and the messages one by one.
 class OneByOne final : public BurstContext {
@@ -67,10 +67,10 @@ std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
 void CostSum::add(const Cost& cost, double times) {
   if (calls_ == 0) {
     sum_ = {.cycles = 0, .clock_hz = cost.clock_hz, .setup_seconds = cost.setup_seconds};
-    for (const auto time : summed_times) sum_.*time = 0;
+    for (const auto time : work_times) sum_.*time = 0;
   }
   calls_ += times;
-  for (const auto time : summed_times) {
+  for (const auto time : work_times) {
     if (!(cost.*time)) sum_.*time = std::nullopt;
     if (sum_.*time) *(sum_.*time) += times * *(cost.*time);
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "aesbench/burst.hpp"
+#include "api/cost_times.hpp"
 
 namespace aesbench {
 namespace {
@@ -44,7 +45,7 @@ Cost extend(const Cost& shorter, Cost longer, double steps) {
   if (*longer.seconds <= *shorter.seconds) {
     throw DeviceError("the model's time does not grow with the work, so it cannot be scaled");
   }
-  for (const auto member : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds}) {
+  for (const auto member : work_times) {
     if (shorter.*member && longer.*member)
       longer.*member = along(*(shorter.*member), *(longer.*member));
   }
