@@ -9,6 +9,7 @@ namespace {
 
 struct Armv8 : HardwareKernel<Armv8> {
   static constexpr int lanes = 1;
+  static constexpr bool holds_keys = sizeof(void*) == 8;  // AArch64 has 32 registers
 
   // AESE and AESD add the key first, then shift and substitute.
   template <bool Inverse>
@@ -46,7 +47,7 @@ struct Armv8 : HardwareKernel<Armv8> {
     full_rounds<Inverse, 0, Done>(schedule, x, between);
     UNROLLED for (int i = 0; i < N; ++i) {
       const auto before_last = key<OneBlock>(schedule, schedule.rounds - 1, i);
-      const auto last = key<OneBlock>(schedule, schedule.rounds, i);
+      const auto last = last_key<OneBlock>(schedule, i);
       x[i] = OneBlock(substitute<Inverse>(x[i], before_last)) ^ (last ^ mask(i));
     }
   }

@@ -11,8 +11,11 @@
 // One that is in hardware also gives:
 //   multiply<High>(a, b)               the carry-less product of the low or the high halves
 //   first_round(schedule, x)           so that rounds<false, 1>() can go on from there
+//   holds_keys                         whether there are registers enough for a HeldSchedule
 // Its rounds() takes a schedule for each lane too, and other work to spread between the rounds.
 #pragma once
+
+#include <type_traits>
 
 #include "native/partial.hpp"
 
@@ -33,6 +36,29 @@ struct VectorSchedules {
   const std::uint8_t* keys[N];
   int rounds;
 };
+
+// One key, with the rounds that every key size has kept in registers.
+template <typename V>
+struct HeldSchedule {
+  ALWAYS_INLINE explicit HeldSchedule(Schedule schedule)
+      : keys(schedule.keys), rounds(schedule.rounds) {
+    const auto of_round = [&](int round) ALWAYS_INLINE {
+      return opaque(broadcast<V>(load<OneBlock>(keys + round * block_bytes)));
+    };
+    UNROLLED for (int round = 0; round < held; ++round) first[round] = of_round(round);
+    last = of_round(rounds);
+  }
+
+  static constexpr int held = 10;
+  const std::uint8_t* keys;
+  int rounds;
+  V first[held];
+  V last;
+};
+
+// One key, in the best form for a loop that runs many short messages or steps under it.
+template <typename K>
+using LoopSchedule = std::conditional_t<K::holds_keys, HeldSchedule<Blocks<K::lanes>>, Schedule>;
 
 struct Idle {
   ALWAYS_INLINE void operator()(int) const {}
@@ -134,17 +160,17 @@ struct Tail {
         last_bytes(bytes - whole_bytes) {}
 
   // Calls run.operator()<N>(), where N counts the whole vectors. So all of a tail is in flight at
-  // once, after one jump.
-  template <typename Run>
+  // once, after one jump. A caller that knows of a tighter bound gives it in `Vectors`.
+  template <int Vectors = K::batch, typename Run>
   ALWAYS_INLINE void unrolled(Run run) const {
     const auto with = [&]<int N>() ALWAYS_INLINE {
-      if constexpr (N < K::batch) {
+      if constexpr (N < Vectors) {
         run.template operator()<N>();
       } else {
         __builtin_unreachable();
       }
     };
-    static_assert(K::batch <= 8);
+    static_assert(Vectors <= 8);
     // clang-format off
     switch (whole_bytes / vector_bytes) {
       case 0: return with.template operator()<0>();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "native/key_row.hpp"
+#include "native/lanes.hpp"
 #include "native/stream_modes.hpp"
 
 namespace aesbench::native {
@@ -71,7 +72,7 @@ class CbcStreams {
     }
     // An idle lane repeats the first stream, and so writes the same bytes to the same place.
     for (int i = count_; i < N * K::lanes; ++i) copy_stream(i, 0);
-    if (keys_.count == 1) return run<N>(keys_.first.data, bytes);
+    if (keys_.count == 1) return run<N>(LoopSchedule<K>(keys_.first.data), bytes);
     load_lane_keys(N * K::lanes);
     run<N>(LaneSchedules{lane_keys_, keys_.first.data.rounds}, bytes);
   }
@@ -94,19 +95,66 @@ class CbcStreams {
     auto* const chains = reinterpret_cast<std::uint8_t*>(chain_);
     V x[N];
     UNROLLED for (int i = 0; i < N; ++i) x[i] = vectors_at<V>(chains)(i);
-    for (std::size_t at = 0; at < bytes; at += block_bytes) {
-      prefetch_some<N>(at);
-      UNROLLED for (int i = 0; i < N; ++i) {
-        const V text =
-            gather<V>([&](int lane) ALWAYS_INLINE { return in_[i * K::lanes + lane] + at; });
-        x[i] ^= opaque(text ^ K::template whitening<V>(schedules, i));
-      }
-      K::template rounds<false>(schedules, x, [](int) ALWAYS_INLINE { return V{}; });
-      UNROLLED for (int i = 0; i < N; ++i) {
-        scatter(x[i], [&](int lane) ALWAYS_INLINE { return out_[i * K::lanes + lane] + at; });
+    std::size_t at = 0;
+    if constexpr (K::lanes == 4) {
+      at = bytes / sizeof(V) * sizeof(V);
+      if (at > 0) run_lines(schedules, x, at);
+    }
+    for (; at < bytes; at += block_bytes) run_block(schedules, x, at);
+    UNROLLED for (int i = 0; i < N; ++i) store(chains + i * sizeof(V), x[i]);
+  }
+
+  template <int N>
+  ALWAYS_INLINE void run_block(const auto& schedules, V (&x)[N], std::size_t at) const {
+    prefetch_some<N>(at);
+    UNROLLED for (int i = 0; i < N; ++i) {
+      const V text =
+          gather<V>([&](int lane) ALWAYS_INLINE { return in_[i * K::lanes + lane] + at; });
+      x[i] ^= opaque(text ^ K::template whitening<V>(schedules, i));
+    }
+    K::template rounds<false>(schedules, x, [](int) ALWAYS_INLINE { return V{}; });
+    UNROLLED for (int i = 0; i < N; ++i) {
+      scatter(x[i], [&](int lane) ALWAYS_INLINE { return out_[i * K::lanes + lane] + at; });
+    }
+  }
+
+  // Four blocks of a stream take one read and one write. Each step does those of one vector's
+  // streams, a line ahead and a line behind, so that the rounds never wait for them.
+  template <int N>
+  ALWAYS_INLINE void run_lines(const auto& schedules, V (&x)[N], std::size_t bytes) const {
+    V texts[2][N][4], outputs[2][N][4];  // for even and odd lines, by vector, then block
+    const auto side_of = [](std::size_t at) ALWAYS_INLINE { return at / sizeof(V) % 2; };
+    const auto read = [&](int i, std::size_t at) ALWAYS_INLINE {
+      V lines[4];
+      UNROLLED for (int lane = 0; lane < 4; ++lane) lines[lane] = load<V>(in_[4 * i + lane] + at);
+      transpose_lanes(lines);
+      const V whitening = K::template whitening<V>(schedules, i);
+      UNROLLED for (int block = 0; block < 4; ++block) texts[side_of(at)][i][block] =
+          lines[block] ^ whitening;
+    };
+    const auto write = [&](int i, std::size_t at) ALWAYS_INLINE {
+      V lines[4];
+      UNROLLED for (int block = 0; block < 4; ++block) lines[block] =
+          outputs[side_of(at)][i][block];
+      transpose_lanes(lines);
+      UNROLLED for (int lane = 0; lane < 4; ++lane) store(out_[4 * i + lane] + at, lines[lane]);
+    };
+    UNROLLED for (int i = 0; i < N; ++i) read(i, 0);
+    for (std::size_t at = 0; at < bytes; at += sizeof(V)) {
+      for (int block = 0; block < 4; ++block) {
+        const auto move_lines = [&](int step) ALWAYS_INLINE {
+          if (block >= N) return;
+          if (step == 1 && at + sizeof(V) < bytes) read(block, at + sizeof(V));
+          if (step == 5 && at > 0) write(block, at - sizeof(V));
+        };
+        prefetch_some<N>(at + block * block_bytes);
+        UNROLLED for (int i = 0; i < N; ++i) x[i] ^= texts[side_of(at)][i][block];
+        K::template rounds<false>(
+            schedules, x, [](int) ALWAYS_INLINE { return V{}; }, move_lines);
+        UNROLLED for (int i = 0; i < N; ++i) outputs[side_of(at)][i][block] = x[i];
       }
     }
-    UNROLLED for (int i = 0; i < N; ++i) store(chains + i * sizeof(V), x[i]);
+    UNROLLED for (int i = 0; i < N; ++i) write(i, bytes - sizeof(V));
   }
 
   // There are more streams than the hardware's prefetchers follow. A line lasts four steps, so

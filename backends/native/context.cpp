@@ -56,7 +56,11 @@ class NativeContext final : public Context {
   }
   ~NativeContext() override { common::wipe(stream_.chain, sizeof stream_.chain); }
 
-  void rekey(Bytes key) override { routines_.set_key(stream_.key, key.data()); }
+  void rekey(Bytes key) override {
+    // A key that replaces another may serve just one message.
+    stream_.key.hash.top_power = HashKey::few_powers;
+    routines_.set_key(stream_.key, key.data());
+  }
 
   void start(const Block& iv) override {
     if (!counts_) return static_cast<void>(std::memcpy(stream_.chain, iv.data(), block_bytes));

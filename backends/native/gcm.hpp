@@ -11,6 +11,14 @@ ALWAYS_INLINE inline OneBlock lengths_block(std::uint64_t first_bytes, std::uint
   return OneBlock{8 * second_bytes, 8 * first_bytes};  // with its bytes reversed
 }
 
+// Additional data of up to a block.
+ALWAYS_INLINE inline OneBlock extra_block(const Message& message) {
+  const Bytes& extra = message.additional_data;
+  // Even under an empty mask, a read through a null pointer is slow.
+  return __builtin_expect(extra.empty(), false) ? OneBlock{}
+                                                : load_part<OneBlock>(extra.data(), extra.size());
+}
+
 // With its bytes reversed.
 template <typename K>
 ALWAYS_INLINE inline OneBlock first_counter(const HashKey& key, const std::uint8_t* iv,
@@ -29,7 +37,7 @@ template <typename K, bool Decrypting>
                                        const std::uint8_t* in, std::uint8_t* out,
                                        std::size_t bytes) {
   using V = Blocks<K::lanes>;
-  const HashKey& hash_key = *key.hash;
+  const HashKey& hash_key = key.hash;
   Keystream<K, std::uint32_t> keystream(key, counter, bytes);
   const auto apply_and_hash = [&](const std::uint8_t* from, V(&x)[K::batch],
                                   auto reversed) ALWAYS_INLINE {
@@ -73,12 +81,8 @@ struct Opening {
 // burst takes several messages' together.
 template <typename K>
 struct Untagged {
-  Product<Blocks<K::lanes>> tail_sum;
-  OneBlock opening;
-  OneBlock lengths;
+  Product<Blocks<K::lanes>> sum;
   OneBlock tag_mask;
-  const HashKey* hash_key;
-  std::size_t opening_power;
 };
 
 // The end of a message, which for a short packet is all of it. Its text and its tag's mask share
@@ -94,10 +98,10 @@ ALWAYS_INLINE inline void gcm_tail(const Key& key, OneBlock first, std::size_t d
   const std::size_t blocks = (message.bytes - done + block_bytes - 1) / block_bytes;
   const OneBlock counter = count_up<std::uint32_t>(first, OneBlock{done / block_bytes + 1, 0});
 
-  HashSum<K, V> sum(*key.hash, blocks + 1);
+  HashSum<K, V> sum(key.hash, blocks + 1);
   const V last_in = load_part<V>(in + tail.whole_bytes, tail.last_bytes);
   const bool is_behind = !Decrypting && done > 0;
-  BatchHash<K> behind(*key.hash, opening.block);
+  BatchHash<K> behind(key.hash, opening.block);
   const auto catch_up = [&](int step) ALWAYS_INLINE {
     if (is_behind) behind.step(step, reversed_at<V>(out - batch_bytes_of<K>));
   };
@@ -128,12 +132,9 @@ ALWAYS_INLINE inline void gcm_tail(const Key& key, OneBlock first, std::size_t d
   store_part(out + tail.whole_bytes, last_out, tail.last_bytes);
   sum.add(tail.whole_bytes,
           reverse_bytes(Decrypting ? last_in : keep_first(last_out, tail.last_bytes)));
-  untagged = {.tail_sum = sum.unreduced(),
-              .opening = opening.block,
-              .lengths = lengths_block(message.additional_data.size(), message.bytes),
-              .tag_mask = tag_mask,
-              .hash_key = key.hash,
-              .opening_power = blocks + (opening.is_hash ? 1 : 2)};
+  sum.add_ends(key.hash, opening.block, blocks + (opening.is_hash ? 1 : 2),
+               lengths_block(message.additional_data.size(), message.bytes));
+  untagged = {sum.unreduced(), tag_mask};
 }
 
 // Writes the tag, or checks it in constant time.
@@ -154,20 +155,16 @@ ALWAYS_INLINE inline bool settle_tag(OneBlock tag, const Message& message) {
 
 template <typename K, bool Decrypting>
 [[gnu::noinline]] void gcm_text(const Key& key, const Message& message, Untagged<K>& untagged) {
-  const OneBlock first = first_counter<K>(*key.hash, message.iv.data(), message.iv.size());
-  const std::uint8_t* const extra = message.additional_data.data();
+  const OneBlock first = first_counter<K>(key.hash, message.iv.data(), message.iv.size());
   const std::size_t extra_bytes = message.additional_data.size();
   Opening opening =
       extra_bytes > block_bytes
-          ? Opening{hash_of<K>(*key.hash, extra, extra_bytes), true}
-          : Opening{extra_bytes == 0 ? OneBlock{}
-                                     : reverse_bytes(load_part<OneBlock>(extra, extra_bytes)),
-                    extra_bytes == 0};
+          ? Opening{hash_of<K>(key.hash, message.additional_data.data(), extra_bytes), true}
+          : Opening{reverse_bytes(extra_block(message)), extra_bytes == 0};
   std::size_t done = 0;
   if (message.bytes > batch_bytes_of<K>) {
     done = (message.bytes - 1) / batch_bytes_of<K> * batch_bytes_of<K>;
-    const OneBlock hash =
-        opening.is_hash ? opening.block : times_power<K>(*key.hash, opening.block);
+    const OneBlock hash = opening.is_hash ? opening.block : times_power<K>(key.hash, opening.block);
     const OneBlock counter = count_up<std::uint32_t>(first, OneBlock{1, 0});
     opening = {gcm_batches<K, Decrypting>(key, counter, hash, message.in, message.out, done), true};
   }
@@ -176,46 +173,16 @@ template <typename K, bool Decrypting>
 
 template <typename K>
 ALWAYS_INLINE inline OneBlock tag_of(const Untagged<K>& message) {
-  using V = Blocks<K::lanes>;
-  const HashKey& key = *message.hash_key;
-  const auto entry = [](const std::uint8_t* table, std::size_t power) ALWAYS_INLINE {
-    return load<OneBlock>(table + HashKey::offset_of(power));
-  };
-  const OneBlock values[] = {message.opening, message.lengths};
-  const OneBlock factors[] = {entry(key.powers, message.opening_power), entry(key.powers, 1)};
-  const OneBlock folded[] = {entry(key.folded_powers, message.opening_power),
-                             entry(key.folded_powers, 1)};
-  Products<K, V> ends;
-  if constexpr (K::lanes == 1) {
-    ends.add_two(values, factors, folded);
-  } else {
-    ends.add(pair_of<V>(values[0], values[1]), pair_of<V>(factors[0], factors[1]),
-             pair_of<V>(folded[0], folded[1]));
-  }
-  return reverse_bytes(xor_of_lanes(reduce_lanes<K>(message.tail_sum ^ ends.sum()))) ^
-         message.tag_mask;
+  return reverse_bytes(xor_of_lanes(reduce_lanes<K>(message.sum))) ^ message.tag_mask;
 }
 
 // The same for K::lanes messages, in a lane each.
 template <typename K>
 ALWAYS_INLINE inline Blocks<K::lanes> tags_of(const Untagged<K>* messages) {
   using V = Blocks<K::lanes>;
-  const auto each = [&](OneBlock Untagged<K>::*block) ALWAYS_INLINE {
-    return gather<V>([&](int i) ALWAYS_INLINE { return bytes_of(messages[i].*block); });
-  };
-  const auto powers = [&](auto power) ALWAYS_INLINE {
-    return gather<V>([&](int i) ALWAYS_INLINE {
-      return messages[i].hash_key->powers + HashKey::offset_of(power(i));
-    });
-  };
-  const V factors[] = {powers([&](int i) ALWAYS_INLINE { return messages[i].opening_power; }),
-                       powers([](int) ALWAYS_INLINE { return 1; })};
-  Products<K, V> ends;
-  ends.add_two({each(&Untagged<K>::opening), each(&Untagged<K>::lengths)}, factors,
-               {factors[0] ^ swap_halves(factors[0]), factors[1] ^ swap_halves(factors[1])});
-  const Product<V> tails =
-      sums_of_lanes<V>([&](int i) ALWAYS_INLINE { return messages[i].tail_sum; });
-  return reverse_bytes(reduce_lanes<K>(tails ^ ends.sum())) ^ each(&Untagged<K>::tag_mask);
+  const Product<V> sums = sums_of_lanes<V>([&](int i) ALWAYS_INLINE { return messages[i].sum; });
+  return reverse_bytes(reduce_lanes<K>(sums)) ^
+         gather<V>([&](int i) ALWAYS_INLINE { return bytes_of(messages[i].tag_mask); });
 }
 
 }  // namespace

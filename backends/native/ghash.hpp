@@ -10,30 +10,66 @@ namespace {
 
 template <typename K, typename V>
 ALWAYS_INLINE inline V reduce_lanes(Product<V> sum) {
-  const auto fold = [](V value) ALWAYS_INLINE {
+  const auto shorten = [](V value) ALWAYS_INLINE {
     return swap_halves(value) ^ Products<K, V>::low_half_times_modulus(value);
   };
-  return sum.high ^ fold(sum.middle ^ sum.low ^ sum.high ^ fold(sum.low));
+  return sum.high ^ shorten(sum.middle ^ sum.low ^ sum.high ^ shorten(sum.low));
 }
 
+// Where a power lies in either table of a HashKey.
+template <typename Byte>
+ALWAYS_INLINE inline Byte* entry(Byte* table, std::size_t power) {
+  return table - power * block_bytes;
+}
+
+// Whether the folded powers are read from their table, or made from the powers. That takes more
+// instructions, but it halves what a key that is not in the cache has to fetch.
+enum class Folding { read, made };
+
 // A hash in the making, over consecutive vectors whose first block takes `first_power`.
-template <typename K, typename V>
+template <typename K, typename V, Folding Folds = Folding::read>
 class HashSum {
  public:
   ALWAYS_INLINE HashSum(const HashKey& key, std::size_t first_power)
-      : powers_(key.powers + HashKey::offset_of(first_power)),
-        folded_(key.folded_powers + HashKey::offset_of(first_power)) {}
+      : powers_(entry(key.powers, first_power)), folded_(entry(key.folded_powers, first_power)) {}
 
   // The vector that lies that many bytes in.
   ALWAYS_INLINE void add(std::size_t offset, V reversed) {
-    products_.add(reversed, load<V>(powers_ + offset), load<V>(folded_ + offset));
+    const V power = load<V>(powers_ + offset);
+    products_.add(reversed, power,
+                  Folds == Folding::made ? fold(power) : load<V>(folded_ + offset));
   }
 
   // Vectors i and i + 1.
   ALWAYS_INLINE void add_two(int i, V first, V second) {
-    const auto powers = vectors_at<V>(powers_);
-    const auto folded = vectors_at<V>(folded_);
-    products_.add_two({first, second}, {powers(i), powers(i + 1)}, {folded(i), folded(i + 1)});
+    const V powers[] = {vectors_at<V>(powers_)(i), vectors_at<V>(powers_)(i + 1)};
+    if constexpr (Folds == Folding::made) {
+      static_assert(K::in_hardware, "which reads only one half of each folded factor");
+      const V both = fold_two(powers[0], powers[1]);
+      products_.add_two({first, second}, powers, {both, both});
+    } else {
+      const auto folded = vectors_at<V>(folded_);
+      products_.add_two({first, second}, powers, {folded(i), folded(i + 1)});
+    }
+  }
+
+  // From now on, vector 0 is the one that lies that many bytes further in.
+  ALWAYS_INLINE void advance(std::size_t bytes) {
+    powers_ += bytes;
+    folded_ += bytes;
+  }
+
+  // The block that comes before the text, which takes that power, and the one after it.
+  ALWAYS_INLINE void add_ends(const HashKey& key, OneBlock opening, std::size_t opening_power,
+                              OneBlock closing) {
+    const OneBlock powers[] = {load<OneBlock>(entry(key.powers, opening_power)),
+                               load<OneBlock>(entry(key.powers, 1))};
+    if constexpr (lanes_of<V> == 1) {
+      products_.add_two({opening, closing}, powers, {fold(powers[0]), fold(powers[1])});
+    } else {
+      const V both = pair_of<V>(powers[0], powers[1]);
+      products_.add(pair_of<V>(opening, closing), both, fold(both));
+    }
   }
 
   // Steps 0 to N - 1 add as many vectors, as reversed(i) gives them. Later steps do nothing.
@@ -53,27 +89,36 @@ class HashSum {
 };
 
 template <typename K>
-ALWAYS_INLINE inline OneBlock times_power(const HashKey& key, OneBlock reversed, int power = 1) {
+ALWAYS_INLINE inline OneBlock times_power(const HashKey& key, OneBlock reversed,
+                                          std::size_t power = 1) {
   HashSum<K, OneBlock> sum(key, power);
   sum.add(0, reversed);
   return sum.reduced();
 }
 
+// Packets take all that there is room for. Without them, a batch's powers are enough.
+template <typename K>
+ALWAYS_INLINE inline std::size_t powers_made(const HashKey& key) {
+  const bool runs_packets = K::in_hardware && key.top_power == HashKey::many_powers;
+  return runs_packets ? HashKey::many_powers : K::batch * K::lanes + 2;
+}
+
 template <typename K>
 void prepare_ghash(const Key& key) {
-  HashKey& hash = *key.hash;
+  const HashKey& hash = key.hash;
   OneBlock value = reverse_bytes(encrypt_block<K>(key.data, OneBlock{}));
   const std::uint64_t overflow = -(value[1] >> 63);
   value = OneBlock{value[0] << 1 ^ (overflow & 1),
                    (value[1] << 1 | value[0] >> 63) ^ (overflow & polyval_modulus)};
-  for (int power = 1; power <= K::batch * K::lanes + 2; ++power) {
+  const std::size_t top_power = powers_made<K>(hash);
+  for (std::size_t power = 1; power <= top_power; ++power) {
     if (power > 1) {
       // From two halves rather than from the last power, so that the products overlap.
-      const auto half = load<OneBlock>(hash.powers + HashKey::offset_of(power - power / 2));
+      const auto half = load<OneBlock>(entry(hash.powers, power - power / 2));
       value = times_power<K>(hash, half, power / 2);
     }
-    store(hash.powers + HashKey::offset_of(power), value);
-    store(hash.folded_powers + HashKey::offset_of(power), value ^ swap_halves(value));
+    store(entry(hash.powers, power), value);
+    store(entry(hash.folded_powers, power), fold(value));
   }
 }
 

@@ -42,6 +42,22 @@ struct HardwareKernel {
     return broadcast<V>(load<OneBlock>(schedules.keys[i] + round * block_bytes));
   }
 
+  template <typename V, typename Held>
+  ALWAYS_INLINE static V key(const HeldSchedule<Held>& schedule, int round, int /*i*/ = 0) {
+    return round < schedule.held
+               ? narrowed<V>(schedule.first[round])
+               : broadcast<V>(load<OneBlock>(schedule.keys + round * block_bytes));
+  }
+
+  template <typename V>
+  ALWAYS_INLINE static V last_key(const auto& schedule, int i) {
+    if constexpr (requires { schedule.last; }) {
+      return narrowed<V>(schedule.last);
+    } else {
+      return key<V>(schedule, schedule.rounds, i);
+    }
+  }
+
   // All rounds but the `Done` first and the last, with keys from `First` on. The branches always go
   // the same way, and cost less than three copies of each mode would. between(0) to between(7)
   // come after the second to ninth rounds.

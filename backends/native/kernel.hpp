@@ -16,24 +16,24 @@ struct Schedule {
   int rounds;
 };
 
-// The powers of GHASH's key, falling to the first: enough for a batch, the block before it and the
-// one after. Then zeros, which the idle lanes of a last vector read.
+// The powers of GHASH's key, falling to the first. Each pointer is to the zeros that follow, which
+// the idle lanes of a last vector read.
 struct HashKey {
-  static constexpr int top_power = 36;
-  static constexpr std::size_t bytes = (top_power + 4) * block_bytes;
-  static constexpr std::size_t offset_of(std::size_t power) {
-    return (top_power - power) * block_bytes;
-  }
+  // Either serves a text of two blocks fewer: a batch of the widest kernel, or a whole packet.
+  static constexpr std::size_t few_powers = 34;
+  static constexpr std::size_t many_powers = 130;
+  static constexpr std::size_t zeros = 4;
 
-  alignas(64) std::uint8_t folded_powers[bytes];  // each with its halves added
-  alignas(64) std::uint8_t powers[bytes];
+  std::uint8_t* powers;
+  std::uint8_t* folded_powers;  // each with its halves added
+  std::size_t top_power;
 };
 
 // One key, as the modes see it. A mode has only the parts that it needs.
 struct Key {
   Schedule data;
   Schedule tweak;
-  HashKey* hash;
+  HashKey hash;
   // What each value of a counter's last byte adds to the first round's result. A burst's keys go
   // without, since 4 KiB each would crowd the caches.
   std::uint8_t* last_byte_effects;

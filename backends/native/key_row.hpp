@@ -10,7 +10,8 @@ namespace {
   Key key = row.first;
   key.data.keys += offset;
   key.tweak.keys += offset;
-  key.hash = reinterpret_cast<HashKey*>(reinterpret_cast<std::uint8_t*>(key.hash) + offset);
+  key.hash.powers += offset;
+  key.hash.folded_powers += offset;
   return key;
 }
 

@@ -3,6 +3,12 @@
 #include "common/key_schedule.hpp"
 
 namespace aesbench::native {
+namespace {
+
+// More would fit no cache, so their 3 KiB each would buy nothing.
+constexpr std::size_t most_keys_with_many_powers = 4096;
+
+}  // namespace
 
 KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use) {
   const Mode mode = request.cipher.mode;
@@ -11,8 +17,13 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t
   const auto lines_for = [](std::size_t bytes) {
     return (bytes + sizeof(Line) - 1) / sizeof(Line);
   };
+  const std::size_t zero_lines = mode == Mode::gcm ? lines_for(HashKey::zeros * block_bytes) : 0;
   const std::size_t schedule_lines = lines_for((rounds + 1) * routines.round_key_bytes);
-  const std::size_t hash_lines = mode == Mode::gcm ? lines_for(sizeof(HashKey)) : 0;
+  const std::size_t top_power =
+      count <= most_keys_with_many_powers ? HashKey::many_powers : HashKey::few_powers;
+  const std::size_t table_lines =
+      mode == Mode::gcm ? lines_for(top_power * block_bytes) + zero_lines : 0;
+  const std::size_t hash_lines = 2 * table_lines;
   const std::size_t tweak_lines = mode == Mode::xts ? schedule_lines : 0;
   const std::size_t effect_lines =
       counts && use == Use::one_key ? lines_for(last_byte_effects_bytes) : 0;
@@ -24,9 +35,10 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t
   auto* const hash = reinterpret_cast<std::uint8_t*>(lines_.data());
   std::uint8_t* const data = hash + hash_lines * sizeof(Line);
   std::uint8_t* const after_data = data + schedule_lines * sizeof(Line);
+  std::uint8_t* const folded_powers = hash + (table_lines - zero_lines) * sizeof(Line);
   row_.first = {.data = {data, rounds},
                 .tweak = {after_data, rounds},
-                .hash = reinterpret_cast<HashKey*>(hash),
+                .hash = {folded_powers + table_lines * sizeof(Line), folded_powers, top_power},
                 .last_byte_effects = effect_lines > 0 ? after_data : nullptr,
                 .streaming_bytes = static_cast<std::size_t>(request.settings.integer("streaming"))};
   row_.stride = stride * sizeof(Line);

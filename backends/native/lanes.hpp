@@ -15,6 +15,18 @@ ALWAYS_INLINE inline V alternate_lanes(V one, V other) {
   (std::make_index_sequence<2 * lanes_of<V>>());
 }
 
+// Exchanges the number of the vector with the number of the lane.
+template <typename V>
+ALWAYS_INLINE inline void transpose_lanes(V (&x)[4]) {
+  UNROLLED for (int pass = 0; pass < 2; ++pass) {
+    const V from[] = {x[0], x[1], x[2], x[3]};
+    x[0] = alternate_lanes<false>(from[0], from[1]);
+    x[1] = alternate_lanes<false>(from[2], from[3]);
+    x[2] = alternate_lanes<true>(from[0], from[1]);
+    x[3] = alternate_lanes<true>(from[2], from[3]);
+  }
+}
+
 // Lane p of the result comes from of(p), through join(), which halves two vectors into one.
 template <typename V, typename Of, typename Join>
 ALWAYS_INLINE inline V lane_for_each(Of of, Join join) {
@@ -24,9 +36,9 @@ ALWAYS_INLINE inline V lane_for_each(Of of, Join join) {
 }
 
 template <typename V, typename Of>
-ALWAYS_INLINE inline V first_lanes(Of of) {
+ALWAYS_INLINE inline V last_lanes(Of of) {
   return lane_for_each<V>(
-      of, [](auto one, auto other) ALWAYS_INLINE { return alternate_lanes<false>(one, other); });
+      of, [](auto one, auto other) ALWAYS_INLINE { return alternate_lanes<true>(one, other); });
 }
 
 // Lane p of the result is the sum of all the lanes of product_of(p).

@@ -24,6 +24,18 @@ struct Product {
 
 inline constexpr std::uint64_t polyval_modulus = 0xc2ULL << 56;
 
+// In each block, the sum of its halves, twice.
+template <typename V>
+ALWAYS_INLINE inline V fold(V value) {
+  return value ^ swap_halves(value);
+}
+
+// The same sum for each of two vectors: the first's in the low halves, the other's in the high.
+template <typename V>
+ALWAYS_INLINE inline V fold_two(V first, V second) {
+  return halves_of<false>(first, second) ^ halves_of<true>(first, second);
+}
+
 // By the CPU's own multiplier.
 template <typename K, typename V>
 class HardwareProducts {
@@ -31,13 +43,12 @@ class HardwareProducts {
   ALWAYS_INLINE void add(V value, V factor, V folded_factor) {
     sum_.low = opaque(sum_.low ^ K::template multiply<false>(value, factor));
     sum_.high = opaque(sum_.high ^ K::template multiply<true>(value, factor));
-    sum_.middle = opaque(sum_.middle ^
-                         K::template multiply<false>(value ^ swap_halves(value), folded_factor));
+    sum_.middle = opaque(sum_.middle ^ K::template multiply<false>(fold(value), folded_factor));
   }
 
   // Two at once share the adding of their halves, and AVX-512 adds three vectors in one step.
   ALWAYS_INLINE void add_two(const V (&values)[2], const V (&factors)[2], const V (&folded)[2]) {
-    const V halves = halves_of<false>(values[0], values[1]) ^ halves_of<true>(values[0], values[1]);
+    const V halves = fold_two(values[0], values[1]);
     sum_.low = opaque(sum_.low ^ K::template multiply<false>(values[0], factors[0]) ^
                       K::template multiply<false>(values[1], factors[1]));
     sum_.high = opaque(sum_.high ^ K::template multiply<true>(values[0], factors[0]) ^
@@ -99,7 +110,7 @@ class SoftwareProducts {
     lows_ ^= carryless_32(value, factor);
     highs_ ^= carryless_32(value >> 32, factor >> 32);
     middles_ ^= carryless_32(value ^ value >> 32, factor ^ factor >> 32);
-    const V folded = value ^ swap_halves(value);
+    const V folded = fold(value);
     folded_ends_ ^= carryless_32(halves_of<false>(folded, folded >> 32),
                                  halves_of<false>(folded_factor, folded_factor >> 32));
     folded_middle_ ^= carryless_32(folded ^ folded >> 32, folded_factor ^ folded_factor >> 32);

@@ -114,6 +114,16 @@ ALWAYS_INLINE inline OneBlock lane(V value) {
   return __builtin_shufflevector(value, value, 2 * Lane, 2 * Lane + 1);
 }
 
+// The value itself, or its first block.
+template <typename Narrow, typename V>
+ALWAYS_INLINE inline Narrow narrowed(V value) {
+  if constexpr (lanes_of<Narrow> == 1) {
+    return lane<0>(value);
+  } else {
+    return value;
+  }
+}
+
 template <typename V>
 ALWAYS_INLINE inline OneBlock xor_of_lanes(V value) {
   if constexpr (lanes_of<V> == 4) {
@@ -124,6 +134,17 @@ ALWAYS_INLINE inline OneBlock xor_of_lanes(V value) {
   } else {
     return value;
   }
+}
+
+template <typename V>
+ALWAYS_INLINE inline bool is_zero(V value) {
+#ifdef __AVX512F__
+  if constexpr (lanes_of<V> == 4)
+    return _mm512_test_epi64_mask(__m512i(value), __m512i(value)) == 0;
+#endif
+  std::uint64_t any = 0;
+  UNROLLED for (int i = 0; i < 2 * lanes_of<V>; ++i) any |= value[i];
+  return any == 0;
 }
 
 // Two blocks, then zeros.
@@ -194,7 +215,7 @@ ALWAYS_INLINE inline V halves_of(V one, V other) {
 template <typename V>
 ALWAYS_INLINE inline V shift_in(OneBlock first, V value) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) ALWAYS_INLINE {
-    return __builtin_shufflevector(broadcast<V>(first), value,
+    return __builtin_shufflevector(in_first_lane<V>(first), value,
                                    (I < 2 ? I : sizeof...(I) + I - 2)...);
   }
   (std::make_index_sequence<2 * lanes_of<V>>());

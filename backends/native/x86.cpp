@@ -19,6 +19,7 @@ namespace {
 
 struct X86 : HardwareKernel<X86> {
   static constexpr int lanes = KERNEL_LANES;
+  static constexpr bool holds_keys = lanes == 4;  // AVX-512 has 32 registers
 
   static std::uint32_t sub_word(std::uint32_t word) {
     // With four equal columns, ShiftRows changes nothing.
@@ -50,7 +51,7 @@ struct X86 : HardwareKernel<X86> {
                                    Between between = {}) {
     full_rounds<Inverse, 1, Done>(schedule, x, between);
     UNROLLED for (int i = 0; i < N; ++i) {
-      const V masked = key<V>(schedule, schedule.rounds, i) ^ mask(i);
+      const V masked = last_key<V>(schedule, i) ^ mask(i);
       x[i] = Inverse ? AT_WIDTH(aesdeclast, x[i], masked) : AT_WIDTH(aesenclast, x[i], masked);
     }
   }
