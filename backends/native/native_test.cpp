@@ -7,10 +7,10 @@
 #include "native/context.hpp"
 #include "verify/conformance.hpp"
 
-// Few machines have vaes512, so its shape of the modes (4 lanes, 8 vectors) runs on tables here.
+// Forced inlining would make the stand-in take minutes to compile.
 #define ALWAYS_INLINE
 #include "native/routines.hpp"
-#include "native/ttable.hpp"
+#include "native/stand_in_test.hpp"
 
 namespace aesbench::native {
 
@@ -19,7 +19,7 @@ std::unique_ptr<Backend> make_backend();
 namespace {
 
 Routines routines_of(const Request& request) {
-  return routines_for<BlockwiseKernel<TableCipher, 4, 8>>(request.cipher.mode, request.direction);
+  return routines_for<StandIn>(request.cipher.mode, request.direction);
 }
 
 struct FourLanes : Backend {
@@ -94,8 +94,10 @@ void expect_right_at_the_edge(const Target& target, Cipher cipher, std::size_t b
   EXPECT_NO_THROW(pass.check()) << target.name() << " " << to_string(cipher) << " " << bytes;
 }
 
-TEST(Kernels, ReadNothingPastAMessage) {
-  const auto backend = make_backend();
+// Each kernel that this machine can run.
+std::vector<Target> runnable_kernels() {
+  static const auto backend = make_backend();
+  std::vector<Target> targets;
   for (const Kernel& kernel : backend->info().kernels) {
     const Target target{backend.get(), kernel.name, Settings(backend->info().settings)};
     try {
@@ -103,11 +105,59 @@ TEST(Kernels, ReadNothingPastAMessage) {
     } catch (const Unavailable&) {
       continue;
     }
-    for (std::size_t bytes = 1; bytes < 700; bytes += bytes < 70 ? 1 : 23) {
+    targets.push_back(target);
+  }
+  return targets;
+}
+
+TEST(Kernels, ReadNothingPastAMessage) {
+  for (const Target& target : runnable_kernels()) {
+    for (std::size_t bytes = 1; bytes < 2100; bytes += bytes < 70 ? 1 : 23 + bytes / 700 * 78) {
       for (const Mode mode : {Mode::gcm, Mode::ctr, Mode::xts, Mode::cbc}) {
         if (mode == Mode::xts && bytes < block_bytes) continue;
         expect_right_at_the_edge(target, {mode, 128}, run_bytes({mode, 128}, bytes));
       }
+    }
+  }
+}
+
+// The number of keys decides how many powers each has, and whether their folds are stored.
+TEST(Kernels, SealPacketsOnBothSidesOfEachLimitOfKeysAndLength) {
+  const FourLanes four_lanes;
+  std::vector<Target> targets = runnable_kernels();
+  targets.push_back({&four_lanes, "lanes", Settings(context_settings())});
+  const std::size_t lengths[] = {1, 44, 48, 49, 128, 129, 256, 257, 512, 513, 2047, 2048, 2049, 16};
+  for (const std::size_t keys : {1, 64, 65, 4096, 4097}) {
+    for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
+      PassShape shape{.cipher = {Mode::gcm, 128}, .direction = direction, .keys = keys};
+      for (std::size_t i = 0; i < 2 * std::size(lengths); ++i) {
+        const auto key = static_cast<std::uint32_t>((keys - 1 + 997 * i) % keys);
+        shape.messages.push_back({lengths[i / 2], key});
+      }
+      shape.burst = shape.messages.size();
+      shape.gcm_aad_bytes = 13;
+      Pass pass(shape, openssl_reference);
+      for (const Target& target : targets) {
+        if (keys > 65 && target.kernel == "lanes") continue;  // too slow to set up
+        pass.prepare();
+        target.open_bursts(shape.cipher, direction, pass.keys().all())->process(pass.burst(0));
+        EXPECT_NO_THROW(pass.check()) << target.name() << ", " << keys << " keys";
+      }
+    }
+  }
+}
+
+// A new key gets fewer powers than the first, whose own must not be used.
+TEST(Kernels, SealEveryLengthOfPacketAfterANewKey) {
+  const Cipher cipher{Mode::gcm, 128};
+  for (const Target& target : runnable_kernels()) {
+    const auto context = target.open(cipher, Direction::encrypt, SeededKeys(cipher, 99)[0]);
+    for (std::size_t bytes = 16; bytes <= 2064; bytes += 16) {
+      Pass pass({.cipher = cipher, .messages = {{bytes}}, .seed = bytes}, openssl_reference);
+      pass.prepare();
+      context->rekey(pass.keys()[0]);
+      context->process_whole(pass.messages()[0].message);
+      EXPECT_NO_THROW(pass.check()) << target.name() << ", " << bytes << " B";
     }
   }
 }
