@@ -44,14 +44,14 @@ ALWAYS_INLINE inline auto whitened_nonce(const Message& message, const auto& sch
 
 // GHASH runs between the rounds of AES. When encrypting it is a stride behind, since it needs the
 // output.
-template <typename K, bool Decrypting, Folding Folds = Folding::read>
+template <typename K, bool Decrypting, Folding Folds, typename Keys = LoopSchedule<K>>
 class Packet {
   using V = Blocks<K::lanes>;
   static constexpr int stride = K::holds_keys ? 4 : 8;  // vectors in flight
   static constexpr std::size_t stride_bytes = stride * sizeof(V);
 
  public:
-  ALWAYS_INLINE Packet(const LoopSchedule<K>& schedule, const HashKey& key, const Message& message)
+  ALWAYS_INLINE Packet(const Keys& schedule, const HashKey& key, const Message& message)
       : schedule_(schedule),
         in_(message.in),
         out_(message.out),
@@ -63,16 +63,17 @@ class Packet {
   }
 
   ALWAYS_INLINE void run(Untagged<K>& untagged) {
-    OneBlock mask[] = {lane<0>(nonce_) ^ OneBlock{0, 1ULL << 56}};
-    K::template rounds<false>(schedule_, mask, [](int) ALWAYS_INLINE { return OneBlock{}; });
-    untagged.tag_mask = mask[0];
-
     const std::size_t tail_at = (bytes_ - 1) / stride_bytes * stride_bytes;
     if (!Decrypting && tail_at > 0) run_stride(Idle{});
     while (at_ < tail_at) run_stride([&](int step) ALWAYS_INLINE { hash_stride(step); });
     const Tail<K> tail(bytes_ - at_);
     tail.template unrolled<stride>([&]<int N>() ALWAYS_INLINE { run_tail<N>(tail.last_bytes); });
     untagged.sum = sum_.unreduced();
+
+    // Last, so that its rounds fill the wait for the last products.
+    OneBlock mask[] = {lane<0>(nonce_) ^ OneBlock{0, 1ULL << 56}};
+    K::template rounds<false>(schedule_, mask, [](int) ALWAYS_INLINE { return OneBlock{}; });
+    untagged.tag_mask = mask[0];
   }
 
  private:
@@ -128,7 +129,7 @@ class Packet {
     store_part(out_ + at_ + N * sizeof(V), x[N], last_bytes);
   }
 
-  const LoopSchedule<K>& schedule_;
+  const Keys& schedule_;
   const std::uint8_t* const in_;
   std::uint8_t* const out_;
   const std::size_t bytes_;
@@ -138,15 +139,24 @@ class Packet {
   V behind_[stride] = {};  // the last stride's output, with its bytes reversed
 };
 
+template <typename K, bool Decrypting, typename Keys>
+ALWAYS_INLINE inline bool lone_packet(const Key& key, const Message& message) {
+  const Keys schedule(key.data);
+  Untagged<K> packet;
+  Packet<K, Decrypting, Folding::read, Keys>(schedule, key.hash, message).run(packet);
+  return settle_tag<Decrypting>(tag_of(packet), message);
+}
+
 // One message of any shape.
 template <typename K, bool Decrypting>
 bool gcm(const Key& key, const Message& message) {
   if constexpr (K::in_hardware) {
+    // So short a text loses more by moving its keys to registers than it gains.
+    if (K::holds_keys && !Decrypting && is_packet(message, 256)) {
+      return lone_packet<K, Decrypting, Schedule>(key, message);
+    }
     if (is_packet(message, longest_packet<K>(key.hash))) {
-      const LoopSchedule<K> schedule(key.data);
-      Untagged<K> packet;
-      Packet<K, Decrypting>(schedule, key.hash, message).run(packet);
-      return settle_tag<Decrypting>(tag_of(packet), message);
+      return lone_packet<K, Decrypting, LoopSchedule<K>>(key, message);
     }
   }
   Untagged<K> untagged;

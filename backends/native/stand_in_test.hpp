@@ -69,7 +69,8 @@ struct StandIn : HardwareKernel<StandIn> {
     TextbookCipher::sub_bytes(state, Inverse ? common::inverse_sbox : common::sbox);
     TextbookCipher::shift_rows(state, Inverse ? 3 : 1);
     if (last) return;
-    TextbookCipher::mix_columns(state, Inverse ? std::array{14, 11, 13, 9} : std::array{2, 3, 1, 1});
+    TextbookCipher::mix_columns(state,
+                                Inverse ? std::array{14, 11, 13, 9} : std::array{2, 3, 1, 1});
   }
 };
 
