@@ -1,2 +1,5 @@
 aesbench_library_backend(ipsecmb intel-ipsec-mb.h IPSec_MB "libipsec-mb-dev (x86-64 only)"
                          gcm.cpp jobs.cpp library.cpp)
+if(TARGET aesbench_ipsecmb)
+  aesbench_test(ipsecmb_test SOURCES ipsecmb_test.cpp LIBRARIES aesbench_ipsecmb)
+endif()

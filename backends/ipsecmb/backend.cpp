@@ -12,7 +12,11 @@ BackendInfo describe() {
                                                 .summary = "bursts of jobs, and direct GCM",
                                                 .modes = {ecb, cbc, ctr, gcm},
                                                 .batch_messages = {16, IMB_MAX_BURST_SIZE}}});
-  info.settings = {common::library_setting("libIPSec_MB.so"), common::isa_setting()};
+  info.settings = {
+      common::library_setting("libIPSec_MB.so"),
+      Setting::choice(
+          "isa", {"auto", "128", "sse"},
+          "128 holds the library to AES on 128-bit vectors, and sse to its code without AVX")};
   return info;
 }
 

@@ -23,23 +23,30 @@ Library::Library(const std::string& path, const std::string& isa) {
   library.find(free_, "free_mb_mgr");
   library.find(error_, "imb_get_errno");
   library.find(error_text_, "imb_get_strerror");
-  if (isa == "auto") {
-    library.find(begin_with_best_, "init_mb_mgr_auto");
+  if (isa == "sse") {
+    library.find(begin_with_sse_, "init_mb_mgr_sse");
   } else {
-    library.find(begin_with_chosen_, "init_mb_mgr_sse");
+    library.find(begin_with_best_, "init_mb_mgr_auto");
   }
+  // No flag hides VAES, but all the code that uses it needs GFNI too. What is left is the code that
+  // the library picks on a Skylake.
+  if (isa == "128" && (allocate(0)->features & IMB_FEATURE_VAES) != 0) flags_ = IMB_FLAG_GFNI_OFF;
+}
+
+Library::Manager Library::allocate(std::uint64_t flags) const {
+  Manager made(allocate_(flags), free_);
+  if (!made) throw DeviceError("alloc_mb_mgr failed");
+  return made;
 }
 
 IMB_MGR& Library::manager() const {
-  using Manager = std::unique_ptr<IMB_MGR, decltype(free_)>;
   thread_local std::map<const Library*, Manager> managers;
   thread_local std::pair<const Library*, IMB_MGR*> last_used;
   if (last_used.first == this) return *last_used.second;
   if (!managers.contains(this)) {
-    Manager made(allocate_(0), free_);
-    if (!made) throw DeviceError("alloc_mb_mgr failed");
+    Manager made = allocate(flags_);
     begin_with_best_ != nullptr ? begin_with_best_(made.get(), nullptr)
-                                : begin_with_chosen_(made.get());
+                                : begin_with_sse_(made.get());
     if (const int error = error_(made.get()); error != 0) throw Unavailable(error_text_(error));
     managers.emplace(this, std::move(made));
   }

@@ -22,11 +22,16 @@ class Library {
   [[noreturn]] void fail() const;
 
  private:
+  using Manager = std::unique_ptr<IMB_MGR, decltype(&free_mb_mgr)>;
+
+  Manager allocate(std::uint64_t flags) const;
+
   std::string digest_pair_;
+  std::uint64_t flags_ = 0;
   decltype(&alloc_mb_mgr) allocate_ = nullptr;
   decltype(&free_mb_mgr) free_ = nullptr;
   decltype(&init_mb_mgr_auto) begin_with_best_ = nullptr;
-  decltype(&init_mb_mgr_sse) begin_with_chosen_ = nullptr;
+  decltype(&init_mb_mgr_sse) begin_with_sse_ = nullptr;
   decltype(&imb_get_errno) error_ = nullptr;
   decltype(&imb_get_strerror) error_text_ = nullptr;
   decltype(&imb_get_version_str) version_ = nullptr;
