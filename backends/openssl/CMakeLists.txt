@@ -1,1 +1,2 @@
 aesbench_backend(openssl SOURCES backend.cpp libcrypto.cpp LIBRARIES OpenSSL::Crypto ${CMAKE_DL_LIBS})
+aesbench_test(openssl_test SOURCES openssl_test.cpp LIBRARIES aesbench_openssl)
