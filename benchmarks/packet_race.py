@@ -1,6 +1,7 @@
 """Races `native` against the best current library on packets and sectors, in bursts and singly."""
 
 import argparse
+import os
 import random
 import statistics
 from collections import defaultdict
@@ -13,6 +14,10 @@ OPTIONS = "--direction both --set native.limit=on"
 # A batch should hold several passes, since the last one starts from poisoned buffers.
 FOR_WORKLOADS = "--min-time 5ms --repetitions 19"
 FOR_SINGLES = "--min-time 500us --repetitions 41"
+# Within the folder that benchmarks/peers made.
+PROGRAM = Path("build/aesbench")
+CURRENT_OPENSSL = "--set openssl.library=conda/lib/libcrypto.so"
+CURRENT_GCRYPT = "--set gcrypt.library=conda/lib/libgcrypt.so"
 SEEDED_LENGTHS = sorted(random.Random(1).sample(range(16, 2049), 60))
 
 
@@ -43,9 +48,9 @@ class Point:
         )
 
 
-def race(peers: Path, arguments: str) -> list[Point]:
+def race(arguments: str) -> list[Point]:
     cases: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for row in sweep(f"{arguments} {OPTIONS}", peers / "build/aesbench"):
+    for row in sweep(f"{arguments} {OPTIONS}", PROGRAM):
         case = (row[column] for column in ("cipher", "direction", "workload", "bytes", "keys"))
         cases[tuple(case)].append(row)
     return [Point(ours, max(others, key=rate)) for ours, *others in cases.values()]
@@ -58,28 +63,26 @@ def summarise(title: str, points: list[Point]) -> None:
     print(f"  worst: {min(points, key=lambda point: point.ratio)}")
 
 
-def race_kernel(peers: Path, kernel: str) -> None:
+def race_kernel(kernel: str) -> None:
     field = (
         f"--backend native:{kernel},openssl,gcrypt,ipsecmb,nettle "
-        f"--set openssl.library={peers}/conda/lib/libcrypto.so "
-        f"--set gcrypt.library={peers}/conda/lib/libgcrypt.so"
+        f"{CURRENT_OPENSSL} {CURRENT_GCRYPT}"
     )
     if kernel == "aesni":
-        field += " --set openssl.isa=128,gcrypt.isa=128,ipsecmb.isa=128"
+        field += " --set openssl.isa=128,gcrypt.isa=128 --set ipsecmb.isa=128,sse"
     print(f"native:{kernel}")
     for workloads in ("esp-imix --keys 1,1024", "44,quic,tls,dm-crypt,dm-crypt-4k,pages"):
-        for point in race(peers, f"{field} --workload {workloads} {FOR_WORKLOADS}"):
+        for point in race(f"{field} --workload {workloads} {FOR_WORKLOADS}"):
             print(f"  {point}")
     lengths = ",".join(map(str, SEEDED_LENGTHS))
     for mode in ("gcm", "ctr", "xts"):
-        singles = race(peers, f"{field} --cipher aes-128-{mode} --sizes {lengths} {FOR_SINGLES}")
+        singles = race(f"{field} --cipher aes-128-{mode} --sizes {lengths} {FOR_SINGLES}")
         summarise(f"single {mode} messages", singles)
 
 
-def race_without_instructions(peers: Path) -> None:
-    library = peers / "conda/lib/libcrypto.so"
-    field = f"--backend native:bitsliced,openssl:no-aes --set openssl.library={library}"
-    for point in race(peers, f"{field} --workload esp-imix {FOR_WORKLOADS}"):
+def race_without_instructions() -> None:
+    field = f"--backend native:bitsliced,openssl:no-aes {CURRENT_OPENSSL}"
+    for point in race(f"{field} --workload esp-imix {FOR_WORKLOADS}"):
         print(f"native:bitsliced {point}")
 
 
@@ -88,6 +91,10 @@ if __name__ == "__main__":
     parser.add_argument("peers", type=Path, help="the folder that benchmarks/peers made")
     parser.add_argument("kernels", nargs="*", default=["auto", "aesni"])
     options = parser.parse_args()
+    if not (options.peers / PROGRAM).is_file():
+        parser.error(f"{options.peers / PROGRAM} is missing; run benchmarks/peers first")
+    # So that a space or a comma in the folder's name never reaches the command line.
+    os.chdir(options.peers)
     for name in options.kernels:
-        race_kernel(options.peers, name)
-    race_without_instructions(options.peers)
+        race_kernel(name)
+    race_without_instructions()
