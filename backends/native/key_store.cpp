@@ -8,9 +8,18 @@ namespace {
 // More would fit no cache, so their 3 KiB each would buy nothing.
 constexpr std::size_t most_keys_with_many_powers = 4096;
 
+// The compiler leaves copies of round keys in the kernels' dead frames. This reaches those below
+// the caller, so it helps where the thread that used the keys destroys them.
+template <std::size_t Depth>
+[[gnu::noinline]] void wipe_stack() {
+  std::uint8_t frames[Depth];
+  common::wipe(frames, Depth);
+}
+
 }  // namespace
 
-KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use) {
+KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use)
+    : use_(use) {
   const Mode mode = request.cipher.mode;
   const int rounds = request.cipher.rounds();
   const bool counts = mode == Mode::ctr || mode == Mode::gcm;
@@ -45,6 +54,10 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t
   row_.count = count;
 }
 
-KeyStore::~KeyStore() { common::wipe(lines_.data(), lines_.size() * sizeof(Line)); }
+KeyStore::~KeyStore() {
+  common::wipe(lines_.data(), lines_.size() * sizeof(Line));
+  // A burst takes up to 20 KiB of stack, and a lone message about 2.
+  use_ == Use::bursts ? wipe_stack<32 * 1024>() : wipe_stack<4 * 1024>();
+}
 
 }  // namespace aesbench::native

@@ -23,6 +23,7 @@ class KeyStore {
     std::uint8_t bytes[64];
   };
 
+  Use use_;
   std::vector<Line> lines_;
   KeyRow row_{};
 };

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -158,6 +159,48 @@ TEST(Kernels, SealEveryLengthOfPacketAfterANewKey) {
       context->rekey(pass.keys()[0]);
       context->process_whole(pass.messages()[0].message);
       EXPECT_NO_THROW(pass.check()) << target.name() << ", " << bytes << " B";
+    }
+  }
+}
+
+// What a thread's stack holds after it has done that work.
+std::vector<std::uint8_t> stack_after(std::function<void()> work) {
+  std::vector<std::uint8_t> stack(256 << 10);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  EXPECT_EQ(pthread_attr_setstack(&attributes, stack.data(), stack.size()), 0);
+  const auto run = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
+  pthread_t thread;
+  EXPECT_EQ(pthread_create(&thread, &attributes, run, &work), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
+
+TEST(Kernels, LeaveNoKeyOnTheStack) {
+#if defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "ASan makes the frames far larger";
+#endif
+  for (const Target& target : runnable_kernels()) {
+    for (const Mode mode : {Mode::gcm, Mode::cbc}) {
+      const Cipher cipher{mode, 128};
+      Pass pass({.cipher = cipher,
+                 .messages = {{48}, {48}, {48}, {48}, {1504}, {1504}, {1504}, {1504}},
+                 .burst = 8},
+                openssl_reference);
+      pass.prepare();
+      const auto work = [&] {
+        const auto context = target.open_bursts(cipher, Direction::encrypt, pass.keys().all());
+        context->process(pass.burst(0));
+      };
+      stack_after(work);  // the loader saves the registers when it first binds a call
+      const std::vector<std::uint8_t> stack = stack_after(work);
+      const Bytes key = pass.keys()[0];
+      EXPECT_EQ(memmem(stack.data(), stack.size(), key.data(), key.size()), nullptr)
+          << target.name() << " " << to_string(cipher);
     }
   }
 }
