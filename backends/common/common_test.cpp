@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "common/chain.hpp"
+#include "common/ghash.hpp"
 #include "common/key_schedule.hpp"
 
 namespace aesbench::common {
@@ -39,6 +40,20 @@ TEST(KeySchedule, EndsOnTheWordsOfFips197AppendixC) {
   EXPECT_EQ(expand_key(Bytes(key).first(16)).words[43], 0xc5302b4d);
   EXPECT_EQ(expand_key(Bytes(key).first(24)).words[51], 0x5d1da4e3U);
   EXPECT_EQ(expand_key(key).words[59], 0x36de686dU);
+}
+
+// Test case 2 of McGrew and Viega's specification of GCM.
+TEST(Ghash, HashesThePublishedExample) {
+  const Block h = {0x66, 0xe9, 0x4b, 0xd4, 0xef, 0x8a, 0x2c, 0x3b,
+                   0x88, 0x4c, 0xfa, 0x59, 0xca, 0x34, 0x2b, 0x2e};
+  const Block text = {0x03, 0x88, 0xda, 0xce, 0x60, 0xb6, 0xa3, 0x92,
+                      0xf3, 0x28, 0xc2, 0xb9, 0x71, 0xb2, 0xfe, 0x78};
+  const Block hash = {0xf3, 0x8c, 0xbb, 0x1a, 0xd6, 0x92, 0x23, 0xdc,
+                      0xc3, 0x45, 0x7a, 0xe5, 0xb6, 0xb0, 0xf8, 0x85};
+  HashElement sum = hash_product(hash_element(text), hash_key(h));
+  sum ^= hash_element(hash_lengths(0, 16));
+  EXPECT_EQ(hash_block(hash_product(sum, hash_key(h))), hash);
+  EXPECT_EQ(hash_product(sum, hash_one), sum);
 }
 
 TEST(Counter, CarriesThroughAllBits) {
