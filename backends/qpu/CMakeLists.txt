@@ -1,25 +1,39 @@
+# Each folder compiles as one batch. These files share private names with others, and stay apart.
+set(apart board/board.cpp kernels/naive.cpp kernels/packed.cpp kernels/simple_allocator.cpp
+          kernels/simple_compiler.cpp kernels/ttable.cpp)
+set(host backend.cpp context.cpp loader.cpp)
+set(board board/board_gpu.cpp board/holdings.cpp board/system.cpp board/v3d.cpp board/wide_copy.cpp)
+set(bursts bursts/bursts.cpp bursts/cbc_streams.cpp bursts/gcm.cpp bursts/hashing.cpp
+           bursts/key_table.cpp bursts/launcher.cpp bursts/parallel_modes.cpp bursts/programs.cpp
+           bursts/units.cpp bursts/xts.cpp)
+set(emulator emulator/alu.cpp emulator/execute.cpp emulator/machine.cpp emulator/parameters.cpp
+             emulator/peripherals.cpp emulator/step.cpp emulator/vpm.cpp)
+set(isa isa/assembler.cpp isa/disassembler.cpp isa/instruction.cpp)
+set(kernels kernels/fixsliced.cpp kernels/graph.cpp kernels/hash_program.cpp kernels/modes.cpp
+            kernels/scheduler.cpp kernels/timetable.cpp kernels/tweak_program.cpp
+            kernels/unit_program.cpp)
+
 aesbench_backend(
   qpu
-  SOURCES backend.cpp context.cpp loader.cpp
-          board/board.cpp board/board_gpu.cpp board/holdings.cpp board/system.cpp
-          emulator/alu.cpp emulator/execute.cpp emulator/machine.cpp emulator/parameters.cpp
-          emulator/peripherals.cpp emulator/step.cpp emulator/vpm.cpp
-          isa/assembler.cpp isa/disassembler.cpp isa/instruction.cpp
-          kernels/fixsliced.cpp kernels/graph.cpp kernels/modes.cpp kernels/naive.cpp
-          kernels/packed.cpp kernels/scheduler.cpp kernels/simple_allocator.cpp
-          kernels/simple_compiler.cpp kernels/timetable.cpp kernels/ttable.cpp
+  SOURCES ${apart} ${host} ${board} ${bursts} ${emulator} ${isa} ${kernels}
   LIBRARIES OpenSSL::Crypto
   TEST_SETTINGS qpu.device=emulator)
-aesbench_build_in_batches(aesbench_qpu 8)
-# These share private names with others.
-set_source_files_properties(board/board.cpp kernels/naive.cpp kernels/packed.cpp kernels/ttable.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(aesbench_qpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(batch host board bursts emulator isa kernels)
+  set_source_files_properties(${${batch}} PROPERTIES UNITY_GROUP ${batch})
+endforeach()
 
 aesbench_test(
   qpu_test
-  SOURCES tests/board_test.cpp tests/emulator_test.cpp tests/kernel_test.cpp
-  LIBRARIES aesbench_qpu
+  SOURCES tests/board_test.cpp tests/burst_test.cpp tests/emulator_test.cpp tests/kernel_test.cpp
+  LIBRARIES aesbench_qpu aesbench_harness
   SLOW_FILTER *Slow.*)
+if(AESBENCH_TESTS)
+  add_executable(qpu_fake_pi tests/fake_pi.cpp)
+  target_link_libraries(qpu_fake_pi PRIVATE aesbench_qpu aesbench_harness GTest::gtest)
+  target_compile_options(qpu_fake_pi PRIVATE -O1)
+endif()
+aesbench_pytest(qpu_check_model tests LABELS slow)
 
 aesbench_fuzzer(qpu_fuzz RUNS 20000 SOURCES loader_fuzz.cpp LIBRARIES aesbench_qpu
                 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/tests/example.qasm)

@@ -7,6 +7,8 @@
 
 #include "common/user_programs.hpp"
 #include "qpu/board/board.hpp"
+#include "qpu/bursts/bursts.hpp"
+#include "qpu/bursts/programs.hpp"
 #include "qpu/context.hpp"
 #include "qpu/emulator/model_gpu.hpp"
 #include "qpu/loader.hpp"
@@ -28,6 +30,7 @@ BackendInfo describe() {
       .summary = "the VideoCore IV QPUs of a Raspberry Pi 0 to 3, or a model of a Pi 2's",
       .kernels = {{.name = "fixsliced",
                    .summary = "bitsliced, 32 blocks a pass",
+                   .modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm},
                    .constant_time = true},
                   {.name = "ttable", .summary = "table lookups through the TMUs"},
                   {.name = "packed",
@@ -41,12 +44,17 @@ BackendInfo describe() {
       .settings = {
           Setting::choice("device", {"auto", "board", "emulator"},
                           "auto: the board on a Raspberry Pi, and the emulator elsewhere"),
+          Setting::choice(
+              "launch", {"mailbox", "registers"},
+              "registers: quicker, and a timeout can recover, but it keeps a core busy"),
           Setting::integer("qpus", max_qpus, 1, max_qpus, "QPUs to use"),
           Setting::text("program", "", "machine code or assembly to run in the kernel's place")}};
   for (Kernel& kernel : info.kernels) {
     const std::size_t pass = designs().at(kernel.name)->pass_bytes;
     kernel.batch_bytes = {pass, max_qpus * pass};
   }
+  // The streams of a unit, and of a job.
+  info.kernels.front().batch_messages = {8, 32};
   for (Setting& setting : Parameters::declare()) info.settings.push_back(std::move(setting));
   info.capabilities.device_kind = DeviceKind::gpu;
   return info;
@@ -80,25 +88,20 @@ std::vector<std::uint8_t> run_guarded(std::unique_ptr<Gpu> gpu, const Workload& 
   return data;
 }
 
-// A stray store on a board can overwrite Linux. So a program runs on the emulator first, which
-// checks every address, and then briefly on the board, between guards, to the same result.
-void try_out(const std::shared_ptr<Board>& board, const Workload& workload) {
+std::vector<std::uint8_t> run_sample(std::unique_ptr<Gpu> gpu, const Workload& workload) {
   std::vector<std::uint8_t> data((workload.most_jobs() + 1) * workload.pass_bytes());
   for (std::size_t i = 0; i < data.size(); ++i) data[i] = i * 0x11 + i / block_bytes;
-  const auto expected = run_guarded(std::make_unique<ModelGpu>(Parameters{}), workload, data);
-  if (run_guarded(board_gpu(board), workload, data) != expected) {
-    throw DeviceError("the board failed its self-test: it disagrees with the emulator");
-  }
+  return run_guarded(std::move(gpu), workload, data);
 }
 
 // FIPS 197, appendix C.1.
-void known_answer_test(const std::shared_ptr<Board>& board) {
+void known_answer_test(std::unique_ptr<Gpu> gpu) {
   const std::vector<std::uint8_t> expected = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
                                               0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
   std::vector<std::uint8_t> block(block_bytes);
   for (std::size_t i = 0; i < block.size(); ++i) block[i] = i * 0x11;
   const Workload workload{&packed_design, {{}, Direction::encrypt}, built_in({"packed"}).code, 1};
-  if (run_guarded(board_gpu(board), workload, block) != expected) {
+  if (run_guarded(std::move(gpu), workload, block) != expected) {
     throw DeviceError("the board failed its self-test: FIPS 197's example came out wrong");
   }
 }
@@ -112,7 +115,7 @@ class QpuBackend final : public Backend {
     const auto own = programs_.read_anew(kernel, settings);
     Device device;
     if (uses_board(settings)) {
-      Board::open(system_);
+      Board::open(system_)->require(launching_of(settings));
       device.name = detected_.model + ", VideoCore IV";
     } else {
       device = {.name = model_name,
@@ -125,25 +128,33 @@ class QpuBackend final : public Backend {
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    if (!request.cipher.streams()) return one_at_a_time(open_bursts(request, {&key, 1}));
     const Workload workload = workload_of(request);
-    if (!uses_board(request.settings)) {
-      return open_context(std::make_unique<ModelGpu>(Parameters::from(request.settings)), workload,
-                          key);
-    }
-    const std::shared_ptr<Board> board = Board::open(system_);
-    const std::lock_guard guard(mutex_);
-    if (tried_.empty()) known_answer_test(board);
-    if (const Tried trial{workload.design, workload.code}; !tried_.contains(trial)) {
-      try_out(board, workload);
-      tried_.insert(trial);
-    }
-    return open_context(board_gpu(board), workload, key);
+    const auto sample = [&](std::unique_ptr<Gpu> gpu) {
+      return run_sample(std::move(gpu), workload);
+    };
+    return open_context(gpu_for(request, workload.code, sample), workload, key);
+  }
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    if (request.cipher.streams() && !has_bursts(request))
+      return Backend::open_bursts(request, keys);
+    const Variant variant{request.cipher, request.direction};
+    const unsigned qpus = qpus_of(request);
+    const auto sample = [&](std::unique_ptr<Gpu> gpu) {
+      return run_sample_burst(std::move(gpu), variant, qpus);
+    };
+    return qpu::open_bursts(gpu_for(request, programs_of(request).code, sample), variant, qpus,
+                            keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
-    const Code code = workload_of(request).code;
+    const bool streams = request.cipher.streams();
+    const Code code = streams ? workload_of(request).code : programs_of(request).code;
     const Bytes bytes = bytes_of(code);
     if (format == DumpFormat::binary) return {bytes.begin(), bytes.end()};
+    if (!streams) return programs_of(request).source;
     if (request.settings.text("program").empty()) return built_in(request).source;
     std::string text;
     for (const std::uint64_t word : code) text += disassemble(word) + "\n";
@@ -157,15 +168,54 @@ class QpuBackend final : public Backend {
   }
 
  private:
-  using Tried = std::pair<const Design*, Code>;
+  using Tried = std::pair<std::string, Code>;
+  using Sample = std::function<std::vector<std::uint8_t>(std::unique_ptr<Gpu>)>;
   static constexpr const char* model_name = "VideoCore IV emulator (Raspberry Pi 2 model)";
+
+  // A stray store on a board can overwrite Linux. So code runs on the emulator first, which checks
+  // every address, and then briefly on the board, to the same result.
+  std::unique_ptr<Gpu> gpu_for(const Request& request, const Code& code,
+                               const Sample& sample) const {
+    const Launching launching = launching_of(request.settings);
+    if (!uses_board(request.settings)) {
+      return std::make_unique<ModelGpu>(Parameters::from(request.settings), launching);
+    }
+    const std::shared_ptr<Board> board = Board::open(system_);
+    const std::lock_guard guard(mutex_);
+    if (tried_.empty()) known_answer_test(board_gpu(board, launching));
+    if (const Tried trial{request.kernel, code}; !tried_.contains(trial)) {
+      const auto expected = sample(std::make_unique<ModelGpu>(Parameters{}));
+      if (sample(board_gpu(board, launching)) != expected) {
+        throw DeviceError("the board failed its self-test: it disagrees with the emulator");
+      }
+      tried_.insert(trial);
+    }
+    return board_gpu(board, launching);
+  }
+
+  static Launching launching_of(const Settings& settings) {
+    return settings.text("launch") == "registers" ? Launching::registers : Launching::mailbox;
+  }
+
+  static unsigned qpus_of(const Request& request) {
+    return static_cast<unsigned>(request.settings.integer("qpus"));
+  }
+
+  static bool has_bursts(const Request& request) {
+    return request.kernel == "fixsliced" && request.settings.text("program").empty();
+  }
+
+  static const BurstPrograms& programs_of(const Request& request) {
+    if (!has_bursts(request)) throw Unsupported("a program of your own runs only ECB, CBC and CTR");
+    return burst_programs({request.cipher, request.direction});
+  }
 
   Workload workload_of(const Request& request) const {
     const auto own = programs_.as_probed(request.kernel, request.settings);
     return {designs().at(request.kernel),
             {request.cipher, request.direction},
             own ? own->program : built_in(request).code,
-            static_cast<unsigned>(request.settings.integer("qpus"))};
+            qpus_of(request)};
   }
 
   bool uses_board(const Settings& settings) const {

@@ -51,17 +51,17 @@ class QpuContext final : public Context {
         guarded_(guarded),
         chain_(variant_.cipher.mode, variant_.direction) {
     Words keys = design_.keys(common::expand_key(key), variant_);
-    const auto wipe = [](Words* words) { common::wipe(words->data(), 4 * words->size()); };
-    const std::unique_ptr<Words, decltype(wipe)> wiper(&keys, wipe);
+    const Wiping wiping(keys);
     const Words table = design_.table(variant_);
     code_ = gpu_->allocate(bytes_of(workload.code).size());
     keys_ = gpu_->allocate(2 * page_bytes);
     // Half a page on, so that keys and table fall in different lines of a TMU's cache.
     table_ = keys_ + page_bytes / 2;
-    gpu_->write(code_, bytes_of(workload.code));
-    gpu_->write(keys_, bytes_of(keys));
-    gpu_->write(table_, bytes_of(table));
-    uploaded_bytes_ = bytes_of(workload.code).size() + 4 * (keys.size() + table.size());
+    setup_seconds_ = gpu_->modelled_seconds([&] {
+      gpu_->write(code_, bytes_of(workload.code));
+      gpu_->write(keys_, bytes_of(keys));
+      gpu_->write(table_, bytes_of(table));
+    });
   }
 
   void start(const Block& iv) override { chain_.start(iv); }
@@ -78,12 +78,12 @@ class QpuContext final : public Context {
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     Cost cost = gpu_->measure([&] { process(in, out, bytes); });
-    cost.setup_seconds = gpu_->modelled_upload_seconds(uploaded_bytes_);
+    cost.setup_seconds = setup_seconds_;
     return cost;
   }
 
   std::optional<Budget> budget() const override {
-    if (!gpu_->modelled_upload_seconds(0)) return std::nullopt;
+    if (!setup_seconds_) return std::nullopt;
     const std::size_t period = largest_chunk() * (overlaps() ? overlapped_chunks : 1);
     const std::size_t exact =
         overlaps() ? fast_budget_bytes : budget_slots / pass_slots() * pass_bytes_;
@@ -212,7 +212,8 @@ class QpuContext final : public Context {
   bool guarded_;
   common::Chain chain_;
   BusAddress code_ = 0, keys_ = 0, table_ = 0, staging_ = 0;
-  std::size_t staging_bytes_ = 0, uploaded_bytes_ = 0;
+  std::size_t staging_bytes_ = 0;
+  std::optional<double> setup_seconds_;
 };
 
 }  // namespace

@@ -34,6 +34,23 @@ struct Variant {
 
 using Words = std::vector<std::uint32_t>;
 
+template <typename Container>
+void wipe_all(Container& secrets) {
+  if (!secrets.empty()) common::wipe(secrets.data(), bytes_of(secrets).size());
+}
+
+// Wipes a container at the end of the scope.
+template <typename Container>
+class Wiping {
+ public:
+  explicit Wiping(Container& secrets) : secrets_(secrets) {}
+  Wiping(const Wiping&) = delete;
+  ~Wiping() { wipe_all(secrets_); }
+
+ private:
+  Container& secrets_;
+};
+
 struct Design {
   std::string (*source)(Variant);
   Words (*keys)(const common::RoundKeys& forward, Variant);

@@ -20,6 +20,14 @@ struct Job {
   BusAddress code;
 };
 
+// Who starts the QPUs: the firmware, or the driver itself.
+enum class Launching : std::uint8_t { mailbox, registers };
+
+struct HostWork {
+  std::size_t messages = 0;        // of a burst: sorted, listed and settled
+  std::size_t computed_bytes = 0;  // of units, uniforms, blended keys and sums
+};
+
 class Gpu {
  public:
   Gpu() = default;
@@ -43,8 +51,14 @@ class Gpu {
   // What the calls made by `message` cost.
   virtual Cost measure(const std::function<void()>& message) = 0;
 
-  // Empty on a board, where time is measured.
-  virtual std::optional<double> modelled_upload_seconds(std::size_t /*bytes*/) const { return {}; }
+  // Runs `work`. Empty on a board, where the harness measures it.
+  virtual std::optional<double> modelled_seconds(const std::function<void()>& work) {
+    work();
+    return {};
+  }
+
+  // The host has just done this, beside its copies. Only a model needs telling.
+  virtual void note_host_work(const HostWork& /*work*/) {}
 };
 
 template <typename Words>

@@ -13,16 +13,8 @@ namespace {
 
 constexpr std::uint32_t page_bytes = 4096;
 constexpr std::uint32_t physical_bits = 0x3fffffff;
-constexpr std::uint32_t timeout_ms = 900;  // under the 1 s at which Linux gives up
 constexpr std::uint32_t top_bit = 0x80000000;
 constexpr const char* config_file = "/boot/firmware/config.txt (or /boot/config.txt)";
-
-// Word offsets of V3D's registers.
-namespace v3d {
-constexpr std::uint32_t base = 0xc00000, identity = 0x02443356;
-constexpr unsigned ident = 0, clear_counters = 0x670 / 4, enable_counters = 0x674 / 4;
-constexpr unsigned first_counter = 0x680 / 4;  // count and source, in pairs
-}  // namespace v3d
 
 Unavailable blocked(const char* device, int error) {
   const bool forbidden = error == EACCES || error == EPERM;
@@ -44,7 +36,7 @@ std::shared_ptr<Board> Board::open(const std::shared_ptr<System>& system) {
     fresh->lock();
     fresh->enable();
     fresh->control_ = &fresh->allocate(page_bytes);
-    fresh->map_counters();
+    fresh->v3d_ = V3d::map(*system, fresh->detected_.peripherals);
     board = fresh.release();
   }
   ++users;
@@ -58,18 +50,19 @@ std::shared_ptr<Board> Board::open(const std::shared_ptr<System>& system) {
 
 Board::Board(std::shared_ptr<System> system)
     : system_(std::move(system)), detected_(detect(*system_)) {
-  if (detected_.vc4_loaded) {
-    throw Unavailable(fmt::format(
-        "Linux's vc4 driver owns the QPUs. Remove dtoverlay=vc4-kms-v3d (or vc4-fkms-v3d) from {} "
-        "and reboot",
-        config_file));
+  if (detected_.linux_owns_v3d) {
+    throw Unavailable(
+        fmt::format("the device tree gives the QPUs to Linux's vc4 driver. Remove "
+                    "dtoverlay=vc4-kms-v3d (or vc4-fkms-v3d) from {} "
+                    "and reboot",
+                    config_file));
   }
   if (const int error = system_->open_mailbox()) throw blocked("/dev/vcio", error);
   if (const int error = system_->open_memory()) throw blocked("/dev/mem", error);
 }
 
 Board::~Board() {
-  if (registers_ != nullptr) system_->unmap(registers_, page_bytes);
+  v3d_.reset();
   holdings_.reset();
   if (lock_file_ >= 0) close(lock_file_);
 }
@@ -96,12 +89,12 @@ void Board::enable() {
   holdings_ = std::make_unique<Holdings>(*system_);
   const Holdings::Busy busy(*holdings_);
   const Reply reply = ask(*system_, Tag::enable_qpus, {1});
-  if (reply.error == EINVAL) {
+  if (reply.error == ENOTTY) {
     throw Unavailable(
-        "the kernel refused the mailbox call. A 32-bit program on a 64-bit kernel "
+        "the kernel does not know the mailbox call. A 32-bit program on a 64-bit kernel "
         "needs a kernel from 2019 or later");
   }
-  // The top bit alone means that they were on already, given that the vc4 driver is absent.
+  // The top bit alone means that they were on already, given that Linux does not own them.
   if (reply.error != 0 || (reply.first != 0 && reply.first != top_bit)) {
     throw Unavailable(fmt::format(
         "the firmware would not enable the QPUs ({}). In {}, set gpu_mem=64 or more and remove any "
@@ -110,22 +103,6 @@ void Board::enable() {
         config_file));
   }
   holdings_->qpus_enabled = reply.first == 0;
-}
-
-// The counters are a bonus: without them, rows just have fewer.
-void Board::map_counters() {
-  if (detected_.peripherals == 0 ||
-      system_->map(detected_.peripherals + v3d::base, page_bytes, registers_) != 0) {
-    return;
-  }
-  if (registers_[v3d::ident] != v3d::identity) {
-    return system_->unmap(std::exchange(registers_, nullptr), page_bytes);
-  }
-  unsigned used = 0;
-  for (const CounterInfo& counter : counter_list) {
-    if (counter.source) registers_[v3d::first_counter + 2 * used++ + 1] = *counter.source;
-  }
-  registers_[v3d::enable_counters] = top_bit | ((1U << used) - 1);
 }
 
 Allocation& Board::allocate(std::size_t bytes) {
@@ -165,40 +142,71 @@ void Board::check_alive() const {
     throw DeviceError("an earlier launch hung the QPUs. Switch the board off and on");
 }
 
-Board::Run Board::execute(std::span<const Job> jobs) {
+void Board::require(Launching launching) const {
+  if (launching == Launching::mailbox || v3d_) return;
+  throw Unavailable("V3D's registers are out of reach through /dev/mem; use qpu.launch=mailbox");
+}
+
+Board::Run Board::execute(std::span<const Job> jobs, Launching launching) {
   const std::lock_guard guard(mutex_);
   const Holdings::Busy busy(*holdings_);
   check_alive();
+  require(launching);
+  if (v3d_) v3d_->clear_counters();
+  const auto start = std::chrono::steady_clock::now();
+  if (launching == Launching::mailbox) {
+    run_by_mailbox(jobs);
+  } else {
+    run_by_registers(jobs);
+  }
+  Run run{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  if (v3d_) run.counters = v3d_->counters();
+  return run;
+}
+
+void Board::run_by_mailbox(std::span<const Job> jobs) {
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     control_->words[2 * i] = jobs[i].uniforms;
     control_->words[2 * i + 1] = jobs[i].code;
   }
-  if (registers_ != nullptr) registers_[v3d::clear_counters] = 0xffff;
   constexpr std::uint32_t flush_caches = 0;
-  const auto start = std::chrono::steady_clock::now();
+  const auto timeout_ms = static_cast<std::uint32_t>(system_->launch_patience().count());
   const Reply reply =
       ask(*system_, Tag::execute,
           {static_cast<std::uint32_t>(jobs.size()), control_->bus, flush_caches, timeout_ms});
-  Run run{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
-  if (reply.error == ETIMEDOUT || reply.first != 0) {
-    holdings_->hung = true;
-    const bool noted = ::write(lock_file_, "hung\n", 5) > 0;
-    throw DeviceError(
-        fmt::format("the QPUs timed out and may still be running, so their memory "
-                    "stays allocated. Switch the board off and on{}",
-                    noted ? "" : " before anything else uses them"));
-  }
+  // The firmware itself may be stuck now, so it is asked for nothing more.
+  if (reply.error == ETIMEDOUT || reply.first != 0) give_up();
   if (reply.error != 0) {
     throw DeviceError(
         fmt::format("the firmware refused the launch: {}", std::strerror(reply.error)));
   }
-  if (registers_ == nullptr) return run;
-  Counters& counters = run.counters.emplace();
-  unsigned used = 0;
-  for (const CounterInfo& counter : counter_list) {
-    if (counter.source) counters.*counter.member = registers_[v3d::first_counter + 2 * used++];
-  }
-  return run;
+}
+
+void Board::run_by_registers(std::span<const Job> jobs) {
+  if (v3d_->run(jobs)) return;
+  if (!cycle_power()) give_up();
+  v3d_->choose_counters();
+  throw DeviceError("the QPUs timed out, and have been reset");
+}
+
+// Nothing else stops a running QPU. The power stays on while another program wants it.
+bool Board::cycle_power() {
+  const auto switch_to = [&](std::uint32_t on) {
+    const Reply reply = ask(*system_, Tag::enable_qpus, {on});
+    return reply.error == 0 && reply.first == 0;
+  };
+  if (!holdings_->qpus_enabled || !switch_to(0)) return false;
+  const bool stopped = !v3d_->powered();
+  return switch_to(1) && stopped && v3d_->powered();
+}
+
+void Board::give_up() {
+  holdings_->hung = true;
+  const bool noted = ::write(lock_file_, "hung\n", 5) > 0;
+  throw DeviceError(
+      fmt::format("the QPUs timed out and may still be running, so their memory "
+                  "stays allocated. Switch the board off and on{}",
+                  noted ? "" : " before anything else uses them"));
 }
 
 std::optional<Reply> Board::query(Tag tag, std::uint32_t id, std::uint32_t reply_words) {

@@ -7,7 +7,7 @@
 
 #include "qpu/board/detect.hpp"
 #include "qpu/board/holdings.hpp"
-#include "qpu/counters.hpp"
+#include "qpu/board/v3d.hpp"
 
 namespace aesbench::qpu {
 
@@ -25,7 +25,9 @@ class Board {
 
   Allocation& allocate(std::size_t bytes);
   void release(Allocation& allocation) noexcept;
-  Run execute(std::span<const Job> jobs);
+  Run execute(std::span<const Job> jobs, Launching launching);
+  // Throws Unavailable if the board cannot launch that way.
+  void require(Launching launching) const;
   // Empty if this firmware does not know the tag.
   std::optional<Reply> query(Tag tag, std::uint32_t id, std::uint32_t reply_words);
   // Throws if the memory behind the mappings has gone.
@@ -35,7 +37,10 @@ class Board {
   explicit Board(std::shared_ptr<System> system);
   void lock();
   void enable();
-  void map_counters();
+  void run_by_mailbox(std::span<const Job> jobs);
+  void run_by_registers(std::span<const Job> jobs);
+  bool cycle_power();
+  [[noreturn]] void give_up();
 
   std::shared_ptr<System> system_;
   Detected detected_;
@@ -43,10 +48,11 @@ class Board {
   std::unique_ptr<Holdings> holdings_;
   std::mutex mutex_;
   Allocation* control_ = nullptr;
-  volatile std::uint32_t* registers_ = nullptr;
+  // Without it, rows lack the counters, and only the mailbox can launch.
+  std::unique_ptr<V3d> v3d_;
 };
 
 // One context's use of the board.
-std::unique_ptr<Gpu> board_gpu(std::shared_ptr<Board> board);
+std::unique_ptr<Gpu> board_gpu(std::shared_ptr<Board> board, Launching launching);
 
 }  // namespace aesbench::qpu

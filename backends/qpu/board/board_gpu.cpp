@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
-#include <cstring>
 #include <future>
 #include <vector>
 
 #include "qpu/board/board.hpp"
+#include "qpu/board/wide_copy.hpp"
+#include "qpu/copy_account.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -13,7 +14,8 @@ using Timer = std::chrono::steady_clock;
 
 class BoardGpu final : public Gpu {
  public:
-  explicit BoardGpu(std::shared_ptr<Board> board) : board_(std::move(board)) {}
+  BoardGpu(std::shared_ptr<Board> board, Launching launching)
+      : board_(std::move(board)), launching_(launching) {}
   ~BoardGpu() override {
     for (Allocation* allocation : allocations_) board_->release(*allocation);
   }
@@ -28,27 +30,18 @@ class BoardGpu final : public Gpu {
     allocations_.erase(found);
   }
 
-  // The mapping may be device memory, where only aligned word accesses are safe.
   void write(BusAddress to, Bytes from) override {
-    copy(to, from.size(), [&](volatile std::uint32_t* word, std::size_t offset, std::size_t bytes) {
-      std::uint32_t value = 0;
-      std::memcpy(&value, &from[offset], bytes);
-      *word = value;
-    });
+    copy(bill_.copies.in, from.size(), [&] { copy_to_gpu(mapped(to, from.size()), from); });
   }
 
   void read(BusAddress from, std::span<std::uint8_t> to) override {
-    copy(from, to.size(),
-         [&](const volatile std::uint32_t* word, std::size_t offset, std::size_t bytes) {
-           const std::uint32_t value = *word;
-           std::memcpy(&to[offset], &value, bytes);
-         });
+    copy(bill_.copies.out, to.size(), [&] { copy_from_gpu(to, mapped(from, to.size())); });
   }
 
-  // The mailbox call blocks, so overlapping takes a second thread.
+  // A launch blocks, so overlapping takes a second thread.
   void launch(std::span<const Job> jobs, const std::function<void()>& meanwhile) override {
     auto running = std::async(meanwhile ? std::launch::async : std::launch::deferred,
-                              [&] { return board_->execute(jobs); });
+                              [&] { return board_->execute(jobs, launching_); });
     if (meanwhile) meanwhile();
     const Board::Run run = running.get();
     ++bill_.launches;
@@ -61,10 +54,11 @@ class BoardGpu final : public Gpu {
   }
 
   Cost measure(const std::function<void()>& message) override {
-    bill_ = {};
+    bill_ = {.times_copies = true};
     message();
-    Cost cost{.kernel_seconds = bill_.kernel_seconds,
-              .counters = {{"launches", bill_.launches}, {"copy_seconds", bill_.copy_seconds}}};
+    bill_.times_copies = false;
+    Cost cost{.kernel_seconds = bill_.kernel_seconds, .counters = {{"launches", bill_.launches}}};
+    bill_.copies.add_counters(cost);
     for (const CounterInfo& counter : counter_list) {
       if (!bill_.counted || !counter.source) continue;
       cost.counters.push_back({counter.name, static_cast<double>(bill_.counters.*counter.member)});
@@ -75,23 +69,28 @@ class BoardGpu final : public Gpu {
 
  private:
   struct Bill {
-    double launches = 0, kernel_seconds = 0, copy_seconds = 0;
-    Counters counters;
+    double launches = 0, kernel_seconds = 0;
+    CopyAccount copies = {};
+    Counters counters = {};
     bool counted = false;
+    // Reading the clock can cost more than a short copy, so timed passes go without.
+    bool times_copies = false;
   };
 
-  template <typename Move>
-  void copy(BusAddress bus, std::size_t bytes, Move move) {
+  volatile std::uint32_t* mapped(BusAddress bus, std::size_t bytes) const {
     const auto found = std::ranges::find_if(allocations_, [&](const Allocation* allocation) {
       return bus >= allocation->bus && bus - allocation->bus + bytes <= allocation->bytes;
     });
     if (found == allocations_.end()) throw DeviceError("a copy would leave the GPU's memory");
-    volatile std::uint32_t* word = (*found)->words + (bus - (*found)->bus) / 4;
-    const auto start = Timer::now();
-    std::size_t offset = 0;
-    for (; offset + 4 <= bytes; offset += 4) move(word++, offset, 4);
-    if (offset < bytes) move(word, offset, bytes - offset);
-    bill_.copy_seconds += std::chrono::duration<double>(Timer::now() - start).count();
+    return (*found)->words + (bus - (*found)->bus) / 4;
+  }
+
+  template <typename Move>
+  void copy(CopyAccount::Way& way, std::size_t bytes, Move move) {
+    const auto now = [&] { return bill_.times_copies ? Timer::now() : Timer::time_point{}; };
+    const auto start = now();
+    move();
+    way.add(bytes, std::chrono::duration<double>(now() - start).count());
     board_->check_alive();
   }
 
@@ -119,14 +118,15 @@ class BoardGpu final : public Gpu {
   }
 
   std::shared_ptr<Board> board_;
+  Launching launching_;
   std::vector<Allocation*> allocations_;
   Bill bill_;
 };
 
 }  // namespace
 
-std::unique_ptr<Gpu> board_gpu(std::shared_ptr<Board> board) {
-  return std::make_unique<BoardGpu>(std::move(board));
+std::unique_ptr<Gpu> board_gpu(std::shared_ptr<Board> board, Launching launching) {
+  return std::make_unique<BoardGpu>(std::move(board), launching);
 }
 
 }  // namespace aesbench::qpu

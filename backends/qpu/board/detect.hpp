@@ -17,7 +17,7 @@ struct Detected {
   std::string model = {};
   std::uint32_t allocation_flags = 0;
   std::uint32_t peripherals = 0;  // 0 if unknown
-  bool vc4_loaded = false;
+  bool linux_owns_v3d = false;
 };
 
 inline Detected detect(const System& system) {
@@ -45,8 +45,10 @@ inline Detected detect(const System& system) {
     for (const unsigned char byte : ranges.substr(at, 4))
       found.peripherals = found.peripherals << 8 | byte;
   }
-  std::error_code ignored;
-  found.vc4_loaded = std::filesystem::exists(system.root() / "sys/module/vc4", ignored);
+  // The firmware goes by this node, whether or not the vc4 driver is loaded. No status means on.
+  const std::string status = property("soc/v3d@7ec00000/status");
+  found.linux_owns_v3d = !property("soc/v3d@7ec00000/compatible").empty() &&
+                         (status.empty() || status.starts_with("ok"));
   return found;
 }
 

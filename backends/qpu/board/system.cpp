@@ -10,6 +10,15 @@
 namespace aesbench::qpu {
 namespace {
 
+// The usual fences order memory only among the ARM's own cores.
+void finish_accesses() {
+#if defined(__ARM_ARCH) && __ARM_ARCH >= 7
+  asm volatile("dsb sy" : : : "memory");
+#else
+  __sync_synchronize();
+#endif
+}
+
 class Linux final : public System {
  public:
   ~Linux() override {
@@ -36,6 +45,17 @@ class Linux final : public System {
 
   void unmap(volatile std::uint32_t* words, std::size_t bytes) override {
     munmap(const_cast<std::uint32_t*>(words), bytes);
+  }
+
+  std::uint32_t load(const volatile std::uint32_t& mapped) override {
+    const std::uint32_t value = mapped;
+    finish_accesses();
+    return value;
+  }
+
+  void store(volatile std::uint32_t& mapped, std::uint32_t value) override {
+    finish_accesses();
+    mapped = value;
   }
 
   void abandon(volatile std::uint32_t* words, std::size_t bytes) override {

@@ -8,7 +8,7 @@
 namespace aesbench::qpu {
 
 // Raise it when a change to the model moves a figure.
-inline constexpr int model_version = 1;
+inline constexpr int model_version = 2;
 
 inline constexpr unsigned clocks_per_instruction = 4;
 
@@ -28,9 +28,16 @@ struct Parameters {
   double dma_store_vector_ns = 56;
   double dma_row_ns = 39.4;
   double launch_us = 75.7;
+  double register_launch_us = 8;
   double host_us = 138;
+  double message_us = 1;
+  double compute_mbps = 400;
   double handoff_us = 100;
-  double copy_mbps = 100;
+  double copy_in_mbps = 933;
+  double copy_in_words_mbps = 604;
+  double copy_out_mbps = 199.6;
+  double copy_mbps = 0;
+  double lookups_outstanding = 8;
   double runaway_clocks = 250e6;
 
   static std::vector<Setting> declare();

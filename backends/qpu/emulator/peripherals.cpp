@@ -170,6 +170,11 @@ void Peripherals::gather(Qpu& qpu, unsigned tmu, const Vector& addresses) {
   if (queue.requested - queue.collected == TmuQueue::depth) {
     throw Fault("more than 4 lookups outstanding on one TMU");
   }
+  const TmuQueue& other = qpu.tmus[1 - tmu];
+  if (queue.requested - queue.collected + other.requested - other.collected >=
+      timing_.parameters().lookups_outstanding) {
+    throw Fault("more lookups outstanding than qpu.lookups_outstanding allows");
+  }
   Lanes values = to_lanes(addresses);
   Lanes lines;
   unsigned line_count = 0;

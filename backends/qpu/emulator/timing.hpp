@@ -78,6 +78,7 @@ class ChipTiming {
     dma_free_ = {};
   }
 
+  const Parameters& parameters() const { return parameters_; }
   Cache& instruction_cache(unsigned qpu) { return instructions_[qpu / qpus_per_slice]; }
 
   // Each of these returns the time at which the answer is there.

@@ -131,7 +131,8 @@ class LineAssembler {
   LineAssembler(const Labels& labels, std::size_t index) : labels_(labels), index_(index) {}
 
   std::uint64_t assemble(Text line) {
-    if (line.starts_with(".word")) return parse_unsigned(trim(line.substr(5)));
+    if (line.starts_with(".long") || line.starts_with(".word"))
+      return parse_unsigned(trim(line.substr(5)));
     const std::vector<Text> clauses = split(line, ";");
     for (const Text text : clauses) {
       const Clause clause(text);

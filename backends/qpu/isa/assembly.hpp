@@ -1,5 +1,5 @@
 // Between text and machine code. The syntax is the instruction subset of vc4asm's, with `mov`,
-// `name:` labels, `#` comments and `.word` for a raw instruction.
+// `name:` labels, `#` comments and `.long` (or `.word`) for a raw instruction.
 #pragma once
 
 #include <cstdint>

@@ -121,7 +121,7 @@ std::string disassemble(std::uint64_t word) {
                            : in.signal == Signal::branch ? branch_text(in)
                                                          : load_text(in);
   // The syntax cannot spell reserved codes, or what other assemblers put in unused fields.
-  return assembles_to(text, word) ? text : fmt::format(".word {:#018x}  # {}", word, text);
+  return assembles_to(text, word) ? text : fmt::format(".long {:#018x}  # {}", word, text);
 }
 
 }  // namespace aesbench::qpu

@@ -69,6 +69,7 @@ inline constexpr std::uint8_t select_r5 = 5;
 inline constexpr std::uint8_t select_a = 6;
 inline constexpr std::uint8_t select_b = 7;
 
+inline constexpr std::uint8_t unpack_high_half = 2;
 inline constexpr std::uint8_t unpack_byte0 = 4;
 inline constexpr std::uint8_t rotate_by_r5 = 48;  // plus n: rotate by n lanes
 inline constexpr std::uint8_t branch_always = 15;

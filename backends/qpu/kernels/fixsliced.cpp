@@ -1,16 +1,13 @@
-// Bitsliced AES without ShiftRows (fixslicing: Adomnicai and Peyrin, 2020).
-//
-// Plane i holds bit i of 32 blocks: a lane is a column of 8 blocks, and its bytes are the rows.
-// Skipping ShiftRows leaves row r skewed by r * s columns, where s moves by one each round.
-// MixColumns follows the skew by rotating quads. r5 gives the amount, so one loop body serves all
-// four skews and the whole program fits the instruction cache.
+#include "qpu/kernels/fixsliced.hpp"
+
+#include <algorithm>
+
 #include "common/chain.hpp"
-#include "qpu/kernels/modes.hpp"
 
 namespace aesbench::qpu {
 namespace {
 
-constexpr unsigned planes = 8;
+constexpr unsigned planes = Fixsliced::planes;
 constexpr std::uint32_t low_bits = 0x01010101;
 constexpr unsigned round_key_bytes = planes * block_bytes;
 
@@ -18,9 +15,11 @@ constexpr unsigned round_key_bytes = planes * block_bytes;
 constexpr Register turn = ra(26);
 constexpr Register next_key = ra(25);
 constexpr Register key_step = rb(27);
-// For each plane, where this lane's word lies within a round key.
-constexpr Register key_offsets[planes] = {rb(22), ra(22), rb(23), ra(23),
-                                          rb(24), ra(24), rb(25), rb(26)};
+// The first planes of the next round key wait here, and the rest in the TMUs.
+constexpr Register held_key[] = {ra(18), ra(19), ra(20), ra(21)};
+static_assert(std::size(held_key) + lookups_in_flight == planes);
+// Long enough for a read that misses both caches.
+constexpr int key_latency = 17;
 
 bool is_inverse(Variant variant) {
   return common::uses_inverse_cipher(variant.cipher.mode, variant.direction);
@@ -57,14 +56,21 @@ Values transpose(Graph& graph, Values x) {
 // Keys are 128-byte aligned, so the mul ALU's bytewise addition never needs a carry.
 void request_key(Graph& graph, Value key) {
   const Value base = graph.assign(r5, graph.move(key));
-  for (const Register offset : key_offsets) {
-    graph.request(graph.apply(MulOp::v8adds, base, graph.read(offset)));
+  Values addresses;
+  for (const Register offset : Fixsliced::offsets) {
+    addresses.push_back(graph.apply(MulOp::v8adds, base, graph.read(offset)));
   }
+  const auto in_flight = addresses.begin() + std::size(held_key);
+  const Values held = graph.load({addresses.begin(), in_flight}, key_latency);
+  for (unsigned i = 0; i < held.size(); ++i) graph.assign(held_key[i], held[i]);
+  std::for_each(in_flight, addresses.end(), [&](Value address) { graph.request(address); });
   graph.assign(next_key, base + graph.read(key_step));
 }
 
 Values add_key(Graph& graph, Values state) {
-  for (Value& plane : state) plane = plane ^ graph.receive();
+  for (unsigned i = 0; i < planes; ++i) {
+    state[i] = state[i] ^ (i < std::size(held_key) ? graph.read(held_key[i]) : graph.receive());
+  }
   return state;
 }
 
@@ -74,37 +80,51 @@ Values times_two(Values x) {
   return x;
 }
 
+Values times_four(const Values& x) {
+  const Value both = x[6] ^ x[7];
+  return {x[6], both, x[0] ^ x[7], x[1] ^ x[6], x[2] ^ both, x[3] ^ x[7], x[4], x[5]};
+}
+
 Values sum(Values x, const Values& y) {
   for (unsigned i = 0; i < planes; ++i) x[i] = x[i] ^ y[i];
   return x;
 }
 
-// Each byte's neighbour `rows` further down its column, given r5 = rows * turn.
+// Each byte's neighbour one or two rows further down its column.
 Values below(Graph& graph, Values x, int rows) {
+  const Value amount = graph.read(turn);
+  graph.assign(r5, rows == 1 ? graph.move(amount) : graph.apply(MulOp::mul24, amount, rows));
   for (Value& plane : x) plane = graph.rotate_bits_right(graph.rotate_quads_by_r5(plane), 8 * rows);
   return x;
 }
 
 // From file A to file B.
-Instructions mix_columns(bool inverse) {
-  Graph graph;
+Instructions mix_columns() {
+  Graph graph(reg::scratch);
   const Values state = read_planes(graph, ra);
-  const Value amount = graph.read(turn);
-  graph.assign(r5, graph.move(amount));
   const Values next = below(graph, state, 1);
   const Values pairs = sum(state, next);
   const Values near = sum(times_two(pairs), next);
-  graph.assign(r5, graph.apply(MulOp::mul24, amount, 2));
-  Values mixed = sum(near, below(graph, pairs, 2));
-  // InvMixColumns is MixColumns times 4x^2 + 5.
-  if (inverse) mixed = sum(mixed, times_two(times_two(sum(mixed, below(graph, mixed, 2)))));
-  assign_planes(graph, rb, mixed);
+  assign_planes(graph, rb, sum(near, below(graph, pairs, 2)));
+  return schedule(graph, 60);
+}
+
+// For a column (a, b, c, d), the first row is (14a + 13c) + (11b + 9d). The second bracket is the
+// next row's 11a + 9c, so here too the planes are rotated only twice.
+Instructions inverse_mix_columns() {
+  Graph graph(reg::scratch);
+  const Values state = read_planes(graph, ra);
+  const Values opposites = sum(state, below(graph, state, 2));
+  const Values five_and_four = sum(state, times_four(opposites));
+  const Values eleven_and_nine = sum(times_two(five_and_four), opposites);
+  const Values fourteen_and_thirteen = sum(eleven_and_nine, five_and_four);
+  assign_planes(graph, rb, sum(fourteen_and_thirteen, below(graph, eleven_and_nine, 1)));
   return schedule(graph, 60);
 }
 
 // From file B to file A. It also asks for the next key and counts the round.
 Instructions add_key_and_substitute(bool inverse) {
-  Graph graph;
+  Graph graph(reg::scratch);
   Values state = add_key(graph, read_planes(graph, rb));
   request_key(graph, graph.read(next_key));
   graph.assign(turn,
@@ -124,71 +144,14 @@ struct Round {
 
 template <bool inverse>
 const Round& round_code() {
-  static const Round round{mix_columns(inverse), add_key_and_substitute(inverse)};
+  static const Round round{inverse ? inverse_mix_columns() : mix_columns(),
+                           add_key_and_substitute(inverse)};
   return round;
 }
 
-class Fixsliced final : public Core {
- public:
-  explicit Fixsliced(Variant variant) : variant_(variant) {}
-
-  void set_up(Listing& listing) const override {
-    listing.line("ldi {}, {}", key_step.name(), round_key_bytes);
-    for (const Register offset : key_offsets) {
-      listing.line("mov {}, r3", offset.name());
-      if (offset != key_offsets[planes - 1]) listing.line("sub r3, r3, -16");
-    }
-  }
-
-  void enter(Graph& graph, const Values& blocks) const override {
-    Values state = blocks;
-    // The skew must end at 0, so after 10 or 14 rounds it must start at 2.
-    if (first_turn(variant_) % 4 != 0) {
-      const Value even = graph.constant(0x00ff00ff), odd = graph.constant(0xff00ff00);
-      for (Value& x : state) {
-        const Value moved = graph.rotate_quads(graph.mask_bytes(x, odd), 2);
-        x = graph.merge_bytes(graph.mask_bytes(x, even), moved);
-      }
-    }
-    request_key(graph, graph.read(reg::keys));
-    graph.assign(turn, graph.constant(first_turn(variant_)));
-    if (variant_.serial()) {
-      // A lone block lives in bit 0 of each byte, and the other bits may hold anything.
-      for (int i = 1; i < int{planes}; ++i) state.push_back(graph.apply(AddOp::shr, state[0], i));
-    } else {
-      state = transpose(graph, state);
-    }
-    assign_planes(graph, rb, state);
-  }
-
-  void rounds(Listing& listing, const Instructions& head, Instruction next) const override {
-    const Round& round = is_inverse(variant_) ? round_code<true>() : round_code<false>();
-    listing.block(head, {round.substitute.front()}, "brr -, substitute");
-    listing.label("mix");
-    listing.block(round.mix, {round.substitute.front()});
-    listing.label("substitute");
-    listing.block(round.substitute, {round.mix.front(), next}, "brr.anynz -, mix");
-    listing.label("output");
-  }
-
-  Values leave(Graph& graph) const override {
-    const Values state = add_key(graph, read_planes(graph, ra));
-    if (!variant_.serial()) return transpose(graph, state);
-    const Value mask = graph.constant(low_bits);
-    Value block = state[0] & mask;
-    for (int i = 1; i < int{planes}; ++i)
-      block = block ^ graph.apply(AddOp::shl, state[i] & mask, i);
-    return {block};
-  }
-
-  int slack() const override { return 40; }
-
- private:
-  Variant variant_;
-};
-
 std::string source(Variant variant) {
-  return program_source(Fixsliced(variant), variant, variant.serial() ? 1 : planes);
+  return program_source(Fixsliced(variant, variant.serial()), variant,
+                        variant.serial() ? 1 : planes);
 }
 
 // Round, plane, column; skewed as the state is, and carrying the S-box's constant.
@@ -214,12 +177,66 @@ Words keys(const common::RoundKeys& forward, Variant variant) {
 
 }  // namespace
 
+void Fixsliced::set_up(Listing& listing) const {
+  listing.line("ldi {}, {}", key_step.name(), round_key_bytes);
+  for (const Register offset : offsets) {
+    listing.line("mov {}, r3", offset.name());
+    if (offset != offsets[planes - 1]) listing.line("sub r3, r3, -16");
+  }
+}
+
+void Fixsliced::enter(Graph& graph, const Values& blocks) const {
+  Values state = blocks;
+  // The skew must end at 0, so after 10 or 14 rounds it must start at 2.
+  if (first_turn(variant_) % 4 != 0) {
+    const Value even = graph.constant(0x00ff00ff), odd = graph.constant(0xff00ff00);
+    for (Value& x : state) {
+      const Value moved = graph.rotate_quads(graph.mask_bytes(x, odd), 2);
+      x = graph.merge_bytes(graph.mask_bytes(x, even), moved);
+    }
+  }
+  request_key(graph, graph.read(reg::keys));
+  graph.assign(turn, graph.constant(first_turn(variant_)));
+  if (lone_block_) {
+    // A lone block lives in bit 0 of each byte, and the other bits may hold anything.
+    for (int i = 1; i < int{planes}; ++i) state.push_back(graph.apply(AddOp::shr, state[0], i));
+  } else {
+    state = transpose(graph, state);
+  }
+  assign_planes(graph, rb, state);
+}
+
+void Fixsliced::rounds(Listing& listing, const Instructions& head, Instruction next) const {
+  const Round& round = is_inverse(variant_) ? round_code<true>() : round_code<false>();
+  listing.block(head, {round.substitute.front()}, {{"brr", "substitute"}});
+  listing.label("mix");
+  listing.block(round.mix, {round.substitute.front()});
+  listing.label("substitute");
+  listing.block(round.substitute, {round.mix.front(), next}, {{"brr.anynz", "mix"}});
+  listing.label("output");
+}
+
+Values Fixsliced::leave(Graph& graph) const {
+  const Values state = add_key(graph, read_planes(graph, ra));
+  if (!lone_block_) return transpose(graph, state);
+  const Value mask = graph.constant(low_bits);
+  Value block = state[0] & mask;
+  for (int i = 1; i < int{planes}; ++i) block = block ^ graph.apply(AddOp::shl, state[i] & mask, i);
+  return {block};
+}
+
+Values Fixsliced::leave_masked(Graph& graph, Value kept) {
+  Values state = add_key(graph, read_planes(graph, ra));
+  for (Value& plane : state) plane = plane & kept;
+  return transpose(graph, state);
+}
+
 const Design fixsliced_design = {
     .source = source,
     .keys = keys,
     .table = [](Variant) { return Words{}; },
     .pass_bytes = planes * vector_bytes,
-    .round_slots = [](Variant variant) { return is_inverse(variant) ? 260U : 200U; },
+    .round_slots = [](Variant variant) { return is_inverse(variant) ? 230U : 200U; },
     .overlaps_copies = true,
 };
 

@@ -79,13 +79,35 @@ Value Graph::byte_times_four(Value x, unsigned byte) {
   return offset;
 }
 
+// The unpacker copies the sign, so the mask must lie in the low 16 bits.
+Value Graph::high_half(Value x, Value mask) {
+  const Value masked = x & mask;
+  nodes_[masked.node].unpack = unpack_high_half;
+  return masked;
+}
+
+Values Graph::reverse_bytes(Values words) {
+  const Value even = constant(0x00ff00ff), odd = constant(0xff00ff00);
+  for (Value& word : words) {
+    const Value low = rotate_bits_right(mask_bytes(word, odd), 24);
+    const Value high = rotate_bits_right(mask_bytes(word, even), 8);
+    word = merge_bytes(low, high);
+  }
+  return words;
+}
+
 Value Graph::setting_flags(Value x) {
   nodes_[x.node].sets_flags = true;
   return x;
 }
 
 void Graph::request(Value addresses) {
-  if (nodes_[addresses.node].home.bank != Bank::undecided) addresses = move(addresses);
+  // What goes straight to a TMU cannot be read back.
+  const bool has_readers = std::ranges::any_of(nodes_, [&](const Node& node) {
+    return std::ranges::count(node.sources, addresses.node) != 0;
+  });
+  if (has_readers || nodes_[addresses.node].home.bank != Bank::undecided)
+    addresses = move(addresses);
   nodes_[addresses.node].home = {Bank::peripheral,
                                  requests_++ % 2 == 0 ? address::tmu0 : address::tmu1};
   follow(last_tmu_access_, addresses.node, 1);
@@ -95,6 +117,17 @@ Value Graph::receive(int distance) {
   const Value result = add({.kind = Node::Kind::receive, .number = receipts_++ % 2});
   follow(last_tmu_access_, result.node, distance);
   return assign(r4, result);
+}
+
+Values Graph::load(const Values& addresses, int distance) {
+  Values words;
+  for (std::size_t first = 0; first < addresses.size(); first += lookups_in_flight) {
+    const std::size_t end = std::min<std::size_t>(first + lookups_in_flight, addresses.size());
+    for (std::size_t i = first; i < end; ++i) request(addresses[i]);
+    for (std::size_t i = first; i < end; ++i)
+      words.push_back(move(receive(i == first ? distance : 1)));
+  }
+  return words;
 }
 
 }  // namespace aesbench::qpu

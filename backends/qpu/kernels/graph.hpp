@@ -31,9 +31,9 @@ constexpr Register ra(unsigned index) { return {Bank::a, static_cast<std::uint8_
 constexpr Register rb(unsigned index) { return {Bank::b, static_cast<std::uint8_t>(index)}; }
 inline constexpr Register r4{Bank::accumulator, select_r4}, r5{Bank::accumulator, select_r5};
 
-// The scheduler may use file registers below this for temporaries, while they hold nothing that
-// the graph reads or assigns. The others last from one graph to the next.
-inline constexpr unsigned scratch_registers = 22;
+// Broadcom allows four on each TMU, but no code known to run on boards keeps more than four on one
+// and two on the other. Ours keep two on each.
+inline constexpr unsigned lookups_in_flight = 4;
 
 class Graph;
 
@@ -68,10 +68,13 @@ struct Node {
 
 class Graph {
  public:
-  Graph() = default;
+  // The scheduler may use the registers of each file below `scratch` for temporaries, while they
+  // hold nothing that the graph reads or assigns. The others last from one graph to the next.
+  explicit Graph(unsigned scratch) : scratch_(scratch) {}
   Graph(const Graph&) = delete;
 
   const std::vector<Node>& nodes() const { return nodes_; }
+  unsigned scratch() const { return scratch_; }
 
   Value read(Register from);
   // Makes `to` the home of `value`. Whatever reads its old contents must already be in the graph.
@@ -95,18 +98,26 @@ class Graph {
   Value rotate_quads(Value x, unsigned upward);
   Value rotate_quads_by_r5(Value x);
   Value byte_times_four(Value x, unsigned byte);
+  Value high_half(Value x, Value mask);
+  Values reverse_bytes(Values words);
   Value setting_flags(Value x);
 
   // Lookups keep their order, and take the two TMUs in turn, from TMU0 in every graph.
+  // Whatever else reads the addresses must already be in the graph.
   void request(Value addresses);
   // `distance` is the least number of instructions since the previous TMU access.
   Value receive(int distance = 1);
+  // With none outstanding: the next is on TMU0, as the next graph's first will be.
+  void restart_lookups() { requests_ = receipts_ = 0; }
+  // Both, a few at a time. Each batch gets `distance` instructions to arrive.
+  Values load(const Values& addresses, int distance = 1);
 
  private:
   Value add(Node node);
   Value either(AddOp add_op, MulOp mul_op, Value x, Value y);
   void follow(int& previous, int node, int distance);
 
+  unsigned scratch_;
   std::vector<Node> nodes_;
   std::map<Register, int> contents_;
   int last_tmu_access_ = -1, last_uniform_read_ = -1;

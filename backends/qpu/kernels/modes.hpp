@@ -8,8 +8,10 @@
 
 namespace aesbench::qpu {
 
-// Registers from 22 up that this header does not name belong to the core.
+// Registers from 18 up in file A, and 22 up in B, that this header does not name belong to the
+// core.
 namespace reg {
+inline constexpr unsigned scratch = 16;
 inline constexpr Register job = ra(31), jobs = rb(31), passes = ra(30), stride = rb(30);
 inline constexpr Register input = ra(29), output = rb(29), keys = ra(28);
 // CBC's last ciphertext, or CTR's counters with their bytes in arithmetic order.
@@ -28,7 +30,7 @@ class Core {
   // Writes the code from `head`, which ends with enter(), to just before `next`.
   virtual void rounds(Listing& listing, const Instructions& head, Instruction next) const = 0;
   virtual Values leave(Graph& graph) const = 0;
-  // How many instructions of leave() can hide a read from memory.
+  // How many instructions of leave() can hide each batch of reads from memory.
   virtual int slack() const = 0;
 };
 

@@ -11,7 +11,8 @@ namespace {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Graph& graph) : nodes_(graph.nodes()), readers_(nodes_.size()) {
+  explicit Scheduler(const Graph& graph)
+      : graph_(graph), nodes_(graph.nodes()), readers_(nodes_.size()) {
     for (int node = 0; node < size(); ++node) {
       const auto [x, y] = nodes_[node].sources;
       if (x >= 0) readers_[x].push_back(node);
@@ -38,15 +39,19 @@ class Scheduler {
     return height;
   }
 
-  std::optional<Instructions> attempt(const std::vector<int>& priority, int longest) const {
-    Timetable table(nodes_, readers_);
+  std::optional<Instructions> attempt(const std::vector<int>& priority, int longest,
+                                      std::size_t window) const {
+    Timetable table(graph_, readers_);
     std::vector<int> waiting;
     for (int node = 0; node < size(); ++node) {
       if (!table.placed(node)) waiting.push_back(node);
     }
-    std::ranges::stable_sort(waiting, std::greater{}, [&](int node) { return priority[node]; });
     for (; table.now() < longest; table.next_instruction()) {
-      fill_instruction(table, waiting);
+      std::vector<int> candidates = waiting;
+      candidates.resize(std::min(window, waiting.size()));
+      std::ranges::stable_sort(candidates, std::greater{},
+                               [&](int node) { return priority[node]; });
+      fill_instruction(table, candidates);
       std::erase_if(waiting, [&](int node) { return table.placed(node); });
       if (waiting.empty()) return table.instructions();
     }
@@ -57,17 +62,16 @@ class Scheduler {
 
  private:
   // Loads of constants count as the add ALU's, and TMU signals as the mul ALU's.
-  bool suits(int node, Unit unit) const {
+  bool suits(int node, Alu alu) const {
     const Node& candidate = nodes_[node];
-    return unit == Unit::add
+    return alu == Alu::add
                ? candidate.add_op != AddOp::nop || candidate.kind == Node::Kind::constant
                : candidate.mul_op != MulOp::nop || candidate.kind == Node::Kind::receive;
   }
 
-  bool place_first(Timetable& table, const std::vector<int>& waiting, Unit unit) const {
+  bool place_first(Timetable& table, const std::vector<int>& waiting, Alu alu) const {
     return std::ranges::any_of(waiting, [&](int node) {
-      return suits(node, unit) && !table.placed(node) && table.ready(node) &&
-             table.place(node, unit);
+      return suits(node, alu) && !table.placed(node) && table.ready(node) && table.place(node, alu);
     });
   }
 
@@ -75,28 +79,29 @@ class Scheduler {
   void fill_instruction(Timetable& table, const std::vector<int>& waiting) const {
     int tries = 3;
     for (const int node : waiting) {
-      if (!suits(node, Unit::mul) || !table.ready(node)) continue;
+      if (!suits(node, Alu::mul) || !table.ready(node)) continue;
       Timetable trial = table;
-      if (!trial.place(node, Unit::mul)) continue;
-      if (place_first(trial, waiting, Unit::add)) {
+      if (!trial.place(node, Alu::mul)) continue;
+      if (place_first(trial, waiting, Alu::add)) {
         table = trial;
-        place_first(table, waiting, Unit::mul);
+        place_first(table, waiting, Alu::mul);
         return;
       }
       if (--tries == 0) break;
     }
-    place_first(table, waiting, Unit::add);
-    while (place_first(table, waiting, Unit::mul)) {
+    place_first(table, waiting, Alu::add);
+    while (place_first(table, waiting, Alu::mul)) {
     }
   }
 
+  const Graph& graph_;
   const std::vector<Node>& nodes_;
   Timetable::Readers readers_;
 };
 
 }  // namespace
 
-Instructions schedule(const Graph& graph, int attempts) {
+Instructions schedule(const Graph& graph, int attempts, std::size_t window) {
   constexpr int scale = 16, most_attempts = 1000;
   const Scheduler scheduler(graph);
   const std::vector<int> heights = scheduler.heights();
@@ -112,7 +117,7 @@ Instructions schedule(const Graph& graph, int attempts) {
           scale * heights[node] - order_weight * node + static_cast<int>(random() % jitter);
     }
     const int longest = best ? static_cast<int>(best->size()) - 1 : 3 * scheduler.size() + 32;
-    if (auto code = scheduler.attempt(priority, longest)) best = std::move(code);
+    if (auto code = scheduler.attempt(priority, longest, window)) best = std::move(code);
   }
   if (!best) throw std::logic_error("a QPU graph needs more registers than there are");
   return *best;

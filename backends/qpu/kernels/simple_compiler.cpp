@@ -31,7 +31,7 @@ class Emitter {
     auto& sources = statement.sources;
     if (statement.operation == "label") return listing_.label(fmt::format("l{}", statement.label));
     if (statement.label >= 0) {
-      line(fmt::format("{} -, l{}", statement.operation, statement.label));
+      line(fmt::format("{} -, r:l{}", statement.operation, statement.label));
       for (unsigned i = 0; i < branch_delay_slots; ++i) line("nop");
       return;
     }

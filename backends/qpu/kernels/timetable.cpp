@@ -5,7 +5,7 @@
 namespace aesbench::qpu {
 namespace {
 
-constexpr int side(Unit unit) { return static_cast<int>(unit); }
+constexpr int side(Alu alu) { return static_cast<int>(alu); }
 constexpr Register file(Bank bank) { return {bank, 0}; }
 constexpr Register accumulator(int index) {
   return {Bank::accumulator, static_cast<std::uint8_t>(index)};
@@ -13,14 +13,19 @@ constexpr Register accumulator(int index) {
 
 // The address space that a write must go through, if only one will do.
 Bank write_space(Register where) {
-  if (where == r5) return Bank::b;
+  if (where == r5) return Bank::a;  // so that each quad keeps its own value
   return where.in_file() ? where.bank : Bank::undecided;
 }
 
 }  // namespace
 
-Timetable::Timetable(const std::vector<Node>& nodes, const Readers& readers)
-    : nodes_(&nodes), readers_(&readers), values_(nodes.size()), rows_(1) {
+Timetable::Timetable(const Graph& graph, const Readers& readers)
+    : nodes_(&graph.nodes()),
+      readers_(&readers),
+      scratch_(graph.scratch()),
+      values_(nodes_->size()),
+      rows_(1) {
+  const std::vector<Node>& nodes = *nodes_;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     values_[i] = {.row = nodes[i].kind == Node::Kind::input ? before_start : unplaced,
                   .reads_left = static_cast<int>(readers[i].size()),
@@ -54,8 +59,8 @@ bool Timetable::readable(int written, Register where, int row) const {
   return written + (where.in_file() ? 2 : 1) <= row;
 }
 
-bool Timetable::may_write(int row, Unit unit, Register where) const {
-  const int partner = rows_[row].results[1 - side(unit)];
+bool Timetable::may_write(int row, Alu alu, Register where) const {
+  const int partner = rows_[row].results[1 - side(alu)];
   return partner == none || write_space(where) == Bank::undecided ||
          write_space(where) != write_space(values_[partner].where);
 }
@@ -65,8 +70,8 @@ bool Timetable::accumulator_free(int index, int from_row) const {
                       [&](const Row& row) { return (row.kept >> index & 1) != 0; });
 }
 
-Unit Timetable::unit_of(int value) const {
-  return rows_[values_[value].row].results[0] == value ? Unit::add : Unit::mul;
+Alu Timetable::alu_of(int value) const {
+  return rows_[values_[value].row].results[0] == value ? Alu::add : Alu::mul;
 }
 
 // How many of the value's readers would need a copy if it lived in `bank`.
@@ -75,7 +80,9 @@ int Timetable::clashes(int value, Bank bank) const {
   for (const int reader : (*readers_)[value]) {
     const Node& node = (*nodes_)[reader];
     const int other = node.sources[node.sources[0] == value ? 1 : 0];
-    if (other == none || node.needs_file_a()) {
+    if (node.unpack != 0 && node.sources[0] != value) {
+      count += bank == Bank::a ? 1 : 0;
+    } else if (other == none || node.needs_file_a()) {
       count += bank == Bank::b ? 1 : 0;
     } else {
       count += values_[other].where.bank == bank ? 1 : 0;
@@ -91,7 +98,7 @@ void Timetable::add_direct_routes(int value, std::vector<Route>& routes) const {
     return;
   }
   for (const Bank bank : {Bank::a, Bank::b}) {
-    if (readable(held.row, file(bank), now()) && may_write(held.row, unit_of(value), file(bank))) {
+    if (readable(held.row, file(bank), now()) && may_write(held.row, alu_of(value), file(bank))) {
       routes.push_back({3 + 2 * clashes(value, bank), file(bank)});
     }
   }
@@ -114,18 +121,18 @@ void Timetable::add_copy_routes(int value, std::vector<Route>& routes) const {
                                    accumulator(0), file(Bank::a),  file(Bank::b)};
   for (int row = now() - 1; row >= std::max(0, now() - reach); --row) {
     Row trial = rows_[row];
-    const Unit unit = trial.results[side(Unit::mul)] == none ? Unit::mul : Unit::add;
-    const int other = trial.results[1 - side(unit)];
+    const Alu alu = trial.results[side(Alu::mul)] == none ? Alu::mul : Alu::add;
+    const int other = trial.results[1 - side(alu)];
     const bool loads_constant = other != none && other < static_cast<int>(nodes_->size()) &&
                                 (*nodes_)[other].kind == Node::Kind::constant;
-    if (trial.results[side(unit)] != none || loads_constant ||
+    if (trial.results[side(alu)] != none || loads_constant ||
         !readable(held.row, held.where, row) || !read_through_port(trial, value, held.where, 0)) {
       continue;
     }
     std::erase_if(targets, [&](Register target) {
-      if (!readable(row, target, now()) || !may_write(row, unit, target)) return false;
+      if (!readable(row, target, now()) || !may_write(row, alu, target)) return false;
       if (target.in_file() || accumulator_free(target.index, row)) {
-        routes.push_back({target.in_file() ? 6 : 5, target, row, unit});
+        routes.push_back({target.in_file() ? 6 : 5, target, row, alu});
       }
       return true;
     });
@@ -137,6 +144,7 @@ std::vector<Timetable::Route> Timetable::routes_for(const Node& node, int value)
   std::vector<Route> routes;
   add_direct_routes(value, routes);
   add_copy_routes(value, routes);
+  if (value != node.sources[0]) return routes;
   // A rotation stays within quads if its operand is in file A, or in r4 and not just written.
   const bool r4_will_do = node.unpack == 0 && values_[value].row + 2 <= now();
   std::erase_if(routes, [&](const Route& route) {
@@ -152,7 +160,7 @@ int Timetable::follow_route(int value, const Route& route) {
     read_through_port(row, value, values_[value].where, 0);
     values_[value].last_read = std::max(values_[value].last_read, route.copy_row);
     values_.push_back({.row = route.copy_row, .operands = {value, value}});
-    value = row.results[side(route.copy_unit)] = static_cast<int>(values_.size()) - 1;
+    value = row.results[side(route.copy_alu)] = static_cast<int>(values_.size()) - 1;
   }
   Held& held = values_[value];
   if (held.where.bank == Bank::undecided && route.where.bank == Bank::accumulator) {
@@ -196,19 +204,19 @@ bool Timetable::route_operands(int node, Row& row) {
   return true;
 }
 
-bool Timetable::place(int node, Unit unit) {
+bool Timetable::place(int node, Alu alu) {
   const Node& wanted = (*nodes_)[node];
   Row row = rows_.back();
-  const int on_add = row.results[side(Unit::add)];
+  const int on_add = row.results[side(Alu::add)];
   if (on_add != none && (*nodes_)[on_add].kind == Node::Kind::constant) return false;
   if (wanted.kind == Node::Kind::receive) {
     if (row.receive != none || row.uses_immediate()) return false;
     row.receive = node;
   } else if (wanted.kind == Node::Kind::constant) {
     if (row.results != std::array{none, none} || row.receive != none) return false;
-    row.results[side(Unit::add)] = node;
+    row.results[side(Alu::add)] = node;
   } else {
-    if (row.results[side(unit)] != none || !may_write(now(), unit, wanted.home)) return false;
+    if (row.results[side(alu)] != none || !may_write(now(), alu, wanted.home)) return false;
     if (wanted.number && row.number.value_or(*wanted.number) != *wanted.number) return false;
     if (wanted.number) row.number = wanted.number;
     if (wanted.rotation != 0) row.rotation = wanted.rotation;
@@ -218,7 +226,7 @@ bool Timetable::place(int node, Unit unit) {
       return false;
     }
     if (!route_operands(node, row)) return false;
-    row.results[side(unit)] = node;
+    row.results[side(alu)] = node;
   }
   rows_.back() = row;
   values_[node].row = now();
@@ -262,7 +270,7 @@ bool Timetable::number_registers(std::vector<Held>& values) const {
       return held->row < end_of(*other) && other->row < end_of(*held);
     };
     while (std::ranges::any_of(tenants[held->where], overlaps)) {
-      if (++held->where.index == scratch_registers) return false;
+      if (++held->where.index == scratch_) return false;
     }
     tenants[held->where].push_back(held);
   }
@@ -279,14 +287,14 @@ Instruction Timetable::encode_row(const Row& row, const std::vector<Held>& value
     return where.bank == Bank::a ? select_a : select_b;
   };
   const Node copy{.add_op = AddOp::bit_or, .mul_op = MulOp::v8min};
-  const auto fill = [&](auto& slot, Unit unit, auto Node::*opcode) {
-    const int value = row.results[side(unit)];
+  const auto fill = [&](auto& slot, Alu alu, auto Node::*opcode) {
+    const int value = row.results[side(alu)];
     if (value == none) return;
     const Node& node = value < static_cast<int>(nodes_->size()) ? (*nodes_)[value] : copy;
     const Register where = values[value].where;
     slot.condition = Condition::always;
     slot.write = where.index + (where.bank == Bank::accumulator ? address::r0 : 0);
-    if (write_space(where) == (unit == Unit::add ? Bank::b : Bank::a)) out.swap = true;
+    if (write_space(where) == (alu == Alu::add ? Bank::b : Bank::a)) out.swap = true;
     out.set_flags |= node.sets_flags;
     if (node.kind == Node::Kind::constant) {
       out.signal = Signal::load_immediate;
@@ -297,8 +305,8 @@ Instruction Timetable::encode_row(const Row& row, const std::vector<Held>& value
     slot.x = selector(values[value].operands[0]);
     slot.y = selector(values[value].operands[1]);
   };
-  fill(out.add, Unit::add, &Node::add_op);
-  fill(out.mul, Unit::mul, &Node::mul_op);
+  fill(out.add, Alu::add, &Node::add_op);
+  fill(out.mul, Alu::mul, &Node::mul_op);
   out.unpack = row.unpack;
   if (row.uses_immediate()) {
     out.signal = Signal::small_immediate;

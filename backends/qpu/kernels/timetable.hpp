@@ -12,20 +12,20 @@
 
 namespace aesbench::qpu {
 
-enum class Unit : std::uint8_t { add, mul };
+enum class Alu : std::uint8_t { add, mul };
 
 class Timetable {
  public:
   // For each node, the nodes that read it.
   using Readers = std::vector<std::vector<int>>;
 
-  Timetable(const std::vector<Node>& nodes, const Readers& readers);
+  Timetable(const Graph& graph, const Readers& readers);
 
   int now() const { return static_cast<int>(rows_.size()) - 1; }
   bool placed(int node) const { return values_[node].row != unplaced; }
   bool ready(int node) const;
   // Puts the node in the current instruction, if it fits.
-  bool place(int node, Unit unit);
+  bool place(int node, Alu alu);
   void next_instruction();
 
   // Numbers the file registers. Empty if they run out.
@@ -45,7 +45,7 @@ class Timetable {
   };
 
   struct Row {
-    std::array<int, 2> results = {none, none};  // by unit
+    std::array<int, 2> results = {none, none};  // by alu
     std::array<int, 2> ports = {none, none};    // what A and B read
     int receive = none;
     std::optional<std::int32_t> number = {};
@@ -61,15 +61,15 @@ class Timetable {
     int cost = 0;
     Register where = {};
     int copy_row = none;
-    Unit copy_unit = Unit::mul;
+    Alu copy_alu = Alu::mul;
   };
 
   static bool read_through_port(Row& row, int value, Register where, std::uint8_t unpack);
   bool readable(int written, Register where, int row) const;
-  bool may_write(int row, Unit unit, Register where) const;
+  bool may_write(int row, Alu alu, Register where) const;
   bool accumulator_free(int index, int from_row) const;
   int clashes(int value, Bank bank) const;
-  Unit unit_of(int value) const;
+  Alu alu_of(int value) const;
   void add_direct_routes(int value, std::vector<Route>& routes) const;
   void add_copy_routes(int value, std::vector<Route>& routes) const;
   std::vector<Route> routes_for(const Node& node, int value) const;
@@ -80,6 +80,7 @@ class Timetable {
 
   const std::vector<Node>* nodes_;
   const Readers* readers_;
+  unsigned scratch_;
   std::vector<Held> values_;
   std::vector<Row> rows_;
   std::array<int, 4> accumulators_ = {none, none, none, none};

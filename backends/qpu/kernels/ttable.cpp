@@ -7,7 +7,6 @@ namespace aesbench::qpu {
 namespace {
 
 constexpr unsigned parallel_vectors = 4;
-constexpr unsigned lookups_in_flight = 8;
 
 constexpr Register rounds_left = ra(26), tables = rb(27), all_ones = rb(26);
 constexpr Register column_masks[] = {rb(22), rb(23), rb(24), rb(25)};
@@ -59,7 +58,7 @@ class TTable final : public Core {
     const Instructions body = round();
     listing.block(head, {body.front()});
     listing.label("round");
-    listing.block(body, {body.front()}, "brr.anynz -, round");
+    listing.block(body, {body.front()}, {{"brr.anynz", "round"}});
     listing.label("output");
     listing.line("mov unif_addr, {}", reg::keys.name());
   }
@@ -74,7 +73,7 @@ class TTable final : public Core {
 
  private:
   Instructions round() const {
-    Graph graph;
+    Graph graph(reg::scratch);
     graph.assign(rounds_left,
                  graph.setting_flags(graph.apply(AddOp::sub, graph.read(rounds_left), 1)));
     const Value table = graph.read(current_table);

@@ -4,14 +4,18 @@
 
 #include <csignal>
 
+#include "qpu/board/wide_copy.hpp"
 #include "qpu/design.hpp"
+#include "qpu/tests/burst_support.hpp"
 #include "qpu/tests/fake_firmware.hpp"
-#include "qpu/tests/support.hpp"
 
 namespace aesbench::qpu::test {
 namespace {
 
-using Message = FakeFirmware::Message;
+using Property = FakeFirmware::Message;
+
+constexpr const char* v3d_status = "proc/device-tree/soc/v3d@7ec00000/status";
+const Options by_registers = {{"launch", "registers"}, {"qpus", "2"}};
 
 struct Pi {
   std::shared_ptr<FakeFirmware> firmware;
@@ -28,9 +32,9 @@ struct Pi {
     const auto backend = make_backend_on(firmware);
     return checked_run(*backend, request_for(*backend, kernel, options), bytes);
   }
-  std::unique_ptr<Context> open() const {
+  std::unique_ptr<Context> open(const Options& options = {}) const {
     const auto backend = make_backend_on(firmware);
-    return backend->open(request_for(*backend, "fixsliced"), random_data(16, 1));
+    return backend->open(request_for(*backend, "fixsliced", options), random_data(16, 1));
   }
 };
 
@@ -39,13 +43,13 @@ TEST(Board, SendsTheDocumentedWords) {
   const Device device = pi.probe();
   EXPECT_EQ(device.timing, Timing::measured);
   EXPECT_EQ(device.name, "Fake Pi, VideoCore IV");
-  const std::vector<Message> expected = {
+  const std::vector<Property> expected = {
       {28, 0, 0x30012, 4, 4, 1, 0}, {36, 0, 0x3000c, 12, 12, 4096, 4096, 4, 0},
       {28, 0, 0x3000d, 4, 4, 1, 0}, {28, 0, 0x3000e, 4, 4, 1, 0},
       {28, 0, 0x3000f, 4, 4, 1, 0}, {28, 0, 0x30012, 4, 4, 0, 0}};
   EXPECT_EQ(pi.firmware->messages, expected);
   pi.run(8192);
-  const Message launch = {40, 0, 0x30011, 16, 16, 12, 0xde000000, 0, 900, 0};
+  const Property launch = {40, 0, 0x30011, 16, 16, 12, 0xde000000, 0, 900, 0};
   EXPECT_NE(std::ranges::count(pi.firmware->messages, launch), 0);
 }
 
@@ -96,11 +100,13 @@ TEST(Board, SaysWhyItIsBlockedAndLeavesNothing) {
       {[](F f) { f.mailbox_error = ENOENT; }, "Raspberry Pi's own kernel"},
       {[](F f) { f.memory_error = EACCES; }, "root"},
       {[](F f) { f.map_error = EPERM; }, "lockdown"},
-      {[](F f) { f.put("sys/module/vc4/x", ""); }, "vc4-kms-v3d"},
+      {[](F f) { f.put(v3d_status, std::string("okay\0", 5)); }, "device tree"},
+      {[](F f) { std::filesystem::remove(f.root() / v3d_status); }, "vc4-kms-v3d"},
       {[](F f) { f.answers[0x30012] = 1; }, "gpu_mem"},
       {[](F f) { f.unknown_tag = 0x30012; }, "gpu_mem"},
       {[](F f) { f.refused_tag = 0x30012; }, "gpu_mem"},
-      {[](F f) { f.ioctl_errors[0x30012] = EINVAL; }, "32-bit program"},
+      {[](F f) { f.ioctl_errors[0x30012] = ENOTTY; }, "32-bit program"},
+      {[](F f) { f.ioctl_errors[0x30012] = EINVAL; }, "would not enable"},
       {[](F f) { f.answers[0x3000c] = 0; }, "cannot spare"},
       {[](F f) { f.unknown_tag = 0x3000c; }, "cannot spare"},
       {[](F f) { f.answers[0x3000d] = 0; }, "cannot spare"}};
@@ -111,6 +117,102 @@ TEST(Board, SaysWhyItIsBlockedAndLeavesNothing) {
     EXPECT_TRUE(pi.firmware->clean()) << words;
     EXPECT_EQ(pi.probe({{"device", "emulator"}}).timing, Timing::simulated);
   }
+}
+
+TEST(Board, AVc4ModuleThatDoesNotOwnV3dIsNoObstacle) {
+  const Pi pi;
+  pi.firmware->put("sys/module/vc4/x", "");
+  EXPECT_EQ(pi.probe().timing, Timing::measured);
+}
+
+TEST(Board, CopiesAnyLengthAtAnyAlignmentAndTouchesNothingElse) {
+  const Data source = random_data(200, 1);
+  for (std::size_t word = 0; word < 9; ++word) {
+    for (std::size_t bytes = 0; bytes < 140; ++bytes) {
+      const std::size_t shift = (word + bytes / 3) % 5;
+      alignas(wide_bytes) std::array<std::uint32_t, 64> mapped;
+      mapped.fill(~0U);
+      copy_to_gpu(&mapped[word], Bytes(source).subspan(shift, bytes));
+      Data expected(sizeof mapped, 0xff);
+      std::fill_n(&expected[4 * word], round_up(bytes, 4), 0);
+      std::copy_n(&source[shift], bytes, &expected[4 * word]);
+      ASSERT_TRUE(std::ranges::equal(bytes_of(mapped), expected)) << word << ' ' << bytes;
+
+      Data back(200), wanted(200);
+      copy_from_gpu(std::span(back).subspan(shift, bytes), &mapped[word]);
+      std::copy_n(&source[shift], bytes, &wanted[shift]);
+      ASSERT_EQ(back, wanted) << word << ' ' << bytes;
+    }
+  }
+}
+
+TEST(Board, RunsBurstsByEitherLaunch) {
+  const Pi pi;
+  const auto on_pi = make_backend_on(pi.firmware);
+  const std::vector<Shape> shapes = {{9008, 1}, {48}, {20000, 2, 33, 7}};
+  for (const char* launch : {"registers", "mailbox"}) {
+    for (const Mode mode : {Mode::xts, Mode::gcm}) {
+      const Options options = {{"launch", launch}, {"qpus", "1"}};
+      const Cost cost =
+          checked_burst(*on_pi, request_for(*on_pi, "fixsliced", options, {mode, 128}), shapes);
+      EXPECT_GT(counter(cost, "copy_in_mbps"), 0);
+      EXPECT_GT(counter(cost, "copy_out_mbps"), 0);
+    }
+  }
+  EXPECT_TRUE(pi.firmware->clean());
+}
+
+TEST(Board, TheRegistersLaunchWithoutTheFirmware) {
+  const Pi pi;
+  EXPECT_EQ(counter(pi.run(20000, by_registers), "execute_clocks"),
+            counter(checked_run(backend(), emulated("fixsliced", by_registers), 20000),
+                    "execute_clocks"));
+  for (const Property& message : pi.firmware->messages) EXPECT_NE(message[2], 0x30011);
+  pi.firmware->put("proc/device-tree/soc/ranges", "");
+  expect_error<Unavailable>([&] { pi.probe(by_registers); }, "qpu.launch=mailbox");
+  pi.run();
+}
+
+TEST(Board, AMissingFlushGivesWrongBytes) {
+  for (const unsigned cache_control : {0x020, 0x024}) {
+    const Pi pi;
+    const auto context = pi.open(by_registers);
+    const auto encrypted = [&](std::uint8_t filling) {
+      Data data(16, filling);
+      context->process(data.data(), data.data(), data.size());
+      return data;
+    };
+    const Data of_ones = encrypted(1), of_twos = encrypted(2);
+    EXPECT_NE(of_ones, of_twos);
+    pi.firmware->dead_register = cache_control;
+    EXPECT_EQ(encrypted(1), of_twos);
+  }
+}
+
+TEST(Board, ATimeoutInTheRegistersIsMendedByCyclingThePower) {
+  const Pi pi;
+  auto context = pi.open(by_registers);
+  Data before(16), data(16);
+  const Cost first = context->profile(data.data(), before.data(), 16);
+  pi.firmware->stuck = true;
+  expect_error<DeviceError>([&] { context->process(data.data(), data.data(), 16); }, "reset");
+  const Cost again = context->profile(data.data(), data.data(), 16);
+  EXPECT_EQ(data, before);
+  EXPECT_EQ(counter(again, "execute_clocks"), counter(first, "execute_clocks"));
+  context.reset();
+  EXPECT_TRUE(pi.firmware->clean());
+}
+
+TEST(Board, IfThePowerStaysOnATimeoutIsFinal) {
+  const Pi pi;
+  auto context = pi.open(by_registers);
+  pi.firmware->stuck = pi.firmware->power_stays_on = true;
+  Data data(16);
+  expect_error<DeviceError>([&] { context->process(data.data(), data.data(), 16); },
+                            "still be running");
+  context.reset();
+  EXPECT_FALSE(pi.firmware->allocations.empty());
+  expect_error<Unavailable>([&] { pi.probe(); }, "hung");
 }
 
 TEST(Board, LeavesQpusOnThatWereOn) {

@@ -17,7 +17,7 @@ TEST(Assembly, MatchesVc4asmBothWays) {
     const std::string text = line.substr(0, line.find('\t'));
     const std::uint64_t word = std::stoull(line.substr(text.size() + 1), nullptr, 16);
     EXPECT_EQ(assemble(text), Code{word}) << text;
-    EXPECT_FALSE(disassemble(word).starts_with(".word")) << text;
+    EXPECT_FALSE(disassemble(word).starts_with(".long")) << text;
     ++vectors;
   }
   EXPECT_GT(vectors, 170);
@@ -196,7 +196,7 @@ TEST(Emulator, StopsOnHazards) {
       {start_store + wait + "|mov tmu0_s, rb21", "has stored to"},
       {"ldi rb21, 0x1000" + start_store, "outside every allocation"},
       {"mov tmu0_s, elem_num", "outside every allocation"},
-      {".word 0x1002082715820dc0", "both ports"},
+      {".long 0x1002082715820dc0", "both ports"},
       {".word 0x10020827159e7d80", "reads nothing"},
       {"mov.ifz r0, 1", "undefined"},
       {"thrsw", "not implemented"},

@@ -7,7 +7,7 @@
   add r2, unif, r0            # input, a word for each lane
   mov r3, unif                # output
   mov rb1, unif               # stride
-pass:
+:pass
   mov tmu0_s, r2
   add r2, r2, rb1; ldtmu0
   mov r0, mutex
@@ -17,11 +17,11 @@ pass:
   ldi vw_setup, 0x80904000    # store one row
   mov vw_addr, r3
   sub.setf r1, r1, 1
-  brr.anynz -, pass
+  brr.anynz -, r:pass
   add r3, r3, rb1
   mov -, vw_wait
   mov mutex, 0
-  mov host_int, 1             # with more jobs, only after all have reported
+  mov interrupt, 1            # with more jobs, only after all have reported
   nop; thrend
   nop
   nop

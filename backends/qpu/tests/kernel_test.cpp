@@ -1,23 +1,13 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "qpu/loader.hpp"
 #include "qpu/tests/support.hpp"
 
 namespace aesbench::qpu::test {
 namespace {
-
-const Backend& backend() {
-  static const auto instance = make_backend();
-  return *instance;
-}
-
-Request emulated(const std::string& kernel, Options options = {}, Cipher cipher = {},
-                 Direction direction = Direction::encrypt) {
-  options["device"] = "emulator";
-  return request_for(backend(), kernel, options, cipher, direction);
-}
 
 Cost run(const Request& request, std::size_t bytes) {
   return checked_run(backend(), request, bytes);
@@ -95,7 +85,43 @@ TEST(Model, OnlyOurKernelsOverlapCopies) {
            cost.seconds.value_or(0);
   };
   EXPECT_NEAR(hidden("packed"), 0, 1e-9);
-  EXPECT_GT(hidden("fixsliced"), 400e-6);
+  EXPECT_GT(hidden("fixsliced"), 200e-6);
+}
+
+TEST(Kernels, NoneKeepsMoreThanFourLookupsOutstanding) {
+  for (const Kernel& kernel : backend().info().kernels) {
+    for (const Mode mode : {Mode::ecb, Mode::cbc, Mode::ctr}) {
+      for (const Direction direction : kernel.directions) {
+        if (!kernel.supports({mode, 128}, direction)) continue;
+        run(emulated(kernel.name, {{"qpus", "1"}, {"lookups_outstanding", "4"}}, {mode, 128},
+                     direction),
+            1024);
+      }
+    }
+  }
+  const Request stricter = emulated("fixsliced", {{"lookups_outstanding", "3"}});
+  expect_error<DeviceError>([&] { run(stricter, 16); }, "lookups outstanding");
+}
+
+TEST(Model, ChargesEachDirectionForTheAccessesThatTheDriverMakes) {
+  const auto copy_seconds = [](const Options& options, std::size_t bytes) {
+    return counter(run(emulated("packed", options), bytes), "copy_seconds");
+  };
+  constexpr double more = 65536;
+  EXPECT_NEAR(copy_seconds({}, 131072) - copy_seconds({}, 65536), more / 933e6 + more / 199.6e6,
+              1e-12);
+  const Options thesis = {{"copy_mbps", "100"}};
+  EXPECT_NEAR(copy_seconds(thesis, 131072) - copy_seconds(thesis, 65536), more / 100e6, 1e-12);
+  // One block costs a whole wide read.
+  EXPECT_NEAR(counter(run(emulated("packed"), 16), "copy_out_mbps"), 199.6 / 2, 1e-9);
+}
+
+TEST(Model, ALaunchThroughTheRegistersIsQuickerButKeepsACoreBusy) {
+  const Cost mailbox = run(emulated("fixsliced"), 4096);
+  const Cost registers = run(emulated("fixsliced", {{"launch", "registers"}}), 4096);
+  EXPECT_EQ(registers.cycles, mailbox.cycles);
+  EXPECT_NEAR(mailbox.seconds.value_or(0) - registers.seconds.value_or(0), 75.7e-6 - 8e-6, 1e-12);
+  EXPECT_NEAR(registers.cpu_seconds.value_or(0), registers.seconds.value_or(-1), 1e-12);
 }
 
 TEST(Targets, SmallMessages) {
@@ -108,12 +134,12 @@ TEST(Targets, SmallMessages) {
 
 TEST(TargetsSlow, LargeMessages) {
   const Rates encrypt = rates(emulated("fixsliced"), 1 << 27);
-  EXPECT_GT(encrypt.kernel, 170000);
-  EXPECT_GT(encrypt.whole, 80000);
-  EXPECT_GT(rates(emulated("fixsliced", {}, {}, Direction::decrypt), 1 << 27).kernel, 140000);
+  EXPECT_GT(encrypt.kernel, 195000);
+  EXPECT_GT(encrypt.whole, 90000);
+  EXPECT_GT(rates(emulated("fixsliced", {}, {}, Direction::decrypt), 1 << 27).kernel, 165000);
 }
 
-// Rixen's figures, in kB/s. 0 is a row that he lacks, or that has no bound.
+// Rixen's figures, in kB/s, at his copy rate. 0 is a row that he lacks, or that has no bound.
 TEST(ThesisSlow, Tables51And52) {
   struct Row {
     int log_bytes;
@@ -135,11 +161,12 @@ TEST(ThesisSlow, Tables51And52) {
   for (const Row& row : rows) {
     const auto check = [&](double published, const char* qpus, Direction direction, double bound) {
       if (published == 0) return;
-      const Request request = emulated("packed", {{"qpus", qpus}}, {}, direction);
+      const Request request =
+          emulated("packed", {{"qpus", qpus}, {"copy_mbps", "100"}}, {}, direction);
       EXPECT_NEAR(rates(request, 1 << row.log_bytes).whole / published, 1, bound)
           << row.log_bytes << ' ' << qpus;
     };
-    const Rates twelve = rates(emulated("packed"), 1 << row.log_bytes);
+    const Rates twelve = rates(emulated("packed", {{"copy_mbps", "100"}}), 1 << row.log_bytes);
     EXPECT_NEAR(twelve.kernel / row.kernel, 1, 0.15) << row.log_bytes;
     if (row.twelve != 0) {
       EXPECT_NEAR(twelve.whole / row.twelve, 1, 0.15) << row.log_bytes;
@@ -175,6 +202,20 @@ TEST(Programs, ADumpLoadsBackWithTheSameCycles) {
       const ProgramFile file(backend().dump(emulated(kernel.name), format));
       EXPECT_EQ(run(emulated(kernel.name, {{"program", file.path}}), 2048).cycles,
                 run(emulated(kernel.name), 2048).cycles);
+    }
+  }
+}
+
+// vc4asm knows only the first spelling, and release 1 wrote the second.
+TEST(Programs, DumpsUseVc4asmsWordsAndOlderOnesStillLoad) {
+  EXPECT_EQ(parse_program(":on\nbrr -, r:on\nmov interrupt, 1\n.long 0x300009e7009e7000\nnop\nnop"),
+            parse_program("on:\nbrr -, on\nmov host_int, 1\n.word 0x300009e7009e7000\nnop\nnop"));
+  for (const Kernel& kernel : backend().info().kernels) {
+    std::istringstream text(
+        backend().dump(emulated(kernel.name, {}, {kernel.modes.back(), 128}), DumpFormat::text));
+    for (std::string line; std::getline(text, line);) {
+      EXPECT_FALSE(line.ends_with(':') || line.find("host_int") != std::string::npos) << line;
+      EXPECT_EQ(line.starts_with("  brr"), line.find(", r:") != std::string::npos) << line;
     }
   }
 }

@@ -28,6 +28,17 @@ inline Request request_for(const Backend& backend, const std::string& kernel,
   return request;
 }
 
+inline const Backend& backend() {
+  static const auto instance = make_backend();
+  return *instance;
+}
+
+inline Request emulated(const std::string& kernel, Options options = {}, Cipher cipher = {},
+                        Direction direction = Direction::encrypt) {
+  options["device"] = "emulator";
+  return request_for(backend(), kernel, options, cipher, direction);
+}
+
 // Runs a random message in place, and compares it with OpenSSL's result.
 inline Cost checked_run(const Backend& backend, const Request& request, std::size_t bytes,
                         const Block& iv = {1, 2, 3}) {
