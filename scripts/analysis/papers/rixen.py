@@ -5,12 +5,14 @@ from ..figure import Axis, Curve, Point
 from ..published import PublishedSeries
 from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
 
+THESIS_COPY_RATE = "qpu.copy_mbps=100"
+
 
 def _qpus(paper: PublishedSeries) -> int:
     return int(paper.series.split()[1])
 
 
-def _sweeps(paper: PublishedSeries) -> tuple[Sweep, Sweep]:
+def _sweeps(paper: PublishedSeries, modelled: bool) -> tuple[Sweep, Sweep]:
     """The thesis's kernel, and our best under the same conditions."""
     sizes = tuple(paper.rates)
     if paper.baseline_for:
@@ -18,6 +20,9 @@ def _sweeps(paper: PublishedSeries) -> tuple[Sweep, Sweep]:
     settings = [f"qpu.qpus={_qpus(paper)}"]
     if "500 MHz" in paper.platform:
         settings += ["qpu.mhz=500", "qpu.device=emulator"]
+        modelled = True
+    if modelled:
+        settings.append(THESIS_COPY_RATE)
     ours, best = (
         Sweep(f"qpu:{kernel}", paper.work, sizes, tuple(settings))
         for kernel in (paper.series.split(",")[0], "fixsliced")
@@ -35,16 +40,16 @@ def _fitted_sizes(paper: PublishedSeries) -> list[int]:
 
 def reproduce(bench: Bench) -> Reproduction:
     papers = published.of_paper("rixen")
+    modelled = next(iter(bench.rows(Sweep("qpu", papers[0].work, (16,))).values())).modelled
     # A board serves one process at a time, and a measurement wants a quiet host.
-    if next(iter(bench.rows(Sweep("qpu", papers[0].work, (16,))).values())).modelled:
-        bench.run_side_by_side(
-            sweep for paper in papers if not paper.baseline_for for sweep in _sweeps(paper)
-        )
+    if modelled:
+        on_qpus = [paper for paper in papers if not paper.baseline_for]
+        bench.run_side_by_side(sweep for paper in on_qpus for sweep in _sweeps(paper, modelled))
     lines = []
     curves: dict[tuple[str, str], Curve] = {}
     scaling = [Curve("naive, 1 MB", label) for label in ("naive, published", "qpu:naive")]
     for paper in papers:
-        ours, best = map(bench.rows, _sweeps(paper))
+        ours, best = map(bench.rows, _sweeps(paper, modelled))
         new_lines = rate_lines(paper, ours, best, _fitted_sizes(paper))
         lines += new_lines
         if paper.table == "7.4":
