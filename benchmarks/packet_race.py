@@ -1,23 +1,18 @@
 """Races `native` against the best current library on packets and sectors, in bursts and singly."""
 
 import argparse
-import os
 import random
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 from common import Row, rate, sweep
+from current_peers import CURRENT_GCRYPT, CURRENT_OPENSSL, PROGRAM, enter_folder
 
 OPTIONS = "--direction both --set native.limit=on"
 # A batch should hold several passes, since the last one starts from poisoned buffers.
 FOR_WORKLOADS = "--min-time 5ms --repetitions 19"
 FOR_SINGLES = "--min-time 500us --repetitions 41"
-# Within the folder that benchmarks/peers made.
-PROGRAM = Path("build/aesbench")
-CURRENT_OPENSSL = "--set openssl.library=conda/lib/libcrypto.so"
-CURRENT_GCRYPT = "--set gcrypt.library=conda/lib/libgcrypt.so"
 SEEDED_LENGTHS = sorted(random.Random(1).sample(range(16, 2049), 60))
 
 
@@ -88,13 +83,9 @@ def race_without_instructions() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peers", type=Path, help="the folder that benchmarks/peers made")
+    parser.add_argument("peers", type=enter_folder, help="the folder that benchmarks/peers made")
     parser.add_argument("kernels", nargs="*", default=["auto", "aesni"])
     options = parser.parse_args()
-    if not (options.peers / PROGRAM).is_file():
-        parser.error(f"{options.peers / PROGRAM} is missing; run benchmarks/peers first")
-    # So that a space or a comma in the folder's name never reaches the command line.
-    os.chdir(options.peers)
     for name in options.kernels:
         race_kernel(name)
     race_without_instructions()

@@ -61,6 +61,7 @@ class LoadedLibrary {
   void find(Function& function, const char* name) const {
     function = reinterpret_cast<Function>(dlsym(handle_, name));
     if (function == nullptr) refuse(fmt::format("it lacks {}", name));
+    require_own(reinterpret_cast<const void*>(function), name);
   }
 
   [[noreturn]] void refuse(const std::string& why) const {
@@ -71,6 +72,15 @@ class LoadedLibrary {
   LoadedLibrary(const char* backend, std::string path, void* handle)
       : backend_(backend), path_(std::move(path)), handle_(handle) {
     if (handle == nullptr) refuse(dlerror());
+  }
+
+  // dlsym() also searches what a library uses, and the row would then name a file that did not run.
+  void require_own(const void* symbol, const char* name) const {
+    Dl_info found{};
+    void *owner = nullptr, *own = nullptr;
+    dladdr1(symbol, &found, &owner, RTLD_DL_LINKMAP);
+    dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&own));
+    if (owner != own) refuse(fmt::format("it only borrows {} from another library", name));
   }
 
   const char* backend_;

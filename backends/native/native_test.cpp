@@ -38,6 +38,9 @@ struct FourLanes : Backend {
 };
 
 TEST(Modes, AreRightOnFourLanes) {
+#if !defined(__x86_64__)
+  GTEST_SKIP() << "only x86 has four lanes, and under QEMU this takes minutes";
+#endif
   const FourLanes backend;
   Tally tally;
   check_random_cases({&backend, "lanes", Settings(context_settings())}, all_ciphers(),

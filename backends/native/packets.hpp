@@ -151,11 +151,11 @@ ALWAYS_INLINE inline bool lone_packet(const Key& key, const Message& message) {
 template <typename K, bool Decrypting>
 bool gcm(const Key& key, const Message& message) {
   if constexpr (K::in_hardware) {
-    // So short a text loses more by moving its keys to registers than it gains.
-    if (K::holds_keys && !Decrypting && is_packet(message, 256)) {
-      return lone_packet<K, Decrypting, Schedule>(key, message);
-    }
     if (is_packet(message, longest_packet<K>(key.hash))) {
+      // So short a text loses more by moving its keys to registers than it gains.
+      if (K::holds_keys && !Decrypting && message.bytes <= 256) {
+        return lone_packet<K, Decrypting, Schedule>(key, message);
+      }
       return lone_packet<K, Decrypting, LoopSchedule<K>>(key, message);
     }
   }

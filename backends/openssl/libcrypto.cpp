@@ -47,26 +47,14 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   return load(copy);
 }
 
-// libssl seems to have the calls too, but they are those of whichever libcrypto the loader gave it.
-void require_libcrypto(const LoadedLibrary& library) {
-  const void* call = nullptr;
-  library.find(call, "OSSL_LIB_CTX_new");
-  const std::string owner = LoadedLibrary::linked("openssl", call).path();
-  std::error_code ignored;
-  if (!std::filesystem::equivalent(owner, library.path(), ignored)) {
-    library.refuse(fmt::format("it is not a libcrypto, but only uses '{}'", owner));
-  }
-}
-
 }  // namespace
 
 Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   LoadedLibrary library = load(path);
-  // Before it is copied, so that a refusal names the user's file.
-  if (!path.empty()) require_libcrypto(library);
-  if (!mask.empty()) library = load_masked_copy(library.path(), mask);
   decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
   decltype(&OpenSSL_version) version = nullptr;
+  library.find(new_library_context, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
+  if (!mask.empty()) library = load_masked_copy(library.path(), mask);
   library.find(new_library_context, "OSSL_LIB_CTX_new");
   library.find(version, "OpenSSL_version");
   library.find(fetch, "EVP_CIPHER_fetch");

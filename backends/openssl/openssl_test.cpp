@@ -17,9 +17,9 @@ TEST(Library, IsRefusedIfItOnlyUsesALibcrypto) {
       common::load_once<Libcrypto>(libssl, mask);
       ADD_FAILURE() << "it was taken";
     } catch (const InputError& error) {
-      EXPECT_EQ(error.what(), fmt::format("cannot use openssl.library '{}': it is not a libcrypto, "
-                                          "but only uses '{}'",
-                                          libssl, libcrypto.string()));
+      EXPECT_EQ(error.what(), fmt::format("cannot use openssl.library '{}': it only borrows "
+                                          "OSSL_LIB_CTX_new from another library",
+                                          libssl));
     }
   }
 }

@@ -44,7 +44,7 @@ constexpr Knob knobs[] = {
     {"copy_out_mbps", &P::copy_out_mbps, false, 0.001, 1e6, "MB/s out of the GPU's memory"},
     {"copy_mbps", &P::copy_mbps, false, 0, 1e6,
      "MB/s of payload copied in and out, in place of those three; 0 keeps them"},
-    {"lookups_outstanding", &P::lookups_outstanding, true, 1, 8,
+    {"lookups_outstanding", &P::lookups_outstanding, true, 4, 8,
      "a QPU that keeps more TMU reads outstanding is stopped"},
     {"runaway_clocks", &P::runaway_clocks, true, 1, 1e10, "a longer launch is stopped"},
 };

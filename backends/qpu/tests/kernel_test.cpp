@@ -99,8 +99,6 @@ TEST(Kernels, NoneKeepsMoreThanFourLookupsOutstanding) {
       }
     }
   }
-  const Request stricter = emulated("fixsliced", {{"lookups_outstanding", "3"}});
-  expect_error<DeviceError>([&] { run(stricter, 16); }, "lookups outstanding");
 }
 
 TEST(Model, ChargesEachDirectionForTheAccessesThatTheDriverMakes) {
@@ -292,6 +290,15 @@ TEST(Programs, WhatWasProbedRunsThoughTheFileChanges) {
   EXPECT_EQ(run(request, 64).cycles, cycles);
   EXPECT_NE(backend().probe("packed", request.settings).versions, versions);
   EXPECT_NE(run(request, 64).cycles, cycles);
+}
+
+TEST(Programs, OneLookupTooManyIsStopped) {
+  const ProgramFile file(
+      "mov -, unif\nmov -, unif\nmov -, unif\nmov r0, unif\nmov tmu0_s, r0\nmov tmu1_s, r0\n"
+      "mov tmu0_s, r0\nmov tmu1_s, r0\nmov tmu0_s, r0\nthrend\nnop\nnop");
+  const Request request =
+      emulated("packed", {{"program", file.path}, {"lookups_outstanding", "4"}});
+  expect_error<DeviceError>([&] { run(request, 16); }, "qpu.lookups_outstanding");
 }
 
 TEST(Programs, ARunawayIsStopped) {
