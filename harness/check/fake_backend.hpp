@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "aesbench/energy.hpp"
 #include "check/reference.hpp"
@@ -28,6 +29,10 @@ struct FakeClock : Clock {
   double share_of_cpu = 1;
   bool counts_cycles = false;
   std::vector<double> delays;  // of the next messages, the last first
+  // Whoever runs right after a context with the fault "evicts" takes twice as long.
+  const void* running = nullptr;
+  bool running_evicts = false;
+  bool caches_are_cold = false;
 };
 
 // 10 W at work, and 2 W asleep.
@@ -59,7 +64,10 @@ class FakeContext : public Context {
   }
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    clock_.now += seconds(bytes);
+    if (std::exchange(clock_.running, this) != this) {
+      clock_.caches_are_cold = std::exchange(clock_.running_evicts, is("evicts"));
+    }
+    clock_.now += seconds(bytes) * (clock_.caches_are_cold ? 2 : 1);
     if (!clock_.delays.empty()) {
       clock_.now += clock_.delays.back();
       clock_.delays.pop_back();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <random>
 #include <utility>
 
 #include "measure/setup.hpp"
@@ -37,14 +39,18 @@ void add_standing_notes(const Case& what, Outcome& outcome) {
 class Group {
  public:
   Group(std::span<const Case> cases, Bench& bench)
-      : cases_(cases), bench_(bench), outcomes_(cases.size()), timed_(cases.size()) {}
+      : cases_(cases),
+        bench_(bench),
+        outcomes_(cases.size()),
+        timed_(cases.size()),
+        order_(cases.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+  }
 
   std::vector<Outcome> measure() {
     for (std::size_t i = 0; i < cases_.size(); ++i) outcomes_[i].verdict = screen(cases_[i]);
     for_each_sound_case([&](std::size_t i) { begin(i); });
-    for (bool busy = true; std::exchange(busy, false);) {
-      for_each_sound_case([&](std::size_t i) { busy |= take_turn(i); });
-    }
+    take_all_turns();
     for_each_sound_case([&](std::size_t i) {
       if (timed_[i]) outcomes_[i] = timed_[i]->outcome();
       add_standing_notes(cases_[i], outcomes_[i]);
@@ -53,8 +59,20 @@ class Group {
   }
 
  private:
+  // Each round has a new order. During a slow case's turn, a shared cache loses the buffers to
+  // other programs, and in a fixed order the same case would pay for that every time.
+  void take_all_turns() {
+    std::mt19937_64 random(cases_[0].seed);
+    bool busy = true;
+    while (busy) {
+      busy = false;
+      for_each_sound_case([&](std::size_t i) { busy |= take_turn(i); });
+      std::ranges::shuffle(order_, random);
+    }
+  }
+
   void for_each_sound_case(const std::function<void(std::size_t)>& step) {
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
+    for (const std::size_t i : order_) {
       if (outcomes_[i].verdict.status != Status::ok) continue;
       try {
         step(i);
@@ -88,6 +106,7 @@ class Group {
   Reference reference_ = openssl_reference;
   std::vector<Outcome> outcomes_;
   std::vector<std::unique_ptr<TimedCase>> timed_;
+  std::vector<std::size_t> order_;
   Passes passes_;  // last, since their memory may come from a case's device
 };
 

@@ -51,6 +51,14 @@ TEST_F(Sweep, CanTimeKeySetUpToo) {
   EXPECT_EQ(rows[1]["status"], "unsupported");
 }
 
+TEST_F(Sweep, NoCaseAlwaysFollowsTheOneThatLeavesColdCaches) {
+  measure.repetitions = 31;
+  const auto rows =
+      run({.backends = {"cpu"}, .sizes = {"1000"}, .settings = {"cpu.fault=a,b,c,d,evicts"}});
+  ASSERT_EQ(rows.size(), 5U);
+  for (const Row& row : rows) EXPECT_NEAR(*row.number("seconds"), 2.008e-3, 1e-12);
+}
+
 TEST_F(Sweep, StopsRepeatingASlowCaseAndSaysSo) {
   measure.max_seconds = 0.5;
   const Row row = run({.backends = {"cpu"}, .sizes = {"1M"}})[0];
