@@ -1,11 +1,19 @@
+#include <fmt/format.h>
+
+#include "common/segmented_bursts.hpp"
 #include "common/user_input.hpp"
 #include "cuda/context.hpp"
+#include "cuda/launch_plan.hpp"
 #include "cuda/nvml.hpp"
 
 namespace aesbench::embedded {
 std::string_view cuda_ttable();
 std::string_view cuda_bitsliced();
 std::string_view cuda_constant();
+std::string_view cuda_team();
+std::string_view cuda_xts();
+std::string_view cuda_ghash();
+std::string_view cuda_gcm();
 }  // namespace aesbench::embedded
 
 namespace aesbench::cuda {
@@ -18,7 +26,9 @@ BackendInfo describe() {
       "NVIDIA GPUs, from Turing on",
       {{.name = "ttable",
         .summary = "conflict-free tables in shared memory",
-        .batch_bytes = {512, 4096, 16384, 65536}},
+        .modes = {ecb, cbc, ctr, xts, gcm},
+        .batch_bytes = {128, 512, 4096, 16384, 65536},
+        .batch_messages = {8, 128}},
        {.name = "bitsliced",
         .summary = "32 blocks a thread, in registers",
         .modes = {ecb, ctr},
@@ -34,7 +44,10 @@ BackendInfo describe() {
        Setting::choice("wait", {"spin", "block"},
                        "spinning answers sooner; blocking frees the CPU"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30, "the most bytes in one copy and launch"),
-       Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits")}};
+       Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits"),
+       Setting::choice("ghash", {"auto", "clmad", "integer"},
+                       "what multiplies for GCM; auto takes clmad where card and build have it"),
+       common::lanes_setting()}};
   info.capabilities.device_kind = DeviceKind::gpu;
   return info;
 }
@@ -48,8 +61,14 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend() : Backend(describe()) {}
 
-  Device probe(const std::string&, const Settings& settings) const override {
-    Device device = runtime_for(settings)->properties().device;
+  Device probe(const std::string& kernel, const Settings& settings) const override {
+    const Properties properties = runtime_for(settings)->properties();
+    Device device = properties.device;
+    if (kernel == "ttable") {
+      const bool clmad = choose_multiplier(settings, properties) == Multiplier::clmad;
+      device.versions += fmt::format("{}ghash={}", device.versions.empty() ? "" : ";",
+                                     clmad ? "clmad" : "integer");
+    }
     if (device.timing == Timing::measured && settings.text("wait") == "spin") {
       device.note = "cpu_seconds includes spinning; see cuda.wait";
     }
@@ -60,6 +79,12 @@ class CudaBackend final : public Backend {
     return open_context(runtime_for(request.settings), request, key);
   }
 
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    if (request.kernel != "ttable") return Backend::open_bursts(request, keys);
+    return open_burst_context(runtime_for(request.settings), request, keys);
+  }
+
   std::unique_ptr<EnergyMeter> energy_meter(const Settings& settings) const override {
     const std::string address = runtime_for(settings)->properties().pci_address;
     return address.empty() ? nullptr : nvml_meter(address);
@@ -68,9 +93,14 @@ class CudaBackend final : public Backend {
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary)
       throw Unsupported("for CUDA machine code, run cuobjdump on this program");
-    if (request.kernel == "constant") return std::string(embedded::cuda_constant());
-    return std::string(request.kernel == "ttable" ? embedded::cuda_ttable()
-                                                  : embedded::cuda_bitsliced());
+    using namespace embedded;
+    if (request.kernel == "constant") return std::string(cuda_constant());
+    if (request.kernel == "bitsliced") return std::string(cuda_bitsliced());
+    if (request.cipher.mode == Mode::xts)
+      return fmt::format("{}\n{}\n{}", cuda_ttable(), cuda_team(), cuda_xts());
+    if (request.cipher.mode == Mode::gcm)
+      return fmt::format("{}\n{}\n{}\n{}", cuda_ttable(), cuda_team(), cuda_ghash(), cuda_gcm());
+    return std::string(cuda_ttable());
   }
 
   std::vector<std::string> devices() const override {

@@ -4,20 +4,12 @@
 #include <map>
 #include <mutex>
 
+#include "cuda/card_errors.hpp"
 #include "cuda/kernels/entries.hpp"
 #include "cuda/runtime.hpp"
 
 namespace aesbench::cuda {
 namespace {
-
-void check(cudaError_t error, const char* call) {
-  if (error == cudaSuccess) return;
-  cudaGetLastError();  // so that the next case does not inherit it
-  throw DeviceError(
-      fmt::format("{}: {} ({})", call, cudaGetErrorName(error), cudaGetErrorString(error)));
-}
-
-#define CHECKED(function, ...) check(function(__VA_ARGS__), #function)
 
 // The current card belongs to the thread, and a context may move between threads.
 void use(int card) { CHECKED(cudaSetDevice, card); }
@@ -58,7 +50,7 @@ class CardStream final : public Stream {
     CHECKED(cudaMemsetAsync, memory, 0, bytes, stream_);
   }
 
-  void launch(const Launch& launch, const Job& job) override {
+  void launch(const Launch& launch, const Argument& job) override {
     use(card_);
     const void* kernel = device_kernel(launch.variant);
     if (kernel != prepared_) {
@@ -67,18 +59,20 @@ class CardStream final : public Stream {
               static_cast<int>(launch.shared_bytes));
       prepared_ = kernel;
     }
-    void* arguments[] = {const_cast<Job*>(&job)};
+    void* arguments[] = {
+        const_cast<void*>(std::visit([](const auto& held) -> const void* { return &held; }, job))};
     CHECKED(cudaLaunchKernel, kernel, dim3(launch.grid), dim3(launch.threads), arguments,
             launch.shared_bytes, stream_);
   }
 
   void wait() override {
+    use(card_);
     if (!wakener_) return CHECKED(cudaStreamSynchronize, stream_);
     CHECKED(cudaEventRecord, wakener_.get(), stream_);
     CHECKED(cudaEventSynchronize, wakener_.get());
   }
 
-  double timed_launch(const Launch& what, const Job& job) override {
+  double timed_launch(const Launch& what, const Argument& job) override {
     use(card_);
     const Event before = make_event();
     const Event after = make_event();
@@ -103,11 +97,7 @@ int count_cards() {
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error == cudaSuccess) return count;
-  throw Unavailable(fmt::format(
-      "{} ({}); install NVIDIA's driver for CUDA {} or later, or use --set cuda.device=host",
-      error == cudaErrorNoDevice ? "no NVIDIA card was found"
-                                 : "NVIDIA's driver is missing or too old",
-      cudaGetErrorName(error), CUDART_VERSION / 1000));
+  refuse_card(error, "cudaGetDeviceCount");
 }
 
 class CardRuntime final : public Runtime {
@@ -129,6 +119,9 @@ class CardRuntime final : public Runtime {
                    static_cast<std::size_t>(found.l2CacheSize)};
     properties_.pci_address =
         fmt::format("{:04x}:{:02x}:{:02x}.0", found.pciDomainID, found.pciBusID, found.pciDeviceID);
+    // An embedded or newer card may be given the PTX of an older target.
+    properties_.has_clmad = compiled_with_clmad() && load_code().ptxVersion >= 80;
+    hertz_ = pinned_memory(sizeof(double));
   }
 
   const Properties& properties() const override { return properties_; }
@@ -160,9 +153,9 @@ class CardRuntime final : public Runtime {
   }
 
   std::optional<Telemetry> telemetry() const override {
-    // Pinned memory has the same address on the card.
-    const Buffer result = pinned_memory(sizeof(double));
-    auto* hertz = reinterpret_cast<double*>(result.get());
+    const std::lock_guard lock(hertz_mutex_);
+    use(card_);
+    auto* hertz = reinterpret_cast<double*>(hertz_.get());
     void* arguments[] = {&hertz};
     int nominal_khz = 0;
     CHECKED(cudaLaunchKernel, clock_kernel(), dim3(1), dim3(1), arguments, 0, nullptr);
@@ -172,22 +165,36 @@ class CardRuntime final : public Runtime {
   }
 
  private:
+  // The first use of the card, so that whatever stops every launch shows here, with its remedy.
+  cudaFuncAttributes load_code() const {
+    if (const cudaError_t error = cudaSetDevice(card_); error != cudaSuccess)
+      refuse_card(error, "cudaSetDevice");
+    cudaFuncAttributes attributes{};
+    if (const cudaError_t error = cudaFuncGetAttributes(&attributes, clock_kernel());
+        error != cudaSuccess)
+      refuse_card(error, "cudaFuncGetAttributes");
+    return attributes;
+  }
+
   int card_;
   Properties properties_;
+  Buffer hertz_;  // pinned, so it has the same address on the card
+  mutable std::mutex hertz_mutex_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Runtime> open_card(int index) {
   static std::mutex mutex;
-  static std::map<int, std::shared_ptr<const Runtime>> opened;
+  // Never freed: at exit the driver may already be gone.
+  static auto& opened = *new std::map<int, std::shared_ptr<const Runtime>>;
   const std::lock_guard lock(mutex);
+  auto& runtime = opened[index];
+  if (runtime) return runtime;
   if (const int count = count_cards(); index >= count) {
     throw Unavailable(fmt::format("there is no card {}; this machine has {}", index, count));
   }
-  auto& runtime = opened[index];
-  if (!runtime) runtime = std::make_shared<CardRuntime>(index);
-  return runtime;
+  return runtime = std::make_shared<CardRuntime>(index);
 }
 
 std::vector<std::string> list_cards() {
@@ -196,8 +203,9 @@ std::vector<std::string> list_cards() {
   if (cudaGetDeviceCount(&count) != cudaSuccess) return cards;
   for (int card = 0; card < count; ++card) {
     cudaDeviceProp found{};
-    CHECKED(cudaGetDeviceProperties, &found, card);
-    cards.push_back(fmt::format("{}: {}", card, found.name));
+    const cudaError_t error = cudaGetDeviceProperties(&found, card);
+    cards.push_back(
+        fmt::format("{}: {}", card, error == cudaSuccess ? found.name : cudaGetErrorName(error)));
   }
   return cards;
 }

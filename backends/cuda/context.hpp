@@ -1,15 +1,16 @@
 #pragma once
 
+#include "aesbench/burst.hpp"
 #include "cuda/runtime.hpp"
 
 namespace aesbench::cuda {
 
-// Throws Unavailable if the tables that were asked for do not fit.
-Variant choose_variant(const Request& request, const Properties& properties);
-
-Launch plan_launch(const Variant& variant, const Properties& properties, std::size_t blocks);
-
 std::unique_ptr<Context> open_context(std::shared_ptr<const Runtime> runtime,
                                       const Request& request, Bytes key);
+
+// For `ttable`.
+std::unique_ptr<BurstContext> open_burst_context(std::shared_ptr<const Runtime> runtime,
+                                                 const Request& request,
+                                                 std::span<const Bytes> keys);
 
 }  // namespace aesbench::cuda

@@ -5,19 +5,25 @@ namespace aesbench::cuda {
 namespace {
 
 struct Phases {
-  void (*prepare)(const Job&, const Thread&);
-  void (*run)(const Job&, const Thread&);
+  void (*prepare)(const Argument&, const Thread&);
+  void (*run)(const Argument&, const Thread&);
   unsigned max_threads;
 };
 
 template <typename Kernel>
 struct HostEntry {
-  static Phases address() { return {Kernel::prepare, Kernel::run, Kernel::max_threads}; }
+  static void prepare(const Argument& job, const Thread& thread) {
+    Kernel::prepare(std::get<typename Kernel::Argument>(job), thread);
+  }
+  static void run(const Argument& job, const Thread& thread) {
+    Kernel::run(std::get<typename Kernel::Argument>(job), thread);
+  }
+  static Phases address() { return {prepare, run, Kernel::max_threads}; }
 };
 
 }  // namespace
 
-void run_on_host(const Launch& launch, const Job& job,
+void run_on_host(const Launch& launch, const Argument& job,
                  std::vector<std::vector<unsigned>>* shared_reads) {
   const Phases kernel = find_kernel<HostEntry>(launch.variant);
   if (launch.grid == 0 || launch.threads == 0 || launch.threads > kernel.max_threads) {

@@ -23,11 +23,11 @@ class HostStream final : public Stream {
     queue_.emplace_back([=] { std::memset(memory, 0, bytes); });
   }
 
-  void launch(const Launch& launch, const Job& job) override {
+  void launch(const Launch& launch, const Argument& job) override {
     if (launch.shared_bytes > shared_bytes_) throw DeviceError("cudaErrorInvalidValue");
     queue_.emplace_back([launch, job = job]() mutable {
       run_on_host(launch, job);
-      explicit_bzero(&job, sizeof job);
+      std::visit([](auto& used) { explicit_bzero(&used, sizeof used); }, job);
     });
   }
 
@@ -35,7 +35,7 @@ class HostStream final : public Stream {
     for (const auto& work : std::exchange(queue_, {})) work();
   }
 
-  double timed_launch(const Launch& what, const Job& job) override {
+  double timed_launch(const Launch& what, const Argument& job) override {
     wait();
     const auto began = std::chrono::steady_clock::now();
     launch(what, job);
@@ -54,7 +54,9 @@ class HostRuntime final : public Runtime {
       : properties_{{"CUDA kernels on " + cpu_name(), Timing::emulated},
                     shape.multiprocessors,
                     shape.shared_bytes,
-                    4096},
+                    4096,
+                    "",
+                    shape.has_clmad},
         free_bytes_(shape.free_bytes) {}
 
   const Properties& properties() const override { return properties_; }
@@ -62,12 +64,15 @@ class HostRuntime final : public Runtime {
 
   Buffer device_memory(std::size_t bytes) const override {
     if (bytes > free_bytes_) throw DeviceError("cudaErrorMemoryAllocation");
-    constexpr std::align_val_t alignment{256};
+    return pinned_memory(bytes);
+  }
+
+  Buffer pinned_memory(std::size_t bytes) const override {
+    constexpr std::align_val_t alignment{4096};
     return {static_cast<std::uint8_t*>(operator new(bytes, alignment)),
             [](std::uint8_t* memory) { operator delete(memory, alignment); }};
   }
 
-  Buffer pinned_memory(std::size_t) const override { return nullptr; }
   std::unique_ptr<Stream> stream(Waiting) const override {
     return std::make_unique<HostStream>(properties_.shared_bytes);
   }

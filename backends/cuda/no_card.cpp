@@ -1,12 +1,15 @@
-// Stands in for card_runtime.cpp in a build without nvcc.
+// Stands in for card_runtime.cpp in a build without a working nvcc.
 #include "cuda/runtime.hpp"
+
+namespace aesbench::embedded {
+std::string_view cuda_why_no_card();
+}
 
 namespace aesbench::cuda {
 
 std::shared_ptr<const Runtime> open_card(int) {
-  throw Unavailable(
-      "this build has no CUDA code; install the CUDA toolkit, version 12 or later, put "
-      "nvcc on the PATH and build again, or use --set cuda.device=host");
+  throw Unavailable("this build has no CUDA code: " + std::string(embedded::cuda_why_no_card()) +
+                    "; or use --set cuda.device=host");
 }
 
 std::vector<std::string> list_cards() { return {}; }

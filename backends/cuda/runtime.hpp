@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "aesbench/backend.hpp"
@@ -18,7 +19,10 @@ struct Properties {
   std::size_t shared_bytes = 0;  // the most that one thread block may ask for
   std::size_t l2_bytes = 0;
   std::string pci_address = {};  // NVML numbers the cards in its own way
+  bool has_clmad = false;        // in the code that this card runs
 };
+
+using Argument = std::variant<Job, BurstJob>;
 
 struct Launch {
   Variant variant;
@@ -28,7 +32,7 @@ struct Launch {
 };
 
 // Work is queued in order, and is only sure to be done after wait(). Every call is checked, and
-// throws DeviceError.
+// throws DeviceError, or Unavailable once an earlier error has ended the use of the card.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -36,11 +40,11 @@ class Stream {
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void clear(void* device_memory, std::size_t bytes) = 0;
-  virtual void launch(const Launch& launch, const Job& job) = 0;
+  virtual void launch(const Launch& launch, const Argument& job) = 0;
   virtual void wait() = 0;
 
   // Launches between two events, waits, and gives the seconds between them.
-  virtual double timed_launch(const Launch& launch, const Job& job) = 0;
+  virtual double timed_launch(const Launch& launch, const Argument& job) = 0;
 };
 
 enum class Waiting { spin, block };
@@ -75,12 +79,13 @@ struct HostShape {
   unsigned multiprocessors = 4;
   std::size_t shared_bytes = 227 << 10;
   std::size_t free_bytes = 96 << 20;
+  bool has_clmad = true;
 };
 
 std::shared_ptr<const Runtime> open_host(const HostShape& shape = {});
 
 // Runs a whole grid on the CPU. `shared_reads`, if given, gets each thread's look-up addresses.
-void run_on_host(const Launch& launch, const Job& job,
+void run_on_host(const Launch& launch, const Argument& job,
                  std::vector<std::vector<unsigned>>* shared_reads = nullptr);
 
 }  // namespace aesbench::cuda

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "common/segmented_bursts.hpp"
 #include "common/user_input.hpp"
 #include "gl/kernels.hpp"
 
@@ -12,7 +13,9 @@ BackendInfo describe() {
       "any GPU with OpenGL ES, through headless EGL",
       {{.name = "compute",
         .summary = "a T-table in an ES 3.1 compute shader",
-        .batch_bytes = {group_size * block_bytes}},
+        .modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm},
+        .batch_bytes = {group_size * block_bytes, 4096},
+        .batch_messages = {burst_group_size}},
        {.name = "fragment",
         .summary = "Pilkington and Irwin's ES 2.0 fragment shaders",
         .modes = {Mode::ecb},
@@ -24,6 +27,10 @@ BackendInfo describe() {
            "where `compute` keeps its table; auto is constant in software, else shared"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30,
                         "the most bytes in one dispatch of `compute`"),
+       common::lanes_setting(),
+       Setting::choice("round_keys", {"auto", "registers", "buffer"},
+                       "where a thread of XTS, GCM or a burst keeps them; auto is registers in "
+                       "software, else buffer"),
        Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
   info.capabilities.device_kind = DeviceKind::gpu;
   return info;
@@ -58,10 +65,12 @@ Renderer& renderer_for(const std::string& kernel, const Settings& settings) {
   return renderer;
 }
 
-std::string table_place(const Settings& settings) {
-  const std::string& place = settings.text("table");
-  if (place != "auto") return place;
-  return renderer_for("compute", settings).in_software() ? "constant" : "shared";
+Places places_for(const Settings& settings) {
+  const auto place = [&](const char* setting, const char* in_software, const char* on_a_gpu) {
+    if (settings.text(setting) != "auto") return settings.text(setting);
+    return std::string(renderer_for("compute", settings).in_software() ? in_software : on_a_gpu);
+  };
+  return {place("table", "constant", "shared"), place("round_keys", "registers", "buffer")};
 }
 
 class GlBackend final : public Backend {
@@ -83,14 +92,24 @@ class GlBackend final : public Backend {
     Renderer& renderer = renderer_for(request.kernel, request.settings);
     if (request.kernel == "fragment")
       return open_fragment(renderer, renderer.limits(), request, key);
-    return open_compute(renderer, renderer.limits(), request, table_place(request.settings), key);
+    return open_compute(renderer, renderer.limits(), request, places_for(request.settings), key);
+  }
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    if (request.kernel == "fragment") return Backend::open_bursts(request, keys);
+    Renderer& renderer = renderer_for(request.kernel, request.settings);
+    return open_compute_bursts(renderer, renderer.limits(), request, places_for(request.settings),
+                               keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary)
       throw Unsupported("the driver compiles the shaders; dump them as text");
-    if (request.kernel == "compute")
-      return compute_shader(request, table_place(request.settings)).text;
+    if (request.kernel == "compute") {
+      const Shader shader = request.cipher.streams() ? Shader::blocks : Shader::segments;
+      return compute_shader(shader, request, places_for(request.settings)).text;
+    }
     std::string text;
     for (const ShaderSource& shader : fragment_shaders())
       text += (text.empty() ? "" : "\n") + shader.text;

@@ -63,8 +63,9 @@ class FragmentContext final : public common::ProfilingContext {
 
   void start(const Block&) override {}
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    const Renderer::Current current(renderer_);
+    const Renderer::Current current(renderer_, Renderer::Purpose::work);
     if (targets_[0].texture == 0) make_targets();
+    const Framebuffers framebuffers(targets_);
     Cost cost{.kernel_seconds = 0};
     const auto run = [&](const common::Chunk& chunk) {
       const Tiling tiling(chunk.blocks(), side_);
@@ -88,6 +89,23 @@ class FragmentContext final : public common::ProfilingContext {
   struct Target {
     GLuint texture = 0;
     GLuint framebuffer = 0;
+  };
+
+  // They last for one call: the next may come on another thread, and contexts do not share them.
+  struct Framebuffers {
+    explicit Framebuffers(Target (&targets)[2]) {
+      f.glGenFramebuffers(2, names);
+      for (int i = 0; i < 2; ++i) {
+        f.glBindFramebuffer(GL_FRAMEBUFFER, targets[i].framebuffer = names[i]);
+        f.glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                                 targets[i].texture, 0);
+      }
+    }
+    Framebuffers(const Framebuffers&) = delete;
+    ~Framebuffers() { f.glDeleteFramebuffers(2, names); }
+
+    const Functions& f = functions();
+    GLuint names[2] = {};
   };
 
   void make_tables() {
@@ -118,16 +136,13 @@ class FragmentContext final : public common::ProfilingContext {
   }
 
   void make_targets() {
-    for (Target& target : targets_) {
-      target = {objects_.texture(rgba_image(side_, side_), nullptr), objects_.framebuffer()};
-      f_.glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
-      f_.glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target.texture,
-                                0);
-      renderer_.check("allocating the viewport");
-      if (f_.glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-        throw DeviceError(
-            "the driver cannot render to an RGBA texture of this size; lower gl.viewport");
-      }
+    for (Target& target : targets_)
+      target.texture = objects_.texture(rgba_image(side_, side_), nullptr);
+    const Framebuffers framebuffers(targets_);
+    renderer_.check("allocating the viewport");
+    if (f_.glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+      throw DeviceError(
+          "the driver cannot render to an RGBA texture of this size; lower gl.viewport");
     }
   }
 

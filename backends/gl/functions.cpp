@@ -30,7 +30,8 @@ Functions load() {
 }  // namespace
 
 const Functions& functions() {
-  static const Functions all = load();
+  // Not const, so that a test can watch the calls.
+  static Functions all = load();
   return all;
 }
 

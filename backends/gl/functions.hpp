@@ -23,7 +23,7 @@ namespace aesbench::gl {
   X(glGetProgramiv) X(glGetShaderInfoLog) X(glGetShaderiv) X(glGetString) \
   X(glGetUniformLocation) X(glLinkProgram) X(glMapBufferRange) X(glMemoryBarrier) \
   X(glReadPixels) X(glShaderSource) X(glTexImage2D) X(glTexParameteri) X(glTexSubImage2D) \
-  X(glUniform1f) X(glUniform1i) X(glUniform1ui) X(glUniform2f) X(glUniform4uiv) \
+  X(glUniform1f) X(glUniform1i) X(glUniform2f) X(glUniform4uiv) \
   X(glUnmapBuffer) X(glUseProgram) X(glVertexAttribPointer) X(glViewport) \
   X(glDebugMessageCallback)
 // clang-format on

@@ -2,23 +2,21 @@
 
 #include <chrono>
 
-#include "gl/renderer.hpp"
+#include "aesbench/burst.hpp"
+#include "gl/compute_program.hpp"
 
 namespace aesbench::gl {
 
-inline constexpr unsigned group_size = 128;  // all that ES 3.1 promises
-// Far below llvmpipe's silent limit of 65535 loop steps, and a GPU's watchdog.
-inline constexpr std::size_t serial_chunk_bytes = 4096 * block_bytes;
-
-// `place` is constant, texture or shared.
-ShaderSource compute_shader(const Request& request, const std::string& place);
 std::vector<ShaderSource> fragment_shaders();  // the vertex shader, then the four stages
 
 int viewport_side(const Limits& limits, const Settings& settings);
 
 // `limits` are the renderer's, or smaller ones.
 std::unique_ptr<Context> open_compute(Renderer& renderer, const Limits& limits,
-                                      const Request& request, const std::string& place, Bytes key);
+                                      const Request& request, const Places& places, Bytes key);
+std::unique_ptr<BurstContext> open_compute_bursts(Renderer& renderer, const Limits& limits,
+                                                  const Request& request, const Places& places,
+                                                  std::span<const Bytes> keys);
 std::unique_ptr<Context> open_fragment(Renderer& renderer, const Limits& limits,
                                        const Request& request, Bytes key);
 

@@ -23,7 +23,6 @@ class Objects {
     try {
       const Renderer::Current current(renderer_);
       if (wipe_key) wipe_key();
-      f_.glDeleteFramebuffers(static_cast<GLsizei>(framebuffers_.size()), framebuffers_.data());
       f_.glDeleteTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
       f_.glDeleteBuffers(static_cast<GLsizei>(buffers_.size()), buffers_.data());
       f_.glGetError();
@@ -33,7 +32,6 @@ class Objects {
   }
 
   GLuint buffer() { return make(buffers_, f_.glGenBuffers); }
-  GLuint framebuffer() { return make(framebuffers_, f_.glGenFramebuffers); }
 
   // Left bound, and read without filtering.
   GLuint texture(const Image& image, const void* texels) {
@@ -63,7 +61,7 @@ class Objects {
 
   Renderer& renderer_;
   const Functions& f_ = functions();
-  std::vector<GLuint> buffers_, textures_, framebuffers_;
+  std::vector<GLuint> buffers_, textures_;
 };
 
 }  // namespace aesbench::gl

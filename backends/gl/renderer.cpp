@@ -65,48 +65,9 @@ Renderer& Renderer::at(int index) {
   return *renderer;
 }
 
-Renderer::Renderer(EGLDeviceEXT device) {
-  const Functions& f = functions();
-  const auto require = [&](bool worked, const char* what) {
-    if (worked) return;
-    throw Unavailable(
-        fmt::format("cannot {} (EGL error {:#x}); install libgl1-mesa-dri or the GPU's driver, "
-                    "and join the group `render`",
-                    what, f.eglGetError()));
-  };
-  display_ = f.eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
-  require(f.eglInitialize(display_, nullptr, nullptr) == EGL_TRUE, "open the device");
-  const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
-                           EGL_OPENGL_ES2_BIT, EGL_NONE};
-  EGLConfig config = nullptr;
-  EGLint configs = 0;
-  f.eglChooseConfig(display_, wanted, &config, 1, &configs);
-  require(configs == 1 && f.eglBindAPI(EGL_OPENGL_ES_API) == EGL_TRUE, "find OpenGL ES");
-
-  // Asking for version 2 gives the newest that is compatible with it. A GPU reset then shows as
-  // GL_CONTEXT_LOST, where the driver can tell.
-  const bool robust =
-      mentions(f.eglQueryString(display_, EGL_EXTENSIONS), "EGL_EXT_create_context_robustness");
-  const EGLint attributes[] = {
-      EGL_CONTEXT_CLIENT_VERSION, 2,
-      robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
-      EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
-  context_ = f.eglCreateContext(display_, config, EGL_NO_CONTEXT, attributes);
-  require(context_ != EGL_NO_CONTEXT, "make a context");
-
+Renderer::Renderer(EGLDeviceEXT device) : contexts_(device) {
   const Current current(*this);
   read_properties();
-  f.glDisable(GL_DITHER);
-  if (mentions(gl_string(GL_EXTENSIONS), "GL_KHR_debug")) {
-    f.glDebugMessageCallback(
-        [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* text, const void* message) {
-          if (type == GL_DEBUG_TYPE_ERROR)
-            *static_cast<std::string*>(const_cast<void*>(message)) = text;
-        },
-        &driver_message_);
-    f.glEnable(GL_DEBUG_OUTPUT);
-    f.glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
-  }
   check("setting up");
 }
 
@@ -117,6 +78,7 @@ void Renderer::read_properties() {
   for (const char* software : {"llvmpipe", "softpipe", "SwiftShader", "Software"}) {
     if (mentions(device_.name.c_str(), software)) device_.timing = Timing::emulated;
   }
+  has_debug_output_ = mentions(gl_string(GL_EXTENSIONS), "GL_KHR_debug");
   GLint viewport[2] = {};
   f.glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limits_.texture_side);
   f.glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
@@ -130,26 +92,42 @@ void Renderer::read_properties() {
   limits_.buffer_bytes = buffer_bytes;
 }
 
-Renderer::Current::Current(Renderer& renderer)
+void Renderer::explain_errors(bool wanted) {
+  if (!has_debug_output_) return;
+  const Functions& f = functions();
+  const GLDEBUGPROC keep_message = [](GLenum, GLenum type, GLuint, GLenum, GLsizei,
+                                      const GLchar* text, const void* message) {
+    if (type == GL_DEBUG_TYPE_ERROR) *static_cast<std::string*>(const_cast<void*>(message)) = text;
+  };
+  f.glDebugMessageCallback(wanted ? keep_message : nullptr, &driver_message_);
+  for (const GLenum feature : {GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS})
+    (wanted ? f.glEnable : f.glDisable)(feature);
+}
+
+// A context sees what another did to a buffer only when it binds that anew, and Mesa skips a
+// binding that changes nothing.
+void Renderer::forget_bindings() const {
+  if (limits_.groups == 0) return;
+  for (GLuint binding = 0; binding < storage_bindings; ++binding)
+    functions().glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, 0);
+  functions().glUseProgram(0);
+}
+
+Renderer::Current::Current(Renderer& renderer, Purpose purpose)
     : renderer_(renderer),
+      purpose_(purpose),
       lock_(renderer.mutex_),
-      earlier_display_(functions().eglGetCurrentDisplay()),
-      earlier_draw_(functions().eglGetCurrentSurface(EGL_DRAW)),
-      earlier_read_(functions().eglGetCurrentSurface(EGL_READ)),
-      earlier_context_(functions().eglGetCurrentContext()) {
-  if (functions().eglMakeCurrent(renderer.display_, EGL_NO_SURFACE, EGL_NO_SURFACE,
-                                 renderer.context_) != EGL_TRUE) {
-    const EGLint error = functions().eglGetError();
-    throw DeviceError(error == EGL_CONTEXT_LOST
-                          ? "EGL_CONTEXT_LOST"
-                          : fmt::format("cannot use the context: EGL error {:#x}", error));
-  }
+      loan_(renderer.contexts_, purpose == Purpose::work) {
+  if (std::exchange(renderer.last_used_, loan_.context()) != loan_.context())
+    renderer.forget_bindings();
+  if (purpose == Purpose::set_up) renderer.explain_errors(true);
 }
 
 Renderer::Current::~Current() {
-  functions().eglMakeCurrent(
-      earlier_context_ == EGL_NO_CONTEXT ? renderer_.display_ : earlier_display_, earlier_draw_,
-      earlier_read_, earlier_context_);
+  if (purpose_ == Purpose::work) return;
+  // So that another thread's context finds the objects complete.
+  functions().glFinish();
+  renderer_.explain_errors(false);
 }
 
 GLuint Renderer::program(const std::vector<ShaderSource>& sources) {

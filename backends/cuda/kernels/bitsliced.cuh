@@ -9,6 +9,7 @@ namespace aesbench::cuda {
 
 template <Operation Op>
 struct BitslicedKernel {
+  using Argument = Job;
   static constexpr unsigned max_threads = bitsliced_threads;
   static constexpr bool inverse = Op == Operation::ecb_decrypt;
   using Column = std::uint32_t[32];  // row r, bit b at 8r + b

@@ -26,6 +26,7 @@ static IN_CONSTANT_MEMORY const RoundTables constant_tables[2] = {
 
 template <bool Inverse>
 struct ConstantKernel {
+  using Argument = Job;
   static constexpr unsigned max_threads = max_table_threads;
 
   DEVICE static void prepare(const Job&, const Thread&) {}

@@ -1,9 +1,10 @@
 // The little of CUDA that the kernels use, with plain forms so that the host can run them too.
 //
-// A kernel is a struct with prepare(), which fills shared memory, and run(). The only barrier lies
-// between the two.
+// A kernel is a struct with its Argument, prepare(), which fills shared memory, and run(). The only
+// barrier lies between the two.
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
 #include "cuda/kernels/job.hpp"
@@ -14,6 +15,7 @@
 #define IN_GLOBAL_MEMORY __device__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define TOOLKIT_HAS_CLMAD (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1303)
 #else
 #define DEVICE inline
 #define IN_CONSTANT_MEMORY
@@ -79,6 +81,49 @@ DEVICE unsigned scaled_byte(std::uint32_t word, int index, unsigned scale, unsig
 #endif
 }
 
+// The upper word of the pair, shifted left by less than 32 bits.
+DEVICE std::uint32_t funnel_left(std::uint32_t low, std::uint32_t high, unsigned bits) {
+#ifdef __CUDACC__
+  return __funnelshift_l(low, high, bits);
+#else
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) << bits >> 32);
+#endif
+}
+
+// Spelt out, or nvcc widens the factors first and spends three multiplications.
+DEVICE std::uint64_t widening_product(std::uint32_t one, std::uint32_t other) {
+#ifdef __CUDACC__
+  std::uint64_t product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(one), "r"(other));
+  return product;
+#else
+  return std::uint64_t{one} * other;
+#endif
+}
+
+// One half of a carry-less product. No factor may be a constant: ptxas 13.4 is reported to fold
+// such a product wrongly.
+template <bool High>
+DEVICE std::uint64_t clmad([[maybe_unused]] std::uint64_t one,
+                           [[maybe_unused]] std::uint64_t other) {
+  std::uint64_t half = 0;
+#ifndef __CUDACC__
+  for (; other != 0; other &= other - 1) {
+    const int bit = __builtin_ctzll(other);
+    half ^= High ? one >> 1 >> (63 - bit) : one << bit;
+  }
+#elif TOOLKIT_HAS_CLMAD && __CUDA_ARCH__ >= 800
+  if constexpr (High) {
+    asm("clmad.hi.u64 %0, %1, %2, 0;" : "=l"(half) : "l"(one), "l"(other));
+  } else {
+    asm("clmad.lo.u64 %0, %1, %2, 0;" : "=l"(half) : "l"(one), "l"(other));
+  }
+#else
+  __trap();  // the host never launches this, as Properties::has_clmad is false
+#endif
+  return half;
+}
+
 // Keeps the compiler from holding on to what it derived from this value earlier.
 DEVICE unsigned afresh(unsigned value) {
   asm volatile("" : "+r"(value));
@@ -90,6 +135,17 @@ DEVICE std::uint32_t swap_bytes(std::uint32_t word) { return pick_bytes(word, 0,
 DEVICE Columns operator^(Columns one, const Columns& other) {
   UNROLL for (int i = 0; i < 4; ++i) one.word[i] ^= other.word[i];
   return one;
+}
+
+DEVICE void add_atomically(Columns& sum, const Columns& part) {
+#ifdef __CUDACC__
+  UNROLL for (int i = 0; i < 4; i += 2) {
+    atomicXor(reinterpret_cast<unsigned long long*>(&sum.word[i]),
+              static_cast<unsigned long long>(part.word[i + 1]) << 32 | part.word[i]);
+  }
+#else
+  sum = sum ^ part;
+#endif
 }
 
 // Over all 128 bits, big-endian.

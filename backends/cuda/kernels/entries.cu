@@ -4,7 +4,8 @@
 namespace aesbench::cuda {
 
 template <typename Kernel>
-__global__ void __launch_bounds__(Kernel::max_threads, 1) aes(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(Kernel::max_threads, 1)
+    aes(const __grid_constant__ typename Kernel::Argument job) {
   extern __shared__ __align__(16) unsigned char shared[];
   const Thread thread{threadIdx.x, blockDim.x, blockIdx.x, gridDim.x, shared};
   Kernel::prepare(job, thread);
@@ -36,6 +37,7 @@ __global__ void measure_clock(double* hertz) {
 }
 
 const void* device_kernel(const Variant& variant) { return find_kernel<DeviceEntry>(variant); }
+bool compiled_with_clmad() { return TOOLKIT_HAS_CLMAD; }
 const void* clock_kernel() { return reinterpret_cast<const void*>(measure_clock); }
 
 }  // namespace aesbench::cuda

@@ -12,8 +12,9 @@ namespace aesbench::cuda {
 static IN_GLOBAL_MEMORY const Table first_tables[2] = {rotated_table(common::encrypt_table, 0),
                                                        rotated_table(common::decrypt_table, 0)};
 
-// With two tables, rows 2 and 3 reuse those of rows 0 and 1, turned by half a word.
-template <bool Inverse, int Tables>
+// With two tables, rows 2 and 3 reuse those of rows 0 and 1, turned by half a word. With one,
+// all rows reuse that of row 0. `Before` tables of another kind lie ahead of these.
+template <bool Inverse, int Tables, int Before = 0>
 class SharedTables {
  public:
   DEVICE explicit SharedTables(const Thread& thread)
@@ -24,22 +25,24 @@ class SharedTables {
          at += thread.count) {
       const unsigned table = at / 2048;
       const std::uint32_t entry = first_tables[Inverse ? 1 : 0].entry[at / 8 % 256];
-      const std::uint32_t word = pick_bytes(entry, entry, 0x7654 - 0x1111 * table);
-      thread.shared_columns(at) = {{word, word, word, word}};
+      const std::uint32_t word = turned(entry, table);
+      thread.shared_columns(Before * 2048 + at) = {{word, word, word, word}};
     }
   }
 
   // What the byte in this row of `column` adds to its new column.
   DEVICE std::uint32_t term(std::uint32_t column, int row) const {
     const std::uint32_t word = entry(row % Tables, column, row);
-    return row < Tables ? word : turned(word);
+    return row < Tables ? word : turned(word, row - row % Tables);
   }
 
   DEVICE Columns round(const Columns& state, Columns key) const {
     UNROLL for (int column = 0; column < 4; ++column) {
-      const std::uint32_t lower = look_up(state, column, 2) ^ look_up(state, column, 3);
-      key.word[column] ^= look_up(state, column, 0) ^ look_up(state, column, 1) ^
-                          (Tables == 4 ? lower : turned(lower));
+      const auto pair = [&](int row) {
+        const std::uint32_t odd = look_up(state, column, row + 1);
+        return look_up(state, column, row) ^ (Tables == 1 ? turned(odd, 1) : odd);
+      };
+      key.word[column] ^= pair(0) ^ (Tables == 4 ? pair(2) : turned(pair(2), 2));
     }
     return key;
   }
@@ -70,10 +73,13 @@ class SharedTables {
   }
 
  private:
-  DEVICE static std::uint32_t turned(std::uint32_t word) { return pick_bytes(word, 0, 0x1032); }
+  DEVICE static std::uint32_t turned(std::uint32_t word, int rows) {
+    return pick_bytes(word, word, 0x7654 - 0x1111 * rows);
+  }
 
   DEVICE std::uint32_t entry(int table, std::uint32_t column, int row) const {
-    return thread_.shared_word(scaled_byte(column, row, 128, lane_start_) + table * table_bytes);
+    return thread_.shared_word(scaled_byte(column, row, 128, lane_start_) +
+                               (Before + table) * table_bytes);
   }
 
   DEVICE std::uint32_t look_up(const Columns& state, int column, int row) const {
@@ -86,6 +92,7 @@ class SharedTables {
 
 template <Operation Op, int Rounds, int Tables>
 struct TableKernel {
+  using Argument = Job;
   static constexpr unsigned max_threads = max_table_threads;
   using Cipher = SharedTables<Op == Operation::ecb_decrypt || Op == Operation::cbc_decrypt, Tables>;
 

@@ -1,8 +1,12 @@
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <future>
 #include <thread>
 
 #include "check/feed.hpp"
+#include "common/segment.hpp"
+#include "common/segment_cases_test.hpp"
 #include "gl/kernels.hpp"
 
 namespace aesbench::gl {
@@ -33,7 +37,7 @@ void expect_right(const Case& what, std::size_t bytes) {
   const Bytes key = pass.keys()[0];
   const auto feed = message_feed(
       what.place == nullptr ? open_fragment(renderer(), what.limits, request, key)
-                            : open_compute(renderer(), what.limits, request, what.place, key));
+                            : open_compute(renderer(), what.limits, request, {what.place}, key));
   feed->prepare(pass);
   // A context may move between threads.
   std::jthread([&] { EXPECT_NO_THROW(feed->run(pass, 1)); }).join();
@@ -50,7 +54,7 @@ TEST(Gl, SplitsAtEachLimit) {
   expect_right_around({.mode = Mode::cbc, .direction = Direction::decrypt, .limits = {99, 1000, 0}},
                       992);
   expect_right_around({.place = nullptr, .limits = {0, 0, 30}}, 28 * 28);
-  expect_right_around({.mode = Mode::cbc}, serial_chunk_bytes);
+  expect_right_around({.mode = Mode::cbc}, common::serial_launch_bytes);
 }
 
 TEST(GlSlow, SplitsAtTheRenderersOwnLimits) {
@@ -71,6 +75,128 @@ TEST(GlSlow, IsRightWhereverTheTableLies) {
     expect_right({.place = place, .mode = Mode::cbc}, 64);
     expect_right({.place = place, .mode = Mode::cbc, .direction = Direction::decrypt}, 4112);
   }
+}
+
+test::OpenBursts bursts_with(const char* lanes, const Places& places = {},
+                             const Limits& limits = renderer().limits()) {
+  return [=](Cipher cipher, Direction direction, std::span<const Bytes> keys) {
+    Request request{"compute", cipher, direction, Settings(make_backend()->info().settings)};
+    request.settings.set("lanes", lanes);
+    return open_compute_bursts(renderer(), limits, request, places, keys);
+  };
+}
+
+TEST(Gl, CutsLongMessagesForTeamsOfAnySize) {
+  for (const char* lanes : {"1", "2", "4", "8"}) {
+    SCOPED_TRACE(lanes);
+    test::expect_long_messages_right(bursts_with(lanes));
+    test::expect_long_headers_right(bursts_with(lanes));
+    test::expect_gcm_counter_to_wrap(bursts_with(lanes));
+  }
+}
+
+TEST(Gl, FitsBurstsToTheDevicesLimits) {
+  const Limits small = {2, 6000, 0};
+  test::expect_long_headers_right(bursts_with("8", {}, small));
+  PassShape shape =
+      test::burst_of({Mode::xts, 128}, Direction::encrypt, std::vector<std::size_t>(99, 33));
+  test::check_burst(bursts_with("8", {}, small), shape);
+  shape.keys = 13;
+  EXPECT_THROW(test::check_burst(bursts_with("8", {}, small), shape), Unsupported);
+}
+
+TEST(GlSlow, RunsBurstsAsAGpuWould) {
+  for (const Places& places : {Places{"shared", "buffer"}, Places{"texture", "registers"}}) {
+    for (const Mode mode : {Mode::xts, Mode::gcm}) {
+      test::check_burst(bursts_with("4", places),
+                        test::burst_of({mode, 128}, Direction::decrypt, {44, 580, 5001}));
+    }
+  }
+}
+
+// A context of each kind, with a message for it.
+struct Running {
+  explicit Running(const char* kernel, Mode mode)
+      : cipher{mode, 128},
+        feed(message_feed(backend->open({kernel, cipher, Direction::encrypt, settings()},
+                                        SeededKeys(cipher, 0)[0]))) {}
+
+  Settings settings() const {
+    return Settings(backend->info().settings)
+        .set("device", std::to_string(Renderer::count() - 1))
+        .set("viewport", "64");
+  }
+
+  void check(std::size_t bytes) const {
+    Pass pass({.cipher = cipher, .messages = {{bytes}}}, openssl_reference);
+    feed->prepare(pass);
+    feed->run(pass, 1);
+    pass.check();
+  }
+
+  std::unique_ptr<Backend> backend = make_backend();
+  Cipher cipher;
+  std::unique_ptr<Feed> feed;
+};
+
+const std::pair<const char*, Mode> each_kind[] = {
+    {"compute", Mode::ecb}, {"compute", Mode::gcm}, {"fragment", Mode::ecb}};
+
+TEST(Gl, NeitherSwitchesContextNorDebugsInsideTheTimer) {
+  static const Functions real = functions();
+  static int switches = 0;
+  const auto is_enabled =
+      reinterpret_cast<decltype(&glIsEnabled)>(reinterpret_cast<decltype(&eglGetProcAddress)>(
+          dlsym(dlopen("libEGL.so.1", RTLD_NOW), "eglGetProcAddress"))("glIsEnabled"));
+  const_cast<Functions&>(functions()).eglMakeCurrent = [](EGLDisplay display, EGLSurface draw,
+                                                          EGLSurface read, EGLContext context) {
+    ++switches;
+    return real.eglMakeCurrent(display, draw, read, context);
+  };
+  for (const auto& [kernel, mode] : each_kind) {
+    {
+      const Running running(kernel, mode);
+      running.check(64);
+      EXPECT_GT(std::exchange(switches, 0), 0);
+      running.check(64);
+      EXPECT_EQ(switches, 0);
+      ASSERT_NE(real.eglGetCurrentContext(), EGL_NO_CONTEXT);
+      EXPECT_FALSE(is_enabled(GL_DEBUG_OUTPUT) || is_enabled(GL_DEBUG_OUTPUT_SYNCHRONOUS));
+    }
+    EXPECT_EQ(real.eglGetCurrentContext(), EGL_NO_CONTEXT);
+  }
+  const_cast<Functions&>(functions()) = real;
+}
+
+// Each keeps a context current, and finds that the other has made the buffers anew.
+TEST(Gl, TwoLivingThreadsTakeTurns) {
+  for (const auto& [kernel, mode] : each_kind) {
+    const Running running(kernel, mode);
+    for (std::size_t bytes = 16; bytes < 10'000; bytes *= 8) {
+      running.check(bytes);
+      running.check(bytes);
+      std::async(std::launch::async, [&] {
+        running.check(4 * bytes);
+        running.check(4 * bytes);
+      }).get();
+      running.check(2 * bytes);
+    }
+  }
+}
+
+TEST(Gl, PutsTheUsersOwnContextBack) {
+  const Functions& f = functions();
+  const Running running("compute", Mode::gcm);
+  running.check(64);
+  EGLDisplay display = f.eglGetCurrentDisplay();
+  const EGLint version[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
+  static EGLContext users = f.eglCreateContext(display, nullptr, EGL_NO_CONTEXT, version);
+  ASSERT_TRUE(f.eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, users));
+  for (int twice = 0; twice < 2; ++twice) {
+    running.check(64);
+    EXPECT_EQ(f.eglGetCurrentContext(), users);
+  }
+  f.eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
 }
 
 template <typename Work>

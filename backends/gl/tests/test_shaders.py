@@ -24,11 +24,14 @@ def validate(shader, stage):
 
 
 @pytest.mark.parametrize("table", ["constant", "texture", "shared"])
-@pytest.mark.parametrize("cipher", ["aes-128-ecb", "aes-192-cbc", "aes-256-ctr"])
+@pytest.mark.parametrize(
+    "cipher", ["aes-128-ecb", "aes-192-cbc", "aes-256-ctr", "aes-256-xts", "aes-192-gcm"]
+)
 @pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
 def test_glslang_accepts_each_compute_shader(table, cipher, direction):
     words = f"dump --backend gl --set gl.table={table} --cipher {cipher} --direction {direction}"
-    validate(run(words).stdout, "comp")
+    keys = "buffer" if table == "shared" else "registers"
+    validate(run(f"{words} --set gl.round_keys={keys}").stdout, "comp")
 
 
 def test_glslang_accepts_the_fragment_method_as_es_2():

@@ -1,0 +1,266 @@
+// card_runtime.cpp and all above it, on the stand-in for NVIDIA's runtime.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "common/segment.hpp"
+#include "common/segment_cases_test.hpp"
+#include "cuda/tests/stand_in_runtime.hpp"
+
+namespace aesbench::cuda {
+
+std::unique_ptr<Backend> make_backend();
+
+namespace stand_in {
+namespace {
+
+using test::burst_of;
+
+class StandIn : public testing::Test {
+ protected:
+  StandIn() { controls() = {}; }
+
+  Device probe(Card card) { return backend->probe("ttable", on(card)); }
+  Settings& on(Card card) { return settings.set("device", std::to_string(card)); }
+
+  test::OpenBursts bursts() {
+    return [this](Cipher cipher, Direction direction, std::span<const Bytes> keys) {
+      return backend->open_bursts({"ttable", cipher, direction, settings}, keys);
+    };
+  }
+
+  // Once by each call. No work may be left behind, even by an error.
+  void check_message(Mode mode, std::size_t bytes) {
+    const PassShape shape{.cipher = {mode, 128}, .messages = {{bytes}}};
+    const auto feed =
+        message_feed(backend->open({"ttable", shape.cipher, shape.direction, settings},
+                                   SeededKeys(shape.cipher, shape.seed)[0]));
+    Pass pass(shape, openssl_reference, feed->allocator());
+    for (const bool profiled : {false, true}) {
+      feed->prepare(pass);
+      try {
+        profiled ? void(feed->profile_burst(pass, 0)) : feed->run(pass, 1);
+      } catch (const Error&) {
+        EXPECT_EQ(queued_work(), 0U);
+        throw;
+      }
+      pass.check();
+    }
+  }
+
+  // Both kinds of context, gathered and direct copies, and several chunks.
+  void check_a_bit_of_everything() {
+    settings.set("chunk", "1K");
+    check_message(Mode::ctr, 2100);
+    test::check_burst(bursts(), burst_of({Mode::gcm, 128}, Direction::encrypt, {44, 900, 580}));
+  }
+
+  template <typename Expected, typename Work>
+  static std::string message_of(Work work) {
+    try {
+      work();
+    } catch (const Expected& error) {
+      return error.what();
+    }
+    return "nothing was thrown";
+  }
+
+  const std::unique_ptr<Backend> backend = make_backend();
+  Settings settings{backend->info().settings};
+};
+
+testing::AssertionResult mentions(const std::string& text, const std::string& part) {
+  return testing::AssertionResult(text.find(part) != std::string::npos) << text;
+}
+
+TEST_F(StandIn, EachCardGetsCodeThatItCanRun) {
+  const std::pair<Card, const char*> expected[] = {{hopper, "sm=90;ghash=clmad"},
+                                                   {turing, "sm=75;ghash=integer"},
+                                                   {orin, "sm=87;ghash=clmad"},
+                                                   {orin_on_old_ptx, "sm=87;ghash=integer"}};
+  for (const auto& [card, versions] : expected) {
+    EXPECT_TRUE(mentions(probe(card).versions, versions));
+    for (const Mode mode : {Mode::xts, Mode::gcm})
+      test::check_burst(bursts(), burst_of({mode, 256}, Direction::decrypt, {44, 580}));
+  }
+  EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(pascal); }), "older than Turing"));
+  EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(cards); }), "there is no card 6"));
+  settings.set("ghash", "clmad");
+  EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(turing); }), "cuda.ghash=integer"));
+}
+
+TEST_F(StandIn, AContextMovesBetweenThreads) {
+  on(turing);
+  const PassShape shape = burst_of({Mode::gcm, 128}, Direction::encrypt, {44, 580});
+  const auto feed = burst_feed(
+      bursts()(shape.cipher, shape.direction, SeededKeys(shape.cipher, 0, shape.keys).all()));
+  Pass pass(shape, openssl_reference);
+  feed->prepare(pass);
+  std::jthread([&] { EXPECT_NO_THROW(feed->run(pass, 1)); }).join();
+  pass.check();
+}
+
+TEST_F(StandIn, AMissingWaitGivesWrongBytes) {
+  check_a_bit_of_everything();
+  controls().ignores_waits = true;
+  EXPECT_THROW(check_message(Mode::ctr, 2100), WrongOutput);
+  EXPECT_THROW(test::check_burst(bursts(), burst_of({Mode::xts, 128}, Direction::encrypt, {512})),
+               WrongOutput);
+}
+
+TEST_F(StandIn, ARaggedBurstTakesOneLaunchForEachChunkAndOverlapsThem) {
+  std::vector<std::size_t> lengths;
+  for (int i = 0; i < 100; ++i) lengths.insert(lengths.end(), {44, 580, 1504});
+  const PassShape shape = burst_of({Mode::gcm, 128}, Direction::encrypt, lengths);
+  const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
+  // 214,400 bytes in whole blocks.
+  for (const auto& [chunk, chunks] : {std::pair("4M", 1U), {"32K", 7}}) {
+    settings.set("chunk", chunk);
+    const auto feed = burst_feed(bursts()(shape.cipher, shape.direction, keys.all()));
+    Pass pass(shape, openssl_reference, feed->allocator());
+    feed->prepare(pass);
+    feed->run(pass, 1);  // which allocates, and so waits
+    controls() = {};
+    feed->prepare(pass);
+    feed->run(pass, 1);
+    pass.check();
+    EXPECT_EQ(controls().launches.size(), chunks);
+    EXPECT_EQ(controls().copies, 2 * chunks);
+    EXPECT_EQ(controls().most_busy_streams, std::min(chunks, 4U));
+  }
+}
+
+TEST_F(StandIn, CbcEncryptionRunsAStreamInEachThreadAndStaysInsideAWatchdog) {
+  settings.set("chunk", "1G");
+  check_message(Mode::cbc, 3 * common::serial_launch_bytes);
+  for (const Launched& each : controls().launches)
+    EXPECT_EQ(std::get<Job>(each.job).blocks * block_bytes, common::serial_launch_bytes);
+
+  controls() = {};
+  test::check_burst(bursts(), burst_of({Mode::cbc, 128}, Direction::encrypt,
+                                       {4016, common::serial_launch_bytes + 16, 16}));
+  const auto& first = std::get<BurstJob>(controls().launches.at(0).job);
+  EXPECT_EQ(std::pair(first.segments, first.lane_bits), std::pair(3U, 0U));
+  EXPECT_EQ(std::get<BurstJob>(controls().launches.at(1).job).segments, 1U);
+}
+
+TEST_F(StandIn, WipesKeysBeforeItFreesThem) {
+  const Block key = {1, 2, 3};
+  backend->open({"ttable", {Mode::gcm, 128}, Direction::encrypt, settings}, key);
+  ASSERT_EQ(controls().freed_on_device.size(), 1U);
+  EXPECT_EQ(controls().freed_on_device[0], std::vector<std::uint8_t>(23 * block_bytes));
+}
+
+TEST_F(StandIn, SaysWhyACardWillNotOpen) {
+  struct Case {
+    const char* function;
+    cudaError_t error;
+    const char* remedy;
+  };
+  for (const auto& [function, error, remedy] : std::initializer_list<Case>{
+           {"cudaGetDeviceCount", cudaErrorNoDevice, "no NVIDIA card"},
+           {"cudaGetDeviceCount", cudaErrorInsufficientDriver, "missing or too old"},
+           {"cudaGetDeviceCount", cudaErrorStubLibrary, "missing or too old"},
+           {"cudaGetDeviceCount", cudaErrorSystemDriverMismatch, "reboot"},
+           {"cudaGetDeviceCount", cudaErrorCompatNotSupportedOnDevice, "reboot"},
+           {"cudaGetDeviceCount", cudaErrorSystemNotReady, "fabricmanager"},
+           {"cudaGetDeviceCount", cudaErrorInitializationError, "injected"},
+           {"cudaSetDevice", cudaErrorDevicesUnavailable, "another process"},
+           {"cudaSetDevice", cudaErrorMemoryAllocation, "memory is full"},
+           {"cudaFuncGetAttributes", cudaErrorCallRequiresNewerDriver, "too old"},
+           {"cudaFuncGetAttributes", cudaErrorNoKernelImageForDevice, "ARCHITECTURES"},
+           {"cudaFuncGetAttributes", cudaErrorInvalidDeviceFunction, "ARCHITECTURES"},
+           {"cudaFuncGetAttributes", cudaErrorInvalidPtx, "ARCHITECTURES"},
+           {"cudaFuncGetAttributes", cudaErrorUnsupportedPtxVersion, "update the driver"},
+           {"cudaFuncGetAttributes", cudaErrorJitCompilerNotFound, "ARCHITECTURES"},
+           {"cudaFuncGetAttributes", cudaErrorJitCompilationDisabled, "ARCHITECTURES"}}) {
+    controls().fault = Fault{function, 0, error};
+    const std::string message = message_of<Unavailable>([&] { probe(spare); });
+    EXPECT_TRUE(mentions(message, remedy));
+    EXPECT_TRUE(mentions(message, cudaGetErrorName(error)));
+  }
+  EXPECT_NO_THROW(probe(spare));
+}
+
+// Those that cuda_runtime_api.h lists for each call that does work.
+TEST_F(StandIn, NamesEachDocumentedErrorAndThenRecovers) {
+  const std::pair<const char*, std::vector<cudaError_t>> documented[] = {
+      {"cudaSetDevice", {cudaErrorInvalidDevice, cudaErrorDevicesUnavailable}},
+      {"cudaMalloc", {cudaErrorInvalidValue, cudaErrorMemoryAllocation}},
+      {"cudaMallocHost", {cudaErrorInvalidValue, cudaErrorMemoryAllocation}},
+      {"cudaMemGetInfo", {cudaErrorInvalidValue, cudaErrorLaunchFailure}},
+      {"cudaMemcpyAsync", {cudaErrorInvalidValue, cudaErrorInvalidMemcpyDirection}},
+      {"cudaMemsetAsync", {cudaErrorInvalidValue}},
+      {"cudaStreamCreateWithFlags", {cudaErrorInvalidValue}},
+      {"cudaStreamSynchronize", {cudaErrorInvalidResourceHandle}},
+      {"cudaDeviceGetAttribute", {cudaErrorInvalidDevice, cudaErrorInvalidValue}},
+      {"cudaFuncSetAttribute", {cudaErrorInvalidDeviceFunction, cudaErrorInvalidValue}},
+      {"cudaEventCreateWithFlags", {cudaErrorInvalidValue, cudaErrorMemoryAllocation}},
+      {"cudaEventRecord", {cudaErrorInvalidValue, cudaErrorInvalidResourceHandle}},
+      {"cudaEventElapsedTime",
+       {cudaErrorNotReady, cudaErrorInvalidResourceHandle, cudaErrorUnknown}},
+      {"cudaLaunchKernel",
+       {cudaErrorInvalidDeviceFunction, cudaErrorInvalidConfiguration, cudaErrorLaunchFailure,
+        cudaErrorLaunchTimeout, cudaErrorLaunchOutOfResources, cudaErrorSharedObjectInitFailed,
+        cudaErrorInvalidPtx, cudaErrorUnsupportedPtxVersion, cudaErrorNoKernelImageForDevice,
+        cudaErrorJitCompilerNotFound, cudaErrorJitCompilationDisabled}}};
+  check_a_bit_of_everything();
+  for (const auto& [function, errors] : documented) {
+    for (const cudaError_t error : errors) {
+      controls().fault = Fault{function, 0, error};
+      EXPECT_TRUE(mentions(message_of<DeviceError>([&] { check_a_bit_of_everything(); }),
+                           std::string(function) + ": " + cudaGetErrorName(error)));
+    }
+  }
+  check_a_bit_of_everything();
+}
+
+// Only a call of a destructor may fail in silence, and then the output was right.
+TEST_F(StandIn, LosesNothingWhicheverCallFails) {
+  for (const char* wait : {"spin", "block"}) {
+    settings.set("wait", wait);
+    check_a_bit_of_everything();
+    const std::size_t resources = live_resources();
+    int reported = 0;
+    int calls = 0;
+    for (; !controls().fault; ++calls) {
+      controls().fault = Fault{"", calls};
+      try {
+        check_a_bit_of_everything();
+      } catch (const DeviceError& error) {
+        EXPECT_TRUE(mentions(error.what(), controls().struck + ": "));
+        ++reported;
+      }
+      ASSERT_EQ(live_resources(), resources) << controls().struck;
+    }
+    controls() = {};
+    EXPECT_GT(reported, 100);
+    EXPECT_LT(calls - reported, 20);
+  }
+}
+
+TEST_F(StandIn, OneCaseFailsOfAStickyErrorAndTheRestSaySo) {
+  int launches = 0;
+  for (const cudaError_t error :
+       {cudaErrorIllegalAddress, cudaErrorLaunchTimeout, cudaErrorAssert, cudaErrorLaunchFailure,
+        cudaErrorHardwareStackError, cudaErrorIllegalInstruction, cudaErrorMisalignedAddress,
+        cudaErrorInvalidAddressSpace, cudaErrorInvalidPc, cudaErrorECCUncorrectable}) {
+    controls() = {};
+    controls().crash = Fault{"", launches++ % 8, error};
+    const std::string name = cudaGetErrorName(error);
+    EXPECT_TRUE(mentions(message_of<DeviceError>([&] { check_a_bit_of_everything(); }), name));
+    EXPECT_TRUE(mentions(message_of<Unavailable>([&] { check_a_bit_of_everything(); }),
+                         "an earlier case ended with " + name));
+  }
+}
+
+TEST_F(StandIn, LongMessagesAreRightFromPinnedAndPageableMemory) {
+  settings.set("chunk", "48K");
+  test::expect_long_messages_right(bursts());
+  settings.set("memory", "pageable").set("wait", "block").set("streams", "2");
+  test::expect_long_messages_right(bursts());
+}
+
+}  // namespace
+}  // namespace stand_in
+}  // namespace aesbench::cuda
