@@ -28,6 +28,7 @@ class BurstOfOne final : public Context {
   }
 
   Buffer allocate(std::size_t bytes) override { return bursts_->allocate(bytes); }
+  std::optional<Budget> budget() const override { return bursts_->budget(); }
 
  private:
   static void refuse() { throw Unsupported("XTS and GCM take whole messages"); }

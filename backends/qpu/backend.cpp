@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/bursts/bursts.hpp"
@@ -128,7 +129,9 @@ class QpuBackend final : public Backend {
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    if (!request.cipher.streams()) return one_at_a_time(open_bursts(request, {&key, 1}));
+    if (!request.cipher.streams()) {
+      return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
+    }
     const Workload workload = workload_of(request);
     const auto sample = [&](std::unique_ptr<Gpu> gpu) {
       return run_sample(std::move(gpu), workload);

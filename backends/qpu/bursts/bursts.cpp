@@ -92,43 +92,11 @@ class QpuBursts final : public BurstContext {
   std::optional<double> setup_seconds_;
 };
 
-class BurstsOfOne final : public Context {
- public:
-  explicit BurstsOfOne(std::unique_ptr<BurstContext> bursts) : bursts_(std::move(bursts)) {}
-
-  void start(const Block&) override { refuse_pieces(); }
-  void process(const std::uint8_t*, std::uint8_t*, std::size_t) override { refuse_pieces(); }
-
-  bool process_whole(const Message& message) override {
-    const KeyedMessage keyed{message};
-    std::uint8_t authentic = 0;
-    return bursts_->process({{&keyed, 1}, {&authentic, 1}});
-  }
-
-  bool profile_whole(const Message& message, Cost& cost) override {
-    const KeyedMessage keyed{message};
-    std::uint8_t authentic = 0;
-    cost = bursts_->profile({{&keyed, 1}, {&authentic, 1}});
-    return authentic != 0;
-  }
-
-  std::optional<Budget> budget() const override { return bursts_->budget(); }
-
- private:
-  static void refuse_pieces() { throw Unsupported("GCM and XTS take whole messages"); }
-
-  std::unique_ptr<BurstContext> bursts_;
-};
-
 }  // namespace
 
 std::unique_ptr<BurstContext> open_bursts(std::unique_ptr<Gpu> gpu, Variant variant, unsigned qpus,
                                           std::span<const Bytes> keys) {
   return std::make_unique<QpuBursts>(std::move(gpu), variant, qpus, keys);
-}
-
-std::unique_ptr<Context> one_at_a_time(std::unique_ptr<BurstContext> bursts) {
-  return std::make_unique<BurstsOfOne>(std::move(bursts));
 }
 
 std::vector<std::uint8_t> run_sample_burst(std::unique_ptr<Gpu> gpu, Variant variant,

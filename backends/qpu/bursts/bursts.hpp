@@ -11,9 +11,6 @@ namespace aesbench::qpu {
 std::unique_ptr<BurstContext> open_bursts(std::unique_ptr<Gpu> gpu, Variant variant, unsigned qpus,
                                           std::span<const Bytes> keys);
 
-// GCM or XTS under one key: each message is a burst of one.
-std::unique_ptr<Context> one_at_a_time(std::unique_ptr<BurstContext> bursts);
-
 // The output and tags of a fixed burst, which runs every program of the variant on every QPU.
 std::vector<std::uint8_t> run_sample_burst(std::unique_ptr<Gpu> gpu, Variant variant,
                                            unsigned qpus);
