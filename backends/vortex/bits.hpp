@@ -26,4 +26,18 @@ __attribute__((always_inline)) inline void for_each_bit(std::uint32_t mask, Visi
   for (; mask != 0; mask &= mask - 1) visit(lowest_bit(mask));
 }
 
+// The same for a warp's threads. Most often they are the default machine's four, all on, and the
+// host then runs far faster without the loop.
+template <typename Visit>
+__attribute__((always_inline)) inline void for_each_thread(std::uint32_t mask, Visit&& visit) {
+  if (mask != low_bits(4)) return for_each_bit(mask, visit);
+#pragma GCC unroll 4
+  for (unsigned thread = 0; thread < 4; ++thread) visit(thread);
+}
+
+// All ones if `condition` holds. A host guesses badly at branches on a pipeline's state.
+constexpr std::uint32_t mask_if(bool condition) {
+  return 0 - static_cast<std::uint32_t>(condition);
+}
+
 }  // namespace aesbench::vortex

@@ -23,6 +23,7 @@ void Executor::Warp::set_threads(std::uint32_t mask) {
 
 Executor::Executor(const Config& config, unsigned core, Memory& memory)
     : config_(config),
+      isa_(only(config.isa)),
       core_(core),
       memory_(memory),
       code_(memory.program().code),
@@ -41,15 +42,12 @@ Executor::~Executor() { common::wipe(registers_.data(), registers_.size() * size
 void Executor::execute(unsigned index, Cycle now, Step& step) {
   Warp& warp = warps_[index];
   const std::uint32_t position = (warp.pc - code_address) / 4;
-  if (position >= code_.size()) fault(warp, "stray fetch: there is no code at this address");
-  if (++warp.since_output > config_.watchdog) {
-    fault(warp, fmt::format("runaway kernel: {} instructions without new output; if it needs more, "
-                            "raise vortex.watchdog",
-                            config_.watchdog));
-  }
+  if (position >= code_.size() || ++warp.since_output > config_.watchdog) stop(warp);
   const Instruction& instruction = code_[position];
+  if ((instruction.sets & isa_) == 0) refuse(warp, instruction);
   step.instruction = &instruction;
   step.threads = warp.threads;
+  step.thread_count = warp.thread_count;
   instructions_ += warp.thread_count;
 
   const std::uint32_t* a = row(warp, instruction.rs1);
@@ -57,7 +55,7 @@ void Executor::execute(unsigned index, Cycle now, Step& step) {
   std::uint32_t* result = destination(warp, instruction);
   const bool computed =
       with_operation(instruction, warp.pc, [=, threads = warp.threads](auto operation) {
-        for_each_bit(threads, [&](unsigned i) {
+        for_each_thread(threads, [&](unsigned i) {
           result[i] = static_cast<std::uint32_t>(operation(a[i], b[i]));
         });
       });
@@ -70,11 +68,9 @@ void Executor::execute(unsigned index, Cycle now, Step& step) {
   } else if (instruction.unit == Unit::load || instruction.unit == Unit::store) {
     access_memory(warp, instruction, step);
     warp.pc += 4;
-  } else if (instruction.op != Op::illegal) {
+  } else {
     access_csr(warp, instruction, now);
     warp.pc += 4;
-  } else {
-    fault(warp, fmt::format("illegal instruction {:#010x}", instruction.word));
   }
 }
 
@@ -82,7 +78,7 @@ template <typename Value>
 void Executor::load(Warp& warp, const Instruction& instruction, Step& step) {
   const std::uint32_t* bases = row(warp, instruction.rs1);
   std::uint32_t* result = destination(warp, instruction);
-  for_each_bit(warp.threads, [&](unsigned i) {
+  for_each_thread(warp.threads, [&](unsigned i) {
     const std::uint32_t address = step.addresses[i] = bases[i] + instruction.immediate;
     const std::uint8_t* place = memory_.find(core_, address, false);
     if (place == nullptr || address % sizeof(Value) != 0) {
@@ -282,6 +278,24 @@ void Executor::arrive(const Warp& warp, std::uint32_t barrier, std::uint32_t cou
 void Executor::fault(const Warp& warp, const std::string& reason) const {
   throw DeviceError(
       fmt::format("vortex core {}, warp {}, pc {:#010x}: {}", core_, warp.index, warp.pc, reason));
+}
+
+void Executor::stop(const Warp& warp) const {
+  if (warp.since_output <= config_.watchdog)
+    fault(warp, "stray fetch: there is no code at this address");
+  fault(warp, fmt::format("runaway kernel: {} instructions without new output; if it needs more, "
+                          "raise vortex.watchdog",
+                          config_.watchdog));
+}
+
+void Executor::refuse(const Warp& warp, const Instruction& instruction) const {
+  std::string reason = fmt::format("illegal instruction {:#010x}", instruction.word);
+  if (instruction.sets != 0) {
+    reason += fmt::format(
+        ": vortex.isa={} lacks `{}`; {} has it", isa_names[static_cast<unsigned>(config_.isa)],
+        disassemble(instruction, warp.pc), isa_names[lowest_bit(instruction.sets)]);
+  }
+  fault(warp, reason);
 }
 
 void Executor::access_fault(const Warp& warp, unsigned thread, std::uint32_t address,

@@ -16,6 +16,7 @@ namespace aesbench::vortex {
 struct Step {
   const Instruction* instruction = nullptr;
   std::uint32_t threads = 0;
+  std::uint32_t thread_count = 0;
   std::array<std::uint32_t, max_threads> addresses{};  // of a load's or a store's active threads
 };
 
@@ -83,10 +84,13 @@ class Executor {
   void arrive(const Warp& warp, std::uint32_t barrier, std::uint32_t count);
 
   [[noreturn]] void fault(const Warp& warp, const std::string& reason) const;
+  [[noreturn]] void stop(const Warp& warp) const;
+  [[noreturn]] void refuse(const Warp& warp, const Instruction& instruction) const;
   [[noreturn]] void access_fault(const Warp& warp, unsigned thread, std::uint32_t address,
                                  unsigned bytes, bool writing) const;
 
   Config config_;
+  IsaSet isa_;
   unsigned core_;
   Memory& memory_;
   std::span<const Instruction> code_;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "vortex/bits.hpp"
 
 namespace aesbench::vortex {
@@ -62,32 +60,38 @@ constexpr Encoding table[] = {
     {Op::csrrwi, "csrrwi", 0x00005073, Format::csr_immediate, Unit::alu},
     {Op::csrrsi, "csrrsi", 0x00006073, Format::csr_immediate, Unit::alu},
     {Op::csrrci, "csrrci", 0x00007073, Format::csr_immediate, Unit::alu},
-    {Op::aes32esi, "aes32esi", 0x22000033, Format::aes, Unit::aes},
-    {Op::aes32esmi, "aes32esmi", 0x26000033, Format::aes, Unit::aes},
-    {Op::aes32dsi, "aes32dsi", 0x2a000033, Format::aes, Unit::aes},
-    {Op::aes32dsmi, "aes32dsmi", 0x2e000033, Format::aes, Unit::aes},
+    {Op::aes32esi, "aes32esi", 0x22000033, Format::aes, Unit::aes, since_ratified},
+    {Op::aes32esmi, "aes32esmi", 0x26000033, Format::aes, Unit::aes, since_ratified},
+    {Op::aes32dsi, "aes32dsi", 0x2a000033, Format::aes, Unit::aes, since_ratified},
+    {Op::aes32dsmi, "aes32dsmi", 0x2e000033, Format::aes, Unit::aes, since_ratified},
     {Op::sha256sum0, "sha256sum0", 0x10001013, Format::unary, Unit::alu},
     {Op::sha256sum1, "sha256sum1", 0x10101013, Format::unary, Unit::alu},
     {Op::sha256sig0, "sha256sig0", 0x10201013, Format::unary, Unit::alu},
     {Op::sha256sig1, "sha256sig1", 0x10301013, Format::unary, Unit::alu},
-    {Op::sha512sum0r, "sha512sum0r", 0x50000033, Format::registers, Unit::alu},
-    {Op::sha512sum1r, "sha512sum1r", 0x52000033, Format::registers, Unit::alu},
-    {Op::sha512sig0l, "sha512sig0l", 0x54000033, Format::registers, Unit::alu},
-    {Op::sha512sig0h, "sha512sig0h", 0x5c000033, Format::registers, Unit::alu},
-    {Op::sha512sig1l, "sha512sig1l", 0x56000033, Format::registers, Unit::alu},
-    {Op::sha512sig1h, "sha512sig1h", 0x5e000033, Format::registers, Unit::alu},
-    {Op::ror, "ror", 0x60005033, Format::registers, Unit::alu},
-    {Op::rol, "rol", 0x60001033, Format::registers, Unit::alu},
-    {Op::andn, "andn", 0x40007033, Format::registers, Unit::alu},
-    {Op::orn, "orn", 0x40006033, Format::registers, Unit::alu},
-    {Op::xnor, "xnor", 0x40004033, Format::registers, Unit::alu},
-    {Op::pack, "pack", 0x08004033, Format::registers, Unit::alu},
-    {Op::packh, "packh", 0x08007033, Format::registers, Unit::alu},
+    {Op::sha512sum0r, "sha512sum0r", 0x50000033, Format::registers, Unit::alu, since_ratified},
+    {Op::sha512sum1r, "sha512sum1r", 0x52000033, Format::registers, Unit::alu, since_ratified},
+    {Op::sha512sig0l, "sha512sig0l", 0x54000033, Format::registers, Unit::alu, since_ratified},
+    {Op::sha512sig0h, "sha512sig0h", 0x5c000033, Format::registers, Unit::alu, since_ratified},
+    {Op::sha512sig1l, "sha512sig1l", 0x56000033, Format::registers, Unit::alu, since_ratified},
+    {Op::sha512sig1h, "sha512sig1h", 0x5e000033, Format::registers, Unit::alu, since_ratified},
+    {Op::ror, "ror", 0x60005033, Format::registers, Unit::alu, since_ratified},
+    {Op::rol, "rol", 0x60001033, Format::registers, Unit::alu, since_ratified},
+    {Op::andn, "andn", 0x40007033, Format::registers, Unit::alu, since_ratified},
+    {Op::orn, "orn", 0x40006033, Format::registers, Unit::alu, since_ratified},
+    {Op::xnor, "xnor", 0x40004033, Format::registers, Unit::alu, since_ratified},
+    {Op::pack, "pack", 0x08004033, Format::registers, Unit::alu, since_ratified},
+    {Op::packh, "packh", 0x08007033, Format::registers, Unit::alu, since_ratified},
     {Op::rori, "rori", 0x60005013, Format::shift, Unit::alu},
-    {Op::brev8, "brev8", 0x68705013, Format::unary, Unit::alu},
-    {Op::rev8, "rev8", 0x69805013, Format::unary, Unit::alu},
-    {Op::zip, "zip", 0x08f01013, Format::unary, Unit::alu},
-    {Op::unzip, "unzip", 0x08f05013, Format::unary, Unit::alu},
+    {Op::brev8, "brev8", 0x68705013, Format::unary, Unit::alu, since_ratified},
+    {Op::rev8, "rev8", 0x69805013, Format::unary, Unit::alu, since_ratified},
+    {Op::zip, "zip", 0x08f01013, Format::unary, Unit::alu, since_ratified},
+    {Op::unzip, "unzip", 0x08f05013, Format::unary, Unit::alu, since_ratified},
+    {Op::clmul, "clmul", 0x0a001033, Format::registers, Unit::clmul, only(Isa::zbkc)},
+    {Op::clmulh, "clmulh", 0x0a003033, Format::registers, Unit::clmul, only(Isa::zbkc)},
+    {Op::aes32esi, "aes32esi", 0x32000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
+    {Op::aes32esmi, "aes32esmi", 0x36000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
+    {Op::aes32dsi, "aes32dsi", 0x3a000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
+    {Op::aes32dsmi, "aes32dsmi", 0x3e000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
     {Op::tmc, "tmc", 0x0000006b, Format::simt_one, Unit::simt},
     {Op::wspawn, "wspawn", 0x0000106b, Format::simt_two, Unit::simt},
     {Op::split, "split", 0x0000206b, Format::simt_one, Unit::simt},
@@ -116,6 +120,7 @@ constexpr std::uint32_t register_bits(Format format) {
       return rd_bits;
     case Format::store:
     case Format::branch:
+    case Format::draft_aes:
     case Format::simt_two:
       return rs1_bits | rs2_bits;
     case Format::simt_one:
@@ -136,6 +141,7 @@ constexpr std::uint32_t immediate_bits(Format format) {
     case Format::shift:
       return rs2_bits;
     case Format::aes:
+    case Format::draft_aes:
       return 0xc0000000;
     case Format::upper:
     case Format::jump:
@@ -165,6 +171,7 @@ std::uint32_t immediate_of(Format format, std::uint32_t word) {
     case Format::shift:
       return field(20, 5);
     case Format::aes:
+    case Format::draft_aes:
       return field(30, 2);
     case Format::upper:
       return field(12, 20) << 12;
@@ -191,6 +198,8 @@ std::string_view syntax(Format format) {
       return " x{0}, x{1}";
     case Format::aes:
       return " x{0}, x{1}, x{2}, {3}";
+    case Format::draft_aes:
+      return " x{1}, x{2}, {3}";
     case Format::upper:
       return " x{0}, {5:#x}";
     case Format::load:
@@ -214,31 +223,38 @@ std::string_view syntax(Format format) {
   }
 }
 
+const Encoding* find_encoding(std::uint32_t word) {
+  for (const Encoding& encoding : table) {
+    if (((word ^ encoding.word) & 0x7f) != 0) continue;
+    const std::uint32_t operands = register_bits(encoding.format) | immediate_bits(encoding.format);
+    if ((word & ~operands) == encoding.word) return &encoding;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::span<const Encoding> encodings() { return table; }
 
 Instruction decode(std::uint32_t word) {
-  for (const Encoding& encoding : table) {
-    if (((word ^ encoding.word) & 0x7f) != 0) continue;
-    const std::uint32_t registers = word & register_bits(encoding.format);
-    if (((word ^ registers) & ~immediate_bits(encoding.format)) != encoding.word) continue;
-    return {.op = encoding.op,
-            .unit = encoding.unit,
-            .rd = static_cast<std::uint8_t>((registers & rd_bits) >> 7),
-            .rs1 = static_cast<std::uint8_t>((registers & rs1_bits) >> 15),
-            .rs2 = static_cast<std::uint8_t>((registers & rs2_bits) >> 20),
-            .immediate = immediate_of(encoding.format, word),
-            .word = word};
-  }
-  return {.word = word};
+  const Encoding* encoding = find_encoding(word);
+  if (encoding == nullptr) return {.word = word};
+  const std::uint32_t registers = word & register_bits(encoding->format);
+  const auto rd = static_cast<std::uint8_t>((registers & rd_bits) >> 7);
+  const auto rs1 = static_cast<std::uint8_t>((registers & rs1_bits) >> 15);
+  return {.op = encoding->op,
+          .unit = encoding->unit,
+          .rd = encoding->format == Format::draft_aes ? rs1 : rd,
+          .rs1 = rs1,
+          .rs2 = static_cast<std::uint8_t>((registers & rs2_bits) >> 20),
+          .sets = encoding->sets,
+          .immediate = immediate_of(encoding->format, word),
+          .word = word};
 }
 
 std::string disassemble(const Instruction& instruction, std::uint32_t pc) {
-  const auto* encoding =
-      std::find_if(std::begin(table), std::end(table),
-                   [&](const Encoding& candidate) { return candidate.op == instruction.op; });
-  if (encoding == std::end(table)) return fmt::format(".word {:#010x}", instruction.word);
+  const Encoding* encoding = find_encoding(instruction.word);
+  if (encoding == nullptr) return fmt::format(".word {:#010x}", instruction.word);
   const std::uint32_t immediate = instruction.immediate;
   return std::string(encoding->name) +
          fmt::format(fmt::runtime(syntax(encoding->format)), instruction.rd, instruction.rs1,

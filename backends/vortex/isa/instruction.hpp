@@ -1,10 +1,13 @@
-// Decoding: RV32IM, Zicsr, Zkne, Zknd, Zknh, Zbkb and the SIMT instructions of Vortex in 2021.
+// Decoding: RV32IM, Zicsr, Zkne, Zknd, Zknh, Zbkb, Zbkc, the paper's draft of aes32, and the SIMT
+// instructions of Vortex in 2021.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "vortex/config.hpp"
 
 namespace aesbench::vortex {
 
@@ -20,6 +23,7 @@ enum class Op : std::uint8_t {
   sha256sum0, sha256sum1, sha256sig0, sha256sig1,
   sha512sum0r, sha512sum1r, sha512sig0l, sha512sig0h, sha512sig1l, sha512sig1h,
   ror, rol, andn, orn, xnor, pack, packh, rori, brev8, rev8, zip, unzip,
+  clmul, clmulh,
   tmc, wspawn, split, join, bar,
 };
 // clang-format on
@@ -31,6 +35,7 @@ enum class Format : std::uint8_t {
   shift,
   unary,
   aes,
+  draft_aes,  // the result replaces rs1
   upper,
   load,
   store,
@@ -45,7 +50,18 @@ enum class Format : std::uint8_t {
 };
 
 // All that timing knows of what an instruction does.
-enum class Unit : std::uint8_t { alu, aes, multiply, divide, branch, load, store, simt };
+enum class Unit : std::uint8_t { alu, aes, multiply, clmul, divide, branch, load, store, simt };
+
+// The instruction sets that have an instruction, a bit for each.
+using IsaSet = std::uint8_t;
+
+constexpr IsaSet only(Isa isa) { return 1U << static_cast<unsigned>(isa); }
+
+inline constexpr IsaSet since_ratified = only(Isa::ratified) | only(Isa::zbkc);
+inline constexpr IsaSet every_isa = only(Isa::paper) | since_ratified;
+
+// As vortex.isa spells them, in the order of Isa.
+inline constexpr std::string_view isa_names[] = {"paper", "ratified", "zbkc"};
 
 struct Encoding {
   Op op;
@@ -53,6 +69,7 @@ struct Encoding {
   std::uint32_t word;  // with every operand zero
   Format format;
   Unit unit;
+  IsaSet sets = every_isa;
 };
 
 // An operand that the instruction lacks is x0.
@@ -62,6 +79,7 @@ struct Instruction {
   std::uint8_t rd = 0;
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
+  IsaSet sets = 0;
   std::uint32_t immediate = 0;  // sign-extended; or the byte select, or the CSR's number
   std::uint32_t word = 0;
 };

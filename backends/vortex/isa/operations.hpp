@@ -19,6 +19,20 @@ constexpr std::uint32_t permute_bits(std::uint32_t value, Source source) {
   return result;
 }
 
+// Bits four apart multiply as integers with no carry reaching the next.
+constexpr std::uint64_t carry_less_product(std::uint64_t a, std::uint64_t b) {
+  constexpr std::uint64_t spaced = 0x1111'1111'1111'1111;
+  std::uint64_t product = 0;
+#pragma GCC unroll 4
+  for (unsigned phase = 0; phase < 4; ++phase) {
+    std::uint64_t sum = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; ++i) sum ^= (a & spaced << i) * (b & spaced << (phase - i) % 4);
+    product |= sum & spaced << phase;
+  }
+  return product;
+}
+
 // Calls `apply` with the instruction's function of rs1 and rs2, so that the choice is made once for
 // all threads. Returns false if there is no such function.
 template <typename Apply>
@@ -114,6 +128,9 @@ __attribute__((always_inline)) inline bool with_operation(const Instruction& ins
     case Op::unzip:
       apply([](Word a, Word) { return permute_bits(a, [](Word i) { return i % 16 * 2 + i / 16; }); });
       break;
+
+    case Op::clmul: apply([](Word a, Word b) { return carry_less_product(a, b); }); break;
+    case Op::clmulh: apply([](Word a, Word b) { return carry_less_product(a, b) >> 32; }); break;
     default: return false;
   }
   // clang-format on

@@ -51,9 +51,10 @@ TEST(Isa, DisassemblesEachFormat) {
       {0x0005206b, "split x10"},
       {0x0000306b, "join"},
       {0x00b5406b, "bar x10, x11"},
-      {0x00000073, ".word 0x00000073"},  // ecall
-      {0x36ee8033, ".word 0x36ee8033"},  // aes32esmi in the draft encoding
-      {0x02051513, ".word 0x02051513"},  // a shift by 32
+      {0x00000073, ".word 0x00000073"},       // ecall
+      {0x36ee8033, "aes32esmi x29, x14, 0"},  // the paper's draft
+      {0x36ee80b3, ".word 0x36ee80b3"},       // the same with a destination
+      {0x02051513, ".word 0x02051513"},       // a shift by 32
   };
   for (const auto& [word, text] : cases) EXPECT_EQ(disassemble(decode(word), 0x80001000), text);
 }
@@ -116,7 +117,7 @@ Assembler random_program(unsigned seed) {
         code.put(op, 0, 0, 0, 0xff);
         break;
       default:
-        continue;  // QEMU has neither Vortex's CSRs nor its SIMT instructions
+        continue;  // QEMU lacks Vortex's CSRs and SIMT instructions, and the draft of aes32
     }
     code.store(rd, 31, 2048 - 4 * ++logged);
   }
@@ -137,8 +138,8 @@ std::vector<uint32_t> memory_after_qemu(const Assembler& body) {
   code.set(10, STDOUT_FILENO).set(11, address).set(12, memory_bytes).set(17, 64).word(ecall);
   code.set(10, 0).set(17, 93).word(ecall);
   const TemporaryFile file(code.elf(0x20000, PF_R | PF_W | PF_X));
-  const std::string command =
-      fmt::format("qemu-riscv32 -cpu rv32,zkne=true,zknd=true,zknh=true,zbkb=true '{}'", file.path);
+  const std::string command = fmt::format(
+      "qemu-riscv32 -cpu rv32,zkne=true,zknd=true,zknh=true,zbkb=true,zbkc=true '{}'", file.path);
   std::vector<uint32_t> memory(memory_bytes / 4);
   FILE* output = popen(command.c_str(), "r");
   memory.resize(std::fread(memory.data(), 4, memory.size(), output));
@@ -149,8 +150,60 @@ std::vector<uint32_t> memory_after_qemu(const Assembler& body) {
 TEST(Isa, RandomProgramsAgreeWithQemu) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     const Assembler body = random_program(seed);
-    ASSERT_EQ(run(with_memory_at(test_layout.out, body).end()).output, memory_after_qemu(body))
+    ASSERT_EQ(
+        run(with_memory_at(test_layout.out, body).end(), {.cores = 1, .isa = Isa::zbkc}).output,
+        memory_after_qemu(body))
         << "seed " << seed;
+  }
+}
+
+// The draft moves the selector by 8 and the destination into rs1, and computes the same.
+constexpr uint32_t as_draft(uint32_t ratified) { return (ratified & ~0xf80U) | 8U << 25; }
+
+TEST(Isa, ThePapersAesComputesWhatTheRatifiedOneDoes) {
+  std::mt19937 random(9);
+  Assembler ratified, draft;
+  for (uint32_t i = 0; i < 256; ++i) {
+    const Op op = std::array{Op::aes32esi, Op::aes32esmi, Op::aes32dsi, Op::aes32dsmi}[i % 4];
+    const uint32_t sum = random(), column = random();
+    for (Assembler* code : {&ratified, &draft}) {
+      code->set(1, test_layout.out).set(2, sum).set(3, column).put(op, 2, 2, 3, i / 4 % 4);
+      if (code == &draft) code->words.back() = as_draft(code->words.back());
+      code->store(2, 1, 4 * i);
+    }
+  }
+  EXPECT_EQ(run(draft.end(), {.cores = 1, .isa = Isa::paper}).output, run(ratified.end()).output);
+}
+
+TEST(Isa, EachSetRefusesWhatItLacks) {
+  const auto word = [](Op op) { return encoding_of(op).word; };
+  // With whether paper, ratified and zbkc have it.
+  const std::pair<uint32_t, std::string_view> cases[] = {
+      {word(Op::mul), "yyy"},        {word(Op::rori), "yyy"},
+      {word(Op::sha256sig0), "yyy"}, {as_draft(word(Op::aes32dsmi)), "ynn"},
+      {word(Op::aes32dsmi), "nyy"},  {word(Op::rev8), "nyy"},
+      {word(Op::ror), "nyy"},        {word(Op::sha512sig0h), "nyy"},
+      {word(Op::clmul), "nny"},      {word(Op::clmulh), "nny"}};
+  for (const auto& [code, has] : cases) {
+    for (unsigned isa = 0; isa < 3; ++isa) {
+      Assembler program;
+      program.word(code).end();
+      const std::string fault = message_of<DeviceError>(
+          [&] { run(program, {.cores = 1, .isa = static_cast<Isa>(isa)}); });
+      EXPECT_CONTAINS(
+          fault, has[isa] == 'y' ? "no error" : fmt::format("vortex.isa={} lacks", isa_names[isa]));
+    }
+  }
+}
+
+TEST(Isa, ClmulTakesTheLatencyThatIsSet) {
+  for (const unsigned latency : {8, 13, 48}) {
+    Assembler code;
+    code.put(Op::clmul, 1, 1, 1).put(Op::clmulh, 1, 1, 1).end();
+    std::vector<Cycle> issued;
+    run(code, {.cores = 1, .isa = Isa::zbkc, .clmul_latency = latency},
+        [&](unsigned, unsigned, const Instruction&, Cycle now) { issued.push_back(now); });
+    EXPECT_EQ(issued[1] - issued[0], latency);
   }
 }
 

@@ -19,6 +19,7 @@ bool suspends_fetch(const Instruction& instruction) {
 Core::Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics,
            const Tracer& tracer)
     : index_(index),
+      clmul_latency_(config.clmul_latency),
       dram_(dram),
       statistics_(statistics),
       tracer_(tracer),
@@ -32,7 +33,7 @@ __attribute__((flatten)) Cycle Core::run(Cycle now) {
   const Cycle quiet_until = dram_.quiet_until(index_, now);
   do {
     now = step(now);
-  } while (now < quiet_until && lines_to_request_.empty() && !load_store_.has_dram_request());
+  } while (now < quiet_until && (lines_to_request_.size() | load_store_.sending()) == 0);
   return now;
 }
 
@@ -43,13 +44,15 @@ Cycle Core::step(Cycle now) {
     dram_.send(index_, {DramRequest::Kind::code_read, lines_to_request_.front()}, now);
     lines_to_request_.pop();
   }
-  if (load_store_.busy()) load_store_.step(now);
+  if (load_store_.work() != 0) load_store_.step(now);
   const std::uint32_t buffered_before = buffered_;
   if (offered_ != no_warp) issue(now);
-  choose_offer(buffered_before, decode(now));
+  std::uint32_t fetchable_next = 0;
+  choose_offer(buffered_before, decode(now, fetchable_next));
   const Cycle next_fetch = schedule(now);
+  fetchable_ |= fetchable_next;
 
-  if (buffered_ != 0 || load_store_.busy() || !lines_to_request_.empty()) return now + 1;
+  if (buffered_ != 0 || (load_store_.work() | lines_to_request_.size()) != 0) return now + 1;
   return std::max(now + 1, std::min(next_fetch, fetches_.empty() ? never : fetches_.front().due));
 }
 
@@ -86,11 +89,11 @@ void Core::issue(Cycle now) {
     ++(memory ? statistics_.stall_load_store : statistics_.stall_unit);
     return;
   }
-  if (suspends_fetch(instruction)) warp.fetch_at = now + resolve_cycles;
+  if (suspends_fetch(instruction)) resolve(offered_, now);
   ++statistics_.warp_instructions;
   if (tracer_) tracer_(index_, offered_, instruction, now);
   warp.buffer.pop();
-  if (warp.buffer.empty()) buffered_ &= ~bit(offered_);
+  buffered_ &= ~(bit(offered_) & mask_if(warp.buffer.empty()));
 }
 
 bool Core::start_in_unit(const Step& step, Cycle now) {
@@ -101,11 +104,14 @@ bool Core::start_in_unit(const Step& step, Cycle now) {
     if (written != never) scoreboard_.hold(offered_, rd, written);
     return written != never;
   };
+  if (step.instruction->unit == Unit::alu) return pipelined(alu_latency);
   switch (step.instruction->unit) {
     case Unit::aes:
       return pipelined(aes_latency);
     case Unit::multiply:
       return pipelined(multiply_latency);
+    case Unit::clmul:
+      return pipelined(clmul_latency_);
     case Unit::divide: {
       // One division runs, and one waits in the unit's input buffer.
       const Cycle start = std::max(now, divider_free_at_);
@@ -127,18 +133,23 @@ bool Core::start_in_unit(const Step& step, Cycle now) {
   }
 }
 
+void Core::resolve(unsigned index, Cycle now) {
+  warps_[index].resolved_at = now + resolve_cycles;
+  resolving_ |= bit(index);
+  fetchable_ &= ~bit(index);
+}
+
 // Warps start, end, wait and go on when the instruction that says so has executed.
 void Core::follow_executor(Cycle now) {
-  for_each_bit(executor_.runnable() & ~runnable_, [&](unsigned index) {
-    warps_[index].fetch_at = std::max(warps_[index].fetch_at, now + resolve_cycles);
-  });
+  for_each_bit(executor_.runnable() & ~runnable_ & (fetchable_ | resolving_),
+               [&](unsigned index) { resolve(index, now); });
   runnable_ = executor_.runnable();
   fetch_round_ &= runnable_;
   if (fetch_round_ == 0) fetch_round_ = runnable_;
 }
 
 // A fetched instruction whose buffer is full holds up those of all warps.
-unsigned Core::decode(Cycle now) {
+unsigned Core::decode(Cycle now, std::uint32_t& fetchable_next) {
   if (fetches_.empty() || fetches_.front().due > now) return no_warp;
   const unsigned index = fetches_.front().warp;
   Warp& warp = warps_[index];
@@ -147,7 +158,7 @@ unsigned Core::decode(Cycle now) {
   Step& step = warp.buffer.push();
   executor_.execute(index, now, step);
   buffered_ |= bit(index);
-  if (!suspends_fetch(*step.instruction)) warp.fetch_at = now + 1;
+  if (!suspends_fetch(*step.instruction)) fetchable_next = bit(index);
   return index;
 }
 
@@ -157,8 +168,10 @@ void Core::choose_offer(std::uint32_t buffered_before, unsigned decoded) {
   if ((buffered_before & (buffered_before - 1)) != 0) {
     offered_ = lowest_bit(offer_round_);
     offer_round_ &= offer_round_ - 1;
-    if (offer_round_ != 0) return;
-  } else if ((buffered_before & buffered_) == 0) {
+    offer_round_ |= buffered_ & ~bit(offered_) & mask_if(offer_round_ == 0);
+    return;
+  }
+  if ((buffered_before & buffered_) == 0) {
     offered_ = decoded;
     if (decoded == no_warp) return;
   }
@@ -168,22 +181,24 @@ void Core::choose_offer(std::uint32_t buffered_before, unsigned decoded) {
 // Fetches the lowest ready warp of the round. Returns the next cycle in which one may be ready.
 Cycle Core::schedule(Cycle now) {
   Cycle earliest = never;
-  for (std::uint32_t left = fetch_round_; left != 0; left &= left - 1) {
-    const unsigned index = lowest_bit(left);
-    if (warps_[index].fetch_at > now) {
-      earliest = std::min(earliest, warps_[index].fetch_at);
-      continue;
+  for_each_bit(resolving_, [&](unsigned index) {
+    if (warps_[index].resolved_at <= now) {
+      resolving_ &= ~bit(index);
+      fetchable_ |= bit(index);
+    } else if ((fetch_round_ & bit(index)) != 0) {
+      earliest = std::min(earliest, warps_[index].resolved_at);
     }
-    fetch(index, now);
-    fetch_round_ &= ~bit(index);
-    if (fetch_round_ == 0) fetch_round_ = runnable_;
-    return fetch_round_ == bit(index) ? never : now + 1;
-  }
-  return earliest;
+  });
+  if ((fetch_round_ & fetchable_) == 0) return earliest;
+  const unsigned index = lowest_bit(fetch_round_ & fetchable_);
+  fetch(index, now);
+  fetch_round_ &= ~bit(index);
+  fetch_round_ |= runnable_ & mask_if(fetch_round_ == 0);
+  return fetch_round_ == bit(index) ? never : now + 1;
 }
 
 void Core::fetch(unsigned index, Cycle now) {
-  warps_[index].fetch_at = never;
+  fetchable_ &= ~bit(index);
   const std::uint32_t line = executor_.pc(index) / line_bytes;
   if (icache_.holds(line)) {
     fetches_.push() = {index, now + fetch_cycles};

@@ -29,7 +29,7 @@ class Core {
   static constexpr unsigned no_warp = max_warps;
 
   struct Warp {
-    Cycle fetch_at = 0;
+    Cycle resolved_at = 0;
     std::uint32_t missing_line = 0;
     Queue<Step, instruction_buffer_entries> buffer;
   };
@@ -41,13 +41,15 @@ class Core {
   Cycle step(Cycle now);
   void issue(Cycle now);
   bool start_in_unit(const Step& step, Cycle now);
+  void resolve(unsigned index, Cycle now);
   void follow_executor(Cycle now);
-  unsigned decode(Cycle now);
+  unsigned decode(Cycle now, std::uint32_t& fetchable_next);
   void choose_offer(std::uint32_t buffered_before, unsigned decoded);
   Cycle schedule(Cycle now);
   void fetch(unsigned index, Cycle now);
 
   unsigned index_;
+  unsigned clmul_latency_;
   Dram& dram_;
   Statistics& statistics_;
   const Tracer& tracer_;
@@ -55,6 +57,8 @@ class Core {
   // Sets of warps.
   std::uint32_t runnable_ = 1;
   std::uint32_t fetch_round_ = 1;  // yet to be fetched in this round
+  std::uint32_t fetchable_ = ~0U;  // with no fetch under way, and nothing to wait for
+  std::uint32_t resolving_ = 0;    // fetchable from `resolved_at`
   std::uint32_t missing_ = 0;      // waiting for the instruction cache
   std::uint32_t buffered_ = 0;     // with a decoded instruction
   std::uint32_t offer_round_ = 0;  // yet to be offered in this round

@@ -24,13 +24,14 @@ void LoadStoreUnit::issue(unsigned warp, const Step& step, Cycle now) {
   access.store = step.instruction->unit == Unit::store;
   access.load = no_load;
   std::uint32_t differing_bits = 0;
-  for_each_bit(step.threads, [&](unsigned i) {
+  for_each_thread(step.threads, [&](unsigned i) {
     access.addresses[i] = step.addresses[i];
     differing_bits |= step.addresses[i] ^ step.addresses[0];
   });
   // The only coalescing there is: all threads, thread 0 among them, load from one word.
   const bool one_word = !access.store && (step.threads & 1) != 0 && differing_bits < 4;
   access.unsent = one_word ? 1 : step.threads;
+  access.requests = one_word ? 1 : step.thread_count;
   scoreboard_.hold(warp, access.rd, never);
 }
 
@@ -50,12 +51,12 @@ __attribute__((flatten)) void LoadStoreUnit::step(Cycle now) {
 }
 
 bool LoadStoreUnit::begin_load(Access& access, Cycle now) {
-  for (unsigned index = 0; index < loads_in_flight; ++index) {
-    if (loads_[index].free_at > now) continue;
-    unsigned requests = 0;
-    for_each_bit(access.unsent, [&](unsigned) { ++requests; });
-    loads_[index] = {access.warp, access.rd, requests, 0, never};
-    access.load = index;
+  // Any free entry will do, and the one after the last is the likeliest.
+  for (unsigned tries = 0; tries < loads_in_flight; ++tries) {
+    last_load_ = (last_load_ + 1) % loads_in_flight;
+    if (loads_[last_load_].free_at > now) continue;
+    loads_[last_load_] = {access.warp, access.rd, access.requests, 0, never};
+    access.load = last_load_;
     return true;
   }
   return false;
@@ -65,7 +66,7 @@ void LoadStoreUnit::send_requests(Cycle now) {
   Access& access = accesses_.front();
   if (!access.store && access.load == no_load && !begin_load(access, now)) return;
   std::uint32_t used_shared_banks = 0;
-  for_each_bit(access.unsent, [&](unsigned thread) {
+  for_each_thread(access.unsent, [&](unsigned thread) {
     const std::uint32_t address = access.addresses[thread];
     if (in_shared_memory(address)) {
       const std::uint32_t bank = bit((address / VORTEX_STACK_BYTES) & shared_bank_mask_);
@@ -93,7 +94,7 @@ void LoadStoreUnit::enter_banks(std::uint32_t lanes) {
     used_banks |= bit(bank);
     banks_[bank].requests.push() = lane.front();
     lane.pop();
-    if (lane.empty()) occupied_lanes_ &= ~bit(thread);
+    occupied_lanes_ &= ~(bit(thread) & mask_if(lane.empty()));
   });
   working_banks_ |= used_banks;
 }
@@ -115,9 +116,8 @@ void LoadStoreUnit::step_bank(unsigned index, Cycle now) {
   } else if (!bank.requests.empty() && serve(index, bank.requests.front(), now)) {
     bank.requests.pop();
   }
-  if (bank.requests.empty() && bank.replays.empty() && bank.fills.empty()) {
-    working_banks_ &= ~bit(index);
-  }
+  const bool idle = (bank.requests.size() | bank.replays.size() | bank.fills.size()) == 0;
+  working_banks_ &= ~(bit(index) & mask_if(idle));
 }
 
 // Write-through, with no allocation on a write.

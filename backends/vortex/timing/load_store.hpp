@@ -21,11 +21,12 @@ class LoadStoreUnit {
   void issue(unsigned warp, const Step& step, Cycle now);
   void fill(std::uint32_t line, Cycle due);
 
-  // False while it has nothing to do, or only waits for DRAM.
-  bool busy() const {
-    return !accesses_.empty() || (occupied_lanes_ | working_banks_ | sending_banks_) != 0;
+  // Zero while it has nothing to do, or only waits for DRAM.
+  std::uint32_t work() const {
+    return accesses_.size() | occupied_lanes_ | working_banks_ | sending_banks_;
   }
-  bool has_dram_request() const { return sending_banks_ != 0; }
+  // The banks that have a request for DRAM.
+  std::uint32_t sending() const { return sending_banks_; }
   void step(Cycle now);
 
  private:
@@ -37,6 +38,7 @@ class LoadStoreUnit {
     unsigned rd = 0;
     bool store = false;
     unsigned load = no_load;
+    unsigned requests = 0;
     std::uint32_t unsent = 0;  // threads
     std::array<std::uint32_t, max_threads> addresses{};
   };
@@ -85,6 +87,7 @@ class LoadStoreUnit {
   std::uint32_t occupied_lanes_ = 0;
   std::uint32_t working_banks_ = 0;
   std::uint32_t sending_banks_ = 0;
+  unsigned last_load_ = 0;
   unsigned last_sender_ = 0;
   unsigned shared_bank_mask_;
   unsigned cache_bank_mask_;

@@ -9,19 +9,22 @@ namespace aesbench::vortex {
 template <typename Entry, unsigned Capacity>
 class Queue {
  public:
-  bool empty() const { return head_ == tail_; }
+  bool empty() const { return size_ == 0; }
   bool full() const { return size() == Capacity; }
-  unsigned size() const { return tail_ - head_; }
+  unsigned size() const { return size_; }
 
-  Entry& front() { return entries_[head_ % slots]; }
-  const Entry& front() const { return entries_[head_ % slots]; }
-  void pop() { ++head_; }
+  Entry& front() { return entries_[head_]; }
+  const Entry& front() const { return entries_[head_]; }
+  void pop() {
+    head_ = (head_ + 1) % slots;
+    --size_;
+  }
   // The new entry, for the caller to fill.
-  Entry& push() { return entries_[tail_++ % slots]; }
+  Entry& push() { return entries_[(head_ + size_++) % slots]; }
 
   template <typename Predicate>
   bool any_of(Predicate predicate) const {
-    for (unsigned i = head_; i != tail_; ++i) {
+    for (unsigned i = head_; i != head_ + size_; ++i) {
       if (predicate(entries_[i % slots])) return true;
     }
     return false;
@@ -31,7 +34,7 @@ class Queue {
   static constexpr unsigned slots = std::bit_ceil(Capacity);
 
   unsigned head_ = 0;
-  unsigned tail_ = 0;
+  unsigned size_ = 0;
   std::array<Entry, slots> entries_{};
 };
 

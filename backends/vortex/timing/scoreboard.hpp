@@ -28,7 +28,8 @@ class Scoreboard {
   // Books the port for a result due in `latency` cycles. Returns when that result can be used, or
   // `never` if the port is so busy that the unit must stall.
   Cycle book_write_back(Cycle now, unsigned latency) {
-    booked_ = now - booked_from_ < 64 ? booked_ >> (now - booked_from_) : 0;
+    // No result is due 63 cycles ahead, so the longest shift clears all.
+    booked_ >>= std::min<Cycle>(now - booked_from_, 63);
     booked_from_ = now;
     const auto wait = static_cast<unsigned>(std::countr_one(booked_ >> latency));
     if (wait > result_buffer_cycles) return never;
