@@ -59,11 +59,47 @@ std::vector<std::string> values_of(const Setting& setting, std::string_view text
                   [&](double value) { return setting.canonical(fmt::to_string(value)); });
 }
 
+// As a setting, the user's own code. As a kernel, BACKEND:program, it runs that code.
+constexpr const char* program = "program";
+
+bool takes_programs(const BackendInfo& info) {
+  const auto is_program = [](const Setting& setting) { return setting.name == program; };
+  return !info.kernels.empty() && std::ranges::any_of(info.settings, is_program);
+}
+
 std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_view wanted) {
+  if (wanted == program && takes_programs(info)) return {info.kernels[0].name};
   if (info.kernels.empty()) return {wanted == "all" ? "" : std::string(wanted)};
   auto names = names_of(info.kernels, [](const Kernel& kernel) { return kernel.name; });
   if (wanted == "all") return names;
   return {names[wanted.empty() ? 0 : find_name(info.name + " kernel", wanted, names)]};
+}
+
+// One item of --backend.
+struct Choice {
+  std::size_t backend = 0;  // past the last for all of them
+  std::string kernel;
+
+  bool operator==(const Choice&) const = default;
+};
+
+Choice parse_choice(const Backends& backends, const std::string& item) {
+  const std::size_t colon = item.find(':');
+  return {find_name("backend", item.substr(0, colon), backend_names(backends, "all")),
+          colon == std::string::npos ? "" : lower(trim(item.substr(colon + 1)))};
+}
+
+// Once BACKEND:program is named, the program runs there alone, and the other kernels beside it.
+Assignments beside_program(Assignments assignments, const std::string& backend,
+                           const std::string& kernel) {
+  auto& given = assignments[backend];
+  if (kernel != program) {
+    given.erase(program);
+  } else if (given[program].empty() || std::ranges::count(given[program], "") != 0) {
+    throw InputError(
+        fmt::format("{0}:program needs its file; add --set {0}.program=FILE", backend));
+  }
+  return assignments;
 }
 
 }  // namespace
@@ -155,20 +191,22 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const Assignments& assignments) {
   using Asked = SelectedTarget::Asked;
   std::vector<SelectedTarget> selected;
-  for (const std::string& item : list_items(options)) {
-    const std::size_t colon = item.find(':');
-    const std::string kernel =
-        colon == std::string::npos ? "" : lower(trim(item.substr(colon + 1)));
-    const std::size_t named =
-        find_name("backend", item.substr(0, colon), backend_names(backends, "all"));
+  std::vector<Choice> choices;
+  for (const std::string& item : list_items(options))
+    choices.push_back(parse_choice(backends, item));
+  for (const auto& [named, kernel] : choices) {
     const bool every = named == backends.size();
     if (every && !kernel.empty()) find_name("kernel for every backend", kernel, {"all"});
     const Asked asked = every ? Asked::nothing : kernel == "all" ? Asked::backend : Asked::kernel;
     for (std::size_t i = 0; i < backends.size(); ++i) {
       if (!every && i != named) continue;
       const BackendInfo& info = backends[i]->info();
+      const bool program_named =
+          takes_programs(info) && std::ranges::count(choices, Choice{i, program}) != 0;
+      const Assignments given =
+          program_named ? beside_program(assignments, info.name, kernel) : assignments;
       for (const std::string& name : chosen_kernels(info, kernel)) {
-        for (Settings& settings : combinations(info.settings, info.name, assignments)) {
+        for (Settings& settings : combinations(info.settings, info.name, given)) {
           selected.push_back({{backends[i].get(), name, std::move(settings)}, asked});
         }
         check_case_count(static_cast<double>(selected.size()));

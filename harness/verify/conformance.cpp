@@ -30,6 +30,13 @@ bool refuses_whole_mode(const Target& target, Mode mode, Checks checks, std::uin
   return scratch.ran() == 0;
 }
 
+// A user's program stands in for a kernel, but owes only the modes that release 1 gave it.
+bool is_optional(const Target& target, Mode mode) {
+  const auto program = target.settings.given().find("program");
+  return program != target.settings.given().end() && !program->second.empty() &&
+         !Cipher{mode}.streams();
+}
+
 }  // namespace
 
 bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes) {
@@ -47,6 +54,7 @@ void check_random_cases(const Target& target, const std::vector<Cipher>& ciphers
     for (const auto& [checks, kind] : kinds) {
       const std::size_t ran_before = tally.ran();
       const bool declared = check_declared(target, mode, checks, ciphers, directions, seed, tally);
+      if (is_optional(target, mode)) continue;
       if (declared && tally.ran() == ran_before && refuses_whole_mode(target, mode, checks, seed)) {
         tally.failures.push_back(fmt::format("it declares {}, and refuses every {} of it: {}",
                                              to_string(mode), kind, tally.last_refusal));
