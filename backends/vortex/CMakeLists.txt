@@ -10,6 +10,7 @@ if(NOT riscv_gcc_version VERSION_GREATER_EQUAL 12)
 endif()
 
 set(plain -march=rv32im_zicsr)
+set(paper ${plain} -DVORTEX_PAPER_ISA)
 set(crypto -march=rv32im_zicsr_zkne_zknd_zknh_zbkb)
 # Our kernels order their own instructions; gcc's first scheduling pass would only add spills.
 set(ours -O2 -fno-schedule-insns)
@@ -36,15 +37,31 @@ endfunction()
 
 aesbench_backend(
   vortex
-  SOURCES backend.cpp context.cpp driver.cpp isa/executor.cpp isa/instruction.cpp isa/program.cpp
+  SOURCES backend.cpp built_in.cpp bursts/bursts.cpp bursts/key_table.cpp bursts/launch.cpp
+          bursts/pieces.cpp bursts/tapes.cpp context.cpp driver.cpp isa/executor.cpp
+          isa/instruction.cpp isa/program.cpp platform.cpp
           timing/core.cpp timing/load_store.cpp timing/machine.cpp
-  LIBRARIES OpenSSL::Crypto)
+  LIBRARIES OpenSSL::Crypto
+  # NIST's GCM files take half as long with clmul. The tests below cover the other ways to hash.
+  TEST_SETTINGS vortex.isa=zbkc
+  # A vector has a few blocks, so more cores would only start and stop.
+  CAVP_SETTINGS vortex.cores=2)
 set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
                                          VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
 vortex_kernel(aesbench_vortex tuned ${crypto} ${ours} tuned.c)
 vortex_kernel(aesbench_vortex ttable ${plain} ${ours} ttable.c)
 vortex_kernel(aesbench_vortex native -march=rv32im_zicsr_zkne_zknd -O3 native.c memcpy.c)
 vortex_kernel(aesbench_vortex software ${plain} -O3 software.c memcpy.c)
+vortex_kernel(aesbench_vortex tuned_paper ${paper} ${ours} tuned.c)
+vortex_kernel(aesbench_vortex native_paper ${paper} -O3 native.c memcpy.c)
+
+# Nothing here uses gp or tp, and XTS needs every register.
+set(bursts ${ours} -DBURSTS -fcall-saved-gp -fcall-saved-tp)
+vortex_kernel(aesbench_vortex tuned_bursts ${crypto} ${bursts} tuned.c)
+vortex_kernel(aesbench_vortex tuned_bursts_paper ${paper} ${bursts} tuned.c)
+vortex_kernel(aesbench_vortex tuned_bursts_zbkc ${crypto}_zbkc ${bursts} tuned.c)
+vortex_kernel(aesbench_vortex ttable_bursts ${plain} ${bursts} ttable.c)
+vortex_kernel(aesbench_vortex ttable_bursts_zbkc ${plain}_zbkb_zbkc ${bursts} ttable.c)
 
 add_library(vortex_paper STATIC paper/experiments.cpp)
 target_link_libraries(vortex_paper PUBLIC aesbench_vortex OpenSSL::Crypto)
@@ -62,10 +79,11 @@ set(example ${CMAKE_CURRENT_BINARY_DIR}/example.elf)
 set_property(SOURCE tests/backend_test.cpp PROPERTY COMPILE_DEFINITIONS EXAMPLE_ELF="${example}")
 aesbench_test(
   vortex_test
-  SOURCES tests/backend_test.cpp tests/isa_test.cpp tests/paper_test.cpp tests/simt_test.cpp
-          tests/timing_test.cpp ${example}
+  SOURCES tests/backend_test.cpp tests/burst_test.cpp tests/isa_test.cpp tests/paper_test.cpp
+          tests/simt_test.cpp tests/timing_test.cpp ${example}
   LIBRARIES vortex_paper
   SLOW_FILTER *Slow.*)
+aesbench_pytest(vortex_command_line tests/test_command_line.py)
 
 aesbench_fuzzer(vortex_fuzz RUNS 2000 SOURCES program_fuzz.cpp ${example} LIBRARIES aesbench_vortex
                 SEEDS ${example})

@@ -2,30 +2,33 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
-#include "common/chain.hpp"
+#include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"
+#include "vortex/built_in.hpp"
+#include "vortex/bursts/bursts.hpp"
 #include "vortex/context.hpp"
-#include "vortex/embedded.hpp"
 #include "vortex/timing/parameters.hpp"
 
 namespace aesbench::vortex {
 namespace {
 
 BackendInfo describe() {
-  const Config paper;
   // A block for each thread of a warp, of a core and of the device; four, where ours unroll.
   const std::vector<std::size_t> paper_steps = {64, 256, 4096};
   const std::vector<std::size_t> our_steps = {64, 1024, 4096, 16384};
+  const std::vector<Mode> our_modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm};
+  // A message for each thread of a warp.
+  const std::vector<std::size_t> our_counts = {4};
   return {.name = "vortex",
           .summary = "a simulated Vortex RISC-V GPGPU with the scalar crypto instructions",
           .kernels =
               {
                   {.name = "tuned",
                    .summary = "aes32, unrolled, with memory traffic spread between the rounds",
+                   .modes = our_modes,
                    .constant_time = true,
-                   .batch_bytes = our_steps},
+                   .batch_bytes = our_steps,
+                   .batch_messages = our_counts},
                   {.name = "native",
                    .summary = "Adams et al.: aes32 in a loop over rounds",
                    .constant_time = true,
@@ -35,85 +38,12 @@ BackendInfo describe() {
                    .batch_bytes = paper_steps},
                   {.name = "ttable",
                    .summary = "word-wide tables in plain RV32IM, scheduled like tuned",
-                   .batch_bytes = our_steps},
+                   .modes = our_modes,
+                   .batch_bytes = our_steps,
+                   .batch_messages = our_counts},
               },
-          .settings =
-              {
-                  Setting::integer("cores", paper.cores, 1, max_cores, "cores in the device"),
-                  Setting::integer("warps", paper.warps, 1, max_warps, "warps in a core"),
-                  Setting::integer("threads", paper.threads, 1, max_threads, "threads in a warp"),
-                  Setting::number("mhz", 177, 1, 10000, "core clock; it scales time, not cycles"),
-                  Setting::integer("icache", paper.icache_bytes, 256, 1 << 20,
-                                   "bytes of instruction cache in a core, a power of two"),
-                  Setting::integer("dcache", paper.dcache_bytes, 256, 1 << 20,
-                                   "bytes of data cache in a core, a power of two"),
-                  Setting::integer("dram_latency", paper.dram_latency, 1, 1000,
-                                   "cycles for a DRAM read"),
-                  Setting::choice("key_expansion", {"plain", "hybrid"},
-                                  "in the paper's kernels; hybrid rotates with rori"),
-                  Setting::integer("launch_bytes", 2 << 20, 4096, 32 << 20,
-                                   "most bytes in one launch, whole blocks"),
-                  Setting::number("launch_us", 10, 0, 1e6,
-                                  "microseconds to start a kernel and see it end"),
-                  Setting::number("link_mbps", 6000, 1, 1e6, "MB/s between host and device memory"),
-                  Setting::text("program", "", "an ELF file to run in place of the kernel"),
-                  Setting::integer("watchdog", paper.watchdog, 1000, 1'000'000'000,
-                                   "instructions that a warp may run without new output"),
-              },
+          .settings = declared_settings(),
           .capabilities = {.device_kind = DeviceKind::gpu}};
-}
-
-Platform platform_of(const Settings& settings) {
-  const auto count = [&](std::string_view name) {
-    return static_cast<unsigned>(settings.integer(name));
-  };
-  for (const char* cache : {"icache", "dcache"}) {
-    if (std::has_single_bit(count(cache))) continue;
-    throw InputError(fmt::format("vortex.{}={} is not a power of two; try {} or {}", cache,
-                                 count(cache), std::bit_floor(count(cache)),
-                                 std::bit_ceil(count(cache))));
-  }
-  const unsigned launch_bytes = count("launch_bytes");
-  if (launch_bytes % block_bytes != 0) {
-    throw InputError(fmt::format("vortex.launch_bytes={} is not whole blocks; try {}", launch_bytes,
-                                 launch_bytes / block_bytes * block_bytes));
-  }
-  return {.config = {.cores = count("cores"),
-                     .warps = count("warps"),
-                     .threads = count("threads"),
-                     .icache_bytes = count("icache"),
-                     .dcache_bytes = count("dcache"),
-                     .dram_latency = count("dram_latency"),
-                     .watchdog = count("watchdog")},
-          .clock_hz = settings.number("mhz") * 1e6,
-          .launch_bytes = launch_bytes,
-          .launch_seconds = settings.number("launch_us") * 1e-6,
-          .link_bytes_per_second = settings.number("link_mbps") * 1e6,
-          .hybrid_key_expansion = settings.text("key_expansion") == "hybrid"};
-}
-
-template <std::string_view (*File)()>
-std::shared_ptr<const Program> built_in() {
-  static const auto program = std::make_shared<const Program>(parse_program(File()));
-  return program;
-}
-
-std::shared_ptr<const Program> built_in_program(const std::string& kernel) {
-  if (kernel == "tuned") return built_in<embedded::vortex_tuned>();
-  if (kernel == "native") return built_in<embedded::vortex_native>();
-  if (kernel == "software") return built_in<embedded::vortex_software>();
-  if (kernel == "ttable") return built_in<embedded::vortex_ttable>();
-  throw InputError(fmt::format("vortex has no kernel '{}'", kernel));
-}
-
-// Our kernels name their functions as ecb_encrypt_128, or ecb_encrypt_any for all key sizes.
-bool serves_another_case(std::string_view function, const Request& request) {
-  if (!function.starts_with("ecb_") && !function.starts_with("cbc_") &&
-      !function.starts_with("ctr_"))
-    return false;
-  const bool inverse = common::uses_inverse_cipher(request.cipher.mode, request.direction);
-  const std::string stem = to_string(request.cipher.mode) + (inverse ? "_decrypt_" : "_encrypt_");
-  return function != stem + "any" && function != stem + std::to_string(request.cipher.key_bits);
 }
 
 class VortexBackend final : public Backend {
@@ -133,27 +63,50 @@ class VortexBackend final : public Backend {
     } else {
       device.versions += ";riscv_gcc=" VORTEX_COMPILER_VERSION;
     }
+    if (platform.hash_by_table) device.note = "with vortex.ghash=table, GCM is not constant time";
     return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    if (!request.cipher.streams()) {
+      return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
+    }
     return make_context(platform_of(request.settings), program_of(request), request, key);
   }
 
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    if (request.cipher.streams() && !has_bursts(request))
+      return Backend::open_bursts(request, keys);
+    return make_burst_context(platform_of(request.settings), burst_kernel_of(request), request,
+                              keys);
+  }
+
   std::string dump(const Request& request, DumpFormat format) const override {
-    const auto program = program_of(request);
+    const auto program =
+        request.cipher.streams() ? program_of(request) : burst_kernel_of(request).program;
     if (format == DumpFormat::binary) return program->file;
-    const bool ours = request.settings.text("program").empty();
     return listing(*program, [&](std::string_view function) {
-      return ours && serves_another_case(function, request);
+      return !is_users(request) && serves_another_case(function, request);
     });
   }
 
  private:
+  static bool is_users(const Request& request) { return !request.settings.text("program").empty(); }
+
+  static bool has_bursts(const Request& request) {
+    return !is_users(request) && has_burst_kernel(request.kernel);
+  }
+
+  static BurstKernel burst_kernel_of(const Request& request) {
+    if (is_users(request)) throw Unsupported("a program of your own runs only ECB, CBC and CTR");
+    return built_in_burst_kernel(request.kernel, platform_of(request.settings).config.isa);
+  }
+
   std::shared_ptr<const Program> program_of(const Request& request) const {
     const auto own = programs_.as_probed(request.kernel, request.settings);
     return own ? std::shared_ptr<const Program>(own, &own->program)
-               : built_in_program(request.kernel);
+               : built_in_program(request.kernel, platform_of(request.settings).config.isa);
   }
 
   mutable common::UserPrograms<Program> programs_{"vortex", max_program_bytes, parse_program};

@@ -10,28 +10,6 @@ namespace {
 constexpr std::size_t serial_launch_bytes = 64 << 10;
 constexpr std::size_t exact_parallel_bytes = 8 << 20;
 
-std::vector<Counter> counters_of(const Statistics& statistics) {
-  const auto total = [](const char* name, std::uint64_t count) {
-    return Counter{name, static_cast<double>(count)};
-  };
-  const double ipc =
-      static_cast<double>(statistics.instructions) / static_cast<double>(statistics.cycles);
-  return {
-      total("instructions", statistics.instructions),
-      {"ipc", ipc, Counter::Kind::level},
-      total("warp_instructions", statistics.warp_instructions),
-      total("stall_fetch", statistics.stall_fetch),
-      total("stall_scoreboard", statistics.stall_scoreboard),
-      total("stall_load_store", statistics.stall_load_store),
-      total("stall_unit", statistics.stall_unit),
-      total("icache_misses", statistics.icache_misses),
-      total("dcache_reads", statistics.dcache_reads),
-      total("dcache_misses", statistics.dcache_misses),
-      total("dram_reads", statistics.dram_reads),
-      total("dram_writes", statistics.dram_writes),
-  };
-}
-
 class VortexContext final : public common::ProfilingContext {
  public:
   VortexContext(const Platform& platform, std::shared_ptr<const Program> program,
@@ -47,24 +25,14 @@ class VortexContext final : public common::ProfilingContext {
   void start(const Block& iv) override { chain_.start(iv); }
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    Statistics statistics;
-    double launch_seconds = 0;
-    double copy_seconds = 0;
+    Bill bill;
     chain_.for_each_chunk(in, out, bytes, launch_bytes_, [&](const common::Chunk& chunk) {
-      driver_.launch(chunk, statistics);
-      launch_seconds += platform_.launch_seconds;
-      copy_seconds += transfer_seconds(2 * chunk.blocks() * block_bytes + sizeof(VortexArguments));
+      driver_.launch(chunk, bill.statistics);
+      ++bill.launches;
+      bill.copied_bytes += 2 * chunk.blocks() * block_bytes + sizeof(VortexArguments);
     });
-    Cost cost;
-    cost.cycles = statistics.cycles;
-    cost.clock_hz = platform_.clock_hz;
-    cost.kernel_seconds =
-        launch_seconds + static_cast<double>(statistics.cycles) / platform_.clock_hz;
-    cost.seconds = *cost.kernel_seconds + copy_seconds;
-    cost.setup_seconds = transfer_seconds(program_->image.size() + sizeof(VortexTables));
-    cost.counters = counters_of(statistics);
-    cost.counters.push_back({"launch_seconds", launch_seconds});
-    cost.counters.push_back({"copy_seconds", copy_seconds});
+    Cost cost = platform_.cost_of(bill);
+    cost.setup_seconds = platform_.transfer_seconds(program_->image.size() + sizeof(VortexTables));
     return cost;
   }
 
@@ -76,10 +44,6 @@ class VortexContext final : public common::ProfilingContext {
   }
 
  private:
-  double transfer_seconds(std::size_t bytes) const {
-    return static_cast<double>(bytes) / platform_.link_bytes_per_second;
-  }
-
   Platform platform_;
   std::shared_ptr<const Program> program_;
   Driver driver_;

@@ -26,11 +26,11 @@ constexpr VortexTables make_tables(const common::ByteTable& last_round,
 constexpr VortexTables forward_tables = make_tables(common::sbox, common::encrypt_table);
 constexpr VortexTables inverse_tables = make_tables(common::inverse_sbox, common::decrypt_table);
 
-constexpr std::uint32_t line_aligned(std::size_t address) {
-  return static_cast<std::uint32_t>((address + line_bytes - 1) / line_bytes * line_bytes);
-}
-
 }  // namespace
+
+void put_tables(std::uint8_t* to, bool inverse) {
+  std::memcpy(to, inverse ? &inverse_tables : &forward_tables, sizeof(VortexTables));
+}
 
 Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction,
                Bytes key, bool hybrid)
@@ -69,8 +69,7 @@ void Driver::launch(const common::Chunk& chunk, Statistics& statistics, Memory& 
   std::memcpy(memory.arguments(), &arguments, sizeof arguments);
   common::wipe(&arguments, sizeof arguments);
 
-  std::memcpy(memory.buffer(VORTEX_TABLES),
-              arguments_.inverse != 0 ? &inverse_tables : &forward_tables, sizeof(VortexTables));
+  put_tables(memory.buffer(VORTEX_TABLES), arguments_.inverse != 0);
   std::uint8_t* in = memory.buffer(memory.layout().in);
   std::copy(chunk.iv.begin(), chunk.iv.end(), in - block_bytes);
   std::copy_n(chunk.in, chunk.bytes, in);

@@ -4,9 +4,16 @@
 #include "aesbench/cipher.hpp"
 #include "common/chain.hpp"
 #include "vortex/isa/memory.hpp"
+#include "vortex/timing/parameters.hpp"
 #include "vortex/timing/statistics.hpp"
 
 namespace aesbench::vortex {
+
+constexpr std::uint32_t line_aligned(std::size_t address) {
+  return static_cast<std::uint32_t>((address + line_bytes - 1) / line_bytes * line_bytes);
+}
+
+void put_tables(std::uint8_t* to, bool inverse);
 
 // One key, mode and direction for one program.
 class Driver {

@@ -8,7 +8,8 @@ CASES = [
     "fpga --workload 16 --cipher aes-128-ecb --keys 2 --burst 2 --messages 20000",
     "qpu --workload 44x7+580x4+1504 --cipher aes-128-ctr --messages 9000 --keys 3",
     "qpu:naive --workload 100x3+30000+700000 --cipher aes-128-ecb --burst 1,40 --messages 40",
-    "vortex --workload 100x3+4016 --cipher aes-256-cbc --burst 1,16,400 --messages 400",
+    "vortex:native --workload 100x3+4016 --cipher aes-256-cbc --burst 1,16,400 --messages 400",
+    "vortex --workload dm-crypt --burst 16,2048 --set vortex.cores=1,vortex.launch_bytes=64K",
     "fpga --workload 16x5+256 --cipher aes-128-cbc --keys 2 --burst 7,9000 --messages 9000",
 ]
 

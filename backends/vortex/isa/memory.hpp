@@ -9,6 +9,7 @@
 #include "vortex/config.hpp"
 #include "vortex/isa/program.hpp"
 #include "vortex/kernels/abi.h"
+#include "vortex/kernels/burst_abi.h"
 
 namespace aesbench::vortex {
 
@@ -26,8 +27,11 @@ struct Layout {
 
 class Memory {
  public:
-  Memory(const Config& config, const Program& program, Layout layout)
+  // `keys` outlive the launch. Threads may read them, from VORTEX_KEYS.
+  Memory(const Config& config, const Program& program, Layout layout,
+         std::span<std::uint8_t> keys = {})
       : program_(program),
+        keys_(keys),
         layout_(layout),
         shared_bytes_(VORTEX_STACK_BYTES * config.warps * config.threads),
         buffers_(layout.end),
@@ -63,6 +67,9 @@ class Memory {
     if (const auto offset = address - VORTEX_ARGUMENTS; offset < arguments_.size()) {
       return writing ? nullptr : &arguments_[offset];
     }
+    if (const auto offset = address - VORTEX_KEYS; offset < keys_.size()) {
+      return writing ? nullptr : &keys_[offset];
+    }
     if (const auto offset = address - code_address; offset < image_.size()) {
       return !writing || writable(address) ? &image_[offset] : nullptr;
     }
@@ -83,6 +90,7 @@ class Memory {
   }
 
   const Program& program_;
+  std::span<std::uint8_t> keys_;
   Layout layout_;
   std::uint32_t shared_bytes_;
   std::uint64_t stored_bytes_ = 0;

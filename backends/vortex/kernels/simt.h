@@ -16,12 +16,30 @@
   })
 
 // `sum` plus what byte `row` of `column` adds to it; `name` is one of the aes32 instructions.
+#ifdef VORTEX_PAPER_ISA
+// The draft form, which no assembler knows any more: the result replaces the first operand.
+enum {
+  DRAFT_aes32esi = 0x19,
+  DRAFT_aes32esmi = 0x1b,
+  DRAFT_aes32dsi = 0x1d,
+  DRAFT_aes32dsmi = 0x1f
+};
+#define AES32(name, sum, column, row)                                \
+  ({                                                                 \
+    uint32_t sum_##row = (sum);                                      \
+    __asm__ volatile(".insn r 0x33, 0, %2, x0, %0, %1"               \
+                     : "+r"(sum_##row)                               \
+                     : "r"(column), "i"((row) << 5 | DRAFT_##name)); \
+    sum_##row;                                                       \
+  })
+#else
 #define AES32(name, sum, column, row)                                                    \
   ({                                                                                     \
     uint32_t sum_;                                                                       \
     __asm__ volatile(#name " %0, %z1, %2, " #row : "=r"(sum_) : "rJ"(sum), "r"(column)); \
     sum_;                                                                                \
   })
+#endif
 
 // Spelt as a number, so that a kernel may use it without letting the compiler use Zbkb.
 #define RORI(word, amount)                                                                      \

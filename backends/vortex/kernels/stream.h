@@ -1,5 +1,4 @@
-// Our work split and schedule, around the includer's column() and LANES, the number of blocks that
-// a thread takes through the rounds together to share their key loads.
+// Our work split and schedule for one message of ECB, CBC or CTR.
 //
 // Each core takes a contiguous part of the message and its threads take neighbouring blocks, so
 // every line is read from DRAM once. Each stored word is a DRAM request of its own, and cores that
@@ -7,18 +6,10 @@
 // loads the next one's input, a word at a time between its rounds.
 //
 // Memory accesses are volatile so that the compiler keeps this order.
-#include "simt.h"
-
-#define UNROLLED _Pragma("GCC unroll 60")
+#include "rounds.h"
 
 enum Operation { ECB_ENCRYPT, ECB_DECRYPT, CBC_DECRYPT, CTR };
 enum { PASS_WORDS = 4 * LANES };
-
-typedef volatile uint32_t Word;
-
-// `key` plus what row 0 of `a`, row 1 of `b`, row 2 of `c` and row 3 of `d` give in one round.
-INLINE uint32_t column(uint32_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d, int inverse,
-                       int last);
 
 INLINE int is_inverse(enum Operation operation) {
   return operation == ECB_DECRYPT || operation == CBC_DECRYPT;
@@ -33,33 +24,12 @@ INLINE const Word* mask_of(enum Operation operation, const Word* in) {
   return operation == CBC_DECRYPT ? in - 4 : in;
 }
 
-INLINE uint32_t swap_bytes(uint32_t word) {
-#ifdef __riscv_zbkb
-  __asm__("rev8 %0, %1" : "=r"(word) : "r"(word));
-  return word;
-#else
-  return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
-#endif
-}
-
 // The IV plus `index`, over 128 bits.
 INLINE void make_counter(uint32_t* counter, uint32_t index) {
   UNROLLED for (int j = 3; j >= 0; --j) {
     const uint32_t sum = swap_bytes(ARGUMENTS->iv[j]) + index;
     counter[j] = swap_bytes(sum);
     index = below(sum, index);
-  }
-}
-
-INLINE void one_round(uint32_t* state, int lanes, const Word* keys, int inverse, int last) {
-  const int step = inverse ? 3 : 1;
-  const uint32_t key[4] = {keys[0], keys[1], keys[2], keys[3]};
-  UNROLLED for (int lane = 0; lane < lanes; ++lane, state += 4) {
-    const uint32_t old[4] = {state[0], state[1], state[2], state[3]};
-    UNROLLED for (int j = 0; j < 4; ++j) {
-      state[j] = column(key[j], old[j], old[(j + step) % 4], old[(j + 2) % 4],
-                        old[(j + 3 * step) % 4], inverse, last);
-    }
   }
 }
 
@@ -140,18 +110,6 @@ INLINE void stream(enum Operation operation, int rounds, uint32_t first, uint32_
       output[i] ^ (is_masked(operation) ? masks[i] : 0);
 }
 
-// Rolled up, because for a block or two the instruction cache's misses cost more than the loop.
-INLINE void cipher(uint32_t* state, int inverse) {
-  const Word* keys = ARGUMENTS->round_keys;
-  const Word* const last = keys + 4 * ARGUMENTS->rounds;
-  UNROLLED for (int j = 0; j < 4; ++j) state[j] ^= keys[j];
-  keys += 4;
-  do {
-    one_round(state, 1, keys, inverse, 0);
-  } while ((keys += 4) != last);
-  one_round(state, 1, keys, inverse, 1);
-}
-
 INLINE void single_block(enum Operation operation, uint32_t index) {
   const Word* in = (const Word*)ARGUMENTS->in + 4 * index;
   Word* out = (Word*)ARGUMENTS->out + 4 * index;
@@ -162,7 +120,7 @@ INLINE void single_block(enum Operation operation, uint32_t index) {
     if (operation != CTR) state[j] = in[j];
     mask[j] = is_masked(operation) ? mask_of(operation, in)[j] : 0;
   }
-  cipher(state, is_inverse(operation));
+  cipher(state, ARGUMENTS->round_keys, ARGUMENTS->rounds, is_inverse(operation));
   UNROLLED for (int j = 0; j < 4; ++j) out[j] = state[j] ^ mask[j];
 }
 
@@ -203,7 +161,7 @@ static void cbc_encrypt_any(void* unused) {
   uint32_t state[4] = {in[-4], in[-3], in[-2], in[-1]};
   for (const Word* end = in + 4 * ARGUMENTS->blocks; in != end; in += 4, out += 4) {
     UNROLLED for (int j = 0; j < 4; ++j) state[j] ^= in[j];
-    cipher(state, 0);
+    cipher(state, ARGUMENTS->round_keys, ARGUMENTS->rounds, 0);
     UNROLLED for (int j = 0; j < 4; ++j) out[j] = state[j];
   }
 }

@@ -76,7 +76,7 @@ Statistics hash_messages(std::string_view elf, const Config& config) {
 }
 
 Statistics expand_one_key(std::string_view elf, Direction direction, bool hybrid) {
-  const Config config;
+  const Config config{.isa = Isa::paper};
   const Program program = parse_program(elf);
   const auto key = seeded_bytes(32);
   const Driver driver(config, program, Mode::ecb, direction, key, hybrid);

@@ -10,7 +10,7 @@
 namespace aesbench::vortex {
 
 // Two messages of 2 KiB for each thread.
-Statistics hash_messages(std::string_view elf, const Config& config = {});
+Statistics hash_messages(std::string_view elf, const Config& config = {.isa = Isa::paper});
 
 // One thread expands an AES-256 key; start-up is included, as in the paper.
 Statistics expand_one_key(std::string_view elf, Direction direction, bool hybrid);

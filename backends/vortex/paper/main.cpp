@@ -28,8 +28,8 @@ void run_experiments() {
     };
     expand("software", embedded::vortex_software(), false);
     expand("hybrid", embedded::vortex_software(), true);
-    expand("native", embedded::vortex_native(), false);
-    expand("native+hybrid", embedded::vortex_native(), true);
+    expand("native", embedded::vortex_native_paper(), false);
+    expand("native+hybrid", embedded::vortex_native_paper(), true);
   }
 }
 

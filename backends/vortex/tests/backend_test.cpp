@@ -19,9 +19,13 @@ TEST(Kernels, DoEveryCipherOnAnOddMachine) {
   for (const Kernel& kernel : backend().info().kernels) {
     for (const Cipher cipher : all_ciphers()) {
       for (const Direction direction : {encrypt, decrypt}) {
-        if (!kernel.supports(cipher, direction)) continue;
+        if (!kernel.supports(cipher, direction) || !cipher.streams()) continue;
         const size_t bytes = 16 * 107 - (cipher.whole_blocks() ? 0 : 5);
         checked_cost(request_for(kernel.name, to_string(cipher), direction, shape(2, 2, 5)), bytes);
+        if (!kernel.constant_time) continue;  // the others have no aes32
+        Request paper = request_for(kernel.name, to_string(cipher), direction, shape(2, 2, 5));
+        paper.settings.set("isa", "paper");
+        checked_cost(paper, bytes);
       }
     }
   }
@@ -37,6 +41,7 @@ TEST(Kernels, RunOnRandomMachines) {
     values.emplace_back("dcache", std::to_string(128 << up_to(8)));
     values.emplace_back("dram_latency", std::to_string(up_to(100)));
     values.emplace_back("key_expansion", i % 3 == 0 ? "hybrid" : "plain");
+    values.emplace_back("isa", isa_names[up_to(3) - 1]);
     values.emplace_back("launch_bytes", "4112");
     const std::string& kernel = backend().info().kernels[i % 4].name;
     SCOPED_TRACE(testing::PrintToString(values));
@@ -120,6 +125,11 @@ TEST(Dump, ShowsTheCodeOfTheCase) {
   EXPECT_EQ(tuned.find("ecb_encrypt_128:"), std::string::npos);
   EXPECT_EQ(tuned.find("aes32dsmi"), std::string::npos);
   EXPECT_CONTAINS(text("tuned", decrypt), "aes32dsmi");
+  const std::string gcm = backend().dump(
+      request_for("tuned", "aes-128-gcm", decrypt, {{"isa", "zbkc"}}), DumpFormat::text);
+  EXPECT_CONTAINS(gcm, "gcm_encrypt_128:");
+  EXPECT_CONTAINS(gcm, "clmulh");
+  EXPECT_EQ(gcm.find("xts_encrypt_128:"), std::string::npos);
   for (const char* baseline : {"software", "ttable"}) {
     EXPECT_EQ(text(baseline, encrypt).find("aes32"), std::string::npos);
     EXPECT_EQ(text(baseline, encrypt).find(".word"), std::string::npos);
@@ -154,6 +164,14 @@ TEST(OwnProgram, WhatWasProbedRunsThoughTheFileChanges) {
 
 TEST(OwnProgram, TheManualsExampleWorks) {
   checked_cost(request_for("tuned", "aes-256-ecb", encrypt, {{"program", EXAMPLE_ELF}}), 5008);
+}
+
+// example.c, as release 1's kit built it.
+TEST(OwnProgram, OneOfRelease1StillRunsAndRefusesTheNewModes) {
+  const Values own = {{"program", TEST_SOURCE_DIR "/tests/release-1-example.elf"}};
+  checked_cost(request_for("tuned", "aes-256-ecb", encrypt, own), 5008);
+  EXPECT_THROW(backend().open(request_for("tuned", "aes-128-gcm", encrypt, own), Block{}),
+               Unsupported);
 }
 
 TEST(OwnProgram, AFileCutAnywhereIsTruncated) {

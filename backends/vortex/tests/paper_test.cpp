@@ -11,6 +11,12 @@ constexpr Direction decrypt = Direction::decrypt;
 constexpr size_t paper_bytes = 2 << 20;
 constexpr size_t core_bytes = paper_bytes / 16;
 
+Request on_papers_isa(const std::string& kernel, const std::string& cipher,
+                      Direction direction = encrypt, Values values = {}) {
+  values.emplace_back("isa", "paper");
+  return request_for(kernel, cipher, direction, values);
+}
+
 double ratio(const Statistics& slow, const Statistics& fast) {
   return static_cast<double>(slow.cycles) / static_cast<double>(fast.cycles);
 }
@@ -18,23 +24,23 @@ double ratio(const Statistics& slow, const Statistics& fast) {
 TEST(Paper, InstructionsABlock) {
   for (const auto& [kernel, published] : {std::pair{"software", 3441}, std::pair{"native", 494}}) {
     const Cost cost =
-        checked_cost(request_for(kernel, "aes-256-ecb", encrypt, {{"cores", "1"}}), 16 * 512);
+        checked_cost(on_papers_isa(kernel, "aes-256-ecb", encrypt, {{"cores", "1"}}), 16 * 512);
     EXPECT_NEAR(counter_of(cost, "instructions") / 512 / published, 1, 0.15) << kernel;
   }
 }
 
 TEST(Paper, SpeedUpInCbcEncryption) {
   const auto cycles = [](const char* kernel) {
-    return cycles_of(checked_cost(request_for(kernel, "aes-256-cbc"), 4096));
+    return cycles_of(checked_cost(on_papers_isa(kernel, "aes-256-cbc"), 4096));
   };
   EXPECT_NEAR(cycles("software") / cycles("native") / 7.03, 1, 0.15);
 }
 
 TEST(Paper, SpeedUpInKeyExpansion) {
   const Statistics software = expand_one_key(embedded::vortex_software(), decrypt, false);
-  const Statistics native = expand_one_key(embedded::vortex_native(), decrypt, false);
+  const Statistics native = expand_one_key(embedded::vortex_native_paper(), decrypt, false);
   EXPECT_NEAR(ratio(software, native) / 3.73, 1, 0.35);
-  EXPECT_GT(ratio(native, expand_one_key(embedded::vortex_native(), decrypt, true)), 1);
+  EXPECT_GT(ratio(native, expand_one_key(embedded::vortex_native_paper(), decrypt, true)), 1);
 }
 
 TEST(PaperSlow, SpeedUpInSha256) {
@@ -46,9 +52,9 @@ TEST(PaperSlow, SpeedUpInSha256) {
 // `native` is bound by the DRAM port, so it runs in full. `software` is bound by the core, so one
 // core's share stands for it, at a sixteenth of the work; docs/vortex-model.md has the full runs.
 double speed_up(const char* cipher, Direction direction) {
-  return cycles_of(checked_cost(request_for("software", cipher, direction, {{"cores", "1"}}),
+  return cycles_of(checked_cost(on_papers_isa("software", cipher, direction, {{"cores", "1"}}),
                                 core_bytes)) /
-         cycles_of(checked_cost(request_for("native", cipher, direction), paper_bytes));
+         cycles_of(checked_cost(on_papers_isa("native", cipher, direction), paper_bytes));
 }
 
 TEST(PaperSlow, SpeedUpInTheParallelModes) {
@@ -59,8 +65,9 @@ TEST(PaperSlow, SpeedUpInTheParallelModes) {
 
 TEST(PaperSlow, TunedTakesUnderHalfThePapersCycles) {
   for (const Direction direction : {encrypt, decrypt}) {
-    EXPECT_LE(cycles_of(checked_cost(request_for("tuned", "aes-256-ecb", direction), paper_bytes)),
-              1'230'000);
+    EXPECT_LE(
+        cycles_of(checked_cost(on_papers_isa("tuned", "aes-256-ecb", direction), paper_bytes)),
+        1'000'000);
   }
 }
 

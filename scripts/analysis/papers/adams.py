@@ -12,6 +12,7 @@ from .experiment import Bench, Line, Reproduction, Sweep, remarks
 
 _BYTES = 2 << 20
 _CORES = 16  # the paper repeats serial CBC encryption on each; we run it once
+_PAPERS_HARDWARE = ("vortex.isa=paper",)
 
 Counts = dict[tuple[str, str, str], float]
 
@@ -43,7 +44,7 @@ def _with_speed_ups(counts: Counts) -> Counts:
 def reproduce(bench: Bench) -> Reproduction:
     theirs = _with_speed_ups(published.counts("adams"))
     sweeps = {
-        (work, variant): Sweep(f"vortex:{variant}", work, (_BYTES,))
+        (work, variant): Sweep(f"vortex:{variant}", work, (_BYTES,), _PAPERS_HARDWARE)
         for variant in ("software", "native", "tuned")
         for work, _, _ in theirs
         if work.startswith("aes")

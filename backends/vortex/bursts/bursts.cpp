@@ -1,0 +1,143 @@
+#include "vortex/bursts/bursts.hpp"
+
+#include <openssl/crypto.h>
+
+#include <algorithm>
+
+#include "common/key_schedule.hpp"
+#include "vortex/bursts/key_table.hpp"
+#include "vortex/bursts/launch.hpp"
+#include "vortex/kernels/abi.h"
+
+namespace aesbench::vortex {
+namespace {
+
+VortexOperation operation_of(const Request& request) {
+  const bool encrypts = request.direction == Direction::encrypt;
+  switch (request.cipher.mode) {
+    case Mode::ecb:
+      return encrypts ? VORTEX_ECB_ENCRYPT : VORTEX_ECB_DECRYPT;
+    case Mode::cbc:
+      return encrypts ? VORTEX_CBC_ENCRYPT : VORTEX_CBC_DECRYPT;
+    case Mode::ctr:
+      return VORTEX_CTR32;
+    case Mode::xts:
+      return encrypts ? VORTEX_XTS_ENCRYPT : VORTEX_XTS_DECRYPT;
+    case Mode::gcm:
+      return VORTEX_GCM;
+    case Mode::cfb:
+    case Mode::ofb:
+      break;
+  }
+  throw Unsupported("vortex does not run " + to_string(request.cipher));
+}
+
+class VortexBursts final : public BurstContext {
+ public:
+  VortexBursts(const Platform& platform, BurstKernel kernel, const Request& request,
+               std::span<const Bytes> keys)
+      : platform_(platform),
+        kernel_(std::move(kernel)),
+        operation_(operation_of(request)),
+        rounds_(request.cipher.rounds()),
+        opens_(request.direction == Direction::decrypt),
+        keys_(request.cipher, request.direction, platform.hash_by_table, keys) {
+    Bill bill;
+    bill.copied_bytes =
+        kernel_.program->image.size() + 2 * sizeof(VortexTables) + keys_.memory().size();
+    if (operation_ == VORTEX_GCM) derive_hash_keys(keys.size(), bill);
+    setup_seconds_ = platform_.cost_of(bill).seconds;
+  }
+
+  bool process(const Burst& burst) override {
+    profile(burst);
+    return std::ranges::count(burst.authentic, 0) == 0;
+  }
+
+  Cost profile(const Burst& burst) override {
+    std::ranges::fill(burst.authentic, 1);
+    Bill bill;
+    for (std::size_t first = 0; first < burst.messages.size(); first += messages_in_a_launch) {
+      const std::size_t count = std::min(messages_in_a_launch, burst.messages.size() - first);
+      run({burst.messages.subspan(first, count), burst.authentic.subspan(first, count)}, bill);
+    }
+    Cost cost = platform_.cost_of(bill);
+    cost.setup_seconds = setup_seconds_;
+    return cost;
+  }
+
+  // Within a launch, cycles rise in steps as threads fill up. Only whole launches add alike.
+  std::optional<Budget> budget() const override {
+    return Budget{4 * platform_.launch_bytes, platform_.launch_bytes, 4 * messages_in_a_launch};
+  }
+
+ private:
+  Launcher launcher(VortexOperation operation, Bill& bill) {
+    const VortexBurstArguments arguments{.operation = operation,
+                                         .rounds = rounds_,
+                                         .warps = 0,
+                                         .tapes = 0,
+                                         .opens = opens_,
+                                         .hash_by_table = platform_.hash_by_table,
+                                         .tweak_powers = KeyTable::tweak_powers};
+    return {platform_, kernel_, arguments, keys_.memory(), bill};
+  }
+
+  // The device works each H out, since the host runs no AES.
+  void derive_hash_keys(std::size_t count, Bill& bill) {
+    for (std::size_t first = 0; first < count; first += messages_in_a_launch) {
+      std::vector<Block> blocks(std::min(messages_in_a_launch, count - first));
+      std::vector<Piece> pieces(blocks.size());
+      for (std::size_t i = 0; i < blocks.size(); ++i) {
+        pieces[i] = {.key = keys_.address_of(first + i),
+                     .in = blocks[i].data(),
+                     .out = blocks[i].data(),
+                     .bytes = block_bytes};
+      }
+      launcher(VORTEX_ECB_ENCRYPT, bill).run(std::move(pieces));
+      for (std::size_t i = 0; i < blocks.size(); ++i) keys_.set_hash_key(first + i, blocks[i]);
+      common::wipe(blocks.data(), blocks.size() * block_bytes);
+    }
+  }
+
+  void run(const Burst& burst, Bill& bill) {
+    std::vector<Piece> pieces;
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const auto& [message, key] = burst.messages[i];
+      add_message(pieces, operation_, message, i, keys_.address_of(key));
+    }
+    std::vector<Block> tags(operation_ == VORTEX_GCM ? burst.messages.size() : 0);
+    launcher(operation_, bill).run(std::move(pieces), tags);
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      burst.authentic[i] = settle(burst.messages[i].message, tags[i]);
+    }
+  }
+
+  bool settle(const Message& message, const Block& tag) const {
+    if (!opens_) {
+      std::copy_n(tag.begin(), message.tag.size(), message.tag.begin());
+    } else if (CRYPTO_memcmp(tag.data(), message.tag.data(), message.tag.size()) != 0) {
+      std::fill_n(message.out, message.bytes, 0);
+      return false;
+    }
+    return true;
+  }
+
+  Platform platform_;
+  BurstKernel kernel_;
+  VortexOperation operation_;
+  std::uint32_t rounds_;
+  bool opens_;
+  KeyTable keys_;
+  std::optional<double> setup_seconds_;
+};
+
+}  // namespace
+
+std::unique_ptr<BurstContext> make_burst_context(const Platform& platform, BurstKernel kernel,
+                                                 const Request& request,
+                                                 std::span<const Bytes> keys) {
+  return std::make_unique<VortexBursts>(platform, std::move(kernel), request, keys);
+}
+
+}  // namespace aesbench::vortex

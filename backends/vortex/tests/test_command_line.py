@@ -1,0 +1,49 @@
+"""A user's own kernel beside ours."""
+
+import csv
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def aesbench(tmp_path):
+    def run(words, status=0):
+        command = [os.environ["AESBENCH_PROGRAM"], *words.split()]
+        result = subprocess.run(command, capture_output=True, cwd=tmp_path)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    (tmp_path / "mine.elf").write_bytes(run("dump --backend vortex:native --format binary").stdout)
+    return run
+
+
+def rows(aesbench, words):
+    output = aesbench(f"{words} --sizes 1K --format csv").stdout.decode()
+    return [
+        (row["kernel"], row["settings"], row["cycles"])
+        for row in csv.DictReader(output.splitlines())
+    ]
+
+
+@pytest.mark.parametrize("named", ["vortex:all,vortex:program", "Vortex:PROGRAM,vortex:all"])
+def test_a_named_program_runs_beside_the_other_kernels(aesbench, named):
+    ours = rows(aesbench, "--backend vortex:all")
+    (native,) = (cycles for kernel, _, cycles in ours if kernel == "native")
+    together = rows(aesbench, f"--backend {named} --set vortex.program=mine.elf")
+    assert sorted(together) == sorted([*ours, ("program", "vortex.program=mine.elf", native)])
+
+
+def test_an_unnamed_program_still_takes_the_kernels_place(aesbench):
+    (row,) = rows(aesbench, "--backend vortex:tuned --set vortex.program=mine.elf")
+    assert row[0] == "program"
+
+
+def test_a_named_program_needs_its_file(aesbench):
+    assert b"--set vortex.program=FILE" in aesbench("--backend vortex:program", status=2).stderr
+
+
+def test_a_program_verifies_without_the_new_modes(aesbench):
+    words = "--set vortex.program=mine.elf --cipher aes-192-ecb,aes-128-gcm,aes-128-xts"
+    assert b" 0 failed" in aesbench(f"verify --backend vortex {words}").stdout
