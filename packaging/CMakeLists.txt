@@ -25,6 +25,9 @@ install(TARGETS aesbench_provider DESTINATION lib/${CMAKE_LIBRARY_ARCHITECTURE}/
 install(EXPORT aesbench NAMESPACE aesbench:: FILE aesbenchConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/aesbenchConfigVersion.cmake DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/harness/include/ TYPE INCLUDE)
+set(vortex_kit abi.h example.c kernel.ld simt.h start.S)
+list(TRANSFORM vortex_kit PREPEND ${PROJECT_SOURCE_DIR}/backends/vortex/kernels/)
+install(FILES ${vortex_kit} DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/vortex)
 install(FILES aesbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash RENAME aesbench
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -42,6 +42,26 @@ def test_the_packaged_program_sweeps_and_reports_on_its_own(package, tmp_path):
     assert list(package.parent.glob("usr/lib/*-linux-*/ossl-modules/aesbench.so"))
 
 
+@pytest.mark.parametrize(
+    ("isa", "flags"),
+    [
+        ("ratified", "-march=rv32im_zicsr_zkne_zknd_zknh_zbkb"),
+        ("paper", "-march=rv32im_zicsr -DVORTEX_PAPER_ISA"),
+    ],
+)
+def test_the_packaged_vortex_kit_builds_a_kernel(package, tmp_path, isa, flags):
+    program = package.parent / "usr/bin/aesbench"
+    if "left out" in run(program, "list", "--backend", "vortex"):
+        pytest.skip("this build has no vortex")
+    elf = tmp_path / "mine.elf"
+    words = f"{flags} -mabi=ilp32 -O3 -mno-relax -ffreestanding -nostdlib -static -T kernel.ld"
+    kit = package.parent / "usr/share/aesbench/vortex"
+    run("riscv64-unknown-elf-gcc", *words.split(), "start.S", "example.c", "-o", elf, cwd=kit)
+    words = f"--backend vortex:program --sizes 1K --format csv --set vortex.isa={isa}"
+    output = run(program, *words.split(), "--set", f"vortex.program={elf}")
+    assert [row["status"] for row in csv.DictReader(output.splitlines())] == ["ok"]
+
+
 def test_the_man_page_has_every_option_and_command():
     page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
     usage = run(BUILD / "aesbench", "--help")
