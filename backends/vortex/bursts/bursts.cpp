@@ -66,9 +66,11 @@ class VortexBursts final : public BurstContext {
     return cost;
   }
 
-  // Within a launch, cycles rise in steps as threads fill up. Only whole launches add alike.
+  // Within a launch, cycles rise in steps as threads fill up. Only whole launches add alike. In CBC
+  // encryption a step is a whole message, so it takes more launches to even out.
   std::optional<Budget> budget() const override {
-    return Budget{4 * platform_.launch_bytes, platform_.launch_bytes, 4 * messages_in_a_launch};
+    const std::size_t launches = operation_ == VORTEX_CBC_ENCRYPT ? 16 : 4;
+    return Budget{launches * platform_.launch_bytes, platform_.launch_bytes, 4 * messages_in_a_launch};
   }
 
  private:

@@ -22,7 +22,9 @@ struct Launcher {
 
  private:
   VortexOperation operation() const { return static_cast<VortexOperation>(arguments.operation); }
+  std::size_t threads() const;
   std::size_t blocks_that_fit(const Piece& piece) const;
+  std::size_t count_that_fit(std::span<const Piece> pieces) const;
   void launch(std::span<const Piece> pieces, std::span<Block> tags) const;
 };
 

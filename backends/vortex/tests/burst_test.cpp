@@ -61,6 +61,17 @@ TEST(Bursts, CarryLongMessagesAcrossLaunches) {
   }
 }
 
+// A launch has room for 17 of these messages, and the machine has 16 threads.
+TEST(Bursts, LeaveNoThreadIdleInAFullLaunchOfCbcStreams) {
+  const auto cycles = [](size_t count) {
+    Samples samples({Mode::cbc, 128}, 1);
+    while (samples.messages.size() < count) samples.add(240);
+    return cycles_of(
+        checked_burst("tuned", samples, Direction::encrypt, {one_core[0], {"launch_bytes", "4K"}}));
+  };
+  EXPECT_EQ(cycles(48), 3 * cycles(16));
+}
+
 TEST(Bursts, RunOnTheLargestMachine) {
   Samples samples({Mode::xts, 128}, 5);
   for (size_t i = 0; i < 70; ++i) samples.add(16 + 3 * i);
