@@ -43,6 +43,14 @@ TEST(Paper, SpeedUpInKeyExpansion) {
   EXPECT_GT(ratio(native, expand_one_key(embedded::vortex_native_paper(), decrypt, true)), 1);
 }
 
+// The authors' RTL, with its decoder extended to the ratified instructions.
+TEST(Paper, TunedTakesTheCyclesThatItTookOnTheRtl) {
+  const Values one_core = {{"cores", "1"}, {"dram_latency", "24"}};
+  const Cost cost =
+      checked_cost(request_for("tuned", "aes-256-ecb", encrypt, one_core), core_bytes);
+  EXPECT_NEAR(cycles_of(cost) / 839'334, 1, 0.02);
+}
+
 TEST(PaperSlow, SpeedUpInSha256) {
   const Statistics software = hash_messages(embedded::vortex_sha256_software());
   EXPECT_NEAR(ratio(software, hash_messages(embedded::vortex_sha256_hybrid())) / 1.25, 1, 0.1);
