@@ -71,8 +71,51 @@ std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_vie
   if (wanted == program && takes_programs(info)) return {info.kernels[0].name};
   if (info.kernels.empty()) return {wanted == "all" ? "" : std::string(wanted)};
   auto names = names_of(info.kernels, [](const Kernel& kernel) { return kernel.name; });
-  if (wanted == "all") return names;
-  return {names[wanted.empty() ? 0 : find_name(info.name + " kernel", wanted, names)]};
+  if (wanted != "all") {
+    return {names[wanted.empty() ? 0 : find_name(info.name + " kernel", wanted, names)]};
+  }
+  // A kernel for a user's code is chosen by its settings.
+  for (const Kernel& kernel : info.kernels) {
+    if (!kernel.own_settings.empty()) std::erase(names, kernel.name);
+  }
+  return names;
+}
+
+Assignments without_others_settings(Assignments assignments, const BackendInfo& info,
+                                    const std::string& kernel) {
+  for (const Kernel& other : info.kernels) {
+    if (other.name == kernel) continue;
+    for (const std::string& setting : other.own_settings) assignments[info.name].erase(setting);
+  }
+  return assignments;
+}
+
+void add_targets(std::vector<SelectedTarget>& selected, const Backend& backend,
+                 const std::string& kernel, const Assignments& assignments,
+                 SelectedTarget::Asked asked) {
+  const BackendInfo& info = backend.info();
+  const Assignments given = without_others_settings(assignments, info, kernel);
+  for (Settings& settings : combinations(info.settings, info.name, given)) {
+    selected.push_back({{&backend, kernel, std::move(settings)}, asked});
+  }
+  check_case_count(static_cast<double>(selected.size()));
+}
+
+// If the backend is chosen, each kernel whose own settings are given runs beside the others.
+void add_users_kernels(std::vector<SelectedTarget>& selected, const Backend& backend,
+                       const Assignments& assignments) {
+  const auto given = assignments.find(backend.info().name);
+  std::set<std::string> chosen;
+  for (const SelectedTarget& each : selected) {
+    if (each.target.backend == &backend) chosen.insert(each.target.kernel);
+  }
+  if (given == assignments.end() || chosen.empty()) return;
+  const auto is_given = [&](const std::string& setting) { return given->second.contains(setting); };
+  for (const Kernel& kernel : backend.info().kernels) {
+    if (!chosen.contains(kernel.name) && std::ranges::any_of(kernel.own_settings, is_given)) {
+      add_targets(selected, backend, kernel.name, assignments, SelectedTarget::Asked::kernel);
+    }
+  }
 }
 
 // One item of --backend.
@@ -206,13 +249,11 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
       const Assignments given =
           program_named ? beside_program(assignments, info.name, kernel) : assignments;
       for (const std::string& name : chosen_kernels(info, kernel)) {
-        for (Settings& settings : combinations(info.settings, info.name, given)) {
-          selected.push_back({{backends[i].get(), name, std::move(settings)}, asked});
-        }
-        check_case_count(static_cast<double>(selected.size()));
+        add_targets(selected, *backends[i], name, given, asked);
       }
     }
   }
+  for (const auto& backend : backends) add_users_kernels(selected, *backend, assignments);
   return selected;
 }
 

@@ -48,6 +48,9 @@ struct Kernel {
   std::vector<std::size_t> batch_bytes = {};
   // The same for the count of messages in a burst.
   std::vector<std::size_t> batch_messages = {};
+  // For a kernel that runs a user's code: the settings that are for it alone. Giving one adds it
+  // to the kernels chosen, as `all` does not. It may refuse whole modes that it declares.
+  std::vector<std::string> own_settings = {};
 
   bool supports(Cipher cipher, Direction direction) const;
 };
