@@ -28,6 +28,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/harness/include/ TYPE INCLUDE)
 set(vortex_kit abi.h example.c kernel.ld simt.h start.S)
 list(TRANSFORM vortex_kit PREPEND ${PROJECT_SOURCE_DIR}/backends/vortex/kernels/)
 install(FILES ${vortex_kit} DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/vortex)
+install(FILES ${PROJECT_SOURCE_DIR}/examples/fpga_core.v
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/fpga)
 install(FILES aesbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash RENAME aesbench
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -47,6 +49,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # Loaded at run time, so dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libgles2, libgl1-mesa-dri")
+# For fpga.core.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "verilator, g++")
 include(CPack)
 
 if(AESBENCH_TESTS AND TARGET aesbench_openssl)

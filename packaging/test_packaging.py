@@ -62,6 +62,17 @@ def test_the_packaged_vortex_kit_builds_a_kernel(package, tmp_path, isa, flags):
     assert [row["status"] for row in csv.DictReader(output.splitlines())] == ["ok"]
 
 
+def test_the_packaged_program_builds_the_packaged_fpga_core(package, tmp_path, monkeypatch):
+    program = package.parent / "usr/bin/aesbench"
+    if "left out" in run(program, "list", "--backend", "fpga"):
+        pytest.skip("this build has no fpga")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    core = package.parent / "usr/share/aesbench/fpga/fpga_core.v"
+    words = ["--backend", "fpga", "--sizes", "1K", "--format", "csv", "--set", f"fpga.core={core}"]
+    rows = csv.DictReader(run(program, *words).splitlines())
+    assert {row["kernel"]: row["status"] for row in rows} == {"pipelined": "ok", "core": "ok"}
+
+
 def test_the_man_page_has_every_option_and_command():
     page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
     usage = run(BUILD / "aesbench", "--help")

@@ -13,6 +13,10 @@ set(runtime ${verilator_root}/include)
 
 set(rtl rtl/generated/aes_cores.v rtl/axi_lite_port.sv rtl/aes_engine.sv rtl/aes_stream.sv
         rtl/aes_lite.sv)
+# The package comes first.
+foreach(part steps queue parser key_slots tweaks chaining sealing burst)
+  list(APPEND rtl rtl/burst/aes_${part}.sv)
+endforeach()
 
 add_library(fpga_models STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
                                ${runtime}/verilated_vcd_c.cpp)
@@ -41,19 +45,26 @@ endfunction()
 fpga_model(pipelined --top-module aes_stream "-GUNROLLED=1'b1")
 fpga_model(iterative --top-module aes_stream "-GUNROLLED=1'b0")
 fpga_model(lite --top-module aes_lite)
+fpga_model(burst --top-module aes_burst)
 
 aesbench_backend(
   fpga
-  SOURCES backend.cpp burst_context.cpp bus.cpp lite_context.cpp rtl.cpp stream_context.cpp trace_file.cpp
-  LIBRARIES fpga_models)
-foreach(file IN LISTS rtl)
+  SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_bursts.cpp rtl.cpp stream_context.cpp
+          trace_file.cpp bursts/cbc_streams.cpp bursts/commands.cpp bursts/dma.cpp bursts/driver.cpp
+          user/build.cpp user/port_check.cpp user/tools.cpp user/user_cores.cpp
+  LIBRARIES fpga_models OpenSSL::Crypto ${CMAKE_DL_LIBS})
+aesbench_build_in_batches(aesbench_fpga 8)
+set_source_files_properties(rtl.cpp lite_context.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(file IN LISTS rtl ITEMS ports.hpp verilated_rtl.hpp user/entry.cpp.in user/runtime.cpp.in)
   cmake_path(GET file STEM stem)
   aesbench_embed(aesbench_fpga fpga_${stem} ${file})
 endforeach()
 
-aesbench_test(fpga_test SOURCES tests/backend_test.cpp LIBRARIES aesbench_fpga GTest::gmock
+aesbench_test(fpga_test SOURCES tests/backend_test.cpp tests/burst_test.cpp
+              LIBRARIES aesbench_fpga GTest::gmock
               SLOW_FILTER *Slow.*)
 aesbench_pytest(fpga_cocotb tests/test_rtl.py LABELS slow)
+aesbench_pytest(fpga_user_core tests/test_user_core.py LABELS slow)
 
 function(fpga_lint name)
   if(AESBENCH_TESTS)
@@ -69,6 +80,8 @@ foreach(unrolled 0 1)
   fpga_lint(stream_${unrolled}_least ${stream} "-GFULL=1'b0" "-GMODES=1'b0")
 endforeach()
 fpga_lint(lite ${lint} --top-module aes_lite -GCORES=3)
+fpga_lint(burst ${lint} --top-module aes_burst)
+fpga_lint(example ${AESBENCH_VERILATOR} --lint-only -Wall ${PROJECT_SOURCE_DIR}/examples/fpga_core.v)
 fpga_lint(generated ${AESBENCH_TEST_PYTHON} hls/generate.py --check)
 
 find_program(AESBENCH_SYNTHESIS_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin

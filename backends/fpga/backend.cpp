@@ -2,21 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "fpga/bursts/header.hpp"
 #include "fpga/contexts.hpp"
+#include "fpga/dump.hpp"
 #include "fpga/trace_file.hpp"
-
-namespace aesbench::embedded {
-std::string_view fpga_aes_cores();
-std::string_view fpga_aes_engine();
-std::string_view fpga_aes_lite();
-std::string_view fpga_aes_stream();
-std::string_view fpga_axi_lite_port();
-}  // namespace aesbench::embedded
+#include "fpga/user/user_cores.hpp"
 
 namespace aesbench::fpga {
 namespace {
 
+constexpr const char* users_kernel = "core";
+
 BackendInfo describe() {
+  const std::vector modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm};
   const Platform zynq;
   return {
       .name = "fpga",
@@ -25,8 +23,10 @@ BackendInfo describe() {
           {
               {.name = "pipelined",
                .summary = "unrolled, a block a cycle, on AXI4-Stream",
+               .modes = modes,
                .constant_time = true,
-               .batch_bytes = {176, 512}},  // the pipeline's depth, and the queue's
+               .batch_bytes = {176, 512},  // the pipeline's depth, and the queue's
+               .batch_messages = {cbc_lanes}},
               {.name = "iterative",
                .summary = "small, a round a cycle, on AXI4-Stream",
                .constant_time = true},
@@ -37,6 +37,11 @@ BackendInfo describe() {
                .directions = {Direction::encrypt},
                .constant_time = true,
                .batch_bytes = {max_cores * block_bytes}},
+              {.name = users_kernel,
+               .summary = "your own design, from fpga.core",
+               .modes = modes,
+               .batch_bytes = {512},
+               .own_settings = {"core", "top"}},
           },
       .settings =
           {
@@ -55,6 +60,20 @@ BackendInfo describe() {
                                "cycles from memory to the core, plus those back"),
               Setting::number("dma_percent", zynq.dma_percent, 1, 100,
                               "percentage of cycles in which the DMA engine can move a block"),
+              Setting::integer("dma_first_descriptor_cycles", zynq.dma_first_descriptor_cycles, 0,
+                               1'000'000,
+                               "cycles for the DMA engine to fetch a burst's first descriptor"),
+              Setting::number("dma_descriptor_cycles", zynq.dma_descriptor_cycles, 0, 1'000'000,
+                              "cycles between descriptors, if the DMA engine does nothing else"),
+              Setting::number("host_descriptor_cycles", zynq.host_descriptor_cycles, 0, 1'000'000,
+                              "cycles for the host to fill a descriptor and take it back"),
+              Setting::number("host_copy_mbps", zynq.host_bytes_per_second / 1e6, 1, 1'000'000,
+                              "MB/s at which the host interleaves CBC streams"),
+              Setting::integer("slots", zynq.slots, 1, zynq.slots,
+                               "key slots that a burst may use"),
+              Setting::text("core", "",
+                            "a Verilog file or folder: your design, to run as fpga:core"),
+              Setting::text("top", "", "its top module, if it has several"),
               Setting::text("trace", "", "a VCD file for the waveform of the last case"),
               Setting::integer("watchdog", zynq.watchdog_cycles, 1, 10'000'000,
                                "cycles without an answer before a core counts as hung"),
@@ -79,7 +98,13 @@ Platform platform_of(const Settings& settings) {
           .dma_setup_cycles = count("dma_setup_cycles"),
           .dma_latency_cycles = count("dma_latency_cycles"),
           .dma_percent = settings.number("dma_percent"),
-          .watchdog_cycles = count("watchdog")};
+          .dma_first_descriptor_cycles = count("dma_first_descriptor_cycles"),
+          .dma_descriptor_cycles = settings.number("dma_descriptor_cycles"),
+          .host_descriptor_cycles = settings.number("host_descriptor_cycles"),
+          .host_bytes_per_second = settings.number("host_copy_mbps") * 1e6,
+          .slots = count("slots"),
+          .watchdog_cycles = count("watchdog"),
+          .trace = settings.text("trace")};
 }
 
 Design design_of(const std::string& kernel) {
@@ -89,10 +114,11 @@ Design design_of(const std::string& kernel) {
   throw InputError(fmt::format("fpga has no kernel '{}'", kernel));
 }
 
-std::unique_ptr<CoreContext> open_core(const Request& request, Bytes key) {
+// Of `iterative` or `lite`, or the module of `pipelined` that holds one key.
+std::unique_ptr<CoreContext> open_one_key(const Request& request, Bytes key) {
   const Platform platform = platform_of(request.settings);
   const Design design = design_of(request.kernel);
-  auto rtl = verilated_rtl(design, request.settings.text("trace"), platform.clock_hz);
+  auto rtl = verilated_rtl(design, platform);
   if (design == Design::lite) return make_lite_context(std::move(rtl), platform, key);
   return make_stream_context(std::move(rtl), platform, request, key, design == Design::pipelined);
 }
@@ -103,40 +129,52 @@ class FpgaBackend final : public Backend {
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
     const Platform platform = platform_of(settings);
-    const unsigned cores = design_of(kernel) == Design::lite ? platform.cores : 1;
+    const unsigned cores = kernel == "lite" ? platform.cores : 1;
     Device device{
         .name = fmt::format("RTL in Verilator, {} core{} at {:g} MHz", cores, cores > 1 ? "s" : "",
                             settings.number("mhz")),
         .timing = Timing::simulated,
         .versions = fmt::format("fpga_model={};verilator={}", model_version, verilator_version())};
     if (cores != platform.cores) device.note = "fpga.cores applies to the lite kernel alone";
-    if (const std::string& trace = settings.text("trace"); !trace.empty()) check_trace_file(trace);
+    if (!platform.trace.empty()) check_trace_file(platform.trace);
+    if (kernel == users_kernel) {
+      device.versions += ";core_sha256=" + user_cores_.build_anew(settings)->digest();
+    }
     return device;
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_core(request, key);
+    const Platform platform = platform_of(request.settings);
+    if (request.kernel == users_kernel) {
+      return user_cores_.as_probed(request.settings)->open(platform, request, key);
+    }
+    if (request.cipher.streams()) return open_one_key(request, key);
+    return make_slot_context(verilated_rtl(Design::burst, platform), platform, request, key);
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    return make_burst_context(open_core(request, keys[0]), request.cipher, keys);
+    const Platform platform = platform_of(request.settings);
+    if (request.kernel == users_kernel) {
+      return user_cores_.as_probed(request.settings)->open_bursts(platform, request, keys);
+    }
+    if (design_of(request.kernel) == Design::pipelined) {
+      return make_slot_bursts(verilated_rtl(Design::burst, platform), platform, request, keys);
+    }
+    return make_one_key_bursts(open_one_key(request, keys[0]), request.cipher, keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary) {
       throw Unsupported("fpga has Verilog but no bitstream; use --format text");
     }
-    const Design design = design_of(request.kernel);
-    const bool lite = design == Design::lite;
-    const std::string top =
-        lite ? fmt::format("aes_lite with CORES={}", platform_of(request.settings).cores)
-             : fmt::format("aes_stream with UNROLLED={:d}", design == Design::pipelined);
-    return fmt::format(
-        "// fpga:{} is the SystemVerilog module {}.\n\n{}\n{}\n{}\n{}", request.kernel, top,
-        lite ? embedded::fpga_aes_lite() : embedded::fpga_aes_stream(),
-        embedded::fpga_axi_lite_port(), embedded::fpga_aes_engine(), embedded::fpga_aes_cores());
+    if (request.kernel == users_kernel) throw Unsupported("fpga:core is the file that you gave");
+    const Design design = request.cipher.streams() ? design_of(request.kernel) : Design::burst;
+    return verilog_of(request.kernel, design, platform_of(request.settings).cores);
   }
+
+ private:
+  mutable UserCores user_cores_;
 };
 
 }  // namespace

@@ -2,42 +2,90 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "aesbench/error.hpp"
+#include "fpga/trace_file.hpp"
 
 namespace aesbench::fpga {
 namespace {
 
-std::size_t bytes_in_beat(const common::Chunk& chunk, std::size_t index) {
-  return std::min(block_bytes, chunk.bytes - index * block_bytes);
-}
+// Longer than any of our cores works on after its last beat.
+constexpr std::uint64_t quiet_cycles = 256;
 
-std::uint16_t keep_mask(std::size_t bytes) { return static_cast<std::uint16_t>((1U << bytes) - 1); }
+// Walks through frames, a beat at a time.
+template <typename Frame>
+class Beats {
+ public:
+  explicit Beats(std::span<const Frame> frames) : frames_(frames) {}
 
-Beat beat_of(const common::Chunk& chunk, std::size_t index) {
-  if (index == chunk.blocks()) return {};
-  const std::size_t bytes = bytes_in_beat(chunk, index);
-  Beat beat{true, index + 1 == chunk.blocks(), keep_mask(bytes)};
-  std::memcpy(beat.data.data(), chunk.in + index * block_bytes, bytes);
-  return beat;
+  bool done() const { return frames_.empty(); }
+  std::size_t count() const { return count_; }
+
+  Frame bytes() const {
+    return frames_[0].subspan(at_, std::min(block_bytes, frames_[0].size() - at_));
+  }
+  std::uint16_t keep() const { return static_cast<std::uint16_t>((1U << bytes().size()) - 1); }
+  bool last() const { return at_ + block_bytes >= frames_[0].size(); }
+
+  Beat beat() const {
+    Beat beat{true, last(), keep()};
+    std::ranges::copy(bytes(), beat.data.begin());
+    return beat;
+  }
+
+  void advance() {
+    ++count_;
+    at_ = last() ? 0 : at_ + block_bytes;
+    if (at_ == 0) frames_ = frames_.subspan(1);
+  }
+
+ private:
+  std::span<const Frame> frames_;
+  std::size_t at_ = 0;
+  std::size_t count_ = 0;
+};
+
+// AXI4-Stream: once a beat is offered, it stays as it is until it is taken.
+const char* broken_promise(const Beat& offered, const Beat& now) {
+  if (!offered.valid) return nullptr;
+  if (!now.valid) return "m_axis_tvalid fell before m_axis_tready rose";
+  if (now.data != offered.data || now.keep != offered.keep || now.last != offered.last) {
+    return "m_axis_tdata, tkeep or tlast changed while m_axis_tready was low";
+  }
+  return nullptr;
 }
 
 }  // namespace
 
 Bus::Bus(std::unique_ptr<Rtl> rtl, const Platform& platform)
     : rtl_(std::move(rtl)), platform_(platform) {
+  reset();
+}
+
+void Bus::reset() {
   clock({.reset = true});
   clock({});
 }
 
 void Bus::reset_for_wipe() {
   platform_ = {.read_cycles = 0, .write_cycles = 0};
-  clock({.reset = true});
-  clock({});
+  reset();
+}
+
+void Bus::save_trace() {
+  if (platform_.trace.empty()) return;
+  const std::string_view text = rtl_->new_waveform();
+  if (!text.empty()) replace_trace_file(platform_.trace, text);
 }
 
 Outputs Bus::clock(const Inputs& inputs) {
   ++cycles_;
-  return rtl_->clock(inputs);
+  try {
+    return rtl_->clock(inputs);
+  } catch (const std::runtime_error& error) {
+    fail(fmt::format("the design stopped the simulation: {}", error.what()));
+  }
 }
 
 void Bus::idle_until(std::uint64_t cycle) {
@@ -71,6 +119,10 @@ std::uint32_t Bus::read(std::uint32_t address) {
 }
 
 void Bus::write(std::uint32_t address, std::uint32_t value) {
+  if (!try_write(address, value)) fail(fmt::format("the core refused a write to {:#x}", address));
+}
+
+bool Bus::try_write(std::uint32_t address, std::uint32_t value) {
   const std::uint64_t end = cycles_ + platform_.write_cycles;
   idle_until(cycles_ + (std::max(platform_.write_cycles, 3U) - 3) / 2);
   Inputs inputs{.awvalid = true, .wvalid = true, .address = address, .wdata = value};
@@ -78,8 +130,8 @@ void Bus::write(std::uint32_t address, std::uint32_t value) {
     const Outputs outputs = clock(inputs);
     if (outputs.bvalid) {
       if (inputs.awvalid || inputs.wvalid) fail("the core answered a write before it took it");
-      if (outputs.bresp != 0) fail(fmt::format("the core refused a write to {:#x}", address));
-      return idle_until(end);
+      idle_until(end);
+      return outputs.bresp == 0;
     }
     if (outputs.awready) inputs.awvalid = false;
     if (outputs.wready) inputs.wvalid = false;
@@ -100,35 +152,80 @@ void Bus::await(std::uint32_t address, std::uint32_t mask, std::string_view what
   }
 }
 
-Transfer Bus::stream(const common::Chunk& chunk) {
+bool Bus::pauses_now() { return platform_.pauses && random_() % 3 == 0; }
+
+// Without TVALID the other lines mean nothing, so a source that pauses fills them with noise.
+Beat Bus::gap() {
+  if (!platform_.pauses) return {};
+  Beat noise{.last = random_() % 2 == 0, .keep = static_cast<std::uint16_t>(random_())};
+  for (std::uint8_t& byte : noise.data) byte = static_cast<std::uint8_t>(random_());
+  return noise;
+}
+
+Transfer Bus::exchange(std::span<const Bytes> sent,
+                       std::span<const std::span<std::uint8_t>> received) {
+  Beats source(sent);
+  Beats sink(received);
   Transfer transfer;
   const std::uint64_t began = cycles_;
   std::uint64_t first_taken = 0;
-  std::uint64_t last_received = cycles_;
-  Inputs inputs{.beat = beat_of(chunk, 0)};
-  for (std::size_t sent = 0, received = 0; received < chunk.blocks();) {
+  std::uint64_t last_moved = cycles_;
+  Inputs inputs;
+  Beat held;  // offered by the core in the last cycle, and not taken
+  while (!source.done() || !sink.done()) {
+    if (!inputs.beat.valid) inputs.beat = source.done() || pauses_now() ? gap() : source.beat();
+    // A sink may wait for TVALID before it raises TREADY, so the one that pauses does.
+    inputs.tready = !platform_.pauses || (held.valid && !pauses_now());
     const Outputs outputs = clock(inputs);
+    if (outputs.refused) throw Unsupported("the core refuses this cipher, direction or message");
+    if (const char* why = broken_promise(held, outputs.beat)) {
+      fail(fmt::format("broken handshake: {}", why));
+    }
+    held = inputs.tready ? Beat{} : outputs.beat;
+
     if (inputs.beat.valid && outputs.tready) {
-      if (sent == 0) first_taken = cycles_;
-      inputs.beat = beat_of(chunk, ++sent);
+      if (source.count() == 0) first_taken = cycles_;
+      source.advance();
+      inputs.beat = {};
+      last_moved = cycles_;
     } else if (inputs.beat.valid) {
       ++transfer.stalls;
     }
-    if (!outputs.beat.valid) {
-      check_watchdog(last_received, "output beat");
-      continue;
+
+    if (outputs.beat.valid && inputs.tready) {
+      if (sink.done() || sink.count() == source.count()) {
+        fail(fmt::format("output beat {} came too early, or was one too many", sink.count()));
+      }
+      if (outputs.beat.keep != sink.keep() || outputs.beat.last != sink.last()) {
+        fail(fmt::format("output beat {} came with a wrong TKEEP or TLAST", sink.count()));
+      }
+      if (sink.count() == 0) transfer.latency = cycles_ - first_taken;
+      std::copy_n(outputs.beat.data.begin(), sink.bytes().size(), sink.bytes().begin());
+      sink.advance();
+      last_moved = cycles_;
     }
-    const std::size_t bytes = bytes_in_beat(chunk, received);
-    if (received == sent || outputs.beat.keep != keep_mask(bytes) ||
-        outputs.beat.last != (received + 1 == chunk.blocks())) {
-      fail(fmt::format("output beat {} came too early, or with a wrong TKEEP or TLAST", received));
-    }
-    if (received == 0) transfer.latency = cycles_ - first_taken;
-    std::memcpy(chunk.out + received++ * block_bytes, outputs.beat.data.data(), bytes);
-    last_received = cycles_;
+    check_watchdog(last_moved, source.done() ? "output beat (m_axis_tvalid)"
+                                             : "output beat, nor s_axis_tready,");
   }
+  if (received.empty()) wait_until_ready();
   transfer.cycles = cycles_ - began;
+  if (platform_.pauses) expect_silence();
   return transfer;
+}
+
+// A core may hold TREADY low until it sees TVALID, so it is no fault if it stays low.
+void Bus::wait_until_ready() {
+  const std::uint64_t end = cycles_ + quiet_cycles;
+  while (cycles_ < end) {
+    const Outputs outputs = clock({});
+    if (outputs.tready || outputs.refused) return;
+  }
+}
+
+void Bus::expect_silence() {
+  for (std::uint64_t cycle = 0; cycle < quiet_cycles; ++cycle) {
+    if (clock({}).beat.valid) fail("broken handshake: m_axis_tvalid is high after the last beat");
+  }
 }
 
 }  // namespace aesbench::fpga

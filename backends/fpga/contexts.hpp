@@ -1,4 +1,4 @@
-// The host's drivers: one for rtl/aes_stream.sv and one for rtl/aes_lite.sv.
+// The host's drivers: one each for the ports of aes_stream, aes_lite and aes_burst.
 #pragma once
 
 #include "aesbench/burst.hpp"
@@ -27,7 +27,13 @@ std::unique_ptr<CoreContext> make_lite_context(std::unique_ptr<Rtl> rtl, const P
                                                Bytes key);
 
 // Runs the messages one by one on the one core, which has the first key, and pays for each change.
-std::unique_ptr<BurstContext> make_burst_context(std::unique_ptr<CoreContext> core, Cipher cipher,
-                                                 std::span<const Bytes> keys);
+std::unique_ptr<BurstContext> make_one_key_bursts(std::unique_ptr<CoreContext> core, Cipher cipher,
+                                                  std::span<const Bytes> keys);
+
+// For the ports of aes_burst, whose slots hold many keys.
+std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                               const Request& request, std::span<const Bytes> keys);
+std::unique_ptr<Context> make_slot_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                           const Request& request, Bytes key);
 
 }  // namespace aesbench::fpga

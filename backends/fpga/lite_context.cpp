@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 

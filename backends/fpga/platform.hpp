@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace aesbench::fpga {
 
@@ -18,7 +19,15 @@ struct Platform {
   unsigned dma_setup_cycles = 220;
   unsigned dma_latency_cycles = 45;
   double dma_percent = 74.64;
+  unsigned dma_first_descriptor_cycles = 38;
+  double dma_descriptor_cycles = 9;
+  double host_descriptor_cycles = 3;
+  double host_bytes_per_second = 1e9;
+  unsigned slots = 256;
   unsigned watchdog_cycles = 10'000;
+  std::string trace = {};
+  // Both streams pause at random. It tries a core's handshakes, and is never timed.
+  bool pauses = false;
 
   double seconds(double cycles) const { return cycles / clock_hz; }
 };

@@ -1,3 +1,4 @@
+#include "common/chain.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
 
@@ -54,7 +55,7 @@ class StreamContext final : public CoreContext {
       const std::uint64_t began = bus_.cycles();
       if (cipher_.mode != Mode::ecb) bus_.write_words(iv_registers, chunk.iv);
       launch_cycles += static_cast<double>(bus_.cycles() - began + platform_.dma_setup_cycles);
-      const Transfer transfer = bus_.stream(chunk);
+      const Transfer transfer = stream(chunk);
       total = {total.cycles + transfer.cycles, transfer.latency, total.stalls + transfer.stalls};
       blocks += static_cast<double>(chunk.blocks());
       dma_cycles += cycles_added_by_dma(chunk, transfer);
@@ -94,8 +95,16 @@ class StreamContext final : public CoreContext {
     return bus_.cycles() - began;
   }
 
+  Transfer stream(const common::Chunk& chunk) {
+    const Bytes in(chunk.in, chunk.bytes);
+    const std::span out(chunk.out, chunk.bytes);
+    return bus_.exchange({&in, 1}, {&out, 1});
+  }
+
   void expand_key(std::uint32_t control) {
-    bus_.write(control_register, control);
+    if (!bus_.try_write(control_register, control)) {
+      throw Unsupported("the core refuses this cipher or direction");
+    }
     bus_.await(status_register, status_ready, "key schedule");
   }
 

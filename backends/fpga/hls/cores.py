@@ -8,7 +8,17 @@ import functools
 
 import aes
 import veriloggen as vg
-from operators import Module, Signal, Value, chain_branches, datapath, register, rotated, split
+from operators import (
+    Module,
+    Signal,
+    Value,
+    chain_branches,
+    choice,
+    datapath,
+    register,
+    rotated,
+    split,
+)
 from veriloggen.thread import Thread
 
 
@@ -155,4 +165,33 @@ def unrolled_cipher(name: str, full: bool) -> Module:
     leaving = wire(m, "leaving", 129, chosen)
     m.Output("done").assign(leaving[128])
     m.Output("result", 128).assign(leaving[:128])
+    return m
+
+
+def agile_rounds(block: Value, inverse: Value, key_size: Value, *keys: Value) -> list[Value]:
+    """Both directions run on every block, which is smaller than choosing in each round."""
+    forward = backward = block ^ keys[0]
+    result = None
+    for number, key in enumerate(keys[1:], 1):
+        encrypted, forward = aes.encrypt_round(register(forward), key)
+        decrypted, backward = aes.decrypt_round(register(backward), key)
+        if number == 10:
+            result = choice(inverse, decrypted, encrypted)
+        elif number in (12, 14):
+            ends_here = split(key_size, 1)[(number - 12) // 2]
+            result = choice(ends_here, choice(inverse, decrypted, encrypted), result)
+    return [result]
+
+
+def agile_cipher() -> Module:
+    """A block a cycle, each with its own key, size and direction. A result leaves 14 cycles later.
+
+    Round key i is that of the block which entered i cycles ago.
+    """
+    m, _, _ = clocked("aes_agile")
+    inputs = [m.Input("block", 128), m.Input("inverse", 1), m.Input("key_size", 2)]
+    round_keys = m.Input("round_keys", 15 * 128)
+    keys = [wire(m, f"key_{i}", 128, round_keys[128 * i : 128 * (i + 1)]) for i in range(15)]
+    (result,) = datapath(m, agile_rounds, inputs, keys, wire(m, "running", 1, 1))
+    m.Output("result", 128).assign(result)
     return m

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import cores
+import ghash
 
 OUTPUT = Path(__file__).resolve().parents[1] / "rtl" / "generated" / "aes_cores.v"
 WAIVED = ("CASEINCOMPLETE", "CMPCONST", "DECLFILENAME", "UNSIGNED", "UNUSED", "WIDTH")
@@ -18,6 +19,8 @@ def verilog() -> str:
         cores.looped_cipher("aes_looped_encrypt128", full=False),
         cores.unrolled_cipher("aes_unrolled", full=True),
         cores.unrolled_cipher("aes_unrolled_encrypt128", full=False),
+        cores.agile_cipher(),
+        ghash.ghash(),
     ]
     text = re.sub(r"\n\s*\n", "\n", "".join(top.to_verilog() for top in tops))
     # Each top brings its own copy of the modules that they share.

@@ -27,6 +27,10 @@ def register(value: Value) -> Value:
     return stypes.CustomOp(lambda signal: signal, value)
 
 
+def choice(condition: Value, if_set: Value, if_clear: Value) -> Value:
+    return combinational(vg.Mux, if_set.width, condition, if_set, if_clear)
+
+
 def split(value: Value, width: int) -> list[Value]:
     """Least significant part first, as AXI orders bytes."""
     return [stypes.Slice(value, low + width - 1, low) for low in range(0, value.width, width)]

@@ -84,7 +84,7 @@ Figures run(const Request& request, std::size_t bytes) {
 TEST(Streams, TakeACycleForEachBlockOrForEachRound) {
   constexpr int blocks = 70;
   for (const Cipher cipher : all_ciphers()) {
-    if (!backend().info().kernels[0].supports(cipher, encrypt)) continue;
+    if (!backend().info().kernels[1].supports(cipher, encrypt)) continue;
     for (const Direction direction : {encrypt, decrypt}) {
       for (const std::string kernel : {"pipelined", "iterative"}) {
         SCOPED_TRACE(kernel + ' ' + to_string(cipher) + ' ' + to_string(direction));
@@ -168,8 +168,8 @@ TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
   std::unique_ptr<Context> context;
   std::jthread([&] { context = backend().open(request_for("iterative"), Block{}); }).join();
   std::vector<std::jthread> threads;
-  for (const Kernel& kernel : backend().info().kernels) {
-    threads.emplace_back([&] { run(request_for(kernel.name), 1024); });
+  for (const char* kernel : {"pipelined", "iterative", "lite"}) {
+    threads.emplace_back([kernel] { run(request_for(kernel), 1024); });
   }
   Block block{};
   context->process(block.data(), block.data(), block.size());
@@ -181,14 +181,14 @@ TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
 class FaultyRtl final : public Rtl {
  public:
   FaultyRtl(Design design, void (*fault)(Outputs&))
-      : rtl_(verilated_rtl(design, "", 1e8)), fault_(fault) {}
+      : rtl_(verilated_rtl(design, {})), fault_(fault) {}
 
   Outputs clock(const Inputs& inputs) override {
     Outputs outputs = rtl_->clock(inputs);
     fault_(outputs);
     return outputs;
   }
-  void save_trace() override {}
+  std::string_view new_waveform() override { return {}; }
 
  private:
   std::unique_ptr<Rtl> rtl_;
@@ -252,6 +252,8 @@ TEST(Settings, ThatCannotWorkAreRefusedByTheProbe) {
 TEST(Dump, ShowsTheShellAndTheGeneratedCore) {
   EXPECT_THAT(backend().dump(request_for("pipelined"), DumpFormat::text),
               testing::AllOf(HasSubstr("module aes_stream"), HasSubstr("module aes_unrolled\n")));
+  EXPECT_THAT(backend().dump(request_for("pipelined", "aes-128-gcm"), DumpFormat::text),
+              testing::AllOf(HasSubstr("module aes_burst"), HasSubstr("module aes_ghash")));
   EXPECT_THAT(backend().dump(request_for("lite"), DumpFormat::text), HasSubstr("module aes_lite"));
   EXPECT_THROW(backend().dump(request_for("lite"), DumpFormat::binary), Unsupported);
 }

@@ -20,7 +20,7 @@ def reference(mode: int, decrypt: bool, key: bytes, iv: bytes, data: bytes) -> b
 
 
 class Bench:
-    """A clock, and an AXI4-Lite master that stalls at random on all five channels."""
+    """A clock, and for registers an AXI4-Lite master that stalls at random on all five channels."""
 
     def __init__(self, dut: Any, seed: int) -> None:
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.WARNING)
@@ -28,6 +28,8 @@ class Bench:
         self.random = random.Random(seed)
         dut.aresetn.value = 0
         Clock(dut.aclk, 10, unit="ns").start(start_high=False)
+        if not hasattr(dut, "s_axi_awvalid"):
+            return
         self.master = self.driver(AxiLiteMaster, AxiLiteBus, "s_axi")
         writes, reads = self.master.write_if, self.master.read_if
         channels = [writes.aw_channel, writes.w_channel, writes.b_channel]

@@ -8,7 +8,8 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
 RTL = Path(__file__).resolve().parents[1] / "rtl"
-SOURCES = [RTL / "generated" / "aes_cores.v", *sorted(RTL.glob("*.sv"))]
+SOURCES = [RTL / "generated" / "aes_cores.v", RTL / "burst" / "aes_steps.sv"]
+SOURCES += sorted(set(RTL.rglob("*.sv")) - set(SOURCES))
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,9 @@ SOURCES = [RTL / "generated" / "aes_cores.v", *sorted(RTL.glob("*.sv"))]
         ("stream", {"UNROLLED": 0, "FULL": 0}, 5),
         ("stream", {"UNROLLED": 0, "FULL": 0, "MODES": 0}, 5),
         ("lite", {"CORES": 3}, 2),
+        ("burst", {}, 5),
+        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "XTS": 0, "INVERSE": 0}, 5),
+        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "GCM": 0}, 5),
     ],
     ids=str,
 )

@@ -3768,4 +3768,3200 @@ module aes_unrolled_encrypt128
   end
 endmodule
 
+module aes_agile
+(
+  input clock,
+  input reset,
+  input [128-1:0] block,
+  input [1-1:0] inverse,
+  input [2-1:0] key_size,
+  input [1920-1:0] round_keys,
+  output [128-1:0] result
+);
+  wire [128-1:0] key_0;
+  assign key_0 = round_keys[127:0];
+  wire [128-1:0] key_1;
+  assign key_1 = round_keys[255:128];
+  wire [128-1:0] key_2;
+  assign key_2 = round_keys[383:256];
+  wire [128-1:0] key_3;
+  assign key_3 = round_keys[511:384];
+  wire [128-1:0] key_4;
+  assign key_4 = round_keys[639:512];
+  wire [128-1:0] key_5;
+  assign key_5 = round_keys[767:640];
+  wire [128-1:0] key_6;
+  assign key_6 = round_keys[895:768];
+  wire [128-1:0] key_7;
+  assign key_7 = round_keys[1023:896];
+  wire [128-1:0] key_8;
+  assign key_8 = round_keys[1151:1024];
+  wire [128-1:0] key_9;
+  assign key_9 = round_keys[1279:1152];
+  wire [128-1:0] key_10;
+  assign key_10 = round_keys[1407:1280];
+  wire [128-1:0] key_11;
+  assign key_11 = round_keys[1535:1408];
+  wire [128-1:0] key_12;
+  assign key_12 = round_keys[1663:1536];
+  wire [128-1:0] key_13;
+  assign key_13 = round_keys[1791:1664];
+  wire [128-1:0] key_14;
+  assign key_14 = round_keys[1919:1792];
+  wire [1-1:0] running;
+  assign running = 1;
+  wire [128-1:0] _xor_data_1176;
+  assign _xor_data_1176 = block ^ key_0;
+  reg [128-1:0] _customop_data_1177;
+  reg [128-1:0] _customop_data_1198;
+  wire [1-1:0] _slice_data_1672;
+  assign _slice_data_1672 = key_size[1'd0:1'd0];
+  wire [1-1:0] _slice_data_1765;
+  assign _slice_data_1765 = key_size[2'd1:2'd1];
+  reg [1-1:0] __delay_data_1768__variable_1159;
+  reg [1-1:0] __delay_data_1782_slice_1672;
+  reg [1-1:0] __delay_data_1796_slice_1765;
+  wire [128-1:0] _customop_data_1178;
+  wire [128-1:0] aes_sub_shift_1178_y;
+  aes_sub_shift
+  aes_sub_shift_1178
+  (
+    .x(_customop_data_1177),
+    .y(aes_sub_shift_1178_y)
+  );
+  assign _customop_data_1178 = aes_sub_shift_1178_y;
+  wire [32-1:0] _slice_data_1182;
+  assign _slice_data_1182 = _customop_data_1178[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1185;
+  assign _slice_data_1185 = _customop_data_1178[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1188;
+  assign _slice_data_1188 = _customop_data_1178[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1191;
+  assign _slice_data_1191 = _customop_data_1178[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1192;
+  wire [32-1:0] aes_mix_column_1192_y;
+  aes_mix_column
+  aes_mix_column_1192
+  (
+    .x(_slice_data_1182),
+    .y(aes_mix_column_1192_y)
+  );
+  assign _customop_data_1192 = aes_mix_column_1192_y;
+  wire [32-1:0] _customop_data_1193;
+  wire [32-1:0] aes_mix_column_1193_y;
+  aes_mix_column
+  aes_mix_column_1193
+  (
+    .x(_slice_data_1185),
+    .y(aes_mix_column_1193_y)
+  );
+  assign _customop_data_1193 = aes_mix_column_1193_y;
+  wire [32-1:0] _customop_data_1194;
+  wire [32-1:0] aes_mix_column_1194_y;
+  aes_mix_column
+  aes_mix_column_1194
+  (
+    .x(_slice_data_1188),
+    .y(aes_mix_column_1194_y)
+  );
+  assign _customop_data_1194 = aes_mix_column_1194_y;
+  wire [32-1:0] _customop_data_1195;
+  wire [32-1:0] aes_mix_column_1195_y;
+  aes_mix_column
+  aes_mix_column_1195
+  (
+    .x(_slice_data_1191),
+    .y(aes_mix_column_1195_y)
+  );
+  assign _customop_data_1195 = aes_mix_column_1195_y;
+  wire [128-1:0] _cat_data_1196;
+  assign _cat_data_1196 = { _customop_data_1195, _customop_data_1194, _customop_data_1193, _customop_data_1192 };
+  wire [128-1:0] _xor_data_1197;
+  assign _xor_data_1197 = _cat_data_1196 ^ key_1;
+  wire [128-1:0] _customop_data_1199;
+  wire [128-1:0] aes_inverse_sub_shift_1199_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1199
+  (
+    .x(_customop_data_1198),
+    .y(aes_inverse_sub_shift_1199_y)
+  );
+  assign _customop_data_1199 = aes_inverse_sub_shift_1199_y;
+  wire [128-1:0] _xor_data_1200;
+  assign _xor_data_1200 = _customop_data_1199 ^ key_1;
+  wire [32-1:0] _slice_data_1203;
+  assign _slice_data_1203 = _xor_data_1200[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1206;
+  assign _slice_data_1206 = _xor_data_1200[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1209;
+  assign _slice_data_1209 = _xor_data_1200[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1212;
+  assign _slice_data_1212 = _xor_data_1200[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1213;
+  wire [32-1:0] aes_inverse_mix_column_1213_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1213
+  (
+    .x(_slice_data_1203),
+    .y(aes_inverse_mix_column_1213_y)
+  );
+  assign _customop_data_1213 = aes_inverse_mix_column_1213_y;
+  wire [32-1:0] _customop_data_1214;
+  wire [32-1:0] aes_inverse_mix_column_1214_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1214
+  (
+    .x(_slice_data_1206),
+    .y(aes_inverse_mix_column_1214_y)
+  );
+  assign _customop_data_1214 = aes_inverse_mix_column_1214_y;
+  wire [32-1:0] _customop_data_1215;
+  wire [32-1:0] aes_inverse_mix_column_1215_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1215
+  (
+    .x(_slice_data_1209),
+    .y(aes_inverse_mix_column_1215_y)
+  );
+  assign _customop_data_1215 = aes_inverse_mix_column_1215_y;
+  wire [32-1:0] _customop_data_1216;
+  wire [32-1:0] aes_inverse_mix_column_1216_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1216
+  (
+    .x(_slice_data_1212),
+    .y(aes_inverse_mix_column_1216_y)
+  );
+  assign _customop_data_1216 = aes_inverse_mix_column_1216_y;
+  wire [128-1:0] _cat_data_1217;
+  assign _cat_data_1217 = { _customop_data_1216, _customop_data_1215, _customop_data_1214, _customop_data_1213 };
+  reg [128-1:0] _customop_data_1218;
+  reg [128-1:0] _customop_data_1239;
+  reg [1-1:0] __delay_data_1769__delay_1768__variable_1159;
+  reg [1-1:0] __delay_data_1783__delay_1782_slice_1672;
+  reg [1-1:0] __delay_data_1797__delay_1796_slice_1765;
+  wire [128-1:0] _customop_data_1219;
+  wire [128-1:0] aes_sub_shift_1219_y;
+  aes_sub_shift
+  aes_sub_shift_1219
+  (
+    .x(_customop_data_1218),
+    .y(aes_sub_shift_1219_y)
+  );
+  assign _customop_data_1219 = aes_sub_shift_1219_y;
+  wire [32-1:0] _slice_data_1223;
+  assign _slice_data_1223 = _customop_data_1219[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1226;
+  assign _slice_data_1226 = _customop_data_1219[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1229;
+  assign _slice_data_1229 = _customop_data_1219[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1232;
+  assign _slice_data_1232 = _customop_data_1219[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1233;
+  wire [32-1:0] aes_mix_column_1233_y;
+  aes_mix_column
+  aes_mix_column_1233
+  (
+    .x(_slice_data_1223),
+    .y(aes_mix_column_1233_y)
+  );
+  assign _customop_data_1233 = aes_mix_column_1233_y;
+  wire [32-1:0] _customop_data_1234;
+  wire [32-1:0] aes_mix_column_1234_y;
+  aes_mix_column
+  aes_mix_column_1234
+  (
+    .x(_slice_data_1226),
+    .y(aes_mix_column_1234_y)
+  );
+  assign _customop_data_1234 = aes_mix_column_1234_y;
+  wire [32-1:0] _customop_data_1235;
+  wire [32-1:0] aes_mix_column_1235_y;
+  aes_mix_column
+  aes_mix_column_1235
+  (
+    .x(_slice_data_1229),
+    .y(aes_mix_column_1235_y)
+  );
+  assign _customop_data_1235 = aes_mix_column_1235_y;
+  wire [32-1:0] _customop_data_1236;
+  wire [32-1:0] aes_mix_column_1236_y;
+  aes_mix_column
+  aes_mix_column_1236
+  (
+    .x(_slice_data_1232),
+    .y(aes_mix_column_1236_y)
+  );
+  assign _customop_data_1236 = aes_mix_column_1236_y;
+  wire [128-1:0] _cat_data_1237;
+  assign _cat_data_1237 = { _customop_data_1236, _customop_data_1235, _customop_data_1234, _customop_data_1233 };
+  wire [128-1:0] _xor_data_1238;
+  assign _xor_data_1238 = _cat_data_1237 ^ key_2;
+  wire [128-1:0] _customop_data_1240;
+  wire [128-1:0] aes_inverse_sub_shift_1240_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1240
+  (
+    .x(_customop_data_1239),
+    .y(aes_inverse_sub_shift_1240_y)
+  );
+  assign _customop_data_1240 = aes_inverse_sub_shift_1240_y;
+  wire [128-1:0] _xor_data_1241;
+  assign _xor_data_1241 = _customop_data_1240 ^ key_2;
+  wire [32-1:0] _slice_data_1244;
+  assign _slice_data_1244 = _xor_data_1241[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1247;
+  assign _slice_data_1247 = _xor_data_1241[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1250;
+  assign _slice_data_1250 = _xor_data_1241[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1253;
+  assign _slice_data_1253 = _xor_data_1241[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1254;
+  wire [32-1:0] aes_inverse_mix_column_1254_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1254
+  (
+    .x(_slice_data_1244),
+    .y(aes_inverse_mix_column_1254_y)
+  );
+  assign _customop_data_1254 = aes_inverse_mix_column_1254_y;
+  wire [32-1:0] _customop_data_1255;
+  wire [32-1:0] aes_inverse_mix_column_1255_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1255
+  (
+    .x(_slice_data_1247),
+    .y(aes_inverse_mix_column_1255_y)
+  );
+  assign _customop_data_1255 = aes_inverse_mix_column_1255_y;
+  wire [32-1:0] _customop_data_1256;
+  wire [32-1:0] aes_inverse_mix_column_1256_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1256
+  (
+    .x(_slice_data_1250),
+    .y(aes_inverse_mix_column_1256_y)
+  );
+  assign _customop_data_1256 = aes_inverse_mix_column_1256_y;
+  wire [32-1:0] _customop_data_1257;
+  wire [32-1:0] aes_inverse_mix_column_1257_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1257
+  (
+    .x(_slice_data_1253),
+    .y(aes_inverse_mix_column_1257_y)
+  );
+  assign _customop_data_1257 = aes_inverse_mix_column_1257_y;
+  wire [128-1:0] _cat_data_1258;
+  assign _cat_data_1258 = { _customop_data_1257, _customop_data_1256, _customop_data_1255, _customop_data_1254 };
+  reg [128-1:0] _customop_data_1259;
+  reg [128-1:0] _customop_data_1280;
+  reg [1-1:0] __delay_data_1770__delay_1769__delay_1768__variable_1159;
+  reg [1-1:0] __delay_data_1784__delay_1783__delay_1782_slice_1672;
+  reg [1-1:0] __delay_data_1798__delay_1797__delay_1796_slice_1765;
+  wire [128-1:0] _customop_data_1260;
+  wire [128-1:0] aes_sub_shift_1260_y;
+  aes_sub_shift
+  aes_sub_shift_1260
+  (
+    .x(_customop_data_1259),
+    .y(aes_sub_shift_1260_y)
+  );
+  assign _customop_data_1260 = aes_sub_shift_1260_y;
+  wire [32-1:0] _slice_data_1264;
+  assign _slice_data_1264 = _customop_data_1260[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1267;
+  assign _slice_data_1267 = _customop_data_1260[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1270;
+  assign _slice_data_1270 = _customop_data_1260[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1273;
+  assign _slice_data_1273 = _customop_data_1260[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1274;
+  wire [32-1:0] aes_mix_column_1274_y;
+  aes_mix_column
+  aes_mix_column_1274
+  (
+    .x(_slice_data_1264),
+    .y(aes_mix_column_1274_y)
+  );
+  assign _customop_data_1274 = aes_mix_column_1274_y;
+  wire [32-1:0] _customop_data_1275;
+  wire [32-1:0] aes_mix_column_1275_y;
+  aes_mix_column
+  aes_mix_column_1275
+  (
+    .x(_slice_data_1267),
+    .y(aes_mix_column_1275_y)
+  );
+  assign _customop_data_1275 = aes_mix_column_1275_y;
+  wire [32-1:0] _customop_data_1276;
+  wire [32-1:0] aes_mix_column_1276_y;
+  aes_mix_column
+  aes_mix_column_1276
+  (
+    .x(_slice_data_1270),
+    .y(aes_mix_column_1276_y)
+  );
+  assign _customop_data_1276 = aes_mix_column_1276_y;
+  wire [32-1:0] _customop_data_1277;
+  wire [32-1:0] aes_mix_column_1277_y;
+  aes_mix_column
+  aes_mix_column_1277
+  (
+    .x(_slice_data_1273),
+    .y(aes_mix_column_1277_y)
+  );
+  assign _customop_data_1277 = aes_mix_column_1277_y;
+  wire [128-1:0] _cat_data_1278;
+  assign _cat_data_1278 = { _customop_data_1277, _customop_data_1276, _customop_data_1275, _customop_data_1274 };
+  wire [128-1:0] _xor_data_1279;
+  assign _xor_data_1279 = _cat_data_1278 ^ key_3;
+  wire [128-1:0] _customop_data_1281;
+  wire [128-1:0] aes_inverse_sub_shift_1281_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1281
+  (
+    .x(_customop_data_1280),
+    .y(aes_inverse_sub_shift_1281_y)
+  );
+  assign _customop_data_1281 = aes_inverse_sub_shift_1281_y;
+  wire [128-1:0] _xor_data_1282;
+  assign _xor_data_1282 = _customop_data_1281 ^ key_3;
+  wire [32-1:0] _slice_data_1285;
+  assign _slice_data_1285 = _xor_data_1282[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1288;
+  assign _slice_data_1288 = _xor_data_1282[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1291;
+  assign _slice_data_1291 = _xor_data_1282[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1294;
+  assign _slice_data_1294 = _xor_data_1282[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1295;
+  wire [32-1:0] aes_inverse_mix_column_1295_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1295
+  (
+    .x(_slice_data_1285),
+    .y(aes_inverse_mix_column_1295_y)
+  );
+  assign _customop_data_1295 = aes_inverse_mix_column_1295_y;
+  wire [32-1:0] _customop_data_1296;
+  wire [32-1:0] aes_inverse_mix_column_1296_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1296
+  (
+    .x(_slice_data_1288),
+    .y(aes_inverse_mix_column_1296_y)
+  );
+  assign _customop_data_1296 = aes_inverse_mix_column_1296_y;
+  wire [32-1:0] _customop_data_1297;
+  wire [32-1:0] aes_inverse_mix_column_1297_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1297
+  (
+    .x(_slice_data_1291),
+    .y(aes_inverse_mix_column_1297_y)
+  );
+  assign _customop_data_1297 = aes_inverse_mix_column_1297_y;
+  wire [32-1:0] _customop_data_1298;
+  wire [32-1:0] aes_inverse_mix_column_1298_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1298
+  (
+    .x(_slice_data_1294),
+    .y(aes_inverse_mix_column_1298_y)
+  );
+  assign _customop_data_1298 = aes_inverse_mix_column_1298_y;
+  wire [128-1:0] _cat_data_1299;
+  assign _cat_data_1299 = { _customop_data_1298, _customop_data_1297, _customop_data_1296, _customop_data_1295 };
+  reg [128-1:0] _customop_data_1300;
+  reg [128-1:0] _customop_data_1321;
+  reg [1-1:0] __delay_data_1771__delay_1770__delay_1769____variable_1159;
+  reg [1-1:0] __delay_data_1785__delay_1784__delay_1783___slice_1672;
+  reg [1-1:0] __delay_data_1799__delay_1798__delay_1797___slice_1765;
+  wire [128-1:0] _customop_data_1301;
+  wire [128-1:0] aes_sub_shift_1301_y;
+  aes_sub_shift
+  aes_sub_shift_1301
+  (
+    .x(_customop_data_1300),
+    .y(aes_sub_shift_1301_y)
+  );
+  assign _customop_data_1301 = aes_sub_shift_1301_y;
+  wire [32-1:0] _slice_data_1305;
+  assign _slice_data_1305 = _customop_data_1301[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1308;
+  assign _slice_data_1308 = _customop_data_1301[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1311;
+  assign _slice_data_1311 = _customop_data_1301[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1314;
+  assign _slice_data_1314 = _customop_data_1301[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1315;
+  wire [32-1:0] aes_mix_column_1315_y;
+  aes_mix_column
+  aes_mix_column_1315
+  (
+    .x(_slice_data_1305),
+    .y(aes_mix_column_1315_y)
+  );
+  assign _customop_data_1315 = aes_mix_column_1315_y;
+  wire [32-1:0] _customop_data_1316;
+  wire [32-1:0] aes_mix_column_1316_y;
+  aes_mix_column
+  aes_mix_column_1316
+  (
+    .x(_slice_data_1308),
+    .y(aes_mix_column_1316_y)
+  );
+  assign _customop_data_1316 = aes_mix_column_1316_y;
+  wire [32-1:0] _customop_data_1317;
+  wire [32-1:0] aes_mix_column_1317_y;
+  aes_mix_column
+  aes_mix_column_1317
+  (
+    .x(_slice_data_1311),
+    .y(aes_mix_column_1317_y)
+  );
+  assign _customop_data_1317 = aes_mix_column_1317_y;
+  wire [32-1:0] _customop_data_1318;
+  wire [32-1:0] aes_mix_column_1318_y;
+  aes_mix_column
+  aes_mix_column_1318
+  (
+    .x(_slice_data_1314),
+    .y(aes_mix_column_1318_y)
+  );
+  assign _customop_data_1318 = aes_mix_column_1318_y;
+  wire [128-1:0] _cat_data_1319;
+  assign _cat_data_1319 = { _customop_data_1318, _customop_data_1317, _customop_data_1316, _customop_data_1315 };
+  wire [128-1:0] _xor_data_1320;
+  assign _xor_data_1320 = _cat_data_1319 ^ key_4;
+  wire [128-1:0] _customop_data_1322;
+  wire [128-1:0] aes_inverse_sub_shift_1322_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1322
+  (
+    .x(_customop_data_1321),
+    .y(aes_inverse_sub_shift_1322_y)
+  );
+  assign _customop_data_1322 = aes_inverse_sub_shift_1322_y;
+  wire [128-1:0] _xor_data_1323;
+  assign _xor_data_1323 = _customop_data_1322 ^ key_4;
+  wire [32-1:0] _slice_data_1326;
+  assign _slice_data_1326 = _xor_data_1323[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1329;
+  assign _slice_data_1329 = _xor_data_1323[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1332;
+  assign _slice_data_1332 = _xor_data_1323[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1335;
+  assign _slice_data_1335 = _xor_data_1323[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1336;
+  wire [32-1:0] aes_inverse_mix_column_1336_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1336
+  (
+    .x(_slice_data_1326),
+    .y(aes_inverse_mix_column_1336_y)
+  );
+  assign _customop_data_1336 = aes_inverse_mix_column_1336_y;
+  wire [32-1:0] _customop_data_1337;
+  wire [32-1:0] aes_inverse_mix_column_1337_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1337
+  (
+    .x(_slice_data_1329),
+    .y(aes_inverse_mix_column_1337_y)
+  );
+  assign _customop_data_1337 = aes_inverse_mix_column_1337_y;
+  wire [32-1:0] _customop_data_1338;
+  wire [32-1:0] aes_inverse_mix_column_1338_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1338
+  (
+    .x(_slice_data_1332),
+    .y(aes_inverse_mix_column_1338_y)
+  );
+  assign _customop_data_1338 = aes_inverse_mix_column_1338_y;
+  wire [32-1:0] _customop_data_1339;
+  wire [32-1:0] aes_inverse_mix_column_1339_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1339
+  (
+    .x(_slice_data_1335),
+    .y(aes_inverse_mix_column_1339_y)
+  );
+  assign _customop_data_1339 = aes_inverse_mix_column_1339_y;
+  wire [128-1:0] _cat_data_1340;
+  assign _cat_data_1340 = { _customop_data_1339, _customop_data_1338, _customop_data_1337, _customop_data_1336 };
+  reg [128-1:0] _customop_data_1341;
+  reg [128-1:0] _customop_data_1362;
+  reg [1-1:0] __delay_data_1772__delay_1771__delay_1770____variable_1159;
+  reg [1-1:0] __delay_data_1786__delay_1785__delay_1784___slice_1672;
+  reg [1-1:0] __delay_data_1800__delay_1799__delay_1798___slice_1765;
+  wire [128-1:0] _customop_data_1342;
+  wire [128-1:0] aes_sub_shift_1342_y;
+  aes_sub_shift
+  aes_sub_shift_1342
+  (
+    .x(_customop_data_1341),
+    .y(aes_sub_shift_1342_y)
+  );
+  assign _customop_data_1342 = aes_sub_shift_1342_y;
+  wire [32-1:0] _slice_data_1346;
+  assign _slice_data_1346 = _customop_data_1342[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1349;
+  assign _slice_data_1349 = _customop_data_1342[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1352;
+  assign _slice_data_1352 = _customop_data_1342[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1355;
+  assign _slice_data_1355 = _customop_data_1342[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1356;
+  wire [32-1:0] aes_mix_column_1356_y;
+  aes_mix_column
+  aes_mix_column_1356
+  (
+    .x(_slice_data_1346),
+    .y(aes_mix_column_1356_y)
+  );
+  assign _customop_data_1356 = aes_mix_column_1356_y;
+  wire [32-1:0] _customop_data_1357;
+  wire [32-1:0] aes_mix_column_1357_y;
+  aes_mix_column
+  aes_mix_column_1357
+  (
+    .x(_slice_data_1349),
+    .y(aes_mix_column_1357_y)
+  );
+  assign _customop_data_1357 = aes_mix_column_1357_y;
+  wire [32-1:0] _customop_data_1358;
+  wire [32-1:0] aes_mix_column_1358_y;
+  aes_mix_column
+  aes_mix_column_1358
+  (
+    .x(_slice_data_1352),
+    .y(aes_mix_column_1358_y)
+  );
+  assign _customop_data_1358 = aes_mix_column_1358_y;
+  wire [32-1:0] _customop_data_1359;
+  wire [32-1:0] aes_mix_column_1359_y;
+  aes_mix_column
+  aes_mix_column_1359
+  (
+    .x(_slice_data_1355),
+    .y(aes_mix_column_1359_y)
+  );
+  assign _customop_data_1359 = aes_mix_column_1359_y;
+  wire [128-1:0] _cat_data_1360;
+  assign _cat_data_1360 = { _customop_data_1359, _customop_data_1358, _customop_data_1357, _customop_data_1356 };
+  wire [128-1:0] _xor_data_1361;
+  assign _xor_data_1361 = _cat_data_1360 ^ key_5;
+  wire [128-1:0] _customop_data_1363;
+  wire [128-1:0] aes_inverse_sub_shift_1363_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1363
+  (
+    .x(_customop_data_1362),
+    .y(aes_inverse_sub_shift_1363_y)
+  );
+  assign _customop_data_1363 = aes_inverse_sub_shift_1363_y;
+  wire [128-1:0] _xor_data_1364;
+  assign _xor_data_1364 = _customop_data_1363 ^ key_5;
+  wire [32-1:0] _slice_data_1367;
+  assign _slice_data_1367 = _xor_data_1364[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1370;
+  assign _slice_data_1370 = _xor_data_1364[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1373;
+  assign _slice_data_1373 = _xor_data_1364[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1376;
+  assign _slice_data_1376 = _xor_data_1364[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1377;
+  wire [32-1:0] aes_inverse_mix_column_1377_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1377
+  (
+    .x(_slice_data_1367),
+    .y(aes_inverse_mix_column_1377_y)
+  );
+  assign _customop_data_1377 = aes_inverse_mix_column_1377_y;
+  wire [32-1:0] _customop_data_1378;
+  wire [32-1:0] aes_inverse_mix_column_1378_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1378
+  (
+    .x(_slice_data_1370),
+    .y(aes_inverse_mix_column_1378_y)
+  );
+  assign _customop_data_1378 = aes_inverse_mix_column_1378_y;
+  wire [32-1:0] _customop_data_1379;
+  wire [32-1:0] aes_inverse_mix_column_1379_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1379
+  (
+    .x(_slice_data_1373),
+    .y(aes_inverse_mix_column_1379_y)
+  );
+  assign _customop_data_1379 = aes_inverse_mix_column_1379_y;
+  wire [32-1:0] _customop_data_1380;
+  wire [32-1:0] aes_inverse_mix_column_1380_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1380
+  (
+    .x(_slice_data_1376),
+    .y(aes_inverse_mix_column_1380_y)
+  );
+  assign _customop_data_1380 = aes_inverse_mix_column_1380_y;
+  wire [128-1:0] _cat_data_1381;
+  assign _cat_data_1381 = { _customop_data_1380, _customop_data_1379, _customop_data_1378, _customop_data_1377 };
+  reg [128-1:0] _customop_data_1382;
+  reg [128-1:0] _customop_data_1403;
+  reg [1-1:0] __delay_data_1773__delay_1772__delay_1771____variable_1159;
+  reg [1-1:0] __delay_data_1787__delay_1786__delay_1785___slice_1672;
+  reg [1-1:0] __delay_data_1801__delay_1800__delay_1799___slice_1765;
+  wire [128-1:0] _customop_data_1383;
+  wire [128-1:0] aes_sub_shift_1383_y;
+  aes_sub_shift
+  aes_sub_shift_1383
+  (
+    .x(_customop_data_1382),
+    .y(aes_sub_shift_1383_y)
+  );
+  assign _customop_data_1383 = aes_sub_shift_1383_y;
+  wire [32-1:0] _slice_data_1387;
+  assign _slice_data_1387 = _customop_data_1383[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1390;
+  assign _slice_data_1390 = _customop_data_1383[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1393;
+  assign _slice_data_1393 = _customop_data_1383[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1396;
+  assign _slice_data_1396 = _customop_data_1383[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1397;
+  wire [32-1:0] aes_mix_column_1397_y;
+  aes_mix_column
+  aes_mix_column_1397
+  (
+    .x(_slice_data_1387),
+    .y(aes_mix_column_1397_y)
+  );
+  assign _customop_data_1397 = aes_mix_column_1397_y;
+  wire [32-1:0] _customop_data_1398;
+  wire [32-1:0] aes_mix_column_1398_y;
+  aes_mix_column
+  aes_mix_column_1398
+  (
+    .x(_slice_data_1390),
+    .y(aes_mix_column_1398_y)
+  );
+  assign _customop_data_1398 = aes_mix_column_1398_y;
+  wire [32-1:0] _customop_data_1399;
+  wire [32-1:0] aes_mix_column_1399_y;
+  aes_mix_column
+  aes_mix_column_1399
+  (
+    .x(_slice_data_1393),
+    .y(aes_mix_column_1399_y)
+  );
+  assign _customop_data_1399 = aes_mix_column_1399_y;
+  wire [32-1:0] _customop_data_1400;
+  wire [32-1:0] aes_mix_column_1400_y;
+  aes_mix_column
+  aes_mix_column_1400
+  (
+    .x(_slice_data_1396),
+    .y(aes_mix_column_1400_y)
+  );
+  assign _customop_data_1400 = aes_mix_column_1400_y;
+  wire [128-1:0] _cat_data_1401;
+  assign _cat_data_1401 = { _customop_data_1400, _customop_data_1399, _customop_data_1398, _customop_data_1397 };
+  wire [128-1:0] _xor_data_1402;
+  assign _xor_data_1402 = _cat_data_1401 ^ key_6;
+  wire [128-1:0] _customop_data_1404;
+  wire [128-1:0] aes_inverse_sub_shift_1404_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1404
+  (
+    .x(_customop_data_1403),
+    .y(aes_inverse_sub_shift_1404_y)
+  );
+  assign _customop_data_1404 = aes_inverse_sub_shift_1404_y;
+  wire [128-1:0] _xor_data_1405;
+  assign _xor_data_1405 = _customop_data_1404 ^ key_6;
+  wire [32-1:0] _slice_data_1408;
+  assign _slice_data_1408 = _xor_data_1405[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1411;
+  assign _slice_data_1411 = _xor_data_1405[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1414;
+  assign _slice_data_1414 = _xor_data_1405[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1417;
+  assign _slice_data_1417 = _xor_data_1405[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1418;
+  wire [32-1:0] aes_inverse_mix_column_1418_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1418
+  (
+    .x(_slice_data_1408),
+    .y(aes_inverse_mix_column_1418_y)
+  );
+  assign _customop_data_1418 = aes_inverse_mix_column_1418_y;
+  wire [32-1:0] _customop_data_1419;
+  wire [32-1:0] aes_inverse_mix_column_1419_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1419
+  (
+    .x(_slice_data_1411),
+    .y(aes_inverse_mix_column_1419_y)
+  );
+  assign _customop_data_1419 = aes_inverse_mix_column_1419_y;
+  wire [32-1:0] _customop_data_1420;
+  wire [32-1:0] aes_inverse_mix_column_1420_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1420
+  (
+    .x(_slice_data_1414),
+    .y(aes_inverse_mix_column_1420_y)
+  );
+  assign _customop_data_1420 = aes_inverse_mix_column_1420_y;
+  wire [32-1:0] _customop_data_1421;
+  wire [32-1:0] aes_inverse_mix_column_1421_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1421
+  (
+    .x(_slice_data_1417),
+    .y(aes_inverse_mix_column_1421_y)
+  );
+  assign _customop_data_1421 = aes_inverse_mix_column_1421_y;
+  wire [128-1:0] _cat_data_1422;
+  assign _cat_data_1422 = { _customop_data_1421, _customop_data_1420, _customop_data_1419, _customop_data_1418 };
+  reg [128-1:0] _customop_data_1423;
+  reg [128-1:0] _customop_data_1444;
+  reg [1-1:0] __delay_data_1774__delay_1773__delay_1772____variable_1159;
+  reg [1-1:0] __delay_data_1788__delay_1787__delay_1786___slice_1672;
+  reg [1-1:0] __delay_data_1802__delay_1801__delay_1800___slice_1765;
+  wire [128-1:0] _customop_data_1424;
+  wire [128-1:0] aes_sub_shift_1424_y;
+  aes_sub_shift
+  aes_sub_shift_1424
+  (
+    .x(_customop_data_1423),
+    .y(aes_sub_shift_1424_y)
+  );
+  assign _customop_data_1424 = aes_sub_shift_1424_y;
+  wire [32-1:0] _slice_data_1428;
+  assign _slice_data_1428 = _customop_data_1424[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1431;
+  assign _slice_data_1431 = _customop_data_1424[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1434;
+  assign _slice_data_1434 = _customop_data_1424[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1437;
+  assign _slice_data_1437 = _customop_data_1424[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1438;
+  wire [32-1:0] aes_mix_column_1438_y;
+  aes_mix_column
+  aes_mix_column_1438
+  (
+    .x(_slice_data_1428),
+    .y(aes_mix_column_1438_y)
+  );
+  assign _customop_data_1438 = aes_mix_column_1438_y;
+  wire [32-1:0] _customop_data_1439;
+  wire [32-1:0] aes_mix_column_1439_y;
+  aes_mix_column
+  aes_mix_column_1439
+  (
+    .x(_slice_data_1431),
+    .y(aes_mix_column_1439_y)
+  );
+  assign _customop_data_1439 = aes_mix_column_1439_y;
+  wire [32-1:0] _customop_data_1440;
+  wire [32-1:0] aes_mix_column_1440_y;
+  aes_mix_column
+  aes_mix_column_1440
+  (
+    .x(_slice_data_1434),
+    .y(aes_mix_column_1440_y)
+  );
+  assign _customop_data_1440 = aes_mix_column_1440_y;
+  wire [32-1:0] _customop_data_1441;
+  wire [32-1:0] aes_mix_column_1441_y;
+  aes_mix_column
+  aes_mix_column_1441
+  (
+    .x(_slice_data_1437),
+    .y(aes_mix_column_1441_y)
+  );
+  assign _customop_data_1441 = aes_mix_column_1441_y;
+  wire [128-1:0] _cat_data_1442;
+  assign _cat_data_1442 = { _customop_data_1441, _customop_data_1440, _customop_data_1439, _customop_data_1438 };
+  wire [128-1:0] _xor_data_1443;
+  assign _xor_data_1443 = _cat_data_1442 ^ key_7;
+  wire [128-1:0] _customop_data_1445;
+  wire [128-1:0] aes_inverse_sub_shift_1445_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1445
+  (
+    .x(_customop_data_1444),
+    .y(aes_inverse_sub_shift_1445_y)
+  );
+  assign _customop_data_1445 = aes_inverse_sub_shift_1445_y;
+  wire [128-1:0] _xor_data_1446;
+  assign _xor_data_1446 = _customop_data_1445 ^ key_7;
+  wire [32-1:0] _slice_data_1449;
+  assign _slice_data_1449 = _xor_data_1446[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1452;
+  assign _slice_data_1452 = _xor_data_1446[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1455;
+  assign _slice_data_1455 = _xor_data_1446[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1458;
+  assign _slice_data_1458 = _xor_data_1446[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1459;
+  wire [32-1:0] aes_inverse_mix_column_1459_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1459
+  (
+    .x(_slice_data_1449),
+    .y(aes_inverse_mix_column_1459_y)
+  );
+  assign _customop_data_1459 = aes_inverse_mix_column_1459_y;
+  wire [32-1:0] _customop_data_1460;
+  wire [32-1:0] aes_inverse_mix_column_1460_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1460
+  (
+    .x(_slice_data_1452),
+    .y(aes_inverse_mix_column_1460_y)
+  );
+  assign _customop_data_1460 = aes_inverse_mix_column_1460_y;
+  wire [32-1:0] _customop_data_1461;
+  wire [32-1:0] aes_inverse_mix_column_1461_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1461
+  (
+    .x(_slice_data_1455),
+    .y(aes_inverse_mix_column_1461_y)
+  );
+  assign _customop_data_1461 = aes_inverse_mix_column_1461_y;
+  wire [32-1:0] _customop_data_1462;
+  wire [32-1:0] aes_inverse_mix_column_1462_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1462
+  (
+    .x(_slice_data_1458),
+    .y(aes_inverse_mix_column_1462_y)
+  );
+  assign _customop_data_1462 = aes_inverse_mix_column_1462_y;
+  wire [128-1:0] _cat_data_1463;
+  assign _cat_data_1463 = { _customop_data_1462, _customop_data_1461, _customop_data_1460, _customop_data_1459 };
+  reg [128-1:0] _customop_data_1464;
+  reg [128-1:0] _customop_data_1485;
+  reg [1-1:0] __delay_data_1775__delay_1774__delay_1773____variable_1159;
+  reg [1-1:0] __delay_data_1789__delay_1788__delay_1787___slice_1672;
+  reg [1-1:0] __delay_data_1803__delay_1802__delay_1801___slice_1765;
+  wire [128-1:0] _customop_data_1465;
+  wire [128-1:0] aes_sub_shift_1465_y;
+  aes_sub_shift
+  aes_sub_shift_1465
+  (
+    .x(_customop_data_1464),
+    .y(aes_sub_shift_1465_y)
+  );
+  assign _customop_data_1465 = aes_sub_shift_1465_y;
+  wire [32-1:0] _slice_data_1469;
+  assign _slice_data_1469 = _customop_data_1465[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1472;
+  assign _slice_data_1472 = _customop_data_1465[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1475;
+  assign _slice_data_1475 = _customop_data_1465[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1478;
+  assign _slice_data_1478 = _customop_data_1465[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1479;
+  wire [32-1:0] aes_mix_column_1479_y;
+  aes_mix_column
+  aes_mix_column_1479
+  (
+    .x(_slice_data_1469),
+    .y(aes_mix_column_1479_y)
+  );
+  assign _customop_data_1479 = aes_mix_column_1479_y;
+  wire [32-1:0] _customop_data_1480;
+  wire [32-1:0] aes_mix_column_1480_y;
+  aes_mix_column
+  aes_mix_column_1480
+  (
+    .x(_slice_data_1472),
+    .y(aes_mix_column_1480_y)
+  );
+  assign _customop_data_1480 = aes_mix_column_1480_y;
+  wire [32-1:0] _customop_data_1481;
+  wire [32-1:0] aes_mix_column_1481_y;
+  aes_mix_column
+  aes_mix_column_1481
+  (
+    .x(_slice_data_1475),
+    .y(aes_mix_column_1481_y)
+  );
+  assign _customop_data_1481 = aes_mix_column_1481_y;
+  wire [32-1:0] _customop_data_1482;
+  wire [32-1:0] aes_mix_column_1482_y;
+  aes_mix_column
+  aes_mix_column_1482
+  (
+    .x(_slice_data_1478),
+    .y(aes_mix_column_1482_y)
+  );
+  assign _customop_data_1482 = aes_mix_column_1482_y;
+  wire [128-1:0] _cat_data_1483;
+  assign _cat_data_1483 = { _customop_data_1482, _customop_data_1481, _customop_data_1480, _customop_data_1479 };
+  wire [128-1:0] _xor_data_1484;
+  assign _xor_data_1484 = _cat_data_1483 ^ key_8;
+  wire [128-1:0] _customop_data_1486;
+  wire [128-1:0] aes_inverse_sub_shift_1486_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1486
+  (
+    .x(_customop_data_1485),
+    .y(aes_inverse_sub_shift_1486_y)
+  );
+  assign _customop_data_1486 = aes_inverse_sub_shift_1486_y;
+  wire [128-1:0] _xor_data_1487;
+  assign _xor_data_1487 = _customop_data_1486 ^ key_8;
+  wire [32-1:0] _slice_data_1490;
+  assign _slice_data_1490 = _xor_data_1487[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1493;
+  assign _slice_data_1493 = _xor_data_1487[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1496;
+  assign _slice_data_1496 = _xor_data_1487[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1499;
+  assign _slice_data_1499 = _xor_data_1487[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1500;
+  wire [32-1:0] aes_inverse_mix_column_1500_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1500
+  (
+    .x(_slice_data_1490),
+    .y(aes_inverse_mix_column_1500_y)
+  );
+  assign _customop_data_1500 = aes_inverse_mix_column_1500_y;
+  wire [32-1:0] _customop_data_1501;
+  wire [32-1:0] aes_inverse_mix_column_1501_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1501
+  (
+    .x(_slice_data_1493),
+    .y(aes_inverse_mix_column_1501_y)
+  );
+  assign _customop_data_1501 = aes_inverse_mix_column_1501_y;
+  wire [32-1:0] _customop_data_1502;
+  wire [32-1:0] aes_inverse_mix_column_1502_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1502
+  (
+    .x(_slice_data_1496),
+    .y(aes_inverse_mix_column_1502_y)
+  );
+  assign _customop_data_1502 = aes_inverse_mix_column_1502_y;
+  wire [32-1:0] _customop_data_1503;
+  wire [32-1:0] aes_inverse_mix_column_1503_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1503
+  (
+    .x(_slice_data_1499),
+    .y(aes_inverse_mix_column_1503_y)
+  );
+  assign _customop_data_1503 = aes_inverse_mix_column_1503_y;
+  wire [128-1:0] _cat_data_1504;
+  assign _cat_data_1504 = { _customop_data_1503, _customop_data_1502, _customop_data_1501, _customop_data_1500 };
+  reg [128-1:0] _customop_data_1505;
+  reg [128-1:0] _customop_data_1526;
+  reg [1-1:0] __delay_data_1776__delay_1775__delay_1774____variable_1159;
+  reg [1-1:0] __delay_data_1790__delay_1789__delay_1788___slice_1672;
+  reg [1-1:0] __delay_data_1804__delay_1803__delay_1802___slice_1765;
+  wire [128-1:0] _customop_data_1506;
+  wire [128-1:0] aes_sub_shift_1506_y;
+  aes_sub_shift
+  aes_sub_shift_1506
+  (
+    .x(_customop_data_1505),
+    .y(aes_sub_shift_1506_y)
+  );
+  assign _customop_data_1506 = aes_sub_shift_1506_y;
+  wire [32-1:0] _slice_data_1510;
+  assign _slice_data_1510 = _customop_data_1506[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1513;
+  assign _slice_data_1513 = _customop_data_1506[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1516;
+  assign _slice_data_1516 = _customop_data_1506[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1519;
+  assign _slice_data_1519 = _customop_data_1506[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1520;
+  wire [32-1:0] aes_mix_column_1520_y;
+  aes_mix_column
+  aes_mix_column_1520
+  (
+    .x(_slice_data_1510),
+    .y(aes_mix_column_1520_y)
+  );
+  assign _customop_data_1520 = aes_mix_column_1520_y;
+  wire [32-1:0] _customop_data_1521;
+  wire [32-1:0] aes_mix_column_1521_y;
+  aes_mix_column
+  aes_mix_column_1521
+  (
+    .x(_slice_data_1513),
+    .y(aes_mix_column_1521_y)
+  );
+  assign _customop_data_1521 = aes_mix_column_1521_y;
+  wire [32-1:0] _customop_data_1522;
+  wire [32-1:0] aes_mix_column_1522_y;
+  aes_mix_column
+  aes_mix_column_1522
+  (
+    .x(_slice_data_1516),
+    .y(aes_mix_column_1522_y)
+  );
+  assign _customop_data_1522 = aes_mix_column_1522_y;
+  wire [32-1:0] _customop_data_1523;
+  wire [32-1:0] aes_mix_column_1523_y;
+  aes_mix_column
+  aes_mix_column_1523
+  (
+    .x(_slice_data_1519),
+    .y(aes_mix_column_1523_y)
+  );
+  assign _customop_data_1523 = aes_mix_column_1523_y;
+  wire [128-1:0] _cat_data_1524;
+  assign _cat_data_1524 = { _customop_data_1523, _customop_data_1522, _customop_data_1521, _customop_data_1520 };
+  wire [128-1:0] _xor_data_1525;
+  assign _xor_data_1525 = _cat_data_1524 ^ key_9;
+  wire [128-1:0] _customop_data_1527;
+  wire [128-1:0] aes_inverse_sub_shift_1527_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1527
+  (
+    .x(_customop_data_1526),
+    .y(aes_inverse_sub_shift_1527_y)
+  );
+  assign _customop_data_1527 = aes_inverse_sub_shift_1527_y;
+  wire [128-1:0] _xor_data_1528;
+  assign _xor_data_1528 = _customop_data_1527 ^ key_9;
+  wire [32-1:0] _slice_data_1531;
+  assign _slice_data_1531 = _xor_data_1528[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1534;
+  assign _slice_data_1534 = _xor_data_1528[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1537;
+  assign _slice_data_1537 = _xor_data_1528[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1540;
+  assign _slice_data_1540 = _xor_data_1528[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1541;
+  wire [32-1:0] aes_inverse_mix_column_1541_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1541
+  (
+    .x(_slice_data_1531),
+    .y(aes_inverse_mix_column_1541_y)
+  );
+  assign _customop_data_1541 = aes_inverse_mix_column_1541_y;
+  wire [32-1:0] _customop_data_1542;
+  wire [32-1:0] aes_inverse_mix_column_1542_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1542
+  (
+    .x(_slice_data_1534),
+    .y(aes_inverse_mix_column_1542_y)
+  );
+  assign _customop_data_1542 = aes_inverse_mix_column_1542_y;
+  wire [32-1:0] _customop_data_1543;
+  wire [32-1:0] aes_inverse_mix_column_1543_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1543
+  (
+    .x(_slice_data_1537),
+    .y(aes_inverse_mix_column_1543_y)
+  );
+  assign _customop_data_1543 = aes_inverse_mix_column_1543_y;
+  wire [32-1:0] _customop_data_1544;
+  wire [32-1:0] aes_inverse_mix_column_1544_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1544
+  (
+    .x(_slice_data_1540),
+    .y(aes_inverse_mix_column_1544_y)
+  );
+  assign _customop_data_1544 = aes_inverse_mix_column_1544_y;
+  wire [128-1:0] _cat_data_1545;
+  assign _cat_data_1545 = { _customop_data_1544, _customop_data_1543, _customop_data_1542, _customop_data_1541 };
+  reg [128-1:0] _customop_data_1546;
+  reg [128-1:0] _customop_data_1567;
+  reg [1-1:0] __delay_data_1777__delay_1776__delay_1775____variable_1159;
+  reg [1-1:0] __delay_data_1791__delay_1790__delay_1789___slice_1672;
+  reg [1-1:0] __delay_data_1805__delay_1804__delay_1803___slice_1765;
+  wire [128-1:0] _customop_data_1547;
+  wire [128-1:0] aes_sub_shift_1547_y;
+  aes_sub_shift
+  aes_sub_shift_1547
+  (
+    .x(_customop_data_1546),
+    .y(aes_sub_shift_1547_y)
+  );
+  assign _customop_data_1547 = aes_sub_shift_1547_y;
+  wire [128-1:0] _xor_data_1548;
+  assign _xor_data_1548 = _customop_data_1547 ^ key_10;
+  wire [32-1:0] _slice_data_1551;
+  assign _slice_data_1551 = _customop_data_1547[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1554;
+  assign _slice_data_1554 = _customop_data_1547[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1557;
+  assign _slice_data_1557 = _customop_data_1547[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1560;
+  assign _slice_data_1560 = _customop_data_1547[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1561;
+  wire [32-1:0] aes_mix_column_1561_y;
+  aes_mix_column
+  aes_mix_column_1561
+  (
+    .x(_slice_data_1551),
+    .y(aes_mix_column_1561_y)
+  );
+  assign _customop_data_1561 = aes_mix_column_1561_y;
+  wire [32-1:0] _customop_data_1562;
+  wire [32-1:0] aes_mix_column_1562_y;
+  aes_mix_column
+  aes_mix_column_1562
+  (
+    .x(_slice_data_1554),
+    .y(aes_mix_column_1562_y)
+  );
+  assign _customop_data_1562 = aes_mix_column_1562_y;
+  wire [32-1:0] _customop_data_1563;
+  wire [32-1:0] aes_mix_column_1563_y;
+  aes_mix_column
+  aes_mix_column_1563
+  (
+    .x(_slice_data_1557),
+    .y(aes_mix_column_1563_y)
+  );
+  assign _customop_data_1563 = aes_mix_column_1563_y;
+  wire [32-1:0] _customop_data_1564;
+  wire [32-1:0] aes_mix_column_1564_y;
+  aes_mix_column
+  aes_mix_column_1564
+  (
+    .x(_slice_data_1560),
+    .y(aes_mix_column_1564_y)
+  );
+  assign _customop_data_1564 = aes_mix_column_1564_y;
+  wire [128-1:0] _cat_data_1565;
+  assign _cat_data_1565 = { _customop_data_1564, _customop_data_1563, _customop_data_1562, _customop_data_1561 };
+  wire [128-1:0] _xor_data_1566;
+  assign _xor_data_1566 = _cat_data_1565 ^ key_10;
+  wire [128-1:0] _customop_data_1568;
+  wire [128-1:0] aes_inverse_sub_shift_1568_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1568
+  (
+    .x(_customop_data_1567),
+    .y(aes_inverse_sub_shift_1568_y)
+  );
+  assign _customop_data_1568 = aes_inverse_sub_shift_1568_y;
+  wire [128-1:0] _xor_data_1569;
+  assign _xor_data_1569 = _customop_data_1568 ^ key_10;
+  wire [32-1:0] _slice_data_1572;
+  assign _slice_data_1572 = _xor_data_1569[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1575;
+  assign _slice_data_1575 = _xor_data_1569[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1578;
+  assign _slice_data_1578 = _xor_data_1569[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1581;
+  assign _slice_data_1581 = _xor_data_1569[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1582;
+  wire [32-1:0] aes_inverse_mix_column_1582_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1582
+  (
+    .x(_slice_data_1572),
+    .y(aes_inverse_mix_column_1582_y)
+  );
+  assign _customop_data_1582 = aes_inverse_mix_column_1582_y;
+  wire [32-1:0] _customop_data_1583;
+  wire [32-1:0] aes_inverse_mix_column_1583_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1583
+  (
+    .x(_slice_data_1575),
+    .y(aes_inverse_mix_column_1583_y)
+  );
+  assign _customop_data_1583 = aes_inverse_mix_column_1583_y;
+  wire [32-1:0] _customop_data_1584;
+  wire [32-1:0] aes_inverse_mix_column_1584_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1584
+  (
+    .x(_slice_data_1578),
+    .y(aes_inverse_mix_column_1584_y)
+  );
+  assign _customop_data_1584 = aes_inverse_mix_column_1584_y;
+  wire [32-1:0] _customop_data_1585;
+  wire [32-1:0] aes_inverse_mix_column_1585_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1585
+  (
+    .x(_slice_data_1581),
+    .y(aes_inverse_mix_column_1585_y)
+  );
+  assign _customop_data_1585 = aes_inverse_mix_column_1585_y;
+  wire [128-1:0] _cat_data_1586;
+  assign _cat_data_1586 = { _customop_data_1585, _customop_data_1584, _customop_data_1583, _customop_data_1582 };
+  wire [128-1:0] _customop_data_1587;
+  assign _customop_data_1587 = (__delay_data_1777__delay_1776__delay_1775____variable_1159)? _xor_data_1569 : _xor_data_1548;
+  reg [128-1:0] _customop_data_1588;
+  reg [128-1:0] _customop_data_1609;
+  reg [1-1:0] __delay_data_1778__delay_1777__delay_1776____variable_1159;
+  reg [1-1:0] __delay_data_1792__delay_1791__delay_1790___slice_1672;
+  reg [128-1:0] __delay_data_1794_customop_1587;
+  reg [1-1:0] __delay_data_1806__delay_1805__delay_1804___slice_1765;
+  wire [128-1:0] _customop_data_1589;
+  wire [128-1:0] aes_sub_shift_1589_y;
+  aes_sub_shift
+  aes_sub_shift_1589
+  (
+    .x(_customop_data_1588),
+    .y(aes_sub_shift_1589_y)
+  );
+  assign _customop_data_1589 = aes_sub_shift_1589_y;
+  wire [32-1:0] _slice_data_1593;
+  assign _slice_data_1593 = _customop_data_1589[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1596;
+  assign _slice_data_1596 = _customop_data_1589[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1599;
+  assign _slice_data_1599 = _customop_data_1589[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1602;
+  assign _slice_data_1602 = _customop_data_1589[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1603;
+  wire [32-1:0] aes_mix_column_1603_y;
+  aes_mix_column
+  aes_mix_column_1603
+  (
+    .x(_slice_data_1593),
+    .y(aes_mix_column_1603_y)
+  );
+  assign _customop_data_1603 = aes_mix_column_1603_y;
+  wire [32-1:0] _customop_data_1604;
+  wire [32-1:0] aes_mix_column_1604_y;
+  aes_mix_column
+  aes_mix_column_1604
+  (
+    .x(_slice_data_1596),
+    .y(aes_mix_column_1604_y)
+  );
+  assign _customop_data_1604 = aes_mix_column_1604_y;
+  wire [32-1:0] _customop_data_1605;
+  wire [32-1:0] aes_mix_column_1605_y;
+  aes_mix_column
+  aes_mix_column_1605
+  (
+    .x(_slice_data_1599),
+    .y(aes_mix_column_1605_y)
+  );
+  assign _customop_data_1605 = aes_mix_column_1605_y;
+  wire [32-1:0] _customop_data_1606;
+  wire [32-1:0] aes_mix_column_1606_y;
+  aes_mix_column
+  aes_mix_column_1606
+  (
+    .x(_slice_data_1602),
+    .y(aes_mix_column_1606_y)
+  );
+  assign _customop_data_1606 = aes_mix_column_1606_y;
+  wire [128-1:0] _cat_data_1607;
+  assign _cat_data_1607 = { _customop_data_1606, _customop_data_1605, _customop_data_1604, _customop_data_1603 };
+  wire [128-1:0] _xor_data_1608;
+  assign _xor_data_1608 = _cat_data_1607 ^ key_11;
+  wire [128-1:0] _customop_data_1610;
+  wire [128-1:0] aes_inverse_sub_shift_1610_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1610
+  (
+    .x(_customop_data_1609),
+    .y(aes_inverse_sub_shift_1610_y)
+  );
+  assign _customop_data_1610 = aes_inverse_sub_shift_1610_y;
+  wire [128-1:0] _xor_data_1611;
+  assign _xor_data_1611 = _customop_data_1610 ^ key_11;
+  wire [32-1:0] _slice_data_1614;
+  assign _slice_data_1614 = _xor_data_1611[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1617;
+  assign _slice_data_1617 = _xor_data_1611[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1620;
+  assign _slice_data_1620 = _xor_data_1611[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1623;
+  assign _slice_data_1623 = _xor_data_1611[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1624;
+  wire [32-1:0] aes_inverse_mix_column_1624_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1624
+  (
+    .x(_slice_data_1614),
+    .y(aes_inverse_mix_column_1624_y)
+  );
+  assign _customop_data_1624 = aes_inverse_mix_column_1624_y;
+  wire [32-1:0] _customop_data_1625;
+  wire [32-1:0] aes_inverse_mix_column_1625_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1625
+  (
+    .x(_slice_data_1617),
+    .y(aes_inverse_mix_column_1625_y)
+  );
+  assign _customop_data_1625 = aes_inverse_mix_column_1625_y;
+  wire [32-1:0] _customop_data_1626;
+  wire [32-1:0] aes_inverse_mix_column_1626_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1626
+  (
+    .x(_slice_data_1620),
+    .y(aes_inverse_mix_column_1626_y)
+  );
+  assign _customop_data_1626 = aes_inverse_mix_column_1626_y;
+  wire [32-1:0] _customop_data_1627;
+  wire [32-1:0] aes_inverse_mix_column_1627_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1627
+  (
+    .x(_slice_data_1623),
+    .y(aes_inverse_mix_column_1627_y)
+  );
+  assign _customop_data_1627 = aes_inverse_mix_column_1627_y;
+  wire [128-1:0] _cat_data_1628;
+  assign _cat_data_1628 = { _customop_data_1627, _customop_data_1626, _customop_data_1625, _customop_data_1624 };
+  reg [128-1:0] _customop_data_1629;
+  reg [128-1:0] _customop_data_1650;
+  reg [1-1:0] __delay_data_1779__delay_1778__delay_1777____variable_1159;
+  reg [1-1:0] __delay_data_1793__delay_1792__delay_1791___slice_1672;
+  reg [128-1:0] __delay_data_1795__delay_1794_customop_1587;
+  reg [1-1:0] __delay_data_1807__delay_1806__delay_1805___slice_1765;
+  wire [128-1:0] _customop_data_1630;
+  wire [128-1:0] aes_sub_shift_1630_y;
+  aes_sub_shift
+  aes_sub_shift_1630
+  (
+    .x(_customop_data_1629),
+    .y(aes_sub_shift_1630_y)
+  );
+  assign _customop_data_1630 = aes_sub_shift_1630_y;
+  wire [128-1:0] _xor_data_1631;
+  assign _xor_data_1631 = _customop_data_1630 ^ key_12;
+  wire [32-1:0] _slice_data_1634;
+  assign _slice_data_1634 = _customop_data_1630[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1637;
+  assign _slice_data_1637 = _customop_data_1630[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1640;
+  assign _slice_data_1640 = _customop_data_1630[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1643;
+  assign _slice_data_1643 = _customop_data_1630[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1644;
+  wire [32-1:0] aes_mix_column_1644_y;
+  aes_mix_column
+  aes_mix_column_1644
+  (
+    .x(_slice_data_1634),
+    .y(aes_mix_column_1644_y)
+  );
+  assign _customop_data_1644 = aes_mix_column_1644_y;
+  wire [32-1:0] _customop_data_1645;
+  wire [32-1:0] aes_mix_column_1645_y;
+  aes_mix_column
+  aes_mix_column_1645
+  (
+    .x(_slice_data_1637),
+    .y(aes_mix_column_1645_y)
+  );
+  assign _customop_data_1645 = aes_mix_column_1645_y;
+  wire [32-1:0] _customop_data_1646;
+  wire [32-1:0] aes_mix_column_1646_y;
+  aes_mix_column
+  aes_mix_column_1646
+  (
+    .x(_slice_data_1640),
+    .y(aes_mix_column_1646_y)
+  );
+  assign _customop_data_1646 = aes_mix_column_1646_y;
+  wire [32-1:0] _customop_data_1647;
+  wire [32-1:0] aes_mix_column_1647_y;
+  aes_mix_column
+  aes_mix_column_1647
+  (
+    .x(_slice_data_1643),
+    .y(aes_mix_column_1647_y)
+  );
+  assign _customop_data_1647 = aes_mix_column_1647_y;
+  wire [128-1:0] _cat_data_1648;
+  assign _cat_data_1648 = { _customop_data_1647, _customop_data_1646, _customop_data_1645, _customop_data_1644 };
+  wire [128-1:0] _xor_data_1649;
+  assign _xor_data_1649 = _cat_data_1648 ^ key_12;
+  wire [128-1:0] _customop_data_1651;
+  wire [128-1:0] aes_inverse_sub_shift_1651_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1651
+  (
+    .x(_customop_data_1650),
+    .y(aes_inverse_sub_shift_1651_y)
+  );
+  assign _customop_data_1651 = aes_inverse_sub_shift_1651_y;
+  wire [128-1:0] _xor_data_1652;
+  assign _xor_data_1652 = _customop_data_1651 ^ key_12;
+  wire [32-1:0] _slice_data_1655;
+  assign _slice_data_1655 = _xor_data_1652[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1658;
+  assign _slice_data_1658 = _xor_data_1652[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1661;
+  assign _slice_data_1661 = _xor_data_1652[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1664;
+  assign _slice_data_1664 = _xor_data_1652[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1665;
+  wire [32-1:0] aes_inverse_mix_column_1665_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1665
+  (
+    .x(_slice_data_1655),
+    .y(aes_inverse_mix_column_1665_y)
+  );
+  assign _customop_data_1665 = aes_inverse_mix_column_1665_y;
+  wire [32-1:0] _customop_data_1666;
+  wire [32-1:0] aes_inverse_mix_column_1666_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1666
+  (
+    .x(_slice_data_1658),
+    .y(aes_inverse_mix_column_1666_y)
+  );
+  assign _customop_data_1666 = aes_inverse_mix_column_1666_y;
+  wire [32-1:0] _customop_data_1667;
+  wire [32-1:0] aes_inverse_mix_column_1667_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1667
+  (
+    .x(_slice_data_1661),
+    .y(aes_inverse_mix_column_1667_y)
+  );
+  assign _customop_data_1667 = aes_inverse_mix_column_1667_y;
+  wire [32-1:0] _customop_data_1668;
+  wire [32-1:0] aes_inverse_mix_column_1668_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1668
+  (
+    .x(_slice_data_1664),
+    .y(aes_inverse_mix_column_1668_y)
+  );
+  assign _customop_data_1668 = aes_inverse_mix_column_1668_y;
+  wire [128-1:0] _cat_data_1669;
+  assign _cat_data_1669 = { _customop_data_1668, _customop_data_1667, _customop_data_1666, _customop_data_1665 };
+  wire [128-1:0] _customop_data_1676;
+  assign _customop_data_1676 = (__delay_data_1779__delay_1778__delay_1777____variable_1159)? _xor_data_1652 : _xor_data_1631;
+  wire [128-1:0] _customop_data_1677;
+  assign _customop_data_1677 = (__delay_data_1793__delay_1792__delay_1791___slice_1672)? _customop_data_1676 : __delay_data_1795__delay_1794_customop_1587;
+  reg [128-1:0] _customop_data_1678;
+  reg [128-1:0] _customop_data_1699;
+  reg [1-1:0] __delay_data_1780__delay_1779__delay_1778____variable_1159;
+  reg [1-1:0] __delay_data_1808__delay_1807__delay_1806___slice_1765;
+  reg [128-1:0] __delay_data_1810_customop_1677;
+  wire [128-1:0] _customop_data_1679;
+  wire [128-1:0] aes_sub_shift_1679_y;
+  aes_sub_shift
+  aes_sub_shift_1679
+  (
+    .x(_customop_data_1678),
+    .y(aes_sub_shift_1679_y)
+  );
+  assign _customop_data_1679 = aes_sub_shift_1679_y;
+  wire [32-1:0] _slice_data_1683;
+  assign _slice_data_1683 = _customop_data_1679[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1686;
+  assign _slice_data_1686 = _customop_data_1679[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1689;
+  assign _slice_data_1689 = _customop_data_1679[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1692;
+  assign _slice_data_1692 = _customop_data_1679[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1693;
+  wire [32-1:0] aes_mix_column_1693_y;
+  aes_mix_column
+  aes_mix_column_1693
+  (
+    .x(_slice_data_1683),
+    .y(aes_mix_column_1693_y)
+  );
+  assign _customop_data_1693 = aes_mix_column_1693_y;
+  wire [32-1:0] _customop_data_1694;
+  wire [32-1:0] aes_mix_column_1694_y;
+  aes_mix_column
+  aes_mix_column_1694
+  (
+    .x(_slice_data_1686),
+    .y(aes_mix_column_1694_y)
+  );
+  assign _customop_data_1694 = aes_mix_column_1694_y;
+  wire [32-1:0] _customop_data_1695;
+  wire [32-1:0] aes_mix_column_1695_y;
+  aes_mix_column
+  aes_mix_column_1695
+  (
+    .x(_slice_data_1689),
+    .y(aes_mix_column_1695_y)
+  );
+  assign _customop_data_1695 = aes_mix_column_1695_y;
+  wire [32-1:0] _customop_data_1696;
+  wire [32-1:0] aes_mix_column_1696_y;
+  aes_mix_column
+  aes_mix_column_1696
+  (
+    .x(_slice_data_1692),
+    .y(aes_mix_column_1696_y)
+  );
+  assign _customop_data_1696 = aes_mix_column_1696_y;
+  wire [128-1:0] _cat_data_1697;
+  assign _cat_data_1697 = { _customop_data_1696, _customop_data_1695, _customop_data_1694, _customop_data_1693 };
+  wire [128-1:0] _xor_data_1698;
+  assign _xor_data_1698 = _cat_data_1697 ^ key_13;
+  wire [128-1:0] _customop_data_1700;
+  wire [128-1:0] aes_inverse_sub_shift_1700_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1700
+  (
+    .x(_customop_data_1699),
+    .y(aes_inverse_sub_shift_1700_y)
+  );
+  assign _customop_data_1700 = aes_inverse_sub_shift_1700_y;
+  wire [128-1:0] _xor_data_1701;
+  assign _xor_data_1701 = _customop_data_1700 ^ key_13;
+  wire [32-1:0] _slice_data_1704;
+  assign _slice_data_1704 = _xor_data_1701[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1707;
+  assign _slice_data_1707 = _xor_data_1701[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1710;
+  assign _slice_data_1710 = _xor_data_1701[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1713;
+  assign _slice_data_1713 = _xor_data_1701[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1714;
+  wire [32-1:0] aes_inverse_mix_column_1714_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1714
+  (
+    .x(_slice_data_1704),
+    .y(aes_inverse_mix_column_1714_y)
+  );
+  assign _customop_data_1714 = aes_inverse_mix_column_1714_y;
+  wire [32-1:0] _customop_data_1715;
+  wire [32-1:0] aes_inverse_mix_column_1715_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1715
+  (
+    .x(_slice_data_1707),
+    .y(aes_inverse_mix_column_1715_y)
+  );
+  assign _customop_data_1715 = aes_inverse_mix_column_1715_y;
+  wire [32-1:0] _customop_data_1716;
+  wire [32-1:0] aes_inverse_mix_column_1716_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1716
+  (
+    .x(_slice_data_1710),
+    .y(aes_inverse_mix_column_1716_y)
+  );
+  assign _customop_data_1716 = aes_inverse_mix_column_1716_y;
+  wire [32-1:0] _customop_data_1717;
+  wire [32-1:0] aes_inverse_mix_column_1717_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1717
+  (
+    .x(_slice_data_1713),
+    .y(aes_inverse_mix_column_1717_y)
+  );
+  assign _customop_data_1717 = aes_inverse_mix_column_1717_y;
+  wire [128-1:0] _cat_data_1718;
+  assign _cat_data_1718 = { _customop_data_1717, _customop_data_1716, _customop_data_1715, _customop_data_1714 };
+  reg [128-1:0] _customop_data_1719;
+  reg [128-1:0] _customop_data_1740;
+  reg [1-1:0] __delay_data_1781__delay_1780__delay_1779____variable_1159;
+  reg [1-1:0] __delay_data_1809__delay_1808__delay_1807___slice_1765;
+  reg [128-1:0] __delay_data_1811__delay_1810_customop_1677;
+  wire [128-1:0] _customop_data_1720;
+  wire [128-1:0] aes_sub_shift_1720_y;
+  aes_sub_shift
+  aes_sub_shift_1720
+  (
+    .x(_customop_data_1719),
+    .y(aes_sub_shift_1720_y)
+  );
+  assign _customop_data_1720 = aes_sub_shift_1720_y;
+  wire [128-1:0] _xor_data_1721;
+  assign _xor_data_1721 = _customop_data_1720 ^ key_14;
+  wire [128-1:0] _customop_data_1741;
+  wire [128-1:0] aes_inverse_sub_shift_1741_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1741
+  (
+    .x(_customop_data_1740),
+    .y(aes_inverse_sub_shift_1741_y)
+  );
+  assign _customop_data_1741 = aes_inverse_sub_shift_1741_y;
+  wire [128-1:0] _xor_data_1742;
+  assign _xor_data_1742 = _customop_data_1741 ^ key_14;
+  wire [128-1:0] _customop_data_1766;
+  assign _customop_data_1766 = (__delay_data_1781__delay_1780__delay_1779____variable_1159)? _xor_data_1742 : _xor_data_1721;
+  wire [128-1:0] _customop_data_1767;
+  assign _customop_data_1767 = (__delay_data_1809__delay_1808__delay_1807___slice_1765)? _customop_data_1766 : __delay_data_1811__delay_1810_customop_1677;
+  wire [128-1:0] result_1767;
+  assign result_1767 = _customop_data_1767;
+  assign result = result_1767;
+  always @(posedge clock) begin
+    if(reset) begin
+      _customop_data_1177 <= 0;
+      _customop_data_1198 <= 0;
+      __delay_data_1768__variable_1159 <= 0;
+      __delay_data_1782_slice_1672 <= 0;
+      __delay_data_1796_slice_1765 <= 0;
+      _customop_data_1218 <= 0;
+      _customop_data_1239 <= 0;
+      __delay_data_1769__delay_1768__variable_1159 <= 0;
+      __delay_data_1783__delay_1782_slice_1672 <= 0;
+      __delay_data_1797__delay_1796_slice_1765 <= 0;
+      _customop_data_1259 <= 0;
+      _customop_data_1280 <= 0;
+      __delay_data_1770__delay_1769__delay_1768__variable_1159 <= 0;
+      __delay_data_1784__delay_1783__delay_1782_slice_1672 <= 0;
+      __delay_data_1798__delay_1797__delay_1796_slice_1765 <= 0;
+      _customop_data_1300 <= 0;
+      _customop_data_1321 <= 0;
+      __delay_data_1771__delay_1770__delay_1769____variable_1159 <= 0;
+      __delay_data_1785__delay_1784__delay_1783___slice_1672 <= 0;
+      __delay_data_1799__delay_1798__delay_1797___slice_1765 <= 0;
+      _customop_data_1341 <= 0;
+      _customop_data_1362 <= 0;
+      __delay_data_1772__delay_1771__delay_1770____variable_1159 <= 0;
+      __delay_data_1786__delay_1785__delay_1784___slice_1672 <= 0;
+      __delay_data_1800__delay_1799__delay_1798___slice_1765 <= 0;
+      _customop_data_1382 <= 0;
+      _customop_data_1403 <= 0;
+      __delay_data_1773__delay_1772__delay_1771____variable_1159 <= 0;
+      __delay_data_1787__delay_1786__delay_1785___slice_1672 <= 0;
+      __delay_data_1801__delay_1800__delay_1799___slice_1765 <= 0;
+      _customop_data_1423 <= 0;
+      _customop_data_1444 <= 0;
+      __delay_data_1774__delay_1773__delay_1772____variable_1159 <= 0;
+      __delay_data_1788__delay_1787__delay_1786___slice_1672 <= 0;
+      __delay_data_1802__delay_1801__delay_1800___slice_1765 <= 0;
+      _customop_data_1464 <= 0;
+      _customop_data_1485 <= 0;
+      __delay_data_1775__delay_1774__delay_1773____variable_1159 <= 0;
+      __delay_data_1789__delay_1788__delay_1787___slice_1672 <= 0;
+      __delay_data_1803__delay_1802__delay_1801___slice_1765 <= 0;
+      _customop_data_1505 <= 0;
+      _customop_data_1526 <= 0;
+      __delay_data_1776__delay_1775__delay_1774____variable_1159 <= 0;
+      __delay_data_1790__delay_1789__delay_1788___slice_1672 <= 0;
+      __delay_data_1804__delay_1803__delay_1802___slice_1765 <= 0;
+      _customop_data_1546 <= 0;
+      _customop_data_1567 <= 0;
+      __delay_data_1777__delay_1776__delay_1775____variable_1159 <= 0;
+      __delay_data_1791__delay_1790__delay_1789___slice_1672 <= 0;
+      __delay_data_1805__delay_1804__delay_1803___slice_1765 <= 0;
+      _customop_data_1588 <= 0;
+      _customop_data_1609 <= 0;
+      __delay_data_1778__delay_1777__delay_1776____variable_1159 <= 0;
+      __delay_data_1792__delay_1791__delay_1790___slice_1672 <= 0;
+      __delay_data_1794_customop_1587 <= 0;
+      __delay_data_1806__delay_1805__delay_1804___slice_1765 <= 0;
+      _customop_data_1629 <= 0;
+      _customop_data_1650 <= 0;
+      __delay_data_1779__delay_1778__delay_1777____variable_1159 <= 0;
+      __delay_data_1793__delay_1792__delay_1791___slice_1672 <= 0;
+      __delay_data_1795__delay_1794_customop_1587 <= 0;
+      __delay_data_1807__delay_1806__delay_1805___slice_1765 <= 0;
+      _customop_data_1678 <= 0;
+      _customop_data_1699 <= 0;
+      __delay_data_1780__delay_1779__delay_1778____variable_1159 <= 0;
+      __delay_data_1808__delay_1807__delay_1806___slice_1765 <= 0;
+      __delay_data_1810_customop_1677 <= 0;
+      _customop_data_1719 <= 0;
+      _customop_data_1740 <= 0;
+      __delay_data_1781__delay_1780__delay_1779____variable_1159 <= 0;
+      __delay_data_1809__delay_1808__delay_1807___slice_1765 <= 0;
+      __delay_data_1811__delay_1810_customop_1677 <= 0;
+    end else begin
+      if(running) begin
+        _customop_data_1177 <= _xor_data_1176;
+      end 
+      if(running) begin
+        _customop_data_1198 <= _xor_data_1176;
+      end 
+      if(running) begin
+        __delay_data_1768__variable_1159 <= inverse;
+      end 
+      if(running) begin
+        __delay_data_1782_slice_1672 <= _slice_data_1672;
+      end 
+      if(running) begin
+        __delay_data_1796_slice_1765 <= _slice_data_1765;
+      end 
+      if(running) begin
+        _customop_data_1218 <= _xor_data_1197;
+      end 
+      if(running) begin
+        _customop_data_1239 <= _cat_data_1217;
+      end 
+      if(running) begin
+        __delay_data_1769__delay_1768__variable_1159 <= __delay_data_1768__variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1783__delay_1782_slice_1672 <= __delay_data_1782_slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1797__delay_1796_slice_1765 <= __delay_data_1796_slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1259 <= _xor_data_1238;
+      end 
+      if(running) begin
+        _customop_data_1280 <= _cat_data_1258;
+      end 
+      if(running) begin
+        __delay_data_1770__delay_1769__delay_1768__variable_1159 <= __delay_data_1769__delay_1768__variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1784__delay_1783__delay_1782_slice_1672 <= __delay_data_1783__delay_1782_slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1798__delay_1797__delay_1796_slice_1765 <= __delay_data_1797__delay_1796_slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1300 <= _xor_data_1279;
+      end 
+      if(running) begin
+        _customop_data_1321 <= _cat_data_1299;
+      end 
+      if(running) begin
+        __delay_data_1771__delay_1770__delay_1769____variable_1159 <= __delay_data_1770__delay_1769__delay_1768__variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1785__delay_1784__delay_1783___slice_1672 <= __delay_data_1784__delay_1783__delay_1782_slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1799__delay_1798__delay_1797___slice_1765 <= __delay_data_1798__delay_1797__delay_1796_slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1341 <= _xor_data_1320;
+      end 
+      if(running) begin
+        _customop_data_1362 <= _cat_data_1340;
+      end 
+      if(running) begin
+        __delay_data_1772__delay_1771__delay_1770____variable_1159 <= __delay_data_1771__delay_1770__delay_1769____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1786__delay_1785__delay_1784___slice_1672 <= __delay_data_1785__delay_1784__delay_1783___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1800__delay_1799__delay_1798___slice_1765 <= __delay_data_1799__delay_1798__delay_1797___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1382 <= _xor_data_1361;
+      end 
+      if(running) begin
+        _customop_data_1403 <= _cat_data_1381;
+      end 
+      if(running) begin
+        __delay_data_1773__delay_1772__delay_1771____variable_1159 <= __delay_data_1772__delay_1771__delay_1770____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1787__delay_1786__delay_1785___slice_1672 <= __delay_data_1786__delay_1785__delay_1784___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1801__delay_1800__delay_1799___slice_1765 <= __delay_data_1800__delay_1799__delay_1798___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1423 <= _xor_data_1402;
+      end 
+      if(running) begin
+        _customop_data_1444 <= _cat_data_1422;
+      end 
+      if(running) begin
+        __delay_data_1774__delay_1773__delay_1772____variable_1159 <= __delay_data_1773__delay_1772__delay_1771____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1788__delay_1787__delay_1786___slice_1672 <= __delay_data_1787__delay_1786__delay_1785___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1802__delay_1801__delay_1800___slice_1765 <= __delay_data_1801__delay_1800__delay_1799___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1464 <= _xor_data_1443;
+      end 
+      if(running) begin
+        _customop_data_1485 <= _cat_data_1463;
+      end 
+      if(running) begin
+        __delay_data_1775__delay_1774__delay_1773____variable_1159 <= __delay_data_1774__delay_1773__delay_1772____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1789__delay_1788__delay_1787___slice_1672 <= __delay_data_1788__delay_1787__delay_1786___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1803__delay_1802__delay_1801___slice_1765 <= __delay_data_1802__delay_1801__delay_1800___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1505 <= _xor_data_1484;
+      end 
+      if(running) begin
+        _customop_data_1526 <= _cat_data_1504;
+      end 
+      if(running) begin
+        __delay_data_1776__delay_1775__delay_1774____variable_1159 <= __delay_data_1775__delay_1774__delay_1773____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1790__delay_1789__delay_1788___slice_1672 <= __delay_data_1789__delay_1788__delay_1787___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1804__delay_1803__delay_1802___slice_1765 <= __delay_data_1803__delay_1802__delay_1801___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1546 <= _xor_data_1525;
+      end 
+      if(running) begin
+        _customop_data_1567 <= _cat_data_1545;
+      end 
+      if(running) begin
+        __delay_data_1777__delay_1776__delay_1775____variable_1159 <= __delay_data_1776__delay_1775__delay_1774____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1791__delay_1790__delay_1789___slice_1672 <= __delay_data_1790__delay_1789__delay_1788___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1805__delay_1804__delay_1803___slice_1765 <= __delay_data_1804__delay_1803__delay_1802___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1588 <= _xor_data_1566;
+      end 
+      if(running) begin
+        _customop_data_1609 <= _cat_data_1586;
+      end 
+      if(running) begin
+        __delay_data_1778__delay_1777__delay_1776____variable_1159 <= __delay_data_1777__delay_1776__delay_1775____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1792__delay_1791__delay_1790___slice_1672 <= __delay_data_1791__delay_1790__delay_1789___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1794_customop_1587 <= _customop_data_1587;
+      end 
+      if(running) begin
+        __delay_data_1806__delay_1805__delay_1804___slice_1765 <= __delay_data_1805__delay_1804__delay_1803___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1629 <= _xor_data_1608;
+      end 
+      if(running) begin
+        _customop_data_1650 <= _cat_data_1628;
+      end 
+      if(running) begin
+        __delay_data_1779__delay_1778__delay_1777____variable_1159 <= __delay_data_1778__delay_1777__delay_1776____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1793__delay_1792__delay_1791___slice_1672 <= __delay_data_1792__delay_1791__delay_1790___slice_1672;
+      end 
+      if(running) begin
+        __delay_data_1795__delay_1794_customop_1587 <= __delay_data_1794_customop_1587;
+      end 
+      if(running) begin
+        __delay_data_1807__delay_1806__delay_1805___slice_1765 <= __delay_data_1806__delay_1805__delay_1804___slice_1765;
+      end 
+      if(running) begin
+        _customop_data_1678 <= _xor_data_1649;
+      end 
+      if(running) begin
+        _customop_data_1699 <= _cat_data_1669;
+      end 
+      if(running) begin
+        __delay_data_1780__delay_1779__delay_1778____variable_1159 <= __delay_data_1779__delay_1778__delay_1777____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1808__delay_1807__delay_1806___slice_1765 <= __delay_data_1807__delay_1806__delay_1805___slice_1765;
+      end 
+      if(running) begin
+        __delay_data_1810_customop_1677 <= _customop_data_1677;
+      end 
+      if(running) begin
+        _customop_data_1719 <= _xor_data_1698;
+      end 
+      if(running) begin
+        _customop_data_1740 <= _cat_data_1718;
+      end 
+      if(running) begin
+        __delay_data_1781__delay_1780__delay_1779____variable_1159 <= __delay_data_1780__delay_1779__delay_1778____variable_1159;
+      end 
+      if(running) begin
+        __delay_data_1809__delay_1808__delay_1807___slice_1765 <= __delay_data_1808__delay_1807__delay_1806___slice_1765;
+      end 
+      if(running) begin
+        __delay_data_1811__delay_1810_customop_1677 <= __delay_data_1810_customop_1677;
+      end 
+    end
+  end
+endmodule
+
+module aes_ghash
+(
+  input clock,
+  input reset,
+  input take,
+  input restart,
+  input closing,
+  input [128-1:0] block,
+  input [128-1:0] key,
+  output [128-1:0] hash
+);
+  reg [128-1:0] term;
+  reg [128-1:0] factor;
+  reg [864-1:0] products;
+  reg [128-1:0] newer;
+  reg [128-1:0] older;
+  reg multiplying;
+  reg reducing;
+  reg will_clear;
+  reg clearing;
+  reg adds_older;
+  wire [128-1:0] _customop_data_1814;
+  assign _customop_data_1814 = ((block & 128'h55555555555555555555555555555555) << 1) | (block >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1815;
+  assign _customop_data_1815 = ((_customop_data_1814 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1814 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1816;
+  assign _customop_data_1816 = ((_customop_data_1815 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1815 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] _customop_data_1817;
+  assign _customop_data_1817 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1818;
+  assign _customop_data_1818 = ((_customop_data_1817 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1817 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1819;
+  assign _customop_data_1819 = ((_customop_data_1818 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1818 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] _customop_data_1820;
+  assign _customop_data_1820 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1821;
+  assign _customop_data_1821 = ((_customop_data_1820 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1820 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1822;
+  assign _customop_data_1822 = ((_customop_data_1821 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1821 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [16-1:0] _slice_data_1825;
+  assign _slice_data_1825 = _customop_data_1822[5'd15:1'd0];
+  wire [16-1:0] _slice_data_1828;
+  assign _slice_data_1828 = _customop_data_1822[6'd31:6'd16];
+  wire [16-1:0] _slice_data_1831;
+  assign _slice_data_1831 = _customop_data_1822[7'd47:7'd32];
+  wire [16-1:0] _slice_data_1834;
+  assign _slice_data_1834 = _customop_data_1822[7'd63:7'd48];
+  wire [16-1:0] _slice_data_1837;
+  assign _slice_data_1837 = _customop_data_1822[8'd79:8'd64];
+  wire [16-1:0] _slice_data_1840;
+  assign _slice_data_1840 = _customop_data_1822[8'd95:8'd80];
+  wire [16-1:0] _slice_data_1843;
+  assign _slice_data_1843 = _customop_data_1822[8'd111:8'd96];
+  wire [16-1:0] _slice_data_1846;
+  assign _slice_data_1846 = _customop_data_1822[8'd127:8'd112];
+  wire [32-1:0] _customop_data_1847;
+  assign _customop_data_1847 = { 32'd0, _slice_data_1825 } << 0;
+  wire [32-1:0] _customop_data_1853;
+  wire [32-1:0] aes_spread_bits_1853_y;
+  aes_spread_bits
+  aes_spread_bits_1853
+  (
+    .x(_customop_data_1847),
+    .y(aes_spread_bits_1853_y)
+  );
+  assign _customop_data_1853 = aes_spread_bits_1853_y;
+  wire [32-1:0] _customop_data_1854;
+  assign _customop_data_1854 = { 32'd0, _slice_data_1828 } << 0;
+  wire [32-1:0] _customop_data_1855;
+  wire [32-1:0] aes_spread_bits_1855_y;
+  aes_spread_bits
+  aes_spread_bits_1855
+  (
+    .x(_customop_data_1854),
+    .y(aes_spread_bits_1855_y)
+  );
+  assign _customop_data_1855 = aes_spread_bits_1855_y;
+  wire [32-1:0] _customop_data_1856;
+  assign _customop_data_1856 = { 32'd0, _slice_data_1831 } << 0;
+  wire [32-1:0] _customop_data_1857;
+  wire [32-1:0] aes_spread_bits_1857_y;
+  aes_spread_bits
+  aes_spread_bits_1857
+  (
+    .x(_customop_data_1856),
+    .y(aes_spread_bits_1857_y)
+  );
+  assign _customop_data_1857 = aes_spread_bits_1857_y;
+  wire [32-1:0] _customop_data_1858;
+  assign _customop_data_1858 = { 32'd0, _slice_data_1834 } << 0;
+  wire [32-1:0] _customop_data_1859;
+  wire [32-1:0] aes_spread_bits_1859_y;
+  aes_spread_bits
+  aes_spread_bits_1859
+  (
+    .x(_customop_data_1858),
+    .y(aes_spread_bits_1859_y)
+  );
+  assign _customop_data_1859 = aes_spread_bits_1859_y;
+  wire [32-1:0] _customop_data_1860;
+  assign _customop_data_1860 = { 32'd0, _slice_data_1837 } << 0;
+  wire [32-1:0] _customop_data_1861;
+  wire [32-1:0] aes_spread_bits_1861_y;
+  aes_spread_bits
+  aes_spread_bits_1861
+  (
+    .x(_customop_data_1860),
+    .y(aes_spread_bits_1861_y)
+  );
+  assign _customop_data_1861 = aes_spread_bits_1861_y;
+  wire [32-1:0] _customop_data_1862;
+  assign _customop_data_1862 = { 32'd0, _slice_data_1840 } << 0;
+  wire [32-1:0] _customop_data_1863;
+  wire [32-1:0] aes_spread_bits_1863_y;
+  aes_spread_bits
+  aes_spread_bits_1863
+  (
+    .x(_customop_data_1862),
+    .y(aes_spread_bits_1863_y)
+  );
+  assign _customop_data_1863 = aes_spread_bits_1863_y;
+  wire [32-1:0] _customop_data_1864;
+  assign _customop_data_1864 = { 32'd0, _slice_data_1843 } << 0;
+  wire [32-1:0] _customop_data_1865;
+  wire [32-1:0] aes_spread_bits_1865_y;
+  aes_spread_bits
+  aes_spread_bits_1865
+  (
+    .x(_customop_data_1864),
+    .y(aes_spread_bits_1865_y)
+  );
+  assign _customop_data_1865 = aes_spread_bits_1865_y;
+  wire [32-1:0] _customop_data_1866;
+  assign _customop_data_1866 = { 32'd0, _slice_data_1846 } << 0;
+  wire [32-1:0] _customop_data_1867;
+  wire [32-1:0] aes_spread_bits_1867_y;
+  aes_spread_bits
+  aes_spread_bits_1867
+  (
+    .x(_customop_data_1866),
+    .y(aes_spread_bits_1867_y)
+  );
+  assign _customop_data_1867 = aes_spread_bits_1867_y;
+  wire [256-1:0] _cat_data_1868;
+  assign _cat_data_1868 = { _customop_data_1867, _customop_data_1865, _customop_data_1863, _customop_data_1861, _customop_data_1859, _customop_data_1857, _customop_data_1855, _customop_data_1853 };
+  wire [128-1:0] _slice_data_1871;
+  assign _slice_data_1871 = _cat_data_1868[8'd127:1'd0];
+  wire [128-1:0] _slice_data_1874;
+  assign _slice_data_1874 = _cat_data_1868[9'd255:9'd128];
+  wire [8-1:0] _slice_data_1922;
+  assign _slice_data_1922 = _slice_data_1874[8'd127:8'd120];
+  wire [16-1:0] _customop_data_1923;
+  assign _customop_data_1923 = { 16'd0, _slice_data_1922 } << 0;
+  wire [16-1:0] _customop_data_1924;
+  assign _customop_data_1924 = { 16'd0, _slice_data_1922 } << 1;
+  wire [16-1:0] _customop_data_1925;
+  assign _customop_data_1925 = { 16'd0, _slice_data_1922 } << 2;
+  wire [16-1:0] _customop_data_1926;
+  assign _customop_data_1926 = { 16'd0, _slice_data_1922 } << 7;
+  wire [16-1:0] _xor_data_1927;
+  assign _xor_data_1927 = _customop_data_1923 ^ _customop_data_1924;
+  wire [16-1:0] _xor_data_1928;
+  assign _xor_data_1928 = _xor_data_1927 ^ _customop_data_1925;
+  wire [16-1:0] _xor_data_1929;
+  assign _xor_data_1929 = _xor_data_1928 ^ _customop_data_1926;
+  wire [8-1:0] _slice_data_1935;
+  assign _slice_data_1935 = _xor_data_1929[5'd15:5'd8];
+  wire [128-1:0] _customop_data_1936;
+  assign _customop_data_1936 = { 128'd0, _slice_data_1874 } << 0;
+  wire [128-1:0] _customop_data_1937;
+  assign _customop_data_1937 = { 128'd0, _slice_data_1874 } << 1;
+  wire [128-1:0] _customop_data_1938;
+  assign _customop_data_1938 = { 128'd0, _slice_data_1874 } << 2;
+  wire [128-1:0] _customop_data_1939;
+  assign _customop_data_1939 = { 128'd0, _slice_data_1874 } << 7;
+  wire [128-1:0] _xor_data_1940;
+  assign _xor_data_1940 = _customop_data_1936 ^ _customop_data_1937;
+  wire [128-1:0] _xor_data_1941;
+  assign _xor_data_1941 = _xor_data_1940 ^ _customop_data_1938;
+  wire [128-1:0] _xor_data_1942;
+  assign _xor_data_1942 = _xor_data_1941 ^ _customop_data_1939;
+  wire [128-1:0] _xor_data_1943;
+  assign _xor_data_1943 = _slice_data_1871 ^ _xor_data_1942;
+  wire [16-1:0] _customop_data_1944;
+  assign _customop_data_1944 = { 16'd0, _slice_data_1935 } << 0;
+  wire [16-1:0] _customop_data_1945;
+  assign _customop_data_1945 = { 16'd0, _slice_data_1935 } << 1;
+  wire [16-1:0] _customop_data_1946;
+  assign _customop_data_1946 = { 16'd0, _slice_data_1935 } << 2;
+  wire [16-1:0] _customop_data_1947;
+  assign _customop_data_1947 = { 16'd0, _slice_data_1935 } << 7;
+  wire [16-1:0] _xor_data_1948;
+  assign _xor_data_1948 = _customop_data_1944 ^ _customop_data_1945;
+  wire [16-1:0] _xor_data_1949;
+  assign _xor_data_1949 = _xor_data_1948 ^ _customop_data_1946;
+  wire [16-1:0] _xor_data_1950;
+  assign _xor_data_1950 = _xor_data_1949 ^ _customop_data_1947;
+  wire [128-1:0] _customop_data_1951;
+  assign _customop_data_1951 = { 128'd0, _xor_data_1950 } << 0;
+  wire [128-1:0] _xor_data_1952;
+  assign _xor_data_1952 = _xor_data_1943 ^ _customop_data_1951;
+  wire [128-1:0] result_1816;
+  assign result_1816 = _customop_data_1816;
+  wire [128-1:0] result_1819;
+  assign result_1819 = _customop_data_1819;
+  wire [128-1:0] result_1952;
+  assign result_1952 = _xor_data_1952;
+  wire [128-1:0] operand;
+  assign operand = term ^ (((reducing)? newer : 0) | ((adds_older)? older : 0));
+  wire [64-1:0] _slice_data_1957;
+  assign _slice_data_1957 = operand[7'd63:1'd0];
+  wire [64-1:0] _slice_data_1960;
+  assign _slice_data_1960 = operand[8'd127:8'd64];
+  wire [64-1:0] _slice_data_1963;
+  assign _slice_data_1963 = factor[7'd63:1'd0];
+  wire [64-1:0] _slice_data_1966;
+  assign _slice_data_1966 = factor[8'd127:8'd64];
+  wire [32-1:0] _slice_data_1969;
+  assign _slice_data_1969 = _slice_data_1957[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1972;
+  assign _slice_data_1972 = _slice_data_1957[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1975;
+  assign _slice_data_1975 = _slice_data_1963[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1978;
+  assign _slice_data_1978 = _slice_data_1963[7'd63:7'd32];
+  wire [16-1:0] _slice_data_1981;
+  assign _slice_data_1981 = _slice_data_1969[5'd15:1'd0];
+  wire [16-1:0] _slice_data_1984;
+  assign _slice_data_1984 = _slice_data_1969[6'd31:6'd16];
+  wire [16-1:0] _slice_data_1987;
+  assign _slice_data_1987 = _slice_data_1975[5'd15:1'd0];
+  wire [16-1:0] _slice_data_1990;
+  assign _slice_data_1990 = _slice_data_1975[6'd31:6'd16];
+  wire [32-1:0] _cat_data_1991;
+  assign _cat_data_1991 = { _slice_data_1987, _slice_data_1981 };
+  wire [32-1:0] _customop_data_2046;
+  wire [32-1:0] aes_small_product_2046_y;
+  aes_small_product
+  aes_small_product_2046
+  (
+    .x(_cat_data_1991),
+    .y(aes_small_product_2046_y)
+  );
+  assign _customop_data_2046 = aes_small_product_2046_y;
+  wire [32-1:0] _cat_data_2047;
+  assign _cat_data_2047 = { _slice_data_1990, _slice_data_1984 };
+  wire [32-1:0] _customop_data_2048;
+  wire [32-1:0] aes_small_product_2048_y;
+  aes_small_product
+  aes_small_product_2048
+  (
+    .x(_cat_data_2047),
+    .y(aes_small_product_2048_y)
+  );
+  assign _customop_data_2048 = aes_small_product_2048_y;
+  wire [16-1:0] _xor_data_2049;
+  assign _xor_data_2049 = _slice_data_1981 ^ _slice_data_1984;
+  wire [16-1:0] _xor_data_2050;
+  assign _xor_data_2050 = _slice_data_1987 ^ _slice_data_1990;
+  wire [32-1:0] _cat_data_2051;
+  assign _cat_data_2051 = { _xor_data_2050, _xor_data_2049 };
+  wire [32-1:0] _customop_data_2052;
+  wire [32-1:0] aes_small_product_2052_y;
+  aes_small_product
+  aes_small_product_2052
+  (
+    .x(_cat_data_2051),
+    .y(aes_small_product_2052_y)
+  );
+  assign _customop_data_2052 = aes_small_product_2052_y;
+  wire [16-1:0] _slice_data_2055;
+  assign _slice_data_2055 = _slice_data_1972[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2058;
+  assign _slice_data_2058 = _slice_data_1972[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2061;
+  assign _slice_data_2061 = _slice_data_1978[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2064;
+  assign _slice_data_2064 = _slice_data_1978[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2065;
+  assign _cat_data_2065 = { _slice_data_2061, _slice_data_2055 };
+  wire [32-1:0] _customop_data_2066;
+  wire [32-1:0] aes_small_product_2066_y;
+  aes_small_product
+  aes_small_product_2066
+  (
+    .x(_cat_data_2065),
+    .y(aes_small_product_2066_y)
+  );
+  assign _customop_data_2066 = aes_small_product_2066_y;
+  wire [32-1:0] _cat_data_2067;
+  assign _cat_data_2067 = { _slice_data_2064, _slice_data_2058 };
+  wire [32-1:0] _customop_data_2068;
+  wire [32-1:0] aes_small_product_2068_y;
+  aes_small_product
+  aes_small_product_2068
+  (
+    .x(_cat_data_2067),
+    .y(aes_small_product_2068_y)
+  );
+  assign _customop_data_2068 = aes_small_product_2068_y;
+  wire [16-1:0] _xor_data_2069;
+  assign _xor_data_2069 = _slice_data_2055 ^ _slice_data_2058;
+  wire [16-1:0] _xor_data_2070;
+  assign _xor_data_2070 = _slice_data_2061 ^ _slice_data_2064;
+  wire [32-1:0] _cat_data_2071;
+  assign _cat_data_2071 = { _xor_data_2070, _xor_data_2069 };
+  wire [32-1:0] _customop_data_2072;
+  wire [32-1:0] aes_small_product_2072_y;
+  aes_small_product
+  aes_small_product_2072
+  (
+    .x(_cat_data_2071),
+    .y(aes_small_product_2072_y)
+  );
+  assign _customop_data_2072 = aes_small_product_2072_y;
+  wire [32-1:0] _xor_data_2073;
+  assign _xor_data_2073 = _slice_data_1969 ^ _slice_data_1972;
+  wire [32-1:0] _xor_data_2074;
+  assign _xor_data_2074 = _slice_data_1975 ^ _slice_data_1978;
+  wire [16-1:0] _slice_data_2077;
+  assign _slice_data_2077 = _xor_data_2073[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2080;
+  assign _slice_data_2080 = _xor_data_2073[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2083;
+  assign _slice_data_2083 = _xor_data_2074[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2086;
+  assign _slice_data_2086 = _xor_data_2074[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2087;
+  assign _cat_data_2087 = { _slice_data_2083, _slice_data_2077 };
+  wire [32-1:0] _customop_data_2088;
+  wire [32-1:0] aes_small_product_2088_y;
+  aes_small_product
+  aes_small_product_2088
+  (
+    .x(_cat_data_2087),
+    .y(aes_small_product_2088_y)
+  );
+  assign _customop_data_2088 = aes_small_product_2088_y;
+  wire [32-1:0] _cat_data_2089;
+  assign _cat_data_2089 = { _slice_data_2086, _slice_data_2080 };
+  wire [32-1:0] _customop_data_2090;
+  wire [32-1:0] aes_small_product_2090_y;
+  aes_small_product
+  aes_small_product_2090
+  (
+    .x(_cat_data_2089),
+    .y(aes_small_product_2090_y)
+  );
+  assign _customop_data_2090 = aes_small_product_2090_y;
+  wire [16-1:0] _xor_data_2091;
+  assign _xor_data_2091 = _slice_data_2077 ^ _slice_data_2080;
+  wire [16-1:0] _xor_data_2092;
+  assign _xor_data_2092 = _slice_data_2083 ^ _slice_data_2086;
+  wire [32-1:0] _cat_data_2093;
+  assign _cat_data_2093 = { _xor_data_2092, _xor_data_2091 };
+  wire [32-1:0] _customop_data_2094;
+  wire [32-1:0] aes_small_product_2094_y;
+  aes_small_product
+  aes_small_product_2094
+  (
+    .x(_cat_data_2093),
+    .y(aes_small_product_2094_y)
+  );
+  assign _customop_data_2094 = aes_small_product_2094_y;
+  wire [32-1:0] _slice_data_2097;
+  assign _slice_data_2097 = _slice_data_1960[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2100;
+  assign _slice_data_2100 = _slice_data_1960[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2103;
+  assign _slice_data_2103 = _slice_data_1966[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2106;
+  assign _slice_data_2106 = _slice_data_1966[7'd63:7'd32];
+  wire [16-1:0] _slice_data_2109;
+  assign _slice_data_2109 = _slice_data_2097[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2112;
+  assign _slice_data_2112 = _slice_data_2097[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2115;
+  assign _slice_data_2115 = _slice_data_2103[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2118;
+  assign _slice_data_2118 = _slice_data_2103[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2119;
+  assign _cat_data_2119 = { _slice_data_2115, _slice_data_2109 };
+  wire [32-1:0] _customop_data_2120;
+  wire [32-1:0] aes_small_product_2120_y;
+  aes_small_product
+  aes_small_product_2120
+  (
+    .x(_cat_data_2119),
+    .y(aes_small_product_2120_y)
+  );
+  assign _customop_data_2120 = aes_small_product_2120_y;
+  wire [32-1:0] _cat_data_2121;
+  assign _cat_data_2121 = { _slice_data_2118, _slice_data_2112 };
+  wire [32-1:0] _customop_data_2122;
+  wire [32-1:0] aes_small_product_2122_y;
+  aes_small_product
+  aes_small_product_2122
+  (
+    .x(_cat_data_2121),
+    .y(aes_small_product_2122_y)
+  );
+  assign _customop_data_2122 = aes_small_product_2122_y;
+  wire [16-1:0] _xor_data_2123;
+  assign _xor_data_2123 = _slice_data_2109 ^ _slice_data_2112;
+  wire [16-1:0] _xor_data_2124;
+  assign _xor_data_2124 = _slice_data_2115 ^ _slice_data_2118;
+  wire [32-1:0] _cat_data_2125;
+  assign _cat_data_2125 = { _xor_data_2124, _xor_data_2123 };
+  wire [32-1:0] _customop_data_2126;
+  wire [32-1:0] aes_small_product_2126_y;
+  aes_small_product
+  aes_small_product_2126
+  (
+    .x(_cat_data_2125),
+    .y(aes_small_product_2126_y)
+  );
+  assign _customop_data_2126 = aes_small_product_2126_y;
+  wire [16-1:0] _slice_data_2129;
+  assign _slice_data_2129 = _slice_data_2100[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2132;
+  assign _slice_data_2132 = _slice_data_2100[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2135;
+  assign _slice_data_2135 = _slice_data_2106[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2138;
+  assign _slice_data_2138 = _slice_data_2106[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2139;
+  assign _cat_data_2139 = { _slice_data_2135, _slice_data_2129 };
+  wire [32-1:0] _customop_data_2140;
+  wire [32-1:0] aes_small_product_2140_y;
+  aes_small_product
+  aes_small_product_2140
+  (
+    .x(_cat_data_2139),
+    .y(aes_small_product_2140_y)
+  );
+  assign _customop_data_2140 = aes_small_product_2140_y;
+  wire [32-1:0] _cat_data_2141;
+  assign _cat_data_2141 = { _slice_data_2138, _slice_data_2132 };
+  wire [32-1:0] _customop_data_2142;
+  wire [32-1:0] aes_small_product_2142_y;
+  aes_small_product
+  aes_small_product_2142
+  (
+    .x(_cat_data_2141),
+    .y(aes_small_product_2142_y)
+  );
+  assign _customop_data_2142 = aes_small_product_2142_y;
+  wire [16-1:0] _xor_data_2143;
+  assign _xor_data_2143 = _slice_data_2129 ^ _slice_data_2132;
+  wire [16-1:0] _xor_data_2144;
+  assign _xor_data_2144 = _slice_data_2135 ^ _slice_data_2138;
+  wire [32-1:0] _cat_data_2145;
+  assign _cat_data_2145 = { _xor_data_2144, _xor_data_2143 };
+  wire [32-1:0] _customop_data_2146;
+  wire [32-1:0] aes_small_product_2146_y;
+  aes_small_product
+  aes_small_product_2146
+  (
+    .x(_cat_data_2145),
+    .y(aes_small_product_2146_y)
+  );
+  assign _customop_data_2146 = aes_small_product_2146_y;
+  wire [32-1:0] _xor_data_2147;
+  assign _xor_data_2147 = _slice_data_2097 ^ _slice_data_2100;
+  wire [32-1:0] _xor_data_2148;
+  assign _xor_data_2148 = _slice_data_2103 ^ _slice_data_2106;
+  wire [16-1:0] _slice_data_2151;
+  assign _slice_data_2151 = _xor_data_2147[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2154;
+  assign _slice_data_2154 = _xor_data_2147[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2157;
+  assign _slice_data_2157 = _xor_data_2148[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2160;
+  assign _slice_data_2160 = _xor_data_2148[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2161;
+  assign _cat_data_2161 = { _slice_data_2157, _slice_data_2151 };
+  wire [32-1:0] _customop_data_2162;
+  wire [32-1:0] aes_small_product_2162_y;
+  aes_small_product
+  aes_small_product_2162
+  (
+    .x(_cat_data_2161),
+    .y(aes_small_product_2162_y)
+  );
+  assign _customop_data_2162 = aes_small_product_2162_y;
+  wire [32-1:0] _cat_data_2163;
+  assign _cat_data_2163 = { _slice_data_2160, _slice_data_2154 };
+  wire [32-1:0] _customop_data_2164;
+  wire [32-1:0] aes_small_product_2164_y;
+  aes_small_product
+  aes_small_product_2164
+  (
+    .x(_cat_data_2163),
+    .y(aes_small_product_2164_y)
+  );
+  assign _customop_data_2164 = aes_small_product_2164_y;
+  wire [16-1:0] _xor_data_2165;
+  assign _xor_data_2165 = _slice_data_2151 ^ _slice_data_2154;
+  wire [16-1:0] _xor_data_2166;
+  assign _xor_data_2166 = _slice_data_2157 ^ _slice_data_2160;
+  wire [32-1:0] _cat_data_2167;
+  assign _cat_data_2167 = { _xor_data_2166, _xor_data_2165 };
+  wire [32-1:0] _customop_data_2168;
+  wire [32-1:0] aes_small_product_2168_y;
+  aes_small_product
+  aes_small_product_2168
+  (
+    .x(_cat_data_2167),
+    .y(aes_small_product_2168_y)
+  );
+  assign _customop_data_2168 = aes_small_product_2168_y;
+  wire [64-1:0] _xor_data_2169;
+  assign _xor_data_2169 = _slice_data_1957 ^ _slice_data_1960;
+  wire [64-1:0] _xor_data_2170;
+  assign _xor_data_2170 = _slice_data_1963 ^ _slice_data_1966;
+  wire [32-1:0] _slice_data_2173;
+  assign _slice_data_2173 = _xor_data_2169[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2176;
+  assign _slice_data_2176 = _xor_data_2169[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2179;
+  assign _slice_data_2179 = _xor_data_2170[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2182;
+  assign _slice_data_2182 = _xor_data_2170[7'd63:7'd32];
+  wire [16-1:0] _slice_data_2185;
+  assign _slice_data_2185 = _slice_data_2173[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2188;
+  assign _slice_data_2188 = _slice_data_2173[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2191;
+  assign _slice_data_2191 = _slice_data_2179[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2194;
+  assign _slice_data_2194 = _slice_data_2179[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2195;
+  assign _cat_data_2195 = { _slice_data_2191, _slice_data_2185 };
+  wire [32-1:0] _customop_data_2196;
+  wire [32-1:0] aes_small_product_2196_y;
+  aes_small_product
+  aes_small_product_2196
+  (
+    .x(_cat_data_2195),
+    .y(aes_small_product_2196_y)
+  );
+  assign _customop_data_2196 = aes_small_product_2196_y;
+  wire [32-1:0] _cat_data_2197;
+  assign _cat_data_2197 = { _slice_data_2194, _slice_data_2188 };
+  wire [32-1:0] _customop_data_2198;
+  wire [32-1:0] aes_small_product_2198_y;
+  aes_small_product
+  aes_small_product_2198
+  (
+    .x(_cat_data_2197),
+    .y(aes_small_product_2198_y)
+  );
+  assign _customop_data_2198 = aes_small_product_2198_y;
+  wire [16-1:0] _xor_data_2199;
+  assign _xor_data_2199 = _slice_data_2185 ^ _slice_data_2188;
+  wire [16-1:0] _xor_data_2200;
+  assign _xor_data_2200 = _slice_data_2191 ^ _slice_data_2194;
+  wire [32-1:0] _cat_data_2201;
+  assign _cat_data_2201 = { _xor_data_2200, _xor_data_2199 };
+  wire [32-1:0] _customop_data_2202;
+  wire [32-1:0] aes_small_product_2202_y;
+  aes_small_product
+  aes_small_product_2202
+  (
+    .x(_cat_data_2201),
+    .y(aes_small_product_2202_y)
+  );
+  assign _customop_data_2202 = aes_small_product_2202_y;
+  wire [16-1:0] _slice_data_2205;
+  assign _slice_data_2205 = _slice_data_2176[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2208;
+  assign _slice_data_2208 = _slice_data_2176[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2211;
+  assign _slice_data_2211 = _slice_data_2182[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2214;
+  assign _slice_data_2214 = _slice_data_2182[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2215;
+  assign _cat_data_2215 = { _slice_data_2211, _slice_data_2205 };
+  wire [32-1:0] _customop_data_2216;
+  wire [32-1:0] aes_small_product_2216_y;
+  aes_small_product
+  aes_small_product_2216
+  (
+    .x(_cat_data_2215),
+    .y(aes_small_product_2216_y)
+  );
+  assign _customop_data_2216 = aes_small_product_2216_y;
+  wire [32-1:0] _cat_data_2217;
+  assign _cat_data_2217 = { _slice_data_2214, _slice_data_2208 };
+  wire [32-1:0] _customop_data_2218;
+  wire [32-1:0] aes_small_product_2218_y;
+  aes_small_product
+  aes_small_product_2218
+  (
+    .x(_cat_data_2217),
+    .y(aes_small_product_2218_y)
+  );
+  assign _customop_data_2218 = aes_small_product_2218_y;
+  wire [16-1:0] _xor_data_2219;
+  assign _xor_data_2219 = _slice_data_2205 ^ _slice_data_2208;
+  wire [16-1:0] _xor_data_2220;
+  assign _xor_data_2220 = _slice_data_2211 ^ _slice_data_2214;
+  wire [32-1:0] _cat_data_2221;
+  assign _cat_data_2221 = { _xor_data_2220, _xor_data_2219 };
+  wire [32-1:0] _customop_data_2222;
+  wire [32-1:0] aes_small_product_2222_y;
+  aes_small_product
+  aes_small_product_2222
+  (
+    .x(_cat_data_2221),
+    .y(aes_small_product_2222_y)
+  );
+  assign _customop_data_2222 = aes_small_product_2222_y;
+  wire [32-1:0] _xor_data_2223;
+  assign _xor_data_2223 = _slice_data_2173 ^ _slice_data_2176;
+  wire [32-1:0] _xor_data_2224;
+  assign _xor_data_2224 = _slice_data_2179 ^ _slice_data_2182;
+  wire [16-1:0] _slice_data_2227;
+  assign _slice_data_2227 = _xor_data_2223[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2230;
+  assign _slice_data_2230 = _xor_data_2223[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2233;
+  assign _slice_data_2233 = _xor_data_2224[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2236;
+  assign _slice_data_2236 = _xor_data_2224[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2237;
+  assign _cat_data_2237 = { _slice_data_2233, _slice_data_2227 };
+  wire [32-1:0] _customop_data_2238;
+  wire [32-1:0] aes_small_product_2238_y;
+  aes_small_product
+  aes_small_product_2238
+  (
+    .x(_cat_data_2237),
+    .y(aes_small_product_2238_y)
+  );
+  assign _customop_data_2238 = aes_small_product_2238_y;
+  wire [32-1:0] _cat_data_2239;
+  assign _cat_data_2239 = { _slice_data_2236, _slice_data_2230 };
+  wire [32-1:0] _customop_data_2240;
+  wire [32-1:0] aes_small_product_2240_y;
+  aes_small_product
+  aes_small_product_2240
+  (
+    .x(_cat_data_2239),
+    .y(aes_small_product_2240_y)
+  );
+  assign _customop_data_2240 = aes_small_product_2240_y;
+  wire [16-1:0] _xor_data_2241;
+  assign _xor_data_2241 = _slice_data_2227 ^ _slice_data_2230;
+  wire [16-1:0] _xor_data_2242;
+  assign _xor_data_2242 = _slice_data_2233 ^ _slice_data_2236;
+  wire [32-1:0] _cat_data_2243;
+  assign _cat_data_2243 = { _xor_data_2242, _xor_data_2241 };
+  wire [32-1:0] _customop_data_2244;
+  wire [32-1:0] aes_small_product_2244_y;
+  aes_small_product
+  aes_small_product_2244
+  (
+    .x(_cat_data_2243),
+    .y(aes_small_product_2244_y)
+  );
+  assign _customop_data_2244 = aes_small_product_2244_y;
+  wire [864-1:0] _cat_data_2245;
+  assign _cat_data_2245 = { _customop_data_2244, _customop_data_2240, _customop_data_2238, _customop_data_2222, _customop_data_2218, _customop_data_2216, _customop_data_2202, _customop_data_2198, _customop_data_2196, _customop_data_2168, _customop_data_2164, _customop_data_2162, _customop_data_2146, _customop_data_2142, _customop_data_2140, _customop_data_2126, _customop_data_2122, _customop_data_2120, _customop_data_2094, _customop_data_2090, _customop_data_2088, _customop_data_2072, _customop_data_2068, _customop_data_2066, _customop_data_2052, _customop_data_2048, _customop_data_2046 };
+  wire [864-1:0] result_2245;
+  assign result_2245 = _cat_data_2245;
+  wire [32-1:0] _slice_data_2249;
+  assign _slice_data_2249 = products[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2252;
+  assign _slice_data_2252 = products[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2255;
+  assign _slice_data_2255 = products[8'd95:8'd64];
+  wire [32-1:0] _slice_data_2258;
+  assign _slice_data_2258 = products[8'd127:8'd96];
+  wire [32-1:0] _slice_data_2261;
+  assign _slice_data_2261 = products[9'd159:9'd128];
+  wire [32-1:0] _slice_data_2264;
+  assign _slice_data_2264 = products[9'd191:9'd160];
+  wire [32-1:0] _slice_data_2267;
+  assign _slice_data_2267 = products[9'd223:9'd192];
+  wire [32-1:0] _slice_data_2270;
+  assign _slice_data_2270 = products[9'd255:9'd224];
+  wire [32-1:0] _slice_data_2273;
+  assign _slice_data_2273 = products[10'd287:10'd256];
+  wire [32-1:0] _slice_data_2276;
+  assign _slice_data_2276 = products[10'd319:10'd288];
+  wire [32-1:0] _slice_data_2279;
+  assign _slice_data_2279 = products[10'd351:10'd320];
+  wire [32-1:0] _slice_data_2282;
+  assign _slice_data_2282 = products[10'd383:10'd352];
+  wire [32-1:0] _slice_data_2285;
+  assign _slice_data_2285 = products[10'd415:10'd384];
+  wire [32-1:0] _slice_data_2288;
+  assign _slice_data_2288 = products[10'd447:10'd416];
+  wire [32-1:0] _slice_data_2291;
+  assign _slice_data_2291 = products[10'd479:10'd448];
+  wire [32-1:0] _slice_data_2294;
+  assign _slice_data_2294 = products[10'd511:10'd480];
+  wire [32-1:0] _slice_data_2297;
+  assign _slice_data_2297 = products[11'd543:11'd512];
+  wire [32-1:0] _slice_data_2300;
+  assign _slice_data_2300 = products[11'd575:11'd544];
+  wire [32-1:0] _slice_data_2303;
+  assign _slice_data_2303 = products[11'd607:11'd576];
+  wire [32-1:0] _slice_data_2306;
+  assign _slice_data_2306 = products[11'd639:11'd608];
+  wire [32-1:0] _slice_data_2309;
+  assign _slice_data_2309 = products[11'd671:11'd640];
+  wire [32-1:0] _slice_data_2312;
+  assign _slice_data_2312 = products[11'd703:11'd672];
+  wire [32-1:0] _slice_data_2315;
+  assign _slice_data_2315 = products[11'd735:11'd704];
+  wire [32-1:0] _slice_data_2318;
+  assign _slice_data_2318 = products[11'd767:11'd736];
+  wire [32-1:0] _slice_data_2321;
+  assign _slice_data_2321 = products[11'd799:11'd768];
+  wire [32-1:0] _slice_data_2324;
+  assign _slice_data_2324 = products[11'd831:11'd800];
+  wire [32-1:0] _slice_data_2327;
+  assign _slice_data_2327 = products[11'd863:11'd832];
+  wire [16-1:0] _slice_data_2330;
+  assign _slice_data_2330 = _slice_data_2249[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2333;
+  assign _slice_data_2333 = _slice_data_2249[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2336;
+  assign _slice_data_2336 = _slice_data_2252[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2339;
+  assign _slice_data_2339 = _slice_data_2252[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2342;
+  assign _slice_data_2342 = _slice_data_2255[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2345;
+  assign _slice_data_2345 = _slice_data_2255[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2346;
+  assign _xor_data_2346 = _slice_data_2333 ^ _slice_data_2336;
+  wire [16-1:0] _xor_data_2347;
+  assign _xor_data_2347 = _slice_data_2330 ^ _slice_data_2342;
+  wire [16-1:0] _xor_data_2348;
+  assign _xor_data_2348 = _xor_data_2346 ^ _xor_data_2347;
+  wire [16-1:0] _xor_data_2349;
+  assign _xor_data_2349 = _slice_data_2339 ^ _slice_data_2345;
+  wire [16-1:0] _xor_data_2350;
+  assign _xor_data_2350 = _xor_data_2346 ^ _xor_data_2349;
+  wire [64-1:0] _cat_data_2351;
+  assign _cat_data_2351 = { _slice_data_2339, _xor_data_2350, _xor_data_2348, _slice_data_2330 };
+  wire [16-1:0] _slice_data_2354;
+  assign _slice_data_2354 = _slice_data_2258[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2357;
+  assign _slice_data_2357 = _slice_data_2258[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2360;
+  assign _slice_data_2360 = _slice_data_2261[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2363;
+  assign _slice_data_2363 = _slice_data_2261[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2366;
+  assign _slice_data_2366 = _slice_data_2264[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2369;
+  assign _slice_data_2369 = _slice_data_2264[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2370;
+  assign _xor_data_2370 = _slice_data_2357 ^ _slice_data_2360;
+  wire [16-1:0] _xor_data_2371;
+  assign _xor_data_2371 = _slice_data_2354 ^ _slice_data_2366;
+  wire [16-1:0] _xor_data_2372;
+  assign _xor_data_2372 = _xor_data_2370 ^ _xor_data_2371;
+  wire [16-1:0] _xor_data_2373;
+  assign _xor_data_2373 = _slice_data_2363 ^ _slice_data_2369;
+  wire [16-1:0] _xor_data_2374;
+  assign _xor_data_2374 = _xor_data_2370 ^ _xor_data_2373;
+  wire [64-1:0] _cat_data_2375;
+  assign _cat_data_2375 = { _slice_data_2363, _xor_data_2374, _xor_data_2372, _slice_data_2354 };
+  wire [16-1:0] _slice_data_2378;
+  assign _slice_data_2378 = _slice_data_2267[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2381;
+  assign _slice_data_2381 = _slice_data_2267[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2384;
+  assign _slice_data_2384 = _slice_data_2270[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2387;
+  assign _slice_data_2387 = _slice_data_2270[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2390;
+  assign _slice_data_2390 = _slice_data_2273[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2393;
+  assign _slice_data_2393 = _slice_data_2273[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2394;
+  assign _xor_data_2394 = _slice_data_2381 ^ _slice_data_2384;
+  wire [16-1:0] _xor_data_2395;
+  assign _xor_data_2395 = _slice_data_2378 ^ _slice_data_2390;
+  wire [16-1:0] _xor_data_2396;
+  assign _xor_data_2396 = _xor_data_2394 ^ _xor_data_2395;
+  wire [16-1:0] _xor_data_2397;
+  assign _xor_data_2397 = _slice_data_2387 ^ _slice_data_2393;
+  wire [16-1:0] _xor_data_2398;
+  assign _xor_data_2398 = _xor_data_2394 ^ _xor_data_2397;
+  wire [64-1:0] _cat_data_2399;
+  assign _cat_data_2399 = { _slice_data_2387, _xor_data_2398, _xor_data_2396, _slice_data_2378 };
+  wire [32-1:0] _slice_data_2402;
+  assign _slice_data_2402 = _cat_data_2351[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2405;
+  assign _slice_data_2405 = _cat_data_2351[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2408;
+  assign _slice_data_2408 = _cat_data_2375[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2411;
+  assign _slice_data_2411 = _cat_data_2375[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2414;
+  assign _slice_data_2414 = _cat_data_2399[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2417;
+  assign _slice_data_2417 = _cat_data_2399[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2418;
+  assign _xor_data_2418 = _slice_data_2405 ^ _slice_data_2408;
+  wire [32-1:0] _xor_data_2419;
+  assign _xor_data_2419 = _slice_data_2402 ^ _slice_data_2414;
+  wire [32-1:0] _xor_data_2420;
+  assign _xor_data_2420 = _xor_data_2418 ^ _xor_data_2419;
+  wire [32-1:0] _xor_data_2421;
+  assign _xor_data_2421 = _slice_data_2411 ^ _slice_data_2417;
+  wire [32-1:0] _xor_data_2422;
+  assign _xor_data_2422 = _xor_data_2418 ^ _xor_data_2421;
+  wire [128-1:0] _cat_data_2423;
+  assign _cat_data_2423 = { _slice_data_2411, _xor_data_2422, _xor_data_2420, _slice_data_2402 };
+  wire [16-1:0] _slice_data_2426;
+  assign _slice_data_2426 = _slice_data_2276[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2429;
+  assign _slice_data_2429 = _slice_data_2276[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2432;
+  assign _slice_data_2432 = _slice_data_2279[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2435;
+  assign _slice_data_2435 = _slice_data_2279[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2438;
+  assign _slice_data_2438 = _slice_data_2282[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2441;
+  assign _slice_data_2441 = _slice_data_2282[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2442;
+  assign _xor_data_2442 = _slice_data_2429 ^ _slice_data_2432;
+  wire [16-1:0] _xor_data_2443;
+  assign _xor_data_2443 = _slice_data_2426 ^ _slice_data_2438;
+  wire [16-1:0] _xor_data_2444;
+  assign _xor_data_2444 = _xor_data_2442 ^ _xor_data_2443;
+  wire [16-1:0] _xor_data_2445;
+  assign _xor_data_2445 = _slice_data_2435 ^ _slice_data_2441;
+  wire [16-1:0] _xor_data_2446;
+  assign _xor_data_2446 = _xor_data_2442 ^ _xor_data_2445;
+  wire [64-1:0] _cat_data_2447;
+  assign _cat_data_2447 = { _slice_data_2435, _xor_data_2446, _xor_data_2444, _slice_data_2426 };
+  wire [16-1:0] _slice_data_2450;
+  assign _slice_data_2450 = _slice_data_2285[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2453;
+  assign _slice_data_2453 = _slice_data_2285[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2456;
+  assign _slice_data_2456 = _slice_data_2288[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2459;
+  assign _slice_data_2459 = _slice_data_2288[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2462;
+  assign _slice_data_2462 = _slice_data_2291[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2465;
+  assign _slice_data_2465 = _slice_data_2291[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2466;
+  assign _xor_data_2466 = _slice_data_2453 ^ _slice_data_2456;
+  wire [16-1:0] _xor_data_2467;
+  assign _xor_data_2467 = _slice_data_2450 ^ _slice_data_2462;
+  wire [16-1:0] _xor_data_2468;
+  assign _xor_data_2468 = _xor_data_2466 ^ _xor_data_2467;
+  wire [16-1:0] _xor_data_2469;
+  assign _xor_data_2469 = _slice_data_2459 ^ _slice_data_2465;
+  wire [16-1:0] _xor_data_2470;
+  assign _xor_data_2470 = _xor_data_2466 ^ _xor_data_2469;
+  wire [64-1:0] _cat_data_2471;
+  assign _cat_data_2471 = { _slice_data_2459, _xor_data_2470, _xor_data_2468, _slice_data_2450 };
+  wire [16-1:0] _slice_data_2474;
+  assign _slice_data_2474 = _slice_data_2294[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2477;
+  assign _slice_data_2477 = _slice_data_2294[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2480;
+  assign _slice_data_2480 = _slice_data_2297[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2483;
+  assign _slice_data_2483 = _slice_data_2297[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2486;
+  assign _slice_data_2486 = _slice_data_2300[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2489;
+  assign _slice_data_2489 = _slice_data_2300[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2490;
+  assign _xor_data_2490 = _slice_data_2477 ^ _slice_data_2480;
+  wire [16-1:0] _xor_data_2491;
+  assign _xor_data_2491 = _slice_data_2474 ^ _slice_data_2486;
+  wire [16-1:0] _xor_data_2492;
+  assign _xor_data_2492 = _xor_data_2490 ^ _xor_data_2491;
+  wire [16-1:0] _xor_data_2493;
+  assign _xor_data_2493 = _slice_data_2483 ^ _slice_data_2489;
+  wire [16-1:0] _xor_data_2494;
+  assign _xor_data_2494 = _xor_data_2490 ^ _xor_data_2493;
+  wire [64-1:0] _cat_data_2495;
+  assign _cat_data_2495 = { _slice_data_2483, _xor_data_2494, _xor_data_2492, _slice_data_2474 };
+  wire [32-1:0] _slice_data_2498;
+  assign _slice_data_2498 = _cat_data_2447[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2501;
+  assign _slice_data_2501 = _cat_data_2447[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2504;
+  assign _slice_data_2504 = _cat_data_2471[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2507;
+  assign _slice_data_2507 = _cat_data_2471[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2510;
+  assign _slice_data_2510 = _cat_data_2495[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2513;
+  assign _slice_data_2513 = _cat_data_2495[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2514;
+  assign _xor_data_2514 = _slice_data_2501 ^ _slice_data_2504;
+  wire [32-1:0] _xor_data_2515;
+  assign _xor_data_2515 = _slice_data_2498 ^ _slice_data_2510;
+  wire [32-1:0] _xor_data_2516;
+  assign _xor_data_2516 = _xor_data_2514 ^ _xor_data_2515;
+  wire [32-1:0] _xor_data_2517;
+  assign _xor_data_2517 = _slice_data_2507 ^ _slice_data_2513;
+  wire [32-1:0] _xor_data_2518;
+  assign _xor_data_2518 = _xor_data_2514 ^ _xor_data_2517;
+  wire [128-1:0] _cat_data_2519;
+  assign _cat_data_2519 = { _slice_data_2507, _xor_data_2518, _xor_data_2516, _slice_data_2498 };
+  wire [16-1:0] _slice_data_2522;
+  assign _slice_data_2522 = _slice_data_2303[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2525;
+  assign _slice_data_2525 = _slice_data_2303[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2528;
+  assign _slice_data_2528 = _slice_data_2306[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2531;
+  assign _slice_data_2531 = _slice_data_2306[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2534;
+  assign _slice_data_2534 = _slice_data_2309[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2537;
+  assign _slice_data_2537 = _slice_data_2309[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2538;
+  assign _xor_data_2538 = _slice_data_2525 ^ _slice_data_2528;
+  wire [16-1:0] _xor_data_2539;
+  assign _xor_data_2539 = _slice_data_2522 ^ _slice_data_2534;
+  wire [16-1:0] _xor_data_2540;
+  assign _xor_data_2540 = _xor_data_2538 ^ _xor_data_2539;
+  wire [16-1:0] _xor_data_2541;
+  assign _xor_data_2541 = _slice_data_2531 ^ _slice_data_2537;
+  wire [16-1:0] _xor_data_2542;
+  assign _xor_data_2542 = _xor_data_2538 ^ _xor_data_2541;
+  wire [64-1:0] _cat_data_2543;
+  assign _cat_data_2543 = { _slice_data_2531, _xor_data_2542, _xor_data_2540, _slice_data_2522 };
+  wire [16-1:0] _slice_data_2546;
+  assign _slice_data_2546 = _slice_data_2312[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2549;
+  assign _slice_data_2549 = _slice_data_2312[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2552;
+  assign _slice_data_2552 = _slice_data_2315[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2555;
+  assign _slice_data_2555 = _slice_data_2315[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2558;
+  assign _slice_data_2558 = _slice_data_2318[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2561;
+  assign _slice_data_2561 = _slice_data_2318[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2562;
+  assign _xor_data_2562 = _slice_data_2549 ^ _slice_data_2552;
+  wire [16-1:0] _xor_data_2563;
+  assign _xor_data_2563 = _slice_data_2546 ^ _slice_data_2558;
+  wire [16-1:0] _xor_data_2564;
+  assign _xor_data_2564 = _xor_data_2562 ^ _xor_data_2563;
+  wire [16-1:0] _xor_data_2565;
+  assign _xor_data_2565 = _slice_data_2555 ^ _slice_data_2561;
+  wire [16-1:0] _xor_data_2566;
+  assign _xor_data_2566 = _xor_data_2562 ^ _xor_data_2565;
+  wire [64-1:0] _cat_data_2567;
+  assign _cat_data_2567 = { _slice_data_2555, _xor_data_2566, _xor_data_2564, _slice_data_2546 };
+  wire [16-1:0] _slice_data_2570;
+  assign _slice_data_2570 = _slice_data_2321[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2573;
+  assign _slice_data_2573 = _slice_data_2321[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2576;
+  assign _slice_data_2576 = _slice_data_2324[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2579;
+  assign _slice_data_2579 = _slice_data_2324[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2582;
+  assign _slice_data_2582 = _slice_data_2327[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2585;
+  assign _slice_data_2585 = _slice_data_2327[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2586;
+  assign _xor_data_2586 = _slice_data_2573 ^ _slice_data_2576;
+  wire [16-1:0] _xor_data_2587;
+  assign _xor_data_2587 = _slice_data_2570 ^ _slice_data_2582;
+  wire [16-1:0] _xor_data_2588;
+  assign _xor_data_2588 = _xor_data_2586 ^ _xor_data_2587;
+  wire [16-1:0] _xor_data_2589;
+  assign _xor_data_2589 = _slice_data_2579 ^ _slice_data_2585;
+  wire [16-1:0] _xor_data_2590;
+  assign _xor_data_2590 = _xor_data_2586 ^ _xor_data_2589;
+  wire [64-1:0] _cat_data_2591;
+  assign _cat_data_2591 = { _slice_data_2579, _xor_data_2590, _xor_data_2588, _slice_data_2570 };
+  wire [32-1:0] _slice_data_2594;
+  assign _slice_data_2594 = _cat_data_2543[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2597;
+  assign _slice_data_2597 = _cat_data_2543[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2600;
+  assign _slice_data_2600 = _cat_data_2567[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2603;
+  assign _slice_data_2603 = _cat_data_2567[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2606;
+  assign _slice_data_2606 = _cat_data_2591[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2609;
+  assign _slice_data_2609 = _cat_data_2591[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2610;
+  assign _xor_data_2610 = _slice_data_2597 ^ _slice_data_2600;
+  wire [32-1:0] _xor_data_2611;
+  assign _xor_data_2611 = _slice_data_2594 ^ _slice_data_2606;
+  wire [32-1:0] _xor_data_2612;
+  assign _xor_data_2612 = _xor_data_2610 ^ _xor_data_2611;
+  wire [32-1:0] _xor_data_2613;
+  assign _xor_data_2613 = _slice_data_2603 ^ _slice_data_2609;
+  wire [32-1:0] _xor_data_2614;
+  assign _xor_data_2614 = _xor_data_2610 ^ _xor_data_2613;
+  wire [128-1:0] _cat_data_2615;
+  assign _cat_data_2615 = { _slice_data_2603, _xor_data_2614, _xor_data_2612, _slice_data_2594 };
+  wire [64-1:0] _slice_data_2618;
+  assign _slice_data_2618 = _cat_data_2423[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2621;
+  assign _slice_data_2621 = _cat_data_2423[8'd127:8'd64];
+  wire [64-1:0] _slice_data_2624;
+  assign _slice_data_2624 = _cat_data_2519[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2627;
+  assign _slice_data_2627 = _cat_data_2519[8'd127:8'd64];
+  wire [64-1:0] _slice_data_2630;
+  assign _slice_data_2630 = _cat_data_2615[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2633;
+  assign _slice_data_2633 = _cat_data_2615[8'd127:8'd64];
+  wire [64-1:0] _xor_data_2634;
+  assign _xor_data_2634 = _slice_data_2621 ^ _slice_data_2624;
+  wire [64-1:0] _xor_data_2635;
+  assign _xor_data_2635 = _slice_data_2618 ^ _slice_data_2630;
+  wire [64-1:0] _xor_data_2636;
+  assign _xor_data_2636 = _xor_data_2634 ^ _xor_data_2635;
+  wire [64-1:0] _xor_data_2637;
+  assign _xor_data_2637 = _slice_data_2627 ^ _slice_data_2633;
+  wire [64-1:0] _xor_data_2638;
+  assign _xor_data_2638 = _xor_data_2634 ^ _xor_data_2637;
+  wire [256-1:0] _cat_data_2639;
+  assign _cat_data_2639 = { _slice_data_2627, _xor_data_2638, _xor_data_2636, _slice_data_2618 };
+  wire [128-1:0] _slice_data_2642;
+  assign _slice_data_2642 = _cat_data_2639[8'd127:1'd0];
+  wire [128-1:0] _slice_data_2645;
+  assign _slice_data_2645 = _cat_data_2639[9'd255:9'd128];
+  wire [8-1:0] _slice_data_2693;
+  assign _slice_data_2693 = _slice_data_2645[8'd127:8'd120];
+  wire [16-1:0] _customop_data_2694;
+  assign _customop_data_2694 = { 16'd0, _slice_data_2693 } << 0;
+  wire [16-1:0] _customop_data_2695;
+  assign _customop_data_2695 = { 16'd0, _slice_data_2693 } << 1;
+  wire [16-1:0] _customop_data_2696;
+  assign _customop_data_2696 = { 16'd0, _slice_data_2693 } << 2;
+  wire [16-1:0] _customop_data_2697;
+  assign _customop_data_2697 = { 16'd0, _slice_data_2693 } << 7;
+  wire [16-1:0] _xor_data_2698;
+  assign _xor_data_2698 = _customop_data_2694 ^ _customop_data_2695;
+  wire [16-1:0] _xor_data_2699;
+  assign _xor_data_2699 = _xor_data_2698 ^ _customop_data_2696;
+  wire [16-1:0] _xor_data_2700;
+  assign _xor_data_2700 = _xor_data_2699 ^ _customop_data_2697;
+  wire [8-1:0] _slice_data_2706;
+  assign _slice_data_2706 = _xor_data_2700[5'd15:5'd8];
+  wire [128-1:0] _customop_data_2707;
+  assign _customop_data_2707 = { 128'd0, _slice_data_2645 } << 0;
+  wire [128-1:0] _customop_data_2708;
+  assign _customop_data_2708 = { 128'd0, _slice_data_2645 } << 1;
+  wire [128-1:0] _customop_data_2709;
+  assign _customop_data_2709 = { 128'd0, _slice_data_2645 } << 2;
+  wire [128-1:0] _customop_data_2710;
+  assign _customop_data_2710 = { 128'd0, _slice_data_2645 } << 7;
+  wire [128-1:0] _xor_data_2711;
+  assign _xor_data_2711 = _customop_data_2707 ^ _customop_data_2708;
+  wire [128-1:0] _xor_data_2712;
+  assign _xor_data_2712 = _xor_data_2711 ^ _customop_data_2709;
+  wire [128-1:0] _xor_data_2713;
+  assign _xor_data_2713 = _xor_data_2712 ^ _customop_data_2710;
+  wire [128-1:0] _xor_data_2714;
+  assign _xor_data_2714 = _slice_data_2642 ^ _xor_data_2713;
+  wire [16-1:0] _customop_data_2715;
+  assign _customop_data_2715 = { 16'd0, _slice_data_2706 } << 0;
+  wire [16-1:0] _customop_data_2716;
+  assign _customop_data_2716 = { 16'd0, _slice_data_2706 } << 1;
+  wire [16-1:0] _customop_data_2717;
+  assign _customop_data_2717 = { 16'd0, _slice_data_2706 } << 2;
+  wire [16-1:0] _customop_data_2718;
+  assign _customop_data_2718 = { 16'd0, _slice_data_2706 } << 7;
+  wire [16-1:0] _xor_data_2719;
+  assign _xor_data_2719 = _customop_data_2715 ^ _customop_data_2716;
+  wire [16-1:0] _xor_data_2720;
+  assign _xor_data_2720 = _xor_data_2719 ^ _customop_data_2717;
+  wire [16-1:0] _xor_data_2721;
+  assign _xor_data_2721 = _xor_data_2720 ^ _customop_data_2718;
+  wire [128-1:0] _customop_data_2722;
+  assign _customop_data_2722 = { 128'd0, _xor_data_2721 } << 0;
+  wire [128-1:0] _xor_data_2723;
+  assign _xor_data_2723 = _xor_data_2714 ^ _customop_data_2722;
+  wire [128-1:0] result_2723;
+  assign result_2723 = _xor_data_2723;
+  wire [128-1:0] _xor_data_2726;
+  assign _xor_data_2726 = newer ^ older;
+  wire [128-1:0] _customop_data_2727;
+  assign _customop_data_2727 = ((_xor_data_2726 & 128'h55555555555555555555555555555555) << 1) | (_xor_data_2726 >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_2728;
+  assign _customop_data_2728 = ((_customop_data_2727 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_2727 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_2729;
+  assign _customop_data_2729 = ((_customop_data_2728 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_2728 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] result_2729;
+  assign result_2729 = _customop_data_2729;
+  assign hash = result_2729;
+  always @(posedge clock) begin
+    if(reset) begin
+      multiplying <= 0;
+      reducing <= 0;
+      will_clear <= 0;
+      clearing <= 0;
+      adds_older <= 0;
+      term <= 0;
+      factor <= 0;
+      products <= 0;
+      newer <= 0;
+      older <= 0;
+    end else begin
+      multiplying <= take;
+      reducing <= multiplying;
+      will_clear <= restart;
+      clearing <= will_clear;
+      adds_older <= !(multiplying || will_clear);
+      term <= result_1816;
+      factor <= (closing)? result_1819 : result_1952;
+      products <= result_2245;
+      if(reducing) begin
+        newer <= result_2723;
+        older <= newer;
+      end 
+      if(clearing) begin
+        newer <= 0;
+        older <= 0;
+      end 
+    end
+  end
+endmodule
+
+module aes_spread_bits
+(
+  input [32-1:0] x,
+  output [32-1:0] y
+);
+  wire [32-1:0] _customop_data_1849;
+  assign _customop_data_1849 = (x | (x << 8)) & 32'hff00ff;
+  wire [32-1:0] _customop_data_1850;
+  assign _customop_data_1850 = (_customop_data_1849 | (_customop_data_1849 << 4)) & 32'hf0f0f0f;
+  wire [32-1:0] _customop_data_1851;
+  assign _customop_data_1851 = (_customop_data_1850 | (_customop_data_1850 << 2)) & 32'h33333333;
+  wire [32-1:0] _customop_data_1852;
+  assign _customop_data_1852 = (_customop_data_1851 | (_customop_data_1851 << 1)) & 32'h55555555;
+  wire [32-1:0] result_1852;
+  assign result_1852 = _customop_data_1852;
+  assign y = result_1852;
+endmodule
+
+module aes_small_product
+(
+  input [32-1:0] x,
+  output [32-1:0] y
+);
+  wire [16-1:0] _slice_data_1995;
+  assign _slice_data_1995 = x[5'd15:1'd0];
+  wire [16-1:0] _slice_data_1998;
+  assign _slice_data_1998 = x[6'd31:6'd16];
+  wire [16-1:0] _customop_data_1999;
+  assign _customop_data_1999 = (_slice_data_1998[0])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2000;
+  assign _customop_data_2000 = { 32'd0, _customop_data_1999 } << 0;
+  wire [16-1:0] _customop_data_2001;
+  assign _customop_data_2001 = (_slice_data_1998[1])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2002;
+  assign _customop_data_2002 = { 32'd0, _customop_data_2001 } << 1;
+  wire [16-1:0] _customop_data_2003;
+  assign _customop_data_2003 = (_slice_data_1998[2])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2004;
+  assign _customop_data_2004 = { 32'd0, _customop_data_2003 } << 2;
+  wire [16-1:0] _customop_data_2005;
+  assign _customop_data_2005 = (_slice_data_1998[3])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2006;
+  assign _customop_data_2006 = { 32'd0, _customop_data_2005 } << 3;
+  wire [16-1:0] _customop_data_2007;
+  assign _customop_data_2007 = (_slice_data_1998[4])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2008;
+  assign _customop_data_2008 = { 32'd0, _customop_data_2007 } << 4;
+  wire [16-1:0] _customop_data_2009;
+  assign _customop_data_2009 = (_slice_data_1998[5])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2010;
+  assign _customop_data_2010 = { 32'd0, _customop_data_2009 } << 5;
+  wire [16-1:0] _customop_data_2011;
+  assign _customop_data_2011 = (_slice_data_1998[6])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2012;
+  assign _customop_data_2012 = { 32'd0, _customop_data_2011 } << 6;
+  wire [16-1:0] _customop_data_2013;
+  assign _customop_data_2013 = (_slice_data_1998[7])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2014;
+  assign _customop_data_2014 = { 32'd0, _customop_data_2013 } << 7;
+  wire [16-1:0] _customop_data_2015;
+  assign _customop_data_2015 = (_slice_data_1998[8])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2016;
+  assign _customop_data_2016 = { 32'd0, _customop_data_2015 } << 8;
+  wire [16-1:0] _customop_data_2017;
+  assign _customop_data_2017 = (_slice_data_1998[9])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2018;
+  assign _customop_data_2018 = { 32'd0, _customop_data_2017 } << 9;
+  wire [16-1:0] _customop_data_2019;
+  assign _customop_data_2019 = (_slice_data_1998[10])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2020;
+  assign _customop_data_2020 = { 32'd0, _customop_data_2019 } << 10;
+  wire [16-1:0] _customop_data_2021;
+  assign _customop_data_2021 = (_slice_data_1998[11])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2022;
+  assign _customop_data_2022 = { 32'd0, _customop_data_2021 } << 11;
+  wire [16-1:0] _customop_data_2023;
+  assign _customop_data_2023 = (_slice_data_1998[12])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2024;
+  assign _customop_data_2024 = { 32'd0, _customop_data_2023 } << 12;
+  wire [16-1:0] _customop_data_2025;
+  assign _customop_data_2025 = (_slice_data_1998[13])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2026;
+  assign _customop_data_2026 = { 32'd0, _customop_data_2025 } << 13;
+  wire [16-1:0] _customop_data_2027;
+  assign _customop_data_2027 = (_slice_data_1998[14])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2028;
+  assign _customop_data_2028 = { 32'd0, _customop_data_2027 } << 14;
+  wire [16-1:0] _customop_data_2029;
+  assign _customop_data_2029 = (_slice_data_1998[15])? _slice_data_1995 : 0;
+  wire [32-1:0] _customop_data_2030;
+  assign _customop_data_2030 = { 32'd0, _customop_data_2029 } << 15;
+  wire [32-1:0] _xor_data_2031;
+  assign _xor_data_2031 = _customop_data_2000 ^ _customop_data_2002;
+  wire [32-1:0] _xor_data_2032;
+  assign _xor_data_2032 = _xor_data_2031 ^ _customop_data_2004;
+  wire [32-1:0] _xor_data_2033;
+  assign _xor_data_2033 = _customop_data_2006 ^ _customop_data_2008;
+  wire [32-1:0] _xor_data_2034;
+  assign _xor_data_2034 = _xor_data_2033 ^ _customop_data_2010;
+  wire [32-1:0] _xor_data_2035;
+  assign _xor_data_2035 = _customop_data_2012 ^ _customop_data_2014;
+  wire [32-1:0] _xor_data_2036;
+  assign _xor_data_2036 = _xor_data_2035 ^ _customop_data_2016;
+  wire [32-1:0] _xor_data_2037;
+  assign _xor_data_2037 = _customop_data_2018 ^ _customop_data_2020;
+  wire [32-1:0] _xor_data_2038;
+  assign _xor_data_2038 = _xor_data_2037 ^ _customop_data_2022;
+  wire [32-1:0] _xor_data_2039;
+  assign _xor_data_2039 = _customop_data_2024 ^ _customop_data_2026;
+  wire [32-1:0] _xor_data_2040;
+  assign _xor_data_2040 = _xor_data_2039 ^ _customop_data_2028;
+  wire [32-1:0] _xor_data_2041;
+  assign _xor_data_2041 = _xor_data_2032 ^ _xor_data_2034;
+  wire [32-1:0] _xor_data_2042;
+  assign _xor_data_2042 = _xor_data_2041 ^ _xor_data_2036;
+  wire [32-1:0] _xor_data_2043;
+  assign _xor_data_2043 = _xor_data_2038 ^ _xor_data_2040;
+  wire [32-1:0] _xor_data_2044;
+  assign _xor_data_2044 = _xor_data_2043 ^ _customop_data_2030;
+  wire [32-1:0] _xor_data_2045;
+  assign _xor_data_2045 = _xor_data_2042 ^ _xor_data_2044;
+  wire [32-1:0] result_2045;
+  assign result_2045 = _xor_data_2045;
+  assign y = result_2045;
+endmodule
+
 /* verilator lint_restore */

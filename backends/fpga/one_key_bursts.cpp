@@ -4,18 +4,18 @@
 namespace aesbench::fpga {
 namespace {
 
-class OneCoreBursts final : public BurstContext {
+class OneKeyBursts final : public BurstContext {
  public:
-  OneCoreBursts(std::unique_ptr<CoreContext> core, Cipher cipher, std::span<const Bytes> keys)
+  OneKeyBursts(std::unique_ptr<CoreContext> core, Cipher cipher, std::span<const Bytes> keys)
       : core_(std::move(core)), cipher_(cipher) {
     keys_.reserve(keys.size() * cipher.key_bytes());
     for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
   }
-  ~OneCoreBursts() override { common::wipe(keys_.data(), keys_.size()); }
+  ~OneKeyBursts() override { common::wipe(keys_.data(), keys_.size()); }
 
   bool process(const Burst& burst) override {
     profile(burst);
-    return true;  // no core has GCM
+    return true;  // these ports have no GCM
   }
 
   Cost profile(const Burst& burst) override {
@@ -56,9 +56,9 @@ Cost CoreContext::cost_of_key_change(const Platform& platform, std::uint64_t cyc
           .setup_seconds = seconds};  // of the first key, which cost the same
 }
 
-std::unique_ptr<BurstContext> make_burst_context(std::unique_ptr<CoreContext> core, Cipher cipher,
-                                                 std::span<const Bytes> keys) {
-  return std::make_unique<OneCoreBursts>(std::move(core), cipher, keys);
+std::unique_ptr<BurstContext> make_one_key_bursts(std::unique_ptr<CoreContext> core, Cipher cipher,
+                                                  std::span<const Bytes> keys) {
+  return std::make_unique<OneKeyBursts>(std::move(core), cipher, keys);
 }
 
 }  // namespace aesbench::fpga

@@ -1,0 +1,179 @@
+#include "fpga/bursts/commands.hpp"
+
+#include <bit>
+
+#include "common/chain.hpp"
+
+namespace aesbench::fpga {
+namespace {
+
+// The core numbers the units of a run by itself, within these limits.
+constexpr std::size_t shortest_unit = 2 * block_bytes;
+constexpr std::size_t longest_unit = 4096 * block_bytes;
+constexpr std::uint64_t longest_unit_step = 128;
+
+struct UnitNumber {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+UnitNumber number_of(const Job& job) { return std::bit_cast<UnitNumber>(iv_block(*job.message)); }
+
+// XTS data units that lie end to end under one key, with evenly spaced numbers.
+struct SectorRun {
+  std::size_t units = 1;
+  std::uint64_t step = 1;
+};
+
+bool follows(const Job& before, const Job& job, std::uint64_t step) {
+  const Message& last = *before.message;
+  const Message& next = *job.message;
+  return job.slot == before.slot && next.bytes == last.bytes && next.in == last.in + last.bytes &&
+         next.out == last.out + last.bytes && number_of(job).high == number_of(before).high &&
+         number_of(job).low - number_of(before).low == step;
+}
+
+SectorRun leading_run(std::span<const Job> jobs) {
+  const std::size_t bytes = jobs[0].message->bytes;
+  if (jobs.size() == 1 || !std::has_single_bit(bytes) || bytes < shortest_unit ||
+      bytes > longest_unit) {
+    return {};
+  }
+  SectorRun run{.step = number_of(jobs[1]).low - number_of(jobs[0]).low};
+  if (!std::has_single_bit(run.step) || run.step > longest_unit_step) return {};
+  while (run.units < jobs.size() && follows(jobs[run.units - 1], jobs[run.units], run.step)) {
+    ++run.units;
+  }
+  return run;
+}
+
+}  // namespace
+
+Commands::Commands(Dma& dma, Cipher cipher, Direction direction)
+    : dma_(dma), cipher_(cipher), direction_(direction), cbc_streams_(dma) {}
+
+Header Commands::header(Operation operation, unsigned slot) const {
+  return {.operation = operation,
+          .decrypt = direction_ == Direction::decrypt,
+          .key_bits = cipher_.key_bits,
+          .slot = slot};
+}
+
+void Commands::load_key(Bytes key, unsigned slot) {
+  const std::size_t bytes = cipher_.key_bits / 8;
+  Header command = header(Operation::key, slot);
+  command.decrypt = common::uses_inverse_cipher(cipher_.mode, direction_);
+  dma_.send(command);
+  dma_.send(key.first(bytes));
+  if (cipher_.mode != Mode::xts) return;
+  command.decrypt = false;
+  command.has_extra = true;
+  dma_.send(command);
+  dma_.send(key.last(bytes));
+}
+
+void Commands::run(std::span<Job> jobs) {
+  const Mode mode = cipher_.mode;
+  if (mode == Mode::cbc && direction_ == Direction::encrypt) {
+    return cbc_streams_.encrypt(jobs, header(Operation::cbc_lane, 0));
+  }
+  while (!jobs.empty()) {
+    std::size_t taken = 1;
+    if (mode == Mode::xts) {
+      taken = xts(jobs);
+    } else if (mode == Mode::gcm) {
+      gcm(jobs[0]);
+    } else if (mode == Mode::ecb) {
+      plain(Operation::ecb, jobs[0]);
+    } else if (mode == Mode::cbc) {
+      plain(Operation::cbc_decrypt, jobs[0]);
+    } else if (mode == Mode::ctr) {
+      plain(Operation::ctr, jobs[0]);
+    } else {
+      throw Unsupported("the burst ports have no command for " + to_string(mode));
+    }
+    jobs = jobs.subspan(taken);
+    dma_.run_if_full();
+  }
+}
+
+void Commands::clear() {
+  dma_.clear();
+  cbc_streams_.clear();
+}
+
+void Commands::send_text(const Message& message, std::size_t from, std::size_t bytes) {
+  if (bytes == 0) return;
+  dma_.send(Bytes(message.in + from, bytes));
+  dma_.receive({message.out + from, bytes});
+}
+
+void Commands::plain(Operation operation, const Job& job) {
+  dma_.send(header(operation, job.slot));
+  if (operation != Operation::ecb) dma_.send(job.message->iv);
+  send_text(*job.message, 0, job.message->bytes);
+}
+
+void Commands::gcm(const Job& job) {
+  const Message& message = *job.message;
+  Header command = header(Operation::gcm, job.slot);
+  command.has_iv = message.iv.size() != Header::nonce_bytes;
+  command.has_extra = !message.additional_data.empty();
+  command.has_text = message.bytes > 0;
+  if (!command.has_iv) command.nonce = message.iv;
+  dma_.send(command);
+  if (command.has_iv) dma_.send(message.iv);
+  if (command.has_extra) dma_.send(message.additional_data);
+  send_text(message, 0, message.bytes);
+  if (command.decrypt) {
+    check_tag(job);
+  } else {
+    make_tag(message);
+  }
+}
+
+// The text has left the core before its verdict, so the host takes it back.
+void Commands::check_tag(const Job& job) {
+  dma_.send(job.message->tag);
+  dma_.receive({job.authentic, 1});
+  dma_.afterwards([this, job] {
+    *job.authentic &= 1;
+    if (*job.authentic != 0) return;
+    std::fill_n(job.message->out, job.message->bytes, 0);
+    dma_.charge_copy(job.message->bytes);
+  });
+}
+
+void Commands::make_tag(const Message& message) {
+  if (message.tag.size() == block_bytes) return dma_.receive(message.tag);
+  Block& whole = dma_.scratch();
+  dma_.receive(whole);
+  dma_.charge_copy(message.tag.size());
+  dma_.afterwards(
+      [&whole, tag = message.tag] { std::copy_n(whole.begin(), tag.size(), tag.begin()); });
+}
+
+std::size_t Commands::xts(std::span<const Job> jobs) {
+  const Message& first = *jobs[0].message;
+  const SectorRun run = leading_run(jobs);
+  const std::size_t ragged_bytes = first.bytes % block_bytes;
+  const std::size_t tail_bytes = ragged_bytes == 0 ? 0 : block_bytes + ragged_bytes;
+  const std::size_t text_bytes = run.units * first.bytes - tail_bytes;
+
+  Header command = header(Operation::xts, jobs[0].slot);
+  command.has_iv = number_of(jobs[0]).high >> 32 != 0;
+  command.has_text = text_bytes > 0;
+  command.has_tail = tail_bytes > 0;
+  if (!command.has_iv) command.nonce = first.iv.first(Header::nonce_bytes);
+  if (run.units > 1) {
+    command.number = std::countr_zero(first.bytes / block_bytes);
+    command.unit_step_log2 = std::countr_zero(run.step);
+  }
+  dma_.send(command);
+  if (command.has_iv) dma_.send(first.iv);
+  send_text(first, 0, text_bytes);
+  send_text(first, text_bytes, tail_bytes);
+  return run.units;
+}
+
+}  // namespace aesbench::fpga

@@ -1,0 +1,211 @@
+// Deals keys to the slots of aes_burst, and prices each burst.
+#include <algorithm>
+#include <numeric>
+
+#include "common/burst_of_one.hpp"
+#include "common/chain.hpp"
+#include "common/key_schedule.hpp"
+#include "fpga/bursts/commands.hpp"
+#include "fpga/contexts.hpp"
+
+namespace aesbench::fpga {
+namespace {
+
+// What to simulate for one case, before the harness extrapolates.
+constexpr std::size_t exact_bytes = 8 << 20;
+constexpr std::size_t exact_cbc_encryption_bytes = 2 << 20;  // a lone stream is 23 times slower
+constexpr std::size_t exact_messages = 8192;
+
+class SlotBursts final : public BurstContext {
+ public:
+  SlotBursts(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
+             std::span<const Bytes> keys)
+      : dma_(std::move(rtl), platform),
+        commands_(dma_, request.cipher, request.direction),
+        platform_(platform),
+        cipher_(request.cipher),
+        direction_(request.direction),
+        key_count_(keys.size()) {
+    keys_.reserve(keys.size() * cipher_.key_bytes());
+    for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
+    try {
+      if (keys_fit()) fill_slots();
+    } catch (...) {
+      common::wipe(keys_.data(), keys_.size());
+      throw;
+    }
+    setup_seconds_ = platform_.seconds(total_of(dma_.take_bill()));
+  }
+
+  // A reset clears no RAM, so zero keys are expanded over the slots.
+  ~SlotBursts() override {
+    common::wipe(keys_.data(), keys_.size());
+    try {
+      commands_.clear();
+      dma_.bus().reset_for_wipe();
+      fill_slots();
+    } catch (const Error&) {  // A hung core has been reported already.
+    }
+  }
+
+  bool process(const Burst& burst) override {
+    profile(burst);
+    return std::ranges::count(burst.authentic, 0) == 0;
+  }
+
+  Cost profile(const Burst& burst) override {
+    std::ranges::fill(burst.authentic, 1);
+    std::size_t key_loads = 0;
+    try {
+      key_loads = run(burst);
+    } catch (const Unsupported&) {
+      start_again();
+      throw;
+    }
+    dma_.bus().save_trace();
+    return cost_of(dma_.take_bill(), burst, key_loads);
+  }
+
+  std::optional<Budget> budget() const override {
+    if (common::Chain(cipher_.mode, direction_).serial()) {
+      return Budget{exact_cbc_encryption_bytes, staging_bytes, exact_messages};
+    }
+    return Budget{exact_bytes, platform_.dma_bytes, exact_messages};
+  }
+
+ private:
+  bool keys_fit() const { return key_count_ <= platform_.slots; }
+
+  Bytes key_at(std::size_t index) const {
+    return Bytes(keys_).subspan(index * cipher_.key_bytes(), cipher_.key_bytes());
+  }
+
+  void fill_slots() {
+    for (unsigned slot = 0; slot < std::min<std::size_t>(key_count_, platform_.slots); ++slot) {
+      commands_.load_key(key_at(slot), slot);
+    }
+    dma_.run();
+  }
+
+  // A core that has refused a command goes on only after a reset.
+  void start_again() {
+    commands_.clear();
+    dma_.bus().reset();
+    if (keys_fit()) fill_slots();
+    dma_.take_bill();
+  }
+
+  // Gives the count of keys that it loaded. If the keys do not all fit, a burst does not count on
+  // what the last one left in the slots. It is sorted by key, and runs a set of slots at a time.
+  std::size_t run(const Burst& burst) {
+    std::vector<std::uint32_t> order(burst.messages.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!keys_fit()) {
+      std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return burst.messages[i].key; });
+      dma_.charge_sorting(order.size());
+    }
+
+    std::vector<Job> jobs;
+    std::size_t key_loads = 0;
+    std::optional<std::uint32_t> last_loaded;
+    for (const std::uint32_t i : order) {
+      const auto& [message, key] = burst.messages[i];
+      const bool needs_load = !keys_fit() && key != last_loaded;
+      const bool slots_are_full = needs_load && key_loads % platform_.slots == 0;
+      if (slots_are_full || jobs.size() == most_jobs) run_and_clear(jobs);
+      if (needs_load) {
+        commands_.load_key(key_at(key), key_loads++ % platform_.slots);
+        last_loaded = key;
+      }
+      const std::size_t slot = keys_fit() ? key : (key_loads - 1) % platform_.slots;
+      jobs.push_back({&message, static_cast<unsigned>(slot), &burst.authentic[i]});
+    }
+    run_and_clear(jobs);
+    dma_.run();
+    return key_loads;
+  }
+
+  void run_and_clear(std::vector<Job>& jobs) {
+    commands_.run(jobs);
+    jobs.clear();
+  }
+
+  static double total_of(const Bill& bill) {
+    return static_cast<double>(bill.core) + bill.launch + bill.engine + bill.host;
+  }
+
+  Cost cost_of(const Bill& bill, const Burst& burst, std::size_t key_loads) const {
+    std::size_t blocks = 0;
+    for (const KeyedMessage& keyed : burst.messages) {
+      blocks += (keyed.message.bytes + block_bytes - 1) / block_bytes;
+    }
+    const auto cycles = static_cast<double>(bill.core);
+    Cost cost{.kernel_seconds = platform_.seconds(cycles + bill.launch),
+              .cycles = bill.core,
+              .clock_hz = platform_.clock_hz,
+              .seconds = platform_.seconds(total_of(bill)),
+              .cpu_seconds = platform_.seconds(bill.launch + bill.host),
+              .setup_seconds = setup_seconds_};
+    cost.counters = {{"blocks", static_cast<double>(blocks)},
+                     {"stall_cycles", static_cast<double>(bill.stalls)},
+                     {"key_changes", static_cast<double>(key_loads)},
+                     {"descriptors", static_cast<double>(bill.descriptors)},
+                     {"launch_seconds", platform_.seconds(bill.launch)},
+                     {"copy_seconds", platform_.seconds(bill.engine + bill.host)}};
+    return cost;
+  }
+
+  // So that the host's lists stay small.
+  static constexpr std::size_t most_jobs = 1 << 16;
+
+  Dma dma_;
+  Commands commands_;
+  Platform platform_;
+  Cipher cipher_;
+  Direction direction_;
+  std::size_t key_count_;
+  std::vector<std::uint8_t> keys_;
+  double setup_seconds_ = 0;
+};
+
+// ECB, CBC and CTR in pieces, for a core that has only the burst ports.
+class PiecesAsBursts final : public common::ProfilingContext {
+ public:
+  PiecesAsBursts(std::unique_ptr<BurstContext> bursts, const Request& request)
+      : bursts_(std::move(bursts)), chain_(request.cipher.mode, request.direction) {}
+
+  void start(const Block& iv) override { chain_.start(iv); }
+
+  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    Cost cost;
+    chain_.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& all) {
+      const KeyedMessage keyed{{all.iv, {}, all.in, all.out, all.bytes, {}}};
+      std::uint8_t authentic = 1;
+      cost = bursts_->profile({{&keyed, 1}, {&authentic, 1}});
+    });
+    return cost;
+  }
+
+  std::optional<Budget> budget() const override { return bursts_->budget(); }
+
+ private:
+  std::unique_ptr<BurstContext> bursts_;
+  common::Chain chain_;
+};
+
+}  // namespace
+
+std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                               const Request& request,
+                                               std::span<const Bytes> keys) {
+  return std::make_unique<SlotBursts>(std::move(rtl), platform, request, keys);
+}
+
+std::unique_ptr<Context> make_slot_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                           const Request& request, Bytes key) {
+  auto bursts = make_slot_bursts(std::move(rtl), platform, request, {&key, 1});
+  if (request.cipher.streams()) return std::make_unique<PiecesAsBursts>(std::move(bursts), request);
+  return std::make_unique<common::BurstOfOne>(std::move(bursts));
+}
+
+}  // namespace aesbench::fpga

@@ -1,0 +1,43 @@
+// The beat that begins each command to aes_burst. docs/fpga-burst-ports.md has the format.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "aesbench/cipher.hpp"
+
+namespace aesbench::fpga {
+
+inline constexpr std::size_t cbc_lanes = 32;
+
+enum class Operation { key, ecb, cbc_decrypt, ctr, xts, gcm, cbc_lane, cbc_rows };
+
+struct Header {
+  static constexpr std::size_t nonce_bytes = 12;
+
+  Operation operation = Operation::key;
+  bool decrypt = false;
+  int key_bits = 128;
+  unsigned slot = 0;
+  bool has_iv = false;
+  bool has_extra = false;  // GCM's additional data; on a key, that it is for XTS's tweaks
+  bool has_text = false;
+  bool has_tail = false;
+  unsigned number = 0;  // a lane, the last lane, or log2 of the blocks in each XTS unit
+  unsigned unit_step_log2 = 0;
+  Bytes nonce = {};  // GCM's short IV, or XTS's short tweak
+
+  Block beat() const {
+    const auto field = [](auto value, int low) { return static_cast<std::uint32_t>(value) << low; };
+    const std::uint32_t word = field(operation, 0) | field(decrypt, 3) |
+                               field((key_bits - 128) / 64, 4) | field(has_iv, 6) |
+                               field(has_extra, 7) | field(has_text, 8) | field(has_tail, 9) |
+                               field(slot, 10) | field(number, 19) | field(unit_step_log2, 24);
+    Block beat{};
+    std::ranges::copy(nonce, beat.begin());
+    std::memcpy(&beat[nonce_bytes], &word, sizeof word);
+    return beat;
+  }
+};
+
+}  // namespace aesbench::fpga

@@ -1,0 +1,20 @@
+// Turns a user's Verilog into a shared library, or finds that library in the cache.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "fpga/user/port_check.hpp"
+
+namespace aesbench::fpga {
+
+struct BuiltCore {
+  std::filesystem::path library;
+  Ports ports = Ports::burst;
+  std::string digest;  // of the source with its includes, less comments and the files' names
+};
+
+// `path` is a file or a folder. Throws InputError for the design, and Unavailable for the tools.
+BuiltCore build_core(const std::string& path, const std::string& top);
+
+}  // namespace aesbench::fpga

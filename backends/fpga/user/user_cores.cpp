@@ -1,0 +1,120 @@
+#include "fpga/user/user_cores.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "fpga/contexts.hpp"
+
+namespace aesbench::fpga {
+namespace {
+
+// The outputs and tags of a burst of two messages. They are long enough to fill a core's queues.
+std::vector<std::uint8_t> run_sample(BurstContext& context, Cipher cipher) {
+  constexpr std::size_t text_bytes = 128 * block_bytes;
+  constexpr std::size_t record_bytes = text_bytes + block_bytes;
+  std::vector<std::uint8_t> records(2 * record_bytes);
+  std::iota(records.begin(), records.end(), 0);
+  const Block iv{};
+  std::vector<KeyedMessage> messages;
+  for (std::uint8_t* text : {records.data(), records.data() + record_bytes}) {
+    Message message{Bytes(iv).first(cipher.iv_bytes()), {}, text, text, text_bytes, {}};
+    if (cipher.mode == Mode::gcm) message.tag = {text + text_bytes, block_bytes};
+    messages.push_back({message});
+  }
+  std::array<std::uint8_t, 2> authentic{};
+  context.process({messages, authentic});
+  return records;
+}
+
+}  // namespace
+
+// The library is never unloaded, since Verilator's code leaves hooks for each thread's end.
+UserCore::UserCore(BuiltCore built) : built_(std::move(built)) {
+  void* library = dlopen(built_.library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr) {
+    open_core_ = reinterpret_cast<decltype(open_core_)>(dlsym(library, "aesbench_open_core"));
+  }
+  if (open_core_ == nullptr) {
+    throw Unavailable(fmt::format("cannot load the build of fpga.core: {}; remove it", dlerror()));
+  }
+}
+
+std::unique_ptr<Rtl> UserCore::rtl(const Platform& platform) const {
+  return std::unique_ptr<Rtl>(open_core_(!platform.trace.empty(), platform.clock_hz));
+}
+
+std::unique_ptr<Context> UserCore::open(const Platform& platform, const Request& request,
+                                        Bytes key) {
+  try_handshakes(platform, request);
+  if (built_.ports == Ports::burst) return make_slot_context(rtl(platform), platform, request, key);
+  return make_stream_context(rtl(platform), platform, request, key, /*unrolled=*/false);
+}
+
+std::unique_ptr<BurstContext> UserCore::open_bursts(const Platform& platform,
+                                                    const Request& request,
+                                                    std::span<const Bytes> keys) {
+  try_handshakes(platform, request);
+  return bursts(platform, request, keys);
+}
+
+std::unique_ptr<BurstContext> UserCore::bursts(const Platform& platform, const Request& request,
+                                               std::span<const Bytes> keys) const {
+  if (built_.ports == Ports::burst) return make_slot_bursts(rtl(platform), platform, request, keys);
+  if (!request.cipher.streams()) {
+    throw Unsupported("a core with the ports of aes_stream has no XTS or GCM");
+  }
+  return make_one_key_bursts(
+      make_stream_context(rtl(platform), platform, request, keys[0], /*unrolled=*/false),
+      request.cipher, keys);
+}
+
+// A timed run never pauses, so a core that ignores TREADY would pass it, and fail in a real system.
+void UserCore::try_handshakes(Platform platform, const Request& request) {
+  const std::lock_guard guard(mutex_);
+  const std::tuple tried{request.cipher.mode, request.cipher.key_bits, request.direction};
+  if (tried_.contains(tried)) return;
+  std::vector<std::uint8_t> key(request.cipher.key_bytes());
+  std::iota(key.begin(), key.end(), 0);
+  const std::array<Bytes, 1> keys = {key};
+
+  const auto steady = run_sample(*bursts(platform, request, keys), request.cipher);
+  platform.pauses = true;
+  try {
+    if (run_sample(*bursts(platform, request, keys), request.cipher) != steady) {
+      throw DeviceError("broken handshake: the output differs");
+    }
+  } catch (const DeviceError& error) {
+    throw DeviceError(fmt::format(
+        "the core fails when its streams pause, and m_axis_tready waits for m_axis_tvalid: {}",
+        error.what()));
+  }
+  tried_.insert(tried);
+}
+
+std::shared_ptr<UserCore> UserCores::build_anew(const Settings& settings) {
+  const std::string& path = settings.text("core");
+  if (path.empty()) throw Unavailable("it needs your design; add --set fpga.core=FILE");
+  const std::lock_guard guard(mutex_);
+  BuiltCore built;
+  try {
+    built = build_core(path, settings.text("top"));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot use fpga.core '{}': {}", path, error.what()));
+  }
+  std::shared_ptr<UserCore>& core = by_library_[built.library];
+  if (!core) core = std::make_shared<UserCore>(built);
+  return probed_[settings.given()] = core;
+}
+
+std::shared_ptr<UserCore> UserCores::as_probed(const Settings& settings) {
+  {
+    const std::lock_guard guard(mutex_);
+    if (const auto found = probed_.find(settings.given()); found != probed_.end())
+      return found->second;
+  }
+  return build_anew(settings);
+}
+
+}  // namespace aesbench::fpga
