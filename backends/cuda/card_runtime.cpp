@@ -119,8 +119,9 @@ class CardRuntime final : public Runtime {
                    static_cast<std::size_t>(found.l2CacheSize)};
     properties_.pci_address =
         fmt::format("{:04x}:{:02x}:{:02x}.0", found.pciDomainID, found.pciBusID, found.pciDeviceID);
+    const cudaFuncAttributes code = load_code();
     // An embedded or newer card may be given the PTX of an older target.
-    properties_.has_clmad = compiled_with_clmad() && load_code().ptxVersion >= 80;
+    properties_.has_clmad = compiled_with_clmad() && code.ptxVersion >= 80;
     hertz_ = pinned_memory(sizeof(double));
   }
 

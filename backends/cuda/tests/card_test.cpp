@@ -174,12 +174,15 @@ TEST_F(StandIn, SaysWhyACardWillNotOpen) {
            {"cudaFuncGetAttributes", cudaErrorUnsupportedPtxVersion, "update the driver"},
            {"cudaFuncGetAttributes", cudaErrorJitCompilerNotFound, "ARCHITECTURES"},
            {"cudaFuncGetAttributes", cudaErrorJitCompilationDisabled, "ARCHITECTURES"}}) {
-    controls().fault = Fault{function, 0, error};
-    const std::string message = message_of<Unavailable>([&] { probe(spare); });
-    EXPECT_TRUE(mentions(message, remedy));
-    EXPECT_TRUE(mentions(message, cudaGetErrorName(error)));
+    for (const bool toolkit_has_clmad : {true, false}) {
+      controls().toolkit_has_clmad = toolkit_has_clmad;
+      controls().fault = Fault{function, 0, error};
+      const std::string message = message_of<Unavailable>([&] { probe(spare); });
+      EXPECT_TRUE(mentions(message, remedy));
+      EXPECT_TRUE(mentions(message, cudaGetErrorName(error)));
+    }
   }
-  EXPECT_NO_THROW(probe(spare));
+  EXPECT_TRUE(mentions(probe(spare).versions, "sm=90;ghash=integer"));
 }
 
 // Those that cuda_runtime_api.h lists for each call that does work.

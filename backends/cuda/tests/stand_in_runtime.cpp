@@ -197,7 +197,7 @@ const void* device_kernel(const Variant& v) {
   return &stand_in::machine().kernels.try_emplace(key, stand_in::Kernel{v}).first->second;
 }
 
-bool compiled_with_clmad() { return true; }
+bool compiled_with_clmad() { return stand_in::controls().toolkit_has_clmad; }
 const void* clock_kernel() { return stand_in::models; }
 
 }  // namespace aesbench::cuda

@@ -31,6 +31,7 @@ struct Controls {
   std::optional<Fault> crash;
   cudaError_t stuck = cudaSuccess;
   bool ignores_waits = false;
+  bool toolkit_has_clmad = true;
 
   std::string struck;  // the function that the fault hit
   std::vector<Launched> launches;
