@@ -21,6 +21,7 @@ Functions load() {
   AESBENCH_GL_FUNCTIONS(AESBENCH_FIND)
   AESBENCH_FIND(eglGetPlatformDisplayEXT)
   AESBENCH_FIND(eglQueryDevicesEXT)
+  AESBENCH_FIND(glDebugMessageCallbackKHR)
   if (found.eglGetPlatformDisplayEXT == nullptr || found.eglQueryDevicesEXT == nullptr) {
     throw Unavailable("EGL has no driver that works without a display; install libegl-mesa0");
   }

@@ -24,8 +24,7 @@ namespace aesbench::gl {
   X(glGetUniformLocation) X(glLinkProgram) X(glMapBufferRange) X(glMemoryBarrier) \
   X(glReadPixels) X(glShaderSource) X(glTexImage2D) X(glTexParameteri) X(glTexSubImage2D) \
   X(glUniform1f) X(glUniform1i) X(glUniform2f) X(glUniform4uiv) \
-  X(glUnmapBuffer) X(glUseProgram) X(glVertexAttribPointer) X(glViewport) \
-  X(glDebugMessageCallback)
+  X(glUnmapBuffer) X(glUseProgram) X(glVertexAttribPointer) X(glViewport)
 // clang-format on
 
 struct Functions {
@@ -34,6 +33,8 @@ struct Functions {
 #undef AESBENCH_DECLARE
   PFNEGLGETPLATFORMDISPLAYEXTPROC eglGetPlatformDisplayEXT;
   PFNEGLQUERYDEVICESEXTPROC eglQueryDevicesEXT;
+  // Before ES 3.2, GL_KHR_debug promises only this name.
+  PFNGLDEBUGMESSAGECALLBACKPROC glDebugMessageCallbackKHR;
 };
 
 // Throws Unavailable.

@@ -99,7 +99,7 @@ void Renderer::explain_errors(bool wanted) {
                                       const GLchar* text, const void* message) {
     if (type == GL_DEBUG_TYPE_ERROR) *static_cast<std::string*>(const_cast<void*>(message)) = text;
   };
-  f.glDebugMessageCallback(wanted ? keep_message : nullptr, &driver_message_);
+  f.glDebugMessageCallbackKHR(wanted ? keep_message : nullptr, &driver_message_);
   for (const GLenum feature : {GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS})
     (wanted ? f.glEnable : f.glDisable)(feature);
 }
