@@ -24,6 +24,12 @@ Unavailable blocked(const char* device, int error) {
                 : "The QPUs need Raspberry Pi's own kernel, which has /dev/vcio and /dev/mem"));
 }
 
+// In MiB. 64 hold the firmware and our staging buffers, but not a large table of keys.
+std::uint32_t gpu_mem_for(std::uint32_t bytes) {
+  constexpr std::uint32_t usual_mib = 64, step_mib = 16;
+  return usual_mib + (bytes >> 20) / step_mib * step_mib;
+}
+
 }  // namespace
 
 std::shared_ptr<Board> Board::open(const std::shared_ptr<System>& system) {
@@ -120,10 +126,9 @@ Allocation& Board::allocate(std::size_t bytes) {
   if (entry->words != nullptr) return *entry;
   holdings_->give_back(*entry);
   if (error != 0) throw blocked("/dev/mem", error);
-  throw Unavailable(
-      fmt::format("the firmware cannot spare {} KiB of GPU memory. Set gpu_mem=64 or "
-                  "more in {} and reboot",
-                  size / 1024, config_file));
+  throw Unavailable(fmt::format(
+      "the firmware cannot spare {} KiB of GPU memory. Set gpu_mem={} or more in {} and reboot",
+      size / 1024, gpu_mem_for(size), config_file));
 }
 
 void Board::release(Allocation& allocation) noexcept {

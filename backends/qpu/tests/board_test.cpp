@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "qpu/board/board.hpp"
 #include "qpu/board/wide_copy.hpp"
 #include "qpu/design.hpp"
 #include "qpu/tests/burst_support.hpp"
@@ -117,6 +118,14 @@ TEST(Board, SaysWhyItIsBlockedAndLeavesNothing) {
     EXPECT_TRUE(pi.firmware->clean()) << words;
     EXPECT_EQ(pi.probe({{"device", "emulator"}}).timing, Timing::simulated);
   }
+}
+
+TEST(Board, NamesTheGpuMemThatManyKeysNeed) {
+  const Pi pi;
+  const auto gpu = board_gpu(Board::open(pi.firmware), Launching::mailbox);
+  pi.firmware->answers[0x3000c] = 0;
+  expect_error<Unavailable>([&] { gpu->allocate(3 << 20); }, "gpu_mem=64 ");
+  expect_error<Unavailable>([&] { gpu->allocate(200 << 20); }, "gpu_mem=256 ");
 }
 
 TEST(Board, AVc4ModuleThatDoesNotOwnV3dIsNoObstacle) {
