@@ -34,9 +34,15 @@ bool is_long(const MessageShape& message, const Budget& budget) {
   return message.bytes / budget.period_bytes > 2;
 }
 
+bool has_many_messages(MessageSpan burst, const Budget& budget) {
+  if (budget.wave_messages == 1) return burst.size() > 2;
+  return burst.size() / budget.wave_messages > 3;
+}
+
 bool burst_needs_scaling(MessageSpan burst, const Budget& budget) {
   if (share_of(budget, burst) <= 1) return false;
-  return burst.size() > 2 || is_long(burst.front(), budget) || is_long(burst.back(), budget);
+  return has_many_messages(burst, budget) ||
+         std::ranges::any_of(burst, [&](const auto& message) { return is_long(message, budget); });
 }
 
 // The cost `steps` further along the line through two costs that are one step apart.
@@ -197,7 +203,8 @@ class Extrapolator {
 
   PassCost cost_of_burst(MessageSpan messages) const {
     if (burst_needs_scaling(messages, budget_)) {
-      return messages.size() > 2 ? from_fewer_messages(messages) : from_shorter_messages(messages);
+      if (!has_many_messages(messages, budget_)) return from_shorter_messages(messages);
+      return budget_.wave_messages > 1 ? from_fewer_waves(messages) : from_fewer_messages(messages);
     }
     PassShape sample = shape_;
     sample.messages.assign(messages.begin(), messages.end());
@@ -226,6 +233,17 @@ class Extrapolator {
     for (std::size_t i = 0; i < fewer; ++i)
       twice.push_back({once[i].bytes, messages[fewer + i].key});
     return along_line(once, twice, count / static_cast<double>(fewer) - 2);
+  }
+
+  // Runs miniatures of two waves and of three, each with the burst's last, partial wave. Only a
+  // wave between two others overlaps its copies as those of a long burst do.
+  PassCost from_fewer_waves(MessageSpan messages) const {
+    const std::size_t wave = budget_.wave_messages;
+    const std::size_t waves = messages.size() / wave;
+    const std::size_t rest = messages.size() % wave;
+    return along_line(miniature_of(messages, 2 * wave + rest, shape_.cipher),
+                      miniature_of(messages, 3 * wave + rest, shape_.cipher),
+                      static_cast<double>(waves - 3));
   }
 
   // Cuts each long message to one period and its remainder, then to two.

@@ -49,8 +49,10 @@ class QpuBursts final : public BurstContext {
   // A lone stream takes a whole pass for each block, so CBC encryption is slow to simulate.
   std::optional<Budget> budget() const override {
     if (!setup_seconds_) return std::nullopt;
-    return variant_.serial() ? Budget{16 << 20, 64 << 10}
-                             : Budget{3 * steady_burst_bytes, steady_burst_bytes};
+    if (!variant_.serial()) return Budget{3 * steady_burst_bytes, steady_burst_bytes};
+    return Budget{.exact_bytes = 16 << 20,
+                  .period_bytes = stretch_bytes,
+                  .wave_messages = launcher_->qpus() * streams_in_a_job};
   }
 
  private:

@@ -7,10 +7,6 @@
 namespace aesbench::qpu {
 namespace {
 
-constexpr std::size_t streams_in_a_job = Unit::in_a_pass * Unit::blocks;
-// Of each stream, in one launch. A DMA store's rows may be at most 8 KiB apart.
-constexpr std::size_t stretch_bytes = 4096;
-
 // One stretch of each of some messages, the longest first.
 class Stretches {
  public:

@@ -134,6 +134,8 @@ struct Budget {
   std::size_t exact_bytes = 0;
   std::size_t period_bytes = 0;  // whole blocks; each further period adds the same cost
   std::size_t exact_messages = 4096;
+  // That the device runs side by side, where a burst's cost grows in such steps.
+  std::size_t wave_messages = 1;
 };
 
 // One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.
