@@ -82,6 +82,17 @@ def test_it_stops_in_time_if_a_step_hangs_and_goes_on_after_a_crash(tmp_path):
         assert words in result.stdout
 
 
+def test_a_verification_that_hangs_is_no_success(tmp_path):
+    program = script(
+        tmp_path,
+        '#!/bin/sh\ncase "$*" in "list --backend cuda") echo measured on it ;;\n'
+        "verify*) exec sleep 1000 ;; esac\n",
+    )
+    result = check(tmp_path, program, GPU_CHECK_SECONDS="2")
+    assert result.returncode == 4
+    assert "steps did not finish" in result.stdout
+
+
 def test_after_a_sticky_error_one_row_fails_and_resume_runs_the_rest(tmp_path):
     words = (
         "--backend cuda --sizes 16,32,48 --repetitions 1 --min-time 1ms --resume --output run.csv"
