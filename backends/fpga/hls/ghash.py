@@ -113,21 +113,17 @@ def ghash() -> Module:
     m, clock, reset = clocked("aes_ghash")
     take, restart, closing = m.Input("take"), m.Input("restart"), m.Input("closing")
     block, key = m.Input("block", 128), m.Input("key", 128)
-    term, factor = m.Reg("term", 128, initval=0), m.Reg("factor", 128, initval=0)
+    operand, factor = m.Reg("operand", 128, initval=0), m.Reg("factor", 128, initval=0)
     products = m.Reg("products", 27 * 2 * SMALL_BITS, initval=0)
     newer, older = m.Reg("newer", 128, initval=0), m.Reg("older", 128, initval=0)
-    multiplying, reducing, will_clear, clearing, adds_older = (
-        m.Reg(name, initval=0)
-        for name in ("multiplying", "reducing", "will_clear", "clearing", "adds_older")
+    multiplying, reducing, will_clear, clearing = (
+        m.Reg(name, initval=0) for name in ("multiplying", "reducing", "will_clear", "clearing")
     )
 
     def prepare(block: Value, key: Value) -> list[Value]:
         return [mirrored(block), mirrored(key), squared(mirrored(key))]
 
-    next_term, once, twice = datapath(m, prepare, [block, key])
-    # The sum of two blocks ago has not yet moved to `older` if the last block is still on its way.
-    earlier = vg.Mux(reducing, newer, 0) | vg.Mux(adds_older, older, 0)
-    operand = wire(m, "operand", 128, term ^ earlier)
+    term, once, twice = datapath(m, prepare, [block, key])
     (next_products,) = datapath(m, lambda x, y: [join(small_products(x, y))], [operand, factor])
     (product,) = datapath(
         m, lambda parts: [reduced(whole_product(split(parts, 2 * SMALL_BITS)))], [products]
@@ -135,10 +131,17 @@ def ghash() -> Module:
     (result,) = datapath(m, lambda x, y: [mirrored(x ^ y)], [newer, older])
     m.Output("hash", 128).assign(result)
 
+    # A block joins the sum of two blocks ago. That is one place back for each of the last two
+    # blocks that has left the multiplier.
+    adds = vg.Not(vg.Ors(will_clear, clearing))
+    from_product = vg.Mux(vg.Ands(adds, multiplying, reducing), product, 0)
+    from_newer = vg.Mux(vg.Ands(adds, multiplying != reducing), newer, 0)
+    from_older = vg.Mux(vg.Ands(adds, vg.Not(vg.Ors(multiplying, reducing))), older, 0)
+
     steps = vg.Seq(m, "steps", clock, reset)
     steps(multiplying(take), reducing(multiplying), will_clear(restart), clearing(will_clear))
-    steps(adds_older(vg.Not(vg.Ors(multiplying, will_clear))))
-    steps(term(next_term), factor(vg.Mux(closing, once, twice)), products(next_products))
+    steps(operand(term ^ from_older ^ from_newer ^ from_product))
+    steps(factor(vg.Mux(closing, once, twice)), products(next_products))
     steps.If(reducing)(newer(product), older(newer))
     steps.If(clearing)(newer(0), older(0))
     return m

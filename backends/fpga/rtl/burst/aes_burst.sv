@@ -45,8 +45,9 @@ module aes_burst #(
   logic parsed_decrypt, parsed_first, parsed_last, decrypt, first, last, sends, inverse;
   logic done_decrypt, done_first, done_last, done_sends;
 
-  logic parsed, room_for_step, step_waits, no_steps, issue, none_inside;
-  logic for_tweaks, load, loading, tweak_ready, tweak_start, tweak_valid, tweak_pop, tweak_write;
+  logic parsed, room_for_step, step_waits, no_steps, issue, none_inside, idle;
+  logic for_tweaks, load, loading;
+  logic tweak_ready, tweak_wanted, tweak_start, tweak_valid, tweak_pop, tweak_write;
   logic [255:0] key;
   logic [127:0] unit_number, tweak, written_key;
   logic [3:0] written_round;
@@ -55,8 +56,11 @@ module aes_burst #(
       .slot(parsed_slot), .key_size(parsed_size), .decrypt(parsed_decrypt),
       .room(room_for_step), .push(parsed), .step(parsed_step), .lane(parsed_lane),
       .first(parsed_first), .last(parsed_last), .keep(parsed_keep), .data(parsed_data),
-      .idle(no_steps && none_inside), .*
+      .*
   );
+
+  // A cycle late, which is soon enough: a key comes two beats after the last step.
+  always_ff @(posedge clock) idle <= no_steps && none_inside;
 
   aes_queue #(SLOT_BITS + 158) steps (
       .room(room_for_step), .push(parsed),
@@ -68,11 +72,11 @@ module aes_burst #(
 
   if (XTS) begin : with_tweaks
     aes_tweaks #(SLOT_BITS) tweaks (
-        .slot(parsed_slot), .key_size(parsed_size), .ready(tweak_ready), .start(tweak_start),
-        .valid(tweak_valid), .pop(tweak_pop), .*
+        .slot(parsed_slot), .key_size(parsed_size), .ready(tweak_ready), .wanted(tweak_wanted),
+        .start(tweak_start), .valid(tweak_valid), .pop(tweak_pop), .*
     );
   end else begin : without_tweaks
-    assign {tweak_ready, tweak_valid, tweak} = '0;
+    assign {tweak_ready, tweak_start, tweak_valid, tweak} = '0;
   end
 
   // A step is issued only when the output queue has room for it, so the pipeline never stalls.

@@ -38,7 +38,8 @@ module aes_parser #(
     input  logic         loading,
 
     input  logic         tweak_ready,
-    output logic         tweak_start,
+    output logic         tweak_wanted,
+    input  logic         tweak_start,
     output logic [127:0] unit_number
 );
   localparam logic [2:0] OP_KEY = 0, OP_ECB = 1, OP_CBC_DECRYPT = 2, OP_CTR = 3, OP_XTS = 4;
@@ -51,6 +52,7 @@ module aes_parser #(
   localparam logic [3:0] KEY_DRAIN = 13, KEY_EXPAND = 14, REFUSED = 15;
 
   logic [3:0] state, next_state;
+  logic at_header, wants_beat;  // registers of their own, since so much waits for them
 
   // The header
 
@@ -59,7 +61,7 @@ module aes_parser #(
   logic [4:0] number;
   logic has_iv, has_extra, has_text, has_tail, gcm, xts, rows, supported;
 
-  assign command = state == HEADER ? s_axis_tdata[122:96] : held_command;
+  assign command = at_header ? s_axis_tdata[122:96] : held_command;
   assign op = command[2:0];
   assign {has_tail, has_text, has_extra, has_iv} = command[9:6];
   assign {unit_step, number} = command[26:19];
@@ -97,11 +99,10 @@ module aes_parser #(
                         op == OP_ECB || rows ? TEXT :
                         (gcm || xts) && !has_iv ? after_iv : IV;
 
-  logic wants_beat, makes_step, taken, moves, starts_unit;
+  logic makes_step, taken, moves, starts_unit;
   logic [15:0] held_keep;
   logic [11:0] blocks_in_unit, unit_mask;
 
-  assign wants_beat = state <= TAIL_PART;
   assign s_axis_tready = wants_beat && room && !(starts_unit && !tweak_ready);
   assign taken = s_axis_tvalid && s_axis_tready;
   assign moves = wants_beat ? taken : room;
@@ -150,36 +151,40 @@ module aes_parser #(
   for (genvar i = 0; i < 16; i++) begin : bytes
     assign kept[8*i+:8] = wants_beat && s_axis_tkeep[i] ? s_axis_tdata[8*i+:8] : 8'd0;
   end
-  assign data  = {state == HEADER ? 32'h01000000 : kept[127:96], kept[95:0]};
+  assign data  = {at_header ? 32'h01000000 : kept[127:96], kept[95:0]};
   assign keep  = wants_beat ? s_axis_tkeep : state == TAIL_REST ? held_keep : 16'hffff;
   assign last  = state == TEXT ? s_axis_tlast : state != TAIL_PART;
   assign first = state == IV || starts_unit;
 
   // One XTS frame may hold many data units, with consecutive numbers.
   assign unit_mask = ~(12'hfff << number);
-  assign tweak_start = taken && starts_unit;
+  assign tweak_wanted = taken && starts_unit;
 
   logic starts_xts, ends_unit;
-  assign starts_xts = xts && (state == HEADER ? supported && !has_iv : state == IV);
+  assign starts_xts = xts && (at_header ? supported && !has_iv : state == IV);
   assign ends_unit = xts && state == TEXT && number != 0 && !s_axis_tlast &&
       (blocks_in_unit & unit_mask) == unit_mask;
 
   always_ff @(posedge clock) begin
-    if (moves) state <= next_state;
+    if (moves) begin
+      state <= next_state;
+      at_header <= next_state == HEADER;
+      wants_beat <= next_state <= TAIL_PART;
+    end
     if (taken) begin
       held_keep <= s_axis_tkeep;
       starts_unit <= starts_xts || ends_unit;
       blocks_in_unit <= state == TEXT ? blocks_in_unit + 1'b1 : '0;
       row_lane <= state == TEXT && row_lane != number ? row_lane + 1'b1 : '0;
     end
-    if (state == HEADER) held_command <= command;
-    if (state == HEADER) unit_number <= {32'd0, s_axis_tdata[95:0]};
+    if (at_header) held_command <= command;
+    if (at_header) unit_number <= {32'd0, s_axis_tdata[95:0]};
     else if (state == IV) unit_number <= s_axis_tdata;
     else if (tweak_start) unit_number[63:0] <= unit_number[63:0] + (64'd1 << unit_step);
     if (state == IV && op == OP_CBC_LANE) lane_keys[number] <= own_key;
     if (state == KEY_LOW) key[127:0] <= s_axis_tdata;
     if (state == KEY_HIGH && LONG_KEYS) key[255:128] <= s_axis_tdata;
-    if (reset || state == HEADER) key <= '0;
-    if (reset) {state, starts_unit} <= {HEADER, 1'b0};
+    if (reset || at_header) key <= '0;
+    if (reset) {state, at_header, wants_beat, starts_unit} <= {HEADER, 3'b110};
   end
 endmodule

@@ -1,4 +1,5 @@
-// First in, first out: 32 entries of RAM, and a register for the one at the head.
+// First in, first out: 31 entries of RAM, and a register for the one at the head. The next free entry
+// is written in every cycle, so that `push` has only a counter to reach.
 module aes_queue #(
     parameter int WIDTH = 1
 ) (
@@ -15,18 +16,16 @@ module aes_queue #(
     output logic             empty
 );
   logic [WIDTH-1:0] entries[32];
-  logic [5:0] written, read;  // modulo twice the entries
+  logic [4:0] written, read;
 
-  assign room  = written != {!read[5], read[4:0]};
   assign empty = written == read && !valid;
 
   always_ff @(posedge clock) begin
-    if (push) begin
-      entries[written[4:0]] <= pushed;
-      written <= written + 1'b1;
-    end
+    entries[written] <= pushed;
+    if (push) written <= written + 1'b1;
+    room <= 5'(written - read) < 5'd30;  // it is a cycle old
     if (pop || !valid) begin
-      head  <= entries[read[4:0]];
+      head  <= entries[read];
       valid <= written != read;
       if (written != read) read <= read + 1'b1;
     end

@@ -5,7 +5,7 @@ module aes_tweaks #(
     input logic clock,
     input logic reset,
 
-    input logic [SLOT_BITS-1:0] slot,  // from the cycle before `start`, or of the key being written
+    input logic [SLOT_BITS-1:0] slot,  // with `wanted`, or of the key being written
     input logic [          1:0] key_size,
 
     input logic         tweak_write,
@@ -13,8 +13,9 @@ module aes_tweaks #(
     input logic [127:0] written_key,
 
     output logic         ready,
-    input  logic         start,
-    input  logic [127:0] unit_number,
+    input  logic         wanted,
+    output logic         start,        // a cycle after `wanted`
+    input  logic [127:0] unit_number,  // with `start`
 
     output logic         valid,
     input  logic         pop,
@@ -26,16 +27,18 @@ module aes_tweaks #(
   logic [1:0] held_size;
   logic [3:0] round_index;
   logic [127:0] round_key, result;
-  logic done;
+  logic idle, done;
 
-  aes_looped cipher (.key_size(held_size), .decrypt(1'b0), .block(unit_number), .*);
+  aes_looped cipher (.key_size(held_size), .decrypt(1'b0), .block(unit_number), .ready(idle), .*);
 
-  assign next_key = ready || done ? {slot, 3'd0, start} : {held_slot, round_index + 4'd1};
+  assign next_key = ready ? {slot, 4'd0} : {held_slot, round_index + 4'd1};
 
   always_ff @(posedge clock) begin
+    start <= wanted;
+    ready <= !wanted && (done || (idle && !start));
     if (ready) held_slot <= slot;
-    if (start) held_size <= key_size;  // between beats, it may be no size at all
-    if (reset) held_size <= '0;
+    if (wanted) held_size <= key_size;  // between beats, it may be no size at all
+    if (reset) {start, held_size} <= '0;
     if (tweak_write) keys[{slot, written_round}] <= written_key;
     round_key <= keys[next_key];
   end

@@ -5715,7 +5715,7 @@ module aes_ghash
   input [128-1:0] key,
   output [128-1:0] hash
 );
-  reg [128-1:0] term;
+  reg [128-1:0] operand;
   reg [128-1:0] factor;
   reg [864-1:0] products;
   reg [128-1:0] newer;
@@ -5724,7 +5724,6 @@ module aes_ghash
   reg reducing;
   reg will_clear;
   reg clearing;
-  reg adds_older;
   wire [128-1:0] _customop_data_1814;
   assign _customop_data_1814 = ((block & 128'h55555555555555555555555555555555) << 1) | (block >> 1) & 128'h55555555555555555555555555555555;
   wire [128-1:0] _customop_data_1815;
@@ -5911,8 +5910,6 @@ module aes_ghash
   assign result_1819 = _customop_data_1819;
   wire [128-1:0] result_1952;
   assign result_1952 = _xor_data_1952;
-  wire [128-1:0] operand;
-  assign operand = term ^ (((reducing)? newer : 0) | ((adds_older)? older : 0));
   wire [64-1:0] _slice_data_1957;
   assign _slice_data_1957 = operand[7'd63:1'd0];
   wire [64-1:0] _slice_data_1960;
@@ -6811,8 +6808,7 @@ module aes_ghash
       reducing <= 0;
       will_clear <= 0;
       clearing <= 0;
-      adds_older <= 0;
-      term <= 0;
+      operand <= 0;
       factor <= 0;
       products <= 0;
       newer <= 0;
@@ -6822,8 +6818,7 @@ module aes_ghash
       reducing <= multiplying;
       will_clear <= restart;
       clearing <= will_clear;
-      adds_older <= !(multiplying || will_clear);
-      term <= result_1816;
+      operand <= result_1816 ^ ((!(will_clear || clearing) && !(multiplying || reducing))? older : 0) ^ ((!(will_clear || clearing) && (multiplying != reducing))? newer : 0) ^ ((!(will_clear || clearing) && multiplying && reducing)? result_2723 : 0);
       factor <= (closing)? result_1819 : result_1952;
       products <= result_2245;
       if(reducing) begin
