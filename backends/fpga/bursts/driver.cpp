@@ -68,7 +68,8 @@ class SlotBursts final : public BurstContext {
 
   std::optional<Budget> budget() const override {
     if (common::Chain(cipher_.mode, direction_).serial()) {
-      return Budget{exact_cbc_encryption_bytes, staging_bytes, exact_messages};
+      return Budget{exact_cbc_encryption_bytes, staging_bytes / cbc_lanes, exact_messages,
+                    cbc_lanes};
     }
     return Budget{exact_bytes, platform_.dma_bytes, exact_messages};
   }
