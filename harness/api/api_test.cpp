@@ -124,7 +124,13 @@ std::vector<Target> gcm_targets(const Backends& backends) {
   for (const auto& backend : backends) {
     const auto& kernels = backend->info().kernels;
     if (kernels.empty() || !kernels[0].supports({Mode::gcm, 256}, Direction::decrypt)) continue;
-    targets.push_back(find_target(backends, backend->info().name));
+    const Target target = find_target(backends, backend->info().name);
+    try {
+      target.probe();
+    } catch (const Unavailable&) {
+      continue;
+    }
+    targets.push_back(target);
   }
   return targets;
 }
