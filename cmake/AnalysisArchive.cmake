@@ -3,7 +3,7 @@ set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
 file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/analysis/*.py ${scripts}/analysis/templates/*)
-file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*.csv)
+file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*)
 add_custom_command(
   OUTPUT ${analysis_archive}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}

@@ -18,7 +18,10 @@ _aesbench() {
     --workload) words=$("$program" list | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
     --unit) words="bytes bits messages cycles" ;;
     --direction) words="encrypt decrypt both" ;;
-    --format) words="table csv json markdown" ;;
+    --format)
+      words="table csv json markdown"
+      if [[ ${command[*]} == table ]]; then words="text markdown csv latex"; fi ;;
+    --figure-size) words="column page" ;;
     reproduce) words="rixen wang-chu pilkington adams zynq all" ;;
     *)
       if [[ $current == -* ]]; then

@@ -87,6 +87,7 @@ def test_the_man_page_has_every_option_and_command():
         ("ver", "verify"),
         ("--workload quic,esp", "quic,esp-imix"),
         ("enc --dec", "--decrypt"),
+        ("table --format l", "latex"),
         ("--backend openssl:n", "no-aes"),
         ("--cipher aes-128-ecb,aes-256-g", "aes-128-ecb,aes-256-gcm"),
     ],

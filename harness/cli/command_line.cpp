@@ -15,8 +15,9 @@ namespace {
 
 // These parse their own options, in Python.
 const std::vector<std::pair<std::string, std::string>> analysis_commands = {
-    {"plot", "Draw throughput or latency against size"},
-    {"report", "Write a page that says whether offloading pays"},
+    {"plot", "Draw any figure against size, burst, keys or settings"},
+    {"report", "Write a page that says what to use, and whether offloading pays"},
+    {"table", "Lay out a design space as text, Markdown, CSV or LaTeX"},
     {"compare", "Compare two result files; exit 4 on a regression"},
     {"gate", "Race two programs in alternation; exit 4 on a regression"},
     {"reproduce", "Rerun a paper's experiments beside its figures"},

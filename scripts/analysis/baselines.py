@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
-from . import published
+from . import boards, published
+from .errors import CommandError
 from .options import unknown
+from .reading import read_all
 from .rows import Load, Row
-from .series import Series, host_name
+from .series import Series, by_burst, by_size, group, host_name, of_workloads
 
 # A rate, and the low and high ends of its interval.
 Rates = tuple[float, float, float]
@@ -19,9 +22,23 @@ Rates = tuple[float, float, float]
 class Baseline:
     label: str
     timing: str
-    rates: dict[int, Rates]
+    rates: dict[int, Rates]  # by size, or by a workload's burst
     on_cpu: bool
     doubts: list[str] = field(default_factory=list)
+    least_latency: float | None = None  # of a workload's shortest burst, where that was measured
+    bulk: boards.BulkRate | None = None  # if that is all that is known
+
+    @property
+    def name(self) -> str:
+        """The label, without a bulk rate's source and caveats."""
+        return self.bulk.cpu if self.bulk else self.label
+
+    @property
+    def bound(self) -> str:
+        """What to add to a break-even. Another cipher's rate bounds nothing."""
+        if not self.bulk:
+            return ""
+        return ", by a stand-in cipher" if self.bulk.other_work else " at the latest"
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -69,6 +86,11 @@ def _from_paper(series: published.PublishedSeries) -> Baseline:
     return Baseline(series.label, "published", rates, series.on_cpu)
 
 
+def _from_board(bulk: boards.BulkRate, positions: Iterable[int]) -> Baseline:
+    rates = dict.fromkeys(positions, (bulk.rate, bulk.rate, bulk.rate))
+    return Baseline(bulk.label, "published", rates, on_cpu=True, bulk=bulk)
+
+
 def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
     groups = defaultdict(list)
     for series in members:
@@ -91,19 +113,39 @@ def _paper_names(series: published.PublishedSeries) -> set[str]:
     return {series.label.lower(), *([f"published:{series.paper}"] if series.on_cpu else [])}
 
 
+def _names_a_file(choice: str) -> bool:
+    """A series' label may end in a file's name too, but has its backend in front."""
+    is_result = Path(choice).suffix.lower() in (".csv", ".json")
+    return Path(choice).is_file() or (is_result and ":" not in choice)
+
+
+def _cpu_series_in(path: Path) -> tuple[list[Series], list[Series]]:
+    files = read_all([path])
+    sized, workloads = (
+        [it for it in group(files, layout) if _is_plain_cpu(it) and it.timing == "measured"]
+        for layout in (by_size, of_workloads(files, by_burst))
+    )
+    if not sized and not workloads:
+        raise CommandError(f"{path}: a baseline needs measured rows of one CPU thread; it has none")
+    return sized, workloads
+
+
 class Baselines:
-    """Without a choice, a device meets its own host's CPU, and a model its paper's CPU."""
+    """Without a choice, a device meets its own host's CPU: as measured, or else as published."""
 
     def __init__(self, sized: list[Series], workloads: list[Series], choice: str | None) -> None:
         self._choice = None if choice is None else choice.strip().lower()
+        self._from_file = choice is not None and _names_a_file(choice)
         self._papers = [series for series in published.all_series() if self._takes_paper(series)]
-        self._ours = _by_job_and_host(filter(self._takes, sized))
-        self._any_host = {job: baseline for (job, _), baseline in self._ours.items()}
         self._provider_cpu = _by_job_and_host(
             series
             for series in sized
             if series.first.name == "openssl:evp" and _is_plain_cpu(series)
         )
+        if choice is not None and self._from_file:
+            sized, workloads = _cpu_series_in(Path(choice))
+        self._ours = _by_job_and_host(filter(self._takes, sized))
+        self._any_host = {job: baseline for (job, _), baseline in self._ours.items()}
 
         # The fastest row for each load, by its host and also under None.
         self._by_load: dict[tuple[str, Load, str | None], tuple[Row, str]] = {}
@@ -122,31 +164,63 @@ class Baselines:
             raise unknown("baseline", self._choice, known + papers)
 
     def _takes(self, series: Series) -> bool:
-        return _is_plain_cpu(series) if self._choice is None else self._choice in _names(series)
+        if self._choice is None or self._from_file:
+            return _is_plain_cpu(series)
+        return self._choice in _names(series)
 
     def _takes_paper(self, series: published.PublishedSeries) -> bool:
         if self._choice is None:
             return bool(series.baseline_for)
         return series.scope != "kernel" and self._choice in _paper_names(series)
 
-    def of(self, series: Series) -> Baseline | None:
-        """For a series of plain sizes."""
-        row = series.first
+    def _paper_for(self, row: Row) -> published.PublishedSeries | None:
         for paper in self._papers:
             if paper.work == row.job and (
                 self._choice or (row.modelled and paper.baseline_for == row.backend)
             ):
-                return _from_paper(paper)
-        if self._choice:
-            return self._ours.get((row.job, row.host)) or self._any_host.get(row.job)
-        return None if row.modelled else self._ours.get((row.job, row.host))
+                return paper
+        return None
 
-    def on_same_load(self, row: Row) -> tuple[Row, str] | None:
-        """A workload meets only a row with its very messages, keys and burst; never a paper."""
+    def of(self, series: Series) -> Baseline | None:
+        """For a series of plain sizes."""
+        row = series.first
+        paper, measured = self._paper_for(row), self._ours.get((row.job, row.host))
+        if self._choice:
+            return _from_paper(paper) if paper else measured or self._any_host.get(row.job)
+        if measured and not row.modelled:
+            return measured
+        bulk = boards.cpu_beside(row)
+        # A paper's own baseline counts only where nobody has published a better one.
+        if paper and not (bulk and bulk.rate > max(paper.rates.values())):
+            return _from_paper(paper)
+        return _from_board(bulk, [1]) if bulk else None
+
+    def beside(self, series: Series) -> Baseline | None:
+        """The paper's baseline, where a fairer one took its place."""
+        paper, baseline = self._paper_for(series.first), self.of(series)
+        return _from_paper(paper) if paper and baseline and baseline.bulk else None
+
+    def _on_same_load(self, row: Row) -> tuple[Row, str] | None:
         if row.modelled and not self._choice:
             return None
         on_its_host = self._by_load.get((row.job, row.load, row.host))
         return on_its_host or self._by_load.get((row.job, row.load, None))
+
+    def of_workload(self, series: Series) -> Baseline | None:
+        """Rows with its very messages, keys and burst, or else its board's bulk rate."""
+        rivals = [rival for row in series.rows if (rival := self._on_same_load(row))]
+        if not rivals:
+            bulk = None if self._choice else boards.cpu_beside(series.first)
+            return _from_board(bulk, (row.burst for row in series.rows)) if bulk else None
+        rows = [row for row, _ in rivals]
+        return Baseline(
+            rival_name(list(dict.fromkeys(label for _, label in rivals)), rows[0]),
+            rows[0].timing,
+            {row.burst: row.rates for row in rows},
+            rows[0].on_cpu,
+            sorted({doubt for row in rows for doubt in row.doubts}),
+            rows[0].latency,
+        )
 
     def provider_cpu(self, series: Series) -> Baseline | None:
         """Where the OpenSSL provider sends small calls, if that was measured beside the device."""

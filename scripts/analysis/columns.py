@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import consistency, numbers
-from .rows import DIRECTIONS, FORMAT, STATUSES, TIMINGS, Count, Name, Positive, Row
+from .rows import DIRECTIONS, FORMAT, STATUSES, TIMINGS, Aside, Count, Name, Positive, Row
 
 
 def _count(cell: str, mark: str | None) -> int:
@@ -21,6 +21,13 @@ def _positive(cell: str, mark: str | None) -> float:
     return value
 
 
+def _aside(cell: str, mark: str | None) -> float | None:
+    try:
+        return numbers.real(cell, mark)
+    except ValueError:
+        return None
+
+
 # For each type of field: how to read a cell, and what an empty one means.
 _NEVER_EMPTY = dataclasses.MISSING
 _TYPES: dict[object, tuple[Callable[[str, str | None], object], object]] = {
@@ -28,6 +35,7 @@ _TYPES: dict[object, tuple[Callable[[str, str | None], object], object]] = {
     Name: (lambda cell, _: sys.intern(cell.lower()), ""),
     Count: (_count, _NEVER_EMPTY),
     Positive: (_positive, None),
+    Aside: (_aside, None),
     float | None: (numbers.real, None),
     int | None: (numbers.whole, None),
 }
@@ -38,6 +46,7 @@ _DEFAULTS = {field.name: field.default for field in _FIELDS if field.default is 
 
 REQUIRED = ("format", *(name for name in _READERS if name not in _DEFAULTS))
 WANTED = (*REQUIRED, *_DEFAULTS, "samples")
+NUMERIC = [field.name for field in _FIELDS if field.type not in (str, Name)]
 REALS = [field.name for field in _FIELDS if field.type in (Positive, float | None)]
 
 

@@ -1,6 +1,5 @@
 """Draws curves or bars, a panel for each title."""
 
-import io
 import itertools
 import math
 import textwrap
@@ -8,21 +7,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from . import units
+from . import canvas, units
 from .errors import CommandError
-from .output import plain_text, replace_file
+from .options import FigureSize
+from .output import plain_text
 
-FORMATS = ("png", "svg", "pdf")
 MAX_CURVES = 20_000
 _MAX_PANELS = 48
 _MAX_LEGEND = 40
 _MAX_BARS = 60
+_MAX_BANDS = 200  # in a panel: more would hide each other, and double the memory
+_WIDE_SPAN = 30  # of an x axis, past which it is logarithmic
 
 # Okabe and Ito's palette, without its yellow. Seven colours by nine markers stay apart for 63.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -64,6 +64,11 @@ class Curve:
     label: str
     points: list[Point] = field(default_factory=list)
     x_axis: Axis | None = None  # where its panel has another than the figure's
+    series: str = ""  # what it takes its colour from, where its label changes between panels
+
+    @property
+    def identity(self) -> str:
+        return self.series or self.label
 
 
 def _draw_bars(
@@ -84,9 +89,9 @@ def _draw_bars(
         if point.band:
             axes.plot(point.band, [at + 0.25] * 2, color="#555555", linewidth=1, marker="|")
         text = f" {plain_text(label)[:70]}: {y_axis.text(point.y)}, {point.timing}"
-        axes.text(0, at, text, fontsize=8, clip_on=True)
+        axes.text(0, at, text, fontsize="small", clip_on=True)
     axes.set(xlabel=y_axis.title, yticks=[], ylim=(max(len(bars), 6) - 0.3, -0.6))
-    axes.set_xlim(0, 1.15 * max(point.y for _, point in bars))
+    axes.set_xlim(0, 1.15 * max(point.y for _, point in bars) or 1)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: y_axis.text(x) if x else "0"))
 
@@ -108,43 +113,53 @@ def _draw_curve(axes: Axes, curve: Curve, colour: str, marker: str) -> None:
             markevery=max(1, len(part) // 30),
         )
         before = part[-1:]
-    if bands := [(point.x, *point.band) for point in points if point.band]:
+
+
+def _draw_band(axes: Axes, curve: Curve, colour: str) -> None:
+    if bands := sorted((point.x, *point.band) for point in curve.points if point.band):
         axes.fill_between(*zip(*bands, strict=True), color=colour, alpha=0.18, linewidth=0)
 
 
-def _mark_axes(axes: Axes, curves: list[Curve], x_axis: Axis, y_axis: Axis) -> None:
-    xs = sorted({point.x for curve in curves for point in curve.points})
-    ticks = xs[:: math.ceil(len(xs) / 12)]
+def _mark_x_axis(axes: Axes, xs: list[float], x_axis: Axis, most_ticks: int) -> None:
+    ticks = xs[:: math.ceil(len(xs) / most_ticks)]
     if x_axis is SIZE:
         axes.set_xscale("log", base=2)
         low, high = math.floor(math.log2(xs[0])), math.ceil(math.log2(xs[-1]))
-        step = max(1, math.ceil((high - low) / 6))
+        step = max(1, math.ceil((high - low) / (most_ticks // 2)))
         ticks = [2.0**power for power in range(low, high + 1, step)]
-    elif x_axis in (BURST, KEYS):
+    elif xs[0] > 0 and xs[-1] / xs[0] > _WIDE_SPAN and not x_axis.categories:
         axes.set_xscale("log", base=2)
-        ticks = xs[:: math.ceil(len(xs) / 8)]
-    elif xs[0] > 0 and xs[-1] / xs[0] > 30 and not x_axis.categories:
-        axes.set_xscale("log")
+        ticks = xs[:: math.ceil(1.5 * len(xs) / most_ticks)]
+    elif xs[0] > 0 and not x_axis.categories:
+        axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(FixedLocator(ticks))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: x_axis.text(x)))
     if x_axis.categories:
-        axes.set_xticks(
-            range(len(x_axis.categories)), [*map(plain_text, x_axis.categories)], fontsize=7
-        )
+        names = [*map(plain_text, x_axis.categories)]
+        axes.set_xticks(range(len(names)), names, fontsize="small")
 
-    axes.set_yscale("log")
-    bottom, top = axes.get_ylim()
-    if top / bottom < 4:
-        axes.set_yscale("linear")
-        axes.set_ylim(0, top * 1.1)
-    else:
+
+def _mark_y_axis(axes: Axes, ys: list[float], y_axis: Axis) -> None:
+    """From zero, so that a small gain looks small. It is logarithmic only where x is and the
+    figures span a decade, or where they span two."""
+    least, most = min(ys), max(ys)
+    if least > 0 and most / least > (10 if axes.get_xscale() == "log" else 100):
+        axes.set_yscale("log")
         axes.yaxis.set_major_locator(
-            LogLocator(subs=(1, 2, 5) if top / bottom < 300 else (1,), numticks=12)
+            LogLocator(subs=(1, 2, 5) if most / least < 200 else (1,), numticks=12)
         )
+    else:
+        axes.set_ylim(min(0, 1.1 * least), max(0, 1.1 * most) or (least == 0))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: y_axis.text(y) if y else "0"))
+
+
+def _mark_axes(axes: Axes, curves: list[Curve], x_axis: Axis, y_axis: Axis, narrow: bool) -> None:
+    points = [point for curve in curves for point in curve.points]
+    _mark_x_axis(axes, sorted({point.x for point in points}), x_axis, 8 if narrow else 12)
+    _mark_y_axis(axes, [y for point in points for y in point.band or [point.y]], y_axis)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_minor_locator(NullLocator())
-    axes.set(xlabel=x_axis.title, ylabel=y_axis.title)
+    axes.set(xlabel=x_axis.title, ylabel=textwrap.fill(y_axis.title, 32 if narrow else 60))
     axes.grid(color="#dddddd", linewidth=0.5)
 
 
@@ -182,7 +197,7 @@ def _legend(curves: Sequence[Curve], looks: dict[str, tuple[str, str]]) -> list[
     ]
 
 
-def draw(curves: Sequence[Curve], x_axis: Axis, y_axis: Axis, path: Path) -> None:
+def _checked_panels(curves: Sequence[Curve]) -> dict[str, list[Curve]]:
     panels: dict[str, list[Curve]] = {}
     for curve in curves:
         panels.setdefault(curve.panel, []).append(curve)
@@ -191,46 +206,82 @@ def draw(curves: Sequence[Curve], x_axis: Axis, y_axis: Axis, path: Path) -> Non
             f"{len(curves)} lines in {len(panels)} panels is past the limit of {MAX_CURVES} in "
             f"{_MAX_PANELS}; plot fewer files, or put a setting on the x axis with --x"
         )
-    most_bars = max(len(members) * (members[0].x_axis is BARS) for members in panels.values())
-    if most_bars > _MAX_BARS:
+    if _most_bars(panels) > _MAX_BARS:
         raise CommandError(
-            f"{most_bars} bars in a panel is past the limit of {_MAX_BARS}; plot fewer files, or "
-            "put a setting on the x axis with --x"
+            f"{_most_bars(panels)} bars in a panel is past the limit of {_MAX_BARS}; plot fewer "
+            "files, or put a setting on the x axis with --x"
         )
-    labels = dict.fromkeys(curve.label for curve in curves)
-    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
-    looks = dict(zip(labels, styles, strict=False))
+    return panels
 
-    # Labels are users' text, so no mathematics; and fonts stay text for publishers.
-    matplotlib.rcParams.update(
-        {"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42, "svg.fonttype": "none"}
-    )
+
+def _most_bars(panels: dict[str, list[Curve]]) -> int:
+    return max(len(members) * (members[0].x_axis is BARS) for members in panels.values())
+
+
+def _looks(curves: Sequence[Curve]) -> dict[str, tuple[str, str]]:
+    """A colour and a marker for each label."""
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
+    by_series = dict(zip(dict.fromkeys(curve.identity for curve in curves), styles, strict=False))
+    return {curve.label: by_series[curve.identity] for curve in curves}
+
+
+def _for_the_screen(
+    panels: dict[str, list[Curve]], legend: list[Line2D]
+) -> tuple[Figure, list[Axes]]:
     across = math.ceil(math.sqrt(len(panels)))
     down = math.ceil(len(panels) / across)
-    figure = Figure(figsize=(5.6 * across, max(4, most_bars / 3) * down))
+    figure = Figure(figsize=(5.6 * across, max(4, _most_bars(panels) / 3) * down))
+    figure.set_dpi(min(150, 400 // across))
     spacing = {"wspace": 0.25, "hspace": 0.3, "left": 0, "right": 1, "top": 1, "bottom": 0}
     grid = figure.add_gridspec(down, across, **spacing)
-    for cell, (title, members) in zip(grid, panels.items(), strict=False):
-        axes = figure.add_subplot(cell)
-        axes.set_title(textwrap.fill(plain_text(title)[:200], 64), y=1, fontsize=10)
+    if legend:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+        figure.legend(handles=legend, frameon=False, fontsize=8, handlelength=3, **place)
+    return figure, [figure.add_subplot(cell) for cell, _ in zip(grid, panels, strict=False)]
+
+
+def _for_a_paper(
+    panels: dict[str, list[Curve]], legend: list[Line2D], size: FigureSize
+) -> tuple[Figure, list[Axes]]:
+    """The legend goes underneath, within the width."""
+    across = min(len(panels), max(1, int(size.width / 3)))
+    down = math.ceil(len(panels) / across)
+    labels = [str(handle.get_label()) for handle in legend]
+    longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    columns = max(1, canvas.letters_in(size.width) // (longest + 6))
+    lines = math.ceil(len(labels) / columns) + sum(label.count("\n") for label in labels)
+    legend_height = 0.135 * lines + 0.1
+    height = size.height or down * max(2, _most_bars(panels) / 4) + legend_height
+    if height < legend_height + down:
+        raise CommandError("the panels and their legend need a taller --figure-size, or --where")
+    figure = Figure(figsize=(size.width, height), dpi=300, layout="constrained")
+    figure.get_layout_engine().set(rect=(0, legend_height / height, 1, 1 - legend_height / height))
+    if legend:
+        style = {"frameon": False, "handlelength": 2.5, "labelspacing": 0.3, "columnspacing": 1}
+        figure.legend(handles=legend, loc="lower center", ncol=columns, borderaxespad=0, **style)
+    return figure, [figure.add_subplot(down, across, at + 1) for at in range(len(panels))]
+
+
+def draw(
+    curves: Sequence[Curve], x_axis: Axis, y_axis: Axis, path: Path, size: FigureSize | None = None
+) -> None:
+    panels, looks = _checked_panels(curves), _looks(curves)
+    canvas.set_style(size)
+    lines = [curve for curve in curves if curve.x_axis is not BARS]
+    legend = _legend(lines, {curve.label: looks[curve.label] for curve in lines})
+    figure, all_axes = (
+        _for_a_paper(panels, legend, size) if size else _for_the_screen(panels, legend)
+    )
+    for axes, (title, members) in zip(all_axes, panels.items(), strict=True):
+        title = textwrap.fill(plain_text(title)[:200], 44 if size else 64)
+        axes.set_title(title, y=1, fontsize=7 if size else 10)
         if members[0].x_axis is BARS:
             _draw_bars(axes, members, looks, y_axis)
             continue
         for curve in members:
-            _draw_curve(axes, curve, *looks[curve.label])
-        _mark_axes(axes, members, members[0].x_axis or x_axis, y_axis)
-    if lines := [curve for curve in curves if curve.x_axis is not BARS]:
-        figure.legend(
-            handles=_legend(lines, {curve.label: looks[curve.label] for curve in lines}),
-            loc="upper left",
-            bbox_to_anchor=(1.01, 1),
-            frameon=False,
-            fontsize=8,
-            handlelength=3,
-            borderaxespad=0,
-        )
-    image = io.BytesIO()
-    figure.savefig(
-        image, format=path.suffix.lower()[1:], dpi=min(150, 400 // across), bbox_inches="tight"
-    )
-    replace_file(path, [image.getvalue()])
+            colour, marker = looks[curve.label]
+            _draw_curve(axes, curve, colour, marker)
+            if len(members) <= _MAX_BANDS:
+                _draw_band(axes, curve, colour)
+        _mark_axes(axes, members, members[0].x_axis or x_axis, y_axis, narrow=size is not None)
+    canvas.save(figure, path, int(figure.dpi), trim=size is None)

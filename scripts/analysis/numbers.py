@@ -16,6 +16,14 @@ class AmbiguousNumber(ValueError):
     """It can be read once the file's decimal mark is known."""
 
 
+def is_finite(text: str) -> bool:
+    """For the value of a pair, which no spreadsheet rewrites."""
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark of the first cell that can be read only one way."""
     for cell in cells:

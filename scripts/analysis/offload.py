@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from scipy.optimize import nnls
 
 from . import units
-from .baselines import Baseline, Baselines, rival_name
+from .baselines import Baseline, Baselines
 from .ratio import Ratio
 from .rows import Row
 from .series import Series
+
+_RESOLUTION = 0.01  # of a message's time: a smaller part is the noise of a fit or a subtraction
 
 
 def fixed_cost(rows: list[Row]) -> float | None:
@@ -18,7 +20,8 @@ def fixed_cost(rows: list[Row]) -> float | None:
     if len(rows) < 2:
         return None
     terms = [(1 / row.seconds, row.bytes / row.seconds) for row in rows if row.seconds]
-    return float(nnls(terms, [1.0] * len(terms))[0][0])
+    cost = float(nnls(terms, [1.0] * len(terms))[0][0])
+    return cost if cost * max(term[0] for term in terms) > _RESOLUTION else 0.0
 
 
 def crossing(gains: list[tuple[int, float]]) -> float | None:
@@ -60,26 +63,32 @@ class Race:
         """Where the accelerator's whole interval is ahead."""
         return [row for row, ratio in zip(self.rows, self.ratios, strict=True) if ratio.low > 1]
 
-    @property
-    def cpu_saved(self) -> float | None:
-        """In the last case, as a share of the baseline's time."""
-        if (row := self.rows[-1]).cpu_seconds is None:
+    def cpu_saved(self, at: int = -1) -> float | None:
+        """In one case, as a share of the baseline's time."""
+        if (row := self.rows[at]).cpu_seconds is None:
             return None
-        return 1 - row.cpu_seconds * row.rate / self.ratios[-1].value / row.bytes
+        return 1 - row.cpu_seconds * row.rate / self.ratios[at].value / row.bytes
 
-    def verdict(self) -> str:
+    @property
+    def ahead_from(self) -> int | None:
+        """The first of the cases from which its whole interval stays ahead."""
+        behind = [at for at, ratio in enumerate(self.ratios) if ratio.low <= 1]
+        first = behind[-1] + 1 if behind else 0
+        return first if first < len(self.rows) else None
+
+    def verdict(self, bound: str = "") -> str:
         size, earliest, latest = (self.break_even(end) for end in ("value", "high", "low"))
         if earliest is None:
-            largest = units.size(self.rows[-1].bytes)
+            largest = units.exact_size(self.rows[-1].bytes)
             if wins := self.wins:
-                return f"Not at {largest}, though it does at {units.size(wins[-1].bytes)}"
+                return f"Not at {largest}, though it does at {units.exact_size(wins[-1].bytes)}"
             return f"No, up to {largest}"
         if size is None or latest is None:
             return "Too close to call"
         if latest == self.rows[0].bytes:
-            return f"Yes, from {units.size(size)}, the smallest size tried"
-        spread = "" if earliest == latest else f" ({units.size(earliest)} to {units.size(latest)})"
-        return f"Yes, from {units.size(size)}{spread}"
+            return f"Yes, from {units.exact_size(self.rows[0].bytes)}, the smallest size tried"
+        about, low, high = map(units.about_size, (size, earliest, latest))
+        return f"Yes, from about {about}" + ("" if low == high else f" ({low} to {high})") + bound
 
 
 def _with_doubts(verdict: str, rows: list[Row], more: Iterable[str]) -> str:
@@ -95,6 +104,7 @@ class Offload:
     baseline: Baseline | None
     race: Race | None
     min_bytes: int | None
+    in_the_paper: Baseline | None
 
     @classmethod
     def of(cls, series: Series, baselines: Baselines) -> "Offload":
@@ -104,16 +114,27 @@ class Offload:
         if not under_provider and baseline and baseline.on_cpu:
             under_provider = race
         size = under_provider.break_even() if under_provider else None
-        return cls(series, baseline, race, None if size is None else 16 * math.ceil(size / 16))
+        min_bytes = None if size is None else 16 * math.ceil(size / 16)
+        return cls(series, baseline, race, min_bytes, baselines.beside(series))
 
     @property
     def verdict(self) -> str:
         if self.race and self.baseline:
-            return _with_doubts(self.race.verdict(), self.race.rows, self.baseline.doubts)
+            answer = self.race.verdict(self.baseline.bound)
+            return _with_doubts(answer, self.race.rows, self.baseline.doubts)
         return (
             "Unknown: no size in common"
             if self.baseline
             else "Unknown: no baseline for this cipher"
+        )
+
+    @property
+    def verdict_in_the_paper(self) -> str:
+        race = Race.of(self.series, self.in_the_paper)
+        return (
+            f"{race.verdict()}, against {self.in_the_paper.label}"
+            if race and self.in_the_paper
+            else ""
         )
 
 
@@ -122,44 +143,35 @@ class BurstOffload:
     """For a workload's series. Nothing is interpolated: only the bursts that were tried count."""
 
     series: Series
-    rivals: list[tuple[Row, str]]
+    baseline: Baseline | None
     race: Race | None
 
     @classmethod
     def of(cls, series: Series, baselines: Baselines) -> "BurstOffload":
-        met = [(row, rival) for row in series.rows if (rival := baselines.on_same_load(row))]
-        ratios = [Ratio.of(row.rates, rival.rates) for row, (rival, _) in met]
-        race = Race([row for row, _ in met], ratios) if met else None
-        return cls(series, [rival for _, rival in met], race)
-
-    @property
-    def baseline(self) -> str:
-        if not self.rivals:
-            return "none"
-        row = self.rivals[0][0]
-        labels = list(dict.fromkeys(label for _, label in self.rivals))
-        return f"{rival_name(labels, row)}, {row.timing}"
+        baseline = baselines.of_workload(series)
+        if not baseline:
+            return cls(series, None, None)
+        rows = [row for row in series.rows if row.burst in baseline.rates]
+        ratios = [Ratio.of(row.rates, baseline.rates[row.burst]) for row in rows]
+        return cls(series, baseline, Race(rows, ratios))
 
     @property
     def pays_from(self) -> int | None:
-        """The burst from which it is ahead at every one tried."""
-        burst = None
-        if self.race:
-            for row, ratio in zip(self.race.rows[::-1], self.race.ratios[::-1], strict=True):
-                if ratio.low <= 1:
-                    break
-                burst = row.burst
-        return burst
+        if self.race and self.race.ahead_from is not None:
+            return self.race.rows[self.race.ahead_from].burst
+        return None
 
-    def _answer(self, race: Race) -> str:
+    def _answer(self, race: Race, bound: str) -> str:
         bursts = [row.burst for row in race.rows]
         if len(bursts) == 1 and self.pays_from:
             return f"Yes, at burst {bursts[0]}, the only one compared"
         if self.pays_from == bursts[0]:
             return f"Yes, from burst {bursts[0]}, the smallest compared"
-        if self.pays_from:
-            before = bursts.index(self.pays_from) - 1
+        if race.ahead_from:
+            before = race.ahead_from - 1
             there = "not" if race.ratios[before].high <= 1 else "too close to call"
+            if bound:
+                return f"Yes, from burst {self.pays_from}{bound}"
             return f"Yes, from burst {self.pays_from}; {there} at {bursts[before]}"
         if race.wins:
             return f"Only at burst {', '.join(str(row.burst) for row in race.wins)}"
@@ -169,12 +181,10 @@ class BurstOffload:
 
     @property
     def verdict(self) -> str:
-        if not self.race and self.series.first.modelled:
-            return "Unknown: a model needs a --baseline with the same cases"
-        if not self.race:
+        if not self.race or not self.baseline:
             return "Unknown: no baseline has the same cases"
-        doubts = (doubt for rival, _ in self.rivals for doubt in rival.doubts)
-        return _with_doubts(self._answer(self.race), self.race.rows, doubts)
+        answer = self._answer(self.race, self.baseline.bound)
+        return _with_doubts(answer, self.race.rows, self.baseline.doubts)
 
 
 def time_split(row: Row) -> tuple[float | None, ...]:
@@ -184,5 +194,6 @@ def time_split(row: Row) -> tuple[float | None, ...]:
         return launch, copy, None, None
     outside = max(0.0, row.seconds - row.kernel_seconds)
     copy = outside if copy is None else copy
-    rest = round(max(0.0, outside - copy), 12)
-    return launch, copy, max(0.0, row.kernel_seconds - (launch or 0)), rest
+    kernel, rest = row.kernel_seconds - (launch or 0), outside - copy
+    noise = row.seconds * _RESOLUTION / 100
+    return launch, *(part if part > noise else 0.0 for part in (copy, kernel, rest))

@@ -2,9 +2,53 @@
 
 import argparse
 import difflib
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from .errors import CommandError
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+class FigureSize(NamedTuple):
+    """In inches. Without a height, it is as tall as its contents need."""
+
+    width: float
+    height: float | None = None
+
+
+def figure_size(text: str) -> FigureSize:
+    words = text.lower().replace(" ", "").replace(",", ".")
+    if width := {"column": 3.3, "page": 7.0}.get(words):
+        return FigureSize(width)
+    if given := re.fullmatch(r"(\d+\.?\d*)(?:[x×](\d+\.?\d*))?(in|cm|mm)?", words):
+        per_inch = {"cm": 2.54, "mm": 25.4}.get(given[3], 1)
+        sides = [float(side) / per_inch for side in given.groups()[:2] if side]
+        if all(1.5 <= side <= 30 for side in sides):
+            return FigureSize(*sides)
+    raise argparse.ArgumentTypeError(
+        f"'{text}' is not column, page, or a size of 1.5 to 30 inches such as 3.3x2.4 or 8.5cm"
+    )
+
+
+def add_figure_size(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--figure-size",
+        type=figure_size,
+        metavar="SIZE",
+        help="for a paper: column (3.3 in wide), page (7 in), or WIDTH[xHEIGHT] in inches or cm",
+    )
+
+
+def add_where(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE,...",
+        help="keep only these cases, as in isa=zbkc,cores=4,8",
+    )
 
 
 def fraction(text: str) -> float:

@@ -7,11 +7,13 @@ import os
 import re
 import sys
 import tempfile
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .errors import CommandError
 
+PAGE_WIDTH = 100
 _MAX_PADDING = 200  # so that one long cell does not lengthen every line
 
 
@@ -19,12 +21,22 @@ def plain_text(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def wrapped(text: str, first: str = "", later: str = "") -> str:
+    """A paragraph that fits the page, with those indents."""
+    wrapper = textwrap.TextWrapper(PAGE_WIDTH, first, later, break_on_hyphens=False)
+    # A figure stays with its unit.
+    glued = re.sub(r"(?<=\d) (?=([kKMG]i?)?B\b|[nµm]?s\b)", "\0", plain_text(text))
+    return wrapper.fill(glued).replace("\0", " ") + "\n"
+
+
 def markdown_text(text: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$!#]", r"\\\g<0>", plain_text(str(text)))
 
 
 def _spreadsheet_text(text: str) -> str:
-    is_formula = text.startswith(tuple("=+-@'")) and not re.fullmatch(r"[+-][\d.]+%?", text)
+    is_formula = text.startswith(tuple("=+-@'")) and not re.fullmatch(
+        r"[+-][\d.]+(e[+-]\d+|%)?", text
+    )
     return "'" + text if is_formula else text
 
 
@@ -41,6 +53,10 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> I
         yield f"| {' | '.join(map(markdown_text, line))} |\n"
 
 
+def width_of(cells: Iterable[str]) -> int:
+    return min(_MAX_PADDING, max(map(len, cells)))
+
+
 def table(style: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Its lines."""
     if style == "markdown":
@@ -48,7 +64,7 @@ def table(style: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> I
     lines = [header, *rows]
     if style == "csv":
         return map(_csv_line, lines)
-    widths = [min(_MAX_PADDING, max(len(line[at]) for line in lines)) for at in range(len(header))]
+    widths = [width_of(line[at] for line in lines) for at in range(len(header))]
     return (plain_text("  ".join(map(str.ljust, line, widths))).rstrip() + "\n" for line in lines)
 
 

@@ -1,19 +1,21 @@
-"""Draws throughput or latency against size, burst, keys or a setting."""
+"""Draws a figure of the rows against size, burst, keys or a setting, or over two of them."""
 
 import argparse
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import figure, output, published, units, x_axes
+from . import factors, figure, heat_map, output, published, quantities, units, x_axes
 from .errors import OK, CommandError
 from .figure import Axis, Curve, Point
-from .options import unknown
+from .options import FIGURE_FORMATS, add_figure_size, add_where, unknown
+from .pivot import Pivot
+from .quantities import Quantity
 from .reading import read_all
 from .rows import Row
 from .series import Files, Series, group, ok_rows
 
-_UNITS = {
+_VIEWS = ("throughput", "latency")  # the values of --y that are not just a column
+_UNITS: dict[str, Callable[[float], str]] = {
     "bytes": units.rate,
     "bits": units.bit_rate,
     "messages": units.message_rate,
@@ -25,8 +27,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--output", required=True, type=Path, help="FILE.png, .svg or .pdf")
     parser.add_argument(
-        "--y", type=str.lower, choices=("throughput", "latency"), default="throughput"
+        "--y",
+        type=str.lower,
+        default="throughput",
+        help="throughput (the default), latency, or any numeric column or counter",
     )
+    parser.add_argument(
+        "--heatmap",
+        "--heat-map",
+        metavar="ROWS,COLUMNS",
+        help="colour by --y, over two settings such as cores,warps",
+    )
+    add_where(parser)
+    add_figure_size(parser)
     parser.add_argument(
         "--x",
         type=str.lower,
@@ -52,11 +65,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_options(options: argparse.Namespace) -> None:
-    output.checked_suffix(options.output, figure.FORMATS)
+    output.checked_suffix(options.output, FIGURE_FORMATS)
     if options.published and options.x not in (None, "size"):
         raise CommandError("--published needs size on the x axis; `reproduce` draws the others")
-    if options.unit != "bytes" and options.y == "latency":
-        raise CommandError("--unit is for throughput; leave it out with --y latency")
+    if options.unit != "bytes" and options.y != "throughput":
+        raise CommandError(f"--unit is for throughput; leave it out with --y {options.y}")
+    if options.y not in _VIEWS and (options.kernel_time or options.published):
+        raise CommandError("--kernel-time and --published are for --y throughput or latency")
+    if options.heatmap and (
+        options.x or options.published or options.kernel_time or options.unit != "bytes"
+    ):
+        raise CommandError(
+            "--heatmap takes no --x, --published, --unit or --kernel-time; name a column with --y"
+        )
     if options.unit == "cycles" and options.published:
         raise CommandError("the published figures are rates; leave out --unit cycles")
 
@@ -79,7 +100,7 @@ def _point(row: Row, x: float, beside_workloads: bool, options: argparse.Namespa
 
     def shown(rate: float) -> float:
         if options.y == "latency":
-            return row.bytes * row.threads / rate / math.ceil(row.messages / row.burst)
+            return row.bytes * row.threads / rate / row.calls
         return _in_unit(rate, row.bytes / row.messages, options.unit)
 
     low, high = sorted(map(shown, row.interval))
@@ -87,32 +108,37 @@ def _point(row: Row, x: float, beside_workloads: bool, options: argparse.Namespa
     return Point(x, shown(rate), row.timing, band)
 
 
-def _curve(series: Series, axis: Axis, options: argparse.Namespace) -> Curve:
+def _point_of(quantity: Quantity, row: Row, x: float) -> Point | None:
+    value = quantity.of(row)
+    return None if value is None else Point(x, value, row.timing)
+
+
+def _curve(
+    series: Series, axis: Axis, quantity: Quantity | None, options: argparse.Namespace
+) -> Curve:
     beside_workloads = any(row.workload for row in series.rows)
     points = [
-        point
+        _point_of(quantity, row, x) if quantity else _point(row, x, beside_workloads, options)
         for row, x in zip(series.rows, series.positions, strict=True)
-        if (point := _point(row, x, beside_workloads, options))
     ]
     remarks = {word for row in series.rows for word in row.disturbances}
-    if options.unit == "cycles" and any(row.cycles_source == "estimated" for row in series.rows):
+    in_cycles = options.unit == "cycles" or options.y == "cycles_per_byte"
+    if in_cycles and any(row.cycles_source == "estimated" for row in series.rows):
         remarks.add("estimated")
     label = f"{series.label} ({', '.join(sorted(remarks))})" if remarks else series.label
-    return Curve(series.panel, label, points, axis)
+    return Curve(series.panel, label, [point for point in points if point], axis, series.label)
 
 
-def _curves(files: Files, options: argparse.Namespace) -> list[Curve]:
+def _curves(files: Files, quantity: Quantity | None, options: argparse.Namespace) -> list[Curve]:
     curves = [
         curve
         for axis, layout in x_axes.views(options.x, files)
         for series in group(files, layout)
-        if (curve := _curve(series, axis, options)).points
+        if (curve := _curve(series, axis, quantity, options)).points
     ]
     if not curves:
-        raise CommandError(
-            f"no row has the figure to plot ({_y_axis(files, options).title.lower()}); "
-            "only `ok` rows have any"
-        )
+        name = quantity.name if quantity else _y_axis(files, options).title.lower()
+        raise CommandError(f"no row has the figure to plot ({name}); only `ok` rows have any")
     rows = sum(len(set(ok_rows({name: rows}))) for name, rows in files.items())
     if left_out := rows - sum(len(curve.points) for curve in curves):
         output.warn(f"left out {units.counted(left_out, 'row')} with no place on these axes")
@@ -149,14 +175,30 @@ def _y_axis(files: Files, options: argparse.Namespace) -> Axis:
     return Axis(f"Latency, {scope}", units.duration)
 
 
-def run(options: argparse.Namespace) -> int:
-    _check_options(options)
-    files = read_all(options.files)
-    curves = _curves(files, options)
+def _draw_heat_map(files: Files, options: argparse.Namespace) -> None:
+    names = [name for name in options.heatmap.replace(";", ",").split(",") if name.strip()]
+    if len(names) != 2:
+        raise CommandError(
+            f"--heatmap takes two settings, as in cores,warps; not '{options.heatmap}'"
+        )
+    pivot = Pivot.of(files, names[:1], names[1:], options.y)
+    heat_map.draw(pivot, options.output, options.figure_size)
+
+
+def _draw_curves(files: Files, options: argparse.Namespace) -> None:
+    quantity = None if options.y in _VIEWS else quantities.named(options.y, list(ok_rows(files)))
+    curves = _curves(files, quantity, options)
     # The papers timed one message under one key, so only plain sizes stand beside them.
     plain_works = {row.work for row in ok_rows(files) if not row.workload}
     overlays = list(_overlays(plain_works & {curve.panel for curve in curves}, options))
     if options.published and not overlays:
         output.warn("no published series fits these rows; the papers timed plain sizes")
-    figure.draw(curves + overlays, figure.SIZE, _y_axis(files, options), options.output)
+    y_axis = Axis(quantity.title, quantity.text) if quantity else _y_axis(files, options)
+    figure.draw(curves + overlays, figure.SIZE, y_axis, options.output, options.figure_size)
+
+
+def run(options: argparse.Namespace) -> int:
+    _check_options(options)
+    files = factors.where(read_all(options.files), options.where)
+    (_draw_heat_map if options.heatmap else _draw_curves)(files, options)
     return OK

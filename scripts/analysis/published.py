@@ -1,13 +1,18 @@
-"""Figures that others published, from results/published*.csv."""
+"""Figures that others published, from results/published*."""
 
 import csv
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 
+# By workload, variant and quantity.
+Counts = dict[tuple[str, str, str], float]
+
 
 @dataclass
 class PublishedSeries:
+    """`source`, `platform` and `series` are prose, and only ever shown."""
+
     source: str
     table: str
     platform: str
@@ -16,6 +21,10 @@ class PublishedSeries:
     direction: str
     scope: str
     baseline_for: str
+    paper: str  # its name on the command line
+    device_kind: str
+    kernel: str  # ours of the same design
+    settings: str  # under which that matches the paper's machine
     rates: dict[int, float] = field(default_factory=dict)
 
     @property
@@ -23,22 +32,20 @@ class PublishedSeries:
         return f"{self.cipher} {self.direction}"
 
     @property
-    def paper(self) -> str:
-        """Its name on the command line."""
-        return self.source.lower().replace("wang and chu", "wang-chu").split()[0]
-
-    @property
     def on_cpu(self) -> bool:
-        return bool(self.baseline_for) or self.series in ("CPU", "plain C")
+        return self.device_kind == "cpu"
 
     @property
     def label(self) -> str:
         return f"{self.source}: {self.series} ({self.platform})"
 
 
+def text_of(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
 def _table(name: str) -> list[dict[str, str]]:
-    text = resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
-    return list(csv.DictReader(text.splitlines()))
+    return list(csv.DictReader(text_of(name).splitlines()))
 
 
 @cache
@@ -46,9 +53,8 @@ def all_series() -> list[PublishedSeries]:
     found: dict[tuple[str, ...], PublishedSeries] = {}
     for cells in _table("published.csv"):
         size, rate = int(cells.pop("bytes")), float(cells.pop("bytes_per_second"))
-        found.setdefault(tuple(cells.values()), PublishedSeries(**cells, rates={})).rates[size] = (
-            rate
-        )
+        series = found.setdefault(tuple(cells.values()), PublishedSeries(**cells, rates={}))
+        series.rates[size] = rate
     return list(found.values())
 
 
@@ -56,10 +62,9 @@ def of_paper(paper: str) -> list[PublishedSeries]:
     return [series for series in all_series() if series.paper == paper]
 
 
-def counts(paper: str) -> dict[tuple[str, str, str], float]:
-    """By workload, variant and quantity."""
+def counts(paper: str) -> Counts:
     return {
         (cells["workload"], cells["variant"], cells["quantity"]): float(cells["value"])
         for cells in _table("published-counts.csv")
-        if cells["source"].lower().startswith(paper)
+        if cells["paper"] == paper
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from . import units
 from .baselines import Rates
 from .ratio import Ratio
 from .rows import Row
@@ -24,28 +25,41 @@ def contest_of(row: Row) -> Contest:
 
 @dataclass(slots=True)
 class Podium:
-    """The fastest two."""
+    """The entrants of one contest on one load."""
 
-    places: list[tuple[Rates, str]] = field(default_factory=list)
+    entrants: dict[str, Rates] = field(default_factory=dict)
 
     def add(self, rates: Rates, label: str) -> None:
-        self.places = sorted({*self.places, (rates, label)}, reverse=True)[:2]
+        self.entrants[label] = rates
+
+    def places(self) -> list[str]:
+        return sorted(self.entrants, key=self.entrants.__getitem__, reverse=True)
+
+    @property
+    def rates(self) -> Rates:
+        return max(self.entrants.values())
+
+    def lead_over(self, label: str) -> Ratio:
+        return Ratio.of(self.rates, self.entrants[label])
+
+    def leaders(self) -> list[str]:
+        """The fastest, and all from which its interval does not part it."""
+        best = self.rates
+        return [label for label in self.places() if Ratio.of(best, self.entrants[label]).low <= 1]
 
     @property
     def winner(self) -> str:
-        return self.places[0][1]
-
-    @property
-    def rate(self) -> float:
-        return self.places[0][0][0]
+        leaders = self.leaders()
+        return leaders[0] if len(leaders) == 1 else f"A tie: {units.listed(sorted(leaders))}"
 
     @property
     def lead(self) -> str:
-        if len(self.places) == 1:
+        if len(self.entrants) == 1:
             return "no rival"
-        (first, _), (second, label) = self.places
-        ratio = Ratio.of(first, second)
-        return f"{ratio} {label}" + ("; too close to call" if ratio.low < 1 else "")
+        if len(self.leaders()) > 1:
+            return "too close to call"
+        second = self.places()[1]
+        return f"{self.lead_over(second).rounded} {second}"
 
 
 def timing_of(row: Row) -> str:

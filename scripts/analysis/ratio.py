@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from . import units
+
 
 @dataclass(frozen=True, slots=True)
 class Ratio:
@@ -22,3 +24,24 @@ class Ratio:
         if self.low == self.high:
             return f"{self.value:.4g}x"
         return f"{self.value:.3g}x ({self.low:.3g} to {self.high:.3g})"
+
+    def _texts(self) -> list[str]:
+        """Two digits, or three where two would hide the interval, or most of a narrow lead."""
+        ends = self.value, self.low, self.high
+        coarse = {units.significant(end, 2) for end in ends}
+        hides_interval = self.low < self.high < 1.2 * self.low and len(coarse) < 3
+        digits = 3 if hides_interval or coarse & {"1", "1.1"} else 2
+        return [units.padded(end, digits) for end in ends]
+
+    @property
+    def times(self) -> str:
+        return f"{self._texts()[0]}x"
+
+    @property
+    def span(self) -> str:
+        """Empty for a ratio of two exact figures."""
+        return "" if self.low == self.high else " to ".join(self._texts()[1:])
+
+    @property
+    def rounded(self) -> str:
+        return f"{self.times} ({self.span})" if self.span else self.times

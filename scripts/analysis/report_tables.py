@@ -30,21 +30,23 @@ def offload_table(offloads: list[Offload]) -> Table:
             "Peak rate",
             "Host CPU saved",
             "min_bytes",
+            "Against the paper's baseline",
         ),
         (
             (
                 it.series.label,
-                it.series.first.work,
+                it.series.first.job,
                 it.series.timing,
                 Figure(it.verdict, it.race.break_even() if it.race else None),
                 f"{it.baseline.label}, {it.baseline.timing}" if it.baseline else "none",
-                Figure(str(it.race.ratios[-1]), it.race.ratios[-1].value)
+                Figure(it.race.ratios[-1].rounded, it.race.ratios[-1].value)
                 if it.race
                 else units.UNKNOWN,
-                tables.duration(fixed_cost(it.series.rows)),
-                tables.rate(max(row.rate for row in it.series.rows)),
-                tables.percent(it.race.cpu_saved if it.race else None),
+                tables.duration(fixed_cost(it.series.rows), digits=2),
+                tables.rate(it.series.peak.rates),
+                tables.percent(it.race.cpu_saved() if it.race else None),
                 Figure(str(it.min_bytes or units.UNKNOWN), it.min_bytes),
+                it.verdict_in_the_paper,
             )
             for it in offloads
         ),
@@ -62,7 +64,9 @@ def _contests(
         for row in series.rows:
             podium = podiums.setdefault(row.bytes, Podium())
             enter(podium, series, row)
-            if rival and rival.timing == "published" and (rates := rival.at(row.bytes)):
+            # A bulk rate is no figure for this size.
+            by_size = rival and rival.timing == "published" and not rival.bulk
+            if rival and by_size and (rates := rival.at(row.bytes)):
                 podium.add(rates, f"{rival.label}, published")
     return iter(contests.values())
 
@@ -74,8 +78,8 @@ def _spans(ranked: list[Series], baselines: Baselines) -> Iterator[Cells]:
             sizes, tops = zip(*run, strict=True)
             span = " to ".join(dict.fromkeys(map(units.exact_size, (sizes[0], sizes[-1]))))
             machine = host_name(contest_of(row).machine)
-            rate = tables.rate(tops[-1].rate)
-            yield machine, row.work, Figure(span, sizes[0]), winner, rate, tops[-1].lead
+            rate = tables.rate(tops[-1].rates)
+            yield machine, row.job, Figure(span, sizes[0]), winner, rate, tops[-1].lead
 
 
 def fastest_table(ranked: list[Series], baselines: Baselines) -> Table:
@@ -87,23 +91,26 @@ def fastest_table(ranked: list[Series], baselines: Baselines) -> Table:
     )
 
 
-def time_table(offloads: list[Offload]) -> Table:
+def time_table(accelerators: list[Series]) -> Table:
+    # A plain size may also be the first burst of a workload's series.
+    ends = {id(row): (series, row) for series in accelerators for row in series.ends}
     return Table(
         "Where the time goes",
-        "One message, at the smallest and largest size. Copies that overlap the kernel make "
+        "One call, at the smallest and largest size or burst. Copies that overlap the kernel make "
         "the parts add up to more than the whole.",
-        ("Accelerator", "Cipher", "Size", "Timing", "Whole", "Launch", "Copy", "Kernel", "Rest"),
+        ("Accelerator", "Cipher", "Case", "Timing", "Whole", "Launch", "Copy", "Kernel", "Rest"),
         (
             (
-                it.series.label,
-                row.work,
-                Figure(units.exact_size(row.bytes), row.bytes),
+                series.label,
+                row.job,
+                Figure(row.load_text, row.burst if row.workload else row.bytes),
                 row.timing,
-                tables.duration(row.seconds),
-                *map(tables.duration, time_split(row)),
+                *(
+                    tables.duration(part and part / row.calls, units.digits_within(*row.interval))
+                    for part in (row.seconds, *time_split(row))
+                ),
             )
-            for it in offloads
-            for row in dict.fromkeys((it.series.rows[0], it.series.rows[-1]))
+            for series, row in ends.values()
         ),
     )
 
@@ -139,12 +146,12 @@ def series_table(every: list[Series]) -> Table:
         (
             (
                 series.label,
-                series.first.work,
+                series.first.job,
                 series.first.device,
                 series.timing,
                 f"{units.exact_size(series.first.bytes)} to "
                 f"{units.exact_size(series.rows[-1].bytes)}",
-                tables.rate(max(row.rate for row in series.rows)),
+                tables.rate(series.peak.rates),
             )
             for series in every
         ),

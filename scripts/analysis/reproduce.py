@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import figure, output
 from .errors import FAILED, OK
-from .options import add_format
+from .options import FIGURE_FORMATS, add_format
 from .papers import adams, pilkington, rixen, wang_chu, zynq
 from .papers.experiment import Bench
 
@@ -27,13 +27,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=Path("reproduced"),
         help="the folder for figures (reproduced)",
     )
-    parser.add_argument("--figures", type=str.lower, choices=figure.FORMATS, default="png")
+    parser.add_argument("--figures", type=str.lower, choices=FIGURE_FORMATS, default="png")
     add_format(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     options.output.mkdir(parents=True, exist_ok=True)
-    output.checked_suffix(options.output / f"figure.{options.figures}", figure.FORMATS)
+    output.checked_suffix(options.output / f"figure.{options.figures}", FIGURE_FORMATS)
     bench = Bench()
     header = ("experiment", "published", "ours", "error", "our best kernel", "timing", "remarks")
     csv_lines = []

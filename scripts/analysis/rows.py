@@ -17,6 +17,10 @@ TIMINGS = ("measured", "simulated", "extrapolated", "emulated")
 Name = Annotated[str, "in any letter case"]
 Count = Annotated[int, "one or more"]
 Positive = Annotated[float | None, "never zero"]
+Aside = Annotated[float | None, "no verdict rests on it, so a damaged cell counts as empty"]
+
+# Giving one of these changes no work. A workload's own `gcm_aad` need not be 0.
+_USUAL_SHAPE = ("message.xts_unit=4096", "message.gcm_iv=12")
 
 # Release 1 wrote this about qpu:ttable even when a user's program ran in its place.
 _BUILT_IN_CAVEAT = "its speed rests on an assumed TMU rate"
@@ -79,6 +83,10 @@ class Row:
     cycles_source: Name = ""
     joules: float | None = None
     device_kind: Name = ""
+    verified_bytes: Aside = field(default=None, compare=False)
+    setup_seconds: Aside = field(default=None, compare=False)
+    clock_hz: Aside = field(default=None, compare=False)
+    iterations: Aside = field(default=None, compare=False)
 
     # The relative error that a spreadsheet's rounding may have left in the rate.
     rounding: float = field(default=0.0, compare=False, metadata={"column": False})
@@ -100,9 +108,13 @@ class Row:
     @property
     def job(self) -> str:
         """The work, with the settings that change what its mode has to compute."""
-        prefix = f"message.{self.cipher.rpartition('-')[2]}_"
-        shape = [item for item in self.settings.split(";") if item.startswith(prefix)]
-        return " ".join([self.work, *shape])
+        return _job(self.cipher, self.direction, self.settings, bool(self.workload))
+
+    @property
+    def subject(self) -> str:
+        """The kernel, or the user's program."""
+        program = f"{self.backend}.program={self.program}" if self.program else ""
+        return _name(self.backend, self.kernel, program, 1)
 
     @property
     def rekeys(self) -> bool:
@@ -166,6 +178,16 @@ class Row:
         return self.rate, *self.interval
 
     @property
+    def calls(self) -> int:
+        """In a pass."""
+        return math.ceil(self.messages / self.burst)
+
+    @property
+    def latency(self) -> float:
+        """Of one call: the median where it was taken, or else the mean."""
+        return self.latency_p50_seconds or self.bytes * self.threads / self.rate / self.calls
+
+    @property
     def masks(self) -> dict[str, str]:
         """Libraries' own feature masks. A row that lacks one was written before it was known."""
         return {name: mask for name, mask in pairs(self.versions).items() if name.endswith("_mask")}
@@ -198,6 +220,14 @@ class Row:
         except (KeyError, ValueError):
             return None
         return value if math.isfinite(value) else None
+
+
+@lru_cache(maxsize=1024)
+def _job(cipher: str, direction: str, settings: str, is_workload: bool) -> str:
+    prefix = f"message.{cipher.rpartition('-')[2]}_"
+    usual = _USUAL_SHAPE if is_workload else (*_USUAL_SHAPE, "message.gcm_aad=0")
+    shape = [item for item in settings.split(";") if item.startswith(prefix) and item not in usual]
+    return " ".join([cipher, direction, *(item.removeprefix("message.") for item in shape)])
 
 
 @lru_cache(maxsize=1024)

@@ -40,6 +40,14 @@ class Series:
         return self.rows[0]
 
     @property
+    def ends(self) -> list[Row]:
+        return self.rows[:1] + self.rows[1:][-1:]
+
+    @property
+    def peak(self) -> Row:
+        return max(self.rows, key=lambda row: row.rate)
+
+    @property
     def timing(self) -> str:
         return " and ".join(dict.fromkeys(row.timing for row in self.rows))
 
@@ -52,6 +60,10 @@ def ok_rows(files: Files) -> Iterator[Row]:
     return (row for rows in files.values() for row in rows if row.status == "ok")
 
 
+def distinct_rows(files: Files) -> list[Row]:
+    return list(dict.fromkeys(row for rows in files.values() for row in rows))
+
+
 def host_name(host: str) -> str:
     facts = pairs(host)
     masks = [f"{name}={value}" for name, value in facts.items() if name.startswith("OPENSSL_")]
@@ -61,16 +73,16 @@ def host_name(host: str) -> str:
 
 def by_size(row: Row) -> Spot | None:
     """Plain sizes only: a workload's `bytes` is no message's size."""
-    return None if row.workload else Spot(row.work, row.name, row.bytes, row.device)
+    return None if row.workload else Spot(row.job, row.name, row.bytes, row.device)
 
 
 def by_burst(row: Row) -> Spot:
-    panel = f"{row.work}: {row.mix}, {units.counted(row.keys, 'key')}"
+    panel = f"{row.job}: {row.mix}, {units.counted(row.keys, 'key')}"
     return Spot(panel, row.name, row.burst, row.device)
 
 
 def by_keys(row: Row) -> Spot:
-    return Spot(f"{row.work}: {row.mix}, burst {row.burst}", row.name, row.keys, row.device)
+    return Spot(f"{row.job}: {row.mix}, burst {row.burst}", row.name, row.keys, row.device)
 
 
 def of_workloads(files: Files, layout: Layout) -> Layout:

@@ -41,12 +41,13 @@ def without_empty(tables: Iterable[Table]) -> list[Table]:
     return kept
 
 
-def rate(value: float | None) -> Figure:
-    return Figure(units.rate(value), value)
+def rate(rates: tuple[float, float, float]) -> Figure:
+    """From a rate and the ends of its interval."""
+    return Figure(units.rate_within(rates), rates[0])
 
 
-def duration(value: float | None) -> Figure:
-    return Figure(units.duration(value), value)
+def duration(value: float | None, digits: int = 3) -> Figure:
+    return Figure(units.duration(value, digits) if value != 0 else "0", value)
 
 
 def percent(value: float | None) -> Figure:

@@ -1,5 +1,7 @@
 """Figures as people write them."""
 
+from decimal import Decimal
+
 UNKNOWN = "n/a"
 
 
@@ -19,40 +21,77 @@ def exact_size(count: int) -> str:
     )
 
 
-def _scaled(value: float | None, units: tuple[str, ...], smallest: float) -> str:
+def about_size(count: float) -> str:
+    """For a size that was found between two that were tried."""
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if count < 995 or unit == "GiB":
+            break
+        count /= 1024
+    return f"{significant(count, 2)} {unit}"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """Rounded, and never with an exponent."""
+    return f"{Decimal(f'{value:.{digits}g}'):f}"
+
+
+def padded(value: float, digits: int) -> str:
+    """The same with its last zeros, as a column of figures or a ratio needs."""
+    return f"{Decimal(f'{value:.{digits - 1}e}'):f}" if value else "0"
+
+
+def digits_within(low: float, high: float) -> int:
+    """How many digits a figure with this interval holds."""
+    return 2 if high > 1.04 * low else 3
+
+
+def _scaled(value: float | None, units: tuple[str, ...], smallest: float, digits: int = 3) -> str:
     if value is None:
         return UNKNOWN
-    value /= smallest
+    value = float(significant(value / smallest, digits))
     for unit in units:
-        if abs(value) < 999.5 or unit == units[-1]:
+        if abs(value) < 1000 or unit == units[-1]:
             break
         value /= 1000
-    return f"{value:.{3 if abs(value) < 999.5 else 6}g} {unit}"
+    return f"{significant(value, digits)} {unit}"
 
 
-def rate(bytes_per_second: float | None) -> str:
-    return _scaled(bytes_per_second, ("kB/s", "MB/s", "GB/s"), 1e3)
+def rate(bytes_per_second: float | None, digits: int = 3) -> str:
+    return _scaled(bytes_per_second, ("kB/s", "MB/s", "GB/s"), 1e3, digits)
+
+
+def rate_within(rates: tuple[float, float, float]) -> str:
+    """A rate, to the digits that the ends of its interval allow."""
+    return rate(rates[0], digits_within(*rates[1:]))
 
 
 def bit_rate(bits_per_second: float | None) -> str:
     return _scaled(bits_per_second, ("kb/s", "Mb/s", "Gb/s"), 1e3)
 
 
-def message_rate(per_second: float | None) -> str:
-    return _scaled(per_second, ("msg/s", "kmsg/s", "Mmsg/s", "Gmsg/s"), 1)
+def message_rate(per_second: float | None, digits: int = 3) -> str:
+    return _scaled(per_second, ("msg/s", "kmsg/s", "Mmsg/s", "Gmsg/s"), 1, digits)
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 999.5 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 999.5 else significant(value)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def duration(seconds: float | None) -> str:
-    return _scaled(seconds, ("ns", "µs", "ms", "s"), 1e-9)
+def duration(seconds: float | None, digits: int = 3) -> str:
+    return _scaled(seconds, ("ns", "µs", "ms", "s"), 1e-9, digits)
 
 
 def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share:.0%}"
+    if share is None:
+        return UNKNOWN
+    return "over 99%" if 0.995 <= share < 1 else f"{round(100 * share)}%"
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from . import tables, units
+from .baselines import Rates
 from .offload import BurstOffload
 from .ranking import Contest, Podium, contest_of, enter, timing_of
 from .rows import Load, Row
@@ -13,27 +14,28 @@ _LOAD_HEADER = ("Cipher", "Workload", "Keys", "Burst", "Messages")
 
 
 def _load_cells(row: Row) -> Cells:
-    return row.work, row.mix, *map(tables.count, (row.keys, row.burst, row.messages))
+    return row.job, row.mix, *map(tables.count, (row.keys, row.burst, row.messages))
 
 
-def _message_rate(per_second: float | None) -> Figure:
-    return Figure(units.message_rate(per_second), per_second)
+def _message_rate(rates: Rates, load: Load) -> Figure:
+    per_second = rates[0] * load.messages / load.bytes
+    return Figure(units.message_rate(per_second, units.digits_within(*rates[1:])), per_second)
 
 
 def _offload_cells(offload: BurstOffload) -> Cells:
-    row, race = offload.series.first, offload.race
+    row, race, baseline = offload.series.first, offload.race, offload.baseline
     return (
         offload.series.label,
-        row.work,
+        row.job,
         row.mix,
         tables.count(row.keys),
         offload.series.timing,
         Figure(offload.verdict, offload.pays_from),
-        offload.baseline,
-        Figure(f"{race.ratios[-1]} at {race.rows[-1].burst}", race.ratios[-1].value)
+        f"{baseline.label}, {baseline.timing}" if baseline else "none",
+        Figure(f"{race.ratios[-1].rounded} at {race.rows[-1].burst}", race.ratios[-1].value)
         if race
         else units.UNKNOWN,
-        tables.percent(race.cpu_saved if race else None),
+        tables.percent(race.cpu_saved() if race else None),
     )
 
 
@@ -41,7 +43,8 @@ def offload_table(offloads: Iterable[BurstOffload]) -> Table:
     return Table(
         "Does offloading a workload pay?",
         "End to end, on the same messages, keys and burst. Without --baseline, a device meets the "
-        "fastest single CPU thread of its own host. Ranges are 95% intervals.",
+        "fastest single CPU thread of its own host, or else the bulk rate published for it. "
+        "Ranges are 95% intervals.",
         (
             "Accelerator",
             "Cipher",
@@ -68,8 +71,8 @@ def _winners(ranked: list[Series]) -> Iterator[Cells]:
             host_name(contest.machine),
             *_load_cells(row),
             podium.winner,
-            tables.rate(podium.rate),
-            _message_rate(podium.rate * load.messages / load.bytes),
+            tables.rate(podium.rates),
+            _message_rate(podium.rates, load),
             podium.lead,
         )
 
@@ -88,7 +91,8 @@ def _cycles(row: Row) -> Figure:
     if row.cycles_per_byte is None:
         return Figure(units.UNKNOWN, None)
     source = f" ({row.cycles_source})" if row.cycles_source else ""
-    return Figure(units.figure(row.cycles_per_byte) + source, row.cycles_per_byte)
+    digits = units.digits_within(*row.interval)
+    return Figure(units.significant(row.cycles_per_byte, digits) + source, row.cycles_per_byte)
 
 
 def figures_table(every: list[Series]) -> Table:
@@ -111,10 +115,10 @@ def figures_table(every: list[Series]) -> Table:
                 series.label,
                 *_load_cells(row),
                 timing_of(row),
-                tables.rate(row.rate),
-                _message_rate(row.messages_per_second),
-                tables.duration(row.latency_p50_seconds),
-                tables.duration(row.latency_p99_seconds),
+                tables.rate(row.rates),
+                _message_rate(row.rates, row.load),
+                tables.duration(row.latency_p50_seconds, units.digits_within(*row.interval)),
+                tables.duration(row.latency_p99_seconds, 3 if row.modelled else 2),
                 _cycles(row),
             )
             for series in every

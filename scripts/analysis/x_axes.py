@@ -1,10 +1,9 @@
 """What `plot` can put on the x axis, and where each row then stands."""
 
 import dataclasses
-import math
 from collections import defaultdict
 
-from . import figure
+from . import figure, numbers
 from .errors import CommandError
 from .figure import Axis
 from .options import unknown
@@ -18,7 +17,7 @@ def _by_message_size(row: Row) -> Spot | None:
     if row.message_bytes is None:
         return None
     label = f"{row.name} keys={row.keys} burst={row.burst}" if row.workload else row.name
-    return Spot(row.work, label, row.message_bytes, row.device)
+    return Spot(row.job, label, row.message_bytes, row.device)
 
 
 def _alone(row: Row) -> Spot:
@@ -37,16 +36,9 @@ def _knob_named(choice: str, files: Files) -> str:
     return choice if choice in known else matches[0]
 
 
-def _is_number(text: str) -> bool:
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
-
-
 def _setting_view(name: str, files: Files) -> View:
     values = list(dict.fromkeys(_knobs(row)[name] for row in ok_rows(files) if name in _knobs(row)))
-    if all(map(_is_number, values)):
+    if all(map(numbers.is_finite, values)):
         places, axis = {value: float(value) for value in values}, Axis(name)
     else:
         places, axis = {value: at for at, value in enumerate(values)}, Axis(name, categories=values)
@@ -64,8 +56,8 @@ def _setting_view(name: str, files: Files) -> View:
         place = places[_knobs(row)[name]]
         # A model's device is named after its settings, so it changes along the line.
         if row.workload:
-            return Spot(_alone(row).panel, subject, place, "")
-        return Spot(row.work, f"{subject} at {row.load_text}", place, "")
+            return Spot(_alone(rest).panel, subject, place, "")
+        return Spot(rest.job, f"{subject} at {row.load_text}", place, "")
 
     return axis, layout
 

@@ -8,13 +8,17 @@ from .. import published, units
 from ..errors import FAILED, CommandError
 from ..figure import Axis, Curve, Point
 from ..program import this_program
+from ..published import Counts
+from ..rows import DIRECTIONS
 from .experiment import Bench, Line, Reproduction, Sweep, remarks
 
 _BYTES = 2 << 20
 _CORES = 16  # the paper repeats serial CBC encryption on each; we run it once
 _PAPERS_HARDWARE = ("vortex.isa=paper",)
-
-Counts = dict[tuple[str, str, str], float]
+_SERIAL = "aes-256-cbc encrypt"
+_AES_WORKS = [
+    f"aes-256-{mode} {direction}" for mode in ("ecb", "cbc", "ctr") for direction in DIRECTIONS
+]
 
 
 def _other_workloads() -> Counts:
@@ -46,17 +50,17 @@ def reproduce(bench: Bench) -> Reproduction:
     sweeps = {
         (work, variant): Sweep(f"vortex:{variant}", work, (_BYTES,), _PAPERS_HARDWARE)
         for variant in ("software", "native", "tuned")
-        for work, _, _ in theirs
-        if work.startswith("aes")
+        for work in _AES_WORKS
     }
     bench.run_side_by_side(sweeps.values())
     rows = {key: bench.rows(sweep)[_BYTES] for key, sweep in sweeps.items()}
     ours = _other_workloads()
     for (work, variant), row in rows.items():
         if row.cycles:
-            repeats = _CORES if work.endswith("cbc encrypt") else 1
+            repeats = _CORES if work == _SERIAL else 1
             ours[work, variant, "cycles"] = row.cycles
-            ours[work, variant, "instructions"] = (row.counter("instructions") or 0) * repeats
+            if instructions := row.counter("instructions"):
+                ours[work, variant, "instructions"] = instructions * repeats
     ours = _with_speed_ups(ours)
 
     lines = []
@@ -65,9 +69,7 @@ def reproduce(bench: Bench) -> Reproduction:
         best = ours.get((work, "tuned", quantity)) if variant == "native" else None
         line = Line(f"{work}, {variant}, {quantity}", value, ours.get(key), best, text=units.figure)
         if ran := rows.get((work, variant)):
-            fitted = (
-                variant == "native" and quantity != "instructions" and "cbc encrypt" not in work
-            )
+            fitted = variant == "native" and quantity != "instructions" and work != _SERIAL
             line.timing, line.remarks = ran.timing, remarks(ran, "fitted: DRAM latency" * fitted)
         elif key in ours:
             line.timing = "simulated"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from .. import units
+from .. import columns, units
 from ..figure import Axis, Curve, Point
 from ..program import sweep, this_program
 from ..published import PublishedSeries
-from ..rows import Row
+from ..rows import Row, pairs
 
 
 @dataclass
@@ -55,16 +55,43 @@ class Sweep:
         words = ["--backend", self.kernel, "--cipher", cipher, "--direction", direction]
         return [*words, "--sizes", sizes, *(f"--set={setting}" for setting in self.settings)]
 
+    def is_answered_by(self, row: Row) -> bool:
+        backend, _, kernel = self.kernel.partition(":")
+        if (row.backend, row.work) != (backend, self.work) or row.workload or row.threads > 1:
+            return False
+        same_settings = pairs(row.settings) == pairs(";".join(self.settings))
+        return row.status != "ok" or (kernel in ("", row.kernel) and same_settings)
+
+    def failure(self, size: int, why: str) -> Row:
+        backend, _, kernel = self.kernel.partition(":")
+        cipher, direction = self.work.split()
+        cells = dict.fromkeys(columns.REQUIRED, "")
+        cells.update(format="1", backend=backend, kernel=kernel, cipher=cipher, direction=direction)
+        cells.update(bytes=str(size), threads="1", status="failed", note=why)
+        return columns.row_of(cells, None)
+
+
+def _run(what: Sweep) -> list[Row]:
+    return sweep(this_program(), what.arguments())
+
 
 class Bench:
     """Runs each sweep once."""
 
-    def __init__(self) -> None:
+    def __init__(self, run: Callable[[Sweep], list[Row]] = _run) -> None:
+        self._run = run
         self._done: dict[Sweep, dict[int, Row]] = {}
 
     def rows(self, what: Sweep) -> dict[int, Row]:
+        """One for each size. A case that did not come back once, as asked for, has failed."""
         if what not in self._done:
-            self._done[what] = {row.bytes: row for row in sweep(this_program(), what.arguments())}
+            answers = list(filter(what.is_answered_by, self._run(what)))
+            rows = {}
+            for size in what.sizes:
+                found = [row for row in answers if row.bytes == size]
+                why = f"the sweep gave {units.counted(len(found), 'row')} for this case"
+                rows[size] = found[0] if len(found) == 1 else what.failure(size, why)
+            self._done[what] = rows
         return self._done[what]
 
     def run_side_by_side(self, sweeps: Iterable[Sweep]) -> None:
@@ -75,6 +102,11 @@ class Bench:
     @property
     def any_failed(self) -> bool:
         return any(row.status == "failed" for rows in self._done.values() for row in rows.values())
+
+
+def fastest_like(paper: PublishedSeries) -> str:
+    """Our best kernel on the same kind of machine."""
+    return "native" if paper.on_cpu else paper.kernel.partition(":")[0]
 
 
 def remarks(row: Row, *more: str) -> str:

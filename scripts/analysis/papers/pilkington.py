@@ -1,23 +1,15 @@
 """Pilkington and Irwin, on AES in fragment shaders"""
 
 from .. import figure, published
+from ..rows import Row
 from .experiment import Bench, Line, Reproduction, Sweep, rate_curves, rate_lines, remarks
 
 # Figure 5 tiles from one state up to a viewport of 1024 x 1024. It prints no values.
 _TILINGS = tuple(16 * 4**power for power in range(9))
 
 
-def reproduce(bench: Bench) -> Reproduction:
-    cpu, gpu = published.of_paper("pilkington")
-    plain, native = (
-        bench.rows(Sweep(kernel, cpu.work, tuple(cpu.rates)))
-        for kernel in ("native:textbook", "native")
-    )
-    fragment, compute = (
-        bench.rows(Sweep(kernel, gpu.work, _TILINGS)) for kernel in ("gl:fragment", "gl:compute")
-    )
-    lines = rate_lines(cpu, plain, native) + rate_lines(gpu, fragment, compute)
-    lines += [
+def _tiling_lines(fragment: dict[int, Row], compute: dict[int, Row]) -> list[Line]:
+    return [
         Line(
             f"Figure 5: {size // 16} tiled states",
             None,
@@ -28,5 +20,16 @@ def reproduce(bench: Bench) -> Reproduction:
         )
         for size, row in fragment.items()
     ]
-    curves = rate_curves(gpu, fragment, compute)
+
+
+def reproduce(bench: Bench) -> Reproduction:
+    lines, curves = [], []
+    for paper in published.of_paper("pilkington"):
+        sizes = tuple(paper.rates) if paper.on_cpu else tuple(sorted({*_TILINGS, *paper.rates}))
+        kernels = paper.kernel, "native" if paper.on_cpu else "gl:compute"
+        ours, best = (bench.rows(Sweep(kernel, paper.work, sizes)) for kernel in kernels)
+        lines += rate_lines(paper, ours, best)
+        if not paper.on_cpu:
+            lines += _tiling_lines(ours, best)
+            curves += rate_curves(paper, ours, best)
     return Reproduction(lines, {"tiled-states": (curves, figure.SIZE, figure.RATE)})

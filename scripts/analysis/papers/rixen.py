@@ -3,35 +3,41 @@
 from .. import figure, published, units
 from ..figure import Axis, Curve, Point
 from ..published import PublishedSeries
+from ..rows import pairs
 from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
 
 THESIS_COPY_RATE = "qpu.copy_mbps=100"
 
 
 def _qpus(paper: PublishedSeries) -> int:
-    return int(paper.series.split()[1])
+    return int(pairs(paper.settings)["qpu.qpus"])
+
+
+def _clock(paper: PublishedSeries) -> str | None:
+    """In MHz, where the thesis changed it."""
+    return pairs(paper.settings).get("qpu.mhz")
 
 
 def _sweeps(paper: PublishedSeries, modelled: bool) -> tuple[Sweep, Sweep]:
     """The thesis's kernel, and our best under the same conditions."""
     sizes = tuple(paper.rates)
-    if paper.baseline_for:
-        return Sweep("openssl:no-aes", paper.work, sizes), Sweep("native", paper.work, sizes)
-    settings = [f"qpu.qpus={_qpus(paper)}"]
-    if "500 MHz" in paper.platform:
-        settings += ["qpu.mhz=500", "qpu.device=emulator"]
+    if paper.on_cpu:
+        return Sweep(paper.kernel, paper.work, sizes), Sweep("native", paper.work, sizes)
+    settings = paper.settings.split(";")
+    if _clock(paper):
+        settings.append("qpu.device=emulator")
         modelled = True
     if modelled:
         settings.append(THESIS_COPY_RATE)
     ours, best = (
-        Sweep(f"qpu:{kernel}", paper.work, sizes, tuple(settings))
-        for kernel in (paper.series.split(",")[0], "fixsliced")
+        Sweep(kernel, paper.work, sizes, tuple(settings))
+        for kernel in (paper.kernel, "qpu:fixsliced")
     )
     return ours, best
 
 
 def _fitted_sizes(paper: PublishedSeries) -> list[int]:
-    if (paper.table, paper.series) != ("5.1", "packed, 12 QPUs"):
+    if (paper.kernel, paper.settings, paper.direction) != ("qpu:packed", "qpu.qpus=12", "encrypt"):
         return []
     if paper.scope == "kernel":
         return [min(paper.rates)]
@@ -40,10 +46,10 @@ def _fitted_sizes(paper: PublishedSeries) -> list[int]:
 
 def reproduce(bench: Bench) -> Reproduction:
     papers = published.of_paper("rixen")
-    modelled = next(iter(bench.rows(Sweep("qpu", papers[0].work, (16,))).values())).modelled
+    modelled = bench.rows(Sweep("qpu", "aes-128-ecb encrypt", (16,)))[16].modelled
     # A board serves one process at a time, and a measurement wants a quiet host.
     if modelled:
-        on_qpus = [paper for paper in papers if not paper.baseline_for]
+        on_qpus = [paper for paper in papers if not paper.on_cpu]
         bench.run_side_by_side(sweep for paper in on_qpus for sweep in _sweeps(paper, modelled))
     lines = []
     curves: dict[tuple[str, str], Curve] = {}
@@ -52,7 +58,7 @@ def reproduce(bench: Bench) -> Reproduction:
         ours, best = map(bench.rows, _sweeps(paper, modelled))
         new_lines = rate_lines(paper, ours, best, _fitted_sizes(paper))
         lines += new_lines
-        if paper.table == "7.4":
+        if paper.kernel == "qpu:naive":
             (line,) = new_lines
             line.remarks = "; ".join(
                 filter(None, (line.remarks, "unknown clock: only the scaling carries over"))
@@ -61,13 +67,14 @@ def reproduce(bench: Bench) -> Reproduction:
                 scaling, (line.published, line.ours), ("published", line.timing), strict=True
             ):
                 curve.points += [Point(_qpus(paper), rate, timing)] if rate else []
-        elif len(paper.rates) > 1:
-            drawn = () if paper.baseline_for else (ours, best)
+        elif clock := _clock(paper):
+            for line in new_lines:
+                line.experiment += f", {clock} MHz"
+        else:
+            drawn = () if paper.on_cpu else (ours, best)
             curves.update(
                 {(curve.panel, curve.label): curve for curve in rate_curves(paper, *drawn)}
             )
-        else:
-            new_lines[0].experiment += ", 500 MHz"
     return Reproduction(
         lines,
         {

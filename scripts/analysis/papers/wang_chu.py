@@ -1,17 +1,13 @@
 """Wang and Chu, GPU Accelerated AES Algorithm (2019)"""
 
 from .. import figure, published
-from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
+from .experiment import Bench, Reproduction, Sweep, fastest_like, rate_curves, rate_lines
 
 
 def reproduce(bench: Bench) -> Reproduction:
     lines, curves = [], []
     for paper in published.of_paper("wang-chu"):
-        kernels = (
-            ("native:textbook", "native")
-            if paper.series == "plain C"
-            else ("cuda:constant", "cuda")
-        )
+        kernels = paper.kernel, fastest_like(paper)
         ours, best = (
             bench.rows(Sweep(kernel, paper.work, tuple(paper.rates))) for kernel in kernels
         )

@@ -4,24 +4,28 @@ from .. import figure, published, units
 from ..figure import Axis, Curve, Point
 from .experiment import Bench, Line, Reproduction, Sweep, rate_lines, remarks
 
+_WORK = "aes-128-ecb encrypt"
 _BYTES = 64 << 10
 
 
 def reproduce(bench: Bench) -> Reproduction:
-    (cpu,) = published.of_paper("zynq")
+    on_cpu = published.of_paper("zynq")
     theirs = published.counts("zynq")
     sweeps = {
-        cores: Sweep("fpga:lite", cpu.work, (_BYTES,), (f"fpga.cores={cores}",))
+        cores: Sweep("fpga:lite", _WORK, (_BYTES,), (f"fpga.cores={cores}",))
         for cores in range(1, 9)
     }
     bench.run_side_by_side(sweeps.values())
     lite = {cores: bench.rows(sweep)[_BYTES] for cores, sweep in sweeps.items()}
-    best = bench.rows(Sweep("fpga", cpu.work, (_BYTES,)))[_BYTES]
+    best = bench.rows(Sweep("fpga", _WORK, (_BYTES,)))[_BYTES]
 
-    plain, native = (
-        bench.rows(Sweep(kernel, cpu.work, (16,))) for kernel in ("native:textbook", "native")
-    )
-    lines = rate_lines(cpu, plain, native)
+    lines = []
+    for paper in on_cpu:
+        sweeps_of_cpu = (
+            Sweep(it, paper.work, tuple(paper.rates)) for it in (paper.kernel, "native")
+        )
+        plain, native = map(bench.rows, sweeps_of_cpu)
+        lines += rate_lines(paper, plain, native)
     # Our core is not pipelined, so it takes a new block as often as its latency.
     for quantity, counter, why in (
         ("cycles a block", "cycles_per_block", ""),
@@ -34,7 +38,7 @@ def reproduce(bench: Bench) -> Reproduction:
         lines.append(
             Line(
                 f"one core, {quantity}",
-                theirs[cpu.work, "lite", quantity],
+                theirs.get((_WORK, "lite", quantity)),
                 lite[1].counter("latency_cycles"),
                 best.counter(counter),
                 lite[1].timing,
@@ -55,9 +59,12 @@ def reproduce(bench: Bench) -> Reproduction:
             )
         )
 
-    panel = f"{cpu.work}, 64 KiB"
+    panel = f"{_WORK}, 64 KiB"
     curves = [
-        Curve(panel, f"{cpu.series}, published", [Point(1, cpu.rates[16], "published")]),
+        *(
+            Curve(panel, f"{it.series}, published", [Point(1, max(it.rates.values()), "published")])
+            for it in on_cpu
+        ),
         Curve(
             panel,
             "fpga:lite",

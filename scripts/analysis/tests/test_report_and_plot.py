@@ -40,10 +40,16 @@ def sections(aesbench, more=""):
 def test_the_report_leads_with_the_answers(aesbench, results):
     pays, fastest, *_ = sections(aesbench)
     cuda, qpu, vortex = pays.splitlines()[-3:]
-    for answer in ("Yes, from 97.66 KiB", "90 µs", "| 99% |", "| 100000 |", "openssl:evp on one"):
+    for answer in (
+        "Yes, from about 98 KiB",
+        "90 µs",
+        "| 99% |",
+        "| 100000 |",
+        "openssl:evp on one",
+    ):
         assert answer in cuda
     assert "Rixen 2019: OpenSSL on the ARM core" in qpu
-    assert "no baseline for this cipher" in vortex
+    assert "a stand-in for the host of Vortex's card" in vortex
     assert "| 16 B to 64 KiB | openssl:evp, measured" in fastest
     assert "| 256 KiB to 16 MiB | cuda:t, measured" in fastest
     assert "gl:c" not in pays + fastest
@@ -113,8 +119,9 @@ def test_shards_under_different_masks_stay_apart(aesbench):
     assert "| openssl:evp x\\_mask=0 | aes-128-ecb encrypt | chip | measured | 64 B" in series
 
 
-def test_the_page_works_offline_on_a_phone(aesbench, results):
-    save("more.csv", [workload(f"{HOSTILE}@0123abcd", burst) for burst in (1, 32)])
+@pytest.mark.parametrize(("width", "least_chart"), [(375, 300), (1280, 900)])
+def test_the_page_works_offline_on_a_phone_and_a_desk(aesbench, results, width, least_chart):
+    save("more.csv", [workload(f"{HOSTILE}@0123abcd", n, keys) for n in (1, 32) for keys in (1, 2)])
     aesbench("report run.csv more.csv --output run.html")
     options = webdriver.ChromeOptions()
     for flag in (
@@ -125,29 +132,50 @@ def test_the_page_works_offline_on_a_phone(aesbench, results):
     ):
         options.add_argument(flag)
     options.add_experimental_option(
-        "mobileEmulation", {"deviceMetrics": {"width": 375, "height": 700, "touch": False}}
+        "mobileEmulation", {"deviceMetrics": {"width": width, "height": 700, "touch": False}}
     )
     with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as page:
         page.get(Path("run.html").absolute().as_uri())
 
         def accelerators():
-            cells = page.find_elements("css selector", "section:first-of-type td:first-child")
+            cells = page.find_elements("css selector", "section.table:first-of-type td:first-child")
             return [cell.text.split(":")[0] for cell in cells if cell.is_displayed()]
 
-        assert page.execute_script("return document.documentElement.scrollWidth") <= 375
+        def texts(selector):
+            return [node.text for node in page.find_elements("css selector", selector)]
+
+        def colours(label):
+            marks = f"document.querySelectorAll('text[data-tip^=\"{label}\"]')"
+            return set(page.execute_script(f"return [...{marks}].map(m => m.getAttribute('fill'))"))
+
+        assert page.execute_script("return document.documentElement.scrollWidth") <= width
         assert page.title == "aesbench report"
         assert page.find_elements("tag name", "img") == []
         page.execute_script(
             "arguments[0].click()", page.find_element("xpath", "//button[.='Peak rate']")
         )
         assert accelerators() == ["qpu", "cuda", "vortex"]
-        assert [title.text for title in page.find_elements("tag name", "h3")] == [
-            "aes-128-ecb encrypt",
-            f"aes-128-ecb encrypt: {HOSTILE}@0123abcd, 1 key",
+        assert texts("article h2") == [
+            f"{HOSTILE}@0123abcd: aes-128-ecb encrypt",
+            "Single messages: aes-128-ecb encrypt",
         ]
+        assert texts("#charts h2") == [
+            "Rate against size",
+            "Rate against burst",
+            "Rate against keys",
+            "Latency against rate",
+            "Where the time goes, in shares",
+        ]
+        # The first answer and its chart come before any table, and fill the width.
+        chart = page.find_element("css selector", "article svg").rect
+        assert chart["y"] < page.find_element("tag name", "table").rect["y"]
+        assert least_chart < chart["width"] <= width
+        before = colours("cuda:t")
+        assert len(before) == 1 and before != colours("openssl:evp")
         page.find_element("id", "text").send_keys("CUDA")
         assert accelerators() == ["cuda"]
-        mark = page.find_elements("css selector", "[data-tip]")[-1]
+        assert colours("cuda:t") == before
+        mark = page.find_elements("css selector", "#charts text[data-tip]")[-1]
         page.execute_script("arguments[0].scrollIntoView({block: 'center'})", mark)
         webdriver.ActionChains(page).move_to_element(mark).perform()
         assert "16 MiB: 9.49 GB/s" in page.find_element("id", "tip").text

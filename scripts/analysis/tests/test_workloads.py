@@ -27,14 +27,14 @@ def pays(aesbench, rows, more=""):
 
 def test_the_report_answers_for_a_workload(aesbench):
     tables = report(aesbench, [workload(burst=n, **it) for it in ({}, CARD) for n in BURSTS])
-    offload, fastest, figures = tables.values()
+    offload, fastest, figures, _ = tables.values()
     assert "Yes, from burst 64; not at 16 | openssl:evp on one" in offload[0]
     assert [text.split(" | ")[6] for text in fastest] == (
         ["openssl:evp, measured"] * 3 + ["cuda:t, measured"] * 2
     )
     assert figures[2] == (
         "| openssl:evp | aes-128-ecb encrypt | esp-imix | 1 | 16 | 2048 | measured | 1 GB/s "
-        "| 2.5 Mmsg/s | 6.4 µs | 12.8 µs | 3 (estimated) |"
+        "| 2.5 Mmsg/s | 6.4 µs | 13 µs | 3 (estimated) |"
     )
 
 
@@ -70,7 +70,7 @@ def test_whether_offloading_pays(aesbench, rates, answer):
 )
 def test_unlike_work_is_never_ranked(aesbench, other):
     rows = [workload(cipher="aes-128-gcm", **it) for it in (other, CARD)]
-    offload, fastest, _ = report(aesbench, rows).values()
+    offload, fastest, *_ = report(aesbench, rows).values()
     assert "Unknown: no baseline" in offload[0]
     assert [text.endswith("| no rival |") for text in fastest] == [True, True]
 
@@ -81,9 +81,9 @@ def test_a_lead_within_the_noise_says_so(aesbench, rate, close):
     assert ("too close to call" in tables["The fastest on each workload"][0]) == close
 
 
-def test_a_model_meets_a_named_baseline_but_never_a_paper(aesbench):
+def test_a_model_meets_its_board_or_a_named_baseline_but_never_a_paper(aesbench):
     model = workload(**{**CARD, "backend": "qpu"}, timing="simulated", spread=0)
-    assert "Unknown" in pays(aesbench, [workload(), model])
+    assert "Pi 2's Cortex-A7" in pays(aesbench, [workload(), model])
     assert "Unknown" in pays(aesbench, [workload(), model], "--baseline published:rixen")
     assert "Yes, at burst 32" in pays(aesbench, [workload(), model], "--baseline openssl")
 
@@ -93,7 +93,8 @@ def test_workloads_change_no_answer_about_sizes(aesbench):
     sizes = [line(size=16 << power, **kind) for kind in kinds for power in range(0, 21, 2)]
     passes = [workload(name, **it) for name in ("esp-imix", "64x1") for it in ({}, CARD)]
     alone, together = report(aesbench, sizes), report(aesbench, sizes + passes)
-    assert {title: together[title] for title in alone} == alone
+    for title, rows in alone.items():
+        assert together[title][: len(rows)] == rows
     assert len(together) == len(alone) + 3
 
 

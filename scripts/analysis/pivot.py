@@ -1,0 +1,154 @@
+"""Rows laid out by factors, one to a cell. Nothing is ever averaged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from . import factors, quantities, units
+from .errors import CommandError
+from .factors import Factor, Factors
+from .quantities import Quantity
+from .ratio import Ratio
+from .rows import Row
+from .series import Files, distinct_rows
+
+MAX_CELLS = 1_000_000
+
+Key = tuple[str, ...]
+
+
+def _key(row: Row, by: list[Factor]) -> Key:
+    return tuple(factor.of(row) for factor in by)
+
+
+def _in_order(rows: list[Row], by: list[Factor]) -> list[Key]:
+    orders = [factor.order(rows) for factor in by]
+    keys = {_key(row, by) for row in rows}
+    return sorted(keys, key=lambda key: [it[value] for it, value in zip(orders, key, strict=True)])
+
+
+def _needed_as_well(rows: list[Row], taken: list[Factor], spare: list[Factor]) -> list[Factor]:
+    """As many of the spare factors as it takes to give each row a cell of its own."""
+    needed: list[Factor] = []
+    cells = len({_key(row, taken) for row in rows})
+    for factor in spare:
+        if cells == len(rows):
+            break
+        with_it = len({_key(row, [*taken, *needed, factor]) for row in rows})
+        if with_it > cells:
+            needed.append(factor)
+            cells = with_it
+    if cells < len(rows):
+        raise CommandError("two rows fall in one cell; give each run a file of its own")
+    return needed
+
+
+@dataclass
+class Pivot:
+    side: list[Factor]  # those that were asked for come last
+    top: list[Factor]
+    value: Quantity
+    lines: list[Key]
+    columns: list[Key]
+    cells: dict[tuple[Key, Key], Row]
+    known: Factors
+    base: dict[Factor, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, files: Files, down: list[str], across: list[str], value_name: str) -> "Pivot":
+        """Whatever else varies goes down the side too."""
+        rows = distinct_rows(files)
+        known, value = Factors(rows), quantities.named(value_name, rows)
+        side, top = known.listed(down), known.listed(across)
+        asked = [*side, *top]
+        if len(set(asked)) < len(asked):
+            raise CommandError("a setting can stand only once among the rows and columns")
+        others = [factor for factor in known.varying() if factor not in asked]
+        file_of = {id(row): name for name, its in files.items() for row in its}
+        spare = [*factors.AS_NEEDED, Factor("file", "file", lambda row: file_of[id(row)])]
+        side = [*_needed_as_well(rows, asked + others, spare), *others, *side]
+        lines, columns = _in_order(rows, side), _in_order(rows, top)
+        if len(lines) * len(columns) > MAX_CELLS:
+            raise CommandError(
+                f"{len(lines)} lines of {len(columns)} cells is past the limit of {MAX_CELLS:,} "
+                "cells; narrow it with --where"
+            )
+        cells = {(_key(row, side), _key(row, top)): row for row in rows}
+        return cls(side, top, value, lines, columns, cells, known)
+
+    def set_base(self, choices: list[str]) -> None:
+        """A factor that the choices leave out keeps each cell's own value."""
+        self.value.require_speed()
+        for factor, values in self.known.chosen(choices).items():
+            if len(values) > 1:
+                raise CommandError(f"a speed-up is over one value of {factor.heading}, not several")
+            self.base[factor] = values.pop()
+        if not any(self.speed_up(*place) for place in self.cells):
+            raise CommandError(
+                f"no cell at {self.base_text} has a figure to set the others against"
+            )
+
+    @property
+    def base_text(self) -> str:
+        return ", ".join(factor.text(value) for factor, value in self.base.items())
+
+    def _base_of(self, key: Key, by: list[Factor]) -> Key:
+        return tuple(self.base.get(factor, own) for factor, own in zip(by, key, strict=True))
+
+    def is_base(self, line: Key, column: Key) -> bool:
+        return (line, column) == (self._base_of(line, self.side), self._base_of(column, self.top))
+
+    def speed_up(self, line: Key, column: Key) -> Ratio | None:
+        row = self.cells.get((line, column))
+        base = self.cells.get((self._base_of(line, self.side), self._base_of(column, self.top)))
+        if not self.base or not row or not base or "emulated" in (row.timing, base.timing):
+            return None
+        if row is base:
+            return Ratio(1, 1, 1) if self.value.of(row) else None
+        ours, theirs = self.value.speed(row), self.value.speed(base)
+        return Ratio.of(ours, theirs) if ours and theirs else None
+
+    def figures(self) -> Iterator[tuple[Row, float]]:
+        for row in self.cells.values():
+            if (value := self.value.of(row)) is not None:
+                yield row, value
+
+    @property
+    def timings(self) -> list[str]:
+        return sorted({row.timing for row, _ in self.figures()}, reverse=True)
+
+    def _marks(self, row: Row, beside_measured: bool) -> Iterator[tuple[str, str]]:
+        if row.timing == "extrapolated":
+            yield "~", "extrapolated"
+        if row.timing == "simulated" and beside_measured:
+            yield "*", "simulated"
+        if row.timing == "emulated":
+            yield "!", "emulated"
+        if row.disturbances:
+            yield "?", "throttled or contended"
+
+    def marks(self) -> tuple[dict[int, str], str]:
+        """What sets a cell's figure apart, by the row's id; and the key to those signs."""
+        beside_measured = "measured" in self.timings
+        by_row, meanings = {}, {}
+        for row, _ in self.figures():
+            if marks := dict(self._marks(row, beside_measured)):
+                by_row[id(row)] = "".join(marks)
+                meanings.update(marks)
+        return by_row, "; ".join(f"{sign} {meaning}" for sign, meaning in meanings.items())
+
+    def caption(self, unit: str) -> str:
+        """What the cells hold, how it was found, and all that the cases share."""
+        title = self.value.title + (f", in {unit}" if unit else "")
+        if self.value.name == "cycles_per_byte" and any(
+            row.cycles_source == "estimated" for row, _ in self.figures()
+        ):
+            title += ", estimated from the clock rate"
+        shared = [
+            factor.text(value)
+            for factor, value in self.known.constant()
+            if factor not in (*self.side, *self.top)
+            and not (factor.name in ("keys", "burst", "threads") and value == "1")
+        ]
+        return (
+            f"{title} ({units.listed(self.timings, 4)})" + ": " * bool(shared) + ", ".join(shared)
+        )

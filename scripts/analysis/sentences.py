@@ -1,0 +1,159 @@
+"""The report's answers in plain words."""
+
+from collections import defaultdict
+
+from . import units
+from .baselines import Baseline
+from .boards import BulkRate
+from .offload import BurstOffload, Offload, Race
+from .ranking import Podium, contest_of
+from .ratio import Ratio
+from .rows import Row
+from .series import Series, host_name
+
+_NEAR_PEAK = 0.95
+
+
+def _place(row: Row, is_workload: bool) -> str:
+    return f"burst {row.burst}" if is_workload else units.exact_size(row.bytes)
+
+
+def _latency(row: Row) -> str:
+    return units.duration(row.latency, 2)
+
+
+def _podiums(members: list[Series]) -> dict[object, Podium]:
+    podiums: dict[object, Podium] = defaultdict(Podium)
+    for series in members:
+        for row in series.rows:
+            podiums[row.load].add(row.rates, series.label)
+    return podiums
+
+
+def _standing(podium: Podium, place: str) -> str:
+    rate = units.rate_within(podium.rates)
+    leaders, places = podium.leaders(), podium.places()
+    if len(places) == 1:
+        return f"{places[0]} reaches {rate} at {place}"
+    if len(leaders) > 1:
+        names = units.listed(sorted(leaders))
+        return f"{names} are too close to call, at about {rate} at {place}"
+    lead = podium.lead_over(places[1])
+    interval = f" (95% interval: {lead.span})" if lead.span else ""
+    return (
+        f"{places[0]} is fastest, with {rate} at {place}: "
+        f"{lead.times} the rate of {places[1]}{interval}"
+    )
+
+
+def _enough(series: Series) -> str:
+    """The shortest burst that gives nearly all of the rate, since longer ones only add latency."""
+    peak = series.peak
+    row = next(
+        row
+        for row in series.rows
+        if row.rate >= _NEAR_PEAK * peak.rate or Ratio.of(row.rates, peak.rates).high >= 1
+    )
+    tail = row.latency_p99_seconds
+    takes = f"takes {_latency(row)}" + (f" (p99 {units.duration(tail, 2)})" if tail else "")
+    if len(series.rows) == 1:
+        return f"A burst of {series.label} {takes}."
+    if row is series.rows[-1]:
+        return f"{series.label} still gains at burst {row.burst}, the longest tried, which {takes}."
+    return f"Burst {row.burst} is enough for {series.label} to come near its peak, and {takes}."
+
+
+def _under_keys(row: Row, says_keys: bool) -> str:
+    return f" under {units.counted(row.keys, 'key')}" if says_keys else ""
+
+
+def fastest(members: list[Series], is_workload: bool, says_keys: bool) -> str:
+    """For the series of one contest, under one number of keys."""
+    best = max(members, key=lambda series: series.peak.rate)
+    peak, podiums = best.peak, _podiums(members)
+    machine = contest_of(peak).machine
+    where = f"On the {machine}" if peak.modelled else f"On {host_name(machine)}"
+    remarks = [peak.timing, *(["with key set-up in the timer"] if peak.rekeys else [])]
+    rivals = (row for series in members for row in series.rows if row.load == peak.load)
+    if doubts := sorted({doubt for row in rivals for doubt in row.doubts}):
+        remarks.append(f"unsure: {', '.join(doubts)}")
+    standing = _standing(podiums[peak.load], _place(peak, is_workload))
+    text = f"{where} ({'; '.join(remarks)}){_under_keys(peak, says_keys)}, {standing}."
+
+    first = podiums[best.first.load]
+    if best.label not in first.leaders():
+        text += f" At the other end, {_standing(first, _place(best.first, is_workload))}."
+    return f"{text} {_enough(best)}" if is_workload else text
+
+
+def _host_cpu(saved: float | None) -> str:
+    if saved is None:
+        return "The host's CPU time is not known."
+    if saved < -0.005:
+        return f"It saves no host CPU: the host works {units.significant(1 - saved, 2)}x as long."
+    return f"It saves {units.percent(saved)} of the host's CPU time."
+
+
+def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
+    """Where it first pays for good, or else where it comes closest."""
+    best = max(range(len(race.rows)), key=lambda index: race.ratios[index].value)
+    at = best if race.ahead_from is None else race.ahead_from
+    row, ratio = race.rows[at], race.ratios[at]
+    rival_rate = row.rate / ratio.value
+    if not is_workload:
+        theirs = f"takes {units.duration(row.bytes / rival_rate, 2)}"
+    elif baseline.least_latency:
+        shortest = units.duration(baseline.least_latency, 2)
+        theirs = f"answers a burst of {race.rows[0].burst} in {shortest}"
+    else:
+        theirs = f"takes {units.duration(row.bytes / row.messages / rival_rate, 2)} for a message"
+    text = (
+        f"At {_place(row, is_workload)} it reaches {units.rate_within(row.rates)}, "
+        f"{ratio.rounded} the baseline's rate. A call then takes {_latency(row)}, where the "
+        f"baseline {theirs}. {_host_cpu(race.cpu_saved(at))}"
+    )
+    if best == at:
+        return text
+    row, ratio = race.rows[best], race.ratios[best]
+    return (
+        f"{text} Its lead peaks at {ratio.rounded}, with {units.rate_within(row.rates)} at "
+        f"{_place(row, is_workload)}."
+    )
+
+
+def _caveat(bulk: BulkRate) -> str:
+    rate = units.rate(bulk.rate)
+    if bulk.other_work:
+        return (
+            f"Only one core's bulk rate of {rate} is published, so a break-even is an upper bound "
+            "at best: in this cipher the CPU may be faster. A result file from the board, given "
+            "as --baseline, settles it."
+        )
+    return (
+        f"Only one core's bulk rate of {rate} is published, which flatters it on short messages, "
+        "so a break-even is an upper bound."
+    )
+
+
+def offloading(offload: Offload | BurstOffload, says_keys: bool) -> str:
+    series, race, baseline = offload.series, offload.race, offload.baseline
+    is_workload = isinstance(offload, BurstOffload)
+    keys = _under_keys(series.first, says_keys)
+    question = f"Does offloading to {series.label} ({series.timing}) pay{keys}"
+    if not race or not baseline:
+        return f"{question}? {offload.verdict}."
+    return (
+        f"{question}, against {baseline.name}, as {baseline.timing}? {offload.verdict}. "
+        + _price(race, baseline, is_workload)
+    )
+
+
+def about_the_baseline(offload: Offload | BurstOffload) -> str:
+    """The small print under a verdict that rests on a bulk rate."""
+    if not offload.race or not offload.baseline or not (bulk := offload.baseline.bulk):
+        return ""
+    backend = offload.series.first.backend
+    text = f"The baseline of {backend} is {bulk.label}. {_caveat(bulk)}"
+    if isinstance(offload, Offload) and offload.verdict_in_the_paper:
+        text += f" Does it pay by the paper's baseline? {offload.verdict_in_the_paper}."
+    return text

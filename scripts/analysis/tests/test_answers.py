@@ -1,0 +1,138 @@
+"""What the report says, and against which baseline."""
+
+import re
+from pathlib import Path
+
+import pytest
+from analysis import units
+from analysis.ratio import Ratio
+from conftest import line, save, workload
+
+SIZES = [16 << power for power in range(0, 21, 2)]
+MODEL = {"timing": "simulated", "spread": 0}
+XTS = {"cipher": "aes-256-xts"}
+# A burst of n sectors takes 1 ms + n * 5.12 us. The Pi 3's 46.5 MB/s is passed at n = 170.
+DISK = [
+    workload("dm-crypt", n, length=512, launch=1e-3, rate=1e8, backend="qpu", **MODEL, **XTS)
+    for n in (64, 128, 256, 2048)
+]
+
+
+def said(aesbench, rows, more=""):
+    save("run.csv", rows)
+    return " ".join(aesbench(f"report run.csv --output run.md {more}").split())
+
+
+def test_it_says_what_is_fastest_and_which_burst_is_enough(aesbench):
+    ours = [
+        workload(burst=n, backend="native", rate=r) for n, r in ((1, 5e8), (8, 2.9e9), (64, 3e9))
+    ]
+    text = said(aesbench, [*ours, *(workload(burst=n) for n in (1, 8, 64))])
+    assert "native:evp is fastest, with 3 GB/s at burst 64: 3.00x the rate of" in text
+    assert "openssl:evp (95% interval: 2.96 to 3.04)." in text
+    assert "At the other end, openssl:evp is fastest, with 1 GB/s at burst 1" in text
+    assert "Burst 8 is enough for native:evp to come near its peak, and takes 1.1 µs" in text
+    page = Path("run.md").read_text()
+    assert page.index("is fastest") < page.index("|")
+
+
+def test_no_winner_is_named_while_any_interval_spans_a_tie(aesbench):
+    """The runner-up is clearly behind, but the third is too noisy to rule out."""
+    rates = (("a", 1e9, 0.001), ("b", 0.95e9, 0.001), ("c", 0.9e9, 0.2))
+    text = said(aesbench, [line(name, rate=rate, spread=spread) for name, rate, spread in rates])
+    assert "a:evp and c:evp are too close to call" in text
+    assert "fastest" not in text
+    assert "| A tie: a:evp, measured and c:evp, measured |" in Path("run.md").read_text()
+
+
+def test_a_run_without_figures_says_so(aesbench):
+    rows = [line(status="failed"), line("gl", timing="emulated")]
+    assert "No case was measured or simulated" in said(aesbench, rows)
+
+
+def test_xts_units_are_never_ranked_together(aesbench):
+    kinds = (("a", ""), ("b", "message.xts_unit=512"), ("c", "message.xts_unit=4096"))
+    rows = [
+        line(it, settings=unit, rate=(at + 1) * 1e9, **XTS) for at, (it, unit) in enumerate(kinds)
+    ]
+    usual, short = said(aesbench, rows).split("Single messages: aes-256-xts encrypt xts_unit=512")
+    assert "3.00x the rate of a:evp" in usual and "b:evp" not in usual
+    assert "b:evp xts_unit=512 reaches 2 GB/s" in short
+
+
+def test_a_disk_meets_the_bulk_rate_of_a_labelled_stand_in(aesbench):
+    text = said(aesbench, DISK)
+    assert "Yes, from burst 256 at the latest. At burst 256 it reaches 56.7 MB/s, 1.2x" in text
+    assert "A call then takes 2.3 ms, where the baseline takes 11 µs for a message" in text
+    assert (
+        "It saves 92% of the host's CPU time. Its lead peaks at 2.0x, with 91.3 MB/s at burst 2048."
+        in text
+    )
+    for words in ("lelegard/aesbench", "a stand-in for the Pi 2", "46.5 MB/s", "an upper bound"):
+        assert words in text
+
+
+def fpga(**more):
+    return [line("fpga", size=n, fixed=3e-6, rate=1.5e9, **MODEL, **more) for n in SIZES]
+
+
+def test_the_fpga_meets_aes_instructions_with_the_papers_plain_c_beside(aesbench):
+    """3 us + n / 1500 MB/s is level with 1170 MB/s at 15,955 B, and with 11.4 MB/s at 35 B."""
+    text = said(aesbench, fpga())
+    assert "Yes, from about 16 KiB, by a stand-in cipher" in text
+    assert "its rate in aes-128-ctr encrypt stands in" in text
+    assert "in this cipher the CPU may be faster" in text
+    assert "Yes, from about 35 B, against Zynq HLS report: plain C" in text
+
+
+@pytest.mark.parametrize(
+    ("cipher", "verdict", "source"),
+    [
+        ("aes-128-ctr", "16 KiB at the latest", "libgcrypt, commit ff2a647d"),
+        ("aes-128-gcm", "2.6 KiB, by a stand-in cipher", "ThomasKaiser/sbc-bench"),
+    ],
+)
+def test_the_fpga_meets_the_same_cipher_if_that_was_published(aesbench, cipher, verdict, source):
+    text = said(aesbench, fpga(cipher=cipher))
+    assert f"Yes, from about {verdict}" in text
+    assert source in text
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ({"cipher": "aes-192-ctr", **MODEL}, "its rate in aes-128-xts encrypt stands in"),
+        ({"host": "cpu=ARM (implementer 0x41 part 0xd08);features=neon", **XTS}, "of 35.4 MB/s"),
+        ({"host": "cpu=ARM (implementer 0x41 part 0xd08);features=aes neon"}, "Unknown"),
+    ],
+)
+def test_the_nearest_published_cpu_is_found(aesbench, kind, words):
+    assert words in said(aesbench, [line("qpu", fixed=1e-3, **kind)])
+
+
+def test_a_file_from_the_board_is_a_baseline(aesbench):
+    board = {"length": 512, "rate": 3e7, "host": "cpu=mine", **XTS}
+    save("Pi.CSV", [workload("dm-crypt", n, **board) for n in (64, 128)])
+    text = said(aesbench, DISK, "--baseline Pi.CSV")
+    assert "Yes, from burst 128; not at 64" in text
+    assert "against openssl:evp on mine, as measured?" in text
+    assert "needs measured rows" in aesbench("report Pi.CSV --baseline run.csv --output x.md", 2)
+    assert "'gone.csv': No such" in aesbench("report run.csv --baseline gone.csv --output x.md", 2)
+
+
+def test_the_reference_run_shows_no_false_digits(aesbench):
+    aesbench(f"report {Path(__file__).parents[3]}/results/reference/zen3.csv --output run.md")
+    page = Path("run.md").read_text()
+    assert "Yes, from about" in page
+    figures = re.findall(r"(\d[\d.e+-]*)(?:x| [kKMG]i?B| [nµm]?s)\b", page)
+    assert len(figures) > 50
+    assert [it for it in figures if "e" in it or len(it.replace(".", "").strip("0")) > 3] == []
+
+
+def test_figures_are_rounded_to_what_they_hold():
+    assert units.about_size(8460) == "8.3 KiB"
+    assert Ratio(4.425, 4.425, 4.425).rounded == "4.4x"
+    assert Ratio(1.03, 1.01, 1.05).rounded == "1.03x (1.01 to 1.05)"
+    assert Ratio(0.00942, 0.00938, 0.0176).rounded == "0.0094x (0.0094 to 0.018)"
+    assert units.rate_within((1.234e9, 1.1e9, 1.3e9)) == "1.2 GB/s"
+    assert units.rate(999.7e6) == "1 GB/s"
