@@ -30,7 +30,8 @@ set(other_sources
     measure/statistics.cpp measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
     plan/load.cpp plan/plan.cpp plan/series.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
-    results/result_file.cpp results/resume.cpp results/row.cpp results/table.cpp
+    results/long_table.cpp results/published_cpus.cpp results/result_file.cpp results/resume.cpp
+    results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
     system/affinity.cpp system/file_lock.cpp system/files.cpp system/host.cpp system/input_file.cpp
     system/interrupt.cpp system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
     system/rapl.cpp
@@ -66,6 +67,7 @@ endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/AnalysisArchive.cmake)
 aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
+aesbench_embed(aesbench_harness published_cpus ${PROJECT_SOURCE_DIR}/results/published-cpus.json)
 
 add_executable(aesbench cli/main.cpp)
 target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends)

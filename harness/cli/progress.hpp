@@ -27,6 +27,7 @@ class Progress {
     fmt::print(stderr, "{}{:.{}}", eraser(), line, window.ws_col > 1 ? window.ws_col - 1 : 79);
   }
 
+  bool on_terminal() const { return on_terminal_; }
   void clear() const { std::fputs(eraser(), stderr); }
   const char* eraser() const { return on_terminal_ ? "\r\x1b[K" : ""; }
 

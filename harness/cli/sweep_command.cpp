@@ -8,6 +8,7 @@
 #include "measure/sweep.hpp"
 #include "results/result_file.hpp"
 #include "results/resume.hpp"
+#include "results/summary.hpp"
 #include "system/interrupt.hpp"
 
 namespace aesbench {
@@ -39,6 +40,7 @@ class Recorder {
     const Uninterrupted uninterrupted;
     if (file_ != nullptr && !already_saved) file_->add(row, what);
     emit(writer_->add(row, &what));
+    if (progress_.on_terminal()) summary_.add(row, what);
     ++done_;
     any_ran |= row["status"] == "ok";
     if (row["status"] == "failed") {
@@ -53,6 +55,11 @@ class Recorder {
     const Uninterrupted uninterrupted;
     uninterrupted.last_words().to_stdout.clear();
     print(std::exchange(uninterrupted.last_words().unfinished_line, "") + writer_->closing());
+  }
+
+  // It is empty unless stderr is a terminal.
+  void give_verdict(const Plan& plan) const {
+    for (const std::string& line : summary_.lines(plan)) warn(line);
   }
 
   bool any_ran = false;
@@ -72,6 +79,7 @@ class Recorder {
   }
 
   Progress progress_;
+  Summary summary_;
   std::unique_ptr<Writer> writer_;
   bool holds_lines_;
   ResultFile* file_;
@@ -155,7 +163,10 @@ int sweep_command(const Backends& backends, SweepOptions options) {
     throw InputError(file ? fmt::format("{}. {}", error.what(), file->state()) : error.what());
   }
   recorder.close();
-  return closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());
+  const int status =
+      closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());
+  recorder.give_verdict(plan);
+  return status;
 }
 
 }  // namespace aesbench

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 namespace aesbench {
 namespace {
@@ -45,6 +46,7 @@ std::string three_digits(double value) {
 }  // namespace
 
 std::string main_figure(const ResultRow& row, Unit unit) {
+  if (row["status"] != "ok") return row["status"];
   if (unit != Unit::cycles) return marked(row, rate(row, "bytes_per_second", unit));
   const std::optional<double> cycles = row.number("cycles_per_byte");
   if (!cycles) return "no count";
@@ -53,6 +55,15 @@ std::string main_figure(const ResultRow& row, Unit unit) {
 
 std::string kernel_figure(const ResultRow& row, Unit unit) {
   return marked(row, rate(row, "kernel_bytes_per_second", unit));
+}
+
+std::string rounded_rate(double bytes_per_second, double high_over_low) {
+  const int digits = high_over_low > 1.04 ? 2 : 3;
+  const double step = std::pow(10, std::floor(std::log10(bytes_per_second)) + 1 - digits);
+  const double rounded = std::round(bytes_per_second / step) * step;
+  if (rounded >= 1e9) return fmt::format("{:g} GB/s", rounded / 1e9);
+  return rounded >= 1e6 ? fmt::format("{:g} MB/s", rounded / 1e6)
+                        : fmt::format("{:g} kB/s", rounded / 1e3);
 }
 
 std::string latency_figure(const ResultRow& row) {

@@ -28,7 +28,9 @@ enum class Unit { bytes, bits, messages, cycles };
 
 std::unique_ptr<Writer> csv_writer();
 std::unique_ptr<Writer> json_writer();
+// Series go across, unless they are a design space: then it is long_table_writer().
 std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown);
+std::unique_ptr<Writer> long_table_writer(const Plan& plan, Unit unit, bool markdown);
 
 // With U+FFFD for each byte that is not UTF-8, as a file's name may have.
 std::string valid_utf8(std::string text);

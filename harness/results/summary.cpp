@@ -1,0 +1,214 @@
+#include "results/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "results/figures.hpp"
+#include "results/published_cpus.hpp"
+#include "results/table_text.hpp"
+
+namespace aesbench {
+namespace {
+
+using Result = Summary::Result;
+using Results = std::vector<Result>;
+
+// The ends of a ratio's interval. Independent errors add in quadrature, as in the report.
+struct Lead {
+  Lead(const Result& top, const Result& bottom)
+      : value(top.rate / bottom.rate),
+        low(value / std::exp(std::hypot(std::log(top.rate / top.low),
+                                        std::log(bottom.high / bottom.rate)))),
+        high(value * std::exp(std::hypot(std::log(top.high / top.rate),
+                                         std::log(bottom.rate / bottom.low)))) {}
+
+  double value;
+  double low;
+  double high;
+};
+
+bool is_modelled(const Result& result) { return result.timing != Timing::measured; }
+
+bool runs_on_cpu(const Result& result) {
+  const Capabilities& capabilities = result.what->capabilities();
+  return !is_modelled(result) &&
+         (capabilities.runs_in_caller || capabilities.device_kind == DeviceKind::cpu);
+}
+
+// A plain size N counts as the workload that it becomes with more keys or a longer burst.
+std::string messages_of(const Load& load) {
+  return load.is_plain() ? fmt::format("{}x1", load.bytes) : load.workload->name;
+}
+
+// So that only the burst is left to differ, or the size if `across_sizes`.
+bool is_like_work(const Case& one, const Case& other, bool across_sizes) {
+  const auto shape = [](const Case& what) {
+    auto given = what.series->message.given();
+    given.erase("in_place");
+    return given;
+  };
+  return one.cipher == other.cipher && one.direction == other.direction &&
+         one.load->keys == other.load->keys && shape(one) == shape(other) &&
+         (across_sizes || messages_of(*one.load) == messages_of(*other.load));
+}
+
+Results those(const Results& results, const std::function<bool(const Result&)>& wanted) {
+  Results kept;
+  std::copy_if(results.begin(), results.end(), std::back_inserter(kept), wanted);
+  return kept;
+}
+
+const Result& fastest_of(const Results& results) {
+  return *std::ranges::max_element(results, {}, &Result::rate);
+}
+
+// Models are ranked apart from real machines, and from each other.
+bool same_machine(const Result& one, const Result& other) {
+  if (!is_modelled(one) && !is_modelled(other)) return true;
+  return is_modelled(one) && is_modelled(other) &&
+         one.what->target().backend == other.what->target().backend;
+}
+
+// Two digits, or three where two would hide most of a narrow lead.
+std::string rounded_lead(double lead) {
+  if (lead < 1.15) return fmt::format("{:.2f}", lead);
+  if (lead < 10) return fmt::format("{:.1f}", lead);
+  const double step = std::pow(10, std::floor(std::log10(lead)) - 1);
+  return fmt::format("{:.0f}", std::round(lead / step) * step);
+}
+
+using Label = std::function<std::string(const Result&)>;
+
+std::string fastest_line(const Results& results, const Label& label) {
+  const Results measured = those(results, std::not_fn(is_modelled));
+  const Result best = fastest_of(measured.empty() ? results : measured);
+  const Results rivals = those(results, [&](const Result& other) {
+    return other.what != best.what && other.what->load == best.what->load &&
+           same_machine(best, other);
+  });
+  const bool unsure = best.unsure || std::ranges::any_of(rivals, &Result::unsure);
+  const std::string start =
+      fmt::format("{}, {}: ", work_title(*best.what), best.what->load->label());
+  const std::string rate = fmt::format("{} ({}{})", rounded_rate(best.rate, best.high / best.low),
+                                       to_string(best.timing), unsure ? ", unsure" : "");
+  if (rivals.empty()) return start + fmt::format("{} peaks at {}", label(best), rate);
+
+  const Results tied =
+      those(rivals, [&](const Result& other) { return Lead(best, other).low <= 1; });
+  if (!tied.empty()) {
+    return start + fmt::format("too close to call between {} and {}{}, at {}", label(best),
+                               label(fastest_of(tied)), tied.size() > 1 ? ", among others" : "",
+                               rate);
+  }
+  const Result& next = fastest_of(rivals);
+  return start + fmt::format("{} is fastest at {}, {} times {}", label(best), rate,
+                             rounded_lead(Lead(best, next).value), label(next));
+}
+
+std::string place_of(const Result& result) {
+  const Load& load = *result.what->load;
+  return load.is_plain() ? load.label() : fmt::format("burst {}", load.burst);
+}
+
+// `rival_of` gives nothing for a load that the CPU did not run.
+std::string offload_answer(const Results& device,
+                           const std::function<const Result*(const Load*)>& rival_of) {
+  const Result* ahead_from = nullptr;
+  const Result* last = nullptr;
+  bool ever_ahead = false;
+  bool ever_close = false;
+  for (const Result& result : device) {
+    const Result* rival = rival_of(result.what->load);
+    if (rival == nullptr) continue;
+    const Lead lead(result, *rival);
+    if (lead.low <= 1) ahead_from = nullptr;
+    if (lead.low > 1 && ahead_from == nullptr) ahead_from = &result;
+    ever_ahead |= lead.low > 1;
+    ever_close |= lead.high > 1;
+    last = &result;
+  }
+  if (last == nullptr) return "";
+  if (ahead_from == &device.front()) {
+    return "pays from " + place_of(*ahead_from) + ", the smallest tried";
+  }
+  if (ahead_from != nullptr) return "pays from " + place_of(*ahead_from);
+  if (ever_ahead) return "pays in some cases, but not at " + place_of(*last);
+  return ever_close ? "is too close to call" : "does not pay up to " + place_of(*last);
+}
+
+// For the fastest accelerator. Empty if there is none, or nothing to set it against.
+std::string offload_line(const Results& results) {
+  const Results accelerated = those(results, std::not_fn(runs_on_cpu));
+  if (accelerated.empty()) return "";
+  const Results real = those(accelerated, std::not_fn(is_modelled));
+  const Result best = fastest_of(real.empty() ? accelerated : real);
+  const Results device =
+      those(accelerated, [&](const Result& it) { return it.what->series == best.what->series; });
+  const std::string start = "offloading to " + best.what->series->probed->name();
+
+  if (is_modelled(best)) {
+    const auto cpu =
+        published_cpu(best.what->target().backend->info().name, work_title(*best.what));
+    if (!cpu) return "";
+    const double rate = cpu->bytes_per_second;
+    const Result bulk{.rate = rate, .low = rate, .high = rate};
+    return fmt::format("{} ({}) {}, against the bulk rate of {} published for {}{}", start,
+                       to_string(best.timing),
+                       offload_answer(device, [&](const Load*) { return &bulk; }),
+                       rounded_rate(rate, 1), cpu->name, cpu->is_stand_in ? " (a stand-in)" : "");
+  }
+
+  std::map<const Load*, const Result*> fastest_cpu;
+  for (const Result& result : results) {
+    if (!runs_on_cpu(result) || result.what->series->threads > 1) continue;
+    const Result*& kept = fastest_cpu[result.what->load];
+    if (kept == nullptr || result.rate > kept->rate) kept = &result;
+  }
+  const std::string answer =
+      offload_answer(device, [&](const Load* load) { return fastest_cpu[load]; });
+  if (answer.empty()) return "";
+  return fmt::format("{} {}, against the fastest CPU thread here{}", start, answer,
+                     std::ranges::any_of(results, &Result::unsure) ? " (unsure)" : "");
+}
+
+}  // namespace
+
+void Summary::add(const ResultRow& row, const Case& what) {
+  const std::optional<double> rate = row.number("bytes_per_second");
+  if (!rate || row["timing"] == to_string(Timing::emulated)) return;
+  Result result{.what = &what,
+                .rate = *rate,
+                .low = row.number("ci_low").value_or(*rate),
+                .high = row.number("ci_high").value_or(*rate)};
+  for (const Timing timing : {Timing::simulated, Timing::extrapolated}) {
+    if (row["timing"] == to_string(timing)) result.timing = timing;
+  }
+  result.unsure = !is_modelled(result) && row["ci_low"].empty();
+  auto counters = pairs_of(row["counters"]);
+  for (const char* condition : {"throttled", "contended", "oversubscribed"}) {
+    result.unsure |= !counters[condition].empty() && counters[condition] != "0";
+  }
+  results_.push_back(result);
+}
+
+std::vector<std::string> Summary::lines(const Plan& plan) const {
+  if (results_.empty()) return {};
+  const std::vector<std::string> labels = series_labels(plan.series);
+  const Label label = [&](const Result& result) {
+    return labels[result.what->series - plan.series.data()];
+  };
+  const bool across_sizes = std::ranges::all_of(plan.loads, &Load::is_plain);
+  const Results alike = those(results_, [&](const Result& result) {
+    return is_like_work(*results_[0].what, *result.what, across_sizes);
+  });
+  std::vector<std::string> lines = {fastest_line(alike, label)};
+  if (std::string line = offload_line(alike); !line.empty()) lines.push_back(line);
+  if (alike.size() < results_.size()) lines.back() += "; `aesbench report` has the other cases";
+  return lines;
+}
+
+}  // namespace aesbench

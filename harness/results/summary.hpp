@@ -1,0 +1,33 @@
+// A sweep's verdict in a line or two. `aesbench report` gives the whole answer.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/writer.hpp"
+
+namespace aesbench {
+
+class Summary {
+ public:
+  // A case's rate, and its 95% interval if it has one.
+  struct Result {
+    const Case* what = nullptr;
+    Timing timing = Timing::measured;
+    double rate = 0;
+    double low = 0;
+    double high = 0;
+    bool unsure = false;
+  };
+
+  // `what` must outlive this.
+  void add(const ResultRow& row, const Case& what);
+
+  // About the first piece of work: what is fastest, and whether offloading pays.
+  std::vector<std::string> lines(const Plan& plan) const;
+
+ private:
+  std::vector<Result> results_;
+};
+
+}  // namespace aesbench
