@@ -60,8 +60,13 @@ def mix_column(column: Value) -> Value:
 
 @shared
 def inverse_mix_column(column: Value) -> Value:
-    """The inverse matrix is the forward one times {04}x^2 + {05}."""
-    return mix_column(column ^ xtime(xtime(column ^ rotated(column, 16))))
+    """The inverse matrix is the forward one plus {0c, 08, 0c, 08}. As three terms side by side, it
+    is three LUTs deep."""
+    pairs = column ^ rotated(column, 8)
+    opposites = column ^ rotated(column, 16)
+    all_four = opposites ^ rotated(opposites, 8)
+    eight_times = xtime(xtime(xtime(all_four)))
+    return (xtime(pairs) ^ column) ^ ((all_four ^ eight_times) ^ xtime(xtime(opposites)))
 
 
 def encrypt_round(state: Value, key: Value) -> tuple[Value, Value]:
@@ -70,5 +75,7 @@ def encrypt_round(state: Value, key: Value) -> tuple[Value, Value]:
 
 
 def decrypt_round(state: Value, key: Value) -> tuple[Value, Value]:
-    keyed = inverse_sub_shift(state) ^ key
-    return keyed, join([inverse_mix_column(each) for each in split(keyed, 32)])
+    """Of the equivalent inverse cipher, whose inner round keys are mixed already."""
+    substituted = inverse_sub_shift(state)
+    mixed = join([inverse_mix_column(each) for each in split(substituted, 32)])
+    return substituted ^ key, mixed ^ key

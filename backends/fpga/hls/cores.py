@@ -48,12 +48,13 @@ def select(index: Signal, choices: list[Signal]) -> Signal:
 
 
 def key_schedule() -> Module:
-    """A word a cycle. While `busy`, `word` is w[index] of FIPS 197."""
+    """A word a cycle. While `busy`, `round_word` is FIPS 197's w[index], or dw[index] to decrypt."""
     m, clock, reset = clocked("aes_key_schedule")
     start, key, key_size = m.Input("start"), m.Input("key", 256), m.Input("key_size", 2)
+    decrypt = m.Input("decrypt")
     busy = m.OutputReg("busy", initval=0)
     index = m.OutputReg("index", 6, initval=0)
-    word = m.OutputReg("word", 32, initval=0)
+    word = m.Reg("word", 32, initval=0)
     earlier = m.Reg("earlier", 7 * 32, initval=0)
     phase = m.Reg("phase", 3, initval=0)  # of the next word, modulo the key's words
     rcon = m.Reg("rcon", 8, initval=0)
@@ -97,6 +98,10 @@ def key_schedule() -> Module:
             busy.value, phase.value = 0, 0
 
     chain_branches(Thread(m, "state", clock, reset, expand).start())
+
+    (mixed,) = datapath(m, lambda column: [aes.inverse_mix_column(column)], [word])
+    is_inner = wire(m, "is_inner", 1, vg.Ands(index[2:6] != 0, index[2:6] != last[2:6]))
+    m.Output("round_word", 32).assign(vg.Mux(vg.Ands(decrypt, is_inner), mixed, word))
     return m
 
 

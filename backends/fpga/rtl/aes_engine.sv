@@ -23,7 +23,7 @@ module aes_engine #(
   logic [ 5:0] index;
   logic [ 3:0] slot;
 
-  aes_key_schedule schedule (.start(load), .busy(loading), .*);
+  aes_key_schedule schedule (.start(load), .busy(loading), .round_word(word), .*);
   assign slot = decrypt ? 4'd10 + {1'b0, key_size, 1'b0} - index[5:2] : index[5:2];
 
   if (UNROLLED) begin : unrolled

@@ -43,10 +43,13 @@ module aes_burst #(
   logic [15:0] parsed_keep, keep, done_keep;
   logic [127:0] parsed_data, data, block, mask, done_mask, result;
   logic parsed_decrypt, parsed_first, parsed_last, decrypt, first, last, sends, inverse;
+  logic parsed_new_tweak, new_tweak, uses_lane;
   logic done_decrypt, done_first, done_last, done_sends;
 
   logic parsed, room_for_step, step_waits, no_steps, issue, none_inside, idle;
-  logic for_tweaks, load, loading;
+  logic [SLOT_BITS-1:0] held_slot;
+  logic [1:0] held_size;
+  logic held_decrypt, for_tweaks, load, loading;
   logic tweak_ready, tweak_wanted, tweak_start, tweak_valid, tweak_pop, tweak_write;
   logic [255:0] key;
   logic [127:0] unit_number, tweak, written_key;
@@ -56,23 +59,25 @@ module aes_burst #(
       .slot(parsed_slot), .key_size(parsed_size), .decrypt(parsed_decrypt),
       .room(room_for_step), .push(parsed), .step(parsed_step), .lane(parsed_lane),
       .first(parsed_first), .last(parsed_last), .keep(parsed_keep), .data(parsed_data),
-      .*
+      .starts_unit(parsed_new_tweak), .*
   );
 
   // A cycle late, which is soon enough: a key comes two beats after the last step.
   always_ff @(posedge clock) idle <= no_steps && none_inside;
 
-  aes_queue #(SLOT_BITS + 158) steps (
+  // What a step waits for is worked out before the queue, since `issue` has far to go.
+  aes_queue #(SLOT_BITS + 160) steps (
       .room(room_for_step), .push(parsed),
       .pushed({parsed_slot, parsed_size, parsed_step, parsed_lane, parsed_keep, parsed_decrypt,
-               parsed_first, parsed_last, parsed_data}),
+               parsed_first, parsed_last, parsed_data, parsed_new_tweak,
+               aes_steps::needs_lane(parsed_step)}),
       .valid(step_waits), .pop(issue), .empty(no_steps),
-      .head({slot, key_size, step, lane, keep, decrypt, first, last, data}), .*
+      .head({slot, key_size, step, lane, keep, decrypt, first, last, data, new_tweak, uses_lane}), .*
   );
 
   if (XTS) begin : with_tweaks
     aes_tweaks #(SLOT_BITS) tweaks (
-        .slot(parsed_slot), .key_size(parsed_size), .ready(tweak_ready), .wanted(tweak_wanted),
+        .slot(held_slot), .key_size(held_size), .ready(tweak_ready), .wanted(tweak_wanted),
         .start(tweak_start), .valid(tweak_valid), .pop(tweak_pop), .*
     );
   end else begin : without_tweaks
@@ -100,7 +105,7 @@ module aes_burst #(
   logic [CIPHER_CYCLES:1] inside_cipher;
 
   aes_key_slots #(SLOT_BITS) store (
-      .key_size(parsed_size), .reversed(INVERSE && parsed_decrypt), .loaded_slot(parsed_slot),
+      .key_size(held_size), .decrypt(INVERSE && held_decrypt), .loaded_slot(held_slot),
       .wanted_slot(slot), .*
   );
 

@@ -12,7 +12,8 @@ module aes_chaining #(
     input  logic [  3:0] step,
     input  logic         decrypt,
     input  logic [  4:0] lane,
-    input  logic         first,
+    input  logic         uses_lane,
+    input  logic         new_tweak,
     input  logic [ 15:0] keep,
     input  logic [127:0] data,
     input  logic         room,     // for one more beat of output
@@ -42,21 +43,19 @@ module aes_chaining #(
     for (int i = 0; i < 4; i++) swap_block[32*i+:32] = swap_word(value[32*(3-i)+:32]);
   endfunction
 
-  logic ecb, seed, ctr, cbc_decrypt, cbc_lane, cbc_encrypt, xts, steal_whole, steal_merge;
-  logic steal_rest, gcm_start, gcm_iv_end, gcm_reseed, gcm_text, gcm_tag;
+  logic ecb, seed, ctr, cbc_decrypt, cbc_encrypt, xts, steal_whole, steal_merge;
+  logic steal_rest, gcm_start, gcm_reseed, gcm_text, gcm_tag;
 
   assign ecb = BASIC && step == aes_steps::ECB;
   assign seed = BASIC && step == aes_steps::SEED;
   assign ctr = BASIC && step == aes_steps::CTR;
   assign cbc_decrypt = BASIC && step == aes_steps::CBC_DECRYPT;
-  assign cbc_lane = BASIC && step == aes_steps::CBC_LANE;
   assign cbc_encrypt = BASIC && step == aes_steps::CBC_ENCRYPT;
   assign xts = XTS && step == aes_steps::XTS;
   assign steal_whole = XTS && step == aes_steps::STEAL_WHOLE;
   assign steal_merge = XTS && step == aes_steps::STEAL_MERGE;
   assign steal_rest = XTS && step == aes_steps::STEAL_REST;
   assign gcm_start = GCM && step == aes_steps::GCM_START;
-  assign gcm_iv_end = GCM && step == aes_steps::GCM_IV_END;
   assign gcm_reseed = GCM && step == aes_steps::GCM_RESEED;
   assign gcm_text = GCM && step == aes_steps::GCM_TEXT;
   assign gcm_tag = GCM && step == aes_steps::GCM_TAG;
@@ -65,10 +64,9 @@ module aes_chaining #(
 
   logic [127:0] stored;
   logic [LANES-1:0] awaited;
-  logic is_awaited, will_feed_back, uses_lane, new_tweak;
+  logic is_awaited, will_feed_back;
 
-  assign will_feed_back = cbc_lane || cbc_encrypt || steal_whole || gcm_iv_end;
-  assign uses_lane = will_feed_back || steal_merge || gcm_reseed;
+  assign will_feed_back = aes_steps::feeds_lane(step);
 
   if (BASIC) begin : many_lanes
     logic [127:0] lanes[LANES];
@@ -88,7 +86,6 @@ module aes_chaining #(
     if (reset) awaited <= '0;
   end
 
-  assign new_tweak = (xts || steal_whole) && first;
   assign issue = valid && room && !(uses_lane && is_awaited) && !(new_tweak && !tweak_valid);
   assign tweak_pop = issue && new_tweak;
   assign inverse = cbc_decrypt || (decrypt && (ecb || xts || steal_whole || steal_merge));
@@ -101,7 +98,7 @@ module aes_chaining #(
   logic [31:0] first_count, next_count;
   logic swaps_tweaks;
 
-  assign this_tweak = first ? tweak : chain;
+  assign this_tweak = new_tweak ? tweak : chain;
   assign next_tweak = {this_tweak[126:0], 1'b0} ^ (this_tweak[127] ? 128'h87 : '0);
   assign swaps_tweaks = steal_whole && decrypt;
   assign used_tweak = swaps_tweaks ? next_tweak : this_tweak;

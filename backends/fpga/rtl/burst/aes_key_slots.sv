@@ -9,7 +9,7 @@ module aes_key_slots #(
     // These hold still from `load` until `loading` falls.
     input  logic [        255:0] key,
     input  logic [          1:0] key_size,
-    input  logic                 reversed,
+    input  logic                 decrypt,
     input  logic                 for_tweaks,
     input  logic [SLOT_BITS-1:0] loaded_slot,
     input  logic                 load,
@@ -25,19 +25,26 @@ module aes_key_slots #(
 );
   logic [31:0] word;
   logic [ 5:0] index;
-  logic busy, whole, write;
+  logic busy, whole;
+  logic [14:0] writes;  // a register for each RAM, since they lie far apart
 
-  aes_key_schedule schedule (.start(load), .*);
+  aes_key_schedule schedule (.start(load), .round_word(word), .*);
 
   assign loading = busy || whole;
-  assign write = whole && !for_tweaks;
   assign tweak_write = whole && for_tweaks;
 
+  logic [3:0] this_round;
+  logic completes;
+
+  assign this_round = decrypt ? 4'd10 + {1'b0, key_size, 1'b0} - index[5:2] : index[5:2];
+  assign completes = busy && index[1:0] == 2'd3;
+
   always_ff @(posedge clock) begin
-    whole <= busy && index[1:0] == 2'd3;
-    written_round <= reversed ? 4'd10 + {1'b0, key_size, 1'b0} - index[5:2] : index[5:2];
+    whole <= completes;
+    writes <= 15'(completes && !for_tweaks) << this_round;
+    written_round <= this_round;
     written_key <= {word, written_key[127:32]};
-    if (reset) {whole, written_key} <= '0;
+    if (reset) {whole, writes, written_key} <= '0;
   end
 
   logic [14*SLOT_BITS-1:0] later_slots;
@@ -51,7 +58,7 @@ module aes_key_slots #(
     logic [127:0] read, steady;  // a block RAM is slow to answer, so a register follows it
 
     always_ff @(posedge clock) begin
-      if (write && written_round == 4'(round)) keys[loaded_slot] <= written_key;
+      if (writes[round]) keys[loaded_slot] <= written_key;
       read   <= keys[slots[SLOT_BITS*round+:SLOT_BITS]];
       steady <= read;
     end

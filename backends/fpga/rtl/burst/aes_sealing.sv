@@ -45,8 +45,7 @@ module aes_sealing #(
 
   assign ciphers = step != aes_steps::CBC_LANE && step != aes_steps::STEAL_REST &&
       step != aes_steps::GCM_HASH && step != aes_steps::GCM_IV_END;
-  assign keeps = step == aes_steps::CBC_LANE || step == aes_steps::CBC_ENCRYPT ||
-      step == aes_steps::STEAL_WHOLE || step == aes_steps::GCM_IV_END;
+  assign keeps = aes_steps::feeds_lane(step);
   assign closes = GCM && (step == aes_steps::GCM_TAG || step == aes_steps::GCM_IV_END);
   assign checks = GCM && step == aes_steps::GCM_TAG && decrypt;
   assign whole_keep = step == aes_steps::STEAL_MERGE ? 16'hffff : keep;

@@ -16,4 +16,14 @@ package aes_steps;
   localparam logic [3:0] GCM_RESEED = 13;  // takes that hash for the first counter
   localparam logic [3:0] GCM_TEXT = 14;
   localparam logic [3:0] GCM_TAG = 15;
+
+  // Whether the step leaves a result in its lane.
+  function automatic logic feeds_lane(input logic [3:0] step);
+    feeds_lane = step == CBC_LANE || step == CBC_ENCRYPT || step == STEAL_WHOLE || step == GCM_IV_END;
+  endfunction
+
+  // Whether it must wait for the lane's last result.
+  function automatic logic needs_lane(input logic [3:0] step);
+    needs_lane = feeds_lane(step) || step == STEAL_MERGE || step == GCM_RESEED;
+  endfunction
 endpackage

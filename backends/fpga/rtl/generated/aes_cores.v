@@ -14,10 +14,12 @@ module aes_key_schedule
   input start,
   input [256-1:0] key,
   input [2-1:0] key_size,
+  input decrypt,
   output reg busy,
   output reg [6-1:0] index,
-  output reg [32-1:0] word
+  output [32-1:0] round_word
 );
+  reg [32-1:0] word;
   reg [224-1:0] earlier;
   reg [3-1:0] phase;
   reg [8-1:0] rcon;
@@ -121,6 +123,20 @@ module aes_key_schedule
   assign step = (phase == last_given)? 0 : phase + 1;
   reg [2-1:0] state;
   localparam state_init = 0;
+  wire [32-1:0] _customop_data_121;
+  wire [32-1:0] aes_inverse_mix_column_121_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_121
+  (
+    .x(word),
+    .y(aes_inverse_mix_column_121_y)
+  );
+  assign _customop_data_121 = aes_inverse_mix_column_121_y;
+  wire [32-1:0] result_121;
+  assign result_121 = _customop_data_121;
+  wire [1-1:0] is_inner;
+  assign is_inner = (index[5:2] != 0) && (index[5:2] != last[5:2]);
+  assign round_word = (decrypt && is_inner)? result_121 : word;
   localparam state_1 = 1;
   localparam state_2 = 2;
   always @(posedge clock) begin
@@ -224,6 +240,168 @@ module aes_sbox
   assign y = word[{x[1:0], 3'd0} +: 8];
 endmodule
 
+module aes_inverse_mix_column
+(
+  input [32-1:0] x,
+  output [32-1:0] y
+);
+  wire [32-1:0] _customop_data_45;
+  assign _customop_data_45 = { x[7:0], x[31:8] };
+  wire [32-1:0] _xor_data_46;
+  assign _xor_data_46 = x ^ _customop_data_45;
+  wire [32-1:0] _customop_data_47;
+  assign _customop_data_47 = { x[15:0], x[31:16] };
+  wire [32-1:0] _xor_data_48;
+  assign _xor_data_48 = x ^ _customop_data_47;
+  wire [32-1:0] _customop_data_49;
+  assign _customop_data_49 = { _xor_data_48[7:0], _xor_data_48[31:8] };
+  wire [32-1:0] _xor_data_50;
+  assign _xor_data_50 = _xor_data_48 ^ _customop_data_49;
+  wire [32-1:0] _customop_data_51;
+  assign _customop_data_51 = _xor_data_50 >> 7;
+  wire [32-1:0] _customop_data_52;
+  assign _customop_data_52 = _customop_data_51 & 32'h1010101;
+  wire [32-1:0] _customop_data_53;
+  assign _customop_data_53 = _customop_data_52 << 1;
+  wire [32-1:0] _xor_data_54;
+  assign _xor_data_54 = _customop_data_52 ^ _customop_data_53;
+  wire [32-1:0] _customop_data_55;
+  assign _customop_data_55 = _customop_data_52 << 3;
+  wire [32-1:0] _xor_data_56;
+  assign _xor_data_56 = _xor_data_54 ^ _customop_data_55;
+  wire [32-1:0] _customop_data_57;
+  assign _customop_data_57 = _customop_data_52 << 4;
+  wire [32-1:0] _xor_data_58;
+  assign _xor_data_58 = _xor_data_56 ^ _customop_data_57;
+  wire [32-1:0] _customop_data_59;
+  assign _customop_data_59 = _xor_data_50 << 1;
+  wire [32-1:0] _customop_data_60;
+  assign _customop_data_60 = _customop_data_59 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_61;
+  assign _xor_data_61 = _customop_data_60 ^ _xor_data_58;
+  wire [32-1:0] _customop_data_62;
+  assign _customop_data_62 = _xor_data_61 >> 7;
+  wire [32-1:0] _customop_data_63;
+  assign _customop_data_63 = _customop_data_62 & 32'h1010101;
+  wire [32-1:0] _customop_data_64;
+  assign _customop_data_64 = _customop_data_63 << 1;
+  wire [32-1:0] _xor_data_65;
+  assign _xor_data_65 = _customop_data_63 ^ _customop_data_64;
+  wire [32-1:0] _customop_data_66;
+  assign _customop_data_66 = _customop_data_63 << 3;
+  wire [32-1:0] _xor_data_67;
+  assign _xor_data_67 = _xor_data_65 ^ _customop_data_66;
+  wire [32-1:0] _customop_data_68;
+  assign _customop_data_68 = _customop_data_63 << 4;
+  wire [32-1:0] _xor_data_69;
+  assign _xor_data_69 = _xor_data_67 ^ _customop_data_68;
+  wire [32-1:0] _customop_data_70;
+  assign _customop_data_70 = _xor_data_61 << 1;
+  wire [32-1:0] _customop_data_71;
+  assign _customop_data_71 = _customop_data_70 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_72;
+  assign _xor_data_72 = _customop_data_71 ^ _xor_data_69;
+  wire [32-1:0] _customop_data_73;
+  assign _customop_data_73 = _xor_data_72 >> 7;
+  wire [32-1:0] _customop_data_74;
+  assign _customop_data_74 = _customop_data_73 & 32'h1010101;
+  wire [32-1:0] _customop_data_75;
+  assign _customop_data_75 = _customop_data_74 << 1;
+  wire [32-1:0] _xor_data_76;
+  assign _xor_data_76 = _customop_data_74 ^ _customop_data_75;
+  wire [32-1:0] _customop_data_77;
+  assign _customop_data_77 = _customop_data_74 << 3;
+  wire [32-1:0] _xor_data_78;
+  assign _xor_data_78 = _xor_data_76 ^ _customop_data_77;
+  wire [32-1:0] _customop_data_79;
+  assign _customop_data_79 = _customop_data_74 << 4;
+  wire [32-1:0] _xor_data_80;
+  assign _xor_data_80 = _xor_data_78 ^ _customop_data_79;
+  wire [32-1:0] _customop_data_81;
+  assign _customop_data_81 = _xor_data_72 << 1;
+  wire [32-1:0] _customop_data_82;
+  assign _customop_data_82 = _customop_data_81 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_83;
+  assign _xor_data_83 = _customop_data_82 ^ _xor_data_80;
+  wire [32-1:0] _customop_data_84;
+  assign _customop_data_84 = _xor_data_46 >> 7;
+  wire [32-1:0] _customop_data_85;
+  assign _customop_data_85 = _customop_data_84 & 32'h1010101;
+  wire [32-1:0] _customop_data_86;
+  assign _customop_data_86 = _customop_data_85 << 1;
+  wire [32-1:0] _xor_data_87;
+  assign _xor_data_87 = _customop_data_85 ^ _customop_data_86;
+  wire [32-1:0] _customop_data_88;
+  assign _customop_data_88 = _customop_data_85 << 3;
+  wire [32-1:0] _xor_data_89;
+  assign _xor_data_89 = _xor_data_87 ^ _customop_data_88;
+  wire [32-1:0] _customop_data_90;
+  assign _customop_data_90 = _customop_data_85 << 4;
+  wire [32-1:0] _xor_data_91;
+  assign _xor_data_91 = _xor_data_89 ^ _customop_data_90;
+  wire [32-1:0] _customop_data_92;
+  assign _customop_data_92 = _xor_data_46 << 1;
+  wire [32-1:0] _customop_data_93;
+  assign _customop_data_93 = _customop_data_92 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_94;
+  assign _xor_data_94 = _customop_data_93 ^ _xor_data_91;
+  wire [32-1:0] _xor_data_95;
+  assign _xor_data_95 = _xor_data_94 ^ x;
+  wire [32-1:0] _xor_data_96;
+  assign _xor_data_96 = _xor_data_50 ^ _xor_data_83;
+  wire [32-1:0] _customop_data_97;
+  assign _customop_data_97 = _xor_data_48 >> 7;
+  wire [32-1:0] _customop_data_98;
+  assign _customop_data_98 = _customop_data_97 & 32'h1010101;
+  wire [32-1:0] _customop_data_99;
+  assign _customop_data_99 = _customop_data_98 << 1;
+  wire [32-1:0] _xor_data_100;
+  assign _xor_data_100 = _customop_data_98 ^ _customop_data_99;
+  wire [32-1:0] _customop_data_101;
+  assign _customop_data_101 = _customop_data_98 << 3;
+  wire [32-1:0] _xor_data_102;
+  assign _xor_data_102 = _xor_data_100 ^ _customop_data_101;
+  wire [32-1:0] _customop_data_103;
+  assign _customop_data_103 = _customop_data_98 << 4;
+  wire [32-1:0] _xor_data_104;
+  assign _xor_data_104 = _xor_data_102 ^ _customop_data_103;
+  wire [32-1:0] _customop_data_105;
+  assign _customop_data_105 = _xor_data_48 << 1;
+  wire [32-1:0] _customop_data_106;
+  assign _customop_data_106 = _customop_data_105 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_107;
+  assign _xor_data_107 = _customop_data_106 ^ _xor_data_104;
+  wire [32-1:0] _customop_data_108;
+  assign _customop_data_108 = _xor_data_107 >> 7;
+  wire [32-1:0] _customop_data_109;
+  assign _customop_data_109 = _customop_data_108 & 32'h1010101;
+  wire [32-1:0] _customop_data_110;
+  assign _customop_data_110 = _customop_data_109 << 1;
+  wire [32-1:0] _xor_data_111;
+  assign _xor_data_111 = _customop_data_109 ^ _customop_data_110;
+  wire [32-1:0] _customop_data_112;
+  assign _customop_data_112 = _customop_data_109 << 3;
+  wire [32-1:0] _xor_data_113;
+  assign _xor_data_113 = _xor_data_111 ^ _customop_data_112;
+  wire [32-1:0] _customop_data_114;
+  assign _customop_data_114 = _customop_data_109 << 4;
+  wire [32-1:0] _xor_data_115;
+  assign _xor_data_115 = _xor_data_113 ^ _customop_data_114;
+  wire [32-1:0] _customop_data_116;
+  assign _customop_data_116 = _xor_data_107 << 1;
+  wire [32-1:0] _customop_data_117;
+  assign _customop_data_117 = _customop_data_116 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_118;
+  assign _xor_data_118 = _customop_data_117 ^ _xor_data_115;
+  wire [32-1:0] _xor_data_119;
+  assign _xor_data_119 = _xor_data_96 ^ _xor_data_118;
+  wire [32-1:0] _xor_data_120;
+  assign _xor_data_120 = _xor_data_95 ^ _xor_data_119;
+  wire [32-1:0] result_120;
+  assign result_120 = _xor_data_120;
+  assign y = result_120;
+endmodule
+
 module aes_looped
 (
   input clock,
@@ -241,137 +419,139 @@ module aes_looped
   reg [128-1:0] cipher_state;
   wire [4-1:0] rounds;
   assign rounds = 10 + 2 * key_size;
-  wire [128-1:0] _customop_data_111;
-  wire [128-1:0] aes_sub_shift_111_y;
+  wire [128-1:0] _customop_data_190;
+  wire [128-1:0] aes_sub_shift_190_y;
   aes_sub_shift
-  aes_sub_shift_111
+  aes_sub_shift_190
   (
     .x(cipher_state),
-    .y(aes_sub_shift_111_y)
+    .y(aes_sub_shift_190_y)
   );
-  assign _customop_data_111 = aes_sub_shift_111_y;
-  wire [128-1:0] _xor_data_112;
-  assign _xor_data_112 = _customop_data_111 ^ round_key;
-  wire [32-1:0] _slice_data_115;
-  assign _slice_data_115 = _customop_data_111[6'd31:1'd0];
-  wire [32-1:0] _slice_data_118;
-  assign _slice_data_118 = _customop_data_111[7'd63:7'd32];
-  wire [32-1:0] _slice_data_121;
-  assign _slice_data_121 = _customop_data_111[8'd95:8'd64];
-  wire [32-1:0] _slice_data_124;
-  assign _slice_data_124 = _customop_data_111[8'd127:8'd96];
-  wire [32-1:0] _customop_data_142;
-  wire [32-1:0] aes_mix_column_142_y;
+  assign _customop_data_190 = aes_sub_shift_190_y;
+  wire [128-1:0] _xor_data_191;
+  assign _xor_data_191 = _customop_data_190 ^ round_key;
+  wire [32-1:0] _slice_data_194;
+  assign _slice_data_194 = _customop_data_190[6'd31:1'd0];
+  wire [32-1:0] _slice_data_197;
+  assign _slice_data_197 = _customop_data_190[7'd63:7'd32];
+  wire [32-1:0] _slice_data_200;
+  assign _slice_data_200 = _customop_data_190[8'd95:8'd64];
+  wire [32-1:0] _slice_data_203;
+  assign _slice_data_203 = _customop_data_190[8'd127:8'd96];
+  wire [32-1:0] _customop_data_221;
+  wire [32-1:0] aes_mix_column_221_y;
   aes_mix_column
-  aes_mix_column_142
+  aes_mix_column_221
   (
-    .x(_slice_data_115),
-    .y(aes_mix_column_142_y)
+    .x(_slice_data_194),
+    .y(aes_mix_column_221_y)
   );
-  assign _customop_data_142 = aes_mix_column_142_y;
-  wire [32-1:0] _customop_data_143;
-  wire [32-1:0] aes_mix_column_143_y;
+  assign _customop_data_221 = aes_mix_column_221_y;
+  wire [32-1:0] _customop_data_222;
+  wire [32-1:0] aes_mix_column_222_y;
   aes_mix_column
-  aes_mix_column_143
+  aes_mix_column_222
   (
-    .x(_slice_data_118),
-    .y(aes_mix_column_143_y)
+    .x(_slice_data_197),
+    .y(aes_mix_column_222_y)
   );
-  assign _customop_data_143 = aes_mix_column_143_y;
-  wire [32-1:0] _customop_data_144;
-  wire [32-1:0] aes_mix_column_144_y;
+  assign _customop_data_222 = aes_mix_column_222_y;
+  wire [32-1:0] _customop_data_223;
+  wire [32-1:0] aes_mix_column_223_y;
   aes_mix_column
-  aes_mix_column_144
+  aes_mix_column_223
   (
-    .x(_slice_data_121),
-    .y(aes_mix_column_144_y)
+    .x(_slice_data_200),
+    .y(aes_mix_column_223_y)
   );
-  assign _customop_data_144 = aes_mix_column_144_y;
-  wire [32-1:0] _customop_data_145;
-  wire [32-1:0] aes_mix_column_145_y;
+  assign _customop_data_223 = aes_mix_column_223_y;
+  wire [32-1:0] _customop_data_224;
+  wire [32-1:0] aes_mix_column_224_y;
   aes_mix_column
-  aes_mix_column_145
+  aes_mix_column_224
   (
-    .x(_slice_data_124),
-    .y(aes_mix_column_145_y)
+    .x(_slice_data_203),
+    .y(aes_mix_column_224_y)
   );
-  assign _customop_data_145 = aes_mix_column_145_y;
-  wire [128-1:0] _cat_data_146;
-  assign _cat_data_146 = { _customop_data_145, _customop_data_144, _customop_data_143, _customop_data_142 };
-  wire [128-1:0] _xor_data_147;
-  assign _xor_data_147 = _cat_data_146 ^ round_key;
-  wire [128-1:0] result_112;
-  assign result_112 = _xor_data_112;
-  wire [128-1:0] result_147;
-  assign result_147 = _xor_data_147;
-  wire [128-1:0] _customop_data_216;
-  wire [128-1:0] aes_inverse_sub_shift_216_y;
+  assign _customop_data_224 = aes_mix_column_224_y;
+  wire [128-1:0] _cat_data_225;
+  assign _cat_data_225 = { _customop_data_224, _customop_data_223, _customop_data_222, _customop_data_221 };
+  wire [128-1:0] _xor_data_226;
+  assign _xor_data_226 = _cat_data_225 ^ round_key;
+  wire [128-1:0] result_191;
+  assign result_191 = _xor_data_191;
+  wire [128-1:0] result_226;
+  assign result_226 = _xor_data_226;
+  wire [128-1:0] _customop_data_295;
+  wire [128-1:0] aes_inverse_sub_shift_295_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_216
+  aes_inverse_sub_shift_295
   (
     .x(cipher_state),
-    .y(aes_inverse_sub_shift_216_y)
+    .y(aes_inverse_sub_shift_295_y)
   );
-  assign _customop_data_216 = aes_inverse_sub_shift_216_y;
-  wire [128-1:0] _xor_data_217;
-  assign _xor_data_217 = _customop_data_216 ^ round_key;
-  wire [32-1:0] _slice_data_220;
-  assign _slice_data_220 = _xor_data_217[6'd31:1'd0];
-  wire [32-1:0] _slice_data_223;
-  assign _slice_data_223 = _xor_data_217[7'd63:7'd32];
-  wire [32-1:0] _slice_data_226;
-  assign _slice_data_226 = _xor_data_217[8'd95:8'd64];
-  wire [32-1:0] _slice_data_229;
-  assign _slice_data_229 = _xor_data_217[8'd127:8'd96];
-  wire [32-1:0] _customop_data_257;
-  wire [32-1:0] aes_inverse_mix_column_257_y;
+  assign _customop_data_295 = aes_inverse_sub_shift_295_y;
+  wire [32-1:0] _slice_data_298;
+  assign _slice_data_298 = _customop_data_295[6'd31:1'd0];
+  wire [32-1:0] _slice_data_301;
+  assign _slice_data_301 = _customop_data_295[7'd63:7'd32];
+  wire [32-1:0] _slice_data_304;
+  assign _slice_data_304 = _customop_data_295[8'd95:8'd64];
+  wire [32-1:0] _slice_data_307;
+  assign _slice_data_307 = _customop_data_295[8'd127:8'd96];
+  wire [32-1:0] _customop_data_308;
+  wire [32-1:0] aes_inverse_mix_column_308_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_257
+  aes_inverse_mix_column_308
   (
-    .x(_slice_data_220),
-    .y(aes_inverse_mix_column_257_y)
+    .x(_slice_data_298),
+    .y(aes_inverse_mix_column_308_y)
   );
-  assign _customop_data_257 = aes_inverse_mix_column_257_y;
-  wire [32-1:0] _customop_data_258;
-  wire [32-1:0] aes_inverse_mix_column_258_y;
+  assign _customop_data_308 = aes_inverse_mix_column_308_y;
+  wire [32-1:0] _customop_data_309;
+  wire [32-1:0] aes_inverse_mix_column_309_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_258
+  aes_inverse_mix_column_309
   (
-    .x(_slice_data_223),
-    .y(aes_inverse_mix_column_258_y)
+    .x(_slice_data_301),
+    .y(aes_inverse_mix_column_309_y)
   );
-  assign _customop_data_258 = aes_inverse_mix_column_258_y;
-  wire [32-1:0] _customop_data_259;
-  wire [32-1:0] aes_inverse_mix_column_259_y;
+  assign _customop_data_309 = aes_inverse_mix_column_309_y;
+  wire [32-1:0] _customop_data_310;
+  wire [32-1:0] aes_inverse_mix_column_310_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_259
+  aes_inverse_mix_column_310
   (
-    .x(_slice_data_226),
-    .y(aes_inverse_mix_column_259_y)
+    .x(_slice_data_304),
+    .y(aes_inverse_mix_column_310_y)
   );
-  assign _customop_data_259 = aes_inverse_mix_column_259_y;
-  wire [32-1:0] _customop_data_260;
-  wire [32-1:0] aes_inverse_mix_column_260_y;
+  assign _customop_data_310 = aes_inverse_mix_column_310_y;
+  wire [32-1:0] _customop_data_311;
+  wire [32-1:0] aes_inverse_mix_column_311_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_260
+  aes_inverse_mix_column_311
   (
-    .x(_slice_data_229),
-    .y(aes_inverse_mix_column_260_y)
+    .x(_slice_data_307),
+    .y(aes_inverse_mix_column_311_y)
   );
-  assign _customop_data_260 = aes_inverse_mix_column_260_y;
-  wire [128-1:0] _cat_data_261;
-  assign _cat_data_261 = { _customop_data_260, _customop_data_259, _customop_data_258, _customop_data_257 };
-  wire [128-1:0] result_217;
-  assign result_217 = _xor_data_217;
-  wire [128-1:0] result_261;
-  assign result_261 = _cat_data_261;
+  assign _customop_data_311 = aes_inverse_mix_column_311_y;
+  wire [128-1:0] _cat_data_312;
+  assign _cat_data_312 = { _customop_data_311, _customop_data_310, _customop_data_309, _customop_data_308 };
+  wire [128-1:0] _xor_data_313;
+  assign _xor_data_313 = _customop_data_295 ^ round_key;
+  wire [128-1:0] _xor_data_314;
+  assign _xor_data_314 = _cat_data_312 ^ round_key;
+  wire [128-1:0] result_313;
+  assign result_313 = _xor_data_313;
+  wire [128-1:0] result_314;
+  assign result_314 = _xor_data_314;
   wire [128-1:0] next_state;
-  assign next_state = (decrypt)? result_261 : result_147;
+  assign next_state = (decrypt)? result_314 : result_226;
   reg [1-1:0] state;
   localparam state_init = 0;
   assign ready = round_index == 0;
   assign done = round_index == rounds;
-  assign result = (decrypt)? result_217 : result_112;
+  assign result = (decrypt)? result_313 : result_191;
   localparam state_1 = 1;
   always @(posedge clock) begin
     if(reset) begin
@@ -409,187 +589,187 @@ module aes_sub_shift
   input [128-1:0] x,
   output [128-1:0] y
 );
-  wire [8-1:0] _slice_data_48;
-  assign _slice_data_48 = x[4'd7:1'd0];
-  wire [8-1:0] _slice_data_51;
-  assign _slice_data_51 = x[5'd15:5'd8];
-  wire [8-1:0] _slice_data_54;
-  assign _slice_data_54 = x[6'd23:6'd16];
-  wire [8-1:0] _slice_data_57;
-  assign _slice_data_57 = x[6'd31:6'd24];
-  wire [8-1:0] _slice_data_60;
-  assign _slice_data_60 = x[7'd39:7'd32];
-  wire [8-1:0] _slice_data_63;
-  assign _slice_data_63 = x[7'd47:7'd40];
-  wire [8-1:0] _slice_data_66;
-  assign _slice_data_66 = x[7'd55:7'd48];
-  wire [8-1:0] _slice_data_69;
-  assign _slice_data_69 = x[7'd63:7'd56];
-  wire [8-1:0] _slice_data_72;
-  assign _slice_data_72 = x[8'd71:8'd64];
-  wire [8-1:0] _slice_data_75;
-  assign _slice_data_75 = x[8'd79:8'd72];
-  wire [8-1:0] _slice_data_78;
-  assign _slice_data_78 = x[8'd87:8'd80];
-  wire [8-1:0] _slice_data_81;
-  assign _slice_data_81 = x[8'd95:8'd88];
-  wire [8-1:0] _slice_data_84;
-  assign _slice_data_84 = x[8'd103:8'd96];
-  wire [8-1:0] _slice_data_87;
-  assign _slice_data_87 = x[8'd111:8'd104];
-  wire [8-1:0] _slice_data_90;
-  assign _slice_data_90 = x[8'd119:8'd112];
-  wire [8-1:0] _slice_data_93;
-  assign _slice_data_93 = x[8'd127:8'd120];
-  wire [8-1:0] _customop_data_94;
-  wire [8-1:0] aes_sbox_94_y;
+  wire [8-1:0] _slice_data_127;
+  assign _slice_data_127 = x[4'd7:1'd0];
+  wire [8-1:0] _slice_data_130;
+  assign _slice_data_130 = x[5'd15:5'd8];
+  wire [8-1:0] _slice_data_133;
+  assign _slice_data_133 = x[6'd23:6'd16];
+  wire [8-1:0] _slice_data_136;
+  assign _slice_data_136 = x[6'd31:6'd24];
+  wire [8-1:0] _slice_data_139;
+  assign _slice_data_139 = x[7'd39:7'd32];
+  wire [8-1:0] _slice_data_142;
+  assign _slice_data_142 = x[7'd47:7'd40];
+  wire [8-1:0] _slice_data_145;
+  assign _slice_data_145 = x[7'd55:7'd48];
+  wire [8-1:0] _slice_data_148;
+  assign _slice_data_148 = x[7'd63:7'd56];
+  wire [8-1:0] _slice_data_151;
+  assign _slice_data_151 = x[8'd71:8'd64];
+  wire [8-1:0] _slice_data_154;
+  assign _slice_data_154 = x[8'd79:8'd72];
+  wire [8-1:0] _slice_data_157;
+  assign _slice_data_157 = x[8'd87:8'd80];
+  wire [8-1:0] _slice_data_160;
+  assign _slice_data_160 = x[8'd95:8'd88];
+  wire [8-1:0] _slice_data_163;
+  assign _slice_data_163 = x[8'd103:8'd96];
+  wire [8-1:0] _slice_data_166;
+  assign _slice_data_166 = x[8'd111:8'd104];
+  wire [8-1:0] _slice_data_169;
+  assign _slice_data_169 = x[8'd119:8'd112];
+  wire [8-1:0] _slice_data_172;
+  assign _slice_data_172 = x[8'd127:8'd120];
+  wire [8-1:0] _customop_data_173;
+  wire [8-1:0] aes_sbox_173_y;
   aes_sbox
-  aes_sbox_94
+  aes_sbox_173
   (
-    .x(_slice_data_48),
-    .y(aes_sbox_94_y)
+    .x(_slice_data_127),
+    .y(aes_sbox_173_y)
   );
-  assign _customop_data_94 = aes_sbox_94_y;
-  wire [8-1:0] _customop_data_95;
-  wire [8-1:0] aes_sbox_95_y;
+  assign _customop_data_173 = aes_sbox_173_y;
+  wire [8-1:0] _customop_data_174;
+  wire [8-1:0] aes_sbox_174_y;
   aes_sbox
-  aes_sbox_95
+  aes_sbox_174
   (
-    .x(_slice_data_63),
-    .y(aes_sbox_95_y)
+    .x(_slice_data_142),
+    .y(aes_sbox_174_y)
   );
-  assign _customop_data_95 = aes_sbox_95_y;
-  wire [8-1:0] _customop_data_96;
-  wire [8-1:0] aes_sbox_96_y;
+  assign _customop_data_174 = aes_sbox_174_y;
+  wire [8-1:0] _customop_data_175;
+  wire [8-1:0] aes_sbox_175_y;
   aes_sbox
-  aes_sbox_96
+  aes_sbox_175
   (
-    .x(_slice_data_78),
-    .y(aes_sbox_96_y)
+    .x(_slice_data_157),
+    .y(aes_sbox_175_y)
   );
-  assign _customop_data_96 = aes_sbox_96_y;
-  wire [8-1:0] _customop_data_97;
-  wire [8-1:0] aes_sbox_97_y;
+  assign _customop_data_175 = aes_sbox_175_y;
+  wire [8-1:0] _customop_data_176;
+  wire [8-1:0] aes_sbox_176_y;
   aes_sbox
-  aes_sbox_97
+  aes_sbox_176
   (
-    .x(_slice_data_93),
-    .y(aes_sbox_97_y)
+    .x(_slice_data_172),
+    .y(aes_sbox_176_y)
   );
-  assign _customop_data_97 = aes_sbox_97_y;
-  wire [8-1:0] _customop_data_98;
-  wire [8-1:0] aes_sbox_98_y;
+  assign _customop_data_176 = aes_sbox_176_y;
+  wire [8-1:0] _customop_data_177;
+  wire [8-1:0] aes_sbox_177_y;
   aes_sbox
-  aes_sbox_98
+  aes_sbox_177
   (
-    .x(_slice_data_60),
-    .y(aes_sbox_98_y)
+    .x(_slice_data_139),
+    .y(aes_sbox_177_y)
   );
-  assign _customop_data_98 = aes_sbox_98_y;
-  wire [8-1:0] _customop_data_99;
-  wire [8-1:0] aes_sbox_99_y;
+  assign _customop_data_177 = aes_sbox_177_y;
+  wire [8-1:0] _customop_data_178;
+  wire [8-1:0] aes_sbox_178_y;
   aes_sbox
-  aes_sbox_99
+  aes_sbox_178
   (
-    .x(_slice_data_75),
-    .y(aes_sbox_99_y)
+    .x(_slice_data_154),
+    .y(aes_sbox_178_y)
   );
-  assign _customop_data_99 = aes_sbox_99_y;
-  wire [8-1:0] _customop_data_100;
-  wire [8-1:0] aes_sbox_100_y;
+  assign _customop_data_178 = aes_sbox_178_y;
+  wire [8-1:0] _customop_data_179;
+  wire [8-1:0] aes_sbox_179_y;
   aes_sbox
-  aes_sbox_100
+  aes_sbox_179
   (
-    .x(_slice_data_90),
-    .y(aes_sbox_100_y)
+    .x(_slice_data_169),
+    .y(aes_sbox_179_y)
   );
-  assign _customop_data_100 = aes_sbox_100_y;
-  wire [8-1:0] _customop_data_101;
-  wire [8-1:0] aes_sbox_101_y;
+  assign _customop_data_179 = aes_sbox_179_y;
+  wire [8-1:0] _customop_data_180;
+  wire [8-1:0] aes_sbox_180_y;
   aes_sbox
-  aes_sbox_101
+  aes_sbox_180
   (
-    .x(_slice_data_57),
-    .y(aes_sbox_101_y)
+    .x(_slice_data_136),
+    .y(aes_sbox_180_y)
   );
-  assign _customop_data_101 = aes_sbox_101_y;
-  wire [8-1:0] _customop_data_102;
-  wire [8-1:0] aes_sbox_102_y;
+  assign _customop_data_180 = aes_sbox_180_y;
+  wire [8-1:0] _customop_data_181;
+  wire [8-1:0] aes_sbox_181_y;
   aes_sbox
-  aes_sbox_102
+  aes_sbox_181
   (
-    .x(_slice_data_72),
-    .y(aes_sbox_102_y)
+    .x(_slice_data_151),
+    .y(aes_sbox_181_y)
   );
-  assign _customop_data_102 = aes_sbox_102_y;
-  wire [8-1:0] _customop_data_103;
-  wire [8-1:0] aes_sbox_103_y;
+  assign _customop_data_181 = aes_sbox_181_y;
+  wire [8-1:0] _customop_data_182;
+  wire [8-1:0] aes_sbox_182_y;
   aes_sbox
-  aes_sbox_103
+  aes_sbox_182
   (
-    .x(_slice_data_87),
-    .y(aes_sbox_103_y)
+    .x(_slice_data_166),
+    .y(aes_sbox_182_y)
   );
-  assign _customop_data_103 = aes_sbox_103_y;
-  wire [8-1:0] _customop_data_104;
-  wire [8-1:0] aes_sbox_104_y;
+  assign _customop_data_182 = aes_sbox_182_y;
+  wire [8-1:0] _customop_data_183;
+  wire [8-1:0] aes_sbox_183_y;
   aes_sbox
-  aes_sbox_104
+  aes_sbox_183
   (
-    .x(_slice_data_54),
-    .y(aes_sbox_104_y)
+    .x(_slice_data_133),
+    .y(aes_sbox_183_y)
   );
-  assign _customop_data_104 = aes_sbox_104_y;
-  wire [8-1:0] _customop_data_105;
-  wire [8-1:0] aes_sbox_105_y;
+  assign _customop_data_183 = aes_sbox_183_y;
+  wire [8-1:0] _customop_data_184;
+  wire [8-1:0] aes_sbox_184_y;
   aes_sbox
-  aes_sbox_105
+  aes_sbox_184
   (
-    .x(_slice_data_69),
-    .y(aes_sbox_105_y)
+    .x(_slice_data_148),
+    .y(aes_sbox_184_y)
   );
-  assign _customop_data_105 = aes_sbox_105_y;
-  wire [8-1:0] _customop_data_106;
-  wire [8-1:0] aes_sbox_106_y;
+  assign _customop_data_184 = aes_sbox_184_y;
+  wire [8-1:0] _customop_data_185;
+  wire [8-1:0] aes_sbox_185_y;
   aes_sbox
-  aes_sbox_106
+  aes_sbox_185
   (
-    .x(_slice_data_84),
-    .y(aes_sbox_106_y)
+    .x(_slice_data_163),
+    .y(aes_sbox_185_y)
   );
-  assign _customop_data_106 = aes_sbox_106_y;
-  wire [8-1:0] _customop_data_107;
-  wire [8-1:0] aes_sbox_107_y;
+  assign _customop_data_185 = aes_sbox_185_y;
+  wire [8-1:0] _customop_data_186;
+  wire [8-1:0] aes_sbox_186_y;
   aes_sbox
-  aes_sbox_107
+  aes_sbox_186
   (
-    .x(_slice_data_51),
-    .y(aes_sbox_107_y)
+    .x(_slice_data_130),
+    .y(aes_sbox_186_y)
   );
-  assign _customop_data_107 = aes_sbox_107_y;
-  wire [8-1:0] _customop_data_108;
-  wire [8-1:0] aes_sbox_108_y;
+  assign _customop_data_186 = aes_sbox_186_y;
+  wire [8-1:0] _customop_data_187;
+  wire [8-1:0] aes_sbox_187_y;
   aes_sbox
-  aes_sbox_108
+  aes_sbox_187
   (
-    .x(_slice_data_66),
-    .y(aes_sbox_108_y)
+    .x(_slice_data_145),
+    .y(aes_sbox_187_y)
   );
-  assign _customop_data_108 = aes_sbox_108_y;
-  wire [8-1:0] _customop_data_109;
-  wire [8-1:0] aes_sbox_109_y;
+  assign _customop_data_187 = aes_sbox_187_y;
+  wire [8-1:0] _customop_data_188;
+  wire [8-1:0] aes_sbox_188_y;
   aes_sbox
-  aes_sbox_109
+  aes_sbox_188
   (
-    .x(_slice_data_81),
-    .y(aes_sbox_109_y)
+    .x(_slice_data_160),
+    .y(aes_sbox_188_y)
   );
-  assign _customop_data_109 = aes_sbox_109_y;
-  wire [128-1:0] _cat_data_110;
-  assign _cat_data_110 = { _customop_data_109, _customop_data_108, _customop_data_107, _customop_data_106, _customop_data_105, _customop_data_104, _customop_data_103, _customop_data_102, _customop_data_101, _customop_data_100, _customop_data_99, _customop_data_98, _customop_data_97, _customop_data_96, _customop_data_95, _customop_data_94 };
-  wire [128-1:0] result_110;
-  assign result_110 = _cat_data_110;
-  assign y = result_110;
+  assign _customop_data_188 = aes_sbox_188_y;
+  wire [128-1:0] _cat_data_189;
+  assign _cat_data_189 = { _customop_data_188, _customop_data_187, _customop_data_186, _customop_data_185, _customop_data_184, _customop_data_183, _customop_data_182, _customop_data_181, _customop_data_180, _customop_data_179, _customop_data_178, _customop_data_177, _customop_data_176, _customop_data_175, _customop_data_174, _customop_data_173 };
+  wire [128-1:0] result_189;
+  assign result_189 = _cat_data_189;
+  assign y = result_189;
 endmodule
 
 module aes_mix_column
@@ -597,41 +777,41 @@ module aes_mix_column
   input [32-1:0] x,
   output [32-1:0] y
 );
-  wire [32-1:0] _customop_data_126;
-  assign _customop_data_126 = { x[7:0], x[31:8] };
-  wire [32-1:0] _xor_data_127;
-  assign _xor_data_127 = x ^ _customop_data_126;
-  wire [32-1:0] _customop_data_128;
-  assign _customop_data_128 = _xor_data_127 >> 7;
-  wire [32-1:0] _customop_data_129;
-  assign _customop_data_129 = _customop_data_128 & 32'h1010101;
-  wire [32-1:0] _customop_data_130;
-  assign _customop_data_130 = _customop_data_129 << 1;
-  wire [32-1:0] _xor_data_131;
-  assign _xor_data_131 = _customop_data_129 ^ _customop_data_130;
-  wire [32-1:0] _customop_data_132;
-  assign _customop_data_132 = _customop_data_129 << 3;
-  wire [32-1:0] _xor_data_133;
-  assign _xor_data_133 = _xor_data_131 ^ _customop_data_132;
-  wire [32-1:0] _customop_data_134;
-  assign _customop_data_134 = _customop_data_129 << 4;
-  wire [32-1:0] _xor_data_135;
-  assign _xor_data_135 = _xor_data_133 ^ _customop_data_134;
-  wire [32-1:0] _customop_data_136;
-  assign _customop_data_136 = _xor_data_127 << 1;
-  wire [32-1:0] _customop_data_137;
-  assign _customop_data_137 = _customop_data_136 & 32'hfefefefe;
-  wire [32-1:0] _xor_data_138;
-  assign _xor_data_138 = _customop_data_137 ^ _xor_data_135;
-  wire [32-1:0] _xor_data_139;
-  assign _xor_data_139 = _xor_data_138 ^ _customop_data_126;
-  wire [32-1:0] _customop_data_140;
-  assign _customop_data_140 = { _xor_data_127[15:0], _xor_data_127[31:16] };
-  wire [32-1:0] _xor_data_141;
-  assign _xor_data_141 = _xor_data_139 ^ _customop_data_140;
-  wire [32-1:0] result_141;
-  assign result_141 = _xor_data_141;
-  assign y = result_141;
+  wire [32-1:0] _customop_data_205;
+  assign _customop_data_205 = { x[7:0], x[31:8] };
+  wire [32-1:0] _xor_data_206;
+  assign _xor_data_206 = x ^ _customop_data_205;
+  wire [32-1:0] _customop_data_207;
+  assign _customop_data_207 = _xor_data_206 >> 7;
+  wire [32-1:0] _customop_data_208;
+  assign _customop_data_208 = _customop_data_207 & 32'h1010101;
+  wire [32-1:0] _customop_data_209;
+  assign _customop_data_209 = _customop_data_208 << 1;
+  wire [32-1:0] _xor_data_210;
+  assign _xor_data_210 = _customop_data_208 ^ _customop_data_209;
+  wire [32-1:0] _customop_data_211;
+  assign _customop_data_211 = _customop_data_208 << 3;
+  wire [32-1:0] _xor_data_212;
+  assign _xor_data_212 = _xor_data_210 ^ _customop_data_211;
+  wire [32-1:0] _customop_data_213;
+  assign _customop_data_213 = _customop_data_208 << 4;
+  wire [32-1:0] _xor_data_214;
+  assign _xor_data_214 = _xor_data_212 ^ _customop_data_213;
+  wire [32-1:0] _customop_data_215;
+  assign _customop_data_215 = _xor_data_206 << 1;
+  wire [32-1:0] _customop_data_216;
+  assign _customop_data_216 = _customop_data_215 & 32'hfefefefe;
+  wire [32-1:0] _xor_data_217;
+  assign _xor_data_217 = _customop_data_216 ^ _xor_data_214;
+  wire [32-1:0] _xor_data_218;
+  assign _xor_data_218 = _xor_data_217 ^ _customop_data_205;
+  wire [32-1:0] _customop_data_219;
+  assign _customop_data_219 = { _xor_data_206[15:0], _xor_data_206[31:16] };
+  wire [32-1:0] _xor_data_220;
+  assign _xor_data_220 = _xor_data_218 ^ _customop_data_219;
+  wire [32-1:0] result_220;
+  assign result_220 = _xor_data_220;
+  assign y = result_220;
 endmodule
 
 module aes_inverse_sub_shift
@@ -639,187 +819,187 @@ module aes_inverse_sub_shift
   input [128-1:0] x,
   output [128-1:0] y
 );
-  wire [8-1:0] _slice_data_153;
-  assign _slice_data_153 = x[4'd7:1'd0];
-  wire [8-1:0] _slice_data_156;
-  assign _slice_data_156 = x[5'd15:5'd8];
-  wire [8-1:0] _slice_data_159;
-  assign _slice_data_159 = x[6'd23:6'd16];
-  wire [8-1:0] _slice_data_162;
-  assign _slice_data_162 = x[6'd31:6'd24];
-  wire [8-1:0] _slice_data_165;
-  assign _slice_data_165 = x[7'd39:7'd32];
-  wire [8-1:0] _slice_data_168;
-  assign _slice_data_168 = x[7'd47:7'd40];
-  wire [8-1:0] _slice_data_171;
-  assign _slice_data_171 = x[7'd55:7'd48];
-  wire [8-1:0] _slice_data_174;
-  assign _slice_data_174 = x[7'd63:7'd56];
-  wire [8-1:0] _slice_data_177;
-  assign _slice_data_177 = x[8'd71:8'd64];
-  wire [8-1:0] _slice_data_180;
-  assign _slice_data_180 = x[8'd79:8'd72];
-  wire [8-1:0] _slice_data_183;
-  assign _slice_data_183 = x[8'd87:8'd80];
-  wire [8-1:0] _slice_data_186;
-  assign _slice_data_186 = x[8'd95:8'd88];
-  wire [8-1:0] _slice_data_189;
-  assign _slice_data_189 = x[8'd103:8'd96];
-  wire [8-1:0] _slice_data_192;
-  assign _slice_data_192 = x[8'd111:8'd104];
-  wire [8-1:0] _slice_data_195;
-  assign _slice_data_195 = x[8'd119:8'd112];
-  wire [8-1:0] _slice_data_198;
-  assign _slice_data_198 = x[8'd127:8'd120];
-  wire [8-1:0] _customop_data_199;
-  wire [8-1:0] aes_inverse_sbox_199_y;
+  wire [8-1:0] _slice_data_232;
+  assign _slice_data_232 = x[4'd7:1'd0];
+  wire [8-1:0] _slice_data_235;
+  assign _slice_data_235 = x[5'd15:5'd8];
+  wire [8-1:0] _slice_data_238;
+  assign _slice_data_238 = x[6'd23:6'd16];
+  wire [8-1:0] _slice_data_241;
+  assign _slice_data_241 = x[6'd31:6'd24];
+  wire [8-1:0] _slice_data_244;
+  assign _slice_data_244 = x[7'd39:7'd32];
+  wire [8-1:0] _slice_data_247;
+  assign _slice_data_247 = x[7'd47:7'd40];
+  wire [8-1:0] _slice_data_250;
+  assign _slice_data_250 = x[7'd55:7'd48];
+  wire [8-1:0] _slice_data_253;
+  assign _slice_data_253 = x[7'd63:7'd56];
+  wire [8-1:0] _slice_data_256;
+  assign _slice_data_256 = x[8'd71:8'd64];
+  wire [8-1:0] _slice_data_259;
+  assign _slice_data_259 = x[8'd79:8'd72];
+  wire [8-1:0] _slice_data_262;
+  assign _slice_data_262 = x[8'd87:8'd80];
+  wire [8-1:0] _slice_data_265;
+  assign _slice_data_265 = x[8'd95:8'd88];
+  wire [8-1:0] _slice_data_268;
+  assign _slice_data_268 = x[8'd103:8'd96];
+  wire [8-1:0] _slice_data_271;
+  assign _slice_data_271 = x[8'd111:8'd104];
+  wire [8-1:0] _slice_data_274;
+  assign _slice_data_274 = x[8'd119:8'd112];
+  wire [8-1:0] _slice_data_277;
+  assign _slice_data_277 = x[8'd127:8'd120];
+  wire [8-1:0] _customop_data_278;
+  wire [8-1:0] aes_inverse_sbox_278_y;
   aes_inverse_sbox
-  aes_inverse_sbox_199
+  aes_inverse_sbox_278
   (
-    .x(_slice_data_153),
-    .y(aes_inverse_sbox_199_y)
+    .x(_slice_data_232),
+    .y(aes_inverse_sbox_278_y)
   );
-  assign _customop_data_199 = aes_inverse_sbox_199_y;
-  wire [8-1:0] _customop_data_200;
-  wire [8-1:0] aes_inverse_sbox_200_y;
+  assign _customop_data_278 = aes_inverse_sbox_278_y;
+  wire [8-1:0] _customop_data_279;
+  wire [8-1:0] aes_inverse_sbox_279_y;
   aes_inverse_sbox
-  aes_inverse_sbox_200
+  aes_inverse_sbox_279
   (
-    .x(_slice_data_192),
-    .y(aes_inverse_sbox_200_y)
+    .x(_slice_data_271),
+    .y(aes_inverse_sbox_279_y)
   );
-  assign _customop_data_200 = aes_inverse_sbox_200_y;
-  wire [8-1:0] _customop_data_201;
-  wire [8-1:0] aes_inverse_sbox_201_y;
+  assign _customop_data_279 = aes_inverse_sbox_279_y;
+  wire [8-1:0] _customop_data_280;
+  wire [8-1:0] aes_inverse_sbox_280_y;
   aes_inverse_sbox
-  aes_inverse_sbox_201
+  aes_inverse_sbox_280
   (
-    .x(_slice_data_183),
-    .y(aes_inverse_sbox_201_y)
+    .x(_slice_data_262),
+    .y(aes_inverse_sbox_280_y)
   );
-  assign _customop_data_201 = aes_inverse_sbox_201_y;
-  wire [8-1:0] _customop_data_202;
-  wire [8-1:0] aes_inverse_sbox_202_y;
+  assign _customop_data_280 = aes_inverse_sbox_280_y;
+  wire [8-1:0] _customop_data_281;
+  wire [8-1:0] aes_inverse_sbox_281_y;
   aes_inverse_sbox
-  aes_inverse_sbox_202
+  aes_inverse_sbox_281
   (
-    .x(_slice_data_174),
-    .y(aes_inverse_sbox_202_y)
+    .x(_slice_data_253),
+    .y(aes_inverse_sbox_281_y)
   );
-  assign _customop_data_202 = aes_inverse_sbox_202_y;
-  wire [8-1:0] _customop_data_203;
-  wire [8-1:0] aes_inverse_sbox_203_y;
+  assign _customop_data_281 = aes_inverse_sbox_281_y;
+  wire [8-1:0] _customop_data_282;
+  wire [8-1:0] aes_inverse_sbox_282_y;
   aes_inverse_sbox
-  aes_inverse_sbox_203
+  aes_inverse_sbox_282
   (
-    .x(_slice_data_165),
-    .y(aes_inverse_sbox_203_y)
+    .x(_slice_data_244),
+    .y(aes_inverse_sbox_282_y)
   );
-  assign _customop_data_203 = aes_inverse_sbox_203_y;
-  wire [8-1:0] _customop_data_204;
-  wire [8-1:0] aes_inverse_sbox_204_y;
+  assign _customop_data_282 = aes_inverse_sbox_282_y;
+  wire [8-1:0] _customop_data_283;
+  wire [8-1:0] aes_inverse_sbox_283_y;
   aes_inverse_sbox
-  aes_inverse_sbox_204
+  aes_inverse_sbox_283
   (
-    .x(_slice_data_156),
-    .y(aes_inverse_sbox_204_y)
+    .x(_slice_data_235),
+    .y(aes_inverse_sbox_283_y)
   );
-  assign _customop_data_204 = aes_inverse_sbox_204_y;
-  wire [8-1:0] _customop_data_205;
-  wire [8-1:0] aes_inverse_sbox_205_y;
+  assign _customop_data_283 = aes_inverse_sbox_283_y;
+  wire [8-1:0] _customop_data_284;
+  wire [8-1:0] aes_inverse_sbox_284_y;
   aes_inverse_sbox
-  aes_inverse_sbox_205
+  aes_inverse_sbox_284
   (
-    .x(_slice_data_195),
-    .y(aes_inverse_sbox_205_y)
+    .x(_slice_data_274),
+    .y(aes_inverse_sbox_284_y)
   );
-  assign _customop_data_205 = aes_inverse_sbox_205_y;
-  wire [8-1:0] _customop_data_206;
-  wire [8-1:0] aes_inverse_sbox_206_y;
+  assign _customop_data_284 = aes_inverse_sbox_284_y;
+  wire [8-1:0] _customop_data_285;
+  wire [8-1:0] aes_inverse_sbox_285_y;
   aes_inverse_sbox
-  aes_inverse_sbox_206
+  aes_inverse_sbox_285
   (
-    .x(_slice_data_186),
-    .y(aes_inverse_sbox_206_y)
+    .x(_slice_data_265),
+    .y(aes_inverse_sbox_285_y)
   );
-  assign _customop_data_206 = aes_inverse_sbox_206_y;
-  wire [8-1:0] _customop_data_207;
-  wire [8-1:0] aes_inverse_sbox_207_y;
+  assign _customop_data_285 = aes_inverse_sbox_285_y;
+  wire [8-1:0] _customop_data_286;
+  wire [8-1:0] aes_inverse_sbox_286_y;
   aes_inverse_sbox
-  aes_inverse_sbox_207
+  aes_inverse_sbox_286
   (
-    .x(_slice_data_177),
-    .y(aes_inverse_sbox_207_y)
+    .x(_slice_data_256),
+    .y(aes_inverse_sbox_286_y)
   );
-  assign _customop_data_207 = aes_inverse_sbox_207_y;
-  wire [8-1:0] _customop_data_208;
-  wire [8-1:0] aes_inverse_sbox_208_y;
+  assign _customop_data_286 = aes_inverse_sbox_286_y;
+  wire [8-1:0] _customop_data_287;
+  wire [8-1:0] aes_inverse_sbox_287_y;
   aes_inverse_sbox
-  aes_inverse_sbox_208
+  aes_inverse_sbox_287
   (
-    .x(_slice_data_168),
-    .y(aes_inverse_sbox_208_y)
+    .x(_slice_data_247),
+    .y(aes_inverse_sbox_287_y)
   );
-  assign _customop_data_208 = aes_inverse_sbox_208_y;
-  wire [8-1:0] _customop_data_209;
-  wire [8-1:0] aes_inverse_sbox_209_y;
+  assign _customop_data_287 = aes_inverse_sbox_287_y;
+  wire [8-1:0] _customop_data_288;
+  wire [8-1:0] aes_inverse_sbox_288_y;
   aes_inverse_sbox
-  aes_inverse_sbox_209
+  aes_inverse_sbox_288
   (
-    .x(_slice_data_159),
-    .y(aes_inverse_sbox_209_y)
+    .x(_slice_data_238),
+    .y(aes_inverse_sbox_288_y)
   );
-  assign _customop_data_209 = aes_inverse_sbox_209_y;
-  wire [8-1:0] _customop_data_210;
-  wire [8-1:0] aes_inverse_sbox_210_y;
+  assign _customop_data_288 = aes_inverse_sbox_288_y;
+  wire [8-1:0] _customop_data_289;
+  wire [8-1:0] aes_inverse_sbox_289_y;
   aes_inverse_sbox
-  aes_inverse_sbox_210
+  aes_inverse_sbox_289
   (
-    .x(_slice_data_198),
-    .y(aes_inverse_sbox_210_y)
+    .x(_slice_data_277),
+    .y(aes_inverse_sbox_289_y)
   );
-  assign _customop_data_210 = aes_inverse_sbox_210_y;
-  wire [8-1:0] _customop_data_211;
-  wire [8-1:0] aes_inverse_sbox_211_y;
+  assign _customop_data_289 = aes_inverse_sbox_289_y;
+  wire [8-1:0] _customop_data_290;
+  wire [8-1:0] aes_inverse_sbox_290_y;
   aes_inverse_sbox
-  aes_inverse_sbox_211
+  aes_inverse_sbox_290
   (
-    .x(_slice_data_189),
-    .y(aes_inverse_sbox_211_y)
+    .x(_slice_data_268),
+    .y(aes_inverse_sbox_290_y)
   );
-  assign _customop_data_211 = aes_inverse_sbox_211_y;
-  wire [8-1:0] _customop_data_212;
-  wire [8-1:0] aes_inverse_sbox_212_y;
+  assign _customop_data_290 = aes_inverse_sbox_290_y;
+  wire [8-1:0] _customop_data_291;
+  wire [8-1:0] aes_inverse_sbox_291_y;
   aes_inverse_sbox
-  aes_inverse_sbox_212
+  aes_inverse_sbox_291
   (
-    .x(_slice_data_180),
-    .y(aes_inverse_sbox_212_y)
+    .x(_slice_data_259),
+    .y(aes_inverse_sbox_291_y)
   );
-  assign _customop_data_212 = aes_inverse_sbox_212_y;
-  wire [8-1:0] _customop_data_213;
-  wire [8-1:0] aes_inverse_sbox_213_y;
+  assign _customop_data_291 = aes_inverse_sbox_291_y;
+  wire [8-1:0] _customop_data_292;
+  wire [8-1:0] aes_inverse_sbox_292_y;
   aes_inverse_sbox
-  aes_inverse_sbox_213
+  aes_inverse_sbox_292
   (
-    .x(_slice_data_171),
-    .y(aes_inverse_sbox_213_y)
+    .x(_slice_data_250),
+    .y(aes_inverse_sbox_292_y)
   );
-  assign _customop_data_213 = aes_inverse_sbox_213_y;
-  wire [8-1:0] _customop_data_214;
-  wire [8-1:0] aes_inverse_sbox_214_y;
+  assign _customop_data_292 = aes_inverse_sbox_292_y;
+  wire [8-1:0] _customop_data_293;
+  wire [8-1:0] aes_inverse_sbox_293_y;
   aes_inverse_sbox
-  aes_inverse_sbox_214
+  aes_inverse_sbox_293
   (
-    .x(_slice_data_162),
-    .y(aes_inverse_sbox_214_y)
+    .x(_slice_data_241),
+    .y(aes_inverse_sbox_293_y)
   );
-  assign _customop_data_214 = aes_inverse_sbox_214_y;
-  wire [128-1:0] _cat_data_215;
-  assign _cat_data_215 = { _customop_data_214, _customop_data_213, _customop_data_212, _customop_data_211, _customop_data_210, _customop_data_209, _customop_data_208, _customop_data_207, _customop_data_206, _customop_data_205, _customop_data_204, _customop_data_203, _customop_data_202, _customop_data_201, _customop_data_200, _customop_data_199 };
-  wire [128-1:0] result_215;
-  assign result_215 = _cat_data_215;
-  assign y = result_215;
+  assign _customop_data_293 = aes_inverse_sbox_293_y;
+  wire [128-1:0] _cat_data_294;
+  assign _cat_data_294 = { _customop_data_293, _customop_data_292, _customop_data_291, _customop_data_290, _customop_data_289, _customop_data_288, _customop_data_287, _customop_data_286, _customop_data_285, _customop_data_284, _customop_data_283, _customop_data_282, _customop_data_281, _customop_data_280, _customop_data_279, _customop_data_278 };
+  wire [128-1:0] result_294;
+  assign result_294 = _cat_data_294;
+  assign y = result_294;
 endmodule
 
 module aes_inverse_sbox
@@ -831,75 +1011,6 @@ module aes_inverse_sbox
   wire [32-1:0] word;
   assign word = CONTENTS[{x[7:2], 5'd0} +: 32];
   assign y = word[{x[1:0], 3'd0} +: 8];
-endmodule
-
-module aes_inverse_mix_column
-(
-  input [32-1:0] x,
-  output [32-1:0] y
-);
-  wire [32-1:0] _customop_data_231;
-  assign _customop_data_231 = { x[15:0], x[31:16] };
-  wire [32-1:0] _xor_data_232;
-  assign _xor_data_232 = x ^ _customop_data_231;
-  wire [32-1:0] _customop_data_233;
-  assign _customop_data_233 = _xor_data_232 >> 7;
-  wire [32-1:0] _customop_data_234;
-  assign _customop_data_234 = _customop_data_233 & 32'h1010101;
-  wire [32-1:0] _customop_data_235;
-  assign _customop_data_235 = _customop_data_234 << 1;
-  wire [32-1:0] _xor_data_236;
-  assign _xor_data_236 = _customop_data_234 ^ _customop_data_235;
-  wire [32-1:0] _customop_data_237;
-  assign _customop_data_237 = _customop_data_234 << 3;
-  wire [32-1:0] _xor_data_238;
-  assign _xor_data_238 = _xor_data_236 ^ _customop_data_237;
-  wire [32-1:0] _customop_data_239;
-  assign _customop_data_239 = _customop_data_234 << 4;
-  wire [32-1:0] _xor_data_240;
-  assign _xor_data_240 = _xor_data_238 ^ _customop_data_239;
-  wire [32-1:0] _customop_data_241;
-  assign _customop_data_241 = _xor_data_232 << 1;
-  wire [32-1:0] _customop_data_242;
-  assign _customop_data_242 = _customop_data_241 & 32'hfefefefe;
-  wire [32-1:0] _xor_data_243;
-  assign _xor_data_243 = _customop_data_242 ^ _xor_data_240;
-  wire [32-1:0] _customop_data_244;
-  assign _customop_data_244 = _xor_data_243 >> 7;
-  wire [32-1:0] _customop_data_245;
-  assign _customop_data_245 = _customop_data_244 & 32'h1010101;
-  wire [32-1:0] _customop_data_246;
-  assign _customop_data_246 = _customop_data_245 << 1;
-  wire [32-1:0] _xor_data_247;
-  assign _xor_data_247 = _customop_data_245 ^ _customop_data_246;
-  wire [32-1:0] _customop_data_248;
-  assign _customop_data_248 = _customop_data_245 << 3;
-  wire [32-1:0] _xor_data_249;
-  assign _xor_data_249 = _xor_data_247 ^ _customop_data_248;
-  wire [32-1:0] _customop_data_250;
-  assign _customop_data_250 = _customop_data_245 << 4;
-  wire [32-1:0] _xor_data_251;
-  assign _xor_data_251 = _xor_data_249 ^ _customop_data_250;
-  wire [32-1:0] _customop_data_252;
-  assign _customop_data_252 = _xor_data_243 << 1;
-  wire [32-1:0] _customop_data_253;
-  assign _customop_data_253 = _customop_data_252 & 32'hfefefefe;
-  wire [32-1:0] _xor_data_254;
-  assign _xor_data_254 = _customop_data_253 ^ _xor_data_251;
-  wire [32-1:0] _xor_data_255;
-  assign _xor_data_255 = x ^ _xor_data_254;
-  wire [32-1:0] _customop_data_256;
-  wire [32-1:0] aes_mix_column_256_y;
-  aes_mix_column
-  aes_mix_column_256
-  (
-    .x(_xor_data_255),
-    .y(aes_mix_column_256_y)
-  );
-  assign _customop_data_256 = aes_mix_column_256_y;
-  wire [32-1:0] result_256;
-  assign result_256 = _customop_data_256;
-  assign y = result_256;
 endmodule
 
 module aes_looped_encrypt128
@@ -919,74 +1030,74 @@ module aes_looped_encrypt128
   reg [128-1:0] cipher_state;
   wire [4-1:0] rounds;
   assign rounds = 10;
-  wire [128-1:0] _customop_data_264;
-  wire [128-1:0] aes_sub_shift_264_y;
+  wire [128-1:0] _customop_data_317;
+  wire [128-1:0] aes_sub_shift_317_y;
   aes_sub_shift
-  aes_sub_shift_264
+  aes_sub_shift_317
   (
     .x(cipher_state),
-    .y(aes_sub_shift_264_y)
+    .y(aes_sub_shift_317_y)
   );
-  assign _customop_data_264 = aes_sub_shift_264_y;
-  wire [128-1:0] _xor_data_265;
-  assign _xor_data_265 = _customop_data_264 ^ round_key;
-  wire [32-1:0] _slice_data_268;
-  assign _slice_data_268 = _customop_data_264[6'd31:1'd0];
-  wire [32-1:0] _slice_data_271;
-  assign _slice_data_271 = _customop_data_264[7'd63:7'd32];
-  wire [32-1:0] _slice_data_274;
-  assign _slice_data_274 = _customop_data_264[8'd95:8'd64];
-  wire [32-1:0] _slice_data_277;
-  assign _slice_data_277 = _customop_data_264[8'd127:8'd96];
-  wire [32-1:0] _customop_data_278;
-  wire [32-1:0] aes_mix_column_278_y;
+  assign _customop_data_317 = aes_sub_shift_317_y;
+  wire [128-1:0] _xor_data_318;
+  assign _xor_data_318 = _customop_data_317 ^ round_key;
+  wire [32-1:0] _slice_data_321;
+  assign _slice_data_321 = _customop_data_317[6'd31:1'd0];
+  wire [32-1:0] _slice_data_324;
+  assign _slice_data_324 = _customop_data_317[7'd63:7'd32];
+  wire [32-1:0] _slice_data_327;
+  assign _slice_data_327 = _customop_data_317[8'd95:8'd64];
+  wire [32-1:0] _slice_data_330;
+  assign _slice_data_330 = _customop_data_317[8'd127:8'd96];
+  wire [32-1:0] _customop_data_331;
+  wire [32-1:0] aes_mix_column_331_y;
   aes_mix_column
-  aes_mix_column_278
+  aes_mix_column_331
   (
-    .x(_slice_data_268),
-    .y(aes_mix_column_278_y)
+    .x(_slice_data_321),
+    .y(aes_mix_column_331_y)
   );
-  assign _customop_data_278 = aes_mix_column_278_y;
-  wire [32-1:0] _customop_data_279;
-  wire [32-1:0] aes_mix_column_279_y;
+  assign _customop_data_331 = aes_mix_column_331_y;
+  wire [32-1:0] _customop_data_332;
+  wire [32-1:0] aes_mix_column_332_y;
   aes_mix_column
-  aes_mix_column_279
+  aes_mix_column_332
   (
-    .x(_slice_data_271),
-    .y(aes_mix_column_279_y)
+    .x(_slice_data_324),
+    .y(aes_mix_column_332_y)
   );
-  assign _customop_data_279 = aes_mix_column_279_y;
-  wire [32-1:0] _customop_data_280;
-  wire [32-1:0] aes_mix_column_280_y;
+  assign _customop_data_332 = aes_mix_column_332_y;
+  wire [32-1:0] _customop_data_333;
+  wire [32-1:0] aes_mix_column_333_y;
   aes_mix_column
-  aes_mix_column_280
+  aes_mix_column_333
   (
-    .x(_slice_data_274),
-    .y(aes_mix_column_280_y)
+    .x(_slice_data_327),
+    .y(aes_mix_column_333_y)
   );
-  assign _customop_data_280 = aes_mix_column_280_y;
-  wire [32-1:0] _customop_data_281;
-  wire [32-1:0] aes_mix_column_281_y;
+  assign _customop_data_333 = aes_mix_column_333_y;
+  wire [32-1:0] _customop_data_334;
+  wire [32-1:0] aes_mix_column_334_y;
   aes_mix_column
-  aes_mix_column_281
+  aes_mix_column_334
   (
-    .x(_slice_data_277),
-    .y(aes_mix_column_281_y)
+    .x(_slice_data_330),
+    .y(aes_mix_column_334_y)
   );
-  assign _customop_data_281 = aes_mix_column_281_y;
-  wire [128-1:0] _cat_data_282;
-  assign _cat_data_282 = { _customop_data_281, _customop_data_280, _customop_data_279, _customop_data_278 };
-  wire [128-1:0] _xor_data_283;
-  assign _xor_data_283 = _cat_data_282 ^ round_key;
-  wire [128-1:0] result_265;
-  assign result_265 = _xor_data_265;
-  wire [128-1:0] result_283;
-  assign result_283 = _xor_data_283;
+  assign _customop_data_334 = aes_mix_column_334_y;
+  wire [128-1:0] _cat_data_335;
+  assign _cat_data_335 = { _customop_data_334, _customop_data_333, _customop_data_332, _customop_data_331 };
+  wire [128-1:0] _xor_data_336;
+  assign _xor_data_336 = _cat_data_335 ^ round_key;
+  wire [128-1:0] result_318;
+  assign result_318 = _xor_data_318;
+  wire [128-1:0] result_336;
+  assign result_336 = _xor_data_336;
   reg [1-1:0] state;
   localparam state_init = 0;
   assign ready = round_index == 0;
   assign done = round_index == rounds;
-  assign result = result_265;
+  assign result = result_318;
   localparam state_1 = 1;
   always @(posedge clock) begin
     if(reset) begin
@@ -1006,7 +1117,7 @@ module aes_looped_encrypt128
         end
         state_1: begin
           if(round_index != rounds) begin
-            cipher_state <= result_283;
+            cipher_state <= result_336;
             round_index <= round_index + 1;
             state <= 1;
           end else begin
@@ -1065,1420 +1176,1259 @@ module aes_unrolled
   assign whitened = block ^ key_0;
   wire [1-1:0] encrypt_round_0_used;
   assign encrypt_round_0_used = (decrypt == 0) && (key_size >= 0);
-  reg [128-1:0] _customop_data_296;
-  reg __delay_data_506__variable_284;
-  wire [128-1:0] _customop_data_297;
-  wire [128-1:0] aes_sub_shift_297_y;
+  reg [128-1:0] _customop_data_349;
+  reg __delay_data_559__variable_337;
+  wire [128-1:0] _customop_data_350;
+  wire [128-1:0] aes_sub_shift_350_y;
   aes_sub_shift
-  aes_sub_shift_297
+  aes_sub_shift_350
   (
-    .x(_customop_data_296),
-    .y(aes_sub_shift_297_y)
+    .x(_customop_data_349),
+    .y(aes_sub_shift_350_y)
   );
-  assign _customop_data_297 = aes_sub_shift_297_y;
-  wire [32-1:0] _slice_data_301;
-  assign _slice_data_301 = _customop_data_297[6'd31:1'd0];
-  wire [32-1:0] _slice_data_304;
-  assign _slice_data_304 = _customop_data_297[7'd63:7'd32];
-  wire [32-1:0] _slice_data_307;
-  assign _slice_data_307 = _customop_data_297[8'd95:8'd64];
-  wire [32-1:0] _slice_data_310;
-  assign _slice_data_310 = _customop_data_297[8'd127:8'd96];
-  wire [32-1:0] _customop_data_311;
-  wire [32-1:0] aes_mix_column_311_y;
+  assign _customop_data_350 = aes_sub_shift_350_y;
+  wire [32-1:0] _slice_data_354;
+  assign _slice_data_354 = _customop_data_350[6'd31:1'd0];
+  wire [32-1:0] _slice_data_357;
+  assign _slice_data_357 = _customop_data_350[7'd63:7'd32];
+  wire [32-1:0] _slice_data_360;
+  assign _slice_data_360 = _customop_data_350[8'd95:8'd64];
+  wire [32-1:0] _slice_data_363;
+  assign _slice_data_363 = _customop_data_350[8'd127:8'd96];
+  wire [32-1:0] _customop_data_364;
+  wire [32-1:0] aes_mix_column_364_y;
   aes_mix_column
-  aes_mix_column_311
+  aes_mix_column_364
   (
-    .x(_slice_data_301),
-    .y(aes_mix_column_311_y)
+    .x(_slice_data_354),
+    .y(aes_mix_column_364_y)
   );
-  assign _customop_data_311 = aes_mix_column_311_y;
-  wire [32-1:0] _customop_data_312;
-  wire [32-1:0] aes_mix_column_312_y;
+  assign _customop_data_364 = aes_mix_column_364_y;
+  wire [32-1:0] _customop_data_365;
+  wire [32-1:0] aes_mix_column_365_y;
   aes_mix_column
-  aes_mix_column_312
+  aes_mix_column_365
   (
-    .x(_slice_data_304),
-    .y(aes_mix_column_312_y)
+    .x(_slice_data_357),
+    .y(aes_mix_column_365_y)
   );
-  assign _customop_data_312 = aes_mix_column_312_y;
-  wire [32-1:0] _customop_data_313;
-  wire [32-1:0] aes_mix_column_313_y;
+  assign _customop_data_365 = aes_mix_column_365_y;
+  wire [32-1:0] _customop_data_366;
+  wire [32-1:0] aes_mix_column_366_y;
   aes_mix_column
-  aes_mix_column_313
+  aes_mix_column_366
   (
-    .x(_slice_data_307),
-    .y(aes_mix_column_313_y)
+    .x(_slice_data_360),
+    .y(aes_mix_column_366_y)
   );
-  assign _customop_data_313 = aes_mix_column_313_y;
-  wire [32-1:0] _customop_data_314;
-  wire [32-1:0] aes_mix_column_314_y;
+  assign _customop_data_366 = aes_mix_column_366_y;
+  wire [32-1:0] _customop_data_367;
+  wire [32-1:0] aes_mix_column_367_y;
   aes_mix_column
-  aes_mix_column_314
+  aes_mix_column_367
   (
-    .x(_slice_data_310),
-    .y(aes_mix_column_314_y)
+    .x(_slice_data_363),
+    .y(aes_mix_column_367_y)
   );
-  assign _customop_data_314 = aes_mix_column_314_y;
-  wire [128-1:0] _cat_data_315;
-  assign _cat_data_315 = { _customop_data_314, _customop_data_313, _customop_data_312, _customop_data_311 };
-  wire [128-1:0] _xor_data_316;
-  assign _xor_data_316 = _cat_data_315 ^ key_1;
-  reg [128-1:0] _customop_data_317;
-  reg __delay_data_507__delay_506__variable_284;
-  wire [128-1:0] _customop_data_318;
-  wire [128-1:0] aes_sub_shift_318_y;
+  assign _customop_data_367 = aes_mix_column_367_y;
+  wire [128-1:0] _cat_data_368;
+  assign _cat_data_368 = { _customop_data_367, _customop_data_366, _customop_data_365, _customop_data_364 };
+  wire [128-1:0] _xor_data_369;
+  assign _xor_data_369 = _cat_data_368 ^ key_1;
+  reg [128-1:0] _customop_data_370;
+  reg __delay_data_560__delay_559__variable_337;
+  wire [128-1:0] _customop_data_371;
+  wire [128-1:0] aes_sub_shift_371_y;
   aes_sub_shift
-  aes_sub_shift_318
+  aes_sub_shift_371
   (
-    .x(_customop_data_317),
-    .y(aes_sub_shift_318_y)
+    .x(_customop_data_370),
+    .y(aes_sub_shift_371_y)
   );
-  assign _customop_data_318 = aes_sub_shift_318_y;
-  wire [32-1:0] _slice_data_322;
-  assign _slice_data_322 = _customop_data_318[6'd31:1'd0];
-  wire [32-1:0] _slice_data_325;
-  assign _slice_data_325 = _customop_data_318[7'd63:7'd32];
-  wire [32-1:0] _slice_data_328;
-  assign _slice_data_328 = _customop_data_318[8'd95:8'd64];
-  wire [32-1:0] _slice_data_331;
-  assign _slice_data_331 = _customop_data_318[8'd127:8'd96];
-  wire [32-1:0] _customop_data_332;
-  wire [32-1:0] aes_mix_column_332_y;
+  assign _customop_data_371 = aes_sub_shift_371_y;
+  wire [32-1:0] _slice_data_375;
+  assign _slice_data_375 = _customop_data_371[6'd31:1'd0];
+  wire [32-1:0] _slice_data_378;
+  assign _slice_data_378 = _customop_data_371[7'd63:7'd32];
+  wire [32-1:0] _slice_data_381;
+  assign _slice_data_381 = _customop_data_371[8'd95:8'd64];
+  wire [32-1:0] _slice_data_384;
+  assign _slice_data_384 = _customop_data_371[8'd127:8'd96];
+  wire [32-1:0] _customop_data_385;
+  wire [32-1:0] aes_mix_column_385_y;
   aes_mix_column
-  aes_mix_column_332
+  aes_mix_column_385
   (
-    .x(_slice_data_322),
-    .y(aes_mix_column_332_y)
+    .x(_slice_data_375),
+    .y(aes_mix_column_385_y)
   );
-  assign _customop_data_332 = aes_mix_column_332_y;
-  wire [32-1:0] _customop_data_333;
-  wire [32-1:0] aes_mix_column_333_y;
+  assign _customop_data_385 = aes_mix_column_385_y;
+  wire [32-1:0] _customop_data_386;
+  wire [32-1:0] aes_mix_column_386_y;
   aes_mix_column
-  aes_mix_column_333
+  aes_mix_column_386
   (
-    .x(_slice_data_325),
-    .y(aes_mix_column_333_y)
+    .x(_slice_data_378),
+    .y(aes_mix_column_386_y)
   );
-  assign _customop_data_333 = aes_mix_column_333_y;
-  wire [32-1:0] _customop_data_334;
-  wire [32-1:0] aes_mix_column_334_y;
+  assign _customop_data_386 = aes_mix_column_386_y;
+  wire [32-1:0] _customop_data_387;
+  wire [32-1:0] aes_mix_column_387_y;
   aes_mix_column
-  aes_mix_column_334
+  aes_mix_column_387
   (
-    .x(_slice_data_328),
-    .y(aes_mix_column_334_y)
+    .x(_slice_data_381),
+    .y(aes_mix_column_387_y)
   );
-  assign _customop_data_334 = aes_mix_column_334_y;
-  wire [32-1:0] _customop_data_335;
-  wire [32-1:0] aes_mix_column_335_y;
+  assign _customop_data_387 = aes_mix_column_387_y;
+  wire [32-1:0] _customop_data_388;
+  wire [32-1:0] aes_mix_column_388_y;
   aes_mix_column
-  aes_mix_column_335
+  aes_mix_column_388
   (
-    .x(_slice_data_331),
-    .y(aes_mix_column_335_y)
+    .x(_slice_data_384),
+    .y(aes_mix_column_388_y)
   );
-  assign _customop_data_335 = aes_mix_column_335_y;
-  wire [128-1:0] _cat_data_336;
-  assign _cat_data_336 = { _customop_data_335, _customop_data_334, _customop_data_333, _customop_data_332 };
-  wire [128-1:0] _xor_data_337;
-  assign _xor_data_337 = _cat_data_336 ^ key_2;
-  reg [128-1:0] _customop_data_338;
-  reg __delay_data_508__delay_507__delay_506__variable_284;
-  wire [128-1:0] _customop_data_339;
-  wire [128-1:0] aes_sub_shift_339_y;
+  assign _customop_data_388 = aes_mix_column_388_y;
+  wire [128-1:0] _cat_data_389;
+  assign _cat_data_389 = { _customop_data_388, _customop_data_387, _customop_data_386, _customop_data_385 };
+  wire [128-1:0] _xor_data_390;
+  assign _xor_data_390 = _cat_data_389 ^ key_2;
+  reg [128-1:0] _customop_data_391;
+  reg __delay_data_561__delay_560__delay_559__variable_337;
+  wire [128-1:0] _customop_data_392;
+  wire [128-1:0] aes_sub_shift_392_y;
   aes_sub_shift
-  aes_sub_shift_339
+  aes_sub_shift_392
   (
-    .x(_customop_data_338),
-    .y(aes_sub_shift_339_y)
+    .x(_customop_data_391),
+    .y(aes_sub_shift_392_y)
   );
-  assign _customop_data_339 = aes_sub_shift_339_y;
-  wire [32-1:0] _slice_data_343;
-  assign _slice_data_343 = _customop_data_339[6'd31:1'd0];
-  wire [32-1:0] _slice_data_346;
-  assign _slice_data_346 = _customop_data_339[7'd63:7'd32];
-  wire [32-1:0] _slice_data_349;
-  assign _slice_data_349 = _customop_data_339[8'd95:8'd64];
-  wire [32-1:0] _slice_data_352;
-  assign _slice_data_352 = _customop_data_339[8'd127:8'd96];
-  wire [32-1:0] _customop_data_353;
-  wire [32-1:0] aes_mix_column_353_y;
+  assign _customop_data_392 = aes_sub_shift_392_y;
+  wire [32-1:0] _slice_data_396;
+  assign _slice_data_396 = _customop_data_392[6'd31:1'd0];
+  wire [32-1:0] _slice_data_399;
+  assign _slice_data_399 = _customop_data_392[7'd63:7'd32];
+  wire [32-1:0] _slice_data_402;
+  assign _slice_data_402 = _customop_data_392[8'd95:8'd64];
+  wire [32-1:0] _slice_data_405;
+  assign _slice_data_405 = _customop_data_392[8'd127:8'd96];
+  wire [32-1:0] _customop_data_406;
+  wire [32-1:0] aes_mix_column_406_y;
   aes_mix_column
-  aes_mix_column_353
+  aes_mix_column_406
   (
-    .x(_slice_data_343),
-    .y(aes_mix_column_353_y)
+    .x(_slice_data_396),
+    .y(aes_mix_column_406_y)
   );
-  assign _customop_data_353 = aes_mix_column_353_y;
-  wire [32-1:0] _customop_data_354;
-  wire [32-1:0] aes_mix_column_354_y;
+  assign _customop_data_406 = aes_mix_column_406_y;
+  wire [32-1:0] _customop_data_407;
+  wire [32-1:0] aes_mix_column_407_y;
   aes_mix_column
-  aes_mix_column_354
+  aes_mix_column_407
   (
-    .x(_slice_data_346),
-    .y(aes_mix_column_354_y)
+    .x(_slice_data_399),
+    .y(aes_mix_column_407_y)
   );
-  assign _customop_data_354 = aes_mix_column_354_y;
-  wire [32-1:0] _customop_data_355;
-  wire [32-1:0] aes_mix_column_355_y;
+  assign _customop_data_407 = aes_mix_column_407_y;
+  wire [32-1:0] _customop_data_408;
+  wire [32-1:0] aes_mix_column_408_y;
   aes_mix_column
-  aes_mix_column_355
+  aes_mix_column_408
   (
-    .x(_slice_data_349),
-    .y(aes_mix_column_355_y)
+    .x(_slice_data_402),
+    .y(aes_mix_column_408_y)
   );
-  assign _customop_data_355 = aes_mix_column_355_y;
-  wire [32-1:0] _customop_data_356;
-  wire [32-1:0] aes_mix_column_356_y;
+  assign _customop_data_408 = aes_mix_column_408_y;
+  wire [32-1:0] _customop_data_409;
+  wire [32-1:0] aes_mix_column_409_y;
   aes_mix_column
-  aes_mix_column_356
+  aes_mix_column_409
   (
-    .x(_slice_data_352),
-    .y(aes_mix_column_356_y)
+    .x(_slice_data_405),
+    .y(aes_mix_column_409_y)
   );
-  assign _customop_data_356 = aes_mix_column_356_y;
-  wire [128-1:0] _cat_data_357;
-  assign _cat_data_357 = { _customop_data_356, _customop_data_355, _customop_data_354, _customop_data_353 };
-  wire [128-1:0] _xor_data_358;
-  assign _xor_data_358 = _cat_data_357 ^ key_3;
-  reg [128-1:0] _customop_data_359;
-  reg __delay_data_509__delay_508__delay_507____variable_284;
-  wire [128-1:0] _customop_data_360;
-  wire [128-1:0] aes_sub_shift_360_y;
+  assign _customop_data_409 = aes_mix_column_409_y;
+  wire [128-1:0] _cat_data_410;
+  assign _cat_data_410 = { _customop_data_409, _customop_data_408, _customop_data_407, _customop_data_406 };
+  wire [128-1:0] _xor_data_411;
+  assign _xor_data_411 = _cat_data_410 ^ key_3;
+  reg [128-1:0] _customop_data_412;
+  reg __delay_data_562__delay_561__delay_560____variable_337;
+  wire [128-1:0] _customop_data_413;
+  wire [128-1:0] aes_sub_shift_413_y;
   aes_sub_shift
-  aes_sub_shift_360
+  aes_sub_shift_413
   (
-    .x(_customop_data_359),
-    .y(aes_sub_shift_360_y)
+    .x(_customop_data_412),
+    .y(aes_sub_shift_413_y)
   );
-  assign _customop_data_360 = aes_sub_shift_360_y;
-  wire [32-1:0] _slice_data_364;
-  assign _slice_data_364 = _customop_data_360[6'd31:1'd0];
-  wire [32-1:0] _slice_data_367;
-  assign _slice_data_367 = _customop_data_360[7'd63:7'd32];
-  wire [32-1:0] _slice_data_370;
-  assign _slice_data_370 = _customop_data_360[8'd95:8'd64];
-  wire [32-1:0] _slice_data_373;
-  assign _slice_data_373 = _customop_data_360[8'd127:8'd96];
-  wire [32-1:0] _customop_data_374;
-  wire [32-1:0] aes_mix_column_374_y;
+  assign _customop_data_413 = aes_sub_shift_413_y;
+  wire [32-1:0] _slice_data_417;
+  assign _slice_data_417 = _customop_data_413[6'd31:1'd0];
+  wire [32-1:0] _slice_data_420;
+  assign _slice_data_420 = _customop_data_413[7'd63:7'd32];
+  wire [32-1:0] _slice_data_423;
+  assign _slice_data_423 = _customop_data_413[8'd95:8'd64];
+  wire [32-1:0] _slice_data_426;
+  assign _slice_data_426 = _customop_data_413[8'd127:8'd96];
+  wire [32-1:0] _customop_data_427;
+  wire [32-1:0] aes_mix_column_427_y;
   aes_mix_column
-  aes_mix_column_374
+  aes_mix_column_427
   (
-    .x(_slice_data_364),
-    .y(aes_mix_column_374_y)
+    .x(_slice_data_417),
+    .y(aes_mix_column_427_y)
   );
-  assign _customop_data_374 = aes_mix_column_374_y;
-  wire [32-1:0] _customop_data_375;
-  wire [32-1:0] aes_mix_column_375_y;
+  assign _customop_data_427 = aes_mix_column_427_y;
+  wire [32-1:0] _customop_data_428;
+  wire [32-1:0] aes_mix_column_428_y;
   aes_mix_column
-  aes_mix_column_375
+  aes_mix_column_428
   (
-    .x(_slice_data_367),
-    .y(aes_mix_column_375_y)
+    .x(_slice_data_420),
+    .y(aes_mix_column_428_y)
   );
-  assign _customop_data_375 = aes_mix_column_375_y;
-  wire [32-1:0] _customop_data_376;
-  wire [32-1:0] aes_mix_column_376_y;
+  assign _customop_data_428 = aes_mix_column_428_y;
+  wire [32-1:0] _customop_data_429;
+  wire [32-1:0] aes_mix_column_429_y;
   aes_mix_column
-  aes_mix_column_376
+  aes_mix_column_429
   (
-    .x(_slice_data_370),
-    .y(aes_mix_column_376_y)
+    .x(_slice_data_423),
+    .y(aes_mix_column_429_y)
   );
-  assign _customop_data_376 = aes_mix_column_376_y;
-  wire [32-1:0] _customop_data_377;
-  wire [32-1:0] aes_mix_column_377_y;
+  assign _customop_data_429 = aes_mix_column_429_y;
+  wire [32-1:0] _customop_data_430;
+  wire [32-1:0] aes_mix_column_430_y;
   aes_mix_column
-  aes_mix_column_377
+  aes_mix_column_430
   (
-    .x(_slice_data_373),
-    .y(aes_mix_column_377_y)
+    .x(_slice_data_426),
+    .y(aes_mix_column_430_y)
   );
-  assign _customop_data_377 = aes_mix_column_377_y;
-  wire [128-1:0] _cat_data_378;
-  assign _cat_data_378 = { _customop_data_377, _customop_data_376, _customop_data_375, _customop_data_374 };
-  wire [128-1:0] _xor_data_379;
-  assign _xor_data_379 = _cat_data_378 ^ key_4;
-  reg [128-1:0] _customop_data_380;
-  reg __delay_data_510__delay_509__delay_508____variable_284;
-  wire [128-1:0] _customop_data_381;
-  wire [128-1:0] aes_sub_shift_381_y;
+  assign _customop_data_430 = aes_mix_column_430_y;
+  wire [128-1:0] _cat_data_431;
+  assign _cat_data_431 = { _customop_data_430, _customop_data_429, _customop_data_428, _customop_data_427 };
+  wire [128-1:0] _xor_data_432;
+  assign _xor_data_432 = _cat_data_431 ^ key_4;
+  reg [128-1:0] _customop_data_433;
+  reg __delay_data_563__delay_562__delay_561____variable_337;
+  wire [128-1:0] _customop_data_434;
+  wire [128-1:0] aes_sub_shift_434_y;
   aes_sub_shift
-  aes_sub_shift_381
+  aes_sub_shift_434
   (
-    .x(_customop_data_380),
-    .y(aes_sub_shift_381_y)
+    .x(_customop_data_433),
+    .y(aes_sub_shift_434_y)
   );
-  assign _customop_data_381 = aes_sub_shift_381_y;
-  wire [32-1:0] _slice_data_385;
-  assign _slice_data_385 = _customop_data_381[6'd31:1'd0];
-  wire [32-1:0] _slice_data_388;
-  assign _slice_data_388 = _customop_data_381[7'd63:7'd32];
-  wire [32-1:0] _slice_data_391;
-  assign _slice_data_391 = _customop_data_381[8'd95:8'd64];
-  wire [32-1:0] _slice_data_394;
-  assign _slice_data_394 = _customop_data_381[8'd127:8'd96];
-  wire [32-1:0] _customop_data_395;
-  wire [32-1:0] aes_mix_column_395_y;
+  assign _customop_data_434 = aes_sub_shift_434_y;
+  wire [32-1:0] _slice_data_438;
+  assign _slice_data_438 = _customop_data_434[6'd31:1'd0];
+  wire [32-1:0] _slice_data_441;
+  assign _slice_data_441 = _customop_data_434[7'd63:7'd32];
+  wire [32-1:0] _slice_data_444;
+  assign _slice_data_444 = _customop_data_434[8'd95:8'd64];
+  wire [32-1:0] _slice_data_447;
+  assign _slice_data_447 = _customop_data_434[8'd127:8'd96];
+  wire [32-1:0] _customop_data_448;
+  wire [32-1:0] aes_mix_column_448_y;
   aes_mix_column
-  aes_mix_column_395
+  aes_mix_column_448
   (
-    .x(_slice_data_385),
-    .y(aes_mix_column_395_y)
+    .x(_slice_data_438),
+    .y(aes_mix_column_448_y)
   );
-  assign _customop_data_395 = aes_mix_column_395_y;
-  wire [32-1:0] _customop_data_396;
-  wire [32-1:0] aes_mix_column_396_y;
+  assign _customop_data_448 = aes_mix_column_448_y;
+  wire [32-1:0] _customop_data_449;
+  wire [32-1:0] aes_mix_column_449_y;
   aes_mix_column
-  aes_mix_column_396
+  aes_mix_column_449
   (
-    .x(_slice_data_388),
-    .y(aes_mix_column_396_y)
+    .x(_slice_data_441),
+    .y(aes_mix_column_449_y)
   );
-  assign _customop_data_396 = aes_mix_column_396_y;
-  wire [32-1:0] _customop_data_397;
-  wire [32-1:0] aes_mix_column_397_y;
+  assign _customop_data_449 = aes_mix_column_449_y;
+  wire [32-1:0] _customop_data_450;
+  wire [32-1:0] aes_mix_column_450_y;
   aes_mix_column
-  aes_mix_column_397
+  aes_mix_column_450
   (
-    .x(_slice_data_391),
-    .y(aes_mix_column_397_y)
+    .x(_slice_data_444),
+    .y(aes_mix_column_450_y)
   );
-  assign _customop_data_397 = aes_mix_column_397_y;
-  wire [32-1:0] _customop_data_398;
-  wire [32-1:0] aes_mix_column_398_y;
+  assign _customop_data_450 = aes_mix_column_450_y;
+  wire [32-1:0] _customop_data_451;
+  wire [32-1:0] aes_mix_column_451_y;
   aes_mix_column
-  aes_mix_column_398
+  aes_mix_column_451
   (
-    .x(_slice_data_394),
-    .y(aes_mix_column_398_y)
+    .x(_slice_data_447),
+    .y(aes_mix_column_451_y)
   );
-  assign _customop_data_398 = aes_mix_column_398_y;
-  wire [128-1:0] _cat_data_399;
-  assign _cat_data_399 = { _customop_data_398, _customop_data_397, _customop_data_396, _customop_data_395 };
-  wire [128-1:0] _xor_data_400;
-  assign _xor_data_400 = _cat_data_399 ^ key_5;
-  reg [128-1:0] _customop_data_401;
-  reg __delay_data_511__delay_510__delay_509____variable_284;
-  wire [128-1:0] _customop_data_402;
-  wire [128-1:0] aes_sub_shift_402_y;
+  assign _customop_data_451 = aes_mix_column_451_y;
+  wire [128-1:0] _cat_data_452;
+  assign _cat_data_452 = { _customop_data_451, _customop_data_450, _customop_data_449, _customop_data_448 };
+  wire [128-1:0] _xor_data_453;
+  assign _xor_data_453 = _cat_data_452 ^ key_5;
+  reg [128-1:0] _customop_data_454;
+  reg __delay_data_564__delay_563__delay_562____variable_337;
+  wire [128-1:0] _customop_data_455;
+  wire [128-1:0] aes_sub_shift_455_y;
   aes_sub_shift
-  aes_sub_shift_402
+  aes_sub_shift_455
   (
-    .x(_customop_data_401),
-    .y(aes_sub_shift_402_y)
+    .x(_customop_data_454),
+    .y(aes_sub_shift_455_y)
   );
-  assign _customop_data_402 = aes_sub_shift_402_y;
-  wire [32-1:0] _slice_data_406;
-  assign _slice_data_406 = _customop_data_402[6'd31:1'd0];
-  wire [32-1:0] _slice_data_409;
-  assign _slice_data_409 = _customop_data_402[7'd63:7'd32];
-  wire [32-1:0] _slice_data_412;
-  assign _slice_data_412 = _customop_data_402[8'd95:8'd64];
-  wire [32-1:0] _slice_data_415;
-  assign _slice_data_415 = _customop_data_402[8'd127:8'd96];
-  wire [32-1:0] _customop_data_416;
-  wire [32-1:0] aes_mix_column_416_y;
+  assign _customop_data_455 = aes_sub_shift_455_y;
+  wire [32-1:0] _slice_data_459;
+  assign _slice_data_459 = _customop_data_455[6'd31:1'd0];
+  wire [32-1:0] _slice_data_462;
+  assign _slice_data_462 = _customop_data_455[7'd63:7'd32];
+  wire [32-1:0] _slice_data_465;
+  assign _slice_data_465 = _customop_data_455[8'd95:8'd64];
+  wire [32-1:0] _slice_data_468;
+  assign _slice_data_468 = _customop_data_455[8'd127:8'd96];
+  wire [32-1:0] _customop_data_469;
+  wire [32-1:0] aes_mix_column_469_y;
   aes_mix_column
-  aes_mix_column_416
+  aes_mix_column_469
   (
-    .x(_slice_data_406),
-    .y(aes_mix_column_416_y)
+    .x(_slice_data_459),
+    .y(aes_mix_column_469_y)
   );
-  assign _customop_data_416 = aes_mix_column_416_y;
-  wire [32-1:0] _customop_data_417;
-  wire [32-1:0] aes_mix_column_417_y;
+  assign _customop_data_469 = aes_mix_column_469_y;
+  wire [32-1:0] _customop_data_470;
+  wire [32-1:0] aes_mix_column_470_y;
   aes_mix_column
-  aes_mix_column_417
+  aes_mix_column_470
   (
-    .x(_slice_data_409),
-    .y(aes_mix_column_417_y)
+    .x(_slice_data_462),
+    .y(aes_mix_column_470_y)
   );
-  assign _customop_data_417 = aes_mix_column_417_y;
-  wire [32-1:0] _customop_data_418;
-  wire [32-1:0] aes_mix_column_418_y;
+  assign _customop_data_470 = aes_mix_column_470_y;
+  wire [32-1:0] _customop_data_471;
+  wire [32-1:0] aes_mix_column_471_y;
   aes_mix_column
-  aes_mix_column_418
+  aes_mix_column_471
   (
-    .x(_slice_data_412),
-    .y(aes_mix_column_418_y)
+    .x(_slice_data_465),
+    .y(aes_mix_column_471_y)
   );
-  assign _customop_data_418 = aes_mix_column_418_y;
-  wire [32-1:0] _customop_data_419;
-  wire [32-1:0] aes_mix_column_419_y;
+  assign _customop_data_471 = aes_mix_column_471_y;
+  wire [32-1:0] _customop_data_472;
+  wire [32-1:0] aes_mix_column_472_y;
   aes_mix_column
-  aes_mix_column_419
+  aes_mix_column_472
   (
-    .x(_slice_data_415),
-    .y(aes_mix_column_419_y)
+    .x(_slice_data_468),
+    .y(aes_mix_column_472_y)
   );
-  assign _customop_data_419 = aes_mix_column_419_y;
-  wire [128-1:0] _cat_data_420;
-  assign _cat_data_420 = { _customop_data_419, _customop_data_418, _customop_data_417, _customop_data_416 };
-  wire [128-1:0] _xor_data_421;
-  assign _xor_data_421 = _cat_data_420 ^ key_6;
-  reg [128-1:0] _customop_data_422;
-  reg __delay_data_512__delay_511__delay_510____variable_284;
-  wire [128-1:0] _customop_data_423;
-  wire [128-1:0] aes_sub_shift_423_y;
+  assign _customop_data_472 = aes_mix_column_472_y;
+  wire [128-1:0] _cat_data_473;
+  assign _cat_data_473 = { _customop_data_472, _customop_data_471, _customop_data_470, _customop_data_469 };
+  wire [128-1:0] _xor_data_474;
+  assign _xor_data_474 = _cat_data_473 ^ key_6;
+  reg [128-1:0] _customop_data_475;
+  reg __delay_data_565__delay_564__delay_563____variable_337;
+  wire [128-1:0] _customop_data_476;
+  wire [128-1:0] aes_sub_shift_476_y;
   aes_sub_shift
-  aes_sub_shift_423
+  aes_sub_shift_476
   (
-    .x(_customop_data_422),
-    .y(aes_sub_shift_423_y)
+    .x(_customop_data_475),
+    .y(aes_sub_shift_476_y)
   );
-  assign _customop_data_423 = aes_sub_shift_423_y;
-  wire [32-1:0] _slice_data_427;
-  assign _slice_data_427 = _customop_data_423[6'd31:1'd0];
-  wire [32-1:0] _slice_data_430;
-  assign _slice_data_430 = _customop_data_423[7'd63:7'd32];
-  wire [32-1:0] _slice_data_433;
-  assign _slice_data_433 = _customop_data_423[8'd95:8'd64];
-  wire [32-1:0] _slice_data_436;
-  assign _slice_data_436 = _customop_data_423[8'd127:8'd96];
-  wire [32-1:0] _customop_data_437;
-  wire [32-1:0] aes_mix_column_437_y;
+  assign _customop_data_476 = aes_sub_shift_476_y;
+  wire [32-1:0] _slice_data_480;
+  assign _slice_data_480 = _customop_data_476[6'd31:1'd0];
+  wire [32-1:0] _slice_data_483;
+  assign _slice_data_483 = _customop_data_476[7'd63:7'd32];
+  wire [32-1:0] _slice_data_486;
+  assign _slice_data_486 = _customop_data_476[8'd95:8'd64];
+  wire [32-1:0] _slice_data_489;
+  assign _slice_data_489 = _customop_data_476[8'd127:8'd96];
+  wire [32-1:0] _customop_data_490;
+  wire [32-1:0] aes_mix_column_490_y;
   aes_mix_column
-  aes_mix_column_437
+  aes_mix_column_490
   (
-    .x(_slice_data_427),
-    .y(aes_mix_column_437_y)
+    .x(_slice_data_480),
+    .y(aes_mix_column_490_y)
   );
-  assign _customop_data_437 = aes_mix_column_437_y;
-  wire [32-1:0] _customop_data_438;
-  wire [32-1:0] aes_mix_column_438_y;
+  assign _customop_data_490 = aes_mix_column_490_y;
+  wire [32-1:0] _customop_data_491;
+  wire [32-1:0] aes_mix_column_491_y;
   aes_mix_column
-  aes_mix_column_438
+  aes_mix_column_491
   (
-    .x(_slice_data_430),
-    .y(aes_mix_column_438_y)
+    .x(_slice_data_483),
+    .y(aes_mix_column_491_y)
   );
-  assign _customop_data_438 = aes_mix_column_438_y;
-  wire [32-1:0] _customop_data_439;
-  wire [32-1:0] aes_mix_column_439_y;
+  assign _customop_data_491 = aes_mix_column_491_y;
+  wire [32-1:0] _customop_data_492;
+  wire [32-1:0] aes_mix_column_492_y;
   aes_mix_column
-  aes_mix_column_439
+  aes_mix_column_492
   (
-    .x(_slice_data_433),
-    .y(aes_mix_column_439_y)
+    .x(_slice_data_486),
+    .y(aes_mix_column_492_y)
   );
-  assign _customop_data_439 = aes_mix_column_439_y;
-  wire [32-1:0] _customop_data_440;
-  wire [32-1:0] aes_mix_column_440_y;
+  assign _customop_data_492 = aes_mix_column_492_y;
+  wire [32-1:0] _customop_data_493;
+  wire [32-1:0] aes_mix_column_493_y;
   aes_mix_column
-  aes_mix_column_440
+  aes_mix_column_493
   (
-    .x(_slice_data_436),
-    .y(aes_mix_column_440_y)
+    .x(_slice_data_489),
+    .y(aes_mix_column_493_y)
   );
-  assign _customop_data_440 = aes_mix_column_440_y;
-  wire [128-1:0] _cat_data_441;
-  assign _cat_data_441 = { _customop_data_440, _customop_data_439, _customop_data_438, _customop_data_437 };
-  wire [128-1:0] _xor_data_442;
-  assign _xor_data_442 = _cat_data_441 ^ key_7;
-  reg [128-1:0] _customop_data_443;
-  reg __delay_data_513__delay_512__delay_511____variable_284;
-  wire [128-1:0] _customop_data_444;
-  wire [128-1:0] aes_sub_shift_444_y;
+  assign _customop_data_493 = aes_mix_column_493_y;
+  wire [128-1:0] _cat_data_494;
+  assign _cat_data_494 = { _customop_data_493, _customop_data_492, _customop_data_491, _customop_data_490 };
+  wire [128-1:0] _xor_data_495;
+  assign _xor_data_495 = _cat_data_494 ^ key_7;
+  reg [128-1:0] _customop_data_496;
+  reg __delay_data_566__delay_565__delay_564____variable_337;
+  wire [128-1:0] _customop_data_497;
+  wire [128-1:0] aes_sub_shift_497_y;
   aes_sub_shift
-  aes_sub_shift_444
+  aes_sub_shift_497
   (
-    .x(_customop_data_443),
-    .y(aes_sub_shift_444_y)
+    .x(_customop_data_496),
+    .y(aes_sub_shift_497_y)
   );
-  assign _customop_data_444 = aes_sub_shift_444_y;
-  wire [32-1:0] _slice_data_448;
-  assign _slice_data_448 = _customop_data_444[6'd31:1'd0];
-  wire [32-1:0] _slice_data_451;
-  assign _slice_data_451 = _customop_data_444[7'd63:7'd32];
-  wire [32-1:0] _slice_data_454;
-  assign _slice_data_454 = _customop_data_444[8'd95:8'd64];
-  wire [32-1:0] _slice_data_457;
-  assign _slice_data_457 = _customop_data_444[8'd127:8'd96];
-  wire [32-1:0] _customop_data_458;
-  wire [32-1:0] aes_mix_column_458_y;
+  assign _customop_data_497 = aes_sub_shift_497_y;
+  wire [32-1:0] _slice_data_501;
+  assign _slice_data_501 = _customop_data_497[6'd31:1'd0];
+  wire [32-1:0] _slice_data_504;
+  assign _slice_data_504 = _customop_data_497[7'd63:7'd32];
+  wire [32-1:0] _slice_data_507;
+  assign _slice_data_507 = _customop_data_497[8'd95:8'd64];
+  wire [32-1:0] _slice_data_510;
+  assign _slice_data_510 = _customop_data_497[8'd127:8'd96];
+  wire [32-1:0] _customop_data_511;
+  wire [32-1:0] aes_mix_column_511_y;
   aes_mix_column
-  aes_mix_column_458
+  aes_mix_column_511
   (
-    .x(_slice_data_448),
-    .y(aes_mix_column_458_y)
+    .x(_slice_data_501),
+    .y(aes_mix_column_511_y)
   );
-  assign _customop_data_458 = aes_mix_column_458_y;
-  wire [32-1:0] _customop_data_459;
-  wire [32-1:0] aes_mix_column_459_y;
+  assign _customop_data_511 = aes_mix_column_511_y;
+  wire [32-1:0] _customop_data_512;
+  wire [32-1:0] aes_mix_column_512_y;
   aes_mix_column
-  aes_mix_column_459
+  aes_mix_column_512
   (
-    .x(_slice_data_451),
-    .y(aes_mix_column_459_y)
+    .x(_slice_data_504),
+    .y(aes_mix_column_512_y)
   );
-  assign _customop_data_459 = aes_mix_column_459_y;
-  wire [32-1:0] _customop_data_460;
-  wire [32-1:0] aes_mix_column_460_y;
+  assign _customop_data_512 = aes_mix_column_512_y;
+  wire [32-1:0] _customop_data_513;
+  wire [32-1:0] aes_mix_column_513_y;
   aes_mix_column
-  aes_mix_column_460
+  aes_mix_column_513
   (
-    .x(_slice_data_454),
-    .y(aes_mix_column_460_y)
+    .x(_slice_data_507),
+    .y(aes_mix_column_513_y)
   );
-  assign _customop_data_460 = aes_mix_column_460_y;
-  wire [32-1:0] _customop_data_461;
-  wire [32-1:0] aes_mix_column_461_y;
+  assign _customop_data_513 = aes_mix_column_513_y;
+  wire [32-1:0] _customop_data_514;
+  wire [32-1:0] aes_mix_column_514_y;
   aes_mix_column
-  aes_mix_column_461
+  aes_mix_column_514
   (
-    .x(_slice_data_457),
-    .y(aes_mix_column_461_y)
+    .x(_slice_data_510),
+    .y(aes_mix_column_514_y)
   );
-  assign _customop_data_461 = aes_mix_column_461_y;
-  wire [128-1:0] _cat_data_462;
-  assign _cat_data_462 = { _customop_data_461, _customop_data_460, _customop_data_459, _customop_data_458 };
-  wire [128-1:0] _xor_data_463;
-  assign _xor_data_463 = _cat_data_462 ^ key_8;
-  reg [128-1:0] _customop_data_464;
-  reg __delay_data_514__delay_513__delay_512____variable_284;
-  wire [128-1:0] _customop_data_465;
-  wire [128-1:0] aes_sub_shift_465_y;
+  assign _customop_data_514 = aes_mix_column_514_y;
+  wire [128-1:0] _cat_data_515;
+  assign _cat_data_515 = { _customop_data_514, _customop_data_513, _customop_data_512, _customop_data_511 };
+  wire [128-1:0] _xor_data_516;
+  assign _xor_data_516 = _cat_data_515 ^ key_8;
+  reg [128-1:0] _customop_data_517;
+  reg __delay_data_567__delay_566__delay_565____variable_337;
+  wire [128-1:0] _customop_data_518;
+  wire [128-1:0] aes_sub_shift_518_y;
   aes_sub_shift
-  aes_sub_shift_465
+  aes_sub_shift_518
   (
-    .x(_customop_data_464),
-    .y(aes_sub_shift_465_y)
+    .x(_customop_data_517),
+    .y(aes_sub_shift_518_y)
   );
-  assign _customop_data_465 = aes_sub_shift_465_y;
-  wire [32-1:0] _slice_data_469;
-  assign _slice_data_469 = _customop_data_465[6'd31:1'd0];
-  wire [32-1:0] _slice_data_472;
-  assign _slice_data_472 = _customop_data_465[7'd63:7'd32];
-  wire [32-1:0] _slice_data_475;
-  assign _slice_data_475 = _customop_data_465[8'd95:8'd64];
-  wire [32-1:0] _slice_data_478;
-  assign _slice_data_478 = _customop_data_465[8'd127:8'd96];
-  wire [32-1:0] _customop_data_479;
-  wire [32-1:0] aes_mix_column_479_y;
-  aes_mix_column
-  aes_mix_column_479
-  (
-    .x(_slice_data_469),
-    .y(aes_mix_column_479_y)
-  );
-  assign _customop_data_479 = aes_mix_column_479_y;
-  wire [32-1:0] _customop_data_480;
-  wire [32-1:0] aes_mix_column_480_y;
-  aes_mix_column
-  aes_mix_column_480
-  (
-    .x(_slice_data_472),
-    .y(aes_mix_column_480_y)
-  );
-  assign _customop_data_480 = aes_mix_column_480_y;
-  wire [32-1:0] _customop_data_481;
-  wire [32-1:0] aes_mix_column_481_y;
-  aes_mix_column
-  aes_mix_column_481
-  (
-    .x(_slice_data_475),
-    .y(aes_mix_column_481_y)
-  );
-  assign _customop_data_481 = aes_mix_column_481_y;
-  wire [32-1:0] _customop_data_482;
-  wire [32-1:0] aes_mix_column_482_y;
-  aes_mix_column
-  aes_mix_column_482
-  (
-    .x(_slice_data_478),
-    .y(aes_mix_column_482_y)
-  );
-  assign _customop_data_482 = aes_mix_column_482_y;
-  wire [128-1:0] _cat_data_483;
-  assign _cat_data_483 = { _customop_data_482, _customop_data_481, _customop_data_480, _customop_data_479 };
-  wire [128-1:0] _xor_data_484;
-  assign _xor_data_484 = _cat_data_483 ^ key_9;
-  reg [128-1:0] _customop_data_485;
-  reg __delay_data_515__delay_514__delay_513____variable_284;
-  wire [128-1:0] _customop_data_486;
-  wire [128-1:0] aes_sub_shift_486_y;
-  aes_sub_shift
-  aes_sub_shift_486
-  (
-    .x(_customop_data_485),
-    .y(aes_sub_shift_486_y)
-  );
-  assign _customop_data_486 = aes_sub_shift_486_y;
-  wire [128-1:0] _xor_data_487;
-  assign _xor_data_487 = _customop_data_486 ^ key_10;
-  wire [32-1:0] _slice_data_490;
-  assign _slice_data_490 = _customop_data_486[6'd31:1'd0];
-  wire [32-1:0] _slice_data_493;
-  assign _slice_data_493 = _customop_data_486[7'd63:7'd32];
-  wire [32-1:0] _slice_data_496;
-  assign _slice_data_496 = _customop_data_486[8'd95:8'd64];
-  wire [32-1:0] _slice_data_499;
-  assign _slice_data_499 = _customop_data_486[8'd127:8'd96];
-  wire [32-1:0] _customop_data_500;
-  wire [32-1:0] aes_mix_column_500_y;
-  aes_mix_column
-  aes_mix_column_500
-  (
-    .x(_slice_data_490),
-    .y(aes_mix_column_500_y)
-  );
-  assign _customop_data_500 = aes_mix_column_500_y;
-  wire [32-1:0] _customop_data_501;
-  wire [32-1:0] aes_mix_column_501_y;
-  aes_mix_column
-  aes_mix_column_501
-  (
-    .x(_slice_data_493),
-    .y(aes_mix_column_501_y)
-  );
-  assign _customop_data_501 = aes_mix_column_501_y;
-  wire [32-1:0] _customop_data_502;
-  wire [32-1:0] aes_mix_column_502_y;
-  aes_mix_column
-  aes_mix_column_502
-  (
-    .x(_slice_data_496),
-    .y(aes_mix_column_502_y)
-  );
-  assign _customop_data_502 = aes_mix_column_502_y;
-  wire [32-1:0] _customop_data_503;
-  wire [32-1:0] aes_mix_column_503_y;
-  aes_mix_column
-  aes_mix_column_503
-  (
-    .x(_slice_data_499),
-    .y(aes_mix_column_503_y)
-  );
-  assign _customop_data_503 = aes_mix_column_503_y;
-  wire [128-1:0] _cat_data_504;
-  assign _cat_data_504 = { _customop_data_503, _customop_data_502, _customop_data_501, _customop_data_500 };
-  wire [128-1:0] _xor_data_505;
-  assign _xor_data_505 = _cat_data_504 ^ key_10;
-  wire [128-1:0] result_487;
-  assign result_487 = _xor_data_487;
-  wire [128-1:0] result_505;
-  assign result_505 = _xor_data_505;
-  wire result_284;
-  assign result_284 = __delay_data_515__delay_514__delay_513____variable_284;
-  wire [1-1:0] encrypt_round_1_used;
-  assign encrypt_round_1_used = (decrypt == 0) && (key_size >= 1);
-  reg [128-1:0] _customop_data_520;
-  reg __delay_data_562__variable_516;
-  wire [128-1:0] _customop_data_521;
-  wire [128-1:0] aes_sub_shift_521_y;
-  aes_sub_shift
-  aes_sub_shift_521
-  (
-    .x(_customop_data_520),
-    .y(aes_sub_shift_521_y)
-  );
-  assign _customop_data_521 = aes_sub_shift_521_y;
+  assign _customop_data_518 = aes_sub_shift_518_y;
+  wire [32-1:0] _slice_data_522;
+  assign _slice_data_522 = _customop_data_518[6'd31:1'd0];
   wire [32-1:0] _slice_data_525;
-  assign _slice_data_525 = _customop_data_521[6'd31:1'd0];
+  assign _slice_data_525 = _customop_data_518[7'd63:7'd32];
   wire [32-1:0] _slice_data_528;
-  assign _slice_data_528 = _customop_data_521[7'd63:7'd32];
+  assign _slice_data_528 = _customop_data_518[8'd95:8'd64];
   wire [32-1:0] _slice_data_531;
-  assign _slice_data_531 = _customop_data_521[8'd95:8'd64];
-  wire [32-1:0] _slice_data_534;
-  assign _slice_data_534 = _customop_data_521[8'd127:8'd96];
+  assign _slice_data_531 = _customop_data_518[8'd127:8'd96];
+  wire [32-1:0] _customop_data_532;
+  wire [32-1:0] aes_mix_column_532_y;
+  aes_mix_column
+  aes_mix_column_532
+  (
+    .x(_slice_data_522),
+    .y(aes_mix_column_532_y)
+  );
+  assign _customop_data_532 = aes_mix_column_532_y;
+  wire [32-1:0] _customop_data_533;
+  wire [32-1:0] aes_mix_column_533_y;
+  aes_mix_column
+  aes_mix_column_533
+  (
+    .x(_slice_data_525),
+    .y(aes_mix_column_533_y)
+  );
+  assign _customop_data_533 = aes_mix_column_533_y;
+  wire [32-1:0] _customop_data_534;
+  wire [32-1:0] aes_mix_column_534_y;
+  aes_mix_column
+  aes_mix_column_534
+  (
+    .x(_slice_data_528),
+    .y(aes_mix_column_534_y)
+  );
+  assign _customop_data_534 = aes_mix_column_534_y;
   wire [32-1:0] _customop_data_535;
   wire [32-1:0] aes_mix_column_535_y;
   aes_mix_column
   aes_mix_column_535
   (
-    .x(_slice_data_525),
+    .x(_slice_data_531),
     .y(aes_mix_column_535_y)
   );
   assign _customop_data_535 = aes_mix_column_535_y;
-  wire [32-1:0] _customop_data_536;
-  wire [32-1:0] aes_mix_column_536_y;
-  aes_mix_column
-  aes_mix_column_536
-  (
-    .x(_slice_data_528),
-    .y(aes_mix_column_536_y)
-  );
-  assign _customop_data_536 = aes_mix_column_536_y;
-  wire [32-1:0] _customop_data_537;
-  wire [32-1:0] aes_mix_column_537_y;
-  aes_mix_column
-  aes_mix_column_537
-  (
-    .x(_slice_data_531),
-    .y(aes_mix_column_537_y)
-  );
-  assign _customop_data_537 = aes_mix_column_537_y;
-  wire [32-1:0] _customop_data_538;
-  wire [32-1:0] aes_mix_column_538_y;
-  aes_mix_column
-  aes_mix_column_538
-  (
-    .x(_slice_data_534),
-    .y(aes_mix_column_538_y)
-  );
-  assign _customop_data_538 = aes_mix_column_538_y;
-  wire [128-1:0] _cat_data_539;
-  assign _cat_data_539 = { _customop_data_538, _customop_data_537, _customop_data_536, _customop_data_535 };
-  wire [128-1:0] _xor_data_540;
-  assign _xor_data_540 = _cat_data_539 ^ key_11;
-  reg [128-1:0] _customop_data_541;
-  reg __delay_data_563__delay_562__variable_516;
-  wire [128-1:0] _customop_data_542;
-  wire [128-1:0] aes_sub_shift_542_y;
+  wire [128-1:0] _cat_data_536;
+  assign _cat_data_536 = { _customop_data_535, _customop_data_534, _customop_data_533, _customop_data_532 };
+  wire [128-1:0] _xor_data_537;
+  assign _xor_data_537 = _cat_data_536 ^ key_9;
+  reg [128-1:0] _customop_data_538;
+  reg __delay_data_568__delay_567__delay_566____variable_337;
+  wire [128-1:0] _customop_data_539;
+  wire [128-1:0] aes_sub_shift_539_y;
   aes_sub_shift
-  aes_sub_shift_542
+  aes_sub_shift_539
   (
-    .x(_customop_data_541),
-    .y(aes_sub_shift_542_y)
+    .x(_customop_data_538),
+    .y(aes_sub_shift_539_y)
   );
-  assign _customop_data_542 = aes_sub_shift_542_y;
-  wire [128-1:0] _xor_data_543;
-  assign _xor_data_543 = _customop_data_542 ^ key_12;
+  assign _customop_data_539 = aes_sub_shift_539_y;
+  wire [128-1:0] _xor_data_540;
+  assign _xor_data_540 = _customop_data_539 ^ key_10;
+  wire [32-1:0] _slice_data_543;
+  assign _slice_data_543 = _customop_data_539[6'd31:1'd0];
   wire [32-1:0] _slice_data_546;
-  assign _slice_data_546 = _customop_data_542[6'd31:1'd0];
+  assign _slice_data_546 = _customop_data_539[7'd63:7'd32];
   wire [32-1:0] _slice_data_549;
-  assign _slice_data_549 = _customop_data_542[7'd63:7'd32];
+  assign _slice_data_549 = _customop_data_539[8'd95:8'd64];
   wire [32-1:0] _slice_data_552;
-  assign _slice_data_552 = _customop_data_542[8'd95:8'd64];
-  wire [32-1:0] _slice_data_555;
-  assign _slice_data_555 = _customop_data_542[8'd127:8'd96];
+  assign _slice_data_552 = _customop_data_539[8'd127:8'd96];
+  wire [32-1:0] _customop_data_553;
+  wire [32-1:0] aes_mix_column_553_y;
+  aes_mix_column
+  aes_mix_column_553
+  (
+    .x(_slice_data_543),
+    .y(aes_mix_column_553_y)
+  );
+  assign _customop_data_553 = aes_mix_column_553_y;
+  wire [32-1:0] _customop_data_554;
+  wire [32-1:0] aes_mix_column_554_y;
+  aes_mix_column
+  aes_mix_column_554
+  (
+    .x(_slice_data_546),
+    .y(aes_mix_column_554_y)
+  );
+  assign _customop_data_554 = aes_mix_column_554_y;
+  wire [32-1:0] _customop_data_555;
+  wire [32-1:0] aes_mix_column_555_y;
+  aes_mix_column
+  aes_mix_column_555
+  (
+    .x(_slice_data_549),
+    .y(aes_mix_column_555_y)
+  );
+  assign _customop_data_555 = aes_mix_column_555_y;
   wire [32-1:0] _customop_data_556;
   wire [32-1:0] aes_mix_column_556_y;
   aes_mix_column
   aes_mix_column_556
   (
-    .x(_slice_data_546),
+    .x(_slice_data_552),
     .y(aes_mix_column_556_y)
   );
   assign _customop_data_556 = aes_mix_column_556_y;
-  wire [32-1:0] _customop_data_557;
-  wire [32-1:0] aes_mix_column_557_y;
-  aes_mix_column
-  aes_mix_column_557
+  wire [128-1:0] _cat_data_557;
+  assign _cat_data_557 = { _customop_data_556, _customop_data_555, _customop_data_554, _customop_data_553 };
+  wire [128-1:0] _xor_data_558;
+  assign _xor_data_558 = _cat_data_557 ^ key_10;
+  wire [128-1:0] result_540;
+  assign result_540 = _xor_data_540;
+  wire [128-1:0] result_558;
+  assign result_558 = _xor_data_558;
+  wire result_337;
+  assign result_337 = __delay_data_568__delay_567__delay_566____variable_337;
+  wire [1-1:0] encrypt_round_1_used;
+  assign encrypt_round_1_used = (decrypt == 0) && (key_size >= 1);
+  reg [128-1:0] _customop_data_573;
+  reg __delay_data_615__variable_569;
+  wire [128-1:0] _customop_data_574;
+  wire [128-1:0] aes_sub_shift_574_y;
+  aes_sub_shift
+  aes_sub_shift_574
   (
-    .x(_slice_data_549),
-    .y(aes_mix_column_557_y)
+    .x(_customop_data_573),
+    .y(aes_sub_shift_574_y)
   );
-  assign _customop_data_557 = aes_mix_column_557_y;
-  wire [32-1:0] _customop_data_558;
-  wire [32-1:0] aes_mix_column_558_y;
+  assign _customop_data_574 = aes_sub_shift_574_y;
+  wire [32-1:0] _slice_data_578;
+  assign _slice_data_578 = _customop_data_574[6'd31:1'd0];
+  wire [32-1:0] _slice_data_581;
+  assign _slice_data_581 = _customop_data_574[7'd63:7'd32];
+  wire [32-1:0] _slice_data_584;
+  assign _slice_data_584 = _customop_data_574[8'd95:8'd64];
+  wire [32-1:0] _slice_data_587;
+  assign _slice_data_587 = _customop_data_574[8'd127:8'd96];
+  wire [32-1:0] _customop_data_588;
+  wire [32-1:0] aes_mix_column_588_y;
   aes_mix_column
-  aes_mix_column_558
+  aes_mix_column_588
   (
-    .x(_slice_data_552),
-    .y(aes_mix_column_558_y)
+    .x(_slice_data_578),
+    .y(aes_mix_column_588_y)
   );
-  assign _customop_data_558 = aes_mix_column_558_y;
-  wire [32-1:0] _customop_data_559;
-  wire [32-1:0] aes_mix_column_559_y;
+  assign _customop_data_588 = aes_mix_column_588_y;
+  wire [32-1:0] _customop_data_589;
+  wire [32-1:0] aes_mix_column_589_y;
   aes_mix_column
-  aes_mix_column_559
+  aes_mix_column_589
   (
-    .x(_slice_data_555),
-    .y(aes_mix_column_559_y)
+    .x(_slice_data_581),
+    .y(aes_mix_column_589_y)
   );
-  assign _customop_data_559 = aes_mix_column_559_y;
-  wire [128-1:0] _cat_data_560;
-  assign _cat_data_560 = { _customop_data_559, _customop_data_558, _customop_data_557, _customop_data_556 };
-  wire [128-1:0] _xor_data_561;
-  assign _xor_data_561 = _cat_data_560 ^ key_12;
-  wire [128-1:0] result_543;
-  assign result_543 = _xor_data_543;
-  wire [128-1:0] result_561;
-  assign result_561 = _xor_data_561;
-  wire result_516;
-  assign result_516 = __delay_data_563__delay_562__variable_516;
+  assign _customop_data_589 = aes_mix_column_589_y;
+  wire [32-1:0] _customop_data_590;
+  wire [32-1:0] aes_mix_column_590_y;
+  aes_mix_column
+  aes_mix_column_590
+  (
+    .x(_slice_data_584),
+    .y(aes_mix_column_590_y)
+  );
+  assign _customop_data_590 = aes_mix_column_590_y;
+  wire [32-1:0] _customop_data_591;
+  wire [32-1:0] aes_mix_column_591_y;
+  aes_mix_column
+  aes_mix_column_591
+  (
+    .x(_slice_data_587),
+    .y(aes_mix_column_591_y)
+  );
+  assign _customop_data_591 = aes_mix_column_591_y;
+  wire [128-1:0] _cat_data_592;
+  assign _cat_data_592 = { _customop_data_591, _customop_data_590, _customop_data_589, _customop_data_588 };
+  wire [128-1:0] _xor_data_593;
+  assign _xor_data_593 = _cat_data_592 ^ key_11;
+  reg [128-1:0] _customop_data_594;
+  reg __delay_data_616__delay_615__variable_569;
+  wire [128-1:0] _customop_data_595;
+  wire [128-1:0] aes_sub_shift_595_y;
+  aes_sub_shift
+  aes_sub_shift_595
+  (
+    .x(_customop_data_594),
+    .y(aes_sub_shift_595_y)
+  );
+  assign _customop_data_595 = aes_sub_shift_595_y;
+  wire [128-1:0] _xor_data_596;
+  assign _xor_data_596 = _customop_data_595 ^ key_12;
+  wire [32-1:0] _slice_data_599;
+  assign _slice_data_599 = _customop_data_595[6'd31:1'd0];
+  wire [32-1:0] _slice_data_602;
+  assign _slice_data_602 = _customop_data_595[7'd63:7'd32];
+  wire [32-1:0] _slice_data_605;
+  assign _slice_data_605 = _customop_data_595[8'd95:8'd64];
+  wire [32-1:0] _slice_data_608;
+  assign _slice_data_608 = _customop_data_595[8'd127:8'd96];
+  wire [32-1:0] _customop_data_609;
+  wire [32-1:0] aes_mix_column_609_y;
+  aes_mix_column
+  aes_mix_column_609
+  (
+    .x(_slice_data_599),
+    .y(aes_mix_column_609_y)
+  );
+  assign _customop_data_609 = aes_mix_column_609_y;
+  wire [32-1:0] _customop_data_610;
+  wire [32-1:0] aes_mix_column_610_y;
+  aes_mix_column
+  aes_mix_column_610
+  (
+    .x(_slice_data_602),
+    .y(aes_mix_column_610_y)
+  );
+  assign _customop_data_610 = aes_mix_column_610_y;
+  wire [32-1:0] _customop_data_611;
+  wire [32-1:0] aes_mix_column_611_y;
+  aes_mix_column
+  aes_mix_column_611
+  (
+    .x(_slice_data_605),
+    .y(aes_mix_column_611_y)
+  );
+  assign _customop_data_611 = aes_mix_column_611_y;
+  wire [32-1:0] _customop_data_612;
+  wire [32-1:0] aes_mix_column_612_y;
+  aes_mix_column
+  aes_mix_column_612
+  (
+    .x(_slice_data_608),
+    .y(aes_mix_column_612_y)
+  );
+  assign _customop_data_612 = aes_mix_column_612_y;
+  wire [128-1:0] _cat_data_613;
+  assign _cat_data_613 = { _customop_data_612, _customop_data_611, _customop_data_610, _customop_data_609 };
+  wire [128-1:0] _xor_data_614;
+  assign _xor_data_614 = _cat_data_613 ^ key_12;
+  wire [128-1:0] result_596;
+  assign result_596 = _xor_data_596;
+  wire [128-1:0] result_614;
+  assign result_614 = _xor_data_614;
+  wire result_569;
+  assign result_569 = __delay_data_616__delay_615__variable_569;
   wire [1-1:0] encrypt_round_2_used;
   assign encrypt_round_2_used = (decrypt == 0) && (key_size >= 2);
-  reg [128-1:0] _customop_data_568;
-  reg __delay_data_610__variable_564;
-  wire [128-1:0] _customop_data_569;
-  wire [128-1:0] aes_sub_shift_569_y;
+  reg [128-1:0] _customop_data_621;
+  reg __delay_data_663__variable_617;
+  wire [128-1:0] _customop_data_622;
+  wire [128-1:0] aes_sub_shift_622_y;
   aes_sub_shift
-  aes_sub_shift_569
+  aes_sub_shift_622
   (
-    .x(_customop_data_568),
-    .y(aes_sub_shift_569_y)
+    .x(_customop_data_621),
+    .y(aes_sub_shift_622_y)
   );
-  assign _customop_data_569 = aes_sub_shift_569_y;
-  wire [32-1:0] _slice_data_573;
-  assign _slice_data_573 = _customop_data_569[6'd31:1'd0];
-  wire [32-1:0] _slice_data_576;
-  assign _slice_data_576 = _customop_data_569[7'd63:7'd32];
-  wire [32-1:0] _slice_data_579;
-  assign _slice_data_579 = _customop_data_569[8'd95:8'd64];
-  wire [32-1:0] _slice_data_582;
-  assign _slice_data_582 = _customop_data_569[8'd127:8'd96];
-  wire [32-1:0] _customop_data_583;
-  wire [32-1:0] aes_mix_column_583_y;
-  aes_mix_column
-  aes_mix_column_583
-  (
-    .x(_slice_data_573),
-    .y(aes_mix_column_583_y)
-  );
-  assign _customop_data_583 = aes_mix_column_583_y;
-  wire [32-1:0] _customop_data_584;
-  wire [32-1:0] aes_mix_column_584_y;
-  aes_mix_column
-  aes_mix_column_584
-  (
-    .x(_slice_data_576),
-    .y(aes_mix_column_584_y)
-  );
-  assign _customop_data_584 = aes_mix_column_584_y;
-  wire [32-1:0] _customop_data_585;
-  wire [32-1:0] aes_mix_column_585_y;
-  aes_mix_column
-  aes_mix_column_585
-  (
-    .x(_slice_data_579),
-    .y(aes_mix_column_585_y)
-  );
-  assign _customop_data_585 = aes_mix_column_585_y;
-  wire [32-1:0] _customop_data_586;
-  wire [32-1:0] aes_mix_column_586_y;
-  aes_mix_column
-  aes_mix_column_586
-  (
-    .x(_slice_data_582),
-    .y(aes_mix_column_586_y)
-  );
-  assign _customop_data_586 = aes_mix_column_586_y;
-  wire [128-1:0] _cat_data_587;
-  assign _cat_data_587 = { _customop_data_586, _customop_data_585, _customop_data_584, _customop_data_583 };
-  wire [128-1:0] _xor_data_588;
-  assign _xor_data_588 = _cat_data_587 ^ key_13;
-  reg [128-1:0] _customop_data_589;
-  reg __delay_data_611__delay_610__variable_564;
-  wire [128-1:0] _customop_data_590;
-  wire [128-1:0] aes_sub_shift_590_y;
-  aes_sub_shift
-  aes_sub_shift_590
-  (
-    .x(_customop_data_589),
-    .y(aes_sub_shift_590_y)
-  );
-  assign _customop_data_590 = aes_sub_shift_590_y;
-  wire [128-1:0] _xor_data_591;
-  assign _xor_data_591 = _customop_data_590 ^ key_14;
-  wire [32-1:0] _slice_data_594;
-  assign _slice_data_594 = _customop_data_590[6'd31:1'd0];
-  wire [32-1:0] _slice_data_597;
-  assign _slice_data_597 = _customop_data_590[7'd63:7'd32];
-  wire [32-1:0] _slice_data_600;
-  assign _slice_data_600 = _customop_data_590[8'd95:8'd64];
-  wire [32-1:0] _slice_data_603;
-  assign _slice_data_603 = _customop_data_590[8'd127:8'd96];
-  wire [32-1:0] _customop_data_604;
-  wire [32-1:0] aes_mix_column_604_y;
-  aes_mix_column
-  aes_mix_column_604
-  (
-    .x(_slice_data_594),
-    .y(aes_mix_column_604_y)
-  );
-  assign _customop_data_604 = aes_mix_column_604_y;
-  wire [32-1:0] _customop_data_605;
-  wire [32-1:0] aes_mix_column_605_y;
-  aes_mix_column
-  aes_mix_column_605
-  (
-    .x(_slice_data_597),
-    .y(aes_mix_column_605_y)
-  );
-  assign _customop_data_605 = aes_mix_column_605_y;
-  wire [32-1:0] _customop_data_606;
-  wire [32-1:0] aes_mix_column_606_y;
-  aes_mix_column
-  aes_mix_column_606
-  (
-    .x(_slice_data_600),
-    .y(aes_mix_column_606_y)
-  );
-  assign _customop_data_606 = aes_mix_column_606_y;
-  wire [32-1:0] _customop_data_607;
-  wire [32-1:0] aes_mix_column_607_y;
-  aes_mix_column
-  aes_mix_column_607
-  (
-    .x(_slice_data_603),
-    .y(aes_mix_column_607_y)
-  );
-  assign _customop_data_607 = aes_mix_column_607_y;
-  wire [128-1:0] _cat_data_608;
-  assign _cat_data_608 = { _customop_data_607, _customop_data_606, _customop_data_605, _customop_data_604 };
-  wire [128-1:0] _xor_data_609;
-  assign _xor_data_609 = _cat_data_608 ^ key_14;
-  wire [128-1:0] result_591;
-  assign result_591 = _xor_data_591;
-  wire [128-1:0] result_609;
-  assign result_609 = _xor_data_609;
-  wire result_564;
-  assign result_564 = __delay_data_611__delay_610__variable_564;
-  wire [1-1:0] decrypt_round_0_used;
-  assign decrypt_round_0_used = (decrypt == 1) && (key_size >= 0);
-  reg [128-1:0] _customop_data_624;
-  reg __delay_data_824__variable_612;
-  wire [128-1:0] _customop_data_625;
-  wire [128-1:0] aes_inverse_sub_shift_625_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_625
-  (
-    .x(_customop_data_624),
-    .y(aes_inverse_sub_shift_625_y)
-  );
-  assign _customop_data_625 = aes_inverse_sub_shift_625_y;
-  wire [128-1:0] _xor_data_626;
-  assign _xor_data_626 = _customop_data_625 ^ key_1;
+  assign _customop_data_622 = aes_sub_shift_622_y;
+  wire [32-1:0] _slice_data_626;
+  assign _slice_data_626 = _customop_data_622[6'd31:1'd0];
   wire [32-1:0] _slice_data_629;
-  assign _slice_data_629 = _xor_data_626[6'd31:1'd0];
+  assign _slice_data_629 = _customop_data_622[7'd63:7'd32];
   wire [32-1:0] _slice_data_632;
-  assign _slice_data_632 = _xor_data_626[7'd63:7'd32];
+  assign _slice_data_632 = _customop_data_622[8'd95:8'd64];
   wire [32-1:0] _slice_data_635;
-  assign _slice_data_635 = _xor_data_626[8'd95:8'd64];
-  wire [32-1:0] _slice_data_638;
-  assign _slice_data_638 = _xor_data_626[8'd127:8'd96];
-  wire [32-1:0] _customop_data_639;
-  wire [32-1:0] aes_inverse_mix_column_639_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_639
+  assign _slice_data_635 = _customop_data_622[8'd127:8'd96];
+  wire [32-1:0] _customop_data_636;
+  wire [32-1:0] aes_mix_column_636_y;
+  aes_mix_column
+  aes_mix_column_636
+  (
+    .x(_slice_data_626),
+    .y(aes_mix_column_636_y)
+  );
+  assign _customop_data_636 = aes_mix_column_636_y;
+  wire [32-1:0] _customop_data_637;
+  wire [32-1:0] aes_mix_column_637_y;
+  aes_mix_column
+  aes_mix_column_637
   (
     .x(_slice_data_629),
-    .y(aes_inverse_mix_column_639_y)
+    .y(aes_mix_column_637_y)
   );
-  assign _customop_data_639 = aes_inverse_mix_column_639_y;
-  wire [32-1:0] _customop_data_640;
-  wire [32-1:0] aes_inverse_mix_column_640_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_640
+  assign _customop_data_637 = aes_mix_column_637_y;
+  wire [32-1:0] _customop_data_638;
+  wire [32-1:0] aes_mix_column_638_y;
+  aes_mix_column
+  aes_mix_column_638
   (
     .x(_slice_data_632),
-    .y(aes_inverse_mix_column_640_y)
+    .y(aes_mix_column_638_y)
   );
-  assign _customop_data_640 = aes_inverse_mix_column_640_y;
-  wire [32-1:0] _customop_data_641;
-  wire [32-1:0] aes_inverse_mix_column_641_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_641
+  assign _customop_data_638 = aes_mix_column_638_y;
+  wire [32-1:0] _customop_data_639;
+  wire [32-1:0] aes_mix_column_639_y;
+  aes_mix_column
+  aes_mix_column_639
   (
     .x(_slice_data_635),
-    .y(aes_inverse_mix_column_641_y)
+    .y(aes_mix_column_639_y)
   );
-  assign _customop_data_641 = aes_inverse_mix_column_641_y;
-  wire [32-1:0] _customop_data_642;
-  wire [32-1:0] aes_inverse_mix_column_642_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_642
+  assign _customop_data_639 = aes_mix_column_639_y;
+  wire [128-1:0] _cat_data_640;
+  assign _cat_data_640 = { _customop_data_639, _customop_data_638, _customop_data_637, _customop_data_636 };
+  wire [128-1:0] _xor_data_641;
+  assign _xor_data_641 = _cat_data_640 ^ key_13;
+  reg [128-1:0] _customop_data_642;
+  reg __delay_data_664__delay_663__variable_617;
+  wire [128-1:0] _customop_data_643;
+  wire [128-1:0] aes_sub_shift_643_y;
+  aes_sub_shift
+  aes_sub_shift_643
   (
-    .x(_slice_data_638),
-    .y(aes_inverse_mix_column_642_y)
+    .x(_customop_data_642),
+    .y(aes_sub_shift_643_y)
   );
-  assign _customop_data_642 = aes_inverse_mix_column_642_y;
-  wire [128-1:0] _cat_data_643;
-  assign _cat_data_643 = { _customop_data_642, _customop_data_641, _customop_data_640, _customop_data_639 };
-  reg [128-1:0] _customop_data_644;
-  reg __delay_data_825__delay_824__variable_612;
-  wire [128-1:0] _customop_data_645;
-  wire [128-1:0] aes_inverse_sub_shift_645_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_645
+  assign _customop_data_643 = aes_sub_shift_643_y;
+  wire [128-1:0] _xor_data_644;
+  assign _xor_data_644 = _customop_data_643 ^ key_14;
+  wire [32-1:0] _slice_data_647;
+  assign _slice_data_647 = _customop_data_643[6'd31:1'd0];
+  wire [32-1:0] _slice_data_650;
+  assign _slice_data_650 = _customop_data_643[7'd63:7'd32];
+  wire [32-1:0] _slice_data_653;
+  assign _slice_data_653 = _customop_data_643[8'd95:8'd64];
+  wire [32-1:0] _slice_data_656;
+  assign _slice_data_656 = _customop_data_643[8'd127:8'd96];
+  wire [32-1:0] _customop_data_657;
+  wire [32-1:0] aes_mix_column_657_y;
+  aes_mix_column
+  aes_mix_column_657
   (
-    .x(_customop_data_644),
-    .y(aes_inverse_sub_shift_645_y)
+    .x(_slice_data_647),
+    .y(aes_mix_column_657_y)
   );
-  assign _customop_data_645 = aes_inverse_sub_shift_645_y;
-  wire [128-1:0] _xor_data_646;
-  assign _xor_data_646 = _customop_data_645 ^ key_2;
-  wire [32-1:0] _slice_data_649;
-  assign _slice_data_649 = _xor_data_646[6'd31:1'd0];
-  wire [32-1:0] _slice_data_652;
-  assign _slice_data_652 = _xor_data_646[7'd63:7'd32];
-  wire [32-1:0] _slice_data_655;
-  assign _slice_data_655 = _xor_data_646[8'd95:8'd64];
-  wire [32-1:0] _slice_data_658;
-  assign _slice_data_658 = _xor_data_646[8'd127:8'd96];
+  assign _customop_data_657 = aes_mix_column_657_y;
+  wire [32-1:0] _customop_data_658;
+  wire [32-1:0] aes_mix_column_658_y;
+  aes_mix_column
+  aes_mix_column_658
+  (
+    .x(_slice_data_650),
+    .y(aes_mix_column_658_y)
+  );
+  assign _customop_data_658 = aes_mix_column_658_y;
   wire [32-1:0] _customop_data_659;
-  wire [32-1:0] aes_inverse_mix_column_659_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_659
+  wire [32-1:0] aes_mix_column_659_y;
+  aes_mix_column
+  aes_mix_column_659
   (
-    .x(_slice_data_649),
-    .y(aes_inverse_mix_column_659_y)
+    .x(_slice_data_653),
+    .y(aes_mix_column_659_y)
   );
-  assign _customop_data_659 = aes_inverse_mix_column_659_y;
+  assign _customop_data_659 = aes_mix_column_659_y;
   wire [32-1:0] _customop_data_660;
-  wire [32-1:0] aes_inverse_mix_column_660_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_660
+  wire [32-1:0] aes_mix_column_660_y;
+  aes_mix_column
+  aes_mix_column_660
   (
-    .x(_slice_data_652),
-    .y(aes_inverse_mix_column_660_y)
+    .x(_slice_data_656),
+    .y(aes_mix_column_660_y)
   );
-  assign _customop_data_660 = aes_inverse_mix_column_660_y;
-  wire [32-1:0] _customop_data_661;
-  wire [32-1:0] aes_inverse_mix_column_661_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_661
-  (
-    .x(_slice_data_655),
-    .y(aes_inverse_mix_column_661_y)
-  );
-  assign _customop_data_661 = aes_inverse_mix_column_661_y;
-  wire [32-1:0] _customop_data_662;
-  wire [32-1:0] aes_inverse_mix_column_662_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_662
-  (
-    .x(_slice_data_658),
-    .y(aes_inverse_mix_column_662_y)
-  );
-  assign _customop_data_662 = aes_inverse_mix_column_662_y;
-  wire [128-1:0] _cat_data_663;
-  assign _cat_data_663 = { _customop_data_662, _customop_data_661, _customop_data_660, _customop_data_659 };
-  reg [128-1:0] _customop_data_664;
-  reg __delay_data_826__delay_825__delay_824__variable_612;
-  wire [128-1:0] _customop_data_665;
-  wire [128-1:0] aes_inverse_sub_shift_665_y;
+  assign _customop_data_660 = aes_mix_column_660_y;
+  wire [128-1:0] _cat_data_661;
+  assign _cat_data_661 = { _customop_data_660, _customop_data_659, _customop_data_658, _customop_data_657 };
+  wire [128-1:0] _xor_data_662;
+  assign _xor_data_662 = _cat_data_661 ^ key_14;
+  wire [128-1:0] result_644;
+  assign result_644 = _xor_data_644;
+  wire [128-1:0] result_662;
+  assign result_662 = _xor_data_662;
+  wire result_617;
+  assign result_617 = __delay_data_664__delay_663__variable_617;
+  wire [1-1:0] decrypt_round_0_used;
+  assign decrypt_round_0_used = (decrypt == 1) && (key_size >= 0);
+  reg [128-1:0] _customop_data_677;
+  reg __delay_data_887__variable_665;
+  wire [128-1:0] _customop_data_678;
+  wire [128-1:0] aes_inverse_sub_shift_678_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_665
+  aes_inverse_sub_shift_678
   (
-    .x(_customop_data_664),
-    .y(aes_inverse_sub_shift_665_y)
+    .x(_customop_data_677),
+    .y(aes_inverse_sub_shift_678_y)
   );
-  assign _customop_data_665 = aes_inverse_sub_shift_665_y;
-  wire [128-1:0] _xor_data_666;
-  assign _xor_data_666 = _customop_data_665 ^ key_3;
-  wire [32-1:0] _slice_data_669;
-  assign _slice_data_669 = _xor_data_666[6'd31:1'd0];
-  wire [32-1:0] _slice_data_672;
-  assign _slice_data_672 = _xor_data_666[7'd63:7'd32];
-  wire [32-1:0] _slice_data_675;
-  assign _slice_data_675 = _xor_data_666[8'd95:8'd64];
-  wire [32-1:0] _slice_data_678;
-  assign _slice_data_678 = _xor_data_666[8'd127:8'd96];
-  wire [32-1:0] _customop_data_679;
-  wire [32-1:0] aes_inverse_mix_column_679_y;
+  assign _customop_data_678 = aes_inverse_sub_shift_678_y;
+  wire [32-1:0] _slice_data_681;
+  assign _slice_data_681 = _customop_data_678[6'd31:1'd0];
+  wire [32-1:0] _slice_data_684;
+  assign _slice_data_684 = _customop_data_678[7'd63:7'd32];
+  wire [32-1:0] _slice_data_687;
+  assign _slice_data_687 = _customop_data_678[8'd95:8'd64];
+  wire [32-1:0] _slice_data_690;
+  assign _slice_data_690 = _customop_data_678[8'd127:8'd96];
+  wire [32-1:0] _customop_data_691;
+  wire [32-1:0] aes_inverse_mix_column_691_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_679
+  aes_inverse_mix_column_691
   (
-    .x(_slice_data_669),
-    .y(aes_inverse_mix_column_679_y)
+    .x(_slice_data_681),
+    .y(aes_inverse_mix_column_691_y)
   );
-  assign _customop_data_679 = aes_inverse_mix_column_679_y;
-  wire [32-1:0] _customop_data_680;
-  wire [32-1:0] aes_inverse_mix_column_680_y;
+  assign _customop_data_691 = aes_inverse_mix_column_691_y;
+  wire [32-1:0] _customop_data_692;
+  wire [32-1:0] aes_inverse_mix_column_692_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_680
+  aes_inverse_mix_column_692
   (
-    .x(_slice_data_672),
-    .y(aes_inverse_mix_column_680_y)
+    .x(_slice_data_684),
+    .y(aes_inverse_mix_column_692_y)
   );
-  assign _customop_data_680 = aes_inverse_mix_column_680_y;
-  wire [32-1:0] _customop_data_681;
-  wire [32-1:0] aes_inverse_mix_column_681_y;
+  assign _customop_data_692 = aes_inverse_mix_column_692_y;
+  wire [32-1:0] _customop_data_693;
+  wire [32-1:0] aes_inverse_mix_column_693_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_681
+  aes_inverse_mix_column_693
   (
-    .x(_slice_data_675),
-    .y(aes_inverse_mix_column_681_y)
+    .x(_slice_data_687),
+    .y(aes_inverse_mix_column_693_y)
   );
-  assign _customop_data_681 = aes_inverse_mix_column_681_y;
-  wire [32-1:0] _customop_data_682;
-  wire [32-1:0] aes_inverse_mix_column_682_y;
+  assign _customop_data_693 = aes_inverse_mix_column_693_y;
+  wire [32-1:0] _customop_data_694;
+  wire [32-1:0] aes_inverse_mix_column_694_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_682
+  aes_inverse_mix_column_694
   (
-    .x(_slice_data_678),
-    .y(aes_inverse_mix_column_682_y)
+    .x(_slice_data_690),
+    .y(aes_inverse_mix_column_694_y)
   );
-  assign _customop_data_682 = aes_inverse_mix_column_682_y;
-  wire [128-1:0] _cat_data_683;
-  assign _cat_data_683 = { _customop_data_682, _customop_data_681, _customop_data_680, _customop_data_679 };
-  reg [128-1:0] _customop_data_684;
-  reg __delay_data_827__delay_826__delay_825____variable_612;
-  wire [128-1:0] _customop_data_685;
-  wire [128-1:0] aes_inverse_sub_shift_685_y;
+  assign _customop_data_694 = aes_inverse_mix_column_694_y;
+  wire [128-1:0] _cat_data_695;
+  assign _cat_data_695 = { _customop_data_694, _customop_data_693, _customop_data_692, _customop_data_691 };
+  wire [128-1:0] _xor_data_697;
+  assign _xor_data_697 = _cat_data_695 ^ key_1;
+  reg [128-1:0] _customop_data_698;
+  reg __delay_data_888__delay_887__variable_665;
+  wire [128-1:0] _customop_data_699;
+  wire [128-1:0] aes_inverse_sub_shift_699_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_685
+  aes_inverse_sub_shift_699
   (
-    .x(_customop_data_684),
-    .y(aes_inverse_sub_shift_685_y)
+    .x(_customop_data_698),
+    .y(aes_inverse_sub_shift_699_y)
   );
-  assign _customop_data_685 = aes_inverse_sub_shift_685_y;
-  wire [128-1:0] _xor_data_686;
-  assign _xor_data_686 = _customop_data_685 ^ key_4;
-  wire [32-1:0] _slice_data_689;
-  assign _slice_data_689 = _xor_data_686[6'd31:1'd0];
-  wire [32-1:0] _slice_data_692;
-  assign _slice_data_692 = _xor_data_686[7'd63:7'd32];
-  wire [32-1:0] _slice_data_695;
-  assign _slice_data_695 = _xor_data_686[8'd95:8'd64];
-  wire [32-1:0] _slice_data_698;
-  assign _slice_data_698 = _xor_data_686[8'd127:8'd96];
-  wire [32-1:0] _customop_data_699;
-  wire [32-1:0] aes_inverse_mix_column_699_y;
+  assign _customop_data_699 = aes_inverse_sub_shift_699_y;
+  wire [32-1:0] _slice_data_702;
+  assign _slice_data_702 = _customop_data_699[6'd31:1'd0];
+  wire [32-1:0] _slice_data_705;
+  assign _slice_data_705 = _customop_data_699[7'd63:7'd32];
+  wire [32-1:0] _slice_data_708;
+  assign _slice_data_708 = _customop_data_699[8'd95:8'd64];
+  wire [32-1:0] _slice_data_711;
+  assign _slice_data_711 = _customop_data_699[8'd127:8'd96];
+  wire [32-1:0] _customop_data_712;
+  wire [32-1:0] aes_inverse_mix_column_712_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_699
+  aes_inverse_mix_column_712
   (
-    .x(_slice_data_689),
-    .y(aes_inverse_mix_column_699_y)
+    .x(_slice_data_702),
+    .y(aes_inverse_mix_column_712_y)
   );
-  assign _customop_data_699 = aes_inverse_mix_column_699_y;
-  wire [32-1:0] _customop_data_700;
-  wire [32-1:0] aes_inverse_mix_column_700_y;
+  assign _customop_data_712 = aes_inverse_mix_column_712_y;
+  wire [32-1:0] _customop_data_713;
+  wire [32-1:0] aes_inverse_mix_column_713_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_700
+  aes_inverse_mix_column_713
   (
-    .x(_slice_data_692),
-    .y(aes_inverse_mix_column_700_y)
+    .x(_slice_data_705),
+    .y(aes_inverse_mix_column_713_y)
   );
-  assign _customop_data_700 = aes_inverse_mix_column_700_y;
-  wire [32-1:0] _customop_data_701;
-  wire [32-1:0] aes_inverse_mix_column_701_y;
+  assign _customop_data_713 = aes_inverse_mix_column_713_y;
+  wire [32-1:0] _customop_data_714;
+  wire [32-1:0] aes_inverse_mix_column_714_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_701
+  aes_inverse_mix_column_714
   (
-    .x(_slice_data_695),
-    .y(aes_inverse_mix_column_701_y)
+    .x(_slice_data_708),
+    .y(aes_inverse_mix_column_714_y)
   );
-  assign _customop_data_701 = aes_inverse_mix_column_701_y;
-  wire [32-1:0] _customop_data_702;
-  wire [32-1:0] aes_inverse_mix_column_702_y;
+  assign _customop_data_714 = aes_inverse_mix_column_714_y;
+  wire [32-1:0] _customop_data_715;
+  wire [32-1:0] aes_inverse_mix_column_715_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_702
+  aes_inverse_mix_column_715
   (
-    .x(_slice_data_698),
-    .y(aes_inverse_mix_column_702_y)
+    .x(_slice_data_711),
+    .y(aes_inverse_mix_column_715_y)
   );
-  assign _customop_data_702 = aes_inverse_mix_column_702_y;
-  wire [128-1:0] _cat_data_703;
-  assign _cat_data_703 = { _customop_data_702, _customop_data_701, _customop_data_700, _customop_data_699 };
-  reg [128-1:0] _customop_data_704;
-  reg __delay_data_828__delay_827__delay_826____variable_612;
-  wire [128-1:0] _customop_data_705;
-  wire [128-1:0] aes_inverse_sub_shift_705_y;
+  assign _customop_data_715 = aes_inverse_mix_column_715_y;
+  wire [128-1:0] _cat_data_716;
+  assign _cat_data_716 = { _customop_data_715, _customop_data_714, _customop_data_713, _customop_data_712 };
+  wire [128-1:0] _xor_data_718;
+  assign _xor_data_718 = _cat_data_716 ^ key_2;
+  reg [128-1:0] _customop_data_719;
+  reg __delay_data_889__delay_888__delay_887__variable_665;
+  wire [128-1:0] _customop_data_720;
+  wire [128-1:0] aes_inverse_sub_shift_720_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_705
+  aes_inverse_sub_shift_720
   (
-    .x(_customop_data_704),
-    .y(aes_inverse_sub_shift_705_y)
+    .x(_customop_data_719),
+    .y(aes_inverse_sub_shift_720_y)
   );
-  assign _customop_data_705 = aes_inverse_sub_shift_705_y;
-  wire [128-1:0] _xor_data_706;
-  assign _xor_data_706 = _customop_data_705 ^ key_5;
-  wire [32-1:0] _slice_data_709;
-  assign _slice_data_709 = _xor_data_706[6'd31:1'd0];
-  wire [32-1:0] _slice_data_712;
-  assign _slice_data_712 = _xor_data_706[7'd63:7'd32];
-  wire [32-1:0] _slice_data_715;
-  assign _slice_data_715 = _xor_data_706[8'd95:8'd64];
-  wire [32-1:0] _slice_data_718;
-  assign _slice_data_718 = _xor_data_706[8'd127:8'd96];
-  wire [32-1:0] _customop_data_719;
-  wire [32-1:0] aes_inverse_mix_column_719_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_719
-  (
-    .x(_slice_data_709),
-    .y(aes_inverse_mix_column_719_y)
-  );
-  assign _customop_data_719 = aes_inverse_mix_column_719_y;
-  wire [32-1:0] _customop_data_720;
-  wire [32-1:0] aes_inverse_mix_column_720_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_720
-  (
-    .x(_slice_data_712),
-    .y(aes_inverse_mix_column_720_y)
-  );
-  assign _customop_data_720 = aes_inverse_mix_column_720_y;
-  wire [32-1:0] _customop_data_721;
-  wire [32-1:0] aes_inverse_mix_column_721_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_721
-  (
-    .x(_slice_data_715),
-    .y(aes_inverse_mix_column_721_y)
-  );
-  assign _customop_data_721 = aes_inverse_mix_column_721_y;
-  wire [32-1:0] _customop_data_722;
-  wire [32-1:0] aes_inverse_mix_column_722_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_722
-  (
-    .x(_slice_data_718),
-    .y(aes_inverse_mix_column_722_y)
-  );
-  assign _customop_data_722 = aes_inverse_mix_column_722_y;
-  wire [128-1:0] _cat_data_723;
-  assign _cat_data_723 = { _customop_data_722, _customop_data_721, _customop_data_720, _customop_data_719 };
-  reg [128-1:0] _customop_data_724;
-  reg __delay_data_829__delay_828__delay_827____variable_612;
-  wire [128-1:0] _customop_data_725;
-  wire [128-1:0] aes_inverse_sub_shift_725_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_725
-  (
-    .x(_customop_data_724),
-    .y(aes_inverse_sub_shift_725_y)
-  );
-  assign _customop_data_725 = aes_inverse_sub_shift_725_y;
-  wire [128-1:0] _xor_data_726;
-  assign _xor_data_726 = _customop_data_725 ^ key_6;
+  assign _customop_data_720 = aes_inverse_sub_shift_720_y;
+  wire [32-1:0] _slice_data_723;
+  assign _slice_data_723 = _customop_data_720[6'd31:1'd0];
+  wire [32-1:0] _slice_data_726;
+  assign _slice_data_726 = _customop_data_720[7'd63:7'd32];
   wire [32-1:0] _slice_data_729;
-  assign _slice_data_729 = _xor_data_726[6'd31:1'd0];
+  assign _slice_data_729 = _customop_data_720[8'd95:8'd64];
   wire [32-1:0] _slice_data_732;
-  assign _slice_data_732 = _xor_data_726[7'd63:7'd32];
-  wire [32-1:0] _slice_data_735;
-  assign _slice_data_735 = _xor_data_726[8'd95:8'd64];
-  wire [32-1:0] _slice_data_738;
-  assign _slice_data_738 = _xor_data_726[8'd127:8'd96];
-  wire [32-1:0] _customop_data_739;
-  wire [32-1:0] aes_inverse_mix_column_739_y;
+  assign _slice_data_732 = _customop_data_720[8'd127:8'd96];
+  wire [32-1:0] _customop_data_733;
+  wire [32-1:0] aes_inverse_mix_column_733_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_739
+  aes_inverse_mix_column_733
+  (
+    .x(_slice_data_723),
+    .y(aes_inverse_mix_column_733_y)
+  );
+  assign _customop_data_733 = aes_inverse_mix_column_733_y;
+  wire [32-1:0] _customop_data_734;
+  wire [32-1:0] aes_inverse_mix_column_734_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_734
+  (
+    .x(_slice_data_726),
+    .y(aes_inverse_mix_column_734_y)
+  );
+  assign _customop_data_734 = aes_inverse_mix_column_734_y;
+  wire [32-1:0] _customop_data_735;
+  wire [32-1:0] aes_inverse_mix_column_735_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_735
   (
     .x(_slice_data_729),
-    .y(aes_inverse_mix_column_739_y)
+    .y(aes_inverse_mix_column_735_y)
   );
-  assign _customop_data_739 = aes_inverse_mix_column_739_y;
-  wire [32-1:0] _customop_data_740;
-  wire [32-1:0] aes_inverse_mix_column_740_y;
+  assign _customop_data_735 = aes_inverse_mix_column_735_y;
+  wire [32-1:0] _customop_data_736;
+  wire [32-1:0] aes_inverse_mix_column_736_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_740
+  aes_inverse_mix_column_736
   (
     .x(_slice_data_732),
-    .y(aes_inverse_mix_column_740_y)
+    .y(aes_inverse_mix_column_736_y)
   );
-  assign _customop_data_740 = aes_inverse_mix_column_740_y;
-  wire [32-1:0] _customop_data_741;
-  wire [32-1:0] aes_inverse_mix_column_741_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_741
-  (
-    .x(_slice_data_735),
-    .y(aes_inverse_mix_column_741_y)
-  );
-  assign _customop_data_741 = aes_inverse_mix_column_741_y;
-  wire [32-1:0] _customop_data_742;
-  wire [32-1:0] aes_inverse_mix_column_742_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_742
-  (
-    .x(_slice_data_738),
-    .y(aes_inverse_mix_column_742_y)
-  );
-  assign _customop_data_742 = aes_inverse_mix_column_742_y;
-  wire [128-1:0] _cat_data_743;
-  assign _cat_data_743 = { _customop_data_742, _customop_data_741, _customop_data_740, _customop_data_739 };
-  reg [128-1:0] _customop_data_744;
-  reg __delay_data_830__delay_829__delay_828____variable_612;
-  wire [128-1:0] _customop_data_745;
-  wire [128-1:0] aes_inverse_sub_shift_745_y;
+  assign _customop_data_736 = aes_inverse_mix_column_736_y;
+  wire [128-1:0] _cat_data_737;
+  assign _cat_data_737 = { _customop_data_736, _customop_data_735, _customop_data_734, _customop_data_733 };
+  wire [128-1:0] _xor_data_739;
+  assign _xor_data_739 = _cat_data_737 ^ key_3;
+  reg [128-1:0] _customop_data_740;
+  reg __delay_data_890__delay_889__delay_888____variable_665;
+  wire [128-1:0] _customop_data_741;
+  wire [128-1:0] aes_inverse_sub_shift_741_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_745
+  aes_inverse_sub_shift_741
   (
-    .x(_customop_data_744),
-    .y(aes_inverse_sub_shift_745_y)
+    .x(_customop_data_740),
+    .y(aes_inverse_sub_shift_741_y)
   );
-  assign _customop_data_745 = aes_inverse_sub_shift_745_y;
-  wire [128-1:0] _xor_data_746;
-  assign _xor_data_746 = _customop_data_745 ^ key_7;
-  wire [32-1:0] _slice_data_749;
-  assign _slice_data_749 = _xor_data_746[6'd31:1'd0];
-  wire [32-1:0] _slice_data_752;
-  assign _slice_data_752 = _xor_data_746[7'd63:7'd32];
-  wire [32-1:0] _slice_data_755;
-  assign _slice_data_755 = _xor_data_746[8'd95:8'd64];
-  wire [32-1:0] _slice_data_758;
-  assign _slice_data_758 = _xor_data_746[8'd127:8'd96];
-  wire [32-1:0] _customop_data_759;
-  wire [32-1:0] aes_inverse_mix_column_759_y;
+  assign _customop_data_741 = aes_inverse_sub_shift_741_y;
+  wire [32-1:0] _slice_data_744;
+  assign _slice_data_744 = _customop_data_741[6'd31:1'd0];
+  wire [32-1:0] _slice_data_747;
+  assign _slice_data_747 = _customop_data_741[7'd63:7'd32];
+  wire [32-1:0] _slice_data_750;
+  assign _slice_data_750 = _customop_data_741[8'd95:8'd64];
+  wire [32-1:0] _slice_data_753;
+  assign _slice_data_753 = _customop_data_741[8'd127:8'd96];
+  wire [32-1:0] _customop_data_754;
+  wire [32-1:0] aes_inverse_mix_column_754_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_759
+  aes_inverse_mix_column_754
   (
-    .x(_slice_data_749),
-    .y(aes_inverse_mix_column_759_y)
+    .x(_slice_data_744),
+    .y(aes_inverse_mix_column_754_y)
   );
-  assign _customop_data_759 = aes_inverse_mix_column_759_y;
-  wire [32-1:0] _customop_data_760;
-  wire [32-1:0] aes_inverse_mix_column_760_y;
+  assign _customop_data_754 = aes_inverse_mix_column_754_y;
+  wire [32-1:0] _customop_data_755;
+  wire [32-1:0] aes_inverse_mix_column_755_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_760
+  aes_inverse_mix_column_755
   (
-    .x(_slice_data_752),
-    .y(aes_inverse_mix_column_760_y)
+    .x(_slice_data_747),
+    .y(aes_inverse_mix_column_755_y)
   );
-  assign _customop_data_760 = aes_inverse_mix_column_760_y;
-  wire [32-1:0] _customop_data_761;
-  wire [32-1:0] aes_inverse_mix_column_761_y;
+  assign _customop_data_755 = aes_inverse_mix_column_755_y;
+  wire [32-1:0] _customop_data_756;
+  wire [32-1:0] aes_inverse_mix_column_756_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_761
+  aes_inverse_mix_column_756
   (
-    .x(_slice_data_755),
-    .y(aes_inverse_mix_column_761_y)
+    .x(_slice_data_750),
+    .y(aes_inverse_mix_column_756_y)
   );
-  assign _customop_data_761 = aes_inverse_mix_column_761_y;
-  wire [32-1:0] _customop_data_762;
-  wire [32-1:0] aes_inverse_mix_column_762_y;
+  assign _customop_data_756 = aes_inverse_mix_column_756_y;
+  wire [32-1:0] _customop_data_757;
+  wire [32-1:0] aes_inverse_mix_column_757_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_762
+  aes_inverse_mix_column_757
   (
-    .x(_slice_data_758),
-    .y(aes_inverse_mix_column_762_y)
+    .x(_slice_data_753),
+    .y(aes_inverse_mix_column_757_y)
   );
-  assign _customop_data_762 = aes_inverse_mix_column_762_y;
-  wire [128-1:0] _cat_data_763;
-  assign _cat_data_763 = { _customop_data_762, _customop_data_761, _customop_data_760, _customop_data_759 };
-  reg [128-1:0] _customop_data_764;
-  reg __delay_data_831__delay_830__delay_829____variable_612;
-  wire [128-1:0] _customop_data_765;
-  wire [128-1:0] aes_inverse_sub_shift_765_y;
+  assign _customop_data_757 = aes_inverse_mix_column_757_y;
+  wire [128-1:0] _cat_data_758;
+  assign _cat_data_758 = { _customop_data_757, _customop_data_756, _customop_data_755, _customop_data_754 };
+  wire [128-1:0] _xor_data_760;
+  assign _xor_data_760 = _cat_data_758 ^ key_4;
+  reg [128-1:0] _customop_data_761;
+  reg __delay_data_891__delay_890__delay_889____variable_665;
+  wire [128-1:0] _customop_data_762;
+  wire [128-1:0] aes_inverse_sub_shift_762_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_765
+  aes_inverse_sub_shift_762
   (
-    .x(_customop_data_764),
-    .y(aes_inverse_sub_shift_765_y)
+    .x(_customop_data_761),
+    .y(aes_inverse_sub_shift_762_y)
   );
-  assign _customop_data_765 = aes_inverse_sub_shift_765_y;
-  wire [128-1:0] _xor_data_766;
-  assign _xor_data_766 = _customop_data_765 ^ key_8;
-  wire [32-1:0] _slice_data_769;
-  assign _slice_data_769 = _xor_data_766[6'd31:1'd0];
-  wire [32-1:0] _slice_data_772;
-  assign _slice_data_772 = _xor_data_766[7'd63:7'd32];
-  wire [32-1:0] _slice_data_775;
-  assign _slice_data_775 = _xor_data_766[8'd95:8'd64];
-  wire [32-1:0] _slice_data_778;
-  assign _slice_data_778 = _xor_data_766[8'd127:8'd96];
-  wire [32-1:0] _customop_data_779;
-  wire [32-1:0] aes_inverse_mix_column_779_y;
+  assign _customop_data_762 = aes_inverse_sub_shift_762_y;
+  wire [32-1:0] _slice_data_765;
+  assign _slice_data_765 = _customop_data_762[6'd31:1'd0];
+  wire [32-1:0] _slice_data_768;
+  assign _slice_data_768 = _customop_data_762[7'd63:7'd32];
+  wire [32-1:0] _slice_data_771;
+  assign _slice_data_771 = _customop_data_762[8'd95:8'd64];
+  wire [32-1:0] _slice_data_774;
+  assign _slice_data_774 = _customop_data_762[8'd127:8'd96];
+  wire [32-1:0] _customop_data_775;
+  wire [32-1:0] aes_inverse_mix_column_775_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_779
+  aes_inverse_mix_column_775
   (
-    .x(_slice_data_769),
-    .y(aes_inverse_mix_column_779_y)
+    .x(_slice_data_765),
+    .y(aes_inverse_mix_column_775_y)
   );
-  assign _customop_data_779 = aes_inverse_mix_column_779_y;
-  wire [32-1:0] _customop_data_780;
-  wire [32-1:0] aes_inverse_mix_column_780_y;
+  assign _customop_data_775 = aes_inverse_mix_column_775_y;
+  wire [32-1:0] _customop_data_776;
+  wire [32-1:0] aes_inverse_mix_column_776_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_780
+  aes_inverse_mix_column_776
   (
-    .x(_slice_data_772),
-    .y(aes_inverse_mix_column_780_y)
+    .x(_slice_data_768),
+    .y(aes_inverse_mix_column_776_y)
   );
-  assign _customop_data_780 = aes_inverse_mix_column_780_y;
-  wire [32-1:0] _customop_data_781;
-  wire [32-1:0] aes_inverse_mix_column_781_y;
+  assign _customop_data_776 = aes_inverse_mix_column_776_y;
+  wire [32-1:0] _customop_data_777;
+  wire [32-1:0] aes_inverse_mix_column_777_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_781
+  aes_inverse_mix_column_777
   (
-    .x(_slice_data_775),
-    .y(aes_inverse_mix_column_781_y)
+    .x(_slice_data_771),
+    .y(aes_inverse_mix_column_777_y)
   );
-  assign _customop_data_781 = aes_inverse_mix_column_781_y;
-  wire [32-1:0] _customop_data_782;
-  wire [32-1:0] aes_inverse_mix_column_782_y;
+  assign _customop_data_777 = aes_inverse_mix_column_777_y;
+  wire [32-1:0] _customop_data_778;
+  wire [32-1:0] aes_inverse_mix_column_778_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_782
+  aes_inverse_mix_column_778
   (
-    .x(_slice_data_778),
-    .y(aes_inverse_mix_column_782_y)
+    .x(_slice_data_774),
+    .y(aes_inverse_mix_column_778_y)
   );
-  assign _customop_data_782 = aes_inverse_mix_column_782_y;
-  wire [128-1:0] _cat_data_783;
-  assign _cat_data_783 = { _customop_data_782, _customop_data_781, _customop_data_780, _customop_data_779 };
-  reg [128-1:0] _customop_data_784;
-  reg __delay_data_832__delay_831__delay_830____variable_612;
-  wire [128-1:0] _customop_data_785;
-  wire [128-1:0] aes_inverse_sub_shift_785_y;
+  assign _customop_data_778 = aes_inverse_mix_column_778_y;
+  wire [128-1:0] _cat_data_779;
+  assign _cat_data_779 = { _customop_data_778, _customop_data_777, _customop_data_776, _customop_data_775 };
+  wire [128-1:0] _xor_data_781;
+  assign _xor_data_781 = _cat_data_779 ^ key_5;
+  reg [128-1:0] _customop_data_782;
+  reg __delay_data_892__delay_891__delay_890____variable_665;
+  wire [128-1:0] _customop_data_783;
+  wire [128-1:0] aes_inverse_sub_shift_783_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_785
+  aes_inverse_sub_shift_783
   (
-    .x(_customop_data_784),
-    .y(aes_inverse_sub_shift_785_y)
+    .x(_customop_data_782),
+    .y(aes_inverse_sub_shift_783_y)
   );
-  assign _customop_data_785 = aes_inverse_sub_shift_785_y;
-  wire [128-1:0] _xor_data_786;
-  assign _xor_data_786 = _customop_data_785 ^ key_9;
+  assign _customop_data_783 = aes_inverse_sub_shift_783_y;
+  wire [32-1:0] _slice_data_786;
+  assign _slice_data_786 = _customop_data_783[6'd31:1'd0];
   wire [32-1:0] _slice_data_789;
-  assign _slice_data_789 = _xor_data_786[6'd31:1'd0];
+  assign _slice_data_789 = _customop_data_783[7'd63:7'd32];
   wire [32-1:0] _slice_data_792;
-  assign _slice_data_792 = _xor_data_786[7'd63:7'd32];
+  assign _slice_data_792 = _customop_data_783[8'd95:8'd64];
   wire [32-1:0] _slice_data_795;
-  assign _slice_data_795 = _xor_data_786[8'd95:8'd64];
-  wire [32-1:0] _slice_data_798;
-  assign _slice_data_798 = _xor_data_786[8'd127:8'd96];
+  assign _slice_data_795 = _customop_data_783[8'd127:8'd96];
+  wire [32-1:0] _customop_data_796;
+  wire [32-1:0] aes_inverse_mix_column_796_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_796
+  (
+    .x(_slice_data_786),
+    .y(aes_inverse_mix_column_796_y)
+  );
+  assign _customop_data_796 = aes_inverse_mix_column_796_y;
+  wire [32-1:0] _customop_data_797;
+  wire [32-1:0] aes_inverse_mix_column_797_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_797
+  (
+    .x(_slice_data_789),
+    .y(aes_inverse_mix_column_797_y)
+  );
+  assign _customop_data_797 = aes_inverse_mix_column_797_y;
+  wire [32-1:0] _customop_data_798;
+  wire [32-1:0] aes_inverse_mix_column_798_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_798
+  (
+    .x(_slice_data_792),
+    .y(aes_inverse_mix_column_798_y)
+  );
+  assign _customop_data_798 = aes_inverse_mix_column_798_y;
   wire [32-1:0] _customop_data_799;
   wire [32-1:0] aes_inverse_mix_column_799_y;
   aes_inverse_mix_column
   aes_inverse_mix_column_799
   (
-    .x(_slice_data_789),
+    .x(_slice_data_795),
     .y(aes_inverse_mix_column_799_y)
   );
   assign _customop_data_799 = aes_inverse_mix_column_799_y;
-  wire [32-1:0] _customop_data_800;
-  wire [32-1:0] aes_inverse_mix_column_800_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_800
-  (
-    .x(_slice_data_792),
-    .y(aes_inverse_mix_column_800_y)
-  );
-  assign _customop_data_800 = aes_inverse_mix_column_800_y;
-  wire [32-1:0] _customop_data_801;
-  wire [32-1:0] aes_inverse_mix_column_801_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_801
-  (
-    .x(_slice_data_795),
-    .y(aes_inverse_mix_column_801_y)
-  );
-  assign _customop_data_801 = aes_inverse_mix_column_801_y;
-  wire [32-1:0] _customop_data_802;
-  wire [32-1:0] aes_inverse_mix_column_802_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_802
-  (
-    .x(_slice_data_798),
-    .y(aes_inverse_mix_column_802_y)
-  );
-  assign _customop_data_802 = aes_inverse_mix_column_802_y;
-  wire [128-1:0] _cat_data_803;
-  assign _cat_data_803 = { _customop_data_802, _customop_data_801, _customop_data_800, _customop_data_799 };
-  reg [128-1:0] _customop_data_804;
-  reg __delay_data_833__delay_832__delay_831____variable_612;
-  wire [128-1:0] _customop_data_805;
-  wire [128-1:0] aes_inverse_sub_shift_805_y;
+  wire [128-1:0] _cat_data_800;
+  assign _cat_data_800 = { _customop_data_799, _customop_data_798, _customop_data_797, _customop_data_796 };
+  wire [128-1:0] _xor_data_802;
+  assign _xor_data_802 = _cat_data_800 ^ key_6;
+  reg [128-1:0] _customop_data_803;
+  reg __delay_data_893__delay_892__delay_891____variable_665;
+  wire [128-1:0] _customop_data_804;
+  wire [128-1:0] aes_inverse_sub_shift_804_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_805
+  aes_inverse_sub_shift_804
   (
-    .x(_customop_data_804),
-    .y(aes_inverse_sub_shift_805_y)
+    .x(_customop_data_803),
+    .y(aes_inverse_sub_shift_804_y)
   );
-  assign _customop_data_805 = aes_inverse_sub_shift_805_y;
-  wire [128-1:0] _xor_data_806;
-  assign _xor_data_806 = _customop_data_805 ^ key_10;
-  wire [32-1:0] _slice_data_809;
-  assign _slice_data_809 = _xor_data_806[6'd31:1'd0];
-  wire [32-1:0] _slice_data_812;
-  assign _slice_data_812 = _xor_data_806[7'd63:7'd32];
-  wire [32-1:0] _slice_data_815;
-  assign _slice_data_815 = _xor_data_806[8'd95:8'd64];
-  wire [32-1:0] _slice_data_818;
-  assign _slice_data_818 = _xor_data_806[8'd127:8'd96];
+  assign _customop_data_804 = aes_inverse_sub_shift_804_y;
+  wire [32-1:0] _slice_data_807;
+  assign _slice_data_807 = _customop_data_804[6'd31:1'd0];
+  wire [32-1:0] _slice_data_810;
+  assign _slice_data_810 = _customop_data_804[7'd63:7'd32];
+  wire [32-1:0] _slice_data_813;
+  assign _slice_data_813 = _customop_data_804[8'd95:8'd64];
+  wire [32-1:0] _slice_data_816;
+  assign _slice_data_816 = _customop_data_804[8'd127:8'd96];
+  wire [32-1:0] _customop_data_817;
+  wire [32-1:0] aes_inverse_mix_column_817_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_817
+  (
+    .x(_slice_data_807),
+    .y(aes_inverse_mix_column_817_y)
+  );
+  assign _customop_data_817 = aes_inverse_mix_column_817_y;
+  wire [32-1:0] _customop_data_818;
+  wire [32-1:0] aes_inverse_mix_column_818_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_818
+  (
+    .x(_slice_data_810),
+    .y(aes_inverse_mix_column_818_y)
+  );
+  assign _customop_data_818 = aes_inverse_mix_column_818_y;
   wire [32-1:0] _customop_data_819;
   wire [32-1:0] aes_inverse_mix_column_819_y;
   aes_inverse_mix_column
   aes_inverse_mix_column_819
   (
-    .x(_slice_data_809),
+    .x(_slice_data_813),
     .y(aes_inverse_mix_column_819_y)
   );
   assign _customop_data_819 = aes_inverse_mix_column_819_y;
@@ -2487,547 +2437,714 @@ module aes_unrolled
   aes_inverse_mix_column
   aes_inverse_mix_column_820
   (
-    .x(_slice_data_812),
+    .x(_slice_data_816),
     .y(aes_inverse_mix_column_820_y)
   );
   assign _customop_data_820 = aes_inverse_mix_column_820_y;
-  wire [32-1:0] _customop_data_821;
-  wire [32-1:0] aes_inverse_mix_column_821_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_821
-  (
-    .x(_slice_data_815),
-    .y(aes_inverse_mix_column_821_y)
-  );
-  assign _customop_data_821 = aes_inverse_mix_column_821_y;
-  wire [32-1:0] _customop_data_822;
-  wire [32-1:0] aes_inverse_mix_column_822_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_822
-  (
-    .x(_slice_data_818),
-    .y(aes_inverse_mix_column_822_y)
-  );
-  assign _customop_data_822 = aes_inverse_mix_column_822_y;
-  wire [128-1:0] _cat_data_823;
-  assign _cat_data_823 = { _customop_data_822, _customop_data_821, _customop_data_820, _customop_data_819 };
-  wire [128-1:0] result_806;
-  assign result_806 = _xor_data_806;
-  wire [128-1:0] result_823;
-  assign result_823 = _cat_data_823;
-  wire result_612;
-  assign result_612 = __delay_data_833__delay_832__delay_831____variable_612;
-  wire [1-1:0] decrypt_round_1_used;
-  assign decrypt_round_1_used = (decrypt == 1) && (key_size >= 1);
-  reg [128-1:0] _customop_data_838;
-  reg __delay_data_878__variable_834;
-  wire [128-1:0] _customop_data_839;
-  wire [128-1:0] aes_inverse_sub_shift_839_y;
+  wire [128-1:0] _cat_data_821;
+  assign _cat_data_821 = { _customop_data_820, _customop_data_819, _customop_data_818, _customop_data_817 };
+  wire [128-1:0] _xor_data_823;
+  assign _xor_data_823 = _cat_data_821 ^ key_7;
+  reg [128-1:0] _customop_data_824;
+  reg __delay_data_894__delay_893__delay_892____variable_665;
+  wire [128-1:0] _customop_data_825;
+  wire [128-1:0] aes_inverse_sub_shift_825_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_839
+  aes_inverse_sub_shift_825
   (
-    .x(_customop_data_838),
-    .y(aes_inverse_sub_shift_839_y)
+    .x(_customop_data_824),
+    .y(aes_inverse_sub_shift_825_y)
   );
-  assign _customop_data_839 = aes_inverse_sub_shift_839_y;
-  wire [128-1:0] _xor_data_840;
-  assign _xor_data_840 = _customop_data_839 ^ key_11;
-  wire [32-1:0] _slice_data_843;
-  assign _slice_data_843 = _xor_data_840[6'd31:1'd0];
-  wire [32-1:0] _slice_data_846;
-  assign _slice_data_846 = _xor_data_840[7'd63:7'd32];
+  assign _customop_data_825 = aes_inverse_sub_shift_825_y;
+  wire [32-1:0] _slice_data_828;
+  assign _slice_data_828 = _customop_data_825[6'd31:1'd0];
+  wire [32-1:0] _slice_data_831;
+  assign _slice_data_831 = _customop_data_825[7'd63:7'd32];
+  wire [32-1:0] _slice_data_834;
+  assign _slice_data_834 = _customop_data_825[8'd95:8'd64];
+  wire [32-1:0] _slice_data_837;
+  assign _slice_data_837 = _customop_data_825[8'd127:8'd96];
+  wire [32-1:0] _customop_data_838;
+  wire [32-1:0] aes_inverse_mix_column_838_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_838
+  (
+    .x(_slice_data_828),
+    .y(aes_inverse_mix_column_838_y)
+  );
+  assign _customop_data_838 = aes_inverse_mix_column_838_y;
+  wire [32-1:0] _customop_data_839;
+  wire [32-1:0] aes_inverse_mix_column_839_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_839
+  (
+    .x(_slice_data_831),
+    .y(aes_inverse_mix_column_839_y)
+  );
+  assign _customop_data_839 = aes_inverse_mix_column_839_y;
+  wire [32-1:0] _customop_data_840;
+  wire [32-1:0] aes_inverse_mix_column_840_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_840
+  (
+    .x(_slice_data_834),
+    .y(aes_inverse_mix_column_840_y)
+  );
+  assign _customop_data_840 = aes_inverse_mix_column_840_y;
+  wire [32-1:0] _customop_data_841;
+  wire [32-1:0] aes_inverse_mix_column_841_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_841
+  (
+    .x(_slice_data_837),
+    .y(aes_inverse_mix_column_841_y)
+  );
+  assign _customop_data_841 = aes_inverse_mix_column_841_y;
+  wire [128-1:0] _cat_data_842;
+  assign _cat_data_842 = { _customop_data_841, _customop_data_840, _customop_data_839, _customop_data_838 };
+  wire [128-1:0] _xor_data_844;
+  assign _xor_data_844 = _cat_data_842 ^ key_8;
+  reg [128-1:0] _customop_data_845;
+  reg __delay_data_895__delay_894__delay_893____variable_665;
+  wire [128-1:0] _customop_data_846;
+  wire [128-1:0] aes_inverse_sub_shift_846_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_846
+  (
+    .x(_customop_data_845),
+    .y(aes_inverse_sub_shift_846_y)
+  );
+  assign _customop_data_846 = aes_inverse_sub_shift_846_y;
   wire [32-1:0] _slice_data_849;
-  assign _slice_data_849 = _xor_data_840[8'd95:8'd64];
+  assign _slice_data_849 = _customop_data_846[6'd31:1'd0];
   wire [32-1:0] _slice_data_852;
-  assign _slice_data_852 = _xor_data_840[8'd127:8'd96];
-  wire [32-1:0] _customop_data_853;
-  wire [32-1:0] aes_inverse_mix_column_853_y;
+  assign _slice_data_852 = _customop_data_846[7'd63:7'd32];
+  wire [32-1:0] _slice_data_855;
+  assign _slice_data_855 = _customop_data_846[8'd95:8'd64];
+  wire [32-1:0] _slice_data_858;
+  assign _slice_data_858 = _customop_data_846[8'd127:8'd96];
+  wire [32-1:0] _customop_data_859;
+  wire [32-1:0] aes_inverse_mix_column_859_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_853
-  (
-    .x(_slice_data_843),
-    .y(aes_inverse_mix_column_853_y)
-  );
-  assign _customop_data_853 = aes_inverse_mix_column_853_y;
-  wire [32-1:0] _customop_data_854;
-  wire [32-1:0] aes_inverse_mix_column_854_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_854
-  (
-    .x(_slice_data_846),
-    .y(aes_inverse_mix_column_854_y)
-  );
-  assign _customop_data_854 = aes_inverse_mix_column_854_y;
-  wire [32-1:0] _customop_data_855;
-  wire [32-1:0] aes_inverse_mix_column_855_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_855
+  aes_inverse_mix_column_859
   (
     .x(_slice_data_849),
-    .y(aes_inverse_mix_column_855_y)
+    .y(aes_inverse_mix_column_859_y)
   );
-  assign _customop_data_855 = aes_inverse_mix_column_855_y;
-  wire [32-1:0] _customop_data_856;
-  wire [32-1:0] aes_inverse_mix_column_856_y;
+  assign _customop_data_859 = aes_inverse_mix_column_859_y;
+  wire [32-1:0] _customop_data_860;
+  wire [32-1:0] aes_inverse_mix_column_860_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_856
+  aes_inverse_mix_column_860
   (
     .x(_slice_data_852),
-    .y(aes_inverse_mix_column_856_y)
+    .y(aes_inverse_mix_column_860_y)
   );
-  assign _customop_data_856 = aes_inverse_mix_column_856_y;
-  wire [128-1:0] _cat_data_857;
-  assign _cat_data_857 = { _customop_data_856, _customop_data_855, _customop_data_854, _customop_data_853 };
-  reg [128-1:0] _customop_data_858;
-  reg __delay_data_879__delay_878__variable_834;
-  wire [128-1:0] _customop_data_859;
-  wire [128-1:0] aes_inverse_sub_shift_859_y;
+  assign _customop_data_860 = aes_inverse_mix_column_860_y;
+  wire [32-1:0] _customop_data_861;
+  wire [32-1:0] aes_inverse_mix_column_861_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_861
+  (
+    .x(_slice_data_855),
+    .y(aes_inverse_mix_column_861_y)
+  );
+  assign _customop_data_861 = aes_inverse_mix_column_861_y;
+  wire [32-1:0] _customop_data_862;
+  wire [32-1:0] aes_inverse_mix_column_862_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_862
+  (
+    .x(_slice_data_858),
+    .y(aes_inverse_mix_column_862_y)
+  );
+  assign _customop_data_862 = aes_inverse_mix_column_862_y;
+  wire [128-1:0] _cat_data_863;
+  assign _cat_data_863 = { _customop_data_862, _customop_data_861, _customop_data_860, _customop_data_859 };
+  wire [128-1:0] _xor_data_865;
+  assign _xor_data_865 = _cat_data_863 ^ key_9;
+  reg [128-1:0] _customop_data_866;
+  reg __delay_data_896__delay_895__delay_894____variable_665;
+  wire [128-1:0] _customop_data_867;
+  wire [128-1:0] aes_inverse_sub_shift_867_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_859
+  aes_inverse_sub_shift_867
   (
-    .x(_customop_data_858),
-    .y(aes_inverse_sub_shift_859_y)
+    .x(_customop_data_866),
+    .y(aes_inverse_sub_shift_867_y)
   );
-  assign _customop_data_859 = aes_inverse_sub_shift_859_y;
-  wire [128-1:0] _xor_data_860;
-  assign _xor_data_860 = _customop_data_859 ^ key_12;
-  wire [32-1:0] _slice_data_863;
-  assign _slice_data_863 = _xor_data_860[6'd31:1'd0];
-  wire [32-1:0] _slice_data_866;
-  assign _slice_data_866 = _xor_data_860[7'd63:7'd32];
-  wire [32-1:0] _slice_data_869;
-  assign _slice_data_869 = _xor_data_860[8'd95:8'd64];
-  wire [32-1:0] _slice_data_872;
-  assign _slice_data_872 = _xor_data_860[8'd127:8'd96];
-  wire [32-1:0] _customop_data_873;
-  wire [32-1:0] aes_inverse_mix_column_873_y;
+  assign _customop_data_867 = aes_inverse_sub_shift_867_y;
+  wire [32-1:0] _slice_data_870;
+  assign _slice_data_870 = _customop_data_867[6'd31:1'd0];
+  wire [32-1:0] _slice_data_873;
+  assign _slice_data_873 = _customop_data_867[7'd63:7'd32];
+  wire [32-1:0] _slice_data_876;
+  assign _slice_data_876 = _customop_data_867[8'd95:8'd64];
+  wire [32-1:0] _slice_data_879;
+  assign _slice_data_879 = _customop_data_867[8'd127:8'd96];
+  wire [32-1:0] _customop_data_880;
+  wire [32-1:0] aes_inverse_mix_column_880_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_873
+  aes_inverse_mix_column_880
   (
-    .x(_slice_data_863),
-    .y(aes_inverse_mix_column_873_y)
+    .x(_slice_data_870),
+    .y(aes_inverse_mix_column_880_y)
   );
-  assign _customop_data_873 = aes_inverse_mix_column_873_y;
-  wire [32-1:0] _customop_data_874;
-  wire [32-1:0] aes_inverse_mix_column_874_y;
+  assign _customop_data_880 = aes_inverse_mix_column_880_y;
+  wire [32-1:0] _customop_data_881;
+  wire [32-1:0] aes_inverse_mix_column_881_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_874
+  aes_inverse_mix_column_881
   (
-    .x(_slice_data_866),
-    .y(aes_inverse_mix_column_874_y)
+    .x(_slice_data_873),
+    .y(aes_inverse_mix_column_881_y)
   );
-  assign _customop_data_874 = aes_inverse_mix_column_874_y;
-  wire [32-1:0] _customop_data_875;
-  wire [32-1:0] aes_inverse_mix_column_875_y;
+  assign _customop_data_881 = aes_inverse_mix_column_881_y;
+  wire [32-1:0] _customop_data_882;
+  wire [32-1:0] aes_inverse_mix_column_882_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_875
+  aes_inverse_mix_column_882
   (
-    .x(_slice_data_869),
-    .y(aes_inverse_mix_column_875_y)
+    .x(_slice_data_876),
+    .y(aes_inverse_mix_column_882_y)
   );
-  assign _customop_data_875 = aes_inverse_mix_column_875_y;
-  wire [32-1:0] _customop_data_876;
-  wire [32-1:0] aes_inverse_mix_column_876_y;
+  assign _customop_data_882 = aes_inverse_mix_column_882_y;
+  wire [32-1:0] _customop_data_883;
+  wire [32-1:0] aes_inverse_mix_column_883_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_876
+  aes_inverse_mix_column_883
   (
-    .x(_slice_data_872),
-    .y(aes_inverse_mix_column_876_y)
+    .x(_slice_data_879),
+    .y(aes_inverse_mix_column_883_y)
   );
-  assign _customop_data_876 = aes_inverse_mix_column_876_y;
-  wire [128-1:0] _cat_data_877;
-  assign _cat_data_877 = { _customop_data_876, _customop_data_875, _customop_data_874, _customop_data_873 };
-  wire [128-1:0] result_860;
-  assign result_860 = _xor_data_860;
-  wire [128-1:0] result_877;
-  assign result_877 = _cat_data_877;
-  wire result_834;
-  assign result_834 = __delay_data_879__delay_878__variable_834;
+  assign _customop_data_883 = aes_inverse_mix_column_883_y;
+  wire [128-1:0] _cat_data_884;
+  assign _cat_data_884 = { _customop_data_883, _customop_data_882, _customop_data_881, _customop_data_880 };
+  wire [128-1:0] _xor_data_885;
+  assign _xor_data_885 = _customop_data_867 ^ key_10;
+  wire [128-1:0] _xor_data_886;
+  assign _xor_data_886 = _cat_data_884 ^ key_10;
+  wire [128-1:0] result_885;
+  assign result_885 = _xor_data_885;
+  wire [128-1:0] result_886;
+  assign result_886 = _xor_data_886;
+  wire result_665;
+  assign result_665 = __delay_data_896__delay_895__delay_894____variable_665;
+  wire [1-1:0] decrypt_round_1_used;
+  assign decrypt_round_1_used = (decrypt == 1) && (key_size >= 1);
+  reg [128-1:0] _customop_data_901;
+  reg __delay_data_943__variable_897;
+  wire [128-1:0] _customop_data_902;
+  wire [128-1:0] aes_inverse_sub_shift_902_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_902
+  (
+    .x(_customop_data_901),
+    .y(aes_inverse_sub_shift_902_y)
+  );
+  assign _customop_data_902 = aes_inverse_sub_shift_902_y;
+  wire [32-1:0] _slice_data_905;
+  assign _slice_data_905 = _customop_data_902[6'd31:1'd0];
+  wire [32-1:0] _slice_data_908;
+  assign _slice_data_908 = _customop_data_902[7'd63:7'd32];
+  wire [32-1:0] _slice_data_911;
+  assign _slice_data_911 = _customop_data_902[8'd95:8'd64];
+  wire [32-1:0] _slice_data_914;
+  assign _slice_data_914 = _customop_data_902[8'd127:8'd96];
+  wire [32-1:0] _customop_data_915;
+  wire [32-1:0] aes_inverse_mix_column_915_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_915
+  (
+    .x(_slice_data_905),
+    .y(aes_inverse_mix_column_915_y)
+  );
+  assign _customop_data_915 = aes_inverse_mix_column_915_y;
+  wire [32-1:0] _customop_data_916;
+  wire [32-1:0] aes_inverse_mix_column_916_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_916
+  (
+    .x(_slice_data_908),
+    .y(aes_inverse_mix_column_916_y)
+  );
+  assign _customop_data_916 = aes_inverse_mix_column_916_y;
+  wire [32-1:0] _customop_data_917;
+  wire [32-1:0] aes_inverse_mix_column_917_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_917
+  (
+    .x(_slice_data_911),
+    .y(aes_inverse_mix_column_917_y)
+  );
+  assign _customop_data_917 = aes_inverse_mix_column_917_y;
+  wire [32-1:0] _customop_data_918;
+  wire [32-1:0] aes_inverse_mix_column_918_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_918
+  (
+    .x(_slice_data_914),
+    .y(aes_inverse_mix_column_918_y)
+  );
+  assign _customop_data_918 = aes_inverse_mix_column_918_y;
+  wire [128-1:0] _cat_data_919;
+  assign _cat_data_919 = { _customop_data_918, _customop_data_917, _customop_data_916, _customop_data_915 };
+  wire [128-1:0] _xor_data_921;
+  assign _xor_data_921 = _cat_data_919 ^ key_11;
+  reg [128-1:0] _customop_data_922;
+  reg __delay_data_944__delay_943__variable_897;
+  wire [128-1:0] _customop_data_923;
+  wire [128-1:0] aes_inverse_sub_shift_923_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_923
+  (
+    .x(_customop_data_922),
+    .y(aes_inverse_sub_shift_923_y)
+  );
+  assign _customop_data_923 = aes_inverse_sub_shift_923_y;
+  wire [32-1:0] _slice_data_926;
+  assign _slice_data_926 = _customop_data_923[6'd31:1'd0];
+  wire [32-1:0] _slice_data_929;
+  assign _slice_data_929 = _customop_data_923[7'd63:7'd32];
+  wire [32-1:0] _slice_data_932;
+  assign _slice_data_932 = _customop_data_923[8'd95:8'd64];
+  wire [32-1:0] _slice_data_935;
+  assign _slice_data_935 = _customop_data_923[8'd127:8'd96];
+  wire [32-1:0] _customop_data_936;
+  wire [32-1:0] aes_inverse_mix_column_936_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_936
+  (
+    .x(_slice_data_926),
+    .y(aes_inverse_mix_column_936_y)
+  );
+  assign _customop_data_936 = aes_inverse_mix_column_936_y;
+  wire [32-1:0] _customop_data_937;
+  wire [32-1:0] aes_inverse_mix_column_937_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_937
+  (
+    .x(_slice_data_929),
+    .y(aes_inverse_mix_column_937_y)
+  );
+  assign _customop_data_937 = aes_inverse_mix_column_937_y;
+  wire [32-1:0] _customop_data_938;
+  wire [32-1:0] aes_inverse_mix_column_938_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_938
+  (
+    .x(_slice_data_932),
+    .y(aes_inverse_mix_column_938_y)
+  );
+  assign _customop_data_938 = aes_inverse_mix_column_938_y;
+  wire [32-1:0] _customop_data_939;
+  wire [32-1:0] aes_inverse_mix_column_939_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_939
+  (
+    .x(_slice_data_935),
+    .y(aes_inverse_mix_column_939_y)
+  );
+  assign _customop_data_939 = aes_inverse_mix_column_939_y;
+  wire [128-1:0] _cat_data_940;
+  assign _cat_data_940 = { _customop_data_939, _customop_data_938, _customop_data_937, _customop_data_936 };
+  wire [128-1:0] _xor_data_941;
+  assign _xor_data_941 = _customop_data_923 ^ key_12;
+  wire [128-1:0] _xor_data_942;
+  assign _xor_data_942 = _cat_data_940 ^ key_12;
+  wire [128-1:0] result_941;
+  assign result_941 = _xor_data_941;
+  wire [128-1:0] result_942;
+  assign result_942 = _xor_data_942;
+  wire result_897;
+  assign result_897 = __delay_data_944__delay_943__variable_897;
   wire [1-1:0] decrypt_round_2_used;
   assign decrypt_round_2_used = (decrypt == 1) && (key_size >= 2);
-  reg [128-1:0] _customop_data_884;
-  reg __delay_data_924__variable_880;
-  wire [128-1:0] _customop_data_885;
-  wire [128-1:0] aes_inverse_sub_shift_885_y;
+  reg [128-1:0] _customop_data_949;
+  reg __delay_data_991__variable_945;
+  wire [128-1:0] _customop_data_950;
+  wire [128-1:0] aes_inverse_sub_shift_950_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_885
+  aes_inverse_sub_shift_950
   (
-    .x(_customop_data_884),
-    .y(aes_inverse_sub_shift_885_y)
+    .x(_customop_data_949),
+    .y(aes_inverse_sub_shift_950_y)
   );
-  assign _customop_data_885 = aes_inverse_sub_shift_885_y;
-  wire [128-1:0] _xor_data_886;
-  assign _xor_data_886 = _customop_data_885 ^ key_13;
-  wire [32-1:0] _slice_data_889;
-  assign _slice_data_889 = _xor_data_886[6'd31:1'd0];
-  wire [32-1:0] _slice_data_892;
-  assign _slice_data_892 = _xor_data_886[7'd63:7'd32];
-  wire [32-1:0] _slice_data_895;
-  assign _slice_data_895 = _xor_data_886[8'd95:8'd64];
-  wire [32-1:0] _slice_data_898;
-  assign _slice_data_898 = _xor_data_886[8'd127:8'd96];
-  wire [32-1:0] _customop_data_899;
-  wire [32-1:0] aes_inverse_mix_column_899_y;
+  assign _customop_data_950 = aes_inverse_sub_shift_950_y;
+  wire [32-1:0] _slice_data_953;
+  assign _slice_data_953 = _customop_data_950[6'd31:1'd0];
+  wire [32-1:0] _slice_data_956;
+  assign _slice_data_956 = _customop_data_950[7'd63:7'd32];
+  wire [32-1:0] _slice_data_959;
+  assign _slice_data_959 = _customop_data_950[8'd95:8'd64];
+  wire [32-1:0] _slice_data_962;
+  assign _slice_data_962 = _customop_data_950[8'd127:8'd96];
+  wire [32-1:0] _customop_data_963;
+  wire [32-1:0] aes_inverse_mix_column_963_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_899
+  aes_inverse_mix_column_963
   (
-    .x(_slice_data_889),
-    .y(aes_inverse_mix_column_899_y)
+    .x(_slice_data_953),
+    .y(aes_inverse_mix_column_963_y)
   );
-  assign _customop_data_899 = aes_inverse_mix_column_899_y;
-  wire [32-1:0] _customop_data_900;
-  wire [32-1:0] aes_inverse_mix_column_900_y;
+  assign _customop_data_963 = aes_inverse_mix_column_963_y;
+  wire [32-1:0] _customop_data_964;
+  wire [32-1:0] aes_inverse_mix_column_964_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_900
+  aes_inverse_mix_column_964
   (
-    .x(_slice_data_892),
-    .y(aes_inverse_mix_column_900_y)
+    .x(_slice_data_956),
+    .y(aes_inverse_mix_column_964_y)
   );
-  assign _customop_data_900 = aes_inverse_mix_column_900_y;
-  wire [32-1:0] _customop_data_901;
-  wire [32-1:0] aes_inverse_mix_column_901_y;
+  assign _customop_data_964 = aes_inverse_mix_column_964_y;
+  wire [32-1:0] _customop_data_965;
+  wire [32-1:0] aes_inverse_mix_column_965_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_901
+  aes_inverse_mix_column_965
   (
-    .x(_slice_data_895),
-    .y(aes_inverse_mix_column_901_y)
+    .x(_slice_data_959),
+    .y(aes_inverse_mix_column_965_y)
   );
-  assign _customop_data_901 = aes_inverse_mix_column_901_y;
-  wire [32-1:0] _customop_data_902;
-  wire [32-1:0] aes_inverse_mix_column_902_y;
+  assign _customop_data_965 = aes_inverse_mix_column_965_y;
+  wire [32-1:0] _customop_data_966;
+  wire [32-1:0] aes_inverse_mix_column_966_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_902
+  aes_inverse_mix_column_966
   (
-    .x(_slice_data_898),
-    .y(aes_inverse_mix_column_902_y)
+    .x(_slice_data_962),
+    .y(aes_inverse_mix_column_966_y)
   );
-  assign _customop_data_902 = aes_inverse_mix_column_902_y;
-  wire [128-1:0] _cat_data_903;
-  assign _cat_data_903 = { _customop_data_902, _customop_data_901, _customop_data_900, _customop_data_899 };
-  reg [128-1:0] _customop_data_904;
-  reg __delay_data_925__delay_924__variable_880;
-  wire [128-1:0] _customop_data_905;
-  wire [128-1:0] aes_inverse_sub_shift_905_y;
+  assign _customop_data_966 = aes_inverse_mix_column_966_y;
+  wire [128-1:0] _cat_data_967;
+  assign _cat_data_967 = { _customop_data_966, _customop_data_965, _customop_data_964, _customop_data_963 };
+  wire [128-1:0] _xor_data_969;
+  assign _xor_data_969 = _cat_data_967 ^ key_13;
+  reg [128-1:0] _customop_data_970;
+  reg __delay_data_992__delay_991__variable_945;
+  wire [128-1:0] _customop_data_971;
+  wire [128-1:0] aes_inverse_sub_shift_971_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_905
+  aes_inverse_sub_shift_971
   (
-    .x(_customop_data_904),
-    .y(aes_inverse_sub_shift_905_y)
+    .x(_customop_data_970),
+    .y(aes_inverse_sub_shift_971_y)
   );
-  assign _customop_data_905 = aes_inverse_sub_shift_905_y;
-  wire [128-1:0] _xor_data_906;
-  assign _xor_data_906 = _customop_data_905 ^ key_14;
-  wire [32-1:0] _slice_data_909;
-  assign _slice_data_909 = _xor_data_906[6'd31:1'd0];
-  wire [32-1:0] _slice_data_912;
-  assign _slice_data_912 = _xor_data_906[7'd63:7'd32];
-  wire [32-1:0] _slice_data_915;
-  assign _slice_data_915 = _xor_data_906[8'd95:8'd64];
-  wire [32-1:0] _slice_data_918;
-  assign _slice_data_918 = _xor_data_906[8'd127:8'd96];
-  wire [32-1:0] _customop_data_919;
-  wire [32-1:0] aes_inverse_mix_column_919_y;
+  assign _customop_data_971 = aes_inverse_sub_shift_971_y;
+  wire [32-1:0] _slice_data_974;
+  assign _slice_data_974 = _customop_data_971[6'd31:1'd0];
+  wire [32-1:0] _slice_data_977;
+  assign _slice_data_977 = _customop_data_971[7'd63:7'd32];
+  wire [32-1:0] _slice_data_980;
+  assign _slice_data_980 = _customop_data_971[8'd95:8'd64];
+  wire [32-1:0] _slice_data_983;
+  assign _slice_data_983 = _customop_data_971[8'd127:8'd96];
+  wire [32-1:0] _customop_data_984;
+  wire [32-1:0] aes_inverse_mix_column_984_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_919
+  aes_inverse_mix_column_984
   (
-    .x(_slice_data_909),
-    .y(aes_inverse_mix_column_919_y)
+    .x(_slice_data_974),
+    .y(aes_inverse_mix_column_984_y)
   );
-  assign _customop_data_919 = aes_inverse_mix_column_919_y;
-  wire [32-1:0] _customop_data_920;
-  wire [32-1:0] aes_inverse_mix_column_920_y;
+  assign _customop_data_984 = aes_inverse_mix_column_984_y;
+  wire [32-1:0] _customop_data_985;
+  wire [32-1:0] aes_inverse_mix_column_985_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_920
+  aes_inverse_mix_column_985
   (
-    .x(_slice_data_912),
-    .y(aes_inverse_mix_column_920_y)
+    .x(_slice_data_977),
+    .y(aes_inverse_mix_column_985_y)
   );
-  assign _customop_data_920 = aes_inverse_mix_column_920_y;
-  wire [32-1:0] _customop_data_921;
-  wire [32-1:0] aes_inverse_mix_column_921_y;
+  assign _customop_data_985 = aes_inverse_mix_column_985_y;
+  wire [32-1:0] _customop_data_986;
+  wire [32-1:0] aes_inverse_mix_column_986_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_921
+  aes_inverse_mix_column_986
   (
-    .x(_slice_data_915),
-    .y(aes_inverse_mix_column_921_y)
+    .x(_slice_data_980),
+    .y(aes_inverse_mix_column_986_y)
   );
-  assign _customop_data_921 = aes_inverse_mix_column_921_y;
-  wire [32-1:0] _customop_data_922;
-  wire [32-1:0] aes_inverse_mix_column_922_y;
+  assign _customop_data_986 = aes_inverse_mix_column_986_y;
+  wire [32-1:0] _customop_data_987;
+  wire [32-1:0] aes_inverse_mix_column_987_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_922
+  aes_inverse_mix_column_987
   (
-    .x(_slice_data_918),
-    .y(aes_inverse_mix_column_922_y)
+    .x(_slice_data_983),
+    .y(aes_inverse_mix_column_987_y)
   );
-  assign _customop_data_922 = aes_inverse_mix_column_922_y;
-  wire [128-1:0] _cat_data_923;
-  assign _cat_data_923 = { _customop_data_922, _customop_data_921, _customop_data_920, _customop_data_919 };
-  wire [128-1:0] result_906;
-  assign result_906 = _xor_data_906;
-  wire [128-1:0] result_923;
-  assign result_923 = _cat_data_923;
-  wire result_880;
-  assign result_880 = __delay_data_925__delay_924__variable_880;
+  assign _customop_data_987 = aes_inverse_mix_column_987_y;
+  wire [128-1:0] _cat_data_988;
+  assign _cat_data_988 = { _customop_data_987, _customop_data_986, _customop_data_985, _customop_data_984 };
+  wire [128-1:0] _xor_data_989;
+  assign _xor_data_989 = _customop_data_971 ^ key_14;
+  wire [128-1:0] _xor_data_990;
+  assign _xor_data_990 = _cat_data_988 ^ key_14;
+  wire [128-1:0] result_989;
+  assign result_989 = _xor_data_989;
+  wire [128-1:0] result_990;
+  assign result_990 = _xor_data_990;
+  wire result_945;
+  assign result_945 = __delay_data_992__delay_991__variable_945;
   wire [129-1:0] leaving;
-  assign leaving = ((decrypt == 1) && (key_size == 2))? { result_880, result_906 } : 
-                   ((decrypt == 1) && (key_size == 1))? { result_834, result_860 } : 
-                   ((decrypt == 1) && (key_size == 0))? { result_612, result_806 } : 
-                   ((decrypt == 0) && (key_size == 2))? { result_564, result_591 } : 
-                   ((decrypt == 0) && (key_size == 1))? { result_516, result_543 } : { result_284, result_487 };
+  assign leaving = ((decrypt == 1) && (key_size == 2))? { result_945, result_989 } : 
+                   ((decrypt == 1) && (key_size == 1))? { result_897, result_941 } : 
+                   ((decrypt == 1) && (key_size == 0))? { result_665, result_885 } : 
+                   ((decrypt == 0) && (key_size == 2))? { result_617, result_644 } : 
+                   ((decrypt == 0) && (key_size == 1))? { result_569, result_596 } : { result_337, result_540 };
   assign done = leaving[128];
   assign result = leaving[127:0];
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_296 <= 0;
-      __delay_data_506__variable_284 <= 0;
-      _customop_data_317 <= 0;
-      __delay_data_507__delay_506__variable_284 <= 0;
-      _customop_data_338 <= 0;
-      __delay_data_508__delay_507__delay_506__variable_284 <= 0;
-      _customop_data_359 <= 0;
-      __delay_data_509__delay_508__delay_507____variable_284 <= 0;
-      _customop_data_380 <= 0;
-      __delay_data_510__delay_509__delay_508____variable_284 <= 0;
-      _customop_data_401 <= 0;
-      __delay_data_511__delay_510__delay_509____variable_284 <= 0;
-      _customop_data_422 <= 0;
-      __delay_data_512__delay_511__delay_510____variable_284 <= 0;
-      _customop_data_443 <= 0;
-      __delay_data_513__delay_512__delay_511____variable_284 <= 0;
-      _customop_data_464 <= 0;
-      __delay_data_514__delay_513__delay_512____variable_284 <= 0;
-      _customop_data_485 <= 0;
-      __delay_data_515__delay_514__delay_513____variable_284 <= 0;
+      _customop_data_349 <= 0;
+      __delay_data_559__variable_337 <= 0;
+      _customop_data_370 <= 0;
+      __delay_data_560__delay_559__variable_337 <= 0;
+      _customop_data_391 <= 0;
+      __delay_data_561__delay_560__delay_559__variable_337 <= 0;
+      _customop_data_412 <= 0;
+      __delay_data_562__delay_561__delay_560____variable_337 <= 0;
+      _customop_data_433 <= 0;
+      __delay_data_563__delay_562__delay_561____variable_337 <= 0;
+      _customop_data_454 <= 0;
+      __delay_data_564__delay_563__delay_562____variable_337 <= 0;
+      _customop_data_475 <= 0;
+      __delay_data_565__delay_564__delay_563____variable_337 <= 0;
+      _customop_data_496 <= 0;
+      __delay_data_566__delay_565__delay_564____variable_337 <= 0;
+      _customop_data_517 <= 0;
+      __delay_data_567__delay_566__delay_565____variable_337 <= 0;
+      _customop_data_538 <= 0;
+      __delay_data_568__delay_567__delay_566____variable_337 <= 0;
     end else begin
       if(encrypt_round_0_used) begin
-        _customop_data_296 <= whitened;
+        _customop_data_349 <= whitened;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_506__variable_284 <= start;
+        __delay_data_559__variable_337 <= start;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_317 <= _xor_data_316;
+        _customop_data_370 <= _xor_data_369;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_507__delay_506__variable_284 <= __delay_data_506__variable_284;
+        __delay_data_560__delay_559__variable_337 <= __delay_data_559__variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_338 <= _xor_data_337;
+        _customop_data_391 <= _xor_data_390;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_508__delay_507__delay_506__variable_284 <= __delay_data_507__delay_506__variable_284;
+        __delay_data_561__delay_560__delay_559__variable_337 <= __delay_data_560__delay_559__variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_359 <= _xor_data_358;
+        _customop_data_412 <= _xor_data_411;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_509__delay_508__delay_507____variable_284 <= __delay_data_508__delay_507__delay_506__variable_284;
+        __delay_data_562__delay_561__delay_560____variable_337 <= __delay_data_561__delay_560__delay_559__variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_380 <= _xor_data_379;
+        _customop_data_433 <= _xor_data_432;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_510__delay_509__delay_508____variable_284 <= __delay_data_509__delay_508__delay_507____variable_284;
+        __delay_data_563__delay_562__delay_561____variable_337 <= __delay_data_562__delay_561__delay_560____variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_401 <= _xor_data_400;
+        _customop_data_454 <= _xor_data_453;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_511__delay_510__delay_509____variable_284 <= __delay_data_510__delay_509__delay_508____variable_284;
+        __delay_data_564__delay_563__delay_562____variable_337 <= __delay_data_563__delay_562__delay_561____variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_422 <= _xor_data_421;
+        _customop_data_475 <= _xor_data_474;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_512__delay_511__delay_510____variable_284 <= __delay_data_511__delay_510__delay_509____variable_284;
+        __delay_data_565__delay_564__delay_563____variable_337 <= __delay_data_564__delay_563__delay_562____variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_443 <= _xor_data_442;
+        _customop_data_496 <= _xor_data_495;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_513__delay_512__delay_511____variable_284 <= __delay_data_512__delay_511__delay_510____variable_284;
+        __delay_data_566__delay_565__delay_564____variable_337 <= __delay_data_565__delay_564__delay_563____variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_464 <= _xor_data_463;
+        _customop_data_517 <= _xor_data_516;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_514__delay_513__delay_512____variable_284 <= __delay_data_513__delay_512__delay_511____variable_284;
+        __delay_data_567__delay_566__delay_565____variable_337 <= __delay_data_566__delay_565__delay_564____variable_337;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_485 <= _xor_data_484;
+        _customop_data_538 <= _xor_data_537;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_515__delay_514__delay_513____variable_284 <= __delay_data_514__delay_513__delay_512____variable_284;
+        __delay_data_568__delay_567__delay_566____variable_337 <= __delay_data_567__delay_566__delay_565____variable_337;
       end 
     end
   end
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_520 <= 0;
-      __delay_data_562__variable_516 <= 0;
-      _customop_data_541 <= 0;
-      __delay_data_563__delay_562__variable_516 <= 0;
+      _customop_data_573 <= 0;
+      __delay_data_615__variable_569 <= 0;
+      _customop_data_594 <= 0;
+      __delay_data_616__delay_615__variable_569 <= 0;
     end else begin
       if(encrypt_round_1_used) begin
-        _customop_data_520 <= result_505;
+        _customop_data_573 <= result_558;
       end 
       if(encrypt_round_1_used) begin
-        __delay_data_562__variable_516 <= result_284;
+        __delay_data_615__variable_569 <= result_337;
       end 
       if(encrypt_round_1_used) begin
-        _customop_data_541 <= _xor_data_540;
+        _customop_data_594 <= _xor_data_593;
       end 
       if(encrypt_round_1_used) begin
-        __delay_data_563__delay_562__variable_516 <= __delay_data_562__variable_516;
+        __delay_data_616__delay_615__variable_569 <= __delay_data_615__variable_569;
       end 
     end
   end
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_568 <= 0;
-      __delay_data_610__variable_564 <= 0;
-      _customop_data_589 <= 0;
-      __delay_data_611__delay_610__variable_564 <= 0;
+      _customop_data_621 <= 0;
+      __delay_data_663__variable_617 <= 0;
+      _customop_data_642 <= 0;
+      __delay_data_664__delay_663__variable_617 <= 0;
     end else begin
       if(encrypt_round_2_used) begin
-        _customop_data_568 <= result_561;
+        _customop_data_621 <= result_614;
       end 
       if(encrypt_round_2_used) begin
-        __delay_data_610__variable_564 <= result_516;
+        __delay_data_663__variable_617 <= result_569;
       end 
       if(encrypt_round_2_used) begin
-        _customop_data_589 <= _xor_data_588;
+        _customop_data_642 <= _xor_data_641;
       end 
       if(encrypt_round_2_used) begin
-        __delay_data_611__delay_610__variable_564 <= __delay_data_610__variable_564;
+        __delay_data_664__delay_663__variable_617 <= __delay_data_663__variable_617;
       end 
     end
   end
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_624 <= 0;
-      __delay_data_824__variable_612 <= 0;
-      _customop_data_644 <= 0;
-      __delay_data_825__delay_824__variable_612 <= 0;
-      _customop_data_664 <= 0;
-      __delay_data_826__delay_825__delay_824__variable_612 <= 0;
-      _customop_data_684 <= 0;
-      __delay_data_827__delay_826__delay_825____variable_612 <= 0;
-      _customop_data_704 <= 0;
-      __delay_data_828__delay_827__delay_826____variable_612 <= 0;
-      _customop_data_724 <= 0;
-      __delay_data_829__delay_828__delay_827____variable_612 <= 0;
-      _customop_data_744 <= 0;
-      __delay_data_830__delay_829__delay_828____variable_612 <= 0;
-      _customop_data_764 <= 0;
-      __delay_data_831__delay_830__delay_829____variable_612 <= 0;
-      _customop_data_784 <= 0;
-      __delay_data_832__delay_831__delay_830____variable_612 <= 0;
-      _customop_data_804 <= 0;
-      __delay_data_833__delay_832__delay_831____variable_612 <= 0;
+      _customop_data_677 <= 0;
+      __delay_data_887__variable_665 <= 0;
+      _customop_data_698 <= 0;
+      __delay_data_888__delay_887__variable_665 <= 0;
+      _customop_data_719 <= 0;
+      __delay_data_889__delay_888__delay_887__variable_665 <= 0;
+      _customop_data_740 <= 0;
+      __delay_data_890__delay_889__delay_888____variable_665 <= 0;
+      _customop_data_761 <= 0;
+      __delay_data_891__delay_890__delay_889____variable_665 <= 0;
+      _customop_data_782 <= 0;
+      __delay_data_892__delay_891__delay_890____variable_665 <= 0;
+      _customop_data_803 <= 0;
+      __delay_data_893__delay_892__delay_891____variable_665 <= 0;
+      _customop_data_824 <= 0;
+      __delay_data_894__delay_893__delay_892____variable_665 <= 0;
+      _customop_data_845 <= 0;
+      __delay_data_895__delay_894__delay_893____variable_665 <= 0;
+      _customop_data_866 <= 0;
+      __delay_data_896__delay_895__delay_894____variable_665 <= 0;
     end else begin
       if(decrypt_round_0_used) begin
-        _customop_data_624 <= whitened;
+        _customop_data_677 <= whitened;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_824__variable_612 <= start;
+        __delay_data_887__variable_665 <= start;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_644 <= _cat_data_643;
+        _customop_data_698 <= _xor_data_697;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_825__delay_824__variable_612 <= __delay_data_824__variable_612;
+        __delay_data_888__delay_887__variable_665 <= __delay_data_887__variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_664 <= _cat_data_663;
+        _customop_data_719 <= _xor_data_718;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_826__delay_825__delay_824__variable_612 <= __delay_data_825__delay_824__variable_612;
+        __delay_data_889__delay_888__delay_887__variable_665 <= __delay_data_888__delay_887__variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_684 <= _cat_data_683;
+        _customop_data_740 <= _xor_data_739;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_827__delay_826__delay_825____variable_612 <= __delay_data_826__delay_825__delay_824__variable_612;
+        __delay_data_890__delay_889__delay_888____variable_665 <= __delay_data_889__delay_888__delay_887__variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_704 <= _cat_data_703;
+        _customop_data_761 <= _xor_data_760;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_828__delay_827__delay_826____variable_612 <= __delay_data_827__delay_826__delay_825____variable_612;
+        __delay_data_891__delay_890__delay_889____variable_665 <= __delay_data_890__delay_889__delay_888____variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_724 <= _cat_data_723;
+        _customop_data_782 <= _xor_data_781;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_829__delay_828__delay_827____variable_612 <= __delay_data_828__delay_827__delay_826____variable_612;
+        __delay_data_892__delay_891__delay_890____variable_665 <= __delay_data_891__delay_890__delay_889____variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_744 <= _cat_data_743;
+        _customop_data_803 <= _xor_data_802;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_830__delay_829__delay_828____variable_612 <= __delay_data_829__delay_828__delay_827____variable_612;
+        __delay_data_893__delay_892__delay_891____variable_665 <= __delay_data_892__delay_891__delay_890____variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_764 <= _cat_data_763;
+        _customop_data_824 <= _xor_data_823;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_831__delay_830__delay_829____variable_612 <= __delay_data_830__delay_829__delay_828____variable_612;
+        __delay_data_894__delay_893__delay_892____variable_665 <= __delay_data_893__delay_892__delay_891____variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_784 <= _cat_data_783;
+        _customop_data_845 <= _xor_data_844;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_832__delay_831__delay_830____variable_612 <= __delay_data_831__delay_830__delay_829____variable_612;
+        __delay_data_895__delay_894__delay_893____variable_665 <= __delay_data_894__delay_893__delay_892____variable_665;
       end 
       if(decrypt_round_0_used) begin
-        _customop_data_804 <= _cat_data_803;
+        _customop_data_866 <= _xor_data_865;
       end 
       if(decrypt_round_0_used) begin
-        __delay_data_833__delay_832__delay_831____variable_612 <= __delay_data_832__delay_831__delay_830____variable_612;
+        __delay_data_896__delay_895__delay_894____variable_665 <= __delay_data_895__delay_894__delay_893____variable_665;
       end 
     end
   end
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_838 <= 0;
-      __delay_data_878__variable_834 <= 0;
-      _customop_data_858 <= 0;
-      __delay_data_879__delay_878__variable_834 <= 0;
+      _customop_data_901 <= 0;
+      __delay_data_943__variable_897 <= 0;
+      _customop_data_922 <= 0;
+      __delay_data_944__delay_943__variable_897 <= 0;
     end else begin
       if(decrypt_round_1_used) begin
-        _customop_data_838 <= result_823;
+        _customop_data_901 <= result_886;
       end 
       if(decrypt_round_1_used) begin
-        __delay_data_878__variable_834 <= result_612;
+        __delay_data_943__variable_897 <= result_665;
       end 
       if(decrypt_round_1_used) begin
-        _customop_data_858 <= _cat_data_857;
+        _customop_data_922 <= _xor_data_921;
       end 
       if(decrypt_round_1_used) begin
-        __delay_data_879__delay_878__variable_834 <= __delay_data_878__variable_834;
+        __delay_data_944__delay_943__variable_897 <= __delay_data_943__variable_897;
       end 
     end
   end
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_884 <= 0;
-      __delay_data_924__variable_880 <= 0;
-      _customop_data_904 <= 0;
-      __delay_data_925__delay_924__variable_880 <= 0;
+      _customop_data_949 <= 0;
+      __delay_data_991__variable_945 <= 0;
+      _customop_data_970 <= 0;
+      __delay_data_992__delay_991__variable_945 <= 0;
     end else begin
       if(decrypt_round_2_used) begin
-        _customop_data_884 <= result_877;
+        _customop_data_949 <= result_942;
       end 
       if(decrypt_round_2_used) begin
-        __delay_data_924__variable_880 <= result_834;
+        __delay_data_991__variable_945 <= result_897;
       end 
       if(decrypt_round_2_used) begin
-        _customop_data_904 <= _cat_data_903;
+        _customop_data_970 <= _xor_data_969;
       end 
       if(decrypt_round_2_used) begin
-        __delay_data_925__delay_924__variable_880 <= __delay_data_924__variable_880;
+        __delay_data_992__delay_991__variable_945 <= __delay_data_991__variable_945;
       end 
     end
   end
@@ -3079,690 +3196,690 @@ module aes_unrolled_encrypt128
   assign whitened = block ^ key_0;
   wire [1-1:0] encrypt_round_0_used;
   assign encrypt_round_0_used = 1'd1;
-  reg [128-1:0] _customop_data_938;
-  reg __delay_data_1148__variable_926;
-  wire [128-1:0] _customop_data_939;
-  wire [128-1:0] aes_sub_shift_939_y;
+  reg [128-1:0] _customop_data_1005;
+  reg __delay_data_1215__variable_993;
+  wire [128-1:0] _customop_data_1006;
+  wire [128-1:0] aes_sub_shift_1006_y;
   aes_sub_shift
-  aes_sub_shift_939
+  aes_sub_shift_1006
   (
-    .x(_customop_data_938),
-    .y(aes_sub_shift_939_y)
+    .x(_customop_data_1005),
+    .y(aes_sub_shift_1006_y)
   );
-  assign _customop_data_939 = aes_sub_shift_939_y;
-  wire [32-1:0] _slice_data_943;
-  assign _slice_data_943 = _customop_data_939[6'd31:1'd0];
-  wire [32-1:0] _slice_data_946;
-  assign _slice_data_946 = _customop_data_939[7'd63:7'd32];
-  wire [32-1:0] _slice_data_949;
-  assign _slice_data_949 = _customop_data_939[8'd95:8'd64];
-  wire [32-1:0] _slice_data_952;
-  assign _slice_data_952 = _customop_data_939[8'd127:8'd96];
-  wire [32-1:0] _customop_data_953;
-  wire [32-1:0] aes_mix_column_953_y;
+  assign _customop_data_1006 = aes_sub_shift_1006_y;
+  wire [32-1:0] _slice_data_1010;
+  assign _slice_data_1010 = _customop_data_1006[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1013;
+  assign _slice_data_1013 = _customop_data_1006[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1016;
+  assign _slice_data_1016 = _customop_data_1006[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1019;
+  assign _slice_data_1019 = _customop_data_1006[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1020;
+  wire [32-1:0] aes_mix_column_1020_y;
   aes_mix_column
-  aes_mix_column_953
+  aes_mix_column_1020
   (
-    .x(_slice_data_943),
-    .y(aes_mix_column_953_y)
+    .x(_slice_data_1010),
+    .y(aes_mix_column_1020_y)
   );
-  assign _customop_data_953 = aes_mix_column_953_y;
-  wire [32-1:0] _customop_data_954;
-  wire [32-1:0] aes_mix_column_954_y;
+  assign _customop_data_1020 = aes_mix_column_1020_y;
+  wire [32-1:0] _customop_data_1021;
+  wire [32-1:0] aes_mix_column_1021_y;
   aes_mix_column
-  aes_mix_column_954
+  aes_mix_column_1021
   (
-    .x(_slice_data_946),
-    .y(aes_mix_column_954_y)
+    .x(_slice_data_1013),
+    .y(aes_mix_column_1021_y)
   );
-  assign _customop_data_954 = aes_mix_column_954_y;
-  wire [32-1:0] _customop_data_955;
-  wire [32-1:0] aes_mix_column_955_y;
+  assign _customop_data_1021 = aes_mix_column_1021_y;
+  wire [32-1:0] _customop_data_1022;
+  wire [32-1:0] aes_mix_column_1022_y;
   aes_mix_column
-  aes_mix_column_955
+  aes_mix_column_1022
   (
-    .x(_slice_data_949),
-    .y(aes_mix_column_955_y)
+    .x(_slice_data_1016),
+    .y(aes_mix_column_1022_y)
   );
-  assign _customop_data_955 = aes_mix_column_955_y;
-  wire [32-1:0] _customop_data_956;
-  wire [32-1:0] aes_mix_column_956_y;
+  assign _customop_data_1022 = aes_mix_column_1022_y;
+  wire [32-1:0] _customop_data_1023;
+  wire [32-1:0] aes_mix_column_1023_y;
   aes_mix_column
-  aes_mix_column_956
+  aes_mix_column_1023
   (
-    .x(_slice_data_952),
-    .y(aes_mix_column_956_y)
+    .x(_slice_data_1019),
+    .y(aes_mix_column_1023_y)
   );
-  assign _customop_data_956 = aes_mix_column_956_y;
-  wire [128-1:0] _cat_data_957;
-  assign _cat_data_957 = { _customop_data_956, _customop_data_955, _customop_data_954, _customop_data_953 };
-  wire [128-1:0] _xor_data_958;
-  assign _xor_data_958 = _cat_data_957 ^ key_1;
-  reg [128-1:0] _customop_data_959;
-  reg __delay_data_1149__delay_1148__variable_926;
-  wire [128-1:0] _customop_data_960;
-  wire [128-1:0] aes_sub_shift_960_y;
+  assign _customop_data_1023 = aes_mix_column_1023_y;
+  wire [128-1:0] _cat_data_1024;
+  assign _cat_data_1024 = { _customop_data_1023, _customop_data_1022, _customop_data_1021, _customop_data_1020 };
+  wire [128-1:0] _xor_data_1025;
+  assign _xor_data_1025 = _cat_data_1024 ^ key_1;
+  reg [128-1:0] _customop_data_1026;
+  reg __delay_data_1216__delay_1215__variable_993;
+  wire [128-1:0] _customop_data_1027;
+  wire [128-1:0] aes_sub_shift_1027_y;
   aes_sub_shift
-  aes_sub_shift_960
+  aes_sub_shift_1027
   (
-    .x(_customop_data_959),
-    .y(aes_sub_shift_960_y)
+    .x(_customop_data_1026),
+    .y(aes_sub_shift_1027_y)
   );
-  assign _customop_data_960 = aes_sub_shift_960_y;
-  wire [32-1:0] _slice_data_964;
-  assign _slice_data_964 = _customop_data_960[6'd31:1'd0];
-  wire [32-1:0] _slice_data_967;
-  assign _slice_data_967 = _customop_data_960[7'd63:7'd32];
-  wire [32-1:0] _slice_data_970;
-  assign _slice_data_970 = _customop_data_960[8'd95:8'd64];
-  wire [32-1:0] _slice_data_973;
-  assign _slice_data_973 = _customop_data_960[8'd127:8'd96];
-  wire [32-1:0] _customop_data_974;
-  wire [32-1:0] aes_mix_column_974_y;
+  assign _customop_data_1027 = aes_sub_shift_1027_y;
+  wire [32-1:0] _slice_data_1031;
+  assign _slice_data_1031 = _customop_data_1027[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1034;
+  assign _slice_data_1034 = _customop_data_1027[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1037;
+  assign _slice_data_1037 = _customop_data_1027[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1040;
+  assign _slice_data_1040 = _customop_data_1027[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1041;
+  wire [32-1:0] aes_mix_column_1041_y;
   aes_mix_column
-  aes_mix_column_974
+  aes_mix_column_1041
   (
-    .x(_slice_data_964),
-    .y(aes_mix_column_974_y)
+    .x(_slice_data_1031),
+    .y(aes_mix_column_1041_y)
   );
-  assign _customop_data_974 = aes_mix_column_974_y;
-  wire [32-1:0] _customop_data_975;
-  wire [32-1:0] aes_mix_column_975_y;
+  assign _customop_data_1041 = aes_mix_column_1041_y;
+  wire [32-1:0] _customop_data_1042;
+  wire [32-1:0] aes_mix_column_1042_y;
   aes_mix_column
-  aes_mix_column_975
+  aes_mix_column_1042
   (
-    .x(_slice_data_967),
-    .y(aes_mix_column_975_y)
+    .x(_slice_data_1034),
+    .y(aes_mix_column_1042_y)
   );
-  assign _customop_data_975 = aes_mix_column_975_y;
-  wire [32-1:0] _customop_data_976;
-  wire [32-1:0] aes_mix_column_976_y;
+  assign _customop_data_1042 = aes_mix_column_1042_y;
+  wire [32-1:0] _customop_data_1043;
+  wire [32-1:0] aes_mix_column_1043_y;
   aes_mix_column
-  aes_mix_column_976
+  aes_mix_column_1043
   (
-    .x(_slice_data_970),
-    .y(aes_mix_column_976_y)
+    .x(_slice_data_1037),
+    .y(aes_mix_column_1043_y)
   );
-  assign _customop_data_976 = aes_mix_column_976_y;
-  wire [32-1:0] _customop_data_977;
-  wire [32-1:0] aes_mix_column_977_y;
+  assign _customop_data_1043 = aes_mix_column_1043_y;
+  wire [32-1:0] _customop_data_1044;
+  wire [32-1:0] aes_mix_column_1044_y;
   aes_mix_column
-  aes_mix_column_977
+  aes_mix_column_1044
   (
-    .x(_slice_data_973),
-    .y(aes_mix_column_977_y)
+    .x(_slice_data_1040),
+    .y(aes_mix_column_1044_y)
   );
-  assign _customop_data_977 = aes_mix_column_977_y;
-  wire [128-1:0] _cat_data_978;
-  assign _cat_data_978 = { _customop_data_977, _customop_data_976, _customop_data_975, _customop_data_974 };
-  wire [128-1:0] _xor_data_979;
-  assign _xor_data_979 = _cat_data_978 ^ key_2;
-  reg [128-1:0] _customop_data_980;
-  reg __delay_data_1150__delay_1149__delay_1148__variable_926;
-  wire [128-1:0] _customop_data_981;
-  wire [128-1:0] aes_sub_shift_981_y;
+  assign _customop_data_1044 = aes_mix_column_1044_y;
+  wire [128-1:0] _cat_data_1045;
+  assign _cat_data_1045 = { _customop_data_1044, _customop_data_1043, _customop_data_1042, _customop_data_1041 };
+  wire [128-1:0] _xor_data_1046;
+  assign _xor_data_1046 = _cat_data_1045 ^ key_2;
+  reg [128-1:0] _customop_data_1047;
+  reg __delay_data_1217__delay_1216__delay_1215__variable_993;
+  wire [128-1:0] _customop_data_1048;
+  wire [128-1:0] aes_sub_shift_1048_y;
   aes_sub_shift
-  aes_sub_shift_981
+  aes_sub_shift_1048
   (
-    .x(_customop_data_980),
-    .y(aes_sub_shift_981_y)
+    .x(_customop_data_1047),
+    .y(aes_sub_shift_1048_y)
   );
-  assign _customop_data_981 = aes_sub_shift_981_y;
-  wire [32-1:0] _slice_data_985;
-  assign _slice_data_985 = _customop_data_981[6'd31:1'd0];
-  wire [32-1:0] _slice_data_988;
-  assign _slice_data_988 = _customop_data_981[7'd63:7'd32];
-  wire [32-1:0] _slice_data_991;
-  assign _slice_data_991 = _customop_data_981[8'd95:8'd64];
-  wire [32-1:0] _slice_data_994;
-  assign _slice_data_994 = _customop_data_981[8'd127:8'd96];
-  wire [32-1:0] _customop_data_995;
-  wire [32-1:0] aes_mix_column_995_y;
+  assign _customop_data_1048 = aes_sub_shift_1048_y;
+  wire [32-1:0] _slice_data_1052;
+  assign _slice_data_1052 = _customop_data_1048[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1055;
+  assign _slice_data_1055 = _customop_data_1048[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1058;
+  assign _slice_data_1058 = _customop_data_1048[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1061;
+  assign _slice_data_1061 = _customop_data_1048[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1062;
+  wire [32-1:0] aes_mix_column_1062_y;
   aes_mix_column
-  aes_mix_column_995
+  aes_mix_column_1062
   (
-    .x(_slice_data_985),
-    .y(aes_mix_column_995_y)
+    .x(_slice_data_1052),
+    .y(aes_mix_column_1062_y)
   );
-  assign _customop_data_995 = aes_mix_column_995_y;
-  wire [32-1:0] _customop_data_996;
-  wire [32-1:0] aes_mix_column_996_y;
+  assign _customop_data_1062 = aes_mix_column_1062_y;
+  wire [32-1:0] _customop_data_1063;
+  wire [32-1:0] aes_mix_column_1063_y;
   aes_mix_column
-  aes_mix_column_996
+  aes_mix_column_1063
   (
-    .x(_slice_data_988),
-    .y(aes_mix_column_996_y)
+    .x(_slice_data_1055),
+    .y(aes_mix_column_1063_y)
   );
-  assign _customop_data_996 = aes_mix_column_996_y;
-  wire [32-1:0] _customop_data_997;
-  wire [32-1:0] aes_mix_column_997_y;
+  assign _customop_data_1063 = aes_mix_column_1063_y;
+  wire [32-1:0] _customop_data_1064;
+  wire [32-1:0] aes_mix_column_1064_y;
   aes_mix_column
-  aes_mix_column_997
+  aes_mix_column_1064
   (
-    .x(_slice_data_991),
-    .y(aes_mix_column_997_y)
+    .x(_slice_data_1058),
+    .y(aes_mix_column_1064_y)
   );
-  assign _customop_data_997 = aes_mix_column_997_y;
-  wire [32-1:0] _customop_data_998;
-  wire [32-1:0] aes_mix_column_998_y;
+  assign _customop_data_1064 = aes_mix_column_1064_y;
+  wire [32-1:0] _customop_data_1065;
+  wire [32-1:0] aes_mix_column_1065_y;
   aes_mix_column
-  aes_mix_column_998
+  aes_mix_column_1065
   (
-    .x(_slice_data_994),
-    .y(aes_mix_column_998_y)
+    .x(_slice_data_1061),
+    .y(aes_mix_column_1065_y)
   );
-  assign _customop_data_998 = aes_mix_column_998_y;
-  wire [128-1:0] _cat_data_999;
-  assign _cat_data_999 = { _customop_data_998, _customop_data_997, _customop_data_996, _customop_data_995 };
-  wire [128-1:0] _xor_data_1000;
-  assign _xor_data_1000 = _cat_data_999 ^ key_3;
-  reg [128-1:0] _customop_data_1001;
-  reg __delay_data_1151__delay_1150__delay_1149____variable_926;
-  wire [128-1:0] _customop_data_1002;
-  wire [128-1:0] aes_sub_shift_1002_y;
+  assign _customop_data_1065 = aes_mix_column_1065_y;
+  wire [128-1:0] _cat_data_1066;
+  assign _cat_data_1066 = { _customop_data_1065, _customop_data_1064, _customop_data_1063, _customop_data_1062 };
+  wire [128-1:0] _xor_data_1067;
+  assign _xor_data_1067 = _cat_data_1066 ^ key_3;
+  reg [128-1:0] _customop_data_1068;
+  reg __delay_data_1218__delay_1217__delay_1216____variable_993;
+  wire [128-1:0] _customop_data_1069;
+  wire [128-1:0] aes_sub_shift_1069_y;
   aes_sub_shift
-  aes_sub_shift_1002
+  aes_sub_shift_1069
   (
-    .x(_customop_data_1001),
-    .y(aes_sub_shift_1002_y)
+    .x(_customop_data_1068),
+    .y(aes_sub_shift_1069_y)
   );
-  assign _customop_data_1002 = aes_sub_shift_1002_y;
-  wire [32-1:0] _slice_data_1006;
-  assign _slice_data_1006 = _customop_data_1002[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1009;
-  assign _slice_data_1009 = _customop_data_1002[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1012;
-  assign _slice_data_1012 = _customop_data_1002[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1015;
-  assign _slice_data_1015 = _customop_data_1002[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1016;
-  wire [32-1:0] aes_mix_column_1016_y;
+  assign _customop_data_1069 = aes_sub_shift_1069_y;
+  wire [32-1:0] _slice_data_1073;
+  assign _slice_data_1073 = _customop_data_1069[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1076;
+  assign _slice_data_1076 = _customop_data_1069[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1079;
+  assign _slice_data_1079 = _customop_data_1069[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1082;
+  assign _slice_data_1082 = _customop_data_1069[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1083;
+  wire [32-1:0] aes_mix_column_1083_y;
   aes_mix_column
-  aes_mix_column_1016
+  aes_mix_column_1083
   (
-    .x(_slice_data_1006),
-    .y(aes_mix_column_1016_y)
+    .x(_slice_data_1073),
+    .y(aes_mix_column_1083_y)
   );
-  assign _customop_data_1016 = aes_mix_column_1016_y;
-  wire [32-1:0] _customop_data_1017;
-  wire [32-1:0] aes_mix_column_1017_y;
+  assign _customop_data_1083 = aes_mix_column_1083_y;
+  wire [32-1:0] _customop_data_1084;
+  wire [32-1:0] aes_mix_column_1084_y;
   aes_mix_column
-  aes_mix_column_1017
+  aes_mix_column_1084
   (
-    .x(_slice_data_1009),
-    .y(aes_mix_column_1017_y)
+    .x(_slice_data_1076),
+    .y(aes_mix_column_1084_y)
   );
-  assign _customop_data_1017 = aes_mix_column_1017_y;
-  wire [32-1:0] _customop_data_1018;
-  wire [32-1:0] aes_mix_column_1018_y;
+  assign _customop_data_1084 = aes_mix_column_1084_y;
+  wire [32-1:0] _customop_data_1085;
+  wire [32-1:0] aes_mix_column_1085_y;
   aes_mix_column
-  aes_mix_column_1018
+  aes_mix_column_1085
   (
-    .x(_slice_data_1012),
-    .y(aes_mix_column_1018_y)
+    .x(_slice_data_1079),
+    .y(aes_mix_column_1085_y)
   );
-  assign _customop_data_1018 = aes_mix_column_1018_y;
-  wire [32-1:0] _customop_data_1019;
-  wire [32-1:0] aes_mix_column_1019_y;
+  assign _customop_data_1085 = aes_mix_column_1085_y;
+  wire [32-1:0] _customop_data_1086;
+  wire [32-1:0] aes_mix_column_1086_y;
   aes_mix_column
-  aes_mix_column_1019
+  aes_mix_column_1086
   (
-    .x(_slice_data_1015),
-    .y(aes_mix_column_1019_y)
+    .x(_slice_data_1082),
+    .y(aes_mix_column_1086_y)
   );
-  assign _customop_data_1019 = aes_mix_column_1019_y;
-  wire [128-1:0] _cat_data_1020;
-  assign _cat_data_1020 = { _customop_data_1019, _customop_data_1018, _customop_data_1017, _customop_data_1016 };
-  wire [128-1:0] _xor_data_1021;
-  assign _xor_data_1021 = _cat_data_1020 ^ key_4;
-  reg [128-1:0] _customop_data_1022;
-  reg __delay_data_1152__delay_1151__delay_1150____variable_926;
-  wire [128-1:0] _customop_data_1023;
-  wire [128-1:0] aes_sub_shift_1023_y;
+  assign _customop_data_1086 = aes_mix_column_1086_y;
+  wire [128-1:0] _cat_data_1087;
+  assign _cat_data_1087 = { _customop_data_1086, _customop_data_1085, _customop_data_1084, _customop_data_1083 };
+  wire [128-1:0] _xor_data_1088;
+  assign _xor_data_1088 = _cat_data_1087 ^ key_4;
+  reg [128-1:0] _customop_data_1089;
+  reg __delay_data_1219__delay_1218__delay_1217____variable_993;
+  wire [128-1:0] _customop_data_1090;
+  wire [128-1:0] aes_sub_shift_1090_y;
   aes_sub_shift
-  aes_sub_shift_1023
+  aes_sub_shift_1090
   (
-    .x(_customop_data_1022),
-    .y(aes_sub_shift_1023_y)
+    .x(_customop_data_1089),
+    .y(aes_sub_shift_1090_y)
   );
-  assign _customop_data_1023 = aes_sub_shift_1023_y;
-  wire [32-1:0] _slice_data_1027;
-  assign _slice_data_1027 = _customop_data_1023[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1030;
-  assign _slice_data_1030 = _customop_data_1023[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1033;
-  assign _slice_data_1033 = _customop_data_1023[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1036;
-  assign _slice_data_1036 = _customop_data_1023[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1037;
-  wire [32-1:0] aes_mix_column_1037_y;
+  assign _customop_data_1090 = aes_sub_shift_1090_y;
+  wire [32-1:0] _slice_data_1094;
+  assign _slice_data_1094 = _customop_data_1090[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1097;
+  assign _slice_data_1097 = _customop_data_1090[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1100;
+  assign _slice_data_1100 = _customop_data_1090[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1103;
+  assign _slice_data_1103 = _customop_data_1090[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1104;
+  wire [32-1:0] aes_mix_column_1104_y;
   aes_mix_column
-  aes_mix_column_1037
+  aes_mix_column_1104
   (
-    .x(_slice_data_1027),
-    .y(aes_mix_column_1037_y)
+    .x(_slice_data_1094),
+    .y(aes_mix_column_1104_y)
   );
-  assign _customop_data_1037 = aes_mix_column_1037_y;
-  wire [32-1:0] _customop_data_1038;
-  wire [32-1:0] aes_mix_column_1038_y;
+  assign _customop_data_1104 = aes_mix_column_1104_y;
+  wire [32-1:0] _customop_data_1105;
+  wire [32-1:0] aes_mix_column_1105_y;
   aes_mix_column
-  aes_mix_column_1038
+  aes_mix_column_1105
   (
-    .x(_slice_data_1030),
-    .y(aes_mix_column_1038_y)
+    .x(_slice_data_1097),
+    .y(aes_mix_column_1105_y)
   );
-  assign _customop_data_1038 = aes_mix_column_1038_y;
-  wire [32-1:0] _customop_data_1039;
-  wire [32-1:0] aes_mix_column_1039_y;
+  assign _customop_data_1105 = aes_mix_column_1105_y;
+  wire [32-1:0] _customop_data_1106;
+  wire [32-1:0] aes_mix_column_1106_y;
   aes_mix_column
-  aes_mix_column_1039
+  aes_mix_column_1106
   (
-    .x(_slice_data_1033),
-    .y(aes_mix_column_1039_y)
+    .x(_slice_data_1100),
+    .y(aes_mix_column_1106_y)
   );
-  assign _customop_data_1039 = aes_mix_column_1039_y;
-  wire [32-1:0] _customop_data_1040;
-  wire [32-1:0] aes_mix_column_1040_y;
+  assign _customop_data_1106 = aes_mix_column_1106_y;
+  wire [32-1:0] _customop_data_1107;
+  wire [32-1:0] aes_mix_column_1107_y;
   aes_mix_column
-  aes_mix_column_1040
+  aes_mix_column_1107
   (
-    .x(_slice_data_1036),
-    .y(aes_mix_column_1040_y)
+    .x(_slice_data_1103),
+    .y(aes_mix_column_1107_y)
   );
-  assign _customop_data_1040 = aes_mix_column_1040_y;
-  wire [128-1:0] _cat_data_1041;
-  assign _cat_data_1041 = { _customop_data_1040, _customop_data_1039, _customop_data_1038, _customop_data_1037 };
-  wire [128-1:0] _xor_data_1042;
-  assign _xor_data_1042 = _cat_data_1041 ^ key_5;
-  reg [128-1:0] _customop_data_1043;
-  reg __delay_data_1153__delay_1152__delay_1151____variable_926;
-  wire [128-1:0] _customop_data_1044;
-  wire [128-1:0] aes_sub_shift_1044_y;
+  assign _customop_data_1107 = aes_mix_column_1107_y;
+  wire [128-1:0] _cat_data_1108;
+  assign _cat_data_1108 = { _customop_data_1107, _customop_data_1106, _customop_data_1105, _customop_data_1104 };
+  wire [128-1:0] _xor_data_1109;
+  assign _xor_data_1109 = _cat_data_1108 ^ key_5;
+  reg [128-1:0] _customop_data_1110;
+  reg __delay_data_1220__delay_1219__delay_1218____variable_993;
+  wire [128-1:0] _customop_data_1111;
+  wire [128-1:0] aes_sub_shift_1111_y;
   aes_sub_shift
-  aes_sub_shift_1044
+  aes_sub_shift_1111
   (
-    .x(_customop_data_1043),
-    .y(aes_sub_shift_1044_y)
+    .x(_customop_data_1110),
+    .y(aes_sub_shift_1111_y)
   );
-  assign _customop_data_1044 = aes_sub_shift_1044_y;
-  wire [32-1:0] _slice_data_1048;
-  assign _slice_data_1048 = _customop_data_1044[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1051;
-  assign _slice_data_1051 = _customop_data_1044[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1054;
-  assign _slice_data_1054 = _customop_data_1044[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1057;
-  assign _slice_data_1057 = _customop_data_1044[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1058;
-  wire [32-1:0] aes_mix_column_1058_y;
+  assign _customop_data_1111 = aes_sub_shift_1111_y;
+  wire [32-1:0] _slice_data_1115;
+  assign _slice_data_1115 = _customop_data_1111[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1118;
+  assign _slice_data_1118 = _customop_data_1111[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1121;
+  assign _slice_data_1121 = _customop_data_1111[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1124;
+  assign _slice_data_1124 = _customop_data_1111[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1125;
+  wire [32-1:0] aes_mix_column_1125_y;
   aes_mix_column
-  aes_mix_column_1058
+  aes_mix_column_1125
   (
-    .x(_slice_data_1048),
-    .y(aes_mix_column_1058_y)
+    .x(_slice_data_1115),
+    .y(aes_mix_column_1125_y)
   );
-  assign _customop_data_1058 = aes_mix_column_1058_y;
-  wire [32-1:0] _customop_data_1059;
-  wire [32-1:0] aes_mix_column_1059_y;
+  assign _customop_data_1125 = aes_mix_column_1125_y;
+  wire [32-1:0] _customop_data_1126;
+  wire [32-1:0] aes_mix_column_1126_y;
   aes_mix_column
-  aes_mix_column_1059
+  aes_mix_column_1126
   (
-    .x(_slice_data_1051),
-    .y(aes_mix_column_1059_y)
+    .x(_slice_data_1118),
+    .y(aes_mix_column_1126_y)
   );
-  assign _customop_data_1059 = aes_mix_column_1059_y;
-  wire [32-1:0] _customop_data_1060;
-  wire [32-1:0] aes_mix_column_1060_y;
+  assign _customop_data_1126 = aes_mix_column_1126_y;
+  wire [32-1:0] _customop_data_1127;
+  wire [32-1:0] aes_mix_column_1127_y;
   aes_mix_column
-  aes_mix_column_1060
+  aes_mix_column_1127
   (
-    .x(_slice_data_1054),
-    .y(aes_mix_column_1060_y)
+    .x(_slice_data_1121),
+    .y(aes_mix_column_1127_y)
   );
-  assign _customop_data_1060 = aes_mix_column_1060_y;
-  wire [32-1:0] _customop_data_1061;
-  wire [32-1:0] aes_mix_column_1061_y;
+  assign _customop_data_1127 = aes_mix_column_1127_y;
+  wire [32-1:0] _customop_data_1128;
+  wire [32-1:0] aes_mix_column_1128_y;
   aes_mix_column
-  aes_mix_column_1061
+  aes_mix_column_1128
   (
-    .x(_slice_data_1057),
-    .y(aes_mix_column_1061_y)
+    .x(_slice_data_1124),
+    .y(aes_mix_column_1128_y)
   );
-  assign _customop_data_1061 = aes_mix_column_1061_y;
-  wire [128-1:0] _cat_data_1062;
-  assign _cat_data_1062 = { _customop_data_1061, _customop_data_1060, _customop_data_1059, _customop_data_1058 };
-  wire [128-1:0] _xor_data_1063;
-  assign _xor_data_1063 = _cat_data_1062 ^ key_6;
-  reg [128-1:0] _customop_data_1064;
-  reg __delay_data_1154__delay_1153__delay_1152____variable_926;
-  wire [128-1:0] _customop_data_1065;
-  wire [128-1:0] aes_sub_shift_1065_y;
+  assign _customop_data_1128 = aes_mix_column_1128_y;
+  wire [128-1:0] _cat_data_1129;
+  assign _cat_data_1129 = { _customop_data_1128, _customop_data_1127, _customop_data_1126, _customop_data_1125 };
+  wire [128-1:0] _xor_data_1130;
+  assign _xor_data_1130 = _cat_data_1129 ^ key_6;
+  reg [128-1:0] _customop_data_1131;
+  reg __delay_data_1221__delay_1220__delay_1219____variable_993;
+  wire [128-1:0] _customop_data_1132;
+  wire [128-1:0] aes_sub_shift_1132_y;
   aes_sub_shift
-  aes_sub_shift_1065
+  aes_sub_shift_1132
   (
-    .x(_customop_data_1064),
-    .y(aes_sub_shift_1065_y)
+    .x(_customop_data_1131),
+    .y(aes_sub_shift_1132_y)
   );
-  assign _customop_data_1065 = aes_sub_shift_1065_y;
-  wire [32-1:0] _slice_data_1069;
-  assign _slice_data_1069 = _customop_data_1065[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1072;
-  assign _slice_data_1072 = _customop_data_1065[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1075;
-  assign _slice_data_1075 = _customop_data_1065[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1078;
-  assign _slice_data_1078 = _customop_data_1065[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1079;
-  wire [32-1:0] aes_mix_column_1079_y;
+  assign _customop_data_1132 = aes_sub_shift_1132_y;
+  wire [32-1:0] _slice_data_1136;
+  assign _slice_data_1136 = _customop_data_1132[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1139;
+  assign _slice_data_1139 = _customop_data_1132[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1142;
+  assign _slice_data_1142 = _customop_data_1132[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1145;
+  assign _slice_data_1145 = _customop_data_1132[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1146;
+  wire [32-1:0] aes_mix_column_1146_y;
   aes_mix_column
-  aes_mix_column_1079
+  aes_mix_column_1146
   (
-    .x(_slice_data_1069),
-    .y(aes_mix_column_1079_y)
+    .x(_slice_data_1136),
+    .y(aes_mix_column_1146_y)
   );
-  assign _customop_data_1079 = aes_mix_column_1079_y;
-  wire [32-1:0] _customop_data_1080;
-  wire [32-1:0] aes_mix_column_1080_y;
+  assign _customop_data_1146 = aes_mix_column_1146_y;
+  wire [32-1:0] _customop_data_1147;
+  wire [32-1:0] aes_mix_column_1147_y;
   aes_mix_column
-  aes_mix_column_1080
+  aes_mix_column_1147
   (
-    .x(_slice_data_1072),
-    .y(aes_mix_column_1080_y)
+    .x(_slice_data_1139),
+    .y(aes_mix_column_1147_y)
   );
-  assign _customop_data_1080 = aes_mix_column_1080_y;
-  wire [32-1:0] _customop_data_1081;
-  wire [32-1:0] aes_mix_column_1081_y;
+  assign _customop_data_1147 = aes_mix_column_1147_y;
+  wire [32-1:0] _customop_data_1148;
+  wire [32-1:0] aes_mix_column_1148_y;
   aes_mix_column
-  aes_mix_column_1081
+  aes_mix_column_1148
   (
-    .x(_slice_data_1075),
-    .y(aes_mix_column_1081_y)
+    .x(_slice_data_1142),
+    .y(aes_mix_column_1148_y)
   );
-  assign _customop_data_1081 = aes_mix_column_1081_y;
-  wire [32-1:0] _customop_data_1082;
-  wire [32-1:0] aes_mix_column_1082_y;
+  assign _customop_data_1148 = aes_mix_column_1148_y;
+  wire [32-1:0] _customop_data_1149;
+  wire [32-1:0] aes_mix_column_1149_y;
   aes_mix_column
-  aes_mix_column_1082
+  aes_mix_column_1149
   (
-    .x(_slice_data_1078),
-    .y(aes_mix_column_1082_y)
+    .x(_slice_data_1145),
+    .y(aes_mix_column_1149_y)
   );
-  assign _customop_data_1082 = aes_mix_column_1082_y;
-  wire [128-1:0] _cat_data_1083;
-  assign _cat_data_1083 = { _customop_data_1082, _customop_data_1081, _customop_data_1080, _customop_data_1079 };
-  wire [128-1:0] _xor_data_1084;
-  assign _xor_data_1084 = _cat_data_1083 ^ key_7;
-  reg [128-1:0] _customop_data_1085;
-  reg __delay_data_1155__delay_1154__delay_1153____variable_926;
-  wire [128-1:0] _customop_data_1086;
-  wire [128-1:0] aes_sub_shift_1086_y;
+  assign _customop_data_1149 = aes_mix_column_1149_y;
+  wire [128-1:0] _cat_data_1150;
+  assign _cat_data_1150 = { _customop_data_1149, _customop_data_1148, _customop_data_1147, _customop_data_1146 };
+  wire [128-1:0] _xor_data_1151;
+  assign _xor_data_1151 = _cat_data_1150 ^ key_7;
+  reg [128-1:0] _customop_data_1152;
+  reg __delay_data_1222__delay_1221__delay_1220____variable_993;
+  wire [128-1:0] _customop_data_1153;
+  wire [128-1:0] aes_sub_shift_1153_y;
   aes_sub_shift
-  aes_sub_shift_1086
+  aes_sub_shift_1153
   (
-    .x(_customop_data_1085),
-    .y(aes_sub_shift_1086_y)
+    .x(_customop_data_1152),
+    .y(aes_sub_shift_1153_y)
   );
-  assign _customop_data_1086 = aes_sub_shift_1086_y;
-  wire [32-1:0] _slice_data_1090;
-  assign _slice_data_1090 = _customop_data_1086[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1093;
-  assign _slice_data_1093 = _customop_data_1086[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1096;
-  assign _slice_data_1096 = _customop_data_1086[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1099;
-  assign _slice_data_1099 = _customop_data_1086[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1100;
-  wire [32-1:0] aes_mix_column_1100_y;
+  assign _customop_data_1153 = aes_sub_shift_1153_y;
+  wire [32-1:0] _slice_data_1157;
+  assign _slice_data_1157 = _customop_data_1153[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1160;
+  assign _slice_data_1160 = _customop_data_1153[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1163;
+  assign _slice_data_1163 = _customop_data_1153[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1166;
+  assign _slice_data_1166 = _customop_data_1153[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1167;
+  wire [32-1:0] aes_mix_column_1167_y;
   aes_mix_column
-  aes_mix_column_1100
+  aes_mix_column_1167
   (
-    .x(_slice_data_1090),
-    .y(aes_mix_column_1100_y)
+    .x(_slice_data_1157),
+    .y(aes_mix_column_1167_y)
   );
-  assign _customop_data_1100 = aes_mix_column_1100_y;
-  wire [32-1:0] _customop_data_1101;
-  wire [32-1:0] aes_mix_column_1101_y;
+  assign _customop_data_1167 = aes_mix_column_1167_y;
+  wire [32-1:0] _customop_data_1168;
+  wire [32-1:0] aes_mix_column_1168_y;
   aes_mix_column
-  aes_mix_column_1101
+  aes_mix_column_1168
   (
-    .x(_slice_data_1093),
-    .y(aes_mix_column_1101_y)
+    .x(_slice_data_1160),
+    .y(aes_mix_column_1168_y)
   );
-  assign _customop_data_1101 = aes_mix_column_1101_y;
-  wire [32-1:0] _customop_data_1102;
-  wire [32-1:0] aes_mix_column_1102_y;
+  assign _customop_data_1168 = aes_mix_column_1168_y;
+  wire [32-1:0] _customop_data_1169;
+  wire [32-1:0] aes_mix_column_1169_y;
   aes_mix_column
-  aes_mix_column_1102
+  aes_mix_column_1169
   (
-    .x(_slice_data_1096),
-    .y(aes_mix_column_1102_y)
+    .x(_slice_data_1163),
+    .y(aes_mix_column_1169_y)
   );
-  assign _customop_data_1102 = aes_mix_column_1102_y;
-  wire [32-1:0] _customop_data_1103;
-  wire [32-1:0] aes_mix_column_1103_y;
+  assign _customop_data_1169 = aes_mix_column_1169_y;
+  wire [32-1:0] _customop_data_1170;
+  wire [32-1:0] aes_mix_column_1170_y;
   aes_mix_column
-  aes_mix_column_1103
+  aes_mix_column_1170
   (
-    .x(_slice_data_1099),
-    .y(aes_mix_column_1103_y)
+    .x(_slice_data_1166),
+    .y(aes_mix_column_1170_y)
   );
-  assign _customop_data_1103 = aes_mix_column_1103_y;
-  wire [128-1:0] _cat_data_1104;
-  assign _cat_data_1104 = { _customop_data_1103, _customop_data_1102, _customop_data_1101, _customop_data_1100 };
-  wire [128-1:0] _xor_data_1105;
-  assign _xor_data_1105 = _cat_data_1104 ^ key_8;
-  reg [128-1:0] _customop_data_1106;
-  reg __delay_data_1156__delay_1155__delay_1154____variable_926;
-  wire [128-1:0] _customop_data_1107;
-  wire [128-1:0] aes_sub_shift_1107_y;
+  assign _customop_data_1170 = aes_mix_column_1170_y;
+  wire [128-1:0] _cat_data_1171;
+  assign _cat_data_1171 = { _customop_data_1170, _customop_data_1169, _customop_data_1168, _customop_data_1167 };
+  wire [128-1:0] _xor_data_1172;
+  assign _xor_data_1172 = _cat_data_1171 ^ key_8;
+  reg [128-1:0] _customop_data_1173;
+  reg __delay_data_1223__delay_1222__delay_1221____variable_993;
+  wire [128-1:0] _customop_data_1174;
+  wire [128-1:0] aes_sub_shift_1174_y;
   aes_sub_shift
-  aes_sub_shift_1107
+  aes_sub_shift_1174
   (
-    .x(_customop_data_1106),
-    .y(aes_sub_shift_1107_y)
+    .x(_customop_data_1173),
+    .y(aes_sub_shift_1174_y)
   );
-  assign _customop_data_1107 = aes_sub_shift_1107_y;
-  wire [32-1:0] _slice_data_1111;
-  assign _slice_data_1111 = _customop_data_1107[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1114;
-  assign _slice_data_1114 = _customop_data_1107[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1117;
-  assign _slice_data_1117 = _customop_data_1107[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1120;
-  assign _slice_data_1120 = _customop_data_1107[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1121;
-  wire [32-1:0] aes_mix_column_1121_y;
+  assign _customop_data_1174 = aes_sub_shift_1174_y;
+  wire [32-1:0] _slice_data_1178;
+  assign _slice_data_1178 = _customop_data_1174[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1181;
+  assign _slice_data_1181 = _customop_data_1174[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1184;
+  assign _slice_data_1184 = _customop_data_1174[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1187;
+  assign _slice_data_1187 = _customop_data_1174[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1188;
+  wire [32-1:0] aes_mix_column_1188_y;
   aes_mix_column
-  aes_mix_column_1121
+  aes_mix_column_1188
   (
-    .x(_slice_data_1111),
-    .y(aes_mix_column_1121_y)
+    .x(_slice_data_1178),
+    .y(aes_mix_column_1188_y)
   );
-  assign _customop_data_1121 = aes_mix_column_1121_y;
-  wire [32-1:0] _customop_data_1122;
-  wire [32-1:0] aes_mix_column_1122_y;
+  assign _customop_data_1188 = aes_mix_column_1188_y;
+  wire [32-1:0] _customop_data_1189;
+  wire [32-1:0] aes_mix_column_1189_y;
   aes_mix_column
-  aes_mix_column_1122
+  aes_mix_column_1189
   (
-    .x(_slice_data_1114),
-    .y(aes_mix_column_1122_y)
+    .x(_slice_data_1181),
+    .y(aes_mix_column_1189_y)
   );
-  assign _customop_data_1122 = aes_mix_column_1122_y;
-  wire [32-1:0] _customop_data_1123;
-  wire [32-1:0] aes_mix_column_1123_y;
+  assign _customop_data_1189 = aes_mix_column_1189_y;
+  wire [32-1:0] _customop_data_1190;
+  wire [32-1:0] aes_mix_column_1190_y;
   aes_mix_column
-  aes_mix_column_1123
+  aes_mix_column_1190
   (
-    .x(_slice_data_1117),
-    .y(aes_mix_column_1123_y)
+    .x(_slice_data_1184),
+    .y(aes_mix_column_1190_y)
   );
-  assign _customop_data_1123 = aes_mix_column_1123_y;
-  wire [32-1:0] _customop_data_1124;
-  wire [32-1:0] aes_mix_column_1124_y;
+  assign _customop_data_1190 = aes_mix_column_1190_y;
+  wire [32-1:0] _customop_data_1191;
+  wire [32-1:0] aes_mix_column_1191_y;
   aes_mix_column
-  aes_mix_column_1124
+  aes_mix_column_1191
   (
-    .x(_slice_data_1120),
-    .y(aes_mix_column_1124_y)
+    .x(_slice_data_1187),
+    .y(aes_mix_column_1191_y)
   );
-  assign _customop_data_1124 = aes_mix_column_1124_y;
-  wire [128-1:0] _cat_data_1125;
-  assign _cat_data_1125 = { _customop_data_1124, _customop_data_1123, _customop_data_1122, _customop_data_1121 };
-  wire [128-1:0] _xor_data_1126;
-  assign _xor_data_1126 = _cat_data_1125 ^ key_9;
-  reg [128-1:0] _customop_data_1127;
-  reg __delay_data_1157__delay_1156__delay_1155____variable_926;
-  wire [128-1:0] _customop_data_1128;
-  wire [128-1:0] aes_sub_shift_1128_y;
+  assign _customop_data_1191 = aes_mix_column_1191_y;
+  wire [128-1:0] _cat_data_1192;
+  assign _cat_data_1192 = { _customop_data_1191, _customop_data_1190, _customop_data_1189, _customop_data_1188 };
+  wire [128-1:0] _xor_data_1193;
+  assign _xor_data_1193 = _cat_data_1192 ^ key_9;
+  reg [128-1:0] _customop_data_1194;
+  reg __delay_data_1224__delay_1223__delay_1222____variable_993;
+  wire [128-1:0] _customop_data_1195;
+  wire [128-1:0] aes_sub_shift_1195_y;
   aes_sub_shift
-  aes_sub_shift_1128
+  aes_sub_shift_1195
   (
-    .x(_customop_data_1127),
-    .y(aes_sub_shift_1128_y)
+    .x(_customop_data_1194),
+    .y(aes_sub_shift_1195_y)
   );
-  assign _customop_data_1128 = aes_sub_shift_1128_y;
-  wire [128-1:0] _xor_data_1129;
-  assign _xor_data_1129 = _customop_data_1128 ^ key_10;
-  wire [32-1:0] _slice_data_1132;
-  assign _slice_data_1132 = _customop_data_1128[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1135;
-  assign _slice_data_1135 = _customop_data_1128[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1138;
-  assign _slice_data_1138 = _customop_data_1128[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1141;
-  assign _slice_data_1141 = _customop_data_1128[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1142;
-  wire [32-1:0] aes_mix_column_1142_y;
+  assign _customop_data_1195 = aes_sub_shift_1195_y;
+  wire [128-1:0] _xor_data_1196;
+  assign _xor_data_1196 = _customop_data_1195 ^ key_10;
+  wire [32-1:0] _slice_data_1199;
+  assign _slice_data_1199 = _customop_data_1195[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1202;
+  assign _slice_data_1202 = _customop_data_1195[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1205;
+  assign _slice_data_1205 = _customop_data_1195[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1208;
+  assign _slice_data_1208 = _customop_data_1195[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1209;
+  wire [32-1:0] aes_mix_column_1209_y;
   aes_mix_column
-  aes_mix_column_1142
+  aes_mix_column_1209
   (
-    .x(_slice_data_1132),
-    .y(aes_mix_column_1142_y)
+    .x(_slice_data_1199),
+    .y(aes_mix_column_1209_y)
   );
-  assign _customop_data_1142 = aes_mix_column_1142_y;
-  wire [32-1:0] _customop_data_1143;
-  wire [32-1:0] aes_mix_column_1143_y;
+  assign _customop_data_1209 = aes_mix_column_1209_y;
+  wire [32-1:0] _customop_data_1210;
+  wire [32-1:0] aes_mix_column_1210_y;
   aes_mix_column
-  aes_mix_column_1143
+  aes_mix_column_1210
   (
-    .x(_slice_data_1135),
-    .y(aes_mix_column_1143_y)
+    .x(_slice_data_1202),
+    .y(aes_mix_column_1210_y)
   );
-  assign _customop_data_1143 = aes_mix_column_1143_y;
-  wire [32-1:0] _customop_data_1144;
-  wire [32-1:0] aes_mix_column_1144_y;
+  assign _customop_data_1210 = aes_mix_column_1210_y;
+  wire [32-1:0] _customop_data_1211;
+  wire [32-1:0] aes_mix_column_1211_y;
   aes_mix_column
-  aes_mix_column_1144
+  aes_mix_column_1211
   (
-    .x(_slice_data_1138),
-    .y(aes_mix_column_1144_y)
+    .x(_slice_data_1205),
+    .y(aes_mix_column_1211_y)
   );
-  assign _customop_data_1144 = aes_mix_column_1144_y;
-  wire [32-1:0] _customop_data_1145;
-  wire [32-1:0] aes_mix_column_1145_y;
+  assign _customop_data_1211 = aes_mix_column_1211_y;
+  wire [32-1:0] _customop_data_1212;
+  wire [32-1:0] aes_mix_column_1212_y;
   aes_mix_column
-  aes_mix_column_1145
+  aes_mix_column_1212
   (
-    .x(_slice_data_1141),
-    .y(aes_mix_column_1145_y)
+    .x(_slice_data_1208),
+    .y(aes_mix_column_1212_y)
   );
-  assign _customop_data_1145 = aes_mix_column_1145_y;
-  wire [128-1:0] _cat_data_1146;
-  assign _cat_data_1146 = { _customop_data_1145, _customop_data_1144, _customop_data_1143, _customop_data_1142 };
-  wire [128-1:0] _xor_data_1147;
-  assign _xor_data_1147 = _cat_data_1146 ^ key_10;
-  wire [128-1:0] result_1129;
-  assign result_1129 = _xor_data_1129;
-  wire [128-1:0] result_1147;
-  assign result_1147 = _xor_data_1147;
-  wire result_926;
-  assign result_926 = __delay_data_1157__delay_1156__delay_1155____variable_926;
+  assign _customop_data_1212 = aes_mix_column_1212_y;
+  wire [128-1:0] _cat_data_1213;
+  assign _cat_data_1213 = { _customop_data_1212, _customop_data_1211, _customop_data_1210, _customop_data_1209 };
+  wire [128-1:0] _xor_data_1214;
+  assign _xor_data_1214 = _cat_data_1213 ^ key_10;
+  wire [128-1:0] result_1196;
+  assign result_1196 = _xor_data_1196;
+  wire [128-1:0] result_1214;
+  assign result_1214 = _xor_data_1214;
+  wire result_993;
+  assign result_993 = __delay_data_1224__delay_1223__delay_1222____variable_993;
   wire [129-1:0] leaving;
-  assign leaving = { result_926, result_1129 };
+  assign leaving = { result_993, result_1196 };
   assign done = leaving[128];
   assign result = leaving[127:0];
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_938 <= 0;
-      __delay_data_1148__variable_926 <= 0;
-      _customop_data_959 <= 0;
-      __delay_data_1149__delay_1148__variable_926 <= 0;
-      _customop_data_980 <= 0;
-      __delay_data_1150__delay_1149__delay_1148__variable_926 <= 0;
-      _customop_data_1001 <= 0;
-      __delay_data_1151__delay_1150__delay_1149____variable_926 <= 0;
-      _customop_data_1022 <= 0;
-      __delay_data_1152__delay_1151__delay_1150____variable_926 <= 0;
-      _customop_data_1043 <= 0;
-      __delay_data_1153__delay_1152__delay_1151____variable_926 <= 0;
-      _customop_data_1064 <= 0;
-      __delay_data_1154__delay_1153__delay_1152____variable_926 <= 0;
-      _customop_data_1085 <= 0;
-      __delay_data_1155__delay_1154__delay_1153____variable_926 <= 0;
-      _customop_data_1106 <= 0;
-      __delay_data_1156__delay_1155__delay_1154____variable_926 <= 0;
-      _customop_data_1127 <= 0;
-      __delay_data_1157__delay_1156__delay_1155____variable_926 <= 0;
+      _customop_data_1005 <= 0;
+      __delay_data_1215__variable_993 <= 0;
+      _customop_data_1026 <= 0;
+      __delay_data_1216__delay_1215__variable_993 <= 0;
+      _customop_data_1047 <= 0;
+      __delay_data_1217__delay_1216__delay_1215__variable_993 <= 0;
+      _customop_data_1068 <= 0;
+      __delay_data_1218__delay_1217__delay_1216____variable_993 <= 0;
+      _customop_data_1089 <= 0;
+      __delay_data_1219__delay_1218__delay_1217____variable_993 <= 0;
+      _customop_data_1110 <= 0;
+      __delay_data_1220__delay_1219__delay_1218____variable_993 <= 0;
+      _customop_data_1131 <= 0;
+      __delay_data_1221__delay_1220__delay_1219____variable_993 <= 0;
+      _customop_data_1152 <= 0;
+      __delay_data_1222__delay_1221__delay_1220____variable_993 <= 0;
+      _customop_data_1173 <= 0;
+      __delay_data_1223__delay_1222__delay_1221____variable_993 <= 0;
+      _customop_data_1194 <= 0;
+      __delay_data_1224__delay_1223__delay_1222____variable_993 <= 0;
     end else begin
       if(encrypt_round_0_used) begin
-        _customop_data_938 <= whitened;
+        _customop_data_1005 <= whitened;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1148__variable_926 <= start;
+        __delay_data_1215__variable_993 <= start;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_959 <= _xor_data_958;
+        _customop_data_1026 <= _xor_data_1025;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1149__delay_1148__variable_926 <= __delay_data_1148__variable_926;
+        __delay_data_1216__delay_1215__variable_993 <= __delay_data_1215__variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_980 <= _xor_data_979;
+        _customop_data_1047 <= _xor_data_1046;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1150__delay_1149__delay_1148__variable_926 <= __delay_data_1149__delay_1148__variable_926;
+        __delay_data_1217__delay_1216__delay_1215__variable_993 <= __delay_data_1216__delay_1215__variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1001 <= _xor_data_1000;
+        _customop_data_1068 <= _xor_data_1067;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1151__delay_1150__delay_1149____variable_926 <= __delay_data_1150__delay_1149__delay_1148__variable_926;
+        __delay_data_1218__delay_1217__delay_1216____variable_993 <= __delay_data_1217__delay_1216__delay_1215__variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1022 <= _xor_data_1021;
+        _customop_data_1089 <= _xor_data_1088;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1152__delay_1151__delay_1150____variable_926 <= __delay_data_1151__delay_1150__delay_1149____variable_926;
+        __delay_data_1219__delay_1218__delay_1217____variable_993 <= __delay_data_1218__delay_1217__delay_1216____variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1043 <= _xor_data_1042;
+        _customop_data_1110 <= _xor_data_1109;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1153__delay_1152__delay_1151____variable_926 <= __delay_data_1152__delay_1151__delay_1150____variable_926;
+        __delay_data_1220__delay_1219__delay_1218____variable_993 <= __delay_data_1219__delay_1218__delay_1217____variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1064 <= _xor_data_1063;
+        _customop_data_1131 <= _xor_data_1130;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1154__delay_1153__delay_1152____variable_926 <= __delay_data_1153__delay_1152__delay_1151____variable_926;
+        __delay_data_1221__delay_1220__delay_1219____variable_993 <= __delay_data_1220__delay_1219__delay_1218____variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1085 <= _xor_data_1084;
+        _customop_data_1152 <= _xor_data_1151;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1155__delay_1154__delay_1153____variable_926 <= __delay_data_1154__delay_1153__delay_1152____variable_926;
+        __delay_data_1222__delay_1221__delay_1220____variable_993 <= __delay_data_1221__delay_1220__delay_1219____variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1106 <= _xor_data_1105;
+        _customop_data_1173 <= _xor_data_1172;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1156__delay_1155__delay_1154____variable_926 <= __delay_data_1155__delay_1154__delay_1153____variable_926;
+        __delay_data_1223__delay_1222__delay_1221____variable_993 <= __delay_data_1222__delay_1221__delay_1220____variable_993;
       end 
       if(encrypt_round_0_used) begin
-        _customop_data_1127 <= _xor_data_1126;
+        _customop_data_1194 <= _xor_data_1193;
       end 
       if(encrypt_round_0_used) begin
-        __delay_data_1157__delay_1156__delay_1155____variable_926 <= __delay_data_1156__delay_1155__delay_1154____variable_926;
+        __delay_data_1224__delay_1223__delay_1222____variable_993 <= __delay_data_1223__delay_1222__delay_1221____variable_993;
       end 
     end
   end
@@ -3810,1895 +3927,1899 @@ module aes_agile
   assign key_14 = round_keys[1919:1792];
   wire [1-1:0] running;
   assign running = 1;
-  wire [128-1:0] _xor_data_1176;
-  assign _xor_data_1176 = block ^ key_0;
-  reg [128-1:0] _customop_data_1177;
-  reg [128-1:0] _customop_data_1198;
-  wire [1-1:0] _slice_data_1672;
-  assign _slice_data_1672 = key_size[1'd0:1'd0];
-  wire [1-1:0] _slice_data_1765;
-  assign _slice_data_1765 = key_size[2'd1:2'd1];
-  reg [1-1:0] __delay_data_1768__variable_1159;
-  reg [1-1:0] __delay_data_1782_slice_1672;
-  reg [1-1:0] __delay_data_1796_slice_1765;
-  wire [128-1:0] _customop_data_1178;
-  wire [128-1:0] aes_sub_shift_1178_y;
+  wire [128-1:0] _xor_data_1243;
+  assign _xor_data_1243 = block ^ key_0;
+  reg [128-1:0] _customop_data_1244;
+  reg [128-1:0] _customop_data_1265;
+  wire [1-1:0] _slice_data_1751;
+  assign _slice_data_1751 = key_size[1'd0:1'd0];
+  wire [1-1:0] _slice_data_1846;
+  assign _slice_data_1846 = key_size[2'd1:2'd1];
+  reg [1-1:0] __delay_data_1849__variable_1226;
+  reg [1-1:0] __delay_data_1863_slice_1751;
+  reg [1-1:0] __delay_data_1877_slice_1846;
+  wire [128-1:0] _customop_data_1245;
+  wire [128-1:0] aes_sub_shift_1245_y;
   aes_sub_shift
-  aes_sub_shift_1178
+  aes_sub_shift_1245
   (
-    .x(_customop_data_1177),
-    .y(aes_sub_shift_1178_y)
+    .x(_customop_data_1244),
+    .y(aes_sub_shift_1245_y)
   );
-  assign _customop_data_1178 = aes_sub_shift_1178_y;
-  wire [32-1:0] _slice_data_1182;
-  assign _slice_data_1182 = _customop_data_1178[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1185;
-  assign _slice_data_1185 = _customop_data_1178[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1188;
-  assign _slice_data_1188 = _customop_data_1178[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1191;
-  assign _slice_data_1191 = _customop_data_1178[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1192;
-  wire [32-1:0] aes_mix_column_1192_y;
+  assign _customop_data_1245 = aes_sub_shift_1245_y;
+  wire [32-1:0] _slice_data_1249;
+  assign _slice_data_1249 = _customop_data_1245[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1252;
+  assign _slice_data_1252 = _customop_data_1245[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1255;
+  assign _slice_data_1255 = _customop_data_1245[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1258;
+  assign _slice_data_1258 = _customop_data_1245[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1259;
+  wire [32-1:0] aes_mix_column_1259_y;
   aes_mix_column
-  aes_mix_column_1192
+  aes_mix_column_1259
   (
-    .x(_slice_data_1182),
-    .y(aes_mix_column_1192_y)
+    .x(_slice_data_1249),
+    .y(aes_mix_column_1259_y)
   );
-  assign _customop_data_1192 = aes_mix_column_1192_y;
-  wire [32-1:0] _customop_data_1193;
-  wire [32-1:0] aes_mix_column_1193_y;
+  assign _customop_data_1259 = aes_mix_column_1259_y;
+  wire [32-1:0] _customop_data_1260;
+  wire [32-1:0] aes_mix_column_1260_y;
   aes_mix_column
-  aes_mix_column_1193
+  aes_mix_column_1260
   (
-    .x(_slice_data_1185),
-    .y(aes_mix_column_1193_y)
+    .x(_slice_data_1252),
+    .y(aes_mix_column_1260_y)
   );
-  assign _customop_data_1193 = aes_mix_column_1193_y;
-  wire [32-1:0] _customop_data_1194;
-  wire [32-1:0] aes_mix_column_1194_y;
+  assign _customop_data_1260 = aes_mix_column_1260_y;
+  wire [32-1:0] _customop_data_1261;
+  wire [32-1:0] aes_mix_column_1261_y;
   aes_mix_column
-  aes_mix_column_1194
+  aes_mix_column_1261
   (
-    .x(_slice_data_1188),
-    .y(aes_mix_column_1194_y)
+    .x(_slice_data_1255),
+    .y(aes_mix_column_1261_y)
   );
-  assign _customop_data_1194 = aes_mix_column_1194_y;
-  wire [32-1:0] _customop_data_1195;
-  wire [32-1:0] aes_mix_column_1195_y;
+  assign _customop_data_1261 = aes_mix_column_1261_y;
+  wire [32-1:0] _customop_data_1262;
+  wire [32-1:0] aes_mix_column_1262_y;
   aes_mix_column
-  aes_mix_column_1195
+  aes_mix_column_1262
   (
-    .x(_slice_data_1191),
-    .y(aes_mix_column_1195_y)
+    .x(_slice_data_1258),
+    .y(aes_mix_column_1262_y)
   );
-  assign _customop_data_1195 = aes_mix_column_1195_y;
-  wire [128-1:0] _cat_data_1196;
-  assign _cat_data_1196 = { _customop_data_1195, _customop_data_1194, _customop_data_1193, _customop_data_1192 };
-  wire [128-1:0] _xor_data_1197;
-  assign _xor_data_1197 = _cat_data_1196 ^ key_1;
-  wire [128-1:0] _customop_data_1199;
-  wire [128-1:0] aes_inverse_sub_shift_1199_y;
+  assign _customop_data_1262 = aes_mix_column_1262_y;
+  wire [128-1:0] _cat_data_1263;
+  assign _cat_data_1263 = { _customop_data_1262, _customop_data_1261, _customop_data_1260, _customop_data_1259 };
+  wire [128-1:0] _xor_data_1264;
+  assign _xor_data_1264 = _cat_data_1263 ^ key_1;
+  wire [128-1:0] _customop_data_1266;
+  wire [128-1:0] aes_inverse_sub_shift_1266_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1199
+  aes_inverse_sub_shift_1266
   (
-    .x(_customop_data_1198),
-    .y(aes_inverse_sub_shift_1199_y)
+    .x(_customop_data_1265),
+    .y(aes_inverse_sub_shift_1266_y)
   );
-  assign _customop_data_1199 = aes_inverse_sub_shift_1199_y;
-  wire [128-1:0] _xor_data_1200;
-  assign _xor_data_1200 = _customop_data_1199 ^ key_1;
-  wire [32-1:0] _slice_data_1203;
-  assign _slice_data_1203 = _xor_data_1200[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1206;
-  assign _slice_data_1206 = _xor_data_1200[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1209;
-  assign _slice_data_1209 = _xor_data_1200[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1212;
-  assign _slice_data_1212 = _xor_data_1200[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1213;
-  wire [32-1:0] aes_inverse_mix_column_1213_y;
+  assign _customop_data_1266 = aes_inverse_sub_shift_1266_y;
+  wire [32-1:0] _slice_data_1269;
+  assign _slice_data_1269 = _customop_data_1266[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1272;
+  assign _slice_data_1272 = _customop_data_1266[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1275;
+  assign _slice_data_1275 = _customop_data_1266[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1278;
+  assign _slice_data_1278 = _customop_data_1266[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1279;
+  wire [32-1:0] aes_inverse_mix_column_1279_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1213
+  aes_inverse_mix_column_1279
   (
-    .x(_slice_data_1203),
-    .y(aes_inverse_mix_column_1213_y)
+    .x(_slice_data_1269),
+    .y(aes_inverse_mix_column_1279_y)
   );
-  assign _customop_data_1213 = aes_inverse_mix_column_1213_y;
-  wire [32-1:0] _customop_data_1214;
-  wire [32-1:0] aes_inverse_mix_column_1214_y;
+  assign _customop_data_1279 = aes_inverse_mix_column_1279_y;
+  wire [32-1:0] _customop_data_1280;
+  wire [32-1:0] aes_inverse_mix_column_1280_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1214
+  aes_inverse_mix_column_1280
   (
-    .x(_slice_data_1206),
-    .y(aes_inverse_mix_column_1214_y)
+    .x(_slice_data_1272),
+    .y(aes_inverse_mix_column_1280_y)
   );
-  assign _customop_data_1214 = aes_inverse_mix_column_1214_y;
-  wire [32-1:0] _customop_data_1215;
-  wire [32-1:0] aes_inverse_mix_column_1215_y;
+  assign _customop_data_1280 = aes_inverse_mix_column_1280_y;
+  wire [32-1:0] _customop_data_1281;
+  wire [32-1:0] aes_inverse_mix_column_1281_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1215
+  aes_inverse_mix_column_1281
   (
-    .x(_slice_data_1209),
-    .y(aes_inverse_mix_column_1215_y)
+    .x(_slice_data_1275),
+    .y(aes_inverse_mix_column_1281_y)
   );
-  assign _customop_data_1215 = aes_inverse_mix_column_1215_y;
-  wire [32-1:0] _customop_data_1216;
-  wire [32-1:0] aes_inverse_mix_column_1216_y;
+  assign _customop_data_1281 = aes_inverse_mix_column_1281_y;
+  wire [32-1:0] _customop_data_1282;
+  wire [32-1:0] aes_inverse_mix_column_1282_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1216
+  aes_inverse_mix_column_1282
   (
-    .x(_slice_data_1212),
-    .y(aes_inverse_mix_column_1216_y)
+    .x(_slice_data_1278),
+    .y(aes_inverse_mix_column_1282_y)
   );
-  assign _customop_data_1216 = aes_inverse_mix_column_1216_y;
-  wire [128-1:0] _cat_data_1217;
-  assign _cat_data_1217 = { _customop_data_1216, _customop_data_1215, _customop_data_1214, _customop_data_1213 };
-  reg [128-1:0] _customop_data_1218;
-  reg [128-1:0] _customop_data_1239;
-  reg [1-1:0] __delay_data_1769__delay_1768__variable_1159;
-  reg [1-1:0] __delay_data_1783__delay_1782_slice_1672;
-  reg [1-1:0] __delay_data_1797__delay_1796_slice_1765;
-  wire [128-1:0] _customop_data_1219;
-  wire [128-1:0] aes_sub_shift_1219_y;
+  assign _customop_data_1282 = aes_inverse_mix_column_1282_y;
+  wire [128-1:0] _cat_data_1283;
+  assign _cat_data_1283 = { _customop_data_1282, _customop_data_1281, _customop_data_1280, _customop_data_1279 };
+  wire [128-1:0] _xor_data_1285;
+  assign _xor_data_1285 = _cat_data_1283 ^ key_1;
+  reg [128-1:0] _customop_data_1286;
+  reg [128-1:0] _customop_data_1307;
+  reg [1-1:0] __delay_data_1850__delay_1849__variable_1226;
+  reg [1-1:0] __delay_data_1864__delay_1863_slice_1751;
+  reg [1-1:0] __delay_data_1878__delay_1877_slice_1846;
+  wire [128-1:0] _customop_data_1287;
+  wire [128-1:0] aes_sub_shift_1287_y;
   aes_sub_shift
-  aes_sub_shift_1219
+  aes_sub_shift_1287
   (
-    .x(_customop_data_1218),
-    .y(aes_sub_shift_1219_y)
+    .x(_customop_data_1286),
+    .y(aes_sub_shift_1287_y)
   );
-  assign _customop_data_1219 = aes_sub_shift_1219_y;
-  wire [32-1:0] _slice_data_1223;
-  assign _slice_data_1223 = _customop_data_1219[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1226;
-  assign _slice_data_1226 = _customop_data_1219[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1229;
-  assign _slice_data_1229 = _customop_data_1219[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1232;
-  assign _slice_data_1232 = _customop_data_1219[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1233;
-  wire [32-1:0] aes_mix_column_1233_y;
-  aes_mix_column
-  aes_mix_column_1233
-  (
-    .x(_slice_data_1223),
-    .y(aes_mix_column_1233_y)
-  );
-  assign _customop_data_1233 = aes_mix_column_1233_y;
-  wire [32-1:0] _customop_data_1234;
-  wire [32-1:0] aes_mix_column_1234_y;
-  aes_mix_column
-  aes_mix_column_1234
-  (
-    .x(_slice_data_1226),
-    .y(aes_mix_column_1234_y)
-  );
-  assign _customop_data_1234 = aes_mix_column_1234_y;
-  wire [32-1:0] _customop_data_1235;
-  wire [32-1:0] aes_mix_column_1235_y;
-  aes_mix_column
-  aes_mix_column_1235
-  (
-    .x(_slice_data_1229),
-    .y(aes_mix_column_1235_y)
-  );
-  assign _customop_data_1235 = aes_mix_column_1235_y;
-  wire [32-1:0] _customop_data_1236;
-  wire [32-1:0] aes_mix_column_1236_y;
-  aes_mix_column
-  aes_mix_column_1236
-  (
-    .x(_slice_data_1232),
-    .y(aes_mix_column_1236_y)
-  );
-  assign _customop_data_1236 = aes_mix_column_1236_y;
-  wire [128-1:0] _cat_data_1237;
-  assign _cat_data_1237 = { _customop_data_1236, _customop_data_1235, _customop_data_1234, _customop_data_1233 };
-  wire [128-1:0] _xor_data_1238;
-  assign _xor_data_1238 = _cat_data_1237 ^ key_2;
-  wire [128-1:0] _customop_data_1240;
-  wire [128-1:0] aes_inverse_sub_shift_1240_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_1240
-  (
-    .x(_customop_data_1239),
-    .y(aes_inverse_sub_shift_1240_y)
-  );
-  assign _customop_data_1240 = aes_inverse_sub_shift_1240_y;
-  wire [128-1:0] _xor_data_1241;
-  assign _xor_data_1241 = _customop_data_1240 ^ key_2;
-  wire [32-1:0] _slice_data_1244;
-  assign _slice_data_1244 = _xor_data_1241[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1247;
-  assign _slice_data_1247 = _xor_data_1241[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1250;
-  assign _slice_data_1250 = _xor_data_1241[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1253;
-  assign _slice_data_1253 = _xor_data_1241[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1254;
-  wire [32-1:0] aes_inverse_mix_column_1254_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1254
-  (
-    .x(_slice_data_1244),
-    .y(aes_inverse_mix_column_1254_y)
-  );
-  assign _customop_data_1254 = aes_inverse_mix_column_1254_y;
-  wire [32-1:0] _customop_data_1255;
-  wire [32-1:0] aes_inverse_mix_column_1255_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1255
-  (
-    .x(_slice_data_1247),
-    .y(aes_inverse_mix_column_1255_y)
-  );
-  assign _customop_data_1255 = aes_inverse_mix_column_1255_y;
-  wire [32-1:0] _customop_data_1256;
-  wire [32-1:0] aes_inverse_mix_column_1256_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1256
-  (
-    .x(_slice_data_1250),
-    .y(aes_inverse_mix_column_1256_y)
-  );
-  assign _customop_data_1256 = aes_inverse_mix_column_1256_y;
-  wire [32-1:0] _customop_data_1257;
-  wire [32-1:0] aes_inverse_mix_column_1257_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1257
-  (
-    .x(_slice_data_1253),
-    .y(aes_inverse_mix_column_1257_y)
-  );
-  assign _customop_data_1257 = aes_inverse_mix_column_1257_y;
-  wire [128-1:0] _cat_data_1258;
-  assign _cat_data_1258 = { _customop_data_1257, _customop_data_1256, _customop_data_1255, _customop_data_1254 };
-  reg [128-1:0] _customop_data_1259;
-  reg [128-1:0] _customop_data_1280;
-  reg [1-1:0] __delay_data_1770__delay_1769__delay_1768__variable_1159;
-  reg [1-1:0] __delay_data_1784__delay_1783__delay_1782_slice_1672;
-  reg [1-1:0] __delay_data_1798__delay_1797__delay_1796_slice_1765;
-  wire [128-1:0] _customop_data_1260;
-  wire [128-1:0] aes_sub_shift_1260_y;
-  aes_sub_shift
-  aes_sub_shift_1260
-  (
-    .x(_customop_data_1259),
-    .y(aes_sub_shift_1260_y)
-  );
-  assign _customop_data_1260 = aes_sub_shift_1260_y;
-  wire [32-1:0] _slice_data_1264;
-  assign _slice_data_1264 = _customop_data_1260[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1267;
-  assign _slice_data_1267 = _customop_data_1260[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1270;
-  assign _slice_data_1270 = _customop_data_1260[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1273;
-  assign _slice_data_1273 = _customop_data_1260[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1274;
-  wire [32-1:0] aes_mix_column_1274_y;
-  aes_mix_column
-  aes_mix_column_1274
-  (
-    .x(_slice_data_1264),
-    .y(aes_mix_column_1274_y)
-  );
-  assign _customop_data_1274 = aes_mix_column_1274_y;
-  wire [32-1:0] _customop_data_1275;
-  wire [32-1:0] aes_mix_column_1275_y;
-  aes_mix_column
-  aes_mix_column_1275
-  (
-    .x(_slice_data_1267),
-    .y(aes_mix_column_1275_y)
-  );
-  assign _customop_data_1275 = aes_mix_column_1275_y;
-  wire [32-1:0] _customop_data_1276;
-  wire [32-1:0] aes_mix_column_1276_y;
-  aes_mix_column
-  aes_mix_column_1276
-  (
-    .x(_slice_data_1270),
-    .y(aes_mix_column_1276_y)
-  );
-  assign _customop_data_1276 = aes_mix_column_1276_y;
-  wire [32-1:0] _customop_data_1277;
-  wire [32-1:0] aes_mix_column_1277_y;
-  aes_mix_column
-  aes_mix_column_1277
-  (
-    .x(_slice_data_1273),
-    .y(aes_mix_column_1277_y)
-  );
-  assign _customop_data_1277 = aes_mix_column_1277_y;
-  wire [128-1:0] _cat_data_1278;
-  assign _cat_data_1278 = { _customop_data_1277, _customop_data_1276, _customop_data_1275, _customop_data_1274 };
-  wire [128-1:0] _xor_data_1279;
-  assign _xor_data_1279 = _cat_data_1278 ^ key_3;
-  wire [128-1:0] _customop_data_1281;
-  wire [128-1:0] aes_inverse_sub_shift_1281_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_1281
-  (
-    .x(_customop_data_1280),
-    .y(aes_inverse_sub_shift_1281_y)
-  );
-  assign _customop_data_1281 = aes_inverse_sub_shift_1281_y;
-  wire [128-1:0] _xor_data_1282;
-  assign _xor_data_1282 = _customop_data_1281 ^ key_3;
-  wire [32-1:0] _slice_data_1285;
-  assign _slice_data_1285 = _xor_data_1282[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1288;
-  assign _slice_data_1288 = _xor_data_1282[7'd63:7'd32];
+  assign _customop_data_1287 = aes_sub_shift_1287_y;
   wire [32-1:0] _slice_data_1291;
-  assign _slice_data_1291 = _xor_data_1282[8'd95:8'd64];
+  assign _slice_data_1291 = _customop_data_1287[6'd31:1'd0];
   wire [32-1:0] _slice_data_1294;
-  assign _slice_data_1294 = _xor_data_1282[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1295;
-  wire [32-1:0] aes_inverse_mix_column_1295_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1295
-  (
-    .x(_slice_data_1285),
-    .y(aes_inverse_mix_column_1295_y)
-  );
-  assign _customop_data_1295 = aes_inverse_mix_column_1295_y;
-  wire [32-1:0] _customop_data_1296;
-  wire [32-1:0] aes_inverse_mix_column_1296_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1296
-  (
-    .x(_slice_data_1288),
-    .y(aes_inverse_mix_column_1296_y)
-  );
-  assign _customop_data_1296 = aes_inverse_mix_column_1296_y;
-  wire [32-1:0] _customop_data_1297;
-  wire [32-1:0] aes_inverse_mix_column_1297_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1297
+  assign _slice_data_1294 = _customop_data_1287[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1297;
+  assign _slice_data_1297 = _customop_data_1287[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1300;
+  assign _slice_data_1300 = _customop_data_1287[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1301;
+  wire [32-1:0] aes_mix_column_1301_y;
+  aes_mix_column
+  aes_mix_column_1301
   (
     .x(_slice_data_1291),
-    .y(aes_inverse_mix_column_1297_y)
+    .y(aes_mix_column_1301_y)
   );
-  assign _customop_data_1297 = aes_inverse_mix_column_1297_y;
-  wire [32-1:0] _customop_data_1298;
-  wire [32-1:0] aes_inverse_mix_column_1298_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1298
+  assign _customop_data_1301 = aes_mix_column_1301_y;
+  wire [32-1:0] _customop_data_1302;
+  wire [32-1:0] aes_mix_column_1302_y;
+  aes_mix_column
+  aes_mix_column_1302
   (
     .x(_slice_data_1294),
-    .y(aes_inverse_mix_column_1298_y)
+    .y(aes_mix_column_1302_y)
   );
-  assign _customop_data_1298 = aes_inverse_mix_column_1298_y;
-  wire [128-1:0] _cat_data_1299;
-  assign _cat_data_1299 = { _customop_data_1298, _customop_data_1297, _customop_data_1296, _customop_data_1295 };
-  reg [128-1:0] _customop_data_1300;
-  reg [128-1:0] _customop_data_1321;
-  reg [1-1:0] __delay_data_1771__delay_1770__delay_1769____variable_1159;
-  reg [1-1:0] __delay_data_1785__delay_1784__delay_1783___slice_1672;
-  reg [1-1:0] __delay_data_1799__delay_1798__delay_1797___slice_1765;
-  wire [128-1:0] _customop_data_1301;
-  wire [128-1:0] aes_sub_shift_1301_y;
-  aes_sub_shift
-  aes_sub_shift_1301
+  assign _customop_data_1302 = aes_mix_column_1302_y;
+  wire [32-1:0] _customop_data_1303;
+  wire [32-1:0] aes_mix_column_1303_y;
+  aes_mix_column
+  aes_mix_column_1303
   (
-    .x(_customop_data_1300),
-    .y(aes_sub_shift_1301_y)
+    .x(_slice_data_1297),
+    .y(aes_mix_column_1303_y)
   );
-  assign _customop_data_1301 = aes_sub_shift_1301_y;
-  wire [32-1:0] _slice_data_1305;
-  assign _slice_data_1305 = _customop_data_1301[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1308;
-  assign _slice_data_1308 = _customop_data_1301[7'd63:7'd32];
+  assign _customop_data_1303 = aes_mix_column_1303_y;
+  wire [32-1:0] _customop_data_1304;
+  wire [32-1:0] aes_mix_column_1304_y;
+  aes_mix_column
+  aes_mix_column_1304
+  (
+    .x(_slice_data_1300),
+    .y(aes_mix_column_1304_y)
+  );
+  assign _customop_data_1304 = aes_mix_column_1304_y;
+  wire [128-1:0] _cat_data_1305;
+  assign _cat_data_1305 = { _customop_data_1304, _customop_data_1303, _customop_data_1302, _customop_data_1301 };
+  wire [128-1:0] _xor_data_1306;
+  assign _xor_data_1306 = _cat_data_1305 ^ key_2;
+  wire [128-1:0] _customop_data_1308;
+  wire [128-1:0] aes_inverse_sub_shift_1308_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1308
+  (
+    .x(_customop_data_1307),
+    .y(aes_inverse_sub_shift_1308_y)
+  );
+  assign _customop_data_1308 = aes_inverse_sub_shift_1308_y;
   wire [32-1:0] _slice_data_1311;
-  assign _slice_data_1311 = _customop_data_1301[8'd95:8'd64];
+  assign _slice_data_1311 = _customop_data_1308[6'd31:1'd0];
   wire [32-1:0] _slice_data_1314;
-  assign _slice_data_1314 = _customop_data_1301[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1315;
-  wire [32-1:0] aes_mix_column_1315_y;
-  aes_mix_column
-  aes_mix_column_1315
-  (
-    .x(_slice_data_1305),
-    .y(aes_mix_column_1315_y)
-  );
-  assign _customop_data_1315 = aes_mix_column_1315_y;
-  wire [32-1:0] _customop_data_1316;
-  wire [32-1:0] aes_mix_column_1316_y;
-  aes_mix_column
-  aes_mix_column_1316
-  (
-    .x(_slice_data_1308),
-    .y(aes_mix_column_1316_y)
-  );
-  assign _customop_data_1316 = aes_mix_column_1316_y;
-  wire [32-1:0] _customop_data_1317;
-  wire [32-1:0] aes_mix_column_1317_y;
-  aes_mix_column
-  aes_mix_column_1317
+  assign _slice_data_1314 = _customop_data_1308[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1317;
+  assign _slice_data_1317 = _customop_data_1308[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1320;
+  assign _slice_data_1320 = _customop_data_1308[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1321;
+  wire [32-1:0] aes_inverse_mix_column_1321_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1321
   (
     .x(_slice_data_1311),
-    .y(aes_mix_column_1317_y)
+    .y(aes_inverse_mix_column_1321_y)
   );
-  assign _customop_data_1317 = aes_mix_column_1317_y;
-  wire [32-1:0] _customop_data_1318;
-  wire [32-1:0] aes_mix_column_1318_y;
-  aes_mix_column
-  aes_mix_column_1318
+  assign _customop_data_1321 = aes_inverse_mix_column_1321_y;
+  wire [32-1:0] _customop_data_1322;
+  wire [32-1:0] aes_inverse_mix_column_1322_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1322
   (
     .x(_slice_data_1314),
-    .y(aes_mix_column_1318_y)
+    .y(aes_inverse_mix_column_1322_y)
   );
-  assign _customop_data_1318 = aes_mix_column_1318_y;
-  wire [128-1:0] _cat_data_1319;
-  assign _cat_data_1319 = { _customop_data_1318, _customop_data_1317, _customop_data_1316, _customop_data_1315 };
-  wire [128-1:0] _xor_data_1320;
-  assign _xor_data_1320 = _cat_data_1319 ^ key_4;
-  wire [128-1:0] _customop_data_1322;
-  wire [128-1:0] aes_inverse_sub_shift_1322_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_1322
-  (
-    .x(_customop_data_1321),
-    .y(aes_inverse_sub_shift_1322_y)
-  );
-  assign _customop_data_1322 = aes_inverse_sub_shift_1322_y;
-  wire [128-1:0] _xor_data_1323;
-  assign _xor_data_1323 = _customop_data_1322 ^ key_4;
-  wire [32-1:0] _slice_data_1326;
-  assign _slice_data_1326 = _xor_data_1323[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1329;
-  assign _slice_data_1329 = _xor_data_1323[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1332;
-  assign _slice_data_1332 = _xor_data_1323[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1335;
-  assign _slice_data_1335 = _xor_data_1323[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1336;
-  wire [32-1:0] aes_inverse_mix_column_1336_y;
+  assign _customop_data_1322 = aes_inverse_mix_column_1322_y;
+  wire [32-1:0] _customop_data_1323;
+  wire [32-1:0] aes_inverse_mix_column_1323_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1336
+  aes_inverse_mix_column_1323
   (
-    .x(_slice_data_1326),
-    .y(aes_inverse_mix_column_1336_y)
+    .x(_slice_data_1317),
+    .y(aes_inverse_mix_column_1323_y)
   );
-  assign _customop_data_1336 = aes_inverse_mix_column_1336_y;
-  wire [32-1:0] _customop_data_1337;
-  wire [32-1:0] aes_inverse_mix_column_1337_y;
+  assign _customop_data_1323 = aes_inverse_mix_column_1323_y;
+  wire [32-1:0] _customop_data_1324;
+  wire [32-1:0] aes_inverse_mix_column_1324_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1337
+  aes_inverse_mix_column_1324
   (
-    .x(_slice_data_1329),
-    .y(aes_inverse_mix_column_1337_y)
+    .x(_slice_data_1320),
+    .y(aes_inverse_mix_column_1324_y)
   );
-  assign _customop_data_1337 = aes_inverse_mix_column_1337_y;
-  wire [32-1:0] _customop_data_1338;
-  wire [32-1:0] aes_inverse_mix_column_1338_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1338
-  (
-    .x(_slice_data_1332),
-    .y(aes_inverse_mix_column_1338_y)
-  );
-  assign _customop_data_1338 = aes_inverse_mix_column_1338_y;
-  wire [32-1:0] _customop_data_1339;
-  wire [32-1:0] aes_inverse_mix_column_1339_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1339
-  (
-    .x(_slice_data_1335),
-    .y(aes_inverse_mix_column_1339_y)
-  );
-  assign _customop_data_1339 = aes_inverse_mix_column_1339_y;
-  wire [128-1:0] _cat_data_1340;
-  assign _cat_data_1340 = { _customop_data_1339, _customop_data_1338, _customop_data_1337, _customop_data_1336 };
-  reg [128-1:0] _customop_data_1341;
-  reg [128-1:0] _customop_data_1362;
-  reg [1-1:0] __delay_data_1772__delay_1771__delay_1770____variable_1159;
-  reg [1-1:0] __delay_data_1786__delay_1785__delay_1784___slice_1672;
-  reg [1-1:0] __delay_data_1800__delay_1799__delay_1798___slice_1765;
-  wire [128-1:0] _customop_data_1342;
-  wire [128-1:0] aes_sub_shift_1342_y;
+  assign _customop_data_1324 = aes_inverse_mix_column_1324_y;
+  wire [128-1:0] _cat_data_1325;
+  assign _cat_data_1325 = { _customop_data_1324, _customop_data_1323, _customop_data_1322, _customop_data_1321 };
+  wire [128-1:0] _xor_data_1327;
+  assign _xor_data_1327 = _cat_data_1325 ^ key_2;
+  reg [128-1:0] _customop_data_1328;
+  reg [128-1:0] _customop_data_1349;
+  reg [1-1:0] __delay_data_1851__delay_1850__delay_1849__variable_1226;
+  reg [1-1:0] __delay_data_1865__delay_1864__delay_1863_slice_1751;
+  reg [1-1:0] __delay_data_1879__delay_1878__delay_1877_slice_1846;
+  wire [128-1:0] _customop_data_1329;
+  wire [128-1:0] aes_sub_shift_1329_y;
   aes_sub_shift
-  aes_sub_shift_1342
+  aes_sub_shift_1329
   (
-    .x(_customop_data_1341),
-    .y(aes_sub_shift_1342_y)
+    .x(_customop_data_1328),
+    .y(aes_sub_shift_1329_y)
   );
-  assign _customop_data_1342 = aes_sub_shift_1342_y;
-  wire [32-1:0] _slice_data_1346;
-  assign _slice_data_1346 = _customop_data_1342[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1349;
-  assign _slice_data_1349 = _customop_data_1342[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1352;
-  assign _slice_data_1352 = _customop_data_1342[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1355;
-  assign _slice_data_1355 = _customop_data_1342[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1356;
-  wire [32-1:0] aes_mix_column_1356_y;
+  assign _customop_data_1329 = aes_sub_shift_1329_y;
+  wire [32-1:0] _slice_data_1333;
+  assign _slice_data_1333 = _customop_data_1329[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1336;
+  assign _slice_data_1336 = _customop_data_1329[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1339;
+  assign _slice_data_1339 = _customop_data_1329[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1342;
+  assign _slice_data_1342 = _customop_data_1329[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1343;
+  wire [32-1:0] aes_mix_column_1343_y;
   aes_mix_column
-  aes_mix_column_1356
+  aes_mix_column_1343
   (
-    .x(_slice_data_1346),
-    .y(aes_mix_column_1356_y)
+    .x(_slice_data_1333),
+    .y(aes_mix_column_1343_y)
   );
-  assign _customop_data_1356 = aes_mix_column_1356_y;
-  wire [32-1:0] _customop_data_1357;
-  wire [32-1:0] aes_mix_column_1357_y;
+  assign _customop_data_1343 = aes_mix_column_1343_y;
+  wire [32-1:0] _customop_data_1344;
+  wire [32-1:0] aes_mix_column_1344_y;
   aes_mix_column
-  aes_mix_column_1357
+  aes_mix_column_1344
   (
-    .x(_slice_data_1349),
-    .y(aes_mix_column_1357_y)
+    .x(_slice_data_1336),
+    .y(aes_mix_column_1344_y)
   );
-  assign _customop_data_1357 = aes_mix_column_1357_y;
-  wire [32-1:0] _customop_data_1358;
-  wire [32-1:0] aes_mix_column_1358_y;
+  assign _customop_data_1344 = aes_mix_column_1344_y;
+  wire [32-1:0] _customop_data_1345;
+  wire [32-1:0] aes_mix_column_1345_y;
   aes_mix_column
-  aes_mix_column_1358
+  aes_mix_column_1345
   (
-    .x(_slice_data_1352),
-    .y(aes_mix_column_1358_y)
+    .x(_slice_data_1339),
+    .y(aes_mix_column_1345_y)
   );
-  assign _customop_data_1358 = aes_mix_column_1358_y;
-  wire [32-1:0] _customop_data_1359;
-  wire [32-1:0] aes_mix_column_1359_y;
+  assign _customop_data_1345 = aes_mix_column_1345_y;
+  wire [32-1:0] _customop_data_1346;
+  wire [32-1:0] aes_mix_column_1346_y;
   aes_mix_column
-  aes_mix_column_1359
+  aes_mix_column_1346
   (
-    .x(_slice_data_1355),
-    .y(aes_mix_column_1359_y)
+    .x(_slice_data_1342),
+    .y(aes_mix_column_1346_y)
   );
-  assign _customop_data_1359 = aes_mix_column_1359_y;
-  wire [128-1:0] _cat_data_1360;
-  assign _cat_data_1360 = { _customop_data_1359, _customop_data_1358, _customop_data_1357, _customop_data_1356 };
-  wire [128-1:0] _xor_data_1361;
-  assign _xor_data_1361 = _cat_data_1360 ^ key_5;
-  wire [128-1:0] _customop_data_1363;
-  wire [128-1:0] aes_inverse_sub_shift_1363_y;
+  assign _customop_data_1346 = aes_mix_column_1346_y;
+  wire [128-1:0] _cat_data_1347;
+  assign _cat_data_1347 = { _customop_data_1346, _customop_data_1345, _customop_data_1344, _customop_data_1343 };
+  wire [128-1:0] _xor_data_1348;
+  assign _xor_data_1348 = _cat_data_1347 ^ key_3;
+  wire [128-1:0] _customop_data_1350;
+  wire [128-1:0] aes_inverse_sub_shift_1350_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1363
+  aes_inverse_sub_shift_1350
   (
-    .x(_customop_data_1362),
-    .y(aes_inverse_sub_shift_1363_y)
+    .x(_customop_data_1349),
+    .y(aes_inverse_sub_shift_1350_y)
   );
-  assign _customop_data_1363 = aes_inverse_sub_shift_1363_y;
-  wire [128-1:0] _xor_data_1364;
-  assign _xor_data_1364 = _customop_data_1363 ^ key_5;
-  wire [32-1:0] _slice_data_1367;
-  assign _slice_data_1367 = _xor_data_1364[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1370;
-  assign _slice_data_1370 = _xor_data_1364[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1373;
-  assign _slice_data_1373 = _xor_data_1364[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1376;
-  assign _slice_data_1376 = _xor_data_1364[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1377;
-  wire [32-1:0] aes_inverse_mix_column_1377_y;
+  assign _customop_data_1350 = aes_inverse_sub_shift_1350_y;
+  wire [32-1:0] _slice_data_1353;
+  assign _slice_data_1353 = _customop_data_1350[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1356;
+  assign _slice_data_1356 = _customop_data_1350[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1359;
+  assign _slice_data_1359 = _customop_data_1350[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1362;
+  assign _slice_data_1362 = _customop_data_1350[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1363;
+  wire [32-1:0] aes_inverse_mix_column_1363_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1377
+  aes_inverse_mix_column_1363
   (
-    .x(_slice_data_1367),
-    .y(aes_inverse_mix_column_1377_y)
+    .x(_slice_data_1353),
+    .y(aes_inverse_mix_column_1363_y)
   );
-  assign _customop_data_1377 = aes_inverse_mix_column_1377_y;
-  wire [32-1:0] _customop_data_1378;
-  wire [32-1:0] aes_inverse_mix_column_1378_y;
+  assign _customop_data_1363 = aes_inverse_mix_column_1363_y;
+  wire [32-1:0] _customop_data_1364;
+  wire [32-1:0] aes_inverse_mix_column_1364_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1378
+  aes_inverse_mix_column_1364
   (
-    .x(_slice_data_1370),
-    .y(aes_inverse_mix_column_1378_y)
+    .x(_slice_data_1356),
+    .y(aes_inverse_mix_column_1364_y)
   );
-  assign _customop_data_1378 = aes_inverse_mix_column_1378_y;
-  wire [32-1:0] _customop_data_1379;
-  wire [32-1:0] aes_inverse_mix_column_1379_y;
+  assign _customop_data_1364 = aes_inverse_mix_column_1364_y;
+  wire [32-1:0] _customop_data_1365;
+  wire [32-1:0] aes_inverse_mix_column_1365_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1379
+  aes_inverse_mix_column_1365
   (
-    .x(_slice_data_1373),
-    .y(aes_inverse_mix_column_1379_y)
+    .x(_slice_data_1359),
+    .y(aes_inverse_mix_column_1365_y)
   );
-  assign _customop_data_1379 = aes_inverse_mix_column_1379_y;
-  wire [32-1:0] _customop_data_1380;
-  wire [32-1:0] aes_inverse_mix_column_1380_y;
+  assign _customop_data_1365 = aes_inverse_mix_column_1365_y;
+  wire [32-1:0] _customop_data_1366;
+  wire [32-1:0] aes_inverse_mix_column_1366_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1380
+  aes_inverse_mix_column_1366
   (
-    .x(_slice_data_1376),
-    .y(aes_inverse_mix_column_1380_y)
+    .x(_slice_data_1362),
+    .y(aes_inverse_mix_column_1366_y)
   );
-  assign _customop_data_1380 = aes_inverse_mix_column_1380_y;
-  wire [128-1:0] _cat_data_1381;
-  assign _cat_data_1381 = { _customop_data_1380, _customop_data_1379, _customop_data_1378, _customop_data_1377 };
-  reg [128-1:0] _customop_data_1382;
-  reg [128-1:0] _customop_data_1403;
-  reg [1-1:0] __delay_data_1773__delay_1772__delay_1771____variable_1159;
-  reg [1-1:0] __delay_data_1787__delay_1786__delay_1785___slice_1672;
-  reg [1-1:0] __delay_data_1801__delay_1800__delay_1799___slice_1765;
-  wire [128-1:0] _customop_data_1383;
-  wire [128-1:0] aes_sub_shift_1383_y;
+  assign _customop_data_1366 = aes_inverse_mix_column_1366_y;
+  wire [128-1:0] _cat_data_1367;
+  assign _cat_data_1367 = { _customop_data_1366, _customop_data_1365, _customop_data_1364, _customop_data_1363 };
+  wire [128-1:0] _xor_data_1369;
+  assign _xor_data_1369 = _cat_data_1367 ^ key_3;
+  reg [128-1:0] _customop_data_1370;
+  reg [128-1:0] _customop_data_1391;
+  reg [1-1:0] __delay_data_1852__delay_1851__delay_1850____variable_1226;
+  reg [1-1:0] __delay_data_1866__delay_1865__delay_1864___slice_1751;
+  reg [1-1:0] __delay_data_1880__delay_1879__delay_1878___slice_1846;
+  wire [128-1:0] _customop_data_1371;
+  wire [128-1:0] aes_sub_shift_1371_y;
   aes_sub_shift
-  aes_sub_shift_1383
+  aes_sub_shift_1371
   (
-    .x(_customop_data_1382),
-    .y(aes_sub_shift_1383_y)
+    .x(_customop_data_1370),
+    .y(aes_sub_shift_1371_y)
   );
-  assign _customop_data_1383 = aes_sub_shift_1383_y;
-  wire [32-1:0] _slice_data_1387;
-  assign _slice_data_1387 = _customop_data_1383[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1390;
-  assign _slice_data_1390 = _customop_data_1383[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1393;
-  assign _slice_data_1393 = _customop_data_1383[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1396;
-  assign _slice_data_1396 = _customop_data_1383[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1397;
-  wire [32-1:0] aes_mix_column_1397_y;
+  assign _customop_data_1371 = aes_sub_shift_1371_y;
+  wire [32-1:0] _slice_data_1375;
+  assign _slice_data_1375 = _customop_data_1371[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1378;
+  assign _slice_data_1378 = _customop_data_1371[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1381;
+  assign _slice_data_1381 = _customop_data_1371[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1384;
+  assign _slice_data_1384 = _customop_data_1371[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1385;
+  wire [32-1:0] aes_mix_column_1385_y;
   aes_mix_column
-  aes_mix_column_1397
+  aes_mix_column_1385
   (
-    .x(_slice_data_1387),
-    .y(aes_mix_column_1397_y)
+    .x(_slice_data_1375),
+    .y(aes_mix_column_1385_y)
   );
-  assign _customop_data_1397 = aes_mix_column_1397_y;
-  wire [32-1:0] _customop_data_1398;
-  wire [32-1:0] aes_mix_column_1398_y;
+  assign _customop_data_1385 = aes_mix_column_1385_y;
+  wire [32-1:0] _customop_data_1386;
+  wire [32-1:0] aes_mix_column_1386_y;
   aes_mix_column
-  aes_mix_column_1398
+  aes_mix_column_1386
   (
-    .x(_slice_data_1390),
-    .y(aes_mix_column_1398_y)
+    .x(_slice_data_1378),
+    .y(aes_mix_column_1386_y)
   );
-  assign _customop_data_1398 = aes_mix_column_1398_y;
-  wire [32-1:0] _customop_data_1399;
-  wire [32-1:0] aes_mix_column_1399_y;
+  assign _customop_data_1386 = aes_mix_column_1386_y;
+  wire [32-1:0] _customop_data_1387;
+  wire [32-1:0] aes_mix_column_1387_y;
   aes_mix_column
-  aes_mix_column_1399
+  aes_mix_column_1387
   (
-    .x(_slice_data_1393),
-    .y(aes_mix_column_1399_y)
+    .x(_slice_data_1381),
+    .y(aes_mix_column_1387_y)
   );
-  assign _customop_data_1399 = aes_mix_column_1399_y;
-  wire [32-1:0] _customop_data_1400;
-  wire [32-1:0] aes_mix_column_1400_y;
+  assign _customop_data_1387 = aes_mix_column_1387_y;
+  wire [32-1:0] _customop_data_1388;
+  wire [32-1:0] aes_mix_column_1388_y;
   aes_mix_column
-  aes_mix_column_1400
+  aes_mix_column_1388
   (
-    .x(_slice_data_1396),
-    .y(aes_mix_column_1400_y)
+    .x(_slice_data_1384),
+    .y(aes_mix_column_1388_y)
   );
-  assign _customop_data_1400 = aes_mix_column_1400_y;
-  wire [128-1:0] _cat_data_1401;
-  assign _cat_data_1401 = { _customop_data_1400, _customop_data_1399, _customop_data_1398, _customop_data_1397 };
-  wire [128-1:0] _xor_data_1402;
-  assign _xor_data_1402 = _cat_data_1401 ^ key_6;
-  wire [128-1:0] _customop_data_1404;
-  wire [128-1:0] aes_inverse_sub_shift_1404_y;
+  assign _customop_data_1388 = aes_mix_column_1388_y;
+  wire [128-1:0] _cat_data_1389;
+  assign _cat_data_1389 = { _customop_data_1388, _customop_data_1387, _customop_data_1386, _customop_data_1385 };
+  wire [128-1:0] _xor_data_1390;
+  assign _xor_data_1390 = _cat_data_1389 ^ key_4;
+  wire [128-1:0] _customop_data_1392;
+  wire [128-1:0] aes_inverse_sub_shift_1392_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1404
+  aes_inverse_sub_shift_1392
   (
-    .x(_customop_data_1403),
-    .y(aes_inverse_sub_shift_1404_y)
+    .x(_customop_data_1391),
+    .y(aes_inverse_sub_shift_1392_y)
   );
-  assign _customop_data_1404 = aes_inverse_sub_shift_1404_y;
-  wire [128-1:0] _xor_data_1405;
-  assign _xor_data_1405 = _customop_data_1404 ^ key_6;
-  wire [32-1:0] _slice_data_1408;
-  assign _slice_data_1408 = _xor_data_1405[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1411;
-  assign _slice_data_1411 = _xor_data_1405[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1414;
-  assign _slice_data_1414 = _xor_data_1405[8'd95:8'd64];
+  assign _customop_data_1392 = aes_inverse_sub_shift_1392_y;
+  wire [32-1:0] _slice_data_1395;
+  assign _slice_data_1395 = _customop_data_1392[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1398;
+  assign _slice_data_1398 = _customop_data_1392[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1401;
+  assign _slice_data_1401 = _customop_data_1392[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1404;
+  assign _slice_data_1404 = _customop_data_1392[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1405;
+  wire [32-1:0] aes_inverse_mix_column_1405_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1405
+  (
+    .x(_slice_data_1395),
+    .y(aes_inverse_mix_column_1405_y)
+  );
+  assign _customop_data_1405 = aes_inverse_mix_column_1405_y;
+  wire [32-1:0] _customop_data_1406;
+  wire [32-1:0] aes_inverse_mix_column_1406_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1406
+  (
+    .x(_slice_data_1398),
+    .y(aes_inverse_mix_column_1406_y)
+  );
+  assign _customop_data_1406 = aes_inverse_mix_column_1406_y;
+  wire [32-1:0] _customop_data_1407;
+  wire [32-1:0] aes_inverse_mix_column_1407_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1407
+  (
+    .x(_slice_data_1401),
+    .y(aes_inverse_mix_column_1407_y)
+  );
+  assign _customop_data_1407 = aes_inverse_mix_column_1407_y;
+  wire [32-1:0] _customop_data_1408;
+  wire [32-1:0] aes_inverse_mix_column_1408_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1408
+  (
+    .x(_slice_data_1404),
+    .y(aes_inverse_mix_column_1408_y)
+  );
+  assign _customop_data_1408 = aes_inverse_mix_column_1408_y;
+  wire [128-1:0] _cat_data_1409;
+  assign _cat_data_1409 = { _customop_data_1408, _customop_data_1407, _customop_data_1406, _customop_data_1405 };
+  wire [128-1:0] _xor_data_1411;
+  assign _xor_data_1411 = _cat_data_1409 ^ key_4;
+  reg [128-1:0] _customop_data_1412;
+  reg [128-1:0] _customop_data_1433;
+  reg [1-1:0] __delay_data_1853__delay_1852__delay_1851____variable_1226;
+  reg [1-1:0] __delay_data_1867__delay_1866__delay_1865___slice_1751;
+  reg [1-1:0] __delay_data_1881__delay_1880__delay_1879___slice_1846;
+  wire [128-1:0] _customop_data_1413;
+  wire [128-1:0] aes_sub_shift_1413_y;
+  aes_sub_shift
+  aes_sub_shift_1413
+  (
+    .x(_customop_data_1412),
+    .y(aes_sub_shift_1413_y)
+  );
+  assign _customop_data_1413 = aes_sub_shift_1413_y;
   wire [32-1:0] _slice_data_1417;
-  assign _slice_data_1417 = _xor_data_1405[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1418;
-  wire [32-1:0] aes_inverse_mix_column_1418_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1418
-  (
-    .x(_slice_data_1408),
-    .y(aes_inverse_mix_column_1418_y)
-  );
-  assign _customop_data_1418 = aes_inverse_mix_column_1418_y;
-  wire [32-1:0] _customop_data_1419;
-  wire [32-1:0] aes_inverse_mix_column_1419_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1419
-  (
-    .x(_slice_data_1411),
-    .y(aes_inverse_mix_column_1419_y)
-  );
-  assign _customop_data_1419 = aes_inverse_mix_column_1419_y;
-  wire [32-1:0] _customop_data_1420;
-  wire [32-1:0] aes_inverse_mix_column_1420_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1420
-  (
-    .x(_slice_data_1414),
-    .y(aes_inverse_mix_column_1420_y)
-  );
-  assign _customop_data_1420 = aes_inverse_mix_column_1420_y;
-  wire [32-1:0] _customop_data_1421;
-  wire [32-1:0] aes_inverse_mix_column_1421_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1421
+  assign _slice_data_1417 = _customop_data_1413[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1420;
+  assign _slice_data_1420 = _customop_data_1413[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1423;
+  assign _slice_data_1423 = _customop_data_1413[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1426;
+  assign _slice_data_1426 = _customop_data_1413[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1427;
+  wire [32-1:0] aes_mix_column_1427_y;
+  aes_mix_column
+  aes_mix_column_1427
   (
     .x(_slice_data_1417),
-    .y(aes_inverse_mix_column_1421_y)
+    .y(aes_mix_column_1427_y)
   );
-  assign _customop_data_1421 = aes_inverse_mix_column_1421_y;
-  wire [128-1:0] _cat_data_1422;
-  assign _cat_data_1422 = { _customop_data_1421, _customop_data_1420, _customop_data_1419, _customop_data_1418 };
-  reg [128-1:0] _customop_data_1423;
-  reg [128-1:0] _customop_data_1444;
-  reg [1-1:0] __delay_data_1774__delay_1773__delay_1772____variable_1159;
-  reg [1-1:0] __delay_data_1788__delay_1787__delay_1786___slice_1672;
-  reg [1-1:0] __delay_data_1802__delay_1801__delay_1800___slice_1765;
-  wire [128-1:0] _customop_data_1424;
-  wire [128-1:0] aes_sub_shift_1424_y;
-  aes_sub_shift
-  aes_sub_shift_1424
+  assign _customop_data_1427 = aes_mix_column_1427_y;
+  wire [32-1:0] _customop_data_1428;
+  wire [32-1:0] aes_mix_column_1428_y;
+  aes_mix_column
+  aes_mix_column_1428
   (
-    .x(_customop_data_1423),
-    .y(aes_sub_shift_1424_y)
+    .x(_slice_data_1420),
+    .y(aes_mix_column_1428_y)
   );
-  assign _customop_data_1424 = aes_sub_shift_1424_y;
-  wire [32-1:0] _slice_data_1428;
-  assign _slice_data_1428 = _customop_data_1424[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1431;
-  assign _slice_data_1431 = _customop_data_1424[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1434;
-  assign _slice_data_1434 = _customop_data_1424[8'd95:8'd64];
+  assign _customop_data_1428 = aes_mix_column_1428_y;
+  wire [32-1:0] _customop_data_1429;
+  wire [32-1:0] aes_mix_column_1429_y;
+  aes_mix_column
+  aes_mix_column_1429
+  (
+    .x(_slice_data_1423),
+    .y(aes_mix_column_1429_y)
+  );
+  assign _customop_data_1429 = aes_mix_column_1429_y;
+  wire [32-1:0] _customop_data_1430;
+  wire [32-1:0] aes_mix_column_1430_y;
+  aes_mix_column
+  aes_mix_column_1430
+  (
+    .x(_slice_data_1426),
+    .y(aes_mix_column_1430_y)
+  );
+  assign _customop_data_1430 = aes_mix_column_1430_y;
+  wire [128-1:0] _cat_data_1431;
+  assign _cat_data_1431 = { _customop_data_1430, _customop_data_1429, _customop_data_1428, _customop_data_1427 };
+  wire [128-1:0] _xor_data_1432;
+  assign _xor_data_1432 = _cat_data_1431 ^ key_5;
+  wire [128-1:0] _customop_data_1434;
+  wire [128-1:0] aes_inverse_sub_shift_1434_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1434
+  (
+    .x(_customop_data_1433),
+    .y(aes_inverse_sub_shift_1434_y)
+  );
+  assign _customop_data_1434 = aes_inverse_sub_shift_1434_y;
   wire [32-1:0] _slice_data_1437;
-  assign _slice_data_1437 = _customop_data_1424[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1438;
-  wire [32-1:0] aes_mix_column_1438_y;
-  aes_mix_column
-  aes_mix_column_1438
-  (
-    .x(_slice_data_1428),
-    .y(aes_mix_column_1438_y)
-  );
-  assign _customop_data_1438 = aes_mix_column_1438_y;
-  wire [32-1:0] _customop_data_1439;
-  wire [32-1:0] aes_mix_column_1439_y;
-  aes_mix_column
-  aes_mix_column_1439
-  (
-    .x(_slice_data_1431),
-    .y(aes_mix_column_1439_y)
-  );
-  assign _customop_data_1439 = aes_mix_column_1439_y;
-  wire [32-1:0] _customop_data_1440;
-  wire [32-1:0] aes_mix_column_1440_y;
-  aes_mix_column
-  aes_mix_column_1440
-  (
-    .x(_slice_data_1434),
-    .y(aes_mix_column_1440_y)
-  );
-  assign _customop_data_1440 = aes_mix_column_1440_y;
-  wire [32-1:0] _customop_data_1441;
-  wire [32-1:0] aes_mix_column_1441_y;
-  aes_mix_column
-  aes_mix_column_1441
+  assign _slice_data_1437 = _customop_data_1434[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1440;
+  assign _slice_data_1440 = _customop_data_1434[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1443;
+  assign _slice_data_1443 = _customop_data_1434[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1446;
+  assign _slice_data_1446 = _customop_data_1434[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1447;
+  wire [32-1:0] aes_inverse_mix_column_1447_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1447
   (
     .x(_slice_data_1437),
-    .y(aes_mix_column_1441_y)
+    .y(aes_inverse_mix_column_1447_y)
   );
-  assign _customop_data_1441 = aes_mix_column_1441_y;
-  wire [128-1:0] _cat_data_1442;
-  assign _cat_data_1442 = { _customop_data_1441, _customop_data_1440, _customop_data_1439, _customop_data_1438 };
-  wire [128-1:0] _xor_data_1443;
-  assign _xor_data_1443 = _cat_data_1442 ^ key_7;
-  wire [128-1:0] _customop_data_1445;
-  wire [128-1:0] aes_inverse_sub_shift_1445_y;
-  aes_inverse_sub_shift
-  aes_inverse_sub_shift_1445
-  (
-    .x(_customop_data_1444),
-    .y(aes_inverse_sub_shift_1445_y)
-  );
-  assign _customop_data_1445 = aes_inverse_sub_shift_1445_y;
-  wire [128-1:0] _xor_data_1446;
-  assign _xor_data_1446 = _customop_data_1445 ^ key_7;
-  wire [32-1:0] _slice_data_1449;
-  assign _slice_data_1449 = _xor_data_1446[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1452;
-  assign _slice_data_1452 = _xor_data_1446[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1455;
-  assign _slice_data_1455 = _xor_data_1446[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1458;
-  assign _slice_data_1458 = _xor_data_1446[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1459;
-  wire [32-1:0] aes_inverse_mix_column_1459_y;
+  assign _customop_data_1447 = aes_inverse_mix_column_1447_y;
+  wire [32-1:0] _customop_data_1448;
+  wire [32-1:0] aes_inverse_mix_column_1448_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1459
+  aes_inverse_mix_column_1448
   (
-    .x(_slice_data_1449),
-    .y(aes_inverse_mix_column_1459_y)
+    .x(_slice_data_1440),
+    .y(aes_inverse_mix_column_1448_y)
   );
-  assign _customop_data_1459 = aes_inverse_mix_column_1459_y;
-  wire [32-1:0] _customop_data_1460;
-  wire [32-1:0] aes_inverse_mix_column_1460_y;
+  assign _customop_data_1448 = aes_inverse_mix_column_1448_y;
+  wire [32-1:0] _customop_data_1449;
+  wire [32-1:0] aes_inverse_mix_column_1449_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1460
+  aes_inverse_mix_column_1449
   (
-    .x(_slice_data_1452),
-    .y(aes_inverse_mix_column_1460_y)
+    .x(_slice_data_1443),
+    .y(aes_inverse_mix_column_1449_y)
   );
-  assign _customop_data_1460 = aes_inverse_mix_column_1460_y;
-  wire [32-1:0] _customop_data_1461;
-  wire [32-1:0] aes_inverse_mix_column_1461_y;
+  assign _customop_data_1449 = aes_inverse_mix_column_1449_y;
+  wire [32-1:0] _customop_data_1450;
+  wire [32-1:0] aes_inverse_mix_column_1450_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1461
+  aes_inverse_mix_column_1450
   (
-    .x(_slice_data_1455),
-    .y(aes_inverse_mix_column_1461_y)
+    .x(_slice_data_1446),
+    .y(aes_inverse_mix_column_1450_y)
   );
-  assign _customop_data_1461 = aes_inverse_mix_column_1461_y;
-  wire [32-1:0] _customop_data_1462;
-  wire [32-1:0] aes_inverse_mix_column_1462_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1462
-  (
-    .x(_slice_data_1458),
-    .y(aes_inverse_mix_column_1462_y)
-  );
-  assign _customop_data_1462 = aes_inverse_mix_column_1462_y;
-  wire [128-1:0] _cat_data_1463;
-  assign _cat_data_1463 = { _customop_data_1462, _customop_data_1461, _customop_data_1460, _customop_data_1459 };
-  reg [128-1:0] _customop_data_1464;
-  reg [128-1:0] _customop_data_1485;
-  reg [1-1:0] __delay_data_1775__delay_1774__delay_1773____variable_1159;
-  reg [1-1:0] __delay_data_1789__delay_1788__delay_1787___slice_1672;
-  reg [1-1:0] __delay_data_1803__delay_1802__delay_1801___slice_1765;
-  wire [128-1:0] _customop_data_1465;
-  wire [128-1:0] aes_sub_shift_1465_y;
+  assign _customop_data_1450 = aes_inverse_mix_column_1450_y;
+  wire [128-1:0] _cat_data_1451;
+  assign _cat_data_1451 = { _customop_data_1450, _customop_data_1449, _customop_data_1448, _customop_data_1447 };
+  wire [128-1:0] _xor_data_1453;
+  assign _xor_data_1453 = _cat_data_1451 ^ key_5;
+  reg [128-1:0] _customop_data_1454;
+  reg [128-1:0] _customop_data_1475;
+  reg [1-1:0] __delay_data_1854__delay_1853__delay_1852____variable_1226;
+  reg [1-1:0] __delay_data_1868__delay_1867__delay_1866___slice_1751;
+  reg [1-1:0] __delay_data_1882__delay_1881__delay_1880___slice_1846;
+  wire [128-1:0] _customop_data_1455;
+  wire [128-1:0] aes_sub_shift_1455_y;
   aes_sub_shift
-  aes_sub_shift_1465
+  aes_sub_shift_1455
   (
-    .x(_customop_data_1464),
-    .y(aes_sub_shift_1465_y)
+    .x(_customop_data_1454),
+    .y(aes_sub_shift_1455_y)
   );
-  assign _customop_data_1465 = aes_sub_shift_1465_y;
-  wire [32-1:0] _slice_data_1469;
-  assign _slice_data_1469 = _customop_data_1465[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1472;
-  assign _slice_data_1472 = _customop_data_1465[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1475;
-  assign _slice_data_1475 = _customop_data_1465[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1478;
-  assign _slice_data_1478 = _customop_data_1465[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1479;
-  wire [32-1:0] aes_mix_column_1479_y;
+  assign _customop_data_1455 = aes_sub_shift_1455_y;
+  wire [32-1:0] _slice_data_1459;
+  assign _slice_data_1459 = _customop_data_1455[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1462;
+  assign _slice_data_1462 = _customop_data_1455[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1465;
+  assign _slice_data_1465 = _customop_data_1455[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1468;
+  assign _slice_data_1468 = _customop_data_1455[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1469;
+  wire [32-1:0] aes_mix_column_1469_y;
   aes_mix_column
-  aes_mix_column_1479
+  aes_mix_column_1469
   (
-    .x(_slice_data_1469),
-    .y(aes_mix_column_1479_y)
+    .x(_slice_data_1459),
+    .y(aes_mix_column_1469_y)
   );
-  assign _customop_data_1479 = aes_mix_column_1479_y;
-  wire [32-1:0] _customop_data_1480;
-  wire [32-1:0] aes_mix_column_1480_y;
+  assign _customop_data_1469 = aes_mix_column_1469_y;
+  wire [32-1:0] _customop_data_1470;
+  wire [32-1:0] aes_mix_column_1470_y;
   aes_mix_column
-  aes_mix_column_1480
+  aes_mix_column_1470
   (
-    .x(_slice_data_1472),
-    .y(aes_mix_column_1480_y)
+    .x(_slice_data_1462),
+    .y(aes_mix_column_1470_y)
   );
-  assign _customop_data_1480 = aes_mix_column_1480_y;
-  wire [32-1:0] _customop_data_1481;
-  wire [32-1:0] aes_mix_column_1481_y;
+  assign _customop_data_1470 = aes_mix_column_1470_y;
+  wire [32-1:0] _customop_data_1471;
+  wire [32-1:0] aes_mix_column_1471_y;
   aes_mix_column
-  aes_mix_column_1481
+  aes_mix_column_1471
   (
-    .x(_slice_data_1475),
-    .y(aes_mix_column_1481_y)
+    .x(_slice_data_1465),
+    .y(aes_mix_column_1471_y)
   );
-  assign _customop_data_1481 = aes_mix_column_1481_y;
-  wire [32-1:0] _customop_data_1482;
-  wire [32-1:0] aes_mix_column_1482_y;
+  assign _customop_data_1471 = aes_mix_column_1471_y;
+  wire [32-1:0] _customop_data_1472;
+  wire [32-1:0] aes_mix_column_1472_y;
   aes_mix_column
-  aes_mix_column_1482
+  aes_mix_column_1472
   (
-    .x(_slice_data_1478),
-    .y(aes_mix_column_1482_y)
+    .x(_slice_data_1468),
+    .y(aes_mix_column_1472_y)
   );
-  assign _customop_data_1482 = aes_mix_column_1482_y;
-  wire [128-1:0] _cat_data_1483;
-  assign _cat_data_1483 = { _customop_data_1482, _customop_data_1481, _customop_data_1480, _customop_data_1479 };
-  wire [128-1:0] _xor_data_1484;
-  assign _xor_data_1484 = _cat_data_1483 ^ key_8;
-  wire [128-1:0] _customop_data_1486;
-  wire [128-1:0] aes_inverse_sub_shift_1486_y;
+  assign _customop_data_1472 = aes_mix_column_1472_y;
+  wire [128-1:0] _cat_data_1473;
+  assign _cat_data_1473 = { _customop_data_1472, _customop_data_1471, _customop_data_1470, _customop_data_1469 };
+  wire [128-1:0] _xor_data_1474;
+  assign _xor_data_1474 = _cat_data_1473 ^ key_6;
+  wire [128-1:0] _customop_data_1476;
+  wire [128-1:0] aes_inverse_sub_shift_1476_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1486
+  aes_inverse_sub_shift_1476
   (
-    .x(_customop_data_1485),
-    .y(aes_inverse_sub_shift_1486_y)
+    .x(_customop_data_1475),
+    .y(aes_inverse_sub_shift_1476_y)
   );
-  assign _customop_data_1486 = aes_inverse_sub_shift_1486_y;
-  wire [128-1:0] _xor_data_1487;
-  assign _xor_data_1487 = _customop_data_1486 ^ key_8;
-  wire [32-1:0] _slice_data_1490;
-  assign _slice_data_1490 = _xor_data_1487[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1493;
-  assign _slice_data_1493 = _xor_data_1487[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1496;
-  assign _slice_data_1496 = _xor_data_1487[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1499;
-  assign _slice_data_1499 = _xor_data_1487[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1500;
-  wire [32-1:0] aes_inverse_mix_column_1500_y;
+  assign _customop_data_1476 = aes_inverse_sub_shift_1476_y;
+  wire [32-1:0] _slice_data_1479;
+  assign _slice_data_1479 = _customop_data_1476[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1482;
+  assign _slice_data_1482 = _customop_data_1476[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1485;
+  assign _slice_data_1485 = _customop_data_1476[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1488;
+  assign _slice_data_1488 = _customop_data_1476[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1489;
+  wire [32-1:0] aes_inverse_mix_column_1489_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1500
+  aes_inverse_mix_column_1489
   (
-    .x(_slice_data_1490),
-    .y(aes_inverse_mix_column_1500_y)
+    .x(_slice_data_1479),
+    .y(aes_inverse_mix_column_1489_y)
   );
-  assign _customop_data_1500 = aes_inverse_mix_column_1500_y;
-  wire [32-1:0] _customop_data_1501;
-  wire [32-1:0] aes_inverse_mix_column_1501_y;
+  assign _customop_data_1489 = aes_inverse_mix_column_1489_y;
+  wire [32-1:0] _customop_data_1490;
+  wire [32-1:0] aes_inverse_mix_column_1490_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1501
+  aes_inverse_mix_column_1490
   (
-    .x(_slice_data_1493),
-    .y(aes_inverse_mix_column_1501_y)
+    .x(_slice_data_1482),
+    .y(aes_inverse_mix_column_1490_y)
   );
-  assign _customop_data_1501 = aes_inverse_mix_column_1501_y;
-  wire [32-1:0] _customop_data_1502;
-  wire [32-1:0] aes_inverse_mix_column_1502_y;
+  assign _customop_data_1490 = aes_inverse_mix_column_1490_y;
+  wire [32-1:0] _customop_data_1491;
+  wire [32-1:0] aes_inverse_mix_column_1491_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1502
+  aes_inverse_mix_column_1491
   (
-    .x(_slice_data_1496),
-    .y(aes_inverse_mix_column_1502_y)
+    .x(_slice_data_1485),
+    .y(aes_inverse_mix_column_1491_y)
   );
-  assign _customop_data_1502 = aes_inverse_mix_column_1502_y;
-  wire [32-1:0] _customop_data_1503;
-  wire [32-1:0] aes_inverse_mix_column_1503_y;
+  assign _customop_data_1491 = aes_inverse_mix_column_1491_y;
+  wire [32-1:0] _customop_data_1492;
+  wire [32-1:0] aes_inverse_mix_column_1492_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1503
+  aes_inverse_mix_column_1492
   (
-    .x(_slice_data_1499),
-    .y(aes_inverse_mix_column_1503_y)
+    .x(_slice_data_1488),
+    .y(aes_inverse_mix_column_1492_y)
   );
-  assign _customop_data_1503 = aes_inverse_mix_column_1503_y;
-  wire [128-1:0] _cat_data_1504;
-  assign _cat_data_1504 = { _customop_data_1503, _customop_data_1502, _customop_data_1501, _customop_data_1500 };
-  reg [128-1:0] _customop_data_1505;
-  reg [128-1:0] _customop_data_1526;
-  reg [1-1:0] __delay_data_1776__delay_1775__delay_1774____variable_1159;
-  reg [1-1:0] __delay_data_1790__delay_1789__delay_1788___slice_1672;
-  reg [1-1:0] __delay_data_1804__delay_1803__delay_1802___slice_1765;
-  wire [128-1:0] _customop_data_1506;
-  wire [128-1:0] aes_sub_shift_1506_y;
+  assign _customop_data_1492 = aes_inverse_mix_column_1492_y;
+  wire [128-1:0] _cat_data_1493;
+  assign _cat_data_1493 = { _customop_data_1492, _customop_data_1491, _customop_data_1490, _customop_data_1489 };
+  wire [128-1:0] _xor_data_1495;
+  assign _xor_data_1495 = _cat_data_1493 ^ key_6;
+  reg [128-1:0] _customop_data_1496;
+  reg [128-1:0] _customop_data_1517;
+  reg [1-1:0] __delay_data_1855__delay_1854__delay_1853____variable_1226;
+  reg [1-1:0] __delay_data_1869__delay_1868__delay_1867___slice_1751;
+  reg [1-1:0] __delay_data_1883__delay_1882__delay_1881___slice_1846;
+  wire [128-1:0] _customop_data_1497;
+  wire [128-1:0] aes_sub_shift_1497_y;
   aes_sub_shift
-  aes_sub_shift_1506
+  aes_sub_shift_1497
   (
-    .x(_customop_data_1505),
-    .y(aes_sub_shift_1506_y)
+    .x(_customop_data_1496),
+    .y(aes_sub_shift_1497_y)
   );
-  assign _customop_data_1506 = aes_sub_shift_1506_y;
+  assign _customop_data_1497 = aes_sub_shift_1497_y;
+  wire [32-1:0] _slice_data_1501;
+  assign _slice_data_1501 = _customop_data_1497[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1504;
+  assign _slice_data_1504 = _customop_data_1497[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1507;
+  assign _slice_data_1507 = _customop_data_1497[8'd95:8'd64];
   wire [32-1:0] _slice_data_1510;
-  assign _slice_data_1510 = _customop_data_1506[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1513;
-  assign _slice_data_1513 = _customop_data_1506[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1516;
-  assign _slice_data_1516 = _customop_data_1506[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1519;
-  assign _slice_data_1519 = _customop_data_1506[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1520;
-  wire [32-1:0] aes_mix_column_1520_y;
+  assign _slice_data_1510 = _customop_data_1497[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1511;
+  wire [32-1:0] aes_mix_column_1511_y;
   aes_mix_column
-  aes_mix_column_1520
+  aes_mix_column_1511
+  (
+    .x(_slice_data_1501),
+    .y(aes_mix_column_1511_y)
+  );
+  assign _customop_data_1511 = aes_mix_column_1511_y;
+  wire [32-1:0] _customop_data_1512;
+  wire [32-1:0] aes_mix_column_1512_y;
+  aes_mix_column
+  aes_mix_column_1512
+  (
+    .x(_slice_data_1504),
+    .y(aes_mix_column_1512_y)
+  );
+  assign _customop_data_1512 = aes_mix_column_1512_y;
+  wire [32-1:0] _customop_data_1513;
+  wire [32-1:0] aes_mix_column_1513_y;
+  aes_mix_column
+  aes_mix_column_1513
+  (
+    .x(_slice_data_1507),
+    .y(aes_mix_column_1513_y)
+  );
+  assign _customop_data_1513 = aes_mix_column_1513_y;
+  wire [32-1:0] _customop_data_1514;
+  wire [32-1:0] aes_mix_column_1514_y;
+  aes_mix_column
+  aes_mix_column_1514
   (
     .x(_slice_data_1510),
-    .y(aes_mix_column_1520_y)
+    .y(aes_mix_column_1514_y)
   );
-  assign _customop_data_1520 = aes_mix_column_1520_y;
-  wire [32-1:0] _customop_data_1521;
-  wire [32-1:0] aes_mix_column_1521_y;
-  aes_mix_column
-  aes_mix_column_1521
-  (
-    .x(_slice_data_1513),
-    .y(aes_mix_column_1521_y)
-  );
-  assign _customop_data_1521 = aes_mix_column_1521_y;
-  wire [32-1:0] _customop_data_1522;
-  wire [32-1:0] aes_mix_column_1522_y;
-  aes_mix_column
-  aes_mix_column_1522
-  (
-    .x(_slice_data_1516),
-    .y(aes_mix_column_1522_y)
-  );
-  assign _customop_data_1522 = aes_mix_column_1522_y;
-  wire [32-1:0] _customop_data_1523;
-  wire [32-1:0] aes_mix_column_1523_y;
-  aes_mix_column
-  aes_mix_column_1523
-  (
-    .x(_slice_data_1519),
-    .y(aes_mix_column_1523_y)
-  );
-  assign _customop_data_1523 = aes_mix_column_1523_y;
-  wire [128-1:0] _cat_data_1524;
-  assign _cat_data_1524 = { _customop_data_1523, _customop_data_1522, _customop_data_1521, _customop_data_1520 };
-  wire [128-1:0] _xor_data_1525;
-  assign _xor_data_1525 = _cat_data_1524 ^ key_9;
-  wire [128-1:0] _customop_data_1527;
-  wire [128-1:0] aes_inverse_sub_shift_1527_y;
+  assign _customop_data_1514 = aes_mix_column_1514_y;
+  wire [128-1:0] _cat_data_1515;
+  assign _cat_data_1515 = { _customop_data_1514, _customop_data_1513, _customop_data_1512, _customop_data_1511 };
+  wire [128-1:0] _xor_data_1516;
+  assign _xor_data_1516 = _cat_data_1515 ^ key_7;
+  wire [128-1:0] _customop_data_1518;
+  wire [128-1:0] aes_inverse_sub_shift_1518_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1527
+  aes_inverse_sub_shift_1518
   (
-    .x(_customop_data_1526),
-    .y(aes_inverse_sub_shift_1527_y)
+    .x(_customop_data_1517),
+    .y(aes_inverse_sub_shift_1518_y)
   );
-  assign _customop_data_1527 = aes_inverse_sub_shift_1527_y;
-  wire [128-1:0] _xor_data_1528;
-  assign _xor_data_1528 = _customop_data_1527 ^ key_9;
-  wire [32-1:0] _slice_data_1531;
-  assign _slice_data_1531 = _xor_data_1528[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1534;
-  assign _slice_data_1534 = _xor_data_1528[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1537;
-  assign _slice_data_1537 = _xor_data_1528[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1540;
-  assign _slice_data_1540 = _xor_data_1528[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1541;
-  wire [32-1:0] aes_inverse_mix_column_1541_y;
+  assign _customop_data_1518 = aes_inverse_sub_shift_1518_y;
+  wire [32-1:0] _slice_data_1521;
+  assign _slice_data_1521 = _customop_data_1518[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1524;
+  assign _slice_data_1524 = _customop_data_1518[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1527;
+  assign _slice_data_1527 = _customop_data_1518[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1530;
+  assign _slice_data_1530 = _customop_data_1518[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1531;
+  wire [32-1:0] aes_inverse_mix_column_1531_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1541
+  aes_inverse_mix_column_1531
   (
-    .x(_slice_data_1531),
-    .y(aes_inverse_mix_column_1541_y)
+    .x(_slice_data_1521),
+    .y(aes_inverse_mix_column_1531_y)
   );
-  assign _customop_data_1541 = aes_inverse_mix_column_1541_y;
-  wire [32-1:0] _customop_data_1542;
-  wire [32-1:0] aes_inverse_mix_column_1542_y;
+  assign _customop_data_1531 = aes_inverse_mix_column_1531_y;
+  wire [32-1:0] _customop_data_1532;
+  wire [32-1:0] aes_inverse_mix_column_1532_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1542
+  aes_inverse_mix_column_1532
   (
-    .x(_slice_data_1534),
-    .y(aes_inverse_mix_column_1542_y)
+    .x(_slice_data_1524),
+    .y(aes_inverse_mix_column_1532_y)
   );
-  assign _customop_data_1542 = aes_inverse_mix_column_1542_y;
-  wire [32-1:0] _customop_data_1543;
-  wire [32-1:0] aes_inverse_mix_column_1543_y;
+  assign _customop_data_1532 = aes_inverse_mix_column_1532_y;
+  wire [32-1:0] _customop_data_1533;
+  wire [32-1:0] aes_inverse_mix_column_1533_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1543
+  aes_inverse_mix_column_1533
   (
-    .x(_slice_data_1537),
-    .y(aes_inverse_mix_column_1543_y)
+    .x(_slice_data_1527),
+    .y(aes_inverse_mix_column_1533_y)
   );
-  assign _customop_data_1543 = aes_inverse_mix_column_1543_y;
-  wire [32-1:0] _customop_data_1544;
-  wire [32-1:0] aes_inverse_mix_column_1544_y;
+  assign _customop_data_1533 = aes_inverse_mix_column_1533_y;
+  wire [32-1:0] _customop_data_1534;
+  wire [32-1:0] aes_inverse_mix_column_1534_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1544
+  aes_inverse_mix_column_1534
   (
-    .x(_slice_data_1540),
-    .y(aes_inverse_mix_column_1544_y)
+    .x(_slice_data_1530),
+    .y(aes_inverse_mix_column_1534_y)
   );
-  assign _customop_data_1544 = aes_inverse_mix_column_1544_y;
-  wire [128-1:0] _cat_data_1545;
-  assign _cat_data_1545 = { _customop_data_1544, _customop_data_1543, _customop_data_1542, _customop_data_1541 };
-  reg [128-1:0] _customop_data_1546;
-  reg [128-1:0] _customop_data_1567;
-  reg [1-1:0] __delay_data_1777__delay_1776__delay_1775____variable_1159;
-  reg [1-1:0] __delay_data_1791__delay_1790__delay_1789___slice_1672;
-  reg [1-1:0] __delay_data_1805__delay_1804__delay_1803___slice_1765;
-  wire [128-1:0] _customop_data_1547;
-  wire [128-1:0] aes_sub_shift_1547_y;
+  assign _customop_data_1534 = aes_inverse_mix_column_1534_y;
+  wire [128-1:0] _cat_data_1535;
+  assign _cat_data_1535 = { _customop_data_1534, _customop_data_1533, _customop_data_1532, _customop_data_1531 };
+  wire [128-1:0] _xor_data_1537;
+  assign _xor_data_1537 = _cat_data_1535 ^ key_7;
+  reg [128-1:0] _customop_data_1538;
+  reg [128-1:0] _customop_data_1559;
+  reg [1-1:0] __delay_data_1856__delay_1855__delay_1854____variable_1226;
+  reg [1-1:0] __delay_data_1870__delay_1869__delay_1868___slice_1751;
+  reg [1-1:0] __delay_data_1884__delay_1883__delay_1882___slice_1846;
+  wire [128-1:0] _customop_data_1539;
+  wire [128-1:0] aes_sub_shift_1539_y;
   aes_sub_shift
-  aes_sub_shift_1547
+  aes_sub_shift_1539
   (
-    .x(_customop_data_1546),
-    .y(aes_sub_shift_1547_y)
+    .x(_customop_data_1538),
+    .y(aes_sub_shift_1539_y)
   );
-  assign _customop_data_1547 = aes_sub_shift_1547_y;
-  wire [128-1:0] _xor_data_1548;
-  assign _xor_data_1548 = _customop_data_1547 ^ key_10;
-  wire [32-1:0] _slice_data_1551;
-  assign _slice_data_1551 = _customop_data_1547[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1554;
-  assign _slice_data_1554 = _customop_data_1547[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1557;
-  assign _slice_data_1557 = _customop_data_1547[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1560;
-  assign _slice_data_1560 = _customop_data_1547[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1561;
-  wire [32-1:0] aes_mix_column_1561_y;
+  assign _customop_data_1539 = aes_sub_shift_1539_y;
+  wire [32-1:0] _slice_data_1543;
+  assign _slice_data_1543 = _customop_data_1539[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1546;
+  assign _slice_data_1546 = _customop_data_1539[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1549;
+  assign _slice_data_1549 = _customop_data_1539[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1552;
+  assign _slice_data_1552 = _customop_data_1539[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1553;
+  wire [32-1:0] aes_mix_column_1553_y;
   aes_mix_column
-  aes_mix_column_1561
+  aes_mix_column_1553
   (
-    .x(_slice_data_1551),
-    .y(aes_mix_column_1561_y)
+    .x(_slice_data_1543),
+    .y(aes_mix_column_1553_y)
   );
-  assign _customop_data_1561 = aes_mix_column_1561_y;
-  wire [32-1:0] _customop_data_1562;
-  wire [32-1:0] aes_mix_column_1562_y;
+  assign _customop_data_1553 = aes_mix_column_1553_y;
+  wire [32-1:0] _customop_data_1554;
+  wire [32-1:0] aes_mix_column_1554_y;
   aes_mix_column
-  aes_mix_column_1562
+  aes_mix_column_1554
   (
-    .x(_slice_data_1554),
-    .y(aes_mix_column_1562_y)
+    .x(_slice_data_1546),
+    .y(aes_mix_column_1554_y)
   );
-  assign _customop_data_1562 = aes_mix_column_1562_y;
-  wire [32-1:0] _customop_data_1563;
-  wire [32-1:0] aes_mix_column_1563_y;
+  assign _customop_data_1554 = aes_mix_column_1554_y;
+  wire [32-1:0] _customop_data_1555;
+  wire [32-1:0] aes_mix_column_1555_y;
   aes_mix_column
-  aes_mix_column_1563
+  aes_mix_column_1555
   (
-    .x(_slice_data_1557),
-    .y(aes_mix_column_1563_y)
+    .x(_slice_data_1549),
+    .y(aes_mix_column_1555_y)
   );
-  assign _customop_data_1563 = aes_mix_column_1563_y;
-  wire [32-1:0] _customop_data_1564;
-  wire [32-1:0] aes_mix_column_1564_y;
+  assign _customop_data_1555 = aes_mix_column_1555_y;
+  wire [32-1:0] _customop_data_1556;
+  wire [32-1:0] aes_mix_column_1556_y;
   aes_mix_column
-  aes_mix_column_1564
+  aes_mix_column_1556
   (
-    .x(_slice_data_1560),
-    .y(aes_mix_column_1564_y)
+    .x(_slice_data_1552),
+    .y(aes_mix_column_1556_y)
   );
-  assign _customop_data_1564 = aes_mix_column_1564_y;
-  wire [128-1:0] _cat_data_1565;
-  assign _cat_data_1565 = { _customop_data_1564, _customop_data_1563, _customop_data_1562, _customop_data_1561 };
-  wire [128-1:0] _xor_data_1566;
-  assign _xor_data_1566 = _cat_data_1565 ^ key_10;
-  wire [128-1:0] _customop_data_1568;
-  wire [128-1:0] aes_inverse_sub_shift_1568_y;
+  assign _customop_data_1556 = aes_mix_column_1556_y;
+  wire [128-1:0] _cat_data_1557;
+  assign _cat_data_1557 = { _customop_data_1556, _customop_data_1555, _customop_data_1554, _customop_data_1553 };
+  wire [128-1:0] _xor_data_1558;
+  assign _xor_data_1558 = _cat_data_1557 ^ key_8;
+  wire [128-1:0] _customop_data_1560;
+  wire [128-1:0] aes_inverse_sub_shift_1560_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1568
+  aes_inverse_sub_shift_1560
   (
-    .x(_customop_data_1567),
-    .y(aes_inverse_sub_shift_1568_y)
+    .x(_customop_data_1559),
+    .y(aes_inverse_sub_shift_1560_y)
   );
-  assign _customop_data_1568 = aes_inverse_sub_shift_1568_y;
-  wire [128-1:0] _xor_data_1569;
-  assign _xor_data_1569 = _customop_data_1568 ^ key_10;
+  assign _customop_data_1560 = aes_inverse_sub_shift_1560_y;
+  wire [32-1:0] _slice_data_1563;
+  assign _slice_data_1563 = _customop_data_1560[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1566;
+  assign _slice_data_1566 = _customop_data_1560[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1569;
+  assign _slice_data_1569 = _customop_data_1560[8'd95:8'd64];
   wire [32-1:0] _slice_data_1572;
-  assign _slice_data_1572 = _xor_data_1569[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1575;
-  assign _slice_data_1575 = _xor_data_1569[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1578;
-  assign _slice_data_1578 = _xor_data_1569[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1581;
-  assign _slice_data_1581 = _xor_data_1569[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1582;
-  wire [32-1:0] aes_inverse_mix_column_1582_y;
+  assign _slice_data_1572 = _customop_data_1560[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1573;
+  wire [32-1:0] aes_inverse_mix_column_1573_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1582
+  aes_inverse_mix_column_1573
+  (
+    .x(_slice_data_1563),
+    .y(aes_inverse_mix_column_1573_y)
+  );
+  assign _customop_data_1573 = aes_inverse_mix_column_1573_y;
+  wire [32-1:0] _customop_data_1574;
+  wire [32-1:0] aes_inverse_mix_column_1574_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1574
+  (
+    .x(_slice_data_1566),
+    .y(aes_inverse_mix_column_1574_y)
+  );
+  assign _customop_data_1574 = aes_inverse_mix_column_1574_y;
+  wire [32-1:0] _customop_data_1575;
+  wire [32-1:0] aes_inverse_mix_column_1575_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1575
+  (
+    .x(_slice_data_1569),
+    .y(aes_inverse_mix_column_1575_y)
+  );
+  assign _customop_data_1575 = aes_inverse_mix_column_1575_y;
+  wire [32-1:0] _customop_data_1576;
+  wire [32-1:0] aes_inverse_mix_column_1576_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1576
   (
     .x(_slice_data_1572),
-    .y(aes_inverse_mix_column_1582_y)
+    .y(aes_inverse_mix_column_1576_y)
   );
-  assign _customop_data_1582 = aes_inverse_mix_column_1582_y;
-  wire [32-1:0] _customop_data_1583;
-  wire [32-1:0] aes_inverse_mix_column_1583_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1583
-  (
-    .x(_slice_data_1575),
-    .y(aes_inverse_mix_column_1583_y)
-  );
-  assign _customop_data_1583 = aes_inverse_mix_column_1583_y;
-  wire [32-1:0] _customop_data_1584;
-  wire [32-1:0] aes_inverse_mix_column_1584_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1584
-  (
-    .x(_slice_data_1578),
-    .y(aes_inverse_mix_column_1584_y)
-  );
-  assign _customop_data_1584 = aes_inverse_mix_column_1584_y;
-  wire [32-1:0] _customop_data_1585;
-  wire [32-1:0] aes_inverse_mix_column_1585_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1585
-  (
-    .x(_slice_data_1581),
-    .y(aes_inverse_mix_column_1585_y)
-  );
-  assign _customop_data_1585 = aes_inverse_mix_column_1585_y;
-  wire [128-1:0] _cat_data_1586;
-  assign _cat_data_1586 = { _customop_data_1585, _customop_data_1584, _customop_data_1583, _customop_data_1582 };
-  wire [128-1:0] _customop_data_1587;
-  assign _customop_data_1587 = (__delay_data_1777__delay_1776__delay_1775____variable_1159)? _xor_data_1569 : _xor_data_1548;
-  reg [128-1:0] _customop_data_1588;
-  reg [128-1:0] _customop_data_1609;
-  reg [1-1:0] __delay_data_1778__delay_1777__delay_1776____variable_1159;
-  reg [1-1:0] __delay_data_1792__delay_1791__delay_1790___slice_1672;
-  reg [128-1:0] __delay_data_1794_customop_1587;
-  reg [1-1:0] __delay_data_1806__delay_1805__delay_1804___slice_1765;
-  wire [128-1:0] _customop_data_1589;
-  wire [128-1:0] aes_sub_shift_1589_y;
+  assign _customop_data_1576 = aes_inverse_mix_column_1576_y;
+  wire [128-1:0] _cat_data_1577;
+  assign _cat_data_1577 = { _customop_data_1576, _customop_data_1575, _customop_data_1574, _customop_data_1573 };
+  wire [128-1:0] _xor_data_1579;
+  assign _xor_data_1579 = _cat_data_1577 ^ key_8;
+  reg [128-1:0] _customop_data_1580;
+  reg [128-1:0] _customop_data_1601;
+  reg [1-1:0] __delay_data_1857__delay_1856__delay_1855____variable_1226;
+  reg [1-1:0] __delay_data_1871__delay_1870__delay_1869___slice_1751;
+  reg [1-1:0] __delay_data_1885__delay_1884__delay_1883___slice_1846;
+  wire [128-1:0] _customop_data_1581;
+  wire [128-1:0] aes_sub_shift_1581_y;
   aes_sub_shift
-  aes_sub_shift_1589
+  aes_sub_shift_1581
   (
-    .x(_customop_data_1588),
-    .y(aes_sub_shift_1589_y)
+    .x(_customop_data_1580),
+    .y(aes_sub_shift_1581_y)
   );
-  assign _customop_data_1589 = aes_sub_shift_1589_y;
-  wire [32-1:0] _slice_data_1593;
-  assign _slice_data_1593 = _customop_data_1589[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1596;
-  assign _slice_data_1596 = _customop_data_1589[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1599;
-  assign _slice_data_1599 = _customop_data_1589[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1602;
-  assign _slice_data_1602 = _customop_data_1589[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1603;
-  wire [32-1:0] aes_mix_column_1603_y;
+  assign _customop_data_1581 = aes_sub_shift_1581_y;
+  wire [32-1:0] _slice_data_1585;
+  assign _slice_data_1585 = _customop_data_1581[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1588;
+  assign _slice_data_1588 = _customop_data_1581[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1591;
+  assign _slice_data_1591 = _customop_data_1581[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1594;
+  assign _slice_data_1594 = _customop_data_1581[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1595;
+  wire [32-1:0] aes_mix_column_1595_y;
   aes_mix_column
-  aes_mix_column_1603
+  aes_mix_column_1595
   (
-    .x(_slice_data_1593),
-    .y(aes_mix_column_1603_y)
+    .x(_slice_data_1585),
+    .y(aes_mix_column_1595_y)
   );
-  assign _customop_data_1603 = aes_mix_column_1603_y;
-  wire [32-1:0] _customop_data_1604;
-  wire [32-1:0] aes_mix_column_1604_y;
+  assign _customop_data_1595 = aes_mix_column_1595_y;
+  wire [32-1:0] _customop_data_1596;
+  wire [32-1:0] aes_mix_column_1596_y;
   aes_mix_column
-  aes_mix_column_1604
+  aes_mix_column_1596
   (
-    .x(_slice_data_1596),
-    .y(aes_mix_column_1604_y)
+    .x(_slice_data_1588),
+    .y(aes_mix_column_1596_y)
   );
-  assign _customop_data_1604 = aes_mix_column_1604_y;
-  wire [32-1:0] _customop_data_1605;
-  wire [32-1:0] aes_mix_column_1605_y;
+  assign _customop_data_1596 = aes_mix_column_1596_y;
+  wire [32-1:0] _customop_data_1597;
+  wire [32-1:0] aes_mix_column_1597_y;
   aes_mix_column
-  aes_mix_column_1605
+  aes_mix_column_1597
   (
-    .x(_slice_data_1599),
-    .y(aes_mix_column_1605_y)
+    .x(_slice_data_1591),
+    .y(aes_mix_column_1597_y)
   );
-  assign _customop_data_1605 = aes_mix_column_1605_y;
-  wire [32-1:0] _customop_data_1606;
-  wire [32-1:0] aes_mix_column_1606_y;
+  assign _customop_data_1597 = aes_mix_column_1597_y;
+  wire [32-1:0] _customop_data_1598;
+  wire [32-1:0] aes_mix_column_1598_y;
   aes_mix_column
-  aes_mix_column_1606
+  aes_mix_column_1598
   (
-    .x(_slice_data_1602),
-    .y(aes_mix_column_1606_y)
+    .x(_slice_data_1594),
+    .y(aes_mix_column_1598_y)
   );
-  assign _customop_data_1606 = aes_mix_column_1606_y;
-  wire [128-1:0] _cat_data_1607;
-  assign _cat_data_1607 = { _customop_data_1606, _customop_data_1605, _customop_data_1604, _customop_data_1603 };
-  wire [128-1:0] _xor_data_1608;
-  assign _xor_data_1608 = _cat_data_1607 ^ key_11;
-  wire [128-1:0] _customop_data_1610;
-  wire [128-1:0] aes_inverse_sub_shift_1610_y;
+  assign _customop_data_1598 = aes_mix_column_1598_y;
+  wire [128-1:0] _cat_data_1599;
+  assign _cat_data_1599 = { _customop_data_1598, _customop_data_1597, _customop_data_1596, _customop_data_1595 };
+  wire [128-1:0] _xor_data_1600;
+  assign _xor_data_1600 = _cat_data_1599 ^ key_9;
+  wire [128-1:0] _customop_data_1602;
+  wire [128-1:0] aes_inverse_sub_shift_1602_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1610
+  aes_inverse_sub_shift_1602
   (
-    .x(_customop_data_1609),
-    .y(aes_inverse_sub_shift_1610_y)
+    .x(_customop_data_1601),
+    .y(aes_inverse_sub_shift_1602_y)
   );
-  assign _customop_data_1610 = aes_inverse_sub_shift_1610_y;
-  wire [128-1:0] _xor_data_1611;
-  assign _xor_data_1611 = _customop_data_1610 ^ key_11;
+  assign _customop_data_1602 = aes_inverse_sub_shift_1602_y;
+  wire [32-1:0] _slice_data_1605;
+  assign _slice_data_1605 = _customop_data_1602[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1608;
+  assign _slice_data_1608 = _customop_data_1602[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1611;
+  assign _slice_data_1611 = _customop_data_1602[8'd95:8'd64];
   wire [32-1:0] _slice_data_1614;
-  assign _slice_data_1614 = _xor_data_1611[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1617;
-  assign _slice_data_1617 = _xor_data_1611[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1620;
-  assign _slice_data_1620 = _xor_data_1611[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1623;
-  assign _slice_data_1623 = _xor_data_1611[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1624;
-  wire [32-1:0] aes_inverse_mix_column_1624_y;
+  assign _slice_data_1614 = _customop_data_1602[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1615;
+  wire [32-1:0] aes_inverse_mix_column_1615_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1624
+  aes_inverse_mix_column_1615
+  (
+    .x(_slice_data_1605),
+    .y(aes_inverse_mix_column_1615_y)
+  );
+  assign _customop_data_1615 = aes_inverse_mix_column_1615_y;
+  wire [32-1:0] _customop_data_1616;
+  wire [32-1:0] aes_inverse_mix_column_1616_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1616
+  (
+    .x(_slice_data_1608),
+    .y(aes_inverse_mix_column_1616_y)
+  );
+  assign _customop_data_1616 = aes_inverse_mix_column_1616_y;
+  wire [32-1:0] _customop_data_1617;
+  wire [32-1:0] aes_inverse_mix_column_1617_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1617
+  (
+    .x(_slice_data_1611),
+    .y(aes_inverse_mix_column_1617_y)
+  );
+  assign _customop_data_1617 = aes_inverse_mix_column_1617_y;
+  wire [32-1:0] _customop_data_1618;
+  wire [32-1:0] aes_inverse_mix_column_1618_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1618
   (
     .x(_slice_data_1614),
-    .y(aes_inverse_mix_column_1624_y)
+    .y(aes_inverse_mix_column_1618_y)
   );
-  assign _customop_data_1624 = aes_inverse_mix_column_1624_y;
-  wire [32-1:0] _customop_data_1625;
-  wire [32-1:0] aes_inverse_mix_column_1625_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1625
-  (
-    .x(_slice_data_1617),
-    .y(aes_inverse_mix_column_1625_y)
-  );
-  assign _customop_data_1625 = aes_inverse_mix_column_1625_y;
-  wire [32-1:0] _customop_data_1626;
-  wire [32-1:0] aes_inverse_mix_column_1626_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1626
-  (
-    .x(_slice_data_1620),
-    .y(aes_inverse_mix_column_1626_y)
-  );
-  assign _customop_data_1626 = aes_inverse_mix_column_1626_y;
-  wire [32-1:0] _customop_data_1627;
-  wire [32-1:0] aes_inverse_mix_column_1627_y;
-  aes_inverse_mix_column
-  aes_inverse_mix_column_1627
-  (
-    .x(_slice_data_1623),
-    .y(aes_inverse_mix_column_1627_y)
-  );
-  assign _customop_data_1627 = aes_inverse_mix_column_1627_y;
-  wire [128-1:0] _cat_data_1628;
-  assign _cat_data_1628 = { _customop_data_1627, _customop_data_1626, _customop_data_1625, _customop_data_1624 };
-  reg [128-1:0] _customop_data_1629;
-  reg [128-1:0] _customop_data_1650;
-  reg [1-1:0] __delay_data_1779__delay_1778__delay_1777____variable_1159;
-  reg [1-1:0] __delay_data_1793__delay_1792__delay_1791___slice_1672;
-  reg [128-1:0] __delay_data_1795__delay_1794_customop_1587;
-  reg [1-1:0] __delay_data_1807__delay_1806__delay_1805___slice_1765;
-  wire [128-1:0] _customop_data_1630;
-  wire [128-1:0] aes_sub_shift_1630_y;
+  assign _customop_data_1618 = aes_inverse_mix_column_1618_y;
+  wire [128-1:0] _cat_data_1619;
+  assign _cat_data_1619 = { _customop_data_1618, _customop_data_1617, _customop_data_1616, _customop_data_1615 };
+  wire [128-1:0] _xor_data_1621;
+  assign _xor_data_1621 = _cat_data_1619 ^ key_9;
+  reg [128-1:0] _customop_data_1622;
+  reg [128-1:0] _customop_data_1643;
+  reg [1-1:0] __delay_data_1858__delay_1857__delay_1856____variable_1226;
+  reg [1-1:0] __delay_data_1872__delay_1871__delay_1870___slice_1751;
+  reg [1-1:0] __delay_data_1886__delay_1885__delay_1884___slice_1846;
+  wire [128-1:0] _customop_data_1623;
+  wire [128-1:0] aes_sub_shift_1623_y;
   aes_sub_shift
-  aes_sub_shift_1630
+  aes_sub_shift_1623
   (
-    .x(_customop_data_1629),
-    .y(aes_sub_shift_1630_y)
+    .x(_customop_data_1622),
+    .y(aes_sub_shift_1623_y)
   );
-  assign _customop_data_1630 = aes_sub_shift_1630_y;
-  wire [128-1:0] _xor_data_1631;
-  assign _xor_data_1631 = _customop_data_1630 ^ key_12;
-  wire [32-1:0] _slice_data_1634;
-  assign _slice_data_1634 = _customop_data_1630[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1637;
-  assign _slice_data_1637 = _customop_data_1630[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1640;
-  assign _slice_data_1640 = _customop_data_1630[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1643;
-  assign _slice_data_1643 = _customop_data_1630[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1644;
-  wire [32-1:0] aes_mix_column_1644_y;
+  assign _customop_data_1623 = aes_sub_shift_1623_y;
+  wire [128-1:0] _xor_data_1624;
+  assign _xor_data_1624 = _customop_data_1623 ^ key_10;
+  wire [32-1:0] _slice_data_1627;
+  assign _slice_data_1627 = _customop_data_1623[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1630;
+  assign _slice_data_1630 = _customop_data_1623[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1633;
+  assign _slice_data_1633 = _customop_data_1623[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1636;
+  assign _slice_data_1636 = _customop_data_1623[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1637;
+  wire [32-1:0] aes_mix_column_1637_y;
   aes_mix_column
-  aes_mix_column_1644
+  aes_mix_column_1637
   (
-    .x(_slice_data_1634),
-    .y(aes_mix_column_1644_y)
+    .x(_slice_data_1627),
+    .y(aes_mix_column_1637_y)
   );
-  assign _customop_data_1644 = aes_mix_column_1644_y;
-  wire [32-1:0] _customop_data_1645;
-  wire [32-1:0] aes_mix_column_1645_y;
+  assign _customop_data_1637 = aes_mix_column_1637_y;
+  wire [32-1:0] _customop_data_1638;
+  wire [32-1:0] aes_mix_column_1638_y;
   aes_mix_column
-  aes_mix_column_1645
+  aes_mix_column_1638
   (
-    .x(_slice_data_1637),
-    .y(aes_mix_column_1645_y)
+    .x(_slice_data_1630),
+    .y(aes_mix_column_1638_y)
   );
-  assign _customop_data_1645 = aes_mix_column_1645_y;
-  wire [32-1:0] _customop_data_1646;
-  wire [32-1:0] aes_mix_column_1646_y;
+  assign _customop_data_1638 = aes_mix_column_1638_y;
+  wire [32-1:0] _customop_data_1639;
+  wire [32-1:0] aes_mix_column_1639_y;
   aes_mix_column
-  aes_mix_column_1646
+  aes_mix_column_1639
   (
-    .x(_slice_data_1640),
-    .y(aes_mix_column_1646_y)
+    .x(_slice_data_1633),
+    .y(aes_mix_column_1639_y)
   );
-  assign _customop_data_1646 = aes_mix_column_1646_y;
-  wire [32-1:0] _customop_data_1647;
-  wire [32-1:0] aes_mix_column_1647_y;
+  assign _customop_data_1639 = aes_mix_column_1639_y;
+  wire [32-1:0] _customop_data_1640;
+  wire [32-1:0] aes_mix_column_1640_y;
   aes_mix_column
-  aes_mix_column_1647
+  aes_mix_column_1640
   (
-    .x(_slice_data_1643),
-    .y(aes_mix_column_1647_y)
+    .x(_slice_data_1636),
+    .y(aes_mix_column_1640_y)
   );
-  assign _customop_data_1647 = aes_mix_column_1647_y;
-  wire [128-1:0] _cat_data_1648;
-  assign _cat_data_1648 = { _customop_data_1647, _customop_data_1646, _customop_data_1645, _customop_data_1644 };
-  wire [128-1:0] _xor_data_1649;
-  assign _xor_data_1649 = _cat_data_1648 ^ key_12;
-  wire [128-1:0] _customop_data_1651;
-  wire [128-1:0] aes_inverse_sub_shift_1651_y;
+  assign _customop_data_1640 = aes_mix_column_1640_y;
+  wire [128-1:0] _cat_data_1641;
+  assign _cat_data_1641 = { _customop_data_1640, _customop_data_1639, _customop_data_1638, _customop_data_1637 };
+  wire [128-1:0] _xor_data_1642;
+  assign _xor_data_1642 = _cat_data_1641 ^ key_10;
+  wire [128-1:0] _customop_data_1644;
+  wire [128-1:0] aes_inverse_sub_shift_1644_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1651
+  aes_inverse_sub_shift_1644
   (
-    .x(_customop_data_1650),
-    .y(aes_inverse_sub_shift_1651_y)
+    .x(_customop_data_1643),
+    .y(aes_inverse_sub_shift_1644_y)
   );
-  assign _customop_data_1651 = aes_inverse_sub_shift_1651_y;
-  wire [128-1:0] _xor_data_1652;
-  assign _xor_data_1652 = _customop_data_1651 ^ key_12;
-  wire [32-1:0] _slice_data_1655;
-  assign _slice_data_1655 = _xor_data_1652[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1658;
-  assign _slice_data_1658 = _xor_data_1652[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1661;
-  assign _slice_data_1661 = _xor_data_1652[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1664;
-  assign _slice_data_1664 = _xor_data_1652[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1665;
-  wire [32-1:0] aes_inverse_mix_column_1665_y;
+  assign _customop_data_1644 = aes_inverse_sub_shift_1644_y;
+  wire [32-1:0] _slice_data_1647;
+  assign _slice_data_1647 = _customop_data_1644[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1650;
+  assign _slice_data_1650 = _customop_data_1644[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1653;
+  assign _slice_data_1653 = _customop_data_1644[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1656;
+  assign _slice_data_1656 = _customop_data_1644[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1657;
+  wire [32-1:0] aes_inverse_mix_column_1657_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1665
+  aes_inverse_mix_column_1657
   (
-    .x(_slice_data_1655),
-    .y(aes_inverse_mix_column_1665_y)
+    .x(_slice_data_1647),
+    .y(aes_inverse_mix_column_1657_y)
   );
-  assign _customop_data_1665 = aes_inverse_mix_column_1665_y;
-  wire [32-1:0] _customop_data_1666;
-  wire [32-1:0] aes_inverse_mix_column_1666_y;
+  assign _customop_data_1657 = aes_inverse_mix_column_1657_y;
+  wire [32-1:0] _customop_data_1658;
+  wire [32-1:0] aes_inverse_mix_column_1658_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1666
+  aes_inverse_mix_column_1658
   (
-    .x(_slice_data_1658),
-    .y(aes_inverse_mix_column_1666_y)
+    .x(_slice_data_1650),
+    .y(aes_inverse_mix_column_1658_y)
   );
-  assign _customop_data_1666 = aes_inverse_mix_column_1666_y;
-  wire [32-1:0] _customop_data_1667;
-  wire [32-1:0] aes_inverse_mix_column_1667_y;
+  assign _customop_data_1658 = aes_inverse_mix_column_1658_y;
+  wire [32-1:0] _customop_data_1659;
+  wire [32-1:0] aes_inverse_mix_column_1659_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1667
+  aes_inverse_mix_column_1659
   (
-    .x(_slice_data_1661),
-    .y(aes_inverse_mix_column_1667_y)
+    .x(_slice_data_1653),
+    .y(aes_inverse_mix_column_1659_y)
   );
-  assign _customop_data_1667 = aes_inverse_mix_column_1667_y;
-  wire [32-1:0] _customop_data_1668;
-  wire [32-1:0] aes_inverse_mix_column_1668_y;
+  assign _customop_data_1659 = aes_inverse_mix_column_1659_y;
+  wire [32-1:0] _customop_data_1660;
+  wire [32-1:0] aes_inverse_mix_column_1660_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1668
+  aes_inverse_mix_column_1660
   (
-    .x(_slice_data_1664),
-    .y(aes_inverse_mix_column_1668_y)
+    .x(_slice_data_1656),
+    .y(aes_inverse_mix_column_1660_y)
   );
-  assign _customop_data_1668 = aes_inverse_mix_column_1668_y;
-  wire [128-1:0] _cat_data_1669;
-  assign _cat_data_1669 = { _customop_data_1668, _customop_data_1667, _customop_data_1666, _customop_data_1665 };
-  wire [128-1:0] _customop_data_1676;
-  assign _customop_data_1676 = (__delay_data_1779__delay_1778__delay_1777____variable_1159)? _xor_data_1652 : _xor_data_1631;
-  wire [128-1:0] _customop_data_1677;
-  assign _customop_data_1677 = (__delay_data_1793__delay_1792__delay_1791___slice_1672)? _customop_data_1676 : __delay_data_1795__delay_1794_customop_1587;
-  reg [128-1:0] _customop_data_1678;
-  reg [128-1:0] _customop_data_1699;
-  reg [1-1:0] __delay_data_1780__delay_1779__delay_1778____variable_1159;
-  reg [1-1:0] __delay_data_1808__delay_1807__delay_1806___slice_1765;
-  reg [128-1:0] __delay_data_1810_customop_1677;
-  wire [128-1:0] _customop_data_1679;
-  wire [128-1:0] aes_sub_shift_1679_y;
+  assign _customop_data_1660 = aes_inverse_mix_column_1660_y;
+  wire [128-1:0] _cat_data_1661;
+  assign _cat_data_1661 = { _customop_data_1660, _customop_data_1659, _customop_data_1658, _customop_data_1657 };
+  wire [128-1:0] _xor_data_1662;
+  assign _xor_data_1662 = _customop_data_1644 ^ key_10;
+  wire [128-1:0] _xor_data_1663;
+  assign _xor_data_1663 = _cat_data_1661 ^ key_10;
+  wire [128-1:0] _customop_data_1664;
+  assign _customop_data_1664 = (__delay_data_1858__delay_1857__delay_1856____variable_1226)? _xor_data_1662 : _xor_data_1624;
+  reg [128-1:0] _customop_data_1665;
+  reg [128-1:0] _customop_data_1686;
+  reg [1-1:0] __delay_data_1859__delay_1858__delay_1857____variable_1226;
+  reg [1-1:0] __delay_data_1873__delay_1872__delay_1871___slice_1751;
+  reg [128-1:0] __delay_data_1875_customop_1664;
+  reg [1-1:0] __delay_data_1887__delay_1886__delay_1885___slice_1846;
+  wire [128-1:0] _customop_data_1666;
+  wire [128-1:0] aes_sub_shift_1666_y;
   aes_sub_shift
-  aes_sub_shift_1679
+  aes_sub_shift_1666
   (
-    .x(_customop_data_1678),
-    .y(aes_sub_shift_1679_y)
+    .x(_customop_data_1665),
+    .y(aes_sub_shift_1666_y)
   );
-  assign _customop_data_1679 = aes_sub_shift_1679_y;
-  wire [32-1:0] _slice_data_1683;
-  assign _slice_data_1683 = _customop_data_1679[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1686;
-  assign _slice_data_1686 = _customop_data_1679[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1689;
-  assign _slice_data_1689 = _customop_data_1679[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1692;
-  assign _slice_data_1692 = _customop_data_1679[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1693;
-  wire [32-1:0] aes_mix_column_1693_y;
+  assign _customop_data_1666 = aes_sub_shift_1666_y;
+  wire [32-1:0] _slice_data_1670;
+  assign _slice_data_1670 = _customop_data_1666[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1673;
+  assign _slice_data_1673 = _customop_data_1666[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1676;
+  assign _slice_data_1676 = _customop_data_1666[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1679;
+  assign _slice_data_1679 = _customop_data_1666[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1680;
+  wire [32-1:0] aes_mix_column_1680_y;
   aes_mix_column
-  aes_mix_column_1693
+  aes_mix_column_1680
   (
-    .x(_slice_data_1683),
-    .y(aes_mix_column_1693_y)
+    .x(_slice_data_1670),
+    .y(aes_mix_column_1680_y)
   );
-  assign _customop_data_1693 = aes_mix_column_1693_y;
-  wire [32-1:0] _customop_data_1694;
-  wire [32-1:0] aes_mix_column_1694_y;
+  assign _customop_data_1680 = aes_mix_column_1680_y;
+  wire [32-1:0] _customop_data_1681;
+  wire [32-1:0] aes_mix_column_1681_y;
   aes_mix_column
-  aes_mix_column_1694
+  aes_mix_column_1681
   (
-    .x(_slice_data_1686),
-    .y(aes_mix_column_1694_y)
+    .x(_slice_data_1673),
+    .y(aes_mix_column_1681_y)
   );
-  assign _customop_data_1694 = aes_mix_column_1694_y;
-  wire [32-1:0] _customop_data_1695;
-  wire [32-1:0] aes_mix_column_1695_y;
+  assign _customop_data_1681 = aes_mix_column_1681_y;
+  wire [32-1:0] _customop_data_1682;
+  wire [32-1:0] aes_mix_column_1682_y;
   aes_mix_column
-  aes_mix_column_1695
+  aes_mix_column_1682
   (
-    .x(_slice_data_1689),
-    .y(aes_mix_column_1695_y)
+    .x(_slice_data_1676),
+    .y(aes_mix_column_1682_y)
   );
-  assign _customop_data_1695 = aes_mix_column_1695_y;
-  wire [32-1:0] _customop_data_1696;
-  wire [32-1:0] aes_mix_column_1696_y;
+  assign _customop_data_1682 = aes_mix_column_1682_y;
+  wire [32-1:0] _customop_data_1683;
+  wire [32-1:0] aes_mix_column_1683_y;
   aes_mix_column
-  aes_mix_column_1696
+  aes_mix_column_1683
   (
-    .x(_slice_data_1692),
-    .y(aes_mix_column_1696_y)
+    .x(_slice_data_1679),
+    .y(aes_mix_column_1683_y)
   );
-  assign _customop_data_1696 = aes_mix_column_1696_y;
-  wire [128-1:0] _cat_data_1697;
-  assign _cat_data_1697 = { _customop_data_1696, _customop_data_1695, _customop_data_1694, _customop_data_1693 };
-  wire [128-1:0] _xor_data_1698;
-  assign _xor_data_1698 = _cat_data_1697 ^ key_13;
-  wire [128-1:0] _customop_data_1700;
-  wire [128-1:0] aes_inverse_sub_shift_1700_y;
+  assign _customop_data_1683 = aes_mix_column_1683_y;
+  wire [128-1:0] _cat_data_1684;
+  assign _cat_data_1684 = { _customop_data_1683, _customop_data_1682, _customop_data_1681, _customop_data_1680 };
+  wire [128-1:0] _xor_data_1685;
+  assign _xor_data_1685 = _cat_data_1684 ^ key_11;
+  wire [128-1:0] _customop_data_1687;
+  wire [128-1:0] aes_inverse_sub_shift_1687_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1700
+  aes_inverse_sub_shift_1687
   (
-    .x(_customop_data_1699),
-    .y(aes_inverse_sub_shift_1700_y)
+    .x(_customop_data_1686),
+    .y(aes_inverse_sub_shift_1687_y)
   );
-  assign _customop_data_1700 = aes_inverse_sub_shift_1700_y;
-  wire [128-1:0] _xor_data_1701;
-  assign _xor_data_1701 = _customop_data_1700 ^ key_13;
-  wire [32-1:0] _slice_data_1704;
-  assign _slice_data_1704 = _xor_data_1701[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1707;
-  assign _slice_data_1707 = _xor_data_1701[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1710;
-  assign _slice_data_1710 = _xor_data_1701[8'd95:8'd64];
-  wire [32-1:0] _slice_data_1713;
-  assign _slice_data_1713 = _xor_data_1701[8'd127:8'd96];
-  wire [32-1:0] _customop_data_1714;
-  wire [32-1:0] aes_inverse_mix_column_1714_y;
+  assign _customop_data_1687 = aes_inverse_sub_shift_1687_y;
+  wire [32-1:0] _slice_data_1690;
+  assign _slice_data_1690 = _customop_data_1687[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1693;
+  assign _slice_data_1693 = _customop_data_1687[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1696;
+  assign _slice_data_1696 = _customop_data_1687[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1699;
+  assign _slice_data_1699 = _customop_data_1687[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1700;
+  wire [32-1:0] aes_inverse_mix_column_1700_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1714
+  aes_inverse_mix_column_1700
   (
-    .x(_slice_data_1704),
-    .y(aes_inverse_mix_column_1714_y)
+    .x(_slice_data_1690),
+    .y(aes_inverse_mix_column_1700_y)
   );
-  assign _customop_data_1714 = aes_inverse_mix_column_1714_y;
-  wire [32-1:0] _customop_data_1715;
-  wire [32-1:0] aes_inverse_mix_column_1715_y;
+  assign _customop_data_1700 = aes_inverse_mix_column_1700_y;
+  wire [32-1:0] _customop_data_1701;
+  wire [32-1:0] aes_inverse_mix_column_1701_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1715
+  aes_inverse_mix_column_1701
   (
-    .x(_slice_data_1707),
-    .y(aes_inverse_mix_column_1715_y)
+    .x(_slice_data_1693),
+    .y(aes_inverse_mix_column_1701_y)
   );
-  assign _customop_data_1715 = aes_inverse_mix_column_1715_y;
-  wire [32-1:0] _customop_data_1716;
-  wire [32-1:0] aes_inverse_mix_column_1716_y;
+  assign _customop_data_1701 = aes_inverse_mix_column_1701_y;
+  wire [32-1:0] _customop_data_1702;
+  wire [32-1:0] aes_inverse_mix_column_1702_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1716
+  aes_inverse_mix_column_1702
   (
-    .x(_slice_data_1710),
-    .y(aes_inverse_mix_column_1716_y)
+    .x(_slice_data_1696),
+    .y(aes_inverse_mix_column_1702_y)
   );
-  assign _customop_data_1716 = aes_inverse_mix_column_1716_y;
-  wire [32-1:0] _customop_data_1717;
-  wire [32-1:0] aes_inverse_mix_column_1717_y;
+  assign _customop_data_1702 = aes_inverse_mix_column_1702_y;
+  wire [32-1:0] _customop_data_1703;
+  wire [32-1:0] aes_inverse_mix_column_1703_y;
   aes_inverse_mix_column
-  aes_inverse_mix_column_1717
+  aes_inverse_mix_column_1703
   (
-    .x(_slice_data_1713),
-    .y(aes_inverse_mix_column_1717_y)
+    .x(_slice_data_1699),
+    .y(aes_inverse_mix_column_1703_y)
   );
-  assign _customop_data_1717 = aes_inverse_mix_column_1717_y;
-  wire [128-1:0] _cat_data_1718;
-  assign _cat_data_1718 = { _customop_data_1717, _customop_data_1716, _customop_data_1715, _customop_data_1714 };
-  reg [128-1:0] _customop_data_1719;
-  reg [128-1:0] _customop_data_1740;
-  reg [1-1:0] __delay_data_1781__delay_1780__delay_1779____variable_1159;
-  reg [1-1:0] __delay_data_1809__delay_1808__delay_1807___slice_1765;
-  reg [128-1:0] __delay_data_1811__delay_1810_customop_1677;
-  wire [128-1:0] _customop_data_1720;
-  wire [128-1:0] aes_sub_shift_1720_y;
+  assign _customop_data_1703 = aes_inverse_mix_column_1703_y;
+  wire [128-1:0] _cat_data_1704;
+  assign _cat_data_1704 = { _customop_data_1703, _customop_data_1702, _customop_data_1701, _customop_data_1700 };
+  wire [128-1:0] _xor_data_1706;
+  assign _xor_data_1706 = _cat_data_1704 ^ key_11;
+  reg [128-1:0] _customop_data_1707;
+  reg [128-1:0] _customop_data_1728;
+  reg [1-1:0] __delay_data_1860__delay_1859__delay_1858____variable_1226;
+  reg [1-1:0] __delay_data_1874__delay_1873__delay_1872___slice_1751;
+  reg [128-1:0] __delay_data_1876__delay_1875_customop_1664;
+  reg [1-1:0] __delay_data_1888__delay_1887__delay_1886___slice_1846;
+  wire [128-1:0] _customop_data_1708;
+  wire [128-1:0] aes_sub_shift_1708_y;
   aes_sub_shift
-  aes_sub_shift_1720
+  aes_sub_shift_1708
   (
-    .x(_customop_data_1719),
-    .y(aes_sub_shift_1720_y)
+    .x(_customop_data_1707),
+    .y(aes_sub_shift_1708_y)
   );
-  assign _customop_data_1720 = aes_sub_shift_1720_y;
-  wire [128-1:0] _xor_data_1721;
-  assign _xor_data_1721 = _customop_data_1720 ^ key_14;
-  wire [128-1:0] _customop_data_1741;
-  wire [128-1:0] aes_inverse_sub_shift_1741_y;
+  assign _customop_data_1708 = aes_sub_shift_1708_y;
+  wire [128-1:0] _xor_data_1709;
+  assign _xor_data_1709 = _customop_data_1708 ^ key_12;
+  wire [32-1:0] _slice_data_1712;
+  assign _slice_data_1712 = _customop_data_1708[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1715;
+  assign _slice_data_1715 = _customop_data_1708[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1718;
+  assign _slice_data_1718 = _customop_data_1708[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1721;
+  assign _slice_data_1721 = _customop_data_1708[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1722;
+  wire [32-1:0] aes_mix_column_1722_y;
+  aes_mix_column
+  aes_mix_column_1722
+  (
+    .x(_slice_data_1712),
+    .y(aes_mix_column_1722_y)
+  );
+  assign _customop_data_1722 = aes_mix_column_1722_y;
+  wire [32-1:0] _customop_data_1723;
+  wire [32-1:0] aes_mix_column_1723_y;
+  aes_mix_column
+  aes_mix_column_1723
+  (
+    .x(_slice_data_1715),
+    .y(aes_mix_column_1723_y)
+  );
+  assign _customop_data_1723 = aes_mix_column_1723_y;
+  wire [32-1:0] _customop_data_1724;
+  wire [32-1:0] aes_mix_column_1724_y;
+  aes_mix_column
+  aes_mix_column_1724
+  (
+    .x(_slice_data_1718),
+    .y(aes_mix_column_1724_y)
+  );
+  assign _customop_data_1724 = aes_mix_column_1724_y;
+  wire [32-1:0] _customop_data_1725;
+  wire [32-1:0] aes_mix_column_1725_y;
+  aes_mix_column
+  aes_mix_column_1725
+  (
+    .x(_slice_data_1721),
+    .y(aes_mix_column_1725_y)
+  );
+  assign _customop_data_1725 = aes_mix_column_1725_y;
+  wire [128-1:0] _cat_data_1726;
+  assign _cat_data_1726 = { _customop_data_1725, _customop_data_1724, _customop_data_1723, _customop_data_1722 };
+  wire [128-1:0] _xor_data_1727;
+  assign _xor_data_1727 = _cat_data_1726 ^ key_12;
+  wire [128-1:0] _customop_data_1729;
+  wire [128-1:0] aes_inverse_sub_shift_1729_y;
   aes_inverse_sub_shift
-  aes_inverse_sub_shift_1741
+  aes_inverse_sub_shift_1729
   (
-    .x(_customop_data_1740),
-    .y(aes_inverse_sub_shift_1741_y)
+    .x(_customop_data_1728),
+    .y(aes_inverse_sub_shift_1729_y)
   );
-  assign _customop_data_1741 = aes_inverse_sub_shift_1741_y;
-  wire [128-1:0] _xor_data_1742;
-  assign _xor_data_1742 = _customop_data_1741 ^ key_14;
-  wire [128-1:0] _customop_data_1766;
-  assign _customop_data_1766 = (__delay_data_1781__delay_1780__delay_1779____variable_1159)? _xor_data_1742 : _xor_data_1721;
-  wire [128-1:0] _customop_data_1767;
-  assign _customop_data_1767 = (__delay_data_1809__delay_1808__delay_1807___slice_1765)? _customop_data_1766 : __delay_data_1811__delay_1810_customop_1677;
-  wire [128-1:0] result_1767;
-  assign result_1767 = _customop_data_1767;
-  assign result = result_1767;
+  assign _customop_data_1729 = aes_inverse_sub_shift_1729_y;
+  wire [32-1:0] _slice_data_1732;
+  assign _slice_data_1732 = _customop_data_1729[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1735;
+  assign _slice_data_1735 = _customop_data_1729[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1738;
+  assign _slice_data_1738 = _customop_data_1729[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1741;
+  assign _slice_data_1741 = _customop_data_1729[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1742;
+  wire [32-1:0] aes_inverse_mix_column_1742_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1742
+  (
+    .x(_slice_data_1732),
+    .y(aes_inverse_mix_column_1742_y)
+  );
+  assign _customop_data_1742 = aes_inverse_mix_column_1742_y;
+  wire [32-1:0] _customop_data_1743;
+  wire [32-1:0] aes_inverse_mix_column_1743_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1743
+  (
+    .x(_slice_data_1735),
+    .y(aes_inverse_mix_column_1743_y)
+  );
+  assign _customop_data_1743 = aes_inverse_mix_column_1743_y;
+  wire [32-1:0] _customop_data_1744;
+  wire [32-1:0] aes_inverse_mix_column_1744_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1744
+  (
+    .x(_slice_data_1738),
+    .y(aes_inverse_mix_column_1744_y)
+  );
+  assign _customop_data_1744 = aes_inverse_mix_column_1744_y;
+  wire [32-1:0] _customop_data_1745;
+  wire [32-1:0] aes_inverse_mix_column_1745_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1745
+  (
+    .x(_slice_data_1741),
+    .y(aes_inverse_mix_column_1745_y)
+  );
+  assign _customop_data_1745 = aes_inverse_mix_column_1745_y;
+  wire [128-1:0] _cat_data_1746;
+  assign _cat_data_1746 = { _customop_data_1745, _customop_data_1744, _customop_data_1743, _customop_data_1742 };
+  wire [128-1:0] _xor_data_1747;
+  assign _xor_data_1747 = _customop_data_1729 ^ key_12;
+  wire [128-1:0] _xor_data_1748;
+  assign _xor_data_1748 = _cat_data_1746 ^ key_12;
+  wire [128-1:0] _customop_data_1755;
+  assign _customop_data_1755 = (__delay_data_1860__delay_1859__delay_1858____variable_1226)? _xor_data_1747 : _xor_data_1709;
+  wire [128-1:0] _customop_data_1756;
+  assign _customop_data_1756 = (__delay_data_1874__delay_1873__delay_1872___slice_1751)? _customop_data_1755 : __delay_data_1876__delay_1875_customop_1664;
+  reg [128-1:0] _customop_data_1757;
+  reg [128-1:0] _customop_data_1778;
+  reg [1-1:0] __delay_data_1861__delay_1860__delay_1859____variable_1226;
+  reg [1-1:0] __delay_data_1889__delay_1888__delay_1887___slice_1846;
+  reg [128-1:0] __delay_data_1891_customop_1756;
+  wire [128-1:0] _customop_data_1758;
+  wire [128-1:0] aes_sub_shift_1758_y;
+  aes_sub_shift
+  aes_sub_shift_1758
+  (
+    .x(_customop_data_1757),
+    .y(aes_sub_shift_1758_y)
+  );
+  assign _customop_data_1758 = aes_sub_shift_1758_y;
+  wire [32-1:0] _slice_data_1762;
+  assign _slice_data_1762 = _customop_data_1758[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1765;
+  assign _slice_data_1765 = _customop_data_1758[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1768;
+  assign _slice_data_1768 = _customop_data_1758[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1771;
+  assign _slice_data_1771 = _customop_data_1758[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1772;
+  wire [32-1:0] aes_mix_column_1772_y;
+  aes_mix_column
+  aes_mix_column_1772
+  (
+    .x(_slice_data_1762),
+    .y(aes_mix_column_1772_y)
+  );
+  assign _customop_data_1772 = aes_mix_column_1772_y;
+  wire [32-1:0] _customop_data_1773;
+  wire [32-1:0] aes_mix_column_1773_y;
+  aes_mix_column
+  aes_mix_column_1773
+  (
+    .x(_slice_data_1765),
+    .y(aes_mix_column_1773_y)
+  );
+  assign _customop_data_1773 = aes_mix_column_1773_y;
+  wire [32-1:0] _customop_data_1774;
+  wire [32-1:0] aes_mix_column_1774_y;
+  aes_mix_column
+  aes_mix_column_1774
+  (
+    .x(_slice_data_1768),
+    .y(aes_mix_column_1774_y)
+  );
+  assign _customop_data_1774 = aes_mix_column_1774_y;
+  wire [32-1:0] _customop_data_1775;
+  wire [32-1:0] aes_mix_column_1775_y;
+  aes_mix_column
+  aes_mix_column_1775
+  (
+    .x(_slice_data_1771),
+    .y(aes_mix_column_1775_y)
+  );
+  assign _customop_data_1775 = aes_mix_column_1775_y;
+  wire [128-1:0] _cat_data_1776;
+  assign _cat_data_1776 = { _customop_data_1775, _customop_data_1774, _customop_data_1773, _customop_data_1772 };
+  wire [128-1:0] _xor_data_1777;
+  assign _xor_data_1777 = _cat_data_1776 ^ key_13;
+  wire [128-1:0] _customop_data_1779;
+  wire [128-1:0] aes_inverse_sub_shift_1779_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1779
+  (
+    .x(_customop_data_1778),
+    .y(aes_inverse_sub_shift_1779_y)
+  );
+  assign _customop_data_1779 = aes_inverse_sub_shift_1779_y;
+  wire [32-1:0] _slice_data_1782;
+  assign _slice_data_1782 = _customop_data_1779[6'd31:1'd0];
+  wire [32-1:0] _slice_data_1785;
+  assign _slice_data_1785 = _customop_data_1779[7'd63:7'd32];
+  wire [32-1:0] _slice_data_1788;
+  assign _slice_data_1788 = _customop_data_1779[8'd95:8'd64];
+  wire [32-1:0] _slice_data_1791;
+  assign _slice_data_1791 = _customop_data_1779[8'd127:8'd96];
+  wire [32-1:0] _customop_data_1792;
+  wire [32-1:0] aes_inverse_mix_column_1792_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1792
+  (
+    .x(_slice_data_1782),
+    .y(aes_inverse_mix_column_1792_y)
+  );
+  assign _customop_data_1792 = aes_inverse_mix_column_1792_y;
+  wire [32-1:0] _customop_data_1793;
+  wire [32-1:0] aes_inverse_mix_column_1793_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1793
+  (
+    .x(_slice_data_1785),
+    .y(aes_inverse_mix_column_1793_y)
+  );
+  assign _customop_data_1793 = aes_inverse_mix_column_1793_y;
+  wire [32-1:0] _customop_data_1794;
+  wire [32-1:0] aes_inverse_mix_column_1794_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1794
+  (
+    .x(_slice_data_1788),
+    .y(aes_inverse_mix_column_1794_y)
+  );
+  assign _customop_data_1794 = aes_inverse_mix_column_1794_y;
+  wire [32-1:0] _customop_data_1795;
+  wire [32-1:0] aes_inverse_mix_column_1795_y;
+  aes_inverse_mix_column
+  aes_inverse_mix_column_1795
+  (
+    .x(_slice_data_1791),
+    .y(aes_inverse_mix_column_1795_y)
+  );
+  assign _customop_data_1795 = aes_inverse_mix_column_1795_y;
+  wire [128-1:0] _cat_data_1796;
+  assign _cat_data_1796 = { _customop_data_1795, _customop_data_1794, _customop_data_1793, _customop_data_1792 };
+  wire [128-1:0] _xor_data_1798;
+  assign _xor_data_1798 = _cat_data_1796 ^ key_13;
+  reg [128-1:0] _customop_data_1799;
+  reg [128-1:0] _customop_data_1820;
+  reg [1-1:0] __delay_data_1862__delay_1861__delay_1860____variable_1226;
+  reg [1-1:0] __delay_data_1890__delay_1889__delay_1888___slice_1846;
+  reg [128-1:0] __delay_data_1892__delay_1891_customop_1756;
+  wire [128-1:0] _customop_data_1800;
+  wire [128-1:0] aes_sub_shift_1800_y;
+  aes_sub_shift
+  aes_sub_shift_1800
+  (
+    .x(_customop_data_1799),
+    .y(aes_sub_shift_1800_y)
+  );
+  assign _customop_data_1800 = aes_sub_shift_1800_y;
+  wire [128-1:0] _xor_data_1801;
+  assign _xor_data_1801 = _customop_data_1800 ^ key_14;
+  wire [128-1:0] _customop_data_1821;
+  wire [128-1:0] aes_inverse_sub_shift_1821_y;
+  aes_inverse_sub_shift
+  aes_inverse_sub_shift_1821
+  (
+    .x(_customop_data_1820),
+    .y(aes_inverse_sub_shift_1821_y)
+  );
+  assign _customop_data_1821 = aes_inverse_sub_shift_1821_y;
+  wire [128-1:0] _xor_data_1839;
+  assign _xor_data_1839 = _customop_data_1821 ^ key_14;
+  wire [128-1:0] _customop_data_1847;
+  assign _customop_data_1847 = (__delay_data_1862__delay_1861__delay_1860____variable_1226)? _xor_data_1839 : _xor_data_1801;
+  wire [128-1:0] _customop_data_1848;
+  assign _customop_data_1848 = (__delay_data_1890__delay_1889__delay_1888___slice_1846)? _customop_data_1847 : __delay_data_1892__delay_1891_customop_1756;
+  wire [128-1:0] result_1848;
+  assign result_1848 = _customop_data_1848;
+  assign result = result_1848;
   always @(posedge clock) begin
     if(reset) begin
-      _customop_data_1177 <= 0;
-      _customop_data_1198 <= 0;
-      __delay_data_1768__variable_1159 <= 0;
-      __delay_data_1782_slice_1672 <= 0;
-      __delay_data_1796_slice_1765 <= 0;
-      _customop_data_1218 <= 0;
-      _customop_data_1239 <= 0;
-      __delay_data_1769__delay_1768__variable_1159 <= 0;
-      __delay_data_1783__delay_1782_slice_1672 <= 0;
-      __delay_data_1797__delay_1796_slice_1765 <= 0;
-      _customop_data_1259 <= 0;
-      _customop_data_1280 <= 0;
-      __delay_data_1770__delay_1769__delay_1768__variable_1159 <= 0;
-      __delay_data_1784__delay_1783__delay_1782_slice_1672 <= 0;
-      __delay_data_1798__delay_1797__delay_1796_slice_1765 <= 0;
-      _customop_data_1300 <= 0;
-      _customop_data_1321 <= 0;
-      __delay_data_1771__delay_1770__delay_1769____variable_1159 <= 0;
-      __delay_data_1785__delay_1784__delay_1783___slice_1672 <= 0;
-      __delay_data_1799__delay_1798__delay_1797___slice_1765 <= 0;
-      _customop_data_1341 <= 0;
-      _customop_data_1362 <= 0;
-      __delay_data_1772__delay_1771__delay_1770____variable_1159 <= 0;
-      __delay_data_1786__delay_1785__delay_1784___slice_1672 <= 0;
-      __delay_data_1800__delay_1799__delay_1798___slice_1765 <= 0;
-      _customop_data_1382 <= 0;
-      _customop_data_1403 <= 0;
-      __delay_data_1773__delay_1772__delay_1771____variable_1159 <= 0;
-      __delay_data_1787__delay_1786__delay_1785___slice_1672 <= 0;
-      __delay_data_1801__delay_1800__delay_1799___slice_1765 <= 0;
-      _customop_data_1423 <= 0;
-      _customop_data_1444 <= 0;
-      __delay_data_1774__delay_1773__delay_1772____variable_1159 <= 0;
-      __delay_data_1788__delay_1787__delay_1786___slice_1672 <= 0;
-      __delay_data_1802__delay_1801__delay_1800___slice_1765 <= 0;
-      _customop_data_1464 <= 0;
-      _customop_data_1485 <= 0;
-      __delay_data_1775__delay_1774__delay_1773____variable_1159 <= 0;
-      __delay_data_1789__delay_1788__delay_1787___slice_1672 <= 0;
-      __delay_data_1803__delay_1802__delay_1801___slice_1765 <= 0;
-      _customop_data_1505 <= 0;
-      _customop_data_1526 <= 0;
-      __delay_data_1776__delay_1775__delay_1774____variable_1159 <= 0;
-      __delay_data_1790__delay_1789__delay_1788___slice_1672 <= 0;
-      __delay_data_1804__delay_1803__delay_1802___slice_1765 <= 0;
-      _customop_data_1546 <= 0;
-      _customop_data_1567 <= 0;
-      __delay_data_1777__delay_1776__delay_1775____variable_1159 <= 0;
-      __delay_data_1791__delay_1790__delay_1789___slice_1672 <= 0;
-      __delay_data_1805__delay_1804__delay_1803___slice_1765 <= 0;
-      _customop_data_1588 <= 0;
-      _customop_data_1609 <= 0;
-      __delay_data_1778__delay_1777__delay_1776____variable_1159 <= 0;
-      __delay_data_1792__delay_1791__delay_1790___slice_1672 <= 0;
-      __delay_data_1794_customop_1587 <= 0;
-      __delay_data_1806__delay_1805__delay_1804___slice_1765 <= 0;
-      _customop_data_1629 <= 0;
-      _customop_data_1650 <= 0;
-      __delay_data_1779__delay_1778__delay_1777____variable_1159 <= 0;
-      __delay_data_1793__delay_1792__delay_1791___slice_1672 <= 0;
-      __delay_data_1795__delay_1794_customop_1587 <= 0;
-      __delay_data_1807__delay_1806__delay_1805___slice_1765 <= 0;
-      _customop_data_1678 <= 0;
-      _customop_data_1699 <= 0;
-      __delay_data_1780__delay_1779__delay_1778____variable_1159 <= 0;
-      __delay_data_1808__delay_1807__delay_1806___slice_1765 <= 0;
-      __delay_data_1810_customop_1677 <= 0;
-      _customop_data_1719 <= 0;
-      _customop_data_1740 <= 0;
-      __delay_data_1781__delay_1780__delay_1779____variable_1159 <= 0;
-      __delay_data_1809__delay_1808__delay_1807___slice_1765 <= 0;
-      __delay_data_1811__delay_1810_customop_1677 <= 0;
+      _customop_data_1244 <= 0;
+      _customop_data_1265 <= 0;
+      __delay_data_1849__variable_1226 <= 0;
+      __delay_data_1863_slice_1751 <= 0;
+      __delay_data_1877_slice_1846 <= 0;
+      _customop_data_1286 <= 0;
+      _customop_data_1307 <= 0;
+      __delay_data_1850__delay_1849__variable_1226 <= 0;
+      __delay_data_1864__delay_1863_slice_1751 <= 0;
+      __delay_data_1878__delay_1877_slice_1846 <= 0;
+      _customop_data_1328 <= 0;
+      _customop_data_1349 <= 0;
+      __delay_data_1851__delay_1850__delay_1849__variable_1226 <= 0;
+      __delay_data_1865__delay_1864__delay_1863_slice_1751 <= 0;
+      __delay_data_1879__delay_1878__delay_1877_slice_1846 <= 0;
+      _customop_data_1370 <= 0;
+      _customop_data_1391 <= 0;
+      __delay_data_1852__delay_1851__delay_1850____variable_1226 <= 0;
+      __delay_data_1866__delay_1865__delay_1864___slice_1751 <= 0;
+      __delay_data_1880__delay_1879__delay_1878___slice_1846 <= 0;
+      _customop_data_1412 <= 0;
+      _customop_data_1433 <= 0;
+      __delay_data_1853__delay_1852__delay_1851____variable_1226 <= 0;
+      __delay_data_1867__delay_1866__delay_1865___slice_1751 <= 0;
+      __delay_data_1881__delay_1880__delay_1879___slice_1846 <= 0;
+      _customop_data_1454 <= 0;
+      _customop_data_1475 <= 0;
+      __delay_data_1854__delay_1853__delay_1852____variable_1226 <= 0;
+      __delay_data_1868__delay_1867__delay_1866___slice_1751 <= 0;
+      __delay_data_1882__delay_1881__delay_1880___slice_1846 <= 0;
+      _customop_data_1496 <= 0;
+      _customop_data_1517 <= 0;
+      __delay_data_1855__delay_1854__delay_1853____variable_1226 <= 0;
+      __delay_data_1869__delay_1868__delay_1867___slice_1751 <= 0;
+      __delay_data_1883__delay_1882__delay_1881___slice_1846 <= 0;
+      _customop_data_1538 <= 0;
+      _customop_data_1559 <= 0;
+      __delay_data_1856__delay_1855__delay_1854____variable_1226 <= 0;
+      __delay_data_1870__delay_1869__delay_1868___slice_1751 <= 0;
+      __delay_data_1884__delay_1883__delay_1882___slice_1846 <= 0;
+      _customop_data_1580 <= 0;
+      _customop_data_1601 <= 0;
+      __delay_data_1857__delay_1856__delay_1855____variable_1226 <= 0;
+      __delay_data_1871__delay_1870__delay_1869___slice_1751 <= 0;
+      __delay_data_1885__delay_1884__delay_1883___slice_1846 <= 0;
+      _customop_data_1622 <= 0;
+      _customop_data_1643 <= 0;
+      __delay_data_1858__delay_1857__delay_1856____variable_1226 <= 0;
+      __delay_data_1872__delay_1871__delay_1870___slice_1751 <= 0;
+      __delay_data_1886__delay_1885__delay_1884___slice_1846 <= 0;
+      _customop_data_1665 <= 0;
+      _customop_data_1686 <= 0;
+      __delay_data_1859__delay_1858__delay_1857____variable_1226 <= 0;
+      __delay_data_1873__delay_1872__delay_1871___slice_1751 <= 0;
+      __delay_data_1875_customop_1664 <= 0;
+      __delay_data_1887__delay_1886__delay_1885___slice_1846 <= 0;
+      _customop_data_1707 <= 0;
+      _customop_data_1728 <= 0;
+      __delay_data_1860__delay_1859__delay_1858____variable_1226 <= 0;
+      __delay_data_1874__delay_1873__delay_1872___slice_1751 <= 0;
+      __delay_data_1876__delay_1875_customop_1664 <= 0;
+      __delay_data_1888__delay_1887__delay_1886___slice_1846 <= 0;
+      _customop_data_1757 <= 0;
+      _customop_data_1778 <= 0;
+      __delay_data_1861__delay_1860__delay_1859____variable_1226 <= 0;
+      __delay_data_1889__delay_1888__delay_1887___slice_1846 <= 0;
+      __delay_data_1891_customop_1756 <= 0;
+      _customop_data_1799 <= 0;
+      _customop_data_1820 <= 0;
+      __delay_data_1862__delay_1861__delay_1860____variable_1226 <= 0;
+      __delay_data_1890__delay_1889__delay_1888___slice_1846 <= 0;
+      __delay_data_1892__delay_1891_customop_1756 <= 0;
     end else begin
       if(running) begin
-        _customop_data_1177 <= _xor_data_1176;
+        _customop_data_1244 <= _xor_data_1243;
       end 
       if(running) begin
-        _customop_data_1198 <= _xor_data_1176;
+        _customop_data_1265 <= _xor_data_1243;
       end 
       if(running) begin
-        __delay_data_1768__variable_1159 <= inverse;
+        __delay_data_1849__variable_1226 <= inverse;
       end 
       if(running) begin
-        __delay_data_1782_slice_1672 <= _slice_data_1672;
+        __delay_data_1863_slice_1751 <= _slice_data_1751;
       end 
       if(running) begin
-        __delay_data_1796_slice_1765 <= _slice_data_1765;
+        __delay_data_1877_slice_1846 <= _slice_data_1846;
       end 
       if(running) begin
-        _customop_data_1218 <= _xor_data_1197;
+        _customop_data_1286 <= _xor_data_1264;
       end 
       if(running) begin
-        _customop_data_1239 <= _cat_data_1217;
+        _customop_data_1307 <= _xor_data_1285;
       end 
       if(running) begin
-        __delay_data_1769__delay_1768__variable_1159 <= __delay_data_1768__variable_1159;
+        __delay_data_1850__delay_1849__variable_1226 <= __delay_data_1849__variable_1226;
       end 
       if(running) begin
-        __delay_data_1783__delay_1782_slice_1672 <= __delay_data_1782_slice_1672;
+        __delay_data_1864__delay_1863_slice_1751 <= __delay_data_1863_slice_1751;
       end 
       if(running) begin
-        __delay_data_1797__delay_1796_slice_1765 <= __delay_data_1796_slice_1765;
+        __delay_data_1878__delay_1877_slice_1846 <= __delay_data_1877_slice_1846;
       end 
       if(running) begin
-        _customop_data_1259 <= _xor_data_1238;
+        _customop_data_1328 <= _xor_data_1306;
       end 
       if(running) begin
-        _customop_data_1280 <= _cat_data_1258;
+        _customop_data_1349 <= _xor_data_1327;
       end 
       if(running) begin
-        __delay_data_1770__delay_1769__delay_1768__variable_1159 <= __delay_data_1769__delay_1768__variable_1159;
+        __delay_data_1851__delay_1850__delay_1849__variable_1226 <= __delay_data_1850__delay_1849__variable_1226;
       end 
       if(running) begin
-        __delay_data_1784__delay_1783__delay_1782_slice_1672 <= __delay_data_1783__delay_1782_slice_1672;
+        __delay_data_1865__delay_1864__delay_1863_slice_1751 <= __delay_data_1864__delay_1863_slice_1751;
       end 
       if(running) begin
-        __delay_data_1798__delay_1797__delay_1796_slice_1765 <= __delay_data_1797__delay_1796_slice_1765;
+        __delay_data_1879__delay_1878__delay_1877_slice_1846 <= __delay_data_1878__delay_1877_slice_1846;
       end 
       if(running) begin
-        _customop_data_1300 <= _xor_data_1279;
+        _customop_data_1370 <= _xor_data_1348;
       end 
       if(running) begin
-        _customop_data_1321 <= _cat_data_1299;
+        _customop_data_1391 <= _xor_data_1369;
       end 
       if(running) begin
-        __delay_data_1771__delay_1770__delay_1769____variable_1159 <= __delay_data_1770__delay_1769__delay_1768__variable_1159;
+        __delay_data_1852__delay_1851__delay_1850____variable_1226 <= __delay_data_1851__delay_1850__delay_1849__variable_1226;
       end 
       if(running) begin
-        __delay_data_1785__delay_1784__delay_1783___slice_1672 <= __delay_data_1784__delay_1783__delay_1782_slice_1672;
+        __delay_data_1866__delay_1865__delay_1864___slice_1751 <= __delay_data_1865__delay_1864__delay_1863_slice_1751;
       end 
       if(running) begin
-        __delay_data_1799__delay_1798__delay_1797___slice_1765 <= __delay_data_1798__delay_1797__delay_1796_slice_1765;
+        __delay_data_1880__delay_1879__delay_1878___slice_1846 <= __delay_data_1879__delay_1878__delay_1877_slice_1846;
       end 
       if(running) begin
-        _customop_data_1341 <= _xor_data_1320;
+        _customop_data_1412 <= _xor_data_1390;
       end 
       if(running) begin
-        _customop_data_1362 <= _cat_data_1340;
+        _customop_data_1433 <= _xor_data_1411;
       end 
       if(running) begin
-        __delay_data_1772__delay_1771__delay_1770____variable_1159 <= __delay_data_1771__delay_1770__delay_1769____variable_1159;
+        __delay_data_1853__delay_1852__delay_1851____variable_1226 <= __delay_data_1852__delay_1851__delay_1850____variable_1226;
       end 
       if(running) begin
-        __delay_data_1786__delay_1785__delay_1784___slice_1672 <= __delay_data_1785__delay_1784__delay_1783___slice_1672;
+        __delay_data_1867__delay_1866__delay_1865___slice_1751 <= __delay_data_1866__delay_1865__delay_1864___slice_1751;
       end 
       if(running) begin
-        __delay_data_1800__delay_1799__delay_1798___slice_1765 <= __delay_data_1799__delay_1798__delay_1797___slice_1765;
+        __delay_data_1881__delay_1880__delay_1879___slice_1846 <= __delay_data_1880__delay_1879__delay_1878___slice_1846;
       end 
       if(running) begin
-        _customop_data_1382 <= _xor_data_1361;
+        _customop_data_1454 <= _xor_data_1432;
       end 
       if(running) begin
-        _customop_data_1403 <= _cat_data_1381;
+        _customop_data_1475 <= _xor_data_1453;
       end 
       if(running) begin
-        __delay_data_1773__delay_1772__delay_1771____variable_1159 <= __delay_data_1772__delay_1771__delay_1770____variable_1159;
+        __delay_data_1854__delay_1853__delay_1852____variable_1226 <= __delay_data_1853__delay_1852__delay_1851____variable_1226;
       end 
       if(running) begin
-        __delay_data_1787__delay_1786__delay_1785___slice_1672 <= __delay_data_1786__delay_1785__delay_1784___slice_1672;
+        __delay_data_1868__delay_1867__delay_1866___slice_1751 <= __delay_data_1867__delay_1866__delay_1865___slice_1751;
       end 
       if(running) begin
-        __delay_data_1801__delay_1800__delay_1799___slice_1765 <= __delay_data_1800__delay_1799__delay_1798___slice_1765;
+        __delay_data_1882__delay_1881__delay_1880___slice_1846 <= __delay_data_1881__delay_1880__delay_1879___slice_1846;
       end 
       if(running) begin
-        _customop_data_1423 <= _xor_data_1402;
+        _customop_data_1496 <= _xor_data_1474;
       end 
       if(running) begin
-        _customop_data_1444 <= _cat_data_1422;
+        _customop_data_1517 <= _xor_data_1495;
       end 
       if(running) begin
-        __delay_data_1774__delay_1773__delay_1772____variable_1159 <= __delay_data_1773__delay_1772__delay_1771____variable_1159;
+        __delay_data_1855__delay_1854__delay_1853____variable_1226 <= __delay_data_1854__delay_1853__delay_1852____variable_1226;
       end 
       if(running) begin
-        __delay_data_1788__delay_1787__delay_1786___slice_1672 <= __delay_data_1787__delay_1786__delay_1785___slice_1672;
+        __delay_data_1869__delay_1868__delay_1867___slice_1751 <= __delay_data_1868__delay_1867__delay_1866___slice_1751;
       end 
       if(running) begin
-        __delay_data_1802__delay_1801__delay_1800___slice_1765 <= __delay_data_1801__delay_1800__delay_1799___slice_1765;
+        __delay_data_1883__delay_1882__delay_1881___slice_1846 <= __delay_data_1882__delay_1881__delay_1880___slice_1846;
       end 
       if(running) begin
-        _customop_data_1464 <= _xor_data_1443;
+        _customop_data_1538 <= _xor_data_1516;
       end 
       if(running) begin
-        _customop_data_1485 <= _cat_data_1463;
+        _customop_data_1559 <= _xor_data_1537;
       end 
       if(running) begin
-        __delay_data_1775__delay_1774__delay_1773____variable_1159 <= __delay_data_1774__delay_1773__delay_1772____variable_1159;
+        __delay_data_1856__delay_1855__delay_1854____variable_1226 <= __delay_data_1855__delay_1854__delay_1853____variable_1226;
       end 
       if(running) begin
-        __delay_data_1789__delay_1788__delay_1787___slice_1672 <= __delay_data_1788__delay_1787__delay_1786___slice_1672;
+        __delay_data_1870__delay_1869__delay_1868___slice_1751 <= __delay_data_1869__delay_1868__delay_1867___slice_1751;
       end 
       if(running) begin
-        __delay_data_1803__delay_1802__delay_1801___slice_1765 <= __delay_data_1802__delay_1801__delay_1800___slice_1765;
+        __delay_data_1884__delay_1883__delay_1882___slice_1846 <= __delay_data_1883__delay_1882__delay_1881___slice_1846;
       end 
       if(running) begin
-        _customop_data_1505 <= _xor_data_1484;
+        _customop_data_1580 <= _xor_data_1558;
       end 
       if(running) begin
-        _customop_data_1526 <= _cat_data_1504;
+        _customop_data_1601 <= _xor_data_1579;
       end 
       if(running) begin
-        __delay_data_1776__delay_1775__delay_1774____variable_1159 <= __delay_data_1775__delay_1774__delay_1773____variable_1159;
+        __delay_data_1857__delay_1856__delay_1855____variable_1226 <= __delay_data_1856__delay_1855__delay_1854____variable_1226;
       end 
       if(running) begin
-        __delay_data_1790__delay_1789__delay_1788___slice_1672 <= __delay_data_1789__delay_1788__delay_1787___slice_1672;
+        __delay_data_1871__delay_1870__delay_1869___slice_1751 <= __delay_data_1870__delay_1869__delay_1868___slice_1751;
       end 
       if(running) begin
-        __delay_data_1804__delay_1803__delay_1802___slice_1765 <= __delay_data_1803__delay_1802__delay_1801___slice_1765;
+        __delay_data_1885__delay_1884__delay_1883___slice_1846 <= __delay_data_1884__delay_1883__delay_1882___slice_1846;
       end 
       if(running) begin
-        _customop_data_1546 <= _xor_data_1525;
+        _customop_data_1622 <= _xor_data_1600;
       end 
       if(running) begin
-        _customop_data_1567 <= _cat_data_1545;
+        _customop_data_1643 <= _xor_data_1621;
       end 
       if(running) begin
-        __delay_data_1777__delay_1776__delay_1775____variable_1159 <= __delay_data_1776__delay_1775__delay_1774____variable_1159;
+        __delay_data_1858__delay_1857__delay_1856____variable_1226 <= __delay_data_1857__delay_1856__delay_1855____variable_1226;
       end 
       if(running) begin
-        __delay_data_1791__delay_1790__delay_1789___slice_1672 <= __delay_data_1790__delay_1789__delay_1788___slice_1672;
+        __delay_data_1872__delay_1871__delay_1870___slice_1751 <= __delay_data_1871__delay_1870__delay_1869___slice_1751;
       end 
       if(running) begin
-        __delay_data_1805__delay_1804__delay_1803___slice_1765 <= __delay_data_1804__delay_1803__delay_1802___slice_1765;
+        __delay_data_1886__delay_1885__delay_1884___slice_1846 <= __delay_data_1885__delay_1884__delay_1883___slice_1846;
       end 
       if(running) begin
-        _customop_data_1588 <= _xor_data_1566;
+        _customop_data_1665 <= _xor_data_1642;
       end 
       if(running) begin
-        _customop_data_1609 <= _cat_data_1586;
+        _customop_data_1686 <= _xor_data_1663;
       end 
       if(running) begin
-        __delay_data_1778__delay_1777__delay_1776____variable_1159 <= __delay_data_1777__delay_1776__delay_1775____variable_1159;
+        __delay_data_1859__delay_1858__delay_1857____variable_1226 <= __delay_data_1858__delay_1857__delay_1856____variable_1226;
       end 
       if(running) begin
-        __delay_data_1792__delay_1791__delay_1790___slice_1672 <= __delay_data_1791__delay_1790__delay_1789___slice_1672;
+        __delay_data_1873__delay_1872__delay_1871___slice_1751 <= __delay_data_1872__delay_1871__delay_1870___slice_1751;
       end 
       if(running) begin
-        __delay_data_1794_customop_1587 <= _customop_data_1587;
+        __delay_data_1875_customop_1664 <= _customop_data_1664;
       end 
       if(running) begin
-        __delay_data_1806__delay_1805__delay_1804___slice_1765 <= __delay_data_1805__delay_1804__delay_1803___slice_1765;
+        __delay_data_1887__delay_1886__delay_1885___slice_1846 <= __delay_data_1886__delay_1885__delay_1884___slice_1846;
       end 
       if(running) begin
-        _customop_data_1629 <= _xor_data_1608;
+        _customop_data_1707 <= _xor_data_1685;
       end 
       if(running) begin
-        _customop_data_1650 <= _cat_data_1628;
+        _customop_data_1728 <= _xor_data_1706;
       end 
       if(running) begin
-        __delay_data_1779__delay_1778__delay_1777____variable_1159 <= __delay_data_1778__delay_1777__delay_1776____variable_1159;
+        __delay_data_1860__delay_1859__delay_1858____variable_1226 <= __delay_data_1859__delay_1858__delay_1857____variable_1226;
       end 
       if(running) begin
-        __delay_data_1793__delay_1792__delay_1791___slice_1672 <= __delay_data_1792__delay_1791__delay_1790___slice_1672;
+        __delay_data_1874__delay_1873__delay_1872___slice_1751 <= __delay_data_1873__delay_1872__delay_1871___slice_1751;
       end 
       if(running) begin
-        __delay_data_1795__delay_1794_customop_1587 <= __delay_data_1794_customop_1587;
+        __delay_data_1876__delay_1875_customop_1664 <= __delay_data_1875_customop_1664;
       end 
       if(running) begin
-        __delay_data_1807__delay_1806__delay_1805___slice_1765 <= __delay_data_1806__delay_1805__delay_1804___slice_1765;
+        __delay_data_1888__delay_1887__delay_1886___slice_1846 <= __delay_data_1887__delay_1886__delay_1885___slice_1846;
       end 
       if(running) begin
-        _customop_data_1678 <= _xor_data_1649;
+        _customop_data_1757 <= _xor_data_1727;
       end 
       if(running) begin
-        _customop_data_1699 <= _cat_data_1669;
+        _customop_data_1778 <= _xor_data_1748;
       end 
       if(running) begin
-        __delay_data_1780__delay_1779__delay_1778____variable_1159 <= __delay_data_1779__delay_1778__delay_1777____variable_1159;
+        __delay_data_1861__delay_1860__delay_1859____variable_1226 <= __delay_data_1860__delay_1859__delay_1858____variable_1226;
       end 
       if(running) begin
-        __delay_data_1808__delay_1807__delay_1806___slice_1765 <= __delay_data_1807__delay_1806__delay_1805___slice_1765;
+        __delay_data_1889__delay_1888__delay_1887___slice_1846 <= __delay_data_1888__delay_1887__delay_1886___slice_1846;
       end 
       if(running) begin
-        __delay_data_1810_customop_1677 <= _customop_data_1677;
+        __delay_data_1891_customop_1756 <= _customop_data_1756;
       end 
       if(running) begin
-        _customop_data_1719 <= _xor_data_1698;
+        _customop_data_1799 <= _xor_data_1777;
       end 
       if(running) begin
-        _customop_data_1740 <= _cat_data_1718;
+        _customop_data_1820 <= _xor_data_1798;
       end 
       if(running) begin
-        __delay_data_1781__delay_1780__delay_1779____variable_1159 <= __delay_data_1780__delay_1779__delay_1778____variable_1159;
+        __delay_data_1862__delay_1861__delay_1860____variable_1226 <= __delay_data_1861__delay_1860__delay_1859____variable_1226;
       end 
       if(running) begin
-        __delay_data_1809__delay_1808__delay_1807___slice_1765 <= __delay_data_1808__delay_1807__delay_1806___slice_1765;
+        __delay_data_1890__delay_1889__delay_1888___slice_1846 <= __delay_data_1889__delay_1888__delay_1887___slice_1846;
       end 
       if(running) begin
-        __delay_data_1811__delay_1810_customop_1677 <= __delay_data_1810_customop_1677;
+        __delay_data_1892__delay_1891_customop_1756 <= __delay_data_1891_customop_1756;
       end 
     end
   end
@@ -5724,1084 +5845,1084 @@ module aes_ghash
   reg reducing;
   reg will_clear;
   reg clearing;
-  wire [128-1:0] _customop_data_1814;
-  assign _customop_data_1814 = ((block & 128'h55555555555555555555555555555555) << 1) | (block >> 1) & 128'h55555555555555555555555555555555;
-  wire [128-1:0] _customop_data_1815;
-  assign _customop_data_1815 = ((_customop_data_1814 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1814 >> 2) & 128'h33333333333333333333333333333333;
-  wire [128-1:0] _customop_data_1816;
-  assign _customop_data_1816 = ((_customop_data_1815 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1815 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
-  wire [128-1:0] _customop_data_1817;
-  assign _customop_data_1817 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
-  wire [128-1:0] _customop_data_1818;
-  assign _customop_data_1818 = ((_customop_data_1817 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1817 >> 2) & 128'h33333333333333333333333333333333;
-  wire [128-1:0] _customop_data_1819;
-  assign _customop_data_1819 = ((_customop_data_1818 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1818 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
-  wire [128-1:0] _customop_data_1820;
-  assign _customop_data_1820 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
-  wire [128-1:0] _customop_data_1821;
-  assign _customop_data_1821 = ((_customop_data_1820 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1820 >> 2) & 128'h33333333333333333333333333333333;
-  wire [128-1:0] _customop_data_1822;
-  assign _customop_data_1822 = ((_customop_data_1821 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1821 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
-  wire [16-1:0] _slice_data_1825;
-  assign _slice_data_1825 = _customop_data_1822[5'd15:1'd0];
-  wire [16-1:0] _slice_data_1828;
-  assign _slice_data_1828 = _customop_data_1822[6'd31:6'd16];
-  wire [16-1:0] _slice_data_1831;
-  assign _slice_data_1831 = _customop_data_1822[7'd47:7'd32];
-  wire [16-1:0] _slice_data_1834;
-  assign _slice_data_1834 = _customop_data_1822[7'd63:7'd48];
-  wire [16-1:0] _slice_data_1837;
-  assign _slice_data_1837 = _customop_data_1822[8'd79:8'd64];
-  wire [16-1:0] _slice_data_1840;
-  assign _slice_data_1840 = _customop_data_1822[8'd95:8'd80];
-  wire [16-1:0] _slice_data_1843;
-  assign _slice_data_1843 = _customop_data_1822[8'd111:8'd96];
-  wire [16-1:0] _slice_data_1846;
-  assign _slice_data_1846 = _customop_data_1822[8'd127:8'd112];
-  wire [32-1:0] _customop_data_1847;
-  assign _customop_data_1847 = { 32'd0, _slice_data_1825 } << 0;
-  wire [32-1:0] _customop_data_1853;
-  wire [32-1:0] aes_spread_bits_1853_y;
+  wire [128-1:0] _customop_data_1895;
+  assign _customop_data_1895 = ((block & 128'h55555555555555555555555555555555) << 1) | (block >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1896;
+  assign _customop_data_1896 = ((_customop_data_1895 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1895 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1897;
+  assign _customop_data_1897 = ((_customop_data_1896 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1896 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] _customop_data_1898;
+  assign _customop_data_1898 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1899;
+  assign _customop_data_1899 = ((_customop_data_1898 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1898 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1900;
+  assign _customop_data_1900 = ((_customop_data_1899 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1899 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] _customop_data_1901;
+  assign _customop_data_1901 = ((key & 128'h55555555555555555555555555555555) << 1) | (key >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_1902;
+  assign _customop_data_1902 = ((_customop_data_1901 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_1901 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_1903;
+  assign _customop_data_1903 = ((_customop_data_1902 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_1902 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [16-1:0] _slice_data_1906;
+  assign _slice_data_1906 = _customop_data_1903[5'd15:1'd0];
+  wire [16-1:0] _slice_data_1909;
+  assign _slice_data_1909 = _customop_data_1903[6'd31:6'd16];
+  wire [16-1:0] _slice_data_1912;
+  assign _slice_data_1912 = _customop_data_1903[7'd47:7'd32];
+  wire [16-1:0] _slice_data_1915;
+  assign _slice_data_1915 = _customop_data_1903[7'd63:7'd48];
+  wire [16-1:0] _slice_data_1918;
+  assign _slice_data_1918 = _customop_data_1903[8'd79:8'd64];
+  wire [16-1:0] _slice_data_1921;
+  assign _slice_data_1921 = _customop_data_1903[8'd95:8'd80];
+  wire [16-1:0] _slice_data_1924;
+  assign _slice_data_1924 = _customop_data_1903[8'd111:8'd96];
+  wire [16-1:0] _slice_data_1927;
+  assign _slice_data_1927 = _customop_data_1903[8'd127:8'd112];
+  wire [32-1:0] _customop_data_1928;
+  assign _customop_data_1928 = { 32'd0, _slice_data_1906 } << 0;
+  wire [32-1:0] _customop_data_1934;
+  wire [32-1:0] aes_spread_bits_1934_y;
   aes_spread_bits
-  aes_spread_bits_1853
+  aes_spread_bits_1934
   (
-    .x(_customop_data_1847),
-    .y(aes_spread_bits_1853_y)
+    .x(_customop_data_1928),
+    .y(aes_spread_bits_1934_y)
   );
-  assign _customop_data_1853 = aes_spread_bits_1853_y;
-  wire [32-1:0] _customop_data_1854;
-  assign _customop_data_1854 = { 32'd0, _slice_data_1828 } << 0;
-  wire [32-1:0] _customop_data_1855;
-  wire [32-1:0] aes_spread_bits_1855_y;
+  assign _customop_data_1934 = aes_spread_bits_1934_y;
+  wire [32-1:0] _customop_data_1935;
+  assign _customop_data_1935 = { 32'd0, _slice_data_1909 } << 0;
+  wire [32-1:0] _customop_data_1936;
+  wire [32-1:0] aes_spread_bits_1936_y;
   aes_spread_bits
-  aes_spread_bits_1855
+  aes_spread_bits_1936
   (
-    .x(_customop_data_1854),
-    .y(aes_spread_bits_1855_y)
+    .x(_customop_data_1935),
+    .y(aes_spread_bits_1936_y)
   );
-  assign _customop_data_1855 = aes_spread_bits_1855_y;
-  wire [32-1:0] _customop_data_1856;
-  assign _customop_data_1856 = { 32'd0, _slice_data_1831 } << 0;
-  wire [32-1:0] _customop_data_1857;
-  wire [32-1:0] aes_spread_bits_1857_y;
+  assign _customop_data_1936 = aes_spread_bits_1936_y;
+  wire [32-1:0] _customop_data_1937;
+  assign _customop_data_1937 = { 32'd0, _slice_data_1912 } << 0;
+  wire [32-1:0] _customop_data_1938;
+  wire [32-1:0] aes_spread_bits_1938_y;
   aes_spread_bits
-  aes_spread_bits_1857
+  aes_spread_bits_1938
   (
-    .x(_customop_data_1856),
-    .y(aes_spread_bits_1857_y)
+    .x(_customop_data_1937),
+    .y(aes_spread_bits_1938_y)
   );
-  assign _customop_data_1857 = aes_spread_bits_1857_y;
-  wire [32-1:0] _customop_data_1858;
-  assign _customop_data_1858 = { 32'd0, _slice_data_1834 } << 0;
-  wire [32-1:0] _customop_data_1859;
-  wire [32-1:0] aes_spread_bits_1859_y;
+  assign _customop_data_1938 = aes_spread_bits_1938_y;
+  wire [32-1:0] _customop_data_1939;
+  assign _customop_data_1939 = { 32'd0, _slice_data_1915 } << 0;
+  wire [32-1:0] _customop_data_1940;
+  wire [32-1:0] aes_spread_bits_1940_y;
   aes_spread_bits
-  aes_spread_bits_1859
+  aes_spread_bits_1940
   (
-    .x(_customop_data_1858),
-    .y(aes_spread_bits_1859_y)
+    .x(_customop_data_1939),
+    .y(aes_spread_bits_1940_y)
   );
-  assign _customop_data_1859 = aes_spread_bits_1859_y;
-  wire [32-1:0] _customop_data_1860;
-  assign _customop_data_1860 = { 32'd0, _slice_data_1837 } << 0;
-  wire [32-1:0] _customop_data_1861;
-  wire [32-1:0] aes_spread_bits_1861_y;
+  assign _customop_data_1940 = aes_spread_bits_1940_y;
+  wire [32-1:0] _customop_data_1941;
+  assign _customop_data_1941 = { 32'd0, _slice_data_1918 } << 0;
+  wire [32-1:0] _customop_data_1942;
+  wire [32-1:0] aes_spread_bits_1942_y;
   aes_spread_bits
-  aes_spread_bits_1861
+  aes_spread_bits_1942
   (
-    .x(_customop_data_1860),
-    .y(aes_spread_bits_1861_y)
+    .x(_customop_data_1941),
+    .y(aes_spread_bits_1942_y)
   );
-  assign _customop_data_1861 = aes_spread_bits_1861_y;
-  wire [32-1:0] _customop_data_1862;
-  assign _customop_data_1862 = { 32'd0, _slice_data_1840 } << 0;
-  wire [32-1:0] _customop_data_1863;
-  wire [32-1:0] aes_spread_bits_1863_y;
+  assign _customop_data_1942 = aes_spread_bits_1942_y;
+  wire [32-1:0] _customop_data_1943;
+  assign _customop_data_1943 = { 32'd0, _slice_data_1921 } << 0;
+  wire [32-1:0] _customop_data_1944;
+  wire [32-1:0] aes_spread_bits_1944_y;
   aes_spread_bits
-  aes_spread_bits_1863
+  aes_spread_bits_1944
   (
-    .x(_customop_data_1862),
-    .y(aes_spread_bits_1863_y)
+    .x(_customop_data_1943),
+    .y(aes_spread_bits_1944_y)
   );
-  assign _customop_data_1863 = aes_spread_bits_1863_y;
-  wire [32-1:0] _customop_data_1864;
-  assign _customop_data_1864 = { 32'd0, _slice_data_1843 } << 0;
-  wire [32-1:0] _customop_data_1865;
-  wire [32-1:0] aes_spread_bits_1865_y;
+  assign _customop_data_1944 = aes_spread_bits_1944_y;
+  wire [32-1:0] _customop_data_1945;
+  assign _customop_data_1945 = { 32'd0, _slice_data_1924 } << 0;
+  wire [32-1:0] _customop_data_1946;
+  wire [32-1:0] aes_spread_bits_1946_y;
   aes_spread_bits
-  aes_spread_bits_1865
+  aes_spread_bits_1946
   (
-    .x(_customop_data_1864),
-    .y(aes_spread_bits_1865_y)
+    .x(_customop_data_1945),
+    .y(aes_spread_bits_1946_y)
   );
-  assign _customop_data_1865 = aes_spread_bits_1865_y;
-  wire [32-1:0] _customop_data_1866;
-  assign _customop_data_1866 = { 32'd0, _slice_data_1846 } << 0;
-  wire [32-1:0] _customop_data_1867;
-  wire [32-1:0] aes_spread_bits_1867_y;
+  assign _customop_data_1946 = aes_spread_bits_1946_y;
+  wire [32-1:0] _customop_data_1947;
+  assign _customop_data_1947 = { 32'd0, _slice_data_1927 } << 0;
+  wire [32-1:0] _customop_data_1948;
+  wire [32-1:0] aes_spread_bits_1948_y;
   aes_spread_bits
-  aes_spread_bits_1867
+  aes_spread_bits_1948
   (
-    .x(_customop_data_1866),
-    .y(aes_spread_bits_1867_y)
+    .x(_customop_data_1947),
+    .y(aes_spread_bits_1948_y)
   );
-  assign _customop_data_1867 = aes_spread_bits_1867_y;
-  wire [256-1:0] _cat_data_1868;
-  assign _cat_data_1868 = { _customop_data_1867, _customop_data_1865, _customop_data_1863, _customop_data_1861, _customop_data_1859, _customop_data_1857, _customop_data_1855, _customop_data_1853 };
-  wire [128-1:0] _slice_data_1871;
-  assign _slice_data_1871 = _cat_data_1868[8'd127:1'd0];
-  wire [128-1:0] _slice_data_1874;
-  assign _slice_data_1874 = _cat_data_1868[9'd255:9'd128];
-  wire [8-1:0] _slice_data_1922;
-  assign _slice_data_1922 = _slice_data_1874[8'd127:8'd120];
-  wire [16-1:0] _customop_data_1923;
-  assign _customop_data_1923 = { 16'd0, _slice_data_1922 } << 0;
-  wire [16-1:0] _customop_data_1924;
-  assign _customop_data_1924 = { 16'd0, _slice_data_1922 } << 1;
-  wire [16-1:0] _customop_data_1925;
-  assign _customop_data_1925 = { 16'd0, _slice_data_1922 } << 2;
-  wire [16-1:0] _customop_data_1926;
-  assign _customop_data_1926 = { 16'd0, _slice_data_1922 } << 7;
-  wire [16-1:0] _xor_data_1927;
-  assign _xor_data_1927 = _customop_data_1923 ^ _customop_data_1924;
-  wire [16-1:0] _xor_data_1928;
-  assign _xor_data_1928 = _xor_data_1927 ^ _customop_data_1925;
-  wire [16-1:0] _xor_data_1929;
-  assign _xor_data_1929 = _xor_data_1928 ^ _customop_data_1926;
-  wire [8-1:0] _slice_data_1935;
-  assign _slice_data_1935 = _xor_data_1929[5'd15:5'd8];
-  wire [128-1:0] _customop_data_1936;
-  assign _customop_data_1936 = { 128'd0, _slice_data_1874 } << 0;
-  wire [128-1:0] _customop_data_1937;
-  assign _customop_data_1937 = { 128'd0, _slice_data_1874 } << 1;
-  wire [128-1:0] _customop_data_1938;
-  assign _customop_data_1938 = { 128'd0, _slice_data_1874 } << 2;
-  wire [128-1:0] _customop_data_1939;
-  assign _customop_data_1939 = { 128'd0, _slice_data_1874 } << 7;
-  wire [128-1:0] _xor_data_1940;
-  assign _xor_data_1940 = _customop_data_1936 ^ _customop_data_1937;
-  wire [128-1:0] _xor_data_1941;
-  assign _xor_data_1941 = _xor_data_1940 ^ _customop_data_1938;
-  wire [128-1:0] _xor_data_1942;
-  assign _xor_data_1942 = _xor_data_1941 ^ _customop_data_1939;
-  wire [128-1:0] _xor_data_1943;
-  assign _xor_data_1943 = _slice_data_1871 ^ _xor_data_1942;
-  wire [16-1:0] _customop_data_1944;
-  assign _customop_data_1944 = { 16'd0, _slice_data_1935 } << 0;
-  wire [16-1:0] _customop_data_1945;
-  assign _customop_data_1945 = { 16'd0, _slice_data_1935 } << 1;
-  wire [16-1:0] _customop_data_1946;
-  assign _customop_data_1946 = { 16'd0, _slice_data_1935 } << 2;
-  wire [16-1:0] _customop_data_1947;
-  assign _customop_data_1947 = { 16'd0, _slice_data_1935 } << 7;
-  wire [16-1:0] _xor_data_1948;
-  assign _xor_data_1948 = _customop_data_1944 ^ _customop_data_1945;
-  wire [16-1:0] _xor_data_1949;
-  assign _xor_data_1949 = _xor_data_1948 ^ _customop_data_1946;
-  wire [16-1:0] _xor_data_1950;
-  assign _xor_data_1950 = _xor_data_1949 ^ _customop_data_1947;
-  wire [128-1:0] _customop_data_1951;
-  assign _customop_data_1951 = { 128'd0, _xor_data_1950 } << 0;
-  wire [128-1:0] _xor_data_1952;
-  assign _xor_data_1952 = _xor_data_1943 ^ _customop_data_1951;
-  wire [128-1:0] result_1816;
-  assign result_1816 = _customop_data_1816;
-  wire [128-1:0] result_1819;
-  assign result_1819 = _customop_data_1819;
-  wire [128-1:0] result_1952;
-  assign result_1952 = _xor_data_1952;
-  wire [64-1:0] _slice_data_1957;
-  assign _slice_data_1957 = operand[7'd63:1'd0];
-  wire [64-1:0] _slice_data_1960;
-  assign _slice_data_1960 = operand[8'd127:8'd64];
-  wire [64-1:0] _slice_data_1963;
-  assign _slice_data_1963 = factor[7'd63:1'd0];
-  wire [64-1:0] _slice_data_1966;
-  assign _slice_data_1966 = factor[8'd127:8'd64];
-  wire [32-1:0] _slice_data_1969;
-  assign _slice_data_1969 = _slice_data_1957[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1972;
-  assign _slice_data_1972 = _slice_data_1957[7'd63:7'd32];
-  wire [32-1:0] _slice_data_1975;
-  assign _slice_data_1975 = _slice_data_1963[6'd31:1'd0];
-  wire [32-1:0] _slice_data_1978;
-  assign _slice_data_1978 = _slice_data_1963[7'd63:7'd32];
-  wire [16-1:0] _slice_data_1981;
-  assign _slice_data_1981 = _slice_data_1969[5'd15:1'd0];
-  wire [16-1:0] _slice_data_1984;
-  assign _slice_data_1984 = _slice_data_1969[6'd31:6'd16];
-  wire [16-1:0] _slice_data_1987;
-  assign _slice_data_1987 = _slice_data_1975[5'd15:1'd0];
-  wire [16-1:0] _slice_data_1990;
-  assign _slice_data_1990 = _slice_data_1975[6'd31:6'd16];
-  wire [32-1:0] _cat_data_1991;
-  assign _cat_data_1991 = { _slice_data_1987, _slice_data_1981 };
-  wire [32-1:0] _customop_data_2046;
-  wire [32-1:0] aes_small_product_2046_y;
+  assign _customop_data_1948 = aes_spread_bits_1948_y;
+  wire [256-1:0] _cat_data_1949;
+  assign _cat_data_1949 = { _customop_data_1948, _customop_data_1946, _customop_data_1944, _customop_data_1942, _customop_data_1940, _customop_data_1938, _customop_data_1936, _customop_data_1934 };
+  wire [128-1:0] _slice_data_1952;
+  assign _slice_data_1952 = _cat_data_1949[8'd127:1'd0];
+  wire [128-1:0] _slice_data_1955;
+  assign _slice_data_1955 = _cat_data_1949[9'd255:9'd128];
+  wire [8-1:0] _slice_data_2003;
+  assign _slice_data_2003 = _slice_data_1955[8'd127:8'd120];
+  wire [16-1:0] _customop_data_2004;
+  assign _customop_data_2004 = { 16'd0, _slice_data_2003 } << 0;
+  wire [16-1:0] _customop_data_2005;
+  assign _customop_data_2005 = { 16'd0, _slice_data_2003 } << 1;
+  wire [16-1:0] _customop_data_2006;
+  assign _customop_data_2006 = { 16'd0, _slice_data_2003 } << 2;
+  wire [16-1:0] _customop_data_2007;
+  assign _customop_data_2007 = { 16'd0, _slice_data_2003 } << 7;
+  wire [16-1:0] _xor_data_2008;
+  assign _xor_data_2008 = _customop_data_2004 ^ _customop_data_2005;
+  wire [16-1:0] _xor_data_2009;
+  assign _xor_data_2009 = _xor_data_2008 ^ _customop_data_2006;
+  wire [16-1:0] _xor_data_2010;
+  assign _xor_data_2010 = _xor_data_2009 ^ _customop_data_2007;
+  wire [8-1:0] _slice_data_2016;
+  assign _slice_data_2016 = _xor_data_2010[5'd15:5'd8];
+  wire [128-1:0] _customop_data_2017;
+  assign _customop_data_2017 = { 128'd0, _slice_data_1955 } << 0;
+  wire [128-1:0] _customop_data_2018;
+  assign _customop_data_2018 = { 128'd0, _slice_data_1955 } << 1;
+  wire [128-1:0] _customop_data_2019;
+  assign _customop_data_2019 = { 128'd0, _slice_data_1955 } << 2;
+  wire [128-1:0] _customop_data_2020;
+  assign _customop_data_2020 = { 128'd0, _slice_data_1955 } << 7;
+  wire [128-1:0] _xor_data_2021;
+  assign _xor_data_2021 = _customop_data_2017 ^ _customop_data_2018;
+  wire [128-1:0] _xor_data_2022;
+  assign _xor_data_2022 = _xor_data_2021 ^ _customop_data_2019;
+  wire [128-1:0] _xor_data_2023;
+  assign _xor_data_2023 = _xor_data_2022 ^ _customop_data_2020;
+  wire [128-1:0] _xor_data_2024;
+  assign _xor_data_2024 = _slice_data_1952 ^ _xor_data_2023;
+  wire [16-1:0] _customop_data_2025;
+  assign _customop_data_2025 = { 16'd0, _slice_data_2016 } << 0;
+  wire [16-1:0] _customop_data_2026;
+  assign _customop_data_2026 = { 16'd0, _slice_data_2016 } << 1;
+  wire [16-1:0] _customop_data_2027;
+  assign _customop_data_2027 = { 16'd0, _slice_data_2016 } << 2;
+  wire [16-1:0] _customop_data_2028;
+  assign _customop_data_2028 = { 16'd0, _slice_data_2016 } << 7;
+  wire [16-1:0] _xor_data_2029;
+  assign _xor_data_2029 = _customop_data_2025 ^ _customop_data_2026;
+  wire [16-1:0] _xor_data_2030;
+  assign _xor_data_2030 = _xor_data_2029 ^ _customop_data_2027;
+  wire [16-1:0] _xor_data_2031;
+  assign _xor_data_2031 = _xor_data_2030 ^ _customop_data_2028;
+  wire [128-1:0] _customop_data_2032;
+  assign _customop_data_2032 = { 128'd0, _xor_data_2031 } << 0;
+  wire [128-1:0] _xor_data_2033;
+  assign _xor_data_2033 = _xor_data_2024 ^ _customop_data_2032;
+  wire [128-1:0] result_1897;
+  assign result_1897 = _customop_data_1897;
+  wire [128-1:0] result_1900;
+  assign result_1900 = _customop_data_1900;
+  wire [128-1:0] result_2033;
+  assign result_2033 = _xor_data_2033;
+  wire [64-1:0] _slice_data_2038;
+  assign _slice_data_2038 = operand[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2041;
+  assign _slice_data_2041 = operand[8'd127:8'd64];
+  wire [64-1:0] _slice_data_2044;
+  assign _slice_data_2044 = factor[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2047;
+  assign _slice_data_2047 = factor[8'd127:8'd64];
+  wire [32-1:0] _slice_data_2050;
+  assign _slice_data_2050 = _slice_data_2038[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2053;
+  assign _slice_data_2053 = _slice_data_2038[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2056;
+  assign _slice_data_2056 = _slice_data_2044[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2059;
+  assign _slice_data_2059 = _slice_data_2044[7'd63:7'd32];
+  wire [16-1:0] _slice_data_2062;
+  assign _slice_data_2062 = _slice_data_2050[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2065;
+  assign _slice_data_2065 = _slice_data_2050[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2068;
+  assign _slice_data_2068 = _slice_data_2056[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2071;
+  assign _slice_data_2071 = _slice_data_2056[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2072;
+  assign _cat_data_2072 = { _slice_data_2068, _slice_data_2062 };
+  wire [32-1:0] _customop_data_2127;
+  wire [32-1:0] aes_small_product_2127_y;
   aes_small_product
-  aes_small_product_2046
+  aes_small_product_2127
   (
-    .x(_cat_data_1991),
-    .y(aes_small_product_2046_y)
+    .x(_cat_data_2072),
+    .y(aes_small_product_2127_y)
   );
-  assign _customop_data_2046 = aes_small_product_2046_y;
-  wire [32-1:0] _cat_data_2047;
-  assign _cat_data_2047 = { _slice_data_1990, _slice_data_1984 };
-  wire [32-1:0] _customop_data_2048;
-  wire [32-1:0] aes_small_product_2048_y;
+  assign _customop_data_2127 = aes_small_product_2127_y;
+  wire [32-1:0] _cat_data_2128;
+  assign _cat_data_2128 = { _slice_data_2071, _slice_data_2065 };
+  wire [32-1:0] _customop_data_2129;
+  wire [32-1:0] aes_small_product_2129_y;
   aes_small_product
-  aes_small_product_2048
+  aes_small_product_2129
   (
-    .x(_cat_data_2047),
-    .y(aes_small_product_2048_y)
+    .x(_cat_data_2128),
+    .y(aes_small_product_2129_y)
   );
-  assign _customop_data_2048 = aes_small_product_2048_y;
-  wire [16-1:0] _xor_data_2049;
-  assign _xor_data_2049 = _slice_data_1981 ^ _slice_data_1984;
-  wire [16-1:0] _xor_data_2050;
-  assign _xor_data_2050 = _slice_data_1987 ^ _slice_data_1990;
-  wire [32-1:0] _cat_data_2051;
-  assign _cat_data_2051 = { _xor_data_2050, _xor_data_2049 };
-  wire [32-1:0] _customop_data_2052;
-  wire [32-1:0] aes_small_product_2052_y;
+  assign _customop_data_2129 = aes_small_product_2129_y;
+  wire [16-1:0] _xor_data_2130;
+  assign _xor_data_2130 = _slice_data_2062 ^ _slice_data_2065;
+  wire [16-1:0] _xor_data_2131;
+  assign _xor_data_2131 = _slice_data_2068 ^ _slice_data_2071;
+  wire [32-1:0] _cat_data_2132;
+  assign _cat_data_2132 = { _xor_data_2131, _xor_data_2130 };
+  wire [32-1:0] _customop_data_2133;
+  wire [32-1:0] aes_small_product_2133_y;
   aes_small_product
-  aes_small_product_2052
+  aes_small_product_2133
   (
-    .x(_cat_data_2051),
-    .y(aes_small_product_2052_y)
+    .x(_cat_data_2132),
+    .y(aes_small_product_2133_y)
   );
-  assign _customop_data_2052 = aes_small_product_2052_y;
-  wire [16-1:0] _slice_data_2055;
-  assign _slice_data_2055 = _slice_data_1972[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2058;
-  assign _slice_data_2058 = _slice_data_1972[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2061;
-  assign _slice_data_2061 = _slice_data_1978[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2064;
-  assign _slice_data_2064 = _slice_data_1978[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2065;
-  assign _cat_data_2065 = { _slice_data_2061, _slice_data_2055 };
-  wire [32-1:0] _customop_data_2066;
-  wire [32-1:0] aes_small_product_2066_y;
+  assign _customop_data_2133 = aes_small_product_2133_y;
+  wire [16-1:0] _slice_data_2136;
+  assign _slice_data_2136 = _slice_data_2053[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2139;
+  assign _slice_data_2139 = _slice_data_2053[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2142;
+  assign _slice_data_2142 = _slice_data_2059[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2145;
+  assign _slice_data_2145 = _slice_data_2059[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2146;
+  assign _cat_data_2146 = { _slice_data_2142, _slice_data_2136 };
+  wire [32-1:0] _customop_data_2147;
+  wire [32-1:0] aes_small_product_2147_y;
   aes_small_product
-  aes_small_product_2066
+  aes_small_product_2147
   (
-    .x(_cat_data_2065),
-    .y(aes_small_product_2066_y)
+    .x(_cat_data_2146),
+    .y(aes_small_product_2147_y)
   );
-  assign _customop_data_2066 = aes_small_product_2066_y;
-  wire [32-1:0] _cat_data_2067;
-  assign _cat_data_2067 = { _slice_data_2064, _slice_data_2058 };
-  wire [32-1:0] _customop_data_2068;
-  wire [32-1:0] aes_small_product_2068_y;
+  assign _customop_data_2147 = aes_small_product_2147_y;
+  wire [32-1:0] _cat_data_2148;
+  assign _cat_data_2148 = { _slice_data_2145, _slice_data_2139 };
+  wire [32-1:0] _customop_data_2149;
+  wire [32-1:0] aes_small_product_2149_y;
   aes_small_product
-  aes_small_product_2068
+  aes_small_product_2149
   (
-    .x(_cat_data_2067),
-    .y(aes_small_product_2068_y)
+    .x(_cat_data_2148),
+    .y(aes_small_product_2149_y)
   );
-  assign _customop_data_2068 = aes_small_product_2068_y;
-  wire [16-1:0] _xor_data_2069;
-  assign _xor_data_2069 = _slice_data_2055 ^ _slice_data_2058;
-  wire [16-1:0] _xor_data_2070;
-  assign _xor_data_2070 = _slice_data_2061 ^ _slice_data_2064;
-  wire [32-1:0] _cat_data_2071;
-  assign _cat_data_2071 = { _xor_data_2070, _xor_data_2069 };
-  wire [32-1:0] _customop_data_2072;
-  wire [32-1:0] aes_small_product_2072_y;
+  assign _customop_data_2149 = aes_small_product_2149_y;
+  wire [16-1:0] _xor_data_2150;
+  assign _xor_data_2150 = _slice_data_2136 ^ _slice_data_2139;
+  wire [16-1:0] _xor_data_2151;
+  assign _xor_data_2151 = _slice_data_2142 ^ _slice_data_2145;
+  wire [32-1:0] _cat_data_2152;
+  assign _cat_data_2152 = { _xor_data_2151, _xor_data_2150 };
+  wire [32-1:0] _customop_data_2153;
+  wire [32-1:0] aes_small_product_2153_y;
   aes_small_product
-  aes_small_product_2072
+  aes_small_product_2153
   (
-    .x(_cat_data_2071),
-    .y(aes_small_product_2072_y)
+    .x(_cat_data_2152),
+    .y(aes_small_product_2153_y)
   );
-  assign _customop_data_2072 = aes_small_product_2072_y;
-  wire [32-1:0] _xor_data_2073;
-  assign _xor_data_2073 = _slice_data_1969 ^ _slice_data_1972;
-  wire [32-1:0] _xor_data_2074;
-  assign _xor_data_2074 = _slice_data_1975 ^ _slice_data_1978;
-  wire [16-1:0] _slice_data_2077;
-  assign _slice_data_2077 = _xor_data_2073[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2080;
-  assign _slice_data_2080 = _xor_data_2073[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2083;
-  assign _slice_data_2083 = _xor_data_2074[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2086;
-  assign _slice_data_2086 = _xor_data_2074[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2087;
-  assign _cat_data_2087 = { _slice_data_2083, _slice_data_2077 };
-  wire [32-1:0] _customop_data_2088;
-  wire [32-1:0] aes_small_product_2088_y;
+  assign _customop_data_2153 = aes_small_product_2153_y;
+  wire [32-1:0] _xor_data_2154;
+  assign _xor_data_2154 = _slice_data_2050 ^ _slice_data_2053;
+  wire [32-1:0] _xor_data_2155;
+  assign _xor_data_2155 = _slice_data_2056 ^ _slice_data_2059;
+  wire [16-1:0] _slice_data_2158;
+  assign _slice_data_2158 = _xor_data_2154[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2161;
+  assign _slice_data_2161 = _xor_data_2154[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2164;
+  assign _slice_data_2164 = _xor_data_2155[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2167;
+  assign _slice_data_2167 = _xor_data_2155[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2168;
+  assign _cat_data_2168 = { _slice_data_2164, _slice_data_2158 };
+  wire [32-1:0] _customop_data_2169;
+  wire [32-1:0] aes_small_product_2169_y;
   aes_small_product
-  aes_small_product_2088
+  aes_small_product_2169
   (
-    .x(_cat_data_2087),
-    .y(aes_small_product_2088_y)
+    .x(_cat_data_2168),
+    .y(aes_small_product_2169_y)
   );
-  assign _customop_data_2088 = aes_small_product_2088_y;
-  wire [32-1:0] _cat_data_2089;
-  assign _cat_data_2089 = { _slice_data_2086, _slice_data_2080 };
-  wire [32-1:0] _customop_data_2090;
-  wire [32-1:0] aes_small_product_2090_y;
+  assign _customop_data_2169 = aes_small_product_2169_y;
+  wire [32-1:0] _cat_data_2170;
+  assign _cat_data_2170 = { _slice_data_2167, _slice_data_2161 };
+  wire [32-1:0] _customop_data_2171;
+  wire [32-1:0] aes_small_product_2171_y;
   aes_small_product
-  aes_small_product_2090
+  aes_small_product_2171
   (
-    .x(_cat_data_2089),
-    .y(aes_small_product_2090_y)
+    .x(_cat_data_2170),
+    .y(aes_small_product_2171_y)
   );
-  assign _customop_data_2090 = aes_small_product_2090_y;
-  wire [16-1:0] _xor_data_2091;
-  assign _xor_data_2091 = _slice_data_2077 ^ _slice_data_2080;
-  wire [16-1:0] _xor_data_2092;
-  assign _xor_data_2092 = _slice_data_2083 ^ _slice_data_2086;
-  wire [32-1:0] _cat_data_2093;
-  assign _cat_data_2093 = { _xor_data_2092, _xor_data_2091 };
-  wire [32-1:0] _customop_data_2094;
-  wire [32-1:0] aes_small_product_2094_y;
+  assign _customop_data_2171 = aes_small_product_2171_y;
+  wire [16-1:0] _xor_data_2172;
+  assign _xor_data_2172 = _slice_data_2158 ^ _slice_data_2161;
+  wire [16-1:0] _xor_data_2173;
+  assign _xor_data_2173 = _slice_data_2164 ^ _slice_data_2167;
+  wire [32-1:0] _cat_data_2174;
+  assign _cat_data_2174 = { _xor_data_2173, _xor_data_2172 };
+  wire [32-1:0] _customop_data_2175;
+  wire [32-1:0] aes_small_product_2175_y;
   aes_small_product
-  aes_small_product_2094
+  aes_small_product_2175
   (
-    .x(_cat_data_2093),
-    .y(aes_small_product_2094_y)
+    .x(_cat_data_2174),
+    .y(aes_small_product_2175_y)
   );
-  assign _customop_data_2094 = aes_small_product_2094_y;
-  wire [32-1:0] _slice_data_2097;
-  assign _slice_data_2097 = _slice_data_1960[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2100;
-  assign _slice_data_2100 = _slice_data_1960[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2103;
-  assign _slice_data_2103 = _slice_data_1966[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2106;
-  assign _slice_data_2106 = _slice_data_1966[7'd63:7'd32];
-  wire [16-1:0] _slice_data_2109;
-  assign _slice_data_2109 = _slice_data_2097[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2112;
-  assign _slice_data_2112 = _slice_data_2097[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2115;
-  assign _slice_data_2115 = _slice_data_2103[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2118;
-  assign _slice_data_2118 = _slice_data_2103[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2119;
-  assign _cat_data_2119 = { _slice_data_2115, _slice_data_2109 };
-  wire [32-1:0] _customop_data_2120;
-  wire [32-1:0] aes_small_product_2120_y;
+  assign _customop_data_2175 = aes_small_product_2175_y;
+  wire [32-1:0] _slice_data_2178;
+  assign _slice_data_2178 = _slice_data_2041[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2181;
+  assign _slice_data_2181 = _slice_data_2041[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2184;
+  assign _slice_data_2184 = _slice_data_2047[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2187;
+  assign _slice_data_2187 = _slice_data_2047[7'd63:7'd32];
+  wire [16-1:0] _slice_data_2190;
+  assign _slice_data_2190 = _slice_data_2178[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2193;
+  assign _slice_data_2193 = _slice_data_2178[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2196;
+  assign _slice_data_2196 = _slice_data_2184[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2199;
+  assign _slice_data_2199 = _slice_data_2184[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2200;
+  assign _cat_data_2200 = { _slice_data_2196, _slice_data_2190 };
+  wire [32-1:0] _customop_data_2201;
+  wire [32-1:0] aes_small_product_2201_y;
   aes_small_product
-  aes_small_product_2120
+  aes_small_product_2201
   (
-    .x(_cat_data_2119),
-    .y(aes_small_product_2120_y)
+    .x(_cat_data_2200),
+    .y(aes_small_product_2201_y)
   );
-  assign _customop_data_2120 = aes_small_product_2120_y;
-  wire [32-1:0] _cat_data_2121;
-  assign _cat_data_2121 = { _slice_data_2118, _slice_data_2112 };
-  wire [32-1:0] _customop_data_2122;
-  wire [32-1:0] aes_small_product_2122_y;
+  assign _customop_data_2201 = aes_small_product_2201_y;
+  wire [32-1:0] _cat_data_2202;
+  assign _cat_data_2202 = { _slice_data_2199, _slice_data_2193 };
+  wire [32-1:0] _customop_data_2203;
+  wire [32-1:0] aes_small_product_2203_y;
   aes_small_product
-  aes_small_product_2122
+  aes_small_product_2203
   (
-    .x(_cat_data_2121),
-    .y(aes_small_product_2122_y)
+    .x(_cat_data_2202),
+    .y(aes_small_product_2203_y)
   );
-  assign _customop_data_2122 = aes_small_product_2122_y;
-  wire [16-1:0] _xor_data_2123;
-  assign _xor_data_2123 = _slice_data_2109 ^ _slice_data_2112;
-  wire [16-1:0] _xor_data_2124;
-  assign _xor_data_2124 = _slice_data_2115 ^ _slice_data_2118;
-  wire [32-1:0] _cat_data_2125;
-  assign _cat_data_2125 = { _xor_data_2124, _xor_data_2123 };
-  wire [32-1:0] _customop_data_2126;
-  wire [32-1:0] aes_small_product_2126_y;
+  assign _customop_data_2203 = aes_small_product_2203_y;
+  wire [16-1:0] _xor_data_2204;
+  assign _xor_data_2204 = _slice_data_2190 ^ _slice_data_2193;
+  wire [16-1:0] _xor_data_2205;
+  assign _xor_data_2205 = _slice_data_2196 ^ _slice_data_2199;
+  wire [32-1:0] _cat_data_2206;
+  assign _cat_data_2206 = { _xor_data_2205, _xor_data_2204 };
+  wire [32-1:0] _customop_data_2207;
+  wire [32-1:0] aes_small_product_2207_y;
   aes_small_product
-  aes_small_product_2126
+  aes_small_product_2207
   (
-    .x(_cat_data_2125),
-    .y(aes_small_product_2126_y)
+    .x(_cat_data_2206),
+    .y(aes_small_product_2207_y)
   );
-  assign _customop_data_2126 = aes_small_product_2126_y;
-  wire [16-1:0] _slice_data_2129;
-  assign _slice_data_2129 = _slice_data_2100[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2132;
-  assign _slice_data_2132 = _slice_data_2100[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2135;
-  assign _slice_data_2135 = _slice_data_2106[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2138;
-  assign _slice_data_2138 = _slice_data_2106[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2139;
-  assign _cat_data_2139 = { _slice_data_2135, _slice_data_2129 };
-  wire [32-1:0] _customop_data_2140;
-  wire [32-1:0] aes_small_product_2140_y;
+  assign _customop_data_2207 = aes_small_product_2207_y;
+  wire [16-1:0] _slice_data_2210;
+  assign _slice_data_2210 = _slice_data_2181[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2213;
+  assign _slice_data_2213 = _slice_data_2181[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2216;
+  assign _slice_data_2216 = _slice_data_2187[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2219;
+  assign _slice_data_2219 = _slice_data_2187[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2220;
+  assign _cat_data_2220 = { _slice_data_2216, _slice_data_2210 };
+  wire [32-1:0] _customop_data_2221;
+  wire [32-1:0] aes_small_product_2221_y;
   aes_small_product
-  aes_small_product_2140
+  aes_small_product_2221
   (
-    .x(_cat_data_2139),
-    .y(aes_small_product_2140_y)
+    .x(_cat_data_2220),
+    .y(aes_small_product_2221_y)
   );
-  assign _customop_data_2140 = aes_small_product_2140_y;
-  wire [32-1:0] _cat_data_2141;
-  assign _cat_data_2141 = { _slice_data_2138, _slice_data_2132 };
-  wire [32-1:0] _customop_data_2142;
-  wire [32-1:0] aes_small_product_2142_y;
+  assign _customop_data_2221 = aes_small_product_2221_y;
+  wire [32-1:0] _cat_data_2222;
+  assign _cat_data_2222 = { _slice_data_2219, _slice_data_2213 };
+  wire [32-1:0] _customop_data_2223;
+  wire [32-1:0] aes_small_product_2223_y;
   aes_small_product
-  aes_small_product_2142
+  aes_small_product_2223
   (
-    .x(_cat_data_2141),
-    .y(aes_small_product_2142_y)
+    .x(_cat_data_2222),
+    .y(aes_small_product_2223_y)
   );
-  assign _customop_data_2142 = aes_small_product_2142_y;
-  wire [16-1:0] _xor_data_2143;
-  assign _xor_data_2143 = _slice_data_2129 ^ _slice_data_2132;
-  wire [16-1:0] _xor_data_2144;
-  assign _xor_data_2144 = _slice_data_2135 ^ _slice_data_2138;
-  wire [32-1:0] _cat_data_2145;
-  assign _cat_data_2145 = { _xor_data_2144, _xor_data_2143 };
-  wire [32-1:0] _customop_data_2146;
-  wire [32-1:0] aes_small_product_2146_y;
+  assign _customop_data_2223 = aes_small_product_2223_y;
+  wire [16-1:0] _xor_data_2224;
+  assign _xor_data_2224 = _slice_data_2210 ^ _slice_data_2213;
+  wire [16-1:0] _xor_data_2225;
+  assign _xor_data_2225 = _slice_data_2216 ^ _slice_data_2219;
+  wire [32-1:0] _cat_data_2226;
+  assign _cat_data_2226 = { _xor_data_2225, _xor_data_2224 };
+  wire [32-1:0] _customop_data_2227;
+  wire [32-1:0] aes_small_product_2227_y;
   aes_small_product
-  aes_small_product_2146
+  aes_small_product_2227
   (
-    .x(_cat_data_2145),
-    .y(aes_small_product_2146_y)
+    .x(_cat_data_2226),
+    .y(aes_small_product_2227_y)
   );
-  assign _customop_data_2146 = aes_small_product_2146_y;
-  wire [32-1:0] _xor_data_2147;
-  assign _xor_data_2147 = _slice_data_2097 ^ _slice_data_2100;
-  wire [32-1:0] _xor_data_2148;
-  assign _xor_data_2148 = _slice_data_2103 ^ _slice_data_2106;
-  wire [16-1:0] _slice_data_2151;
-  assign _slice_data_2151 = _xor_data_2147[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2154;
-  assign _slice_data_2154 = _xor_data_2147[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2157;
-  assign _slice_data_2157 = _xor_data_2148[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2160;
-  assign _slice_data_2160 = _xor_data_2148[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2161;
-  assign _cat_data_2161 = { _slice_data_2157, _slice_data_2151 };
-  wire [32-1:0] _customop_data_2162;
-  wire [32-1:0] aes_small_product_2162_y;
+  assign _customop_data_2227 = aes_small_product_2227_y;
+  wire [32-1:0] _xor_data_2228;
+  assign _xor_data_2228 = _slice_data_2178 ^ _slice_data_2181;
+  wire [32-1:0] _xor_data_2229;
+  assign _xor_data_2229 = _slice_data_2184 ^ _slice_data_2187;
+  wire [16-1:0] _slice_data_2232;
+  assign _slice_data_2232 = _xor_data_2228[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2235;
+  assign _slice_data_2235 = _xor_data_2228[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2238;
+  assign _slice_data_2238 = _xor_data_2229[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2241;
+  assign _slice_data_2241 = _xor_data_2229[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2242;
+  assign _cat_data_2242 = { _slice_data_2238, _slice_data_2232 };
+  wire [32-1:0] _customop_data_2243;
+  wire [32-1:0] aes_small_product_2243_y;
   aes_small_product
-  aes_small_product_2162
+  aes_small_product_2243
   (
-    .x(_cat_data_2161),
-    .y(aes_small_product_2162_y)
+    .x(_cat_data_2242),
+    .y(aes_small_product_2243_y)
   );
-  assign _customop_data_2162 = aes_small_product_2162_y;
-  wire [32-1:0] _cat_data_2163;
-  assign _cat_data_2163 = { _slice_data_2160, _slice_data_2154 };
-  wire [32-1:0] _customop_data_2164;
-  wire [32-1:0] aes_small_product_2164_y;
+  assign _customop_data_2243 = aes_small_product_2243_y;
+  wire [32-1:0] _cat_data_2244;
+  assign _cat_data_2244 = { _slice_data_2241, _slice_data_2235 };
+  wire [32-1:0] _customop_data_2245;
+  wire [32-1:0] aes_small_product_2245_y;
   aes_small_product
-  aes_small_product_2164
+  aes_small_product_2245
   (
-    .x(_cat_data_2163),
-    .y(aes_small_product_2164_y)
+    .x(_cat_data_2244),
+    .y(aes_small_product_2245_y)
   );
-  assign _customop_data_2164 = aes_small_product_2164_y;
-  wire [16-1:0] _xor_data_2165;
-  assign _xor_data_2165 = _slice_data_2151 ^ _slice_data_2154;
-  wire [16-1:0] _xor_data_2166;
-  assign _xor_data_2166 = _slice_data_2157 ^ _slice_data_2160;
-  wire [32-1:0] _cat_data_2167;
-  assign _cat_data_2167 = { _xor_data_2166, _xor_data_2165 };
-  wire [32-1:0] _customop_data_2168;
-  wire [32-1:0] aes_small_product_2168_y;
+  assign _customop_data_2245 = aes_small_product_2245_y;
+  wire [16-1:0] _xor_data_2246;
+  assign _xor_data_2246 = _slice_data_2232 ^ _slice_data_2235;
+  wire [16-1:0] _xor_data_2247;
+  assign _xor_data_2247 = _slice_data_2238 ^ _slice_data_2241;
+  wire [32-1:0] _cat_data_2248;
+  assign _cat_data_2248 = { _xor_data_2247, _xor_data_2246 };
+  wire [32-1:0] _customop_data_2249;
+  wire [32-1:0] aes_small_product_2249_y;
   aes_small_product
-  aes_small_product_2168
+  aes_small_product_2249
   (
-    .x(_cat_data_2167),
-    .y(aes_small_product_2168_y)
+    .x(_cat_data_2248),
+    .y(aes_small_product_2249_y)
   );
-  assign _customop_data_2168 = aes_small_product_2168_y;
-  wire [64-1:0] _xor_data_2169;
-  assign _xor_data_2169 = _slice_data_1957 ^ _slice_data_1960;
-  wire [64-1:0] _xor_data_2170;
-  assign _xor_data_2170 = _slice_data_1963 ^ _slice_data_1966;
-  wire [32-1:0] _slice_data_2173;
-  assign _slice_data_2173 = _xor_data_2169[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2176;
-  assign _slice_data_2176 = _xor_data_2169[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2179;
-  assign _slice_data_2179 = _xor_data_2170[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2182;
-  assign _slice_data_2182 = _xor_data_2170[7'd63:7'd32];
-  wire [16-1:0] _slice_data_2185;
-  assign _slice_data_2185 = _slice_data_2173[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2188;
-  assign _slice_data_2188 = _slice_data_2173[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2191;
-  assign _slice_data_2191 = _slice_data_2179[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2194;
-  assign _slice_data_2194 = _slice_data_2179[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2195;
-  assign _cat_data_2195 = { _slice_data_2191, _slice_data_2185 };
-  wire [32-1:0] _customop_data_2196;
-  wire [32-1:0] aes_small_product_2196_y;
+  assign _customop_data_2249 = aes_small_product_2249_y;
+  wire [64-1:0] _xor_data_2250;
+  assign _xor_data_2250 = _slice_data_2038 ^ _slice_data_2041;
+  wire [64-1:0] _xor_data_2251;
+  assign _xor_data_2251 = _slice_data_2044 ^ _slice_data_2047;
+  wire [32-1:0] _slice_data_2254;
+  assign _slice_data_2254 = _xor_data_2250[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2257;
+  assign _slice_data_2257 = _xor_data_2250[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2260;
+  assign _slice_data_2260 = _xor_data_2251[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2263;
+  assign _slice_data_2263 = _xor_data_2251[7'd63:7'd32];
+  wire [16-1:0] _slice_data_2266;
+  assign _slice_data_2266 = _slice_data_2254[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2269;
+  assign _slice_data_2269 = _slice_data_2254[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2272;
+  assign _slice_data_2272 = _slice_data_2260[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2275;
+  assign _slice_data_2275 = _slice_data_2260[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2276;
+  assign _cat_data_2276 = { _slice_data_2272, _slice_data_2266 };
+  wire [32-1:0] _customop_data_2277;
+  wire [32-1:0] aes_small_product_2277_y;
   aes_small_product
-  aes_small_product_2196
+  aes_small_product_2277
   (
-    .x(_cat_data_2195),
-    .y(aes_small_product_2196_y)
+    .x(_cat_data_2276),
+    .y(aes_small_product_2277_y)
   );
-  assign _customop_data_2196 = aes_small_product_2196_y;
-  wire [32-1:0] _cat_data_2197;
-  assign _cat_data_2197 = { _slice_data_2194, _slice_data_2188 };
-  wire [32-1:0] _customop_data_2198;
-  wire [32-1:0] aes_small_product_2198_y;
+  assign _customop_data_2277 = aes_small_product_2277_y;
+  wire [32-1:0] _cat_data_2278;
+  assign _cat_data_2278 = { _slice_data_2275, _slice_data_2269 };
+  wire [32-1:0] _customop_data_2279;
+  wire [32-1:0] aes_small_product_2279_y;
   aes_small_product
-  aes_small_product_2198
+  aes_small_product_2279
   (
-    .x(_cat_data_2197),
-    .y(aes_small_product_2198_y)
+    .x(_cat_data_2278),
+    .y(aes_small_product_2279_y)
   );
-  assign _customop_data_2198 = aes_small_product_2198_y;
-  wire [16-1:0] _xor_data_2199;
-  assign _xor_data_2199 = _slice_data_2185 ^ _slice_data_2188;
-  wire [16-1:0] _xor_data_2200;
-  assign _xor_data_2200 = _slice_data_2191 ^ _slice_data_2194;
-  wire [32-1:0] _cat_data_2201;
-  assign _cat_data_2201 = { _xor_data_2200, _xor_data_2199 };
-  wire [32-1:0] _customop_data_2202;
-  wire [32-1:0] aes_small_product_2202_y;
+  assign _customop_data_2279 = aes_small_product_2279_y;
+  wire [16-1:0] _xor_data_2280;
+  assign _xor_data_2280 = _slice_data_2266 ^ _slice_data_2269;
+  wire [16-1:0] _xor_data_2281;
+  assign _xor_data_2281 = _slice_data_2272 ^ _slice_data_2275;
+  wire [32-1:0] _cat_data_2282;
+  assign _cat_data_2282 = { _xor_data_2281, _xor_data_2280 };
+  wire [32-1:0] _customop_data_2283;
+  wire [32-1:0] aes_small_product_2283_y;
   aes_small_product
-  aes_small_product_2202
+  aes_small_product_2283
   (
-    .x(_cat_data_2201),
-    .y(aes_small_product_2202_y)
+    .x(_cat_data_2282),
+    .y(aes_small_product_2283_y)
   );
-  assign _customop_data_2202 = aes_small_product_2202_y;
-  wire [16-1:0] _slice_data_2205;
-  assign _slice_data_2205 = _slice_data_2176[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2208;
-  assign _slice_data_2208 = _slice_data_2176[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2211;
-  assign _slice_data_2211 = _slice_data_2182[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2214;
-  assign _slice_data_2214 = _slice_data_2182[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2215;
-  assign _cat_data_2215 = { _slice_data_2211, _slice_data_2205 };
-  wire [32-1:0] _customop_data_2216;
-  wire [32-1:0] aes_small_product_2216_y;
+  assign _customop_data_2283 = aes_small_product_2283_y;
+  wire [16-1:0] _slice_data_2286;
+  assign _slice_data_2286 = _slice_data_2257[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2289;
+  assign _slice_data_2289 = _slice_data_2257[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2292;
+  assign _slice_data_2292 = _slice_data_2263[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2295;
+  assign _slice_data_2295 = _slice_data_2263[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2296;
+  assign _cat_data_2296 = { _slice_data_2292, _slice_data_2286 };
+  wire [32-1:0] _customop_data_2297;
+  wire [32-1:0] aes_small_product_2297_y;
   aes_small_product
-  aes_small_product_2216
+  aes_small_product_2297
   (
-    .x(_cat_data_2215),
-    .y(aes_small_product_2216_y)
+    .x(_cat_data_2296),
+    .y(aes_small_product_2297_y)
   );
-  assign _customop_data_2216 = aes_small_product_2216_y;
-  wire [32-1:0] _cat_data_2217;
-  assign _cat_data_2217 = { _slice_data_2214, _slice_data_2208 };
-  wire [32-1:0] _customop_data_2218;
-  wire [32-1:0] aes_small_product_2218_y;
+  assign _customop_data_2297 = aes_small_product_2297_y;
+  wire [32-1:0] _cat_data_2298;
+  assign _cat_data_2298 = { _slice_data_2295, _slice_data_2289 };
+  wire [32-1:0] _customop_data_2299;
+  wire [32-1:0] aes_small_product_2299_y;
   aes_small_product
-  aes_small_product_2218
+  aes_small_product_2299
   (
-    .x(_cat_data_2217),
-    .y(aes_small_product_2218_y)
+    .x(_cat_data_2298),
+    .y(aes_small_product_2299_y)
   );
-  assign _customop_data_2218 = aes_small_product_2218_y;
-  wire [16-1:0] _xor_data_2219;
-  assign _xor_data_2219 = _slice_data_2205 ^ _slice_data_2208;
-  wire [16-1:0] _xor_data_2220;
-  assign _xor_data_2220 = _slice_data_2211 ^ _slice_data_2214;
-  wire [32-1:0] _cat_data_2221;
-  assign _cat_data_2221 = { _xor_data_2220, _xor_data_2219 };
-  wire [32-1:0] _customop_data_2222;
-  wire [32-1:0] aes_small_product_2222_y;
+  assign _customop_data_2299 = aes_small_product_2299_y;
+  wire [16-1:0] _xor_data_2300;
+  assign _xor_data_2300 = _slice_data_2286 ^ _slice_data_2289;
+  wire [16-1:0] _xor_data_2301;
+  assign _xor_data_2301 = _slice_data_2292 ^ _slice_data_2295;
+  wire [32-1:0] _cat_data_2302;
+  assign _cat_data_2302 = { _xor_data_2301, _xor_data_2300 };
+  wire [32-1:0] _customop_data_2303;
+  wire [32-1:0] aes_small_product_2303_y;
   aes_small_product
-  aes_small_product_2222
+  aes_small_product_2303
   (
-    .x(_cat_data_2221),
-    .y(aes_small_product_2222_y)
+    .x(_cat_data_2302),
+    .y(aes_small_product_2303_y)
   );
-  assign _customop_data_2222 = aes_small_product_2222_y;
-  wire [32-1:0] _xor_data_2223;
-  assign _xor_data_2223 = _slice_data_2173 ^ _slice_data_2176;
-  wire [32-1:0] _xor_data_2224;
-  assign _xor_data_2224 = _slice_data_2179 ^ _slice_data_2182;
-  wire [16-1:0] _slice_data_2227;
-  assign _slice_data_2227 = _xor_data_2223[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2230;
-  assign _slice_data_2230 = _xor_data_2223[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2233;
-  assign _slice_data_2233 = _xor_data_2224[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2236;
-  assign _slice_data_2236 = _xor_data_2224[6'd31:6'd16];
-  wire [32-1:0] _cat_data_2237;
-  assign _cat_data_2237 = { _slice_data_2233, _slice_data_2227 };
-  wire [32-1:0] _customop_data_2238;
-  wire [32-1:0] aes_small_product_2238_y;
+  assign _customop_data_2303 = aes_small_product_2303_y;
+  wire [32-1:0] _xor_data_2304;
+  assign _xor_data_2304 = _slice_data_2254 ^ _slice_data_2257;
+  wire [32-1:0] _xor_data_2305;
+  assign _xor_data_2305 = _slice_data_2260 ^ _slice_data_2263;
+  wire [16-1:0] _slice_data_2308;
+  assign _slice_data_2308 = _xor_data_2304[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2311;
+  assign _slice_data_2311 = _xor_data_2304[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2314;
+  assign _slice_data_2314 = _xor_data_2305[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2317;
+  assign _slice_data_2317 = _xor_data_2305[6'd31:6'd16];
+  wire [32-1:0] _cat_data_2318;
+  assign _cat_data_2318 = { _slice_data_2314, _slice_data_2308 };
+  wire [32-1:0] _customop_data_2319;
+  wire [32-1:0] aes_small_product_2319_y;
   aes_small_product
-  aes_small_product_2238
+  aes_small_product_2319
   (
-    .x(_cat_data_2237),
-    .y(aes_small_product_2238_y)
+    .x(_cat_data_2318),
+    .y(aes_small_product_2319_y)
   );
-  assign _customop_data_2238 = aes_small_product_2238_y;
-  wire [32-1:0] _cat_data_2239;
-  assign _cat_data_2239 = { _slice_data_2236, _slice_data_2230 };
-  wire [32-1:0] _customop_data_2240;
-  wire [32-1:0] aes_small_product_2240_y;
+  assign _customop_data_2319 = aes_small_product_2319_y;
+  wire [32-1:0] _cat_data_2320;
+  assign _cat_data_2320 = { _slice_data_2317, _slice_data_2311 };
+  wire [32-1:0] _customop_data_2321;
+  wire [32-1:0] aes_small_product_2321_y;
   aes_small_product
-  aes_small_product_2240
+  aes_small_product_2321
   (
-    .x(_cat_data_2239),
-    .y(aes_small_product_2240_y)
+    .x(_cat_data_2320),
+    .y(aes_small_product_2321_y)
   );
-  assign _customop_data_2240 = aes_small_product_2240_y;
-  wire [16-1:0] _xor_data_2241;
-  assign _xor_data_2241 = _slice_data_2227 ^ _slice_data_2230;
-  wire [16-1:0] _xor_data_2242;
-  assign _xor_data_2242 = _slice_data_2233 ^ _slice_data_2236;
-  wire [32-1:0] _cat_data_2243;
-  assign _cat_data_2243 = { _xor_data_2242, _xor_data_2241 };
-  wire [32-1:0] _customop_data_2244;
-  wire [32-1:0] aes_small_product_2244_y;
+  assign _customop_data_2321 = aes_small_product_2321_y;
+  wire [16-1:0] _xor_data_2322;
+  assign _xor_data_2322 = _slice_data_2308 ^ _slice_data_2311;
+  wire [16-1:0] _xor_data_2323;
+  assign _xor_data_2323 = _slice_data_2314 ^ _slice_data_2317;
+  wire [32-1:0] _cat_data_2324;
+  assign _cat_data_2324 = { _xor_data_2323, _xor_data_2322 };
+  wire [32-1:0] _customop_data_2325;
+  wire [32-1:0] aes_small_product_2325_y;
   aes_small_product
-  aes_small_product_2244
+  aes_small_product_2325
   (
-    .x(_cat_data_2243),
-    .y(aes_small_product_2244_y)
+    .x(_cat_data_2324),
+    .y(aes_small_product_2325_y)
   );
-  assign _customop_data_2244 = aes_small_product_2244_y;
-  wire [864-1:0] _cat_data_2245;
-  assign _cat_data_2245 = { _customop_data_2244, _customop_data_2240, _customop_data_2238, _customop_data_2222, _customop_data_2218, _customop_data_2216, _customop_data_2202, _customop_data_2198, _customop_data_2196, _customop_data_2168, _customop_data_2164, _customop_data_2162, _customop_data_2146, _customop_data_2142, _customop_data_2140, _customop_data_2126, _customop_data_2122, _customop_data_2120, _customop_data_2094, _customop_data_2090, _customop_data_2088, _customop_data_2072, _customop_data_2068, _customop_data_2066, _customop_data_2052, _customop_data_2048, _customop_data_2046 };
-  wire [864-1:0] result_2245;
-  assign result_2245 = _cat_data_2245;
-  wire [32-1:0] _slice_data_2249;
-  assign _slice_data_2249 = products[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2252;
-  assign _slice_data_2252 = products[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2255;
-  assign _slice_data_2255 = products[8'd95:8'd64];
-  wire [32-1:0] _slice_data_2258;
-  assign _slice_data_2258 = products[8'd127:8'd96];
-  wire [32-1:0] _slice_data_2261;
-  assign _slice_data_2261 = products[9'd159:9'd128];
-  wire [32-1:0] _slice_data_2264;
-  assign _slice_data_2264 = products[9'd191:9'd160];
-  wire [32-1:0] _slice_data_2267;
-  assign _slice_data_2267 = products[9'd223:9'd192];
-  wire [32-1:0] _slice_data_2270;
-  assign _slice_data_2270 = products[9'd255:9'd224];
-  wire [32-1:0] _slice_data_2273;
-  assign _slice_data_2273 = products[10'd287:10'd256];
-  wire [32-1:0] _slice_data_2276;
-  assign _slice_data_2276 = products[10'd319:10'd288];
-  wire [32-1:0] _slice_data_2279;
-  assign _slice_data_2279 = products[10'd351:10'd320];
-  wire [32-1:0] _slice_data_2282;
-  assign _slice_data_2282 = products[10'd383:10'd352];
-  wire [32-1:0] _slice_data_2285;
-  assign _slice_data_2285 = products[10'd415:10'd384];
-  wire [32-1:0] _slice_data_2288;
-  assign _slice_data_2288 = products[10'd447:10'd416];
-  wire [32-1:0] _slice_data_2291;
-  assign _slice_data_2291 = products[10'd479:10'd448];
-  wire [32-1:0] _slice_data_2294;
-  assign _slice_data_2294 = products[10'd511:10'd480];
-  wire [32-1:0] _slice_data_2297;
-  assign _slice_data_2297 = products[11'd543:11'd512];
-  wire [32-1:0] _slice_data_2300;
-  assign _slice_data_2300 = products[11'd575:11'd544];
-  wire [32-1:0] _slice_data_2303;
-  assign _slice_data_2303 = products[11'd607:11'd576];
-  wire [32-1:0] _slice_data_2306;
-  assign _slice_data_2306 = products[11'd639:11'd608];
-  wire [32-1:0] _slice_data_2309;
-  assign _slice_data_2309 = products[11'd671:11'd640];
-  wire [32-1:0] _slice_data_2312;
-  assign _slice_data_2312 = products[11'd703:11'd672];
-  wire [32-1:0] _slice_data_2315;
-  assign _slice_data_2315 = products[11'd735:11'd704];
-  wire [32-1:0] _slice_data_2318;
-  assign _slice_data_2318 = products[11'd767:11'd736];
-  wire [32-1:0] _slice_data_2321;
-  assign _slice_data_2321 = products[11'd799:11'd768];
-  wire [32-1:0] _slice_data_2324;
-  assign _slice_data_2324 = products[11'd831:11'd800];
-  wire [32-1:0] _slice_data_2327;
-  assign _slice_data_2327 = products[11'd863:11'd832];
-  wire [16-1:0] _slice_data_2330;
-  assign _slice_data_2330 = _slice_data_2249[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2333;
-  assign _slice_data_2333 = _slice_data_2249[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2336;
-  assign _slice_data_2336 = _slice_data_2252[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2339;
-  assign _slice_data_2339 = _slice_data_2252[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2342;
-  assign _slice_data_2342 = _slice_data_2255[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2345;
-  assign _slice_data_2345 = _slice_data_2255[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2346;
-  assign _xor_data_2346 = _slice_data_2333 ^ _slice_data_2336;
-  wire [16-1:0] _xor_data_2347;
-  assign _xor_data_2347 = _slice_data_2330 ^ _slice_data_2342;
-  wire [16-1:0] _xor_data_2348;
-  assign _xor_data_2348 = _xor_data_2346 ^ _xor_data_2347;
-  wire [16-1:0] _xor_data_2349;
-  assign _xor_data_2349 = _slice_data_2339 ^ _slice_data_2345;
-  wire [16-1:0] _xor_data_2350;
-  assign _xor_data_2350 = _xor_data_2346 ^ _xor_data_2349;
-  wire [64-1:0] _cat_data_2351;
-  assign _cat_data_2351 = { _slice_data_2339, _xor_data_2350, _xor_data_2348, _slice_data_2330 };
-  wire [16-1:0] _slice_data_2354;
-  assign _slice_data_2354 = _slice_data_2258[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2357;
-  assign _slice_data_2357 = _slice_data_2258[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2360;
-  assign _slice_data_2360 = _slice_data_2261[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2363;
-  assign _slice_data_2363 = _slice_data_2261[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2366;
-  assign _slice_data_2366 = _slice_data_2264[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2369;
-  assign _slice_data_2369 = _slice_data_2264[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2370;
-  assign _xor_data_2370 = _slice_data_2357 ^ _slice_data_2360;
-  wire [16-1:0] _xor_data_2371;
-  assign _xor_data_2371 = _slice_data_2354 ^ _slice_data_2366;
-  wire [16-1:0] _xor_data_2372;
-  assign _xor_data_2372 = _xor_data_2370 ^ _xor_data_2371;
-  wire [16-1:0] _xor_data_2373;
-  assign _xor_data_2373 = _slice_data_2363 ^ _slice_data_2369;
-  wire [16-1:0] _xor_data_2374;
-  assign _xor_data_2374 = _xor_data_2370 ^ _xor_data_2373;
-  wire [64-1:0] _cat_data_2375;
-  assign _cat_data_2375 = { _slice_data_2363, _xor_data_2374, _xor_data_2372, _slice_data_2354 };
-  wire [16-1:0] _slice_data_2378;
-  assign _slice_data_2378 = _slice_data_2267[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2381;
-  assign _slice_data_2381 = _slice_data_2267[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2384;
-  assign _slice_data_2384 = _slice_data_2270[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2387;
-  assign _slice_data_2387 = _slice_data_2270[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2390;
-  assign _slice_data_2390 = _slice_data_2273[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2393;
-  assign _slice_data_2393 = _slice_data_2273[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2394;
-  assign _xor_data_2394 = _slice_data_2381 ^ _slice_data_2384;
-  wire [16-1:0] _xor_data_2395;
-  assign _xor_data_2395 = _slice_data_2378 ^ _slice_data_2390;
-  wire [16-1:0] _xor_data_2396;
-  assign _xor_data_2396 = _xor_data_2394 ^ _xor_data_2395;
-  wire [16-1:0] _xor_data_2397;
-  assign _xor_data_2397 = _slice_data_2387 ^ _slice_data_2393;
-  wire [16-1:0] _xor_data_2398;
-  assign _xor_data_2398 = _xor_data_2394 ^ _xor_data_2397;
-  wire [64-1:0] _cat_data_2399;
-  assign _cat_data_2399 = { _slice_data_2387, _xor_data_2398, _xor_data_2396, _slice_data_2378 };
+  assign _customop_data_2325 = aes_small_product_2325_y;
+  wire [864-1:0] _cat_data_2326;
+  assign _cat_data_2326 = { _customop_data_2325, _customop_data_2321, _customop_data_2319, _customop_data_2303, _customop_data_2299, _customop_data_2297, _customop_data_2283, _customop_data_2279, _customop_data_2277, _customop_data_2249, _customop_data_2245, _customop_data_2243, _customop_data_2227, _customop_data_2223, _customop_data_2221, _customop_data_2207, _customop_data_2203, _customop_data_2201, _customop_data_2175, _customop_data_2171, _customop_data_2169, _customop_data_2153, _customop_data_2149, _customop_data_2147, _customop_data_2133, _customop_data_2129, _customop_data_2127 };
+  wire [864-1:0] result_2326;
+  assign result_2326 = _cat_data_2326;
+  wire [32-1:0] _slice_data_2330;
+  assign _slice_data_2330 = products[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2333;
+  assign _slice_data_2333 = products[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2336;
+  assign _slice_data_2336 = products[8'd95:8'd64];
+  wire [32-1:0] _slice_data_2339;
+  assign _slice_data_2339 = products[8'd127:8'd96];
+  wire [32-1:0] _slice_data_2342;
+  assign _slice_data_2342 = products[9'd159:9'd128];
+  wire [32-1:0] _slice_data_2345;
+  assign _slice_data_2345 = products[9'd191:9'd160];
+  wire [32-1:0] _slice_data_2348;
+  assign _slice_data_2348 = products[9'd223:9'd192];
+  wire [32-1:0] _slice_data_2351;
+  assign _slice_data_2351 = products[9'd255:9'd224];
+  wire [32-1:0] _slice_data_2354;
+  assign _slice_data_2354 = products[10'd287:10'd256];
+  wire [32-1:0] _slice_data_2357;
+  assign _slice_data_2357 = products[10'd319:10'd288];
+  wire [32-1:0] _slice_data_2360;
+  assign _slice_data_2360 = products[10'd351:10'd320];
+  wire [32-1:0] _slice_data_2363;
+  assign _slice_data_2363 = products[10'd383:10'd352];
+  wire [32-1:0] _slice_data_2366;
+  assign _slice_data_2366 = products[10'd415:10'd384];
+  wire [32-1:0] _slice_data_2369;
+  assign _slice_data_2369 = products[10'd447:10'd416];
+  wire [32-1:0] _slice_data_2372;
+  assign _slice_data_2372 = products[10'd479:10'd448];
+  wire [32-1:0] _slice_data_2375;
+  assign _slice_data_2375 = products[10'd511:10'd480];
+  wire [32-1:0] _slice_data_2378;
+  assign _slice_data_2378 = products[11'd543:11'd512];
+  wire [32-1:0] _slice_data_2381;
+  assign _slice_data_2381 = products[11'd575:11'd544];
+  wire [32-1:0] _slice_data_2384;
+  assign _slice_data_2384 = products[11'd607:11'd576];
+  wire [32-1:0] _slice_data_2387;
+  assign _slice_data_2387 = products[11'd639:11'd608];
+  wire [32-1:0] _slice_data_2390;
+  assign _slice_data_2390 = products[11'd671:11'd640];
+  wire [32-1:0] _slice_data_2393;
+  assign _slice_data_2393 = products[11'd703:11'd672];
+  wire [32-1:0] _slice_data_2396;
+  assign _slice_data_2396 = products[11'd735:11'd704];
+  wire [32-1:0] _slice_data_2399;
+  assign _slice_data_2399 = products[11'd767:11'd736];
   wire [32-1:0] _slice_data_2402;
-  assign _slice_data_2402 = _cat_data_2351[6'd31:1'd0];
+  assign _slice_data_2402 = products[11'd799:11'd768];
   wire [32-1:0] _slice_data_2405;
-  assign _slice_data_2405 = _cat_data_2351[7'd63:7'd32];
+  assign _slice_data_2405 = products[11'd831:11'd800];
   wire [32-1:0] _slice_data_2408;
-  assign _slice_data_2408 = _cat_data_2375[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2411;
-  assign _slice_data_2411 = _cat_data_2375[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2414;
-  assign _slice_data_2414 = _cat_data_2399[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2417;
-  assign _slice_data_2417 = _cat_data_2399[7'd63:7'd32];
-  wire [32-1:0] _xor_data_2418;
-  assign _xor_data_2418 = _slice_data_2405 ^ _slice_data_2408;
-  wire [32-1:0] _xor_data_2419;
-  assign _xor_data_2419 = _slice_data_2402 ^ _slice_data_2414;
-  wire [32-1:0] _xor_data_2420;
-  assign _xor_data_2420 = _xor_data_2418 ^ _xor_data_2419;
-  wire [32-1:0] _xor_data_2421;
-  assign _xor_data_2421 = _slice_data_2411 ^ _slice_data_2417;
-  wire [32-1:0] _xor_data_2422;
-  assign _xor_data_2422 = _xor_data_2418 ^ _xor_data_2421;
-  wire [128-1:0] _cat_data_2423;
-  assign _cat_data_2423 = { _slice_data_2411, _xor_data_2422, _xor_data_2420, _slice_data_2402 };
+  assign _slice_data_2408 = products[11'd863:11'd832];
+  wire [16-1:0] _slice_data_2411;
+  assign _slice_data_2411 = _slice_data_2330[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2414;
+  assign _slice_data_2414 = _slice_data_2330[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2417;
+  assign _slice_data_2417 = _slice_data_2333[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2420;
+  assign _slice_data_2420 = _slice_data_2333[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2423;
+  assign _slice_data_2423 = _slice_data_2336[5'd15:1'd0];
   wire [16-1:0] _slice_data_2426;
-  assign _slice_data_2426 = _slice_data_2276[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2429;
-  assign _slice_data_2429 = _slice_data_2276[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2432;
-  assign _slice_data_2432 = _slice_data_2279[5'd15:1'd0];
+  assign _slice_data_2426 = _slice_data_2336[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2427;
+  assign _xor_data_2427 = _slice_data_2414 ^ _slice_data_2417;
+  wire [16-1:0] _xor_data_2428;
+  assign _xor_data_2428 = _slice_data_2411 ^ _slice_data_2423;
+  wire [16-1:0] _xor_data_2429;
+  assign _xor_data_2429 = _xor_data_2427 ^ _xor_data_2428;
+  wire [16-1:0] _xor_data_2430;
+  assign _xor_data_2430 = _slice_data_2420 ^ _slice_data_2426;
+  wire [16-1:0] _xor_data_2431;
+  assign _xor_data_2431 = _xor_data_2427 ^ _xor_data_2430;
+  wire [64-1:0] _cat_data_2432;
+  assign _cat_data_2432 = { _slice_data_2420, _xor_data_2431, _xor_data_2429, _slice_data_2411 };
   wire [16-1:0] _slice_data_2435;
-  assign _slice_data_2435 = _slice_data_2279[6'd31:6'd16];
+  assign _slice_data_2435 = _slice_data_2339[5'd15:1'd0];
   wire [16-1:0] _slice_data_2438;
-  assign _slice_data_2438 = _slice_data_2282[5'd15:1'd0];
+  assign _slice_data_2438 = _slice_data_2339[6'd31:6'd16];
   wire [16-1:0] _slice_data_2441;
-  assign _slice_data_2441 = _slice_data_2282[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2442;
-  assign _xor_data_2442 = _slice_data_2429 ^ _slice_data_2432;
-  wire [16-1:0] _xor_data_2443;
-  assign _xor_data_2443 = _slice_data_2426 ^ _slice_data_2438;
-  wire [16-1:0] _xor_data_2444;
-  assign _xor_data_2444 = _xor_data_2442 ^ _xor_data_2443;
-  wire [16-1:0] _xor_data_2445;
-  assign _xor_data_2445 = _slice_data_2435 ^ _slice_data_2441;
-  wire [16-1:0] _xor_data_2446;
-  assign _xor_data_2446 = _xor_data_2442 ^ _xor_data_2445;
-  wire [64-1:0] _cat_data_2447;
-  assign _cat_data_2447 = { _slice_data_2435, _xor_data_2446, _xor_data_2444, _slice_data_2426 };
+  assign _slice_data_2441 = _slice_data_2342[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2444;
+  assign _slice_data_2444 = _slice_data_2342[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2447;
+  assign _slice_data_2447 = _slice_data_2345[5'd15:1'd0];
   wire [16-1:0] _slice_data_2450;
-  assign _slice_data_2450 = _slice_data_2285[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2453;
-  assign _slice_data_2453 = _slice_data_2285[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2456;
-  assign _slice_data_2456 = _slice_data_2288[5'd15:1'd0];
+  assign _slice_data_2450 = _slice_data_2345[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2451;
+  assign _xor_data_2451 = _slice_data_2438 ^ _slice_data_2441;
+  wire [16-1:0] _xor_data_2452;
+  assign _xor_data_2452 = _slice_data_2435 ^ _slice_data_2447;
+  wire [16-1:0] _xor_data_2453;
+  assign _xor_data_2453 = _xor_data_2451 ^ _xor_data_2452;
+  wire [16-1:0] _xor_data_2454;
+  assign _xor_data_2454 = _slice_data_2444 ^ _slice_data_2450;
+  wire [16-1:0] _xor_data_2455;
+  assign _xor_data_2455 = _xor_data_2451 ^ _xor_data_2454;
+  wire [64-1:0] _cat_data_2456;
+  assign _cat_data_2456 = { _slice_data_2444, _xor_data_2455, _xor_data_2453, _slice_data_2435 };
   wire [16-1:0] _slice_data_2459;
-  assign _slice_data_2459 = _slice_data_2288[6'd31:6'd16];
+  assign _slice_data_2459 = _slice_data_2348[5'd15:1'd0];
   wire [16-1:0] _slice_data_2462;
-  assign _slice_data_2462 = _slice_data_2291[5'd15:1'd0];
+  assign _slice_data_2462 = _slice_data_2348[6'd31:6'd16];
   wire [16-1:0] _slice_data_2465;
-  assign _slice_data_2465 = _slice_data_2291[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2466;
-  assign _xor_data_2466 = _slice_data_2453 ^ _slice_data_2456;
-  wire [16-1:0] _xor_data_2467;
-  assign _xor_data_2467 = _slice_data_2450 ^ _slice_data_2462;
-  wire [16-1:0] _xor_data_2468;
-  assign _xor_data_2468 = _xor_data_2466 ^ _xor_data_2467;
-  wire [16-1:0] _xor_data_2469;
-  assign _xor_data_2469 = _slice_data_2459 ^ _slice_data_2465;
-  wire [16-1:0] _xor_data_2470;
-  assign _xor_data_2470 = _xor_data_2466 ^ _xor_data_2469;
-  wire [64-1:0] _cat_data_2471;
-  assign _cat_data_2471 = { _slice_data_2459, _xor_data_2470, _xor_data_2468, _slice_data_2450 };
+  assign _slice_data_2465 = _slice_data_2351[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2468;
+  assign _slice_data_2468 = _slice_data_2351[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2471;
+  assign _slice_data_2471 = _slice_data_2354[5'd15:1'd0];
   wire [16-1:0] _slice_data_2474;
-  assign _slice_data_2474 = _slice_data_2294[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2477;
-  assign _slice_data_2477 = _slice_data_2294[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2480;
-  assign _slice_data_2480 = _slice_data_2297[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2483;
-  assign _slice_data_2483 = _slice_data_2297[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2486;
-  assign _slice_data_2486 = _slice_data_2300[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2489;
-  assign _slice_data_2489 = _slice_data_2300[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2490;
-  assign _xor_data_2490 = _slice_data_2477 ^ _slice_data_2480;
-  wire [16-1:0] _xor_data_2491;
-  assign _xor_data_2491 = _slice_data_2474 ^ _slice_data_2486;
-  wire [16-1:0] _xor_data_2492;
-  assign _xor_data_2492 = _xor_data_2490 ^ _xor_data_2491;
-  wire [16-1:0] _xor_data_2493;
-  assign _xor_data_2493 = _slice_data_2483 ^ _slice_data_2489;
-  wire [16-1:0] _xor_data_2494;
-  assign _xor_data_2494 = _xor_data_2490 ^ _xor_data_2493;
-  wire [64-1:0] _cat_data_2495;
-  assign _cat_data_2495 = { _slice_data_2483, _xor_data_2494, _xor_data_2492, _slice_data_2474 };
+  assign _slice_data_2474 = _slice_data_2354[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2475;
+  assign _xor_data_2475 = _slice_data_2462 ^ _slice_data_2465;
+  wire [16-1:0] _xor_data_2476;
+  assign _xor_data_2476 = _slice_data_2459 ^ _slice_data_2471;
+  wire [16-1:0] _xor_data_2477;
+  assign _xor_data_2477 = _xor_data_2475 ^ _xor_data_2476;
+  wire [16-1:0] _xor_data_2478;
+  assign _xor_data_2478 = _slice_data_2468 ^ _slice_data_2474;
+  wire [16-1:0] _xor_data_2479;
+  assign _xor_data_2479 = _xor_data_2475 ^ _xor_data_2478;
+  wire [64-1:0] _cat_data_2480;
+  assign _cat_data_2480 = { _slice_data_2468, _xor_data_2479, _xor_data_2477, _slice_data_2459 };
+  wire [32-1:0] _slice_data_2483;
+  assign _slice_data_2483 = _cat_data_2432[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2486;
+  assign _slice_data_2486 = _cat_data_2432[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2489;
+  assign _slice_data_2489 = _cat_data_2456[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2492;
+  assign _slice_data_2492 = _cat_data_2456[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2495;
+  assign _slice_data_2495 = _cat_data_2480[6'd31:1'd0];
   wire [32-1:0] _slice_data_2498;
-  assign _slice_data_2498 = _cat_data_2447[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2501;
-  assign _slice_data_2501 = _cat_data_2447[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2504;
-  assign _slice_data_2504 = _cat_data_2471[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2507;
-  assign _slice_data_2507 = _cat_data_2471[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2510;
-  assign _slice_data_2510 = _cat_data_2495[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2513;
-  assign _slice_data_2513 = _cat_data_2495[7'd63:7'd32];
-  wire [32-1:0] _xor_data_2514;
-  assign _xor_data_2514 = _slice_data_2501 ^ _slice_data_2504;
-  wire [32-1:0] _xor_data_2515;
-  assign _xor_data_2515 = _slice_data_2498 ^ _slice_data_2510;
-  wire [32-1:0] _xor_data_2516;
-  assign _xor_data_2516 = _xor_data_2514 ^ _xor_data_2515;
-  wire [32-1:0] _xor_data_2517;
-  assign _xor_data_2517 = _slice_data_2507 ^ _slice_data_2513;
-  wire [32-1:0] _xor_data_2518;
-  assign _xor_data_2518 = _xor_data_2514 ^ _xor_data_2517;
-  wire [128-1:0] _cat_data_2519;
-  assign _cat_data_2519 = { _slice_data_2507, _xor_data_2518, _xor_data_2516, _slice_data_2498 };
+  assign _slice_data_2498 = _cat_data_2480[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2499;
+  assign _xor_data_2499 = _slice_data_2486 ^ _slice_data_2489;
+  wire [32-1:0] _xor_data_2500;
+  assign _xor_data_2500 = _slice_data_2483 ^ _slice_data_2495;
+  wire [32-1:0] _xor_data_2501;
+  assign _xor_data_2501 = _xor_data_2499 ^ _xor_data_2500;
+  wire [32-1:0] _xor_data_2502;
+  assign _xor_data_2502 = _slice_data_2492 ^ _slice_data_2498;
+  wire [32-1:0] _xor_data_2503;
+  assign _xor_data_2503 = _xor_data_2499 ^ _xor_data_2502;
+  wire [128-1:0] _cat_data_2504;
+  assign _cat_data_2504 = { _slice_data_2492, _xor_data_2503, _xor_data_2501, _slice_data_2483 };
+  wire [16-1:0] _slice_data_2507;
+  assign _slice_data_2507 = _slice_data_2357[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2510;
+  assign _slice_data_2510 = _slice_data_2357[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2513;
+  assign _slice_data_2513 = _slice_data_2360[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2516;
+  assign _slice_data_2516 = _slice_data_2360[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2519;
+  assign _slice_data_2519 = _slice_data_2363[5'd15:1'd0];
   wire [16-1:0] _slice_data_2522;
-  assign _slice_data_2522 = _slice_data_2303[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2525;
-  assign _slice_data_2525 = _slice_data_2303[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2528;
-  assign _slice_data_2528 = _slice_data_2306[5'd15:1'd0];
+  assign _slice_data_2522 = _slice_data_2363[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2523;
+  assign _xor_data_2523 = _slice_data_2510 ^ _slice_data_2513;
+  wire [16-1:0] _xor_data_2524;
+  assign _xor_data_2524 = _slice_data_2507 ^ _slice_data_2519;
+  wire [16-1:0] _xor_data_2525;
+  assign _xor_data_2525 = _xor_data_2523 ^ _xor_data_2524;
+  wire [16-1:0] _xor_data_2526;
+  assign _xor_data_2526 = _slice_data_2516 ^ _slice_data_2522;
+  wire [16-1:0] _xor_data_2527;
+  assign _xor_data_2527 = _xor_data_2523 ^ _xor_data_2526;
+  wire [64-1:0] _cat_data_2528;
+  assign _cat_data_2528 = { _slice_data_2516, _xor_data_2527, _xor_data_2525, _slice_data_2507 };
   wire [16-1:0] _slice_data_2531;
-  assign _slice_data_2531 = _slice_data_2306[6'd31:6'd16];
+  assign _slice_data_2531 = _slice_data_2366[5'd15:1'd0];
   wire [16-1:0] _slice_data_2534;
-  assign _slice_data_2534 = _slice_data_2309[5'd15:1'd0];
+  assign _slice_data_2534 = _slice_data_2366[6'd31:6'd16];
   wire [16-1:0] _slice_data_2537;
-  assign _slice_data_2537 = _slice_data_2309[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2538;
-  assign _xor_data_2538 = _slice_data_2525 ^ _slice_data_2528;
-  wire [16-1:0] _xor_data_2539;
-  assign _xor_data_2539 = _slice_data_2522 ^ _slice_data_2534;
-  wire [16-1:0] _xor_data_2540;
-  assign _xor_data_2540 = _xor_data_2538 ^ _xor_data_2539;
-  wire [16-1:0] _xor_data_2541;
-  assign _xor_data_2541 = _slice_data_2531 ^ _slice_data_2537;
-  wire [16-1:0] _xor_data_2542;
-  assign _xor_data_2542 = _xor_data_2538 ^ _xor_data_2541;
-  wire [64-1:0] _cat_data_2543;
-  assign _cat_data_2543 = { _slice_data_2531, _xor_data_2542, _xor_data_2540, _slice_data_2522 };
+  assign _slice_data_2537 = _slice_data_2369[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2540;
+  assign _slice_data_2540 = _slice_data_2369[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2543;
+  assign _slice_data_2543 = _slice_data_2372[5'd15:1'd0];
   wire [16-1:0] _slice_data_2546;
-  assign _slice_data_2546 = _slice_data_2312[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2549;
-  assign _slice_data_2549 = _slice_data_2312[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2552;
-  assign _slice_data_2552 = _slice_data_2315[5'd15:1'd0];
+  assign _slice_data_2546 = _slice_data_2372[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2547;
+  assign _xor_data_2547 = _slice_data_2534 ^ _slice_data_2537;
+  wire [16-1:0] _xor_data_2548;
+  assign _xor_data_2548 = _slice_data_2531 ^ _slice_data_2543;
+  wire [16-1:0] _xor_data_2549;
+  assign _xor_data_2549 = _xor_data_2547 ^ _xor_data_2548;
+  wire [16-1:0] _xor_data_2550;
+  assign _xor_data_2550 = _slice_data_2540 ^ _slice_data_2546;
+  wire [16-1:0] _xor_data_2551;
+  assign _xor_data_2551 = _xor_data_2547 ^ _xor_data_2550;
+  wire [64-1:0] _cat_data_2552;
+  assign _cat_data_2552 = { _slice_data_2540, _xor_data_2551, _xor_data_2549, _slice_data_2531 };
   wire [16-1:0] _slice_data_2555;
-  assign _slice_data_2555 = _slice_data_2315[6'd31:6'd16];
+  assign _slice_data_2555 = _slice_data_2375[5'd15:1'd0];
   wire [16-1:0] _slice_data_2558;
-  assign _slice_data_2558 = _slice_data_2318[5'd15:1'd0];
+  assign _slice_data_2558 = _slice_data_2375[6'd31:6'd16];
   wire [16-1:0] _slice_data_2561;
-  assign _slice_data_2561 = _slice_data_2318[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2562;
-  assign _xor_data_2562 = _slice_data_2549 ^ _slice_data_2552;
-  wire [16-1:0] _xor_data_2563;
-  assign _xor_data_2563 = _slice_data_2546 ^ _slice_data_2558;
-  wire [16-1:0] _xor_data_2564;
-  assign _xor_data_2564 = _xor_data_2562 ^ _xor_data_2563;
-  wire [16-1:0] _xor_data_2565;
-  assign _xor_data_2565 = _slice_data_2555 ^ _slice_data_2561;
-  wire [16-1:0] _xor_data_2566;
-  assign _xor_data_2566 = _xor_data_2562 ^ _xor_data_2565;
-  wire [64-1:0] _cat_data_2567;
-  assign _cat_data_2567 = { _slice_data_2555, _xor_data_2566, _xor_data_2564, _slice_data_2546 };
+  assign _slice_data_2561 = _slice_data_2378[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2564;
+  assign _slice_data_2564 = _slice_data_2378[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2567;
+  assign _slice_data_2567 = _slice_data_2381[5'd15:1'd0];
   wire [16-1:0] _slice_data_2570;
-  assign _slice_data_2570 = _slice_data_2321[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2573;
-  assign _slice_data_2573 = _slice_data_2321[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2576;
-  assign _slice_data_2576 = _slice_data_2324[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2579;
-  assign _slice_data_2579 = _slice_data_2324[6'd31:6'd16];
-  wire [16-1:0] _slice_data_2582;
-  assign _slice_data_2582 = _slice_data_2327[5'd15:1'd0];
-  wire [16-1:0] _slice_data_2585;
-  assign _slice_data_2585 = _slice_data_2327[6'd31:6'd16];
-  wire [16-1:0] _xor_data_2586;
-  assign _xor_data_2586 = _slice_data_2573 ^ _slice_data_2576;
-  wire [16-1:0] _xor_data_2587;
-  assign _xor_data_2587 = _slice_data_2570 ^ _slice_data_2582;
-  wire [16-1:0] _xor_data_2588;
-  assign _xor_data_2588 = _xor_data_2586 ^ _xor_data_2587;
-  wire [16-1:0] _xor_data_2589;
-  assign _xor_data_2589 = _slice_data_2579 ^ _slice_data_2585;
-  wire [16-1:0] _xor_data_2590;
-  assign _xor_data_2590 = _xor_data_2586 ^ _xor_data_2589;
-  wire [64-1:0] _cat_data_2591;
-  assign _cat_data_2591 = { _slice_data_2579, _xor_data_2590, _xor_data_2588, _slice_data_2570 };
+  assign _slice_data_2570 = _slice_data_2381[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2571;
+  assign _xor_data_2571 = _slice_data_2558 ^ _slice_data_2561;
+  wire [16-1:0] _xor_data_2572;
+  assign _xor_data_2572 = _slice_data_2555 ^ _slice_data_2567;
+  wire [16-1:0] _xor_data_2573;
+  assign _xor_data_2573 = _xor_data_2571 ^ _xor_data_2572;
+  wire [16-1:0] _xor_data_2574;
+  assign _xor_data_2574 = _slice_data_2564 ^ _slice_data_2570;
+  wire [16-1:0] _xor_data_2575;
+  assign _xor_data_2575 = _xor_data_2571 ^ _xor_data_2574;
+  wire [64-1:0] _cat_data_2576;
+  assign _cat_data_2576 = { _slice_data_2564, _xor_data_2575, _xor_data_2573, _slice_data_2555 };
+  wire [32-1:0] _slice_data_2579;
+  assign _slice_data_2579 = _cat_data_2528[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2582;
+  assign _slice_data_2582 = _cat_data_2528[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2585;
+  assign _slice_data_2585 = _cat_data_2552[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2588;
+  assign _slice_data_2588 = _cat_data_2552[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2591;
+  assign _slice_data_2591 = _cat_data_2576[6'd31:1'd0];
   wire [32-1:0] _slice_data_2594;
-  assign _slice_data_2594 = _cat_data_2543[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2597;
-  assign _slice_data_2597 = _cat_data_2543[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2600;
-  assign _slice_data_2600 = _cat_data_2567[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2603;
-  assign _slice_data_2603 = _cat_data_2567[7'd63:7'd32];
-  wire [32-1:0] _slice_data_2606;
-  assign _slice_data_2606 = _cat_data_2591[6'd31:1'd0];
-  wire [32-1:0] _slice_data_2609;
-  assign _slice_data_2609 = _cat_data_2591[7'd63:7'd32];
-  wire [32-1:0] _xor_data_2610;
-  assign _xor_data_2610 = _slice_data_2597 ^ _slice_data_2600;
-  wire [32-1:0] _xor_data_2611;
-  assign _xor_data_2611 = _slice_data_2594 ^ _slice_data_2606;
-  wire [32-1:0] _xor_data_2612;
-  assign _xor_data_2612 = _xor_data_2610 ^ _xor_data_2611;
-  wire [32-1:0] _xor_data_2613;
-  assign _xor_data_2613 = _slice_data_2603 ^ _slice_data_2609;
-  wire [32-1:0] _xor_data_2614;
-  assign _xor_data_2614 = _xor_data_2610 ^ _xor_data_2613;
-  wire [128-1:0] _cat_data_2615;
-  assign _cat_data_2615 = { _slice_data_2603, _xor_data_2614, _xor_data_2612, _slice_data_2594 };
-  wire [64-1:0] _slice_data_2618;
-  assign _slice_data_2618 = _cat_data_2423[7'd63:1'd0];
-  wire [64-1:0] _slice_data_2621;
-  assign _slice_data_2621 = _cat_data_2423[8'd127:8'd64];
-  wire [64-1:0] _slice_data_2624;
-  assign _slice_data_2624 = _cat_data_2519[7'd63:1'd0];
-  wire [64-1:0] _slice_data_2627;
-  assign _slice_data_2627 = _cat_data_2519[8'd127:8'd64];
-  wire [64-1:0] _slice_data_2630;
-  assign _slice_data_2630 = _cat_data_2615[7'd63:1'd0];
-  wire [64-1:0] _slice_data_2633;
-  assign _slice_data_2633 = _cat_data_2615[8'd127:8'd64];
-  wire [64-1:0] _xor_data_2634;
-  assign _xor_data_2634 = _slice_data_2621 ^ _slice_data_2624;
-  wire [64-1:0] _xor_data_2635;
-  assign _xor_data_2635 = _slice_data_2618 ^ _slice_data_2630;
-  wire [64-1:0] _xor_data_2636;
-  assign _xor_data_2636 = _xor_data_2634 ^ _xor_data_2635;
-  wire [64-1:0] _xor_data_2637;
-  assign _xor_data_2637 = _slice_data_2627 ^ _slice_data_2633;
-  wire [64-1:0] _xor_data_2638;
-  assign _xor_data_2638 = _xor_data_2634 ^ _xor_data_2637;
-  wire [256-1:0] _cat_data_2639;
-  assign _cat_data_2639 = { _slice_data_2627, _xor_data_2638, _xor_data_2636, _slice_data_2618 };
-  wire [128-1:0] _slice_data_2642;
-  assign _slice_data_2642 = _cat_data_2639[8'd127:1'd0];
-  wire [128-1:0] _slice_data_2645;
-  assign _slice_data_2645 = _cat_data_2639[9'd255:9'd128];
-  wire [8-1:0] _slice_data_2693;
-  assign _slice_data_2693 = _slice_data_2645[8'd127:8'd120];
-  wire [16-1:0] _customop_data_2694;
-  assign _customop_data_2694 = { 16'd0, _slice_data_2693 } << 0;
-  wire [16-1:0] _customop_data_2695;
-  assign _customop_data_2695 = { 16'd0, _slice_data_2693 } << 1;
-  wire [16-1:0] _customop_data_2696;
-  assign _customop_data_2696 = { 16'd0, _slice_data_2693 } << 2;
-  wire [16-1:0] _customop_data_2697;
-  assign _customop_data_2697 = { 16'd0, _slice_data_2693 } << 7;
-  wire [16-1:0] _xor_data_2698;
-  assign _xor_data_2698 = _customop_data_2694 ^ _customop_data_2695;
-  wire [16-1:0] _xor_data_2699;
-  assign _xor_data_2699 = _xor_data_2698 ^ _customop_data_2696;
-  wire [16-1:0] _xor_data_2700;
-  assign _xor_data_2700 = _xor_data_2699 ^ _customop_data_2697;
-  wire [8-1:0] _slice_data_2706;
-  assign _slice_data_2706 = _xor_data_2700[5'd15:5'd8];
-  wire [128-1:0] _customop_data_2707;
-  assign _customop_data_2707 = { 128'd0, _slice_data_2645 } << 0;
-  wire [128-1:0] _customop_data_2708;
-  assign _customop_data_2708 = { 128'd0, _slice_data_2645 } << 1;
-  wire [128-1:0] _customop_data_2709;
-  assign _customop_data_2709 = { 128'd0, _slice_data_2645 } << 2;
-  wire [128-1:0] _customop_data_2710;
-  assign _customop_data_2710 = { 128'd0, _slice_data_2645 } << 7;
-  wire [128-1:0] _xor_data_2711;
-  assign _xor_data_2711 = _customop_data_2707 ^ _customop_data_2708;
-  wire [128-1:0] _xor_data_2712;
-  assign _xor_data_2712 = _xor_data_2711 ^ _customop_data_2709;
-  wire [128-1:0] _xor_data_2713;
-  assign _xor_data_2713 = _xor_data_2712 ^ _customop_data_2710;
-  wire [128-1:0] _xor_data_2714;
-  assign _xor_data_2714 = _slice_data_2642 ^ _xor_data_2713;
-  wire [16-1:0] _customop_data_2715;
-  assign _customop_data_2715 = { 16'd0, _slice_data_2706 } << 0;
-  wire [16-1:0] _customop_data_2716;
-  assign _customop_data_2716 = { 16'd0, _slice_data_2706 } << 1;
-  wire [16-1:0] _customop_data_2717;
-  assign _customop_data_2717 = { 16'd0, _slice_data_2706 } << 2;
-  wire [16-1:0] _customop_data_2718;
-  assign _customop_data_2718 = { 16'd0, _slice_data_2706 } << 7;
-  wire [16-1:0] _xor_data_2719;
-  assign _xor_data_2719 = _customop_data_2715 ^ _customop_data_2716;
-  wire [16-1:0] _xor_data_2720;
-  assign _xor_data_2720 = _xor_data_2719 ^ _customop_data_2717;
-  wire [16-1:0] _xor_data_2721;
-  assign _xor_data_2721 = _xor_data_2720 ^ _customop_data_2718;
-  wire [128-1:0] _customop_data_2722;
-  assign _customop_data_2722 = { 128'd0, _xor_data_2721 } << 0;
-  wire [128-1:0] _xor_data_2723;
-  assign _xor_data_2723 = _xor_data_2714 ^ _customop_data_2722;
-  wire [128-1:0] result_2723;
-  assign result_2723 = _xor_data_2723;
-  wire [128-1:0] _xor_data_2726;
-  assign _xor_data_2726 = newer ^ older;
-  wire [128-1:0] _customop_data_2727;
-  assign _customop_data_2727 = ((_xor_data_2726 & 128'h55555555555555555555555555555555) << 1) | (_xor_data_2726 >> 1) & 128'h55555555555555555555555555555555;
-  wire [128-1:0] _customop_data_2728;
-  assign _customop_data_2728 = ((_customop_data_2727 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_2727 >> 2) & 128'h33333333333333333333333333333333;
-  wire [128-1:0] _customop_data_2729;
-  assign _customop_data_2729 = ((_customop_data_2728 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_2728 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
-  wire [128-1:0] result_2729;
-  assign result_2729 = _customop_data_2729;
-  assign hash = result_2729;
+  assign _slice_data_2594 = _cat_data_2576[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2595;
+  assign _xor_data_2595 = _slice_data_2582 ^ _slice_data_2585;
+  wire [32-1:0] _xor_data_2596;
+  assign _xor_data_2596 = _slice_data_2579 ^ _slice_data_2591;
+  wire [32-1:0] _xor_data_2597;
+  assign _xor_data_2597 = _xor_data_2595 ^ _xor_data_2596;
+  wire [32-1:0] _xor_data_2598;
+  assign _xor_data_2598 = _slice_data_2588 ^ _slice_data_2594;
+  wire [32-1:0] _xor_data_2599;
+  assign _xor_data_2599 = _xor_data_2595 ^ _xor_data_2598;
+  wire [128-1:0] _cat_data_2600;
+  assign _cat_data_2600 = { _slice_data_2588, _xor_data_2599, _xor_data_2597, _slice_data_2579 };
+  wire [16-1:0] _slice_data_2603;
+  assign _slice_data_2603 = _slice_data_2384[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2606;
+  assign _slice_data_2606 = _slice_data_2384[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2609;
+  assign _slice_data_2609 = _slice_data_2387[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2612;
+  assign _slice_data_2612 = _slice_data_2387[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2615;
+  assign _slice_data_2615 = _slice_data_2390[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2618;
+  assign _slice_data_2618 = _slice_data_2390[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2619;
+  assign _xor_data_2619 = _slice_data_2606 ^ _slice_data_2609;
+  wire [16-1:0] _xor_data_2620;
+  assign _xor_data_2620 = _slice_data_2603 ^ _slice_data_2615;
+  wire [16-1:0] _xor_data_2621;
+  assign _xor_data_2621 = _xor_data_2619 ^ _xor_data_2620;
+  wire [16-1:0] _xor_data_2622;
+  assign _xor_data_2622 = _slice_data_2612 ^ _slice_data_2618;
+  wire [16-1:0] _xor_data_2623;
+  assign _xor_data_2623 = _xor_data_2619 ^ _xor_data_2622;
+  wire [64-1:0] _cat_data_2624;
+  assign _cat_data_2624 = { _slice_data_2612, _xor_data_2623, _xor_data_2621, _slice_data_2603 };
+  wire [16-1:0] _slice_data_2627;
+  assign _slice_data_2627 = _slice_data_2393[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2630;
+  assign _slice_data_2630 = _slice_data_2393[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2633;
+  assign _slice_data_2633 = _slice_data_2396[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2636;
+  assign _slice_data_2636 = _slice_data_2396[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2639;
+  assign _slice_data_2639 = _slice_data_2399[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2642;
+  assign _slice_data_2642 = _slice_data_2399[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2643;
+  assign _xor_data_2643 = _slice_data_2630 ^ _slice_data_2633;
+  wire [16-1:0] _xor_data_2644;
+  assign _xor_data_2644 = _slice_data_2627 ^ _slice_data_2639;
+  wire [16-1:0] _xor_data_2645;
+  assign _xor_data_2645 = _xor_data_2643 ^ _xor_data_2644;
+  wire [16-1:0] _xor_data_2646;
+  assign _xor_data_2646 = _slice_data_2636 ^ _slice_data_2642;
+  wire [16-1:0] _xor_data_2647;
+  assign _xor_data_2647 = _xor_data_2643 ^ _xor_data_2646;
+  wire [64-1:0] _cat_data_2648;
+  assign _cat_data_2648 = { _slice_data_2636, _xor_data_2647, _xor_data_2645, _slice_data_2627 };
+  wire [16-1:0] _slice_data_2651;
+  assign _slice_data_2651 = _slice_data_2402[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2654;
+  assign _slice_data_2654 = _slice_data_2402[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2657;
+  assign _slice_data_2657 = _slice_data_2405[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2660;
+  assign _slice_data_2660 = _slice_data_2405[6'd31:6'd16];
+  wire [16-1:0] _slice_data_2663;
+  assign _slice_data_2663 = _slice_data_2408[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2666;
+  assign _slice_data_2666 = _slice_data_2408[6'd31:6'd16];
+  wire [16-1:0] _xor_data_2667;
+  assign _xor_data_2667 = _slice_data_2654 ^ _slice_data_2657;
+  wire [16-1:0] _xor_data_2668;
+  assign _xor_data_2668 = _slice_data_2651 ^ _slice_data_2663;
+  wire [16-1:0] _xor_data_2669;
+  assign _xor_data_2669 = _xor_data_2667 ^ _xor_data_2668;
+  wire [16-1:0] _xor_data_2670;
+  assign _xor_data_2670 = _slice_data_2660 ^ _slice_data_2666;
+  wire [16-1:0] _xor_data_2671;
+  assign _xor_data_2671 = _xor_data_2667 ^ _xor_data_2670;
+  wire [64-1:0] _cat_data_2672;
+  assign _cat_data_2672 = { _slice_data_2660, _xor_data_2671, _xor_data_2669, _slice_data_2651 };
+  wire [32-1:0] _slice_data_2675;
+  assign _slice_data_2675 = _cat_data_2624[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2678;
+  assign _slice_data_2678 = _cat_data_2624[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2681;
+  assign _slice_data_2681 = _cat_data_2648[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2684;
+  assign _slice_data_2684 = _cat_data_2648[7'd63:7'd32];
+  wire [32-1:0] _slice_data_2687;
+  assign _slice_data_2687 = _cat_data_2672[6'd31:1'd0];
+  wire [32-1:0] _slice_data_2690;
+  assign _slice_data_2690 = _cat_data_2672[7'd63:7'd32];
+  wire [32-1:0] _xor_data_2691;
+  assign _xor_data_2691 = _slice_data_2678 ^ _slice_data_2681;
+  wire [32-1:0] _xor_data_2692;
+  assign _xor_data_2692 = _slice_data_2675 ^ _slice_data_2687;
+  wire [32-1:0] _xor_data_2693;
+  assign _xor_data_2693 = _xor_data_2691 ^ _xor_data_2692;
+  wire [32-1:0] _xor_data_2694;
+  assign _xor_data_2694 = _slice_data_2684 ^ _slice_data_2690;
+  wire [32-1:0] _xor_data_2695;
+  assign _xor_data_2695 = _xor_data_2691 ^ _xor_data_2694;
+  wire [128-1:0] _cat_data_2696;
+  assign _cat_data_2696 = { _slice_data_2684, _xor_data_2695, _xor_data_2693, _slice_data_2675 };
+  wire [64-1:0] _slice_data_2699;
+  assign _slice_data_2699 = _cat_data_2504[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2702;
+  assign _slice_data_2702 = _cat_data_2504[8'd127:8'd64];
+  wire [64-1:0] _slice_data_2705;
+  assign _slice_data_2705 = _cat_data_2600[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2708;
+  assign _slice_data_2708 = _cat_data_2600[8'd127:8'd64];
+  wire [64-1:0] _slice_data_2711;
+  assign _slice_data_2711 = _cat_data_2696[7'd63:1'd0];
+  wire [64-1:0] _slice_data_2714;
+  assign _slice_data_2714 = _cat_data_2696[8'd127:8'd64];
+  wire [64-1:0] _xor_data_2715;
+  assign _xor_data_2715 = _slice_data_2702 ^ _slice_data_2705;
+  wire [64-1:0] _xor_data_2716;
+  assign _xor_data_2716 = _slice_data_2699 ^ _slice_data_2711;
+  wire [64-1:0] _xor_data_2717;
+  assign _xor_data_2717 = _xor_data_2715 ^ _xor_data_2716;
+  wire [64-1:0] _xor_data_2718;
+  assign _xor_data_2718 = _slice_data_2708 ^ _slice_data_2714;
+  wire [64-1:0] _xor_data_2719;
+  assign _xor_data_2719 = _xor_data_2715 ^ _xor_data_2718;
+  wire [256-1:0] _cat_data_2720;
+  assign _cat_data_2720 = { _slice_data_2708, _xor_data_2719, _xor_data_2717, _slice_data_2699 };
+  wire [128-1:0] _slice_data_2723;
+  assign _slice_data_2723 = _cat_data_2720[8'd127:1'd0];
+  wire [128-1:0] _slice_data_2726;
+  assign _slice_data_2726 = _cat_data_2720[9'd255:9'd128];
+  wire [8-1:0] _slice_data_2774;
+  assign _slice_data_2774 = _slice_data_2726[8'd127:8'd120];
+  wire [16-1:0] _customop_data_2775;
+  assign _customop_data_2775 = { 16'd0, _slice_data_2774 } << 0;
+  wire [16-1:0] _customop_data_2776;
+  assign _customop_data_2776 = { 16'd0, _slice_data_2774 } << 1;
+  wire [16-1:0] _customop_data_2777;
+  assign _customop_data_2777 = { 16'd0, _slice_data_2774 } << 2;
+  wire [16-1:0] _customop_data_2778;
+  assign _customop_data_2778 = { 16'd0, _slice_data_2774 } << 7;
+  wire [16-1:0] _xor_data_2779;
+  assign _xor_data_2779 = _customop_data_2775 ^ _customop_data_2776;
+  wire [16-1:0] _xor_data_2780;
+  assign _xor_data_2780 = _xor_data_2779 ^ _customop_data_2777;
+  wire [16-1:0] _xor_data_2781;
+  assign _xor_data_2781 = _xor_data_2780 ^ _customop_data_2778;
+  wire [8-1:0] _slice_data_2787;
+  assign _slice_data_2787 = _xor_data_2781[5'd15:5'd8];
+  wire [128-1:0] _customop_data_2788;
+  assign _customop_data_2788 = { 128'd0, _slice_data_2726 } << 0;
+  wire [128-1:0] _customop_data_2789;
+  assign _customop_data_2789 = { 128'd0, _slice_data_2726 } << 1;
+  wire [128-1:0] _customop_data_2790;
+  assign _customop_data_2790 = { 128'd0, _slice_data_2726 } << 2;
+  wire [128-1:0] _customop_data_2791;
+  assign _customop_data_2791 = { 128'd0, _slice_data_2726 } << 7;
+  wire [128-1:0] _xor_data_2792;
+  assign _xor_data_2792 = _customop_data_2788 ^ _customop_data_2789;
+  wire [128-1:0] _xor_data_2793;
+  assign _xor_data_2793 = _xor_data_2792 ^ _customop_data_2790;
+  wire [128-1:0] _xor_data_2794;
+  assign _xor_data_2794 = _xor_data_2793 ^ _customop_data_2791;
+  wire [128-1:0] _xor_data_2795;
+  assign _xor_data_2795 = _slice_data_2723 ^ _xor_data_2794;
+  wire [16-1:0] _customop_data_2796;
+  assign _customop_data_2796 = { 16'd0, _slice_data_2787 } << 0;
+  wire [16-1:0] _customop_data_2797;
+  assign _customop_data_2797 = { 16'd0, _slice_data_2787 } << 1;
+  wire [16-1:0] _customop_data_2798;
+  assign _customop_data_2798 = { 16'd0, _slice_data_2787 } << 2;
+  wire [16-1:0] _customop_data_2799;
+  assign _customop_data_2799 = { 16'd0, _slice_data_2787 } << 7;
+  wire [16-1:0] _xor_data_2800;
+  assign _xor_data_2800 = _customop_data_2796 ^ _customop_data_2797;
+  wire [16-1:0] _xor_data_2801;
+  assign _xor_data_2801 = _xor_data_2800 ^ _customop_data_2798;
+  wire [16-1:0] _xor_data_2802;
+  assign _xor_data_2802 = _xor_data_2801 ^ _customop_data_2799;
+  wire [128-1:0] _customop_data_2803;
+  assign _customop_data_2803 = { 128'd0, _xor_data_2802 } << 0;
+  wire [128-1:0] _xor_data_2804;
+  assign _xor_data_2804 = _xor_data_2795 ^ _customop_data_2803;
+  wire [128-1:0] result_2804;
+  assign result_2804 = _xor_data_2804;
+  wire [128-1:0] _xor_data_2807;
+  assign _xor_data_2807 = newer ^ older;
+  wire [128-1:0] _customop_data_2808;
+  assign _customop_data_2808 = ((_xor_data_2807 & 128'h55555555555555555555555555555555) << 1) | (_xor_data_2807 >> 1) & 128'h55555555555555555555555555555555;
+  wire [128-1:0] _customop_data_2809;
+  assign _customop_data_2809 = ((_customop_data_2808 & 128'h33333333333333333333333333333333) << 2) | (_customop_data_2808 >> 2) & 128'h33333333333333333333333333333333;
+  wire [128-1:0] _customop_data_2810;
+  assign _customop_data_2810 = ((_customop_data_2809 & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f) << 4) | (_customop_data_2809 >> 4) & 128'hf0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f;
+  wire [128-1:0] result_2810;
+  assign result_2810 = _customop_data_2810;
+  assign hash = result_2810;
   always @(posedge clock) begin
     if(reset) begin
       multiplying <= 0;
@@ -6818,11 +6939,11 @@ module aes_ghash
       reducing <= multiplying;
       will_clear <= restart;
       clearing <= will_clear;
-      operand <= result_1816 ^ ((!(will_clear || clearing) && !(multiplying || reducing))? older : 0) ^ ((!(will_clear || clearing) && (multiplying != reducing))? newer : 0) ^ ((!(will_clear || clearing) && multiplying && reducing)? result_2723 : 0);
-      factor <= (closing)? result_1819 : result_1952;
-      products <= result_2245;
+      operand <= result_1897 ^ ((!(will_clear || clearing) && !(multiplying || reducing))? older : 0) ^ ((!(will_clear || clearing) && (multiplying != reducing))? newer : 0) ^ ((!(will_clear || clearing) && multiplying && reducing)? result_2804 : 0);
+      factor <= (closing)? result_1900 : result_2033;
+      products <= result_2326;
       if(reducing) begin
-        newer <= result_2723;
+        newer <= result_2804;
         older <= newer;
       end 
       if(clearing) begin
@@ -6838,17 +6959,17 @@ module aes_spread_bits
   input [32-1:0] x,
   output [32-1:0] y
 );
-  wire [32-1:0] _customop_data_1849;
-  assign _customop_data_1849 = (x | (x << 8)) & 32'hff00ff;
-  wire [32-1:0] _customop_data_1850;
-  assign _customop_data_1850 = (_customop_data_1849 | (_customop_data_1849 << 4)) & 32'hf0f0f0f;
-  wire [32-1:0] _customop_data_1851;
-  assign _customop_data_1851 = (_customop_data_1850 | (_customop_data_1850 << 2)) & 32'h33333333;
-  wire [32-1:0] _customop_data_1852;
-  assign _customop_data_1852 = (_customop_data_1851 | (_customop_data_1851 << 1)) & 32'h55555555;
-  wire [32-1:0] result_1852;
-  assign result_1852 = _customop_data_1852;
-  assign y = result_1852;
+  wire [32-1:0] _customop_data_1930;
+  assign _customop_data_1930 = (x | (x << 8)) & 32'hff00ff;
+  wire [32-1:0] _customop_data_1931;
+  assign _customop_data_1931 = (_customop_data_1930 | (_customop_data_1930 << 4)) & 32'hf0f0f0f;
+  wire [32-1:0] _customop_data_1932;
+  assign _customop_data_1932 = (_customop_data_1931 | (_customop_data_1931 << 2)) & 32'h33333333;
+  wire [32-1:0] _customop_data_1933;
+  assign _customop_data_1933 = (_customop_data_1932 | (_customop_data_1932 << 1)) & 32'h55555555;
+  wire [32-1:0] result_1933;
+  assign result_1933 = _customop_data_1933;
+  assign y = result_1933;
 endmodule
 
 module aes_small_product
@@ -6856,107 +6977,107 @@ module aes_small_product
   input [32-1:0] x,
   output [32-1:0] y
 );
-  wire [16-1:0] _slice_data_1995;
-  assign _slice_data_1995 = x[5'd15:1'd0];
-  wire [16-1:0] _slice_data_1998;
-  assign _slice_data_1998 = x[6'd31:6'd16];
-  wire [16-1:0] _customop_data_1999;
-  assign _customop_data_1999 = (_slice_data_1998[0])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2000;
-  assign _customop_data_2000 = { 32'd0, _customop_data_1999 } << 0;
-  wire [16-1:0] _customop_data_2001;
-  assign _customop_data_2001 = (_slice_data_1998[1])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2002;
-  assign _customop_data_2002 = { 32'd0, _customop_data_2001 } << 1;
-  wire [16-1:0] _customop_data_2003;
-  assign _customop_data_2003 = (_slice_data_1998[2])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2004;
-  assign _customop_data_2004 = { 32'd0, _customop_data_2003 } << 2;
-  wire [16-1:0] _customop_data_2005;
-  assign _customop_data_2005 = (_slice_data_1998[3])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2006;
-  assign _customop_data_2006 = { 32'd0, _customop_data_2005 } << 3;
-  wire [16-1:0] _customop_data_2007;
-  assign _customop_data_2007 = (_slice_data_1998[4])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2008;
-  assign _customop_data_2008 = { 32'd0, _customop_data_2007 } << 4;
-  wire [16-1:0] _customop_data_2009;
-  assign _customop_data_2009 = (_slice_data_1998[5])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2010;
-  assign _customop_data_2010 = { 32'd0, _customop_data_2009 } << 5;
-  wire [16-1:0] _customop_data_2011;
-  assign _customop_data_2011 = (_slice_data_1998[6])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2012;
-  assign _customop_data_2012 = { 32'd0, _customop_data_2011 } << 6;
-  wire [16-1:0] _customop_data_2013;
-  assign _customop_data_2013 = (_slice_data_1998[7])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2014;
-  assign _customop_data_2014 = { 32'd0, _customop_data_2013 } << 7;
-  wire [16-1:0] _customop_data_2015;
-  assign _customop_data_2015 = (_slice_data_1998[8])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2016;
-  assign _customop_data_2016 = { 32'd0, _customop_data_2015 } << 8;
-  wire [16-1:0] _customop_data_2017;
-  assign _customop_data_2017 = (_slice_data_1998[9])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2018;
-  assign _customop_data_2018 = { 32'd0, _customop_data_2017 } << 9;
-  wire [16-1:0] _customop_data_2019;
-  assign _customop_data_2019 = (_slice_data_1998[10])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2020;
-  assign _customop_data_2020 = { 32'd0, _customop_data_2019 } << 10;
-  wire [16-1:0] _customop_data_2021;
-  assign _customop_data_2021 = (_slice_data_1998[11])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2022;
-  assign _customop_data_2022 = { 32'd0, _customop_data_2021 } << 11;
-  wire [16-1:0] _customop_data_2023;
-  assign _customop_data_2023 = (_slice_data_1998[12])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2024;
-  assign _customop_data_2024 = { 32'd0, _customop_data_2023 } << 12;
-  wire [16-1:0] _customop_data_2025;
-  assign _customop_data_2025 = (_slice_data_1998[13])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2026;
-  assign _customop_data_2026 = { 32'd0, _customop_data_2025 } << 13;
-  wire [16-1:0] _customop_data_2027;
-  assign _customop_data_2027 = (_slice_data_1998[14])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2028;
-  assign _customop_data_2028 = { 32'd0, _customop_data_2027 } << 14;
-  wire [16-1:0] _customop_data_2029;
-  assign _customop_data_2029 = (_slice_data_1998[15])? _slice_data_1995 : 0;
-  wire [32-1:0] _customop_data_2030;
-  assign _customop_data_2030 = { 32'd0, _customop_data_2029 } << 15;
-  wire [32-1:0] _xor_data_2031;
-  assign _xor_data_2031 = _customop_data_2000 ^ _customop_data_2002;
-  wire [32-1:0] _xor_data_2032;
-  assign _xor_data_2032 = _xor_data_2031 ^ _customop_data_2004;
-  wire [32-1:0] _xor_data_2033;
-  assign _xor_data_2033 = _customop_data_2006 ^ _customop_data_2008;
-  wire [32-1:0] _xor_data_2034;
-  assign _xor_data_2034 = _xor_data_2033 ^ _customop_data_2010;
-  wire [32-1:0] _xor_data_2035;
-  assign _xor_data_2035 = _customop_data_2012 ^ _customop_data_2014;
-  wire [32-1:0] _xor_data_2036;
-  assign _xor_data_2036 = _xor_data_2035 ^ _customop_data_2016;
-  wire [32-1:0] _xor_data_2037;
-  assign _xor_data_2037 = _customop_data_2018 ^ _customop_data_2020;
-  wire [32-1:0] _xor_data_2038;
-  assign _xor_data_2038 = _xor_data_2037 ^ _customop_data_2022;
-  wire [32-1:0] _xor_data_2039;
-  assign _xor_data_2039 = _customop_data_2024 ^ _customop_data_2026;
-  wire [32-1:0] _xor_data_2040;
-  assign _xor_data_2040 = _xor_data_2039 ^ _customop_data_2028;
-  wire [32-1:0] _xor_data_2041;
-  assign _xor_data_2041 = _xor_data_2032 ^ _xor_data_2034;
-  wire [32-1:0] _xor_data_2042;
-  assign _xor_data_2042 = _xor_data_2041 ^ _xor_data_2036;
-  wire [32-1:0] _xor_data_2043;
-  assign _xor_data_2043 = _xor_data_2038 ^ _xor_data_2040;
-  wire [32-1:0] _xor_data_2044;
-  assign _xor_data_2044 = _xor_data_2043 ^ _customop_data_2030;
-  wire [32-1:0] _xor_data_2045;
-  assign _xor_data_2045 = _xor_data_2042 ^ _xor_data_2044;
-  wire [32-1:0] result_2045;
-  assign result_2045 = _xor_data_2045;
-  assign y = result_2045;
+  wire [16-1:0] _slice_data_2076;
+  assign _slice_data_2076 = x[5'd15:1'd0];
+  wire [16-1:0] _slice_data_2079;
+  assign _slice_data_2079 = x[6'd31:6'd16];
+  wire [16-1:0] _customop_data_2080;
+  assign _customop_data_2080 = (_slice_data_2079[0])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2081;
+  assign _customop_data_2081 = { 32'd0, _customop_data_2080 } << 0;
+  wire [16-1:0] _customop_data_2082;
+  assign _customop_data_2082 = (_slice_data_2079[1])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2083;
+  assign _customop_data_2083 = { 32'd0, _customop_data_2082 } << 1;
+  wire [16-1:0] _customop_data_2084;
+  assign _customop_data_2084 = (_slice_data_2079[2])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2085;
+  assign _customop_data_2085 = { 32'd0, _customop_data_2084 } << 2;
+  wire [16-1:0] _customop_data_2086;
+  assign _customop_data_2086 = (_slice_data_2079[3])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2087;
+  assign _customop_data_2087 = { 32'd0, _customop_data_2086 } << 3;
+  wire [16-1:0] _customop_data_2088;
+  assign _customop_data_2088 = (_slice_data_2079[4])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2089;
+  assign _customop_data_2089 = { 32'd0, _customop_data_2088 } << 4;
+  wire [16-1:0] _customop_data_2090;
+  assign _customop_data_2090 = (_slice_data_2079[5])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2091;
+  assign _customop_data_2091 = { 32'd0, _customop_data_2090 } << 5;
+  wire [16-1:0] _customop_data_2092;
+  assign _customop_data_2092 = (_slice_data_2079[6])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2093;
+  assign _customop_data_2093 = { 32'd0, _customop_data_2092 } << 6;
+  wire [16-1:0] _customop_data_2094;
+  assign _customop_data_2094 = (_slice_data_2079[7])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2095;
+  assign _customop_data_2095 = { 32'd0, _customop_data_2094 } << 7;
+  wire [16-1:0] _customop_data_2096;
+  assign _customop_data_2096 = (_slice_data_2079[8])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2097;
+  assign _customop_data_2097 = { 32'd0, _customop_data_2096 } << 8;
+  wire [16-1:0] _customop_data_2098;
+  assign _customop_data_2098 = (_slice_data_2079[9])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2099;
+  assign _customop_data_2099 = { 32'd0, _customop_data_2098 } << 9;
+  wire [16-1:0] _customop_data_2100;
+  assign _customop_data_2100 = (_slice_data_2079[10])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2101;
+  assign _customop_data_2101 = { 32'd0, _customop_data_2100 } << 10;
+  wire [16-1:0] _customop_data_2102;
+  assign _customop_data_2102 = (_slice_data_2079[11])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2103;
+  assign _customop_data_2103 = { 32'd0, _customop_data_2102 } << 11;
+  wire [16-1:0] _customop_data_2104;
+  assign _customop_data_2104 = (_slice_data_2079[12])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2105;
+  assign _customop_data_2105 = { 32'd0, _customop_data_2104 } << 12;
+  wire [16-1:0] _customop_data_2106;
+  assign _customop_data_2106 = (_slice_data_2079[13])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2107;
+  assign _customop_data_2107 = { 32'd0, _customop_data_2106 } << 13;
+  wire [16-1:0] _customop_data_2108;
+  assign _customop_data_2108 = (_slice_data_2079[14])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2109;
+  assign _customop_data_2109 = { 32'd0, _customop_data_2108 } << 14;
+  wire [16-1:0] _customop_data_2110;
+  assign _customop_data_2110 = (_slice_data_2079[15])? _slice_data_2076 : 0;
+  wire [32-1:0] _customop_data_2111;
+  assign _customop_data_2111 = { 32'd0, _customop_data_2110 } << 15;
+  wire [32-1:0] _xor_data_2112;
+  assign _xor_data_2112 = _customop_data_2081 ^ _customop_data_2083;
+  wire [32-1:0] _xor_data_2113;
+  assign _xor_data_2113 = _xor_data_2112 ^ _customop_data_2085;
+  wire [32-1:0] _xor_data_2114;
+  assign _xor_data_2114 = _customop_data_2087 ^ _customop_data_2089;
+  wire [32-1:0] _xor_data_2115;
+  assign _xor_data_2115 = _xor_data_2114 ^ _customop_data_2091;
+  wire [32-1:0] _xor_data_2116;
+  assign _xor_data_2116 = _customop_data_2093 ^ _customop_data_2095;
+  wire [32-1:0] _xor_data_2117;
+  assign _xor_data_2117 = _xor_data_2116 ^ _customop_data_2097;
+  wire [32-1:0] _xor_data_2118;
+  assign _xor_data_2118 = _customop_data_2099 ^ _customop_data_2101;
+  wire [32-1:0] _xor_data_2119;
+  assign _xor_data_2119 = _xor_data_2118 ^ _customop_data_2103;
+  wire [32-1:0] _xor_data_2120;
+  assign _xor_data_2120 = _customop_data_2105 ^ _customop_data_2107;
+  wire [32-1:0] _xor_data_2121;
+  assign _xor_data_2121 = _xor_data_2120 ^ _customop_data_2109;
+  wire [32-1:0] _xor_data_2122;
+  assign _xor_data_2122 = _xor_data_2113 ^ _xor_data_2115;
+  wire [32-1:0] _xor_data_2123;
+  assign _xor_data_2123 = _xor_data_2122 ^ _xor_data_2117;
+  wire [32-1:0] _xor_data_2124;
+  assign _xor_data_2124 = _xor_data_2119 ^ _xor_data_2121;
+  wire [32-1:0] _xor_data_2125;
+  assign _xor_data_2125 = _xor_data_2124 ^ _customop_data_2111;
+  wire [32-1:0] _xor_data_2126;
+  assign _xor_data_2126 = _xor_data_2123 ^ _xor_data_2125;
+  wire [32-1:0] result_2126;
+  assign result_2126 = _xor_data_2126;
+  assign y = result_2126;
 endmodule
 
 /* verilator lint_restore */
