@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "aesbench/burst.hpp"
 #include "api/cost_times.hpp"
+#include "measure/miniatures.hpp"
 
 namespace aesbench {
 namespace {
-
-using Messages = std::vector<MessageShape>;
-using MessageSpan = std::span<const MessageShape>;
 
 // Of the bursts that are run: enough to follow a bend in the cost, and to average what varies.
 constexpr std::size_t least_ragged_samples = 4;
@@ -34,6 +31,10 @@ bool is_long(const MessageShape& message, const Budget& budget) {
   return message.bytes / budget.period_bytes > 2;
 }
 
+bool is_ragged(MessageSpan burst) {
+  return std::ranges::any_of(burst, [&](const auto& each) { return each.bytes != burst[0].bytes; });
+}
+
 bool has_many_messages(MessageSpan burst, const Budget& budget) {
   if (budget.wave_messages == 1) return burst.size() > 2;
   return burst.size() / budget.wave_messages > 3;
@@ -45,67 +46,30 @@ bool burst_needs_scaling(MessageSpan burst, const Budget& budget) {
          std::ranges::any_of(burst, [&](const auto& message) { return is_long(message, budget); });
 }
 
-// The cost `steps` further along the line through two costs that are one step apart.
-Cost extend(const Cost& shorter, Cost longer, double steps) {
-  const auto along = [&](double before, double after) { return after + (after - before) * steps; };
+// `cost`, plus `steps` times the step from `shorter` to `longer`.
+Cost extend(Cost cost, const Cost& shorter, const Cost& longer, double steps) {
   if (*longer.seconds <= *shorter.seconds) {
     throw DeviceError("the model's time does not grow with the work, so it cannot be scaled");
   }
   for (const auto member : work_times) {
-    if (shorter.*member && longer.*member)
-      longer.*member = along(*(shorter.*member), *(longer.*member));
-  }
-  if (shorter.cycles && longer.cycles) {
-    const double cycles =
-        along(static_cast<double>(*shorter.cycles), static_cast<double>(*longer.cycles));
-    longer.cycles = static_cast<std::uint64_t>(std::round(std::max(0.0, cycles)));
-  }
-  for (Counter& counter : longer.counters) {
-    for (const Counter& earlier : shorter.counters) {
-      if (counter.kind == Counter::Kind::total && earlier.name == counter.name) {
-        counter.value = std::max(0.0, along(earlier.value, counter.value));
-      }
+    if (cost.*member && shorter.*member && longer.*member) {
+      *(cost.*member) += (*(longer.*member) - *(shorter.*member)) * steps;
     }
   }
-  return longer;
-}
-
-template <typename Key>
-std::vector<std::size_t> order_by(std::size_t count, Key key) {
-  std::vector<std::size_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t one, std::size_t other) { return key(one) < key(other); });
-  return order;
-}
-
-// `count` messages with the burst's spread of lengths, and its mean. The sorted lengths are cut
-// into equal slices, and each slice gives its mean. Keys and order follow the burst's start.
-Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher) {
-  const auto length = [&](std::size_t i) { return burst[i].bytes; };
-  const std::vector<std::size_t> sorted = order_by(burst.size(), length);
-  const std::vector<std::size_t> places = order_by(count, length);
-  const double grain = cipher.whole_blocks() ? block_bytes : 1;
-
-  // A slice has burst.size() parts, and each message gives `count` of them.
-  Messages miniature(burst.begin(), burst.begin() + count);
-  std::size_t giver = 0;
-  std::size_t parts_left = count;
-  for (const std::size_t place : places) {
-    double sum = 0;
-    for (std::size_t wanted = burst.size(); wanted > 0;) {
-      const std::size_t parts = std::min(wanted, parts_left);
-      sum += static_cast<double>(parts) * static_cast<double>(length(sorted[giver]));
-      wanted -= parts;
-      parts_left -= parts;
-      if (parts_left > 0) continue;
-      ++giver;
-      parts_left = count;
-    }
-    const double mean = sum / static_cast<double>(burst.size());
-    miniature[place].bytes = static_cast<std::size_t>(grain * std::round(mean / grain));
+  if (cost.cycles && shorter.cycles && longer.cycles) {
+    const double step = static_cast<double>(*longer.cycles) - static_cast<double>(*shorter.cycles);
+    const double cycles = static_cast<double>(*cost.cycles) + step * steps;
+    cost.cycles = static_cast<std::uint64_t>(std::round(std::max(0.0, cycles)));
   }
-  return miniature;
+  for (Counter& counter : cost.counters) {
+    const auto before = std::ranges::find(shorter.counters, counter.name, &Counter::name);
+    const auto after = std::ranges::find(longer.counters, counter.name, &Counter::name);
+    if (counter.kind == Counter::Kind::total && before != shorter.counters.end() &&
+        after != longer.counters.end()) {
+      counter.value = std::max(0.0, counter.value + (after->value - before->value) * steps);
+    }
+  }
+  return cost;
 }
 
 // What is known of a burst's cost without running it.
@@ -203,8 +167,14 @@ class Extrapolator {
 
   PassCost cost_of_burst(MessageSpan messages) const {
     if (burst_needs_scaling(messages, budget_)) {
-      if (!has_many_messages(messages, budget_)) return from_shorter_messages(messages);
-      return budget_.wave_messages > 1 ? from_fewer_waves(messages) : from_fewer_messages(messages);
+      const bool in_waves = budget_.wave_messages > 1;
+      if (has_many_messages(messages, budget_)) {
+        return in_waves ? from_fewer_waves(messages) : from_fewer_messages(messages);
+      }
+      if (in_waves && is_ragged(messages) && total_bytes(messages) > budget_.exact_bytes) {
+        return from_shrunk_messages(messages);
+      }
+      return from_shorter_messages(messages);
     }
     PassShape sample = shape_;
     sample.messages.assign(messages.begin(), messages.end());
@@ -215,8 +185,14 @@ class Extrapolator {
   PassCost along_line(const Messages& shorter, const Messages& longer, double steps) const {
     const PassCost first = cost_of_burst(shorter);
     PassCost second = cost_of_burst(longer);
-    second.cost = extend(first.cost, second.cost, steps);
+    second.cost = extend(second.cost, first.cost, second.cost, steps);
     return second;
+  }
+
+  // A miniature has nearly a key for each message, even where the burst has far fewer.
+  Messages with_keys_as_in(MessageSpan burst, Messages miniature) const {
+    if (budget_.pays_once_for_each_key) deal_share_of_keys(miniature, burst);
+    return miniature;
   }
 
   // Runs a miniature of the burst once, then twice over: a third of the budget, then two.
@@ -232,18 +208,42 @@ class Extrapolator {
     Messages twice = once;
     for (std::size_t i = 0; i < fewer; ++i)
       twice.push_back({once[i].bytes, messages[fewer + i].key});
-    return along_line(once, twice, count / static_cast<double>(fewer) - 2);
+    return along_line(with_keys_as_in(messages, once), with_keys_as_in(messages, twice),
+                      count / static_cast<double>(fewer) - 2);
   }
 
-  // Runs miniatures of two waves and of three, each with the burst's last, partial wave. Only a
-  // wave between two others overlaps its copies as those of a long burst do.
+  // Runs a miniature of two waves and the burst's last, partial one. The other waves cost what more
+  // of them add to it, a third of the budget's worth: only a wave between two others overlaps its
+  // copies as those of a long burst do. A device sorts its streams by length, so few waves of a
+  // long burst are ragged, and the added ones are even.
   PassCost from_fewer_waves(MessageSpan messages) const {
     const std::size_t wave = budget_.wave_messages;
-    const std::size_t waves = messages.size() / wave;
-    const std::size_t rest = messages.size() % wave;
-    return along_line(miniature_of(messages, 2 * wave + rest, shape_.cipher),
-                      miniature_of(messages, 3 * wave + rest, shape_.cipher),
-                      static_cast<double>(waves - 3));
+    const std::size_t other_waves = messages.size() / wave - 2;
+    const std::size_t few = messages.size() - other_waves * wave;
+    const double affordable =
+        static_cast<double>(messages.size()) / (3 * share_of(budget_, messages));
+    const std::size_t added = std::max<std::size_t>(1, static_cast<std::size_t>(affordable) / wave);
+
+    const auto cost_of = [&](Messages miniature) {
+      return cost_of_burst(with_keys_as_in(messages, std::move(miniature)));
+    };
+    const Messages even = even_waves_of(messages, few + added * wave, wave, shape_.cipher);
+    const Cost shorter = cost_of({even.end() - static_cast<std::ptrdiff_t>(few), even.end()}).cost;
+    const Cost start =
+        is_ragged(messages) ? cost_of(miniature_of(messages, few, shape_.cipher)).cost : shorter;
+    PassCost longer = cost_of(even);
+    longer.cost = extend(start, shorter, longer.cost,
+                         static_cast<double>(other_waves) / static_cast<double>(added));
+    return longer;
+  }
+
+  // A wave lasts as long as its longest message, so all must keep their proportions.
+  PassCost from_shrunk_messages(MessageSpan messages) const {
+    const auto bytes = static_cast<double>(total_bytes(messages));
+    const Messages once =
+        shrunk(messages, static_cast<double>(budget_.exact_bytes) / 3 / bytes, shape_.cipher);
+    return along_line(once, shrunk(once, 2, shape_.cipher),
+                      bytes / static_cast<double>(total_bytes(once)) - 2);
   }
 
   // Cuts each long message to one period and its remainder, then to two.

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t exact_bytes = 8 << 20;
 constexpr std::size_t exact_cbc_encryption_bytes = 2 << 20;  // a lone stream is 23 times slower
 constexpr std::size_t exact_messages = 8192;
+// In a shorter message, the descriptors of its header and tag may bind where its text's would not.
+constexpr std::size_t least_period_bytes = 64 << 10;
 
 class SlotBursts final : public BurstContext {
  public:
@@ -67,11 +69,17 @@ class SlotBursts final : public BurstContext {
   }
 
   std::optional<Budget> budget() const override {
+    Budget budget{.exact_bytes = exact_bytes,
+                  .period_bytes = platform_.dma_bytes,
+                  .exact_messages = exact_messages,
+                  .pays_once_for_each_key = !keys_fit()};
+    while (budget.period_bytes < least_period_bytes) budget.period_bytes *= 2;
     if (common::Chain(cipher_.mode, direction_).serial()) {
-      return Budget{exact_cbc_encryption_bytes, staging_bytes / cbc_lanes, exact_messages,
-                    cbc_lanes};
+      budget.exact_bytes = exact_cbc_encryption_bytes;
+      budget.period_bytes = staging_bytes / cbc_lanes;
+      budget.wave_messages = cbc_lanes;
     }
-    return Budget{exact_bytes, platform_.dma_bytes, exact_messages};
+    return budget;
   }
 
  private:

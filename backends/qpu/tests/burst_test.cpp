@@ -103,7 +103,8 @@ TEST(Bursts, AUsersProgramLacksGcmAndXts) {
 TEST(BurstsSlow, ScaledCbcEncryptionStaysWithinTwoPercent) {
   Backends backends;
   backends.push_back(make_backend());
-  for (const auto& [mix, burst] : {std::pair("40Kx1", "500"), {"48x1", "5000"}}) {
+  for (const auto& [mix, burst] :
+       {std::pair("40Kx1", "500"), {"48x1", "5000"}, {"esp-imix", "5000"}}) {
     const PlanOptions plan{.backends = {"qpu"},
                            .workloads = {mix},
                            .bursts = {burst},

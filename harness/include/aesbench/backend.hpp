@@ -136,6 +136,8 @@ struct Budget {
   std::size_t exact_messages = 4096;
   // That the device runs side by side, where a burst's cost grows in such steps.
   std::size_t wave_messages = 1;
+  // A burst is sorted by key, and pays for each key that it uses, however many messages share it.
+  bool pays_once_for_each_key = false;
 };
 
 // One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.
