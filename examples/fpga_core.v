@@ -48,10 +48,12 @@ module fpga_core (
   endfunction
 
   function [127:0] mixed(input [127:0] x);
+    reg [63:0] twice;
     reg [31:0] column;
     integer i;
     for (i = 0; i < 16; i = i + 1) begin
-      column = 32'({2{x[32*(i/4)+:32]}} >> 8 * (i % 4));
+      twice = {2{x[32*(i/4)+:32]}};
+      column = twice[8*(i%4)+:32];
       mixed[8*i+:8] = doubled(column[7:0] ^ column[15:8]) ^ column[15:8] ^ column[23:16] ^
           column[31:24];
     end

@@ -51,7 +51,8 @@ aesbench_backend(
   fpga
   SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_bursts.cpp rtl.cpp stream_context.cpp
           trace_file.cpp bursts/cbc_streams.cpp bursts/commands.cpp bursts/dma.cpp bursts/driver.cpp
-          user/build.cpp user/port_check.cpp user/tools.cpp user/user_cores.cpp
+          user/build.cpp user/handshakes.cpp user/port_check.cpp user/sources.cpp user/tools.cpp
+          user/user_cores.cpp
   LIBRARIES fpga_models OpenSSL::Crypto ${CMAKE_DL_LIBS})
 aesbench_build_in_batches(aesbench_fpga 8)
 set_source_files_properties(rtl.cpp lite_context.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -81,7 +82,8 @@ foreach(unrolled 0 1)
 endforeach()
 fpga_lint(lite ${lint} --top-module aes_lite -GCORES=3)
 fpga_lint(burst ${lint} --top-module aes_burst)
-fpga_lint(example ${AESBENCH_VERILATOR} --lint-only -Wall ${PROJECT_SOURCE_DIR}/examples/fpga_core.v)
+fpga_lint(example ${AESBENCH_VERILATOR} --lint-only -Wall --default-language 1364-2005
+          ${PROJECT_SOURCE_DIR}/examples/fpga_core.v)
 fpga_lint(generated ${AESBENCH_TEST_PYTHON} hls/generate.py --check)
 
 add_custom_target(fpga-synthesis COMMAND ${PROJECT_SOURCE_DIR}/scripts/synthesize

@@ -1,4 +1,6 @@
 // Deals keys to the slots of aes_burst, and prices each burst.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -32,6 +34,9 @@ class SlotBursts final : public BurstContext {
     for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
     try {
       if (keys_fit()) fill_slots();
+    } catch (const Unsupported& refusal) {
+      common::wipe(keys_.data(), keys_.size());
+      throw with_advice(refusal);
     } catch (...) {
       common::wipe(keys_.data(), keys_.size());
       throw;
@@ -60,9 +65,9 @@ class SlotBursts final : public BurstContext {
     std::size_t key_loads = 0;
     try {
       key_loads = run(burst);
-    } catch (const Unsupported&) {
+    } catch (const Unsupported& refusal) {
       start_again();
-      throw;
+      throw keys_fit() ? refusal : with_advice(refusal);
     }
     dma_.bus().save_trace();
     return cost_of(dma_.take_bill(), burst, key_loads);
@@ -84,6 +89,14 @@ class SlotBursts final : public BurstContext {
 
  private:
   bool keys_fit() const { return key_count_ <= platform_.slots; }
+
+  // For a refusal among loads of keys. The port does not tell its cause.
+  Unsupported with_advice(const Unsupported& refusal) const {
+    const std::size_t used = std::min<std::size_t>(key_count_, platform_.slots);
+    if (used == 1) return refusal;
+    return Unsupported(
+        fmt::format("{}; if it has fewer than {} key slots, set fpga.slots", refusal.what(), used));
+  }
 
   Bytes key_at(std::size_t index) const {
     return Bytes(keys_).subspan(index * cipher_.key_bytes(), cipher_.key_bytes());

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "fpga/contexts.hpp"
+#include "fpga/user/handshakes.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -221,6 +222,51 @@ TEST(Faults, EndInAnErrorThatNamesThem) {
       context->process(block.data(), block.data(), block.size());
     };
     EXPECT_THAT(attempt, ThrowsMessage<DeviceError>(HasSubstr(fault.complaint)));
+  }
+}
+
+// Our burst core, but for one bit of each beat that followed a gap and has this TKEEP.
+class SpoiltByGaps final : public Rtl {
+ public:
+  explicit SpoiltByGaps(std::uint16_t keep) : keep_(keep) {}
+
+  Outputs clock(const Inputs& inputs) override {
+    Inputs spoilt = inputs;
+    if (after_gap_ && in_frame_ && inputs.beat.keep == keep_) spoilt.beat.data[0] ^= 1;
+    const Outputs outputs = rtl_->clock(spoilt);
+    if (!inputs.beat.valid) after_gap_ = true;
+    if (inputs.beat.valid && outputs.tready) {
+      after_gap_ = false;
+      in_frame_ = !inputs.beat.last;
+    }
+    return outputs;
+  }
+  std::string_view new_waveform() override { return {}; }
+
+ private:
+  std::unique_ptr<Rtl> rtl_ = verilated_rtl(Design::burst, {});
+  std::uint16_t keep_;
+  bool after_gap_ = false;
+  bool in_frame_ = false;
+};
+
+TEST(Handshakes, PassOurCoreAndCatchOneThatAGapSpoils) {
+  for (const char* cipher : {"aes-128-gcm", "aes-128-xts", "aes-128-ctr"}) {
+    for (const Direction direction : {encrypt, decrypt}) {
+      SCOPED_TRACE(cipher + (' ' + to_string(direction)));
+      const Request request = request_for("pipelined", cipher, direction);
+      const auto check = [&](std::uint16_t spoilt_keep) {
+        const OpenCore open = [&](std::span<const Bytes> keys, bool pauses) {
+          return make_slot_bursts(std::make_unique<SpoiltByGaps>(spoilt_keep), {.pauses = pauses},
+                                  request, keys);
+        };
+        check_handshakes(open, request.cipher, direction);
+      };
+      EXPECT_NO_THROW(check(0));
+      for (const std::uint16_t keep : {0xffff, 0x001f}) {
+        EXPECT_THAT([&] { check(keep); }, ThrowsMessage<DeviceError>(HasSubstr("output differs")));
+      }
+    }
   }
 }
 

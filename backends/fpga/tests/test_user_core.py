@@ -79,12 +79,17 @@ def test_a_folder_with_the_ports_of_aes_stream_and_an_include(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("reg counts;", "reg counts", "mine.v:89:3: syntax error"),
+        ("reg counts;", "reg counts", "mine.v:91:3: syntax error"),
         ("m_axis_tlast", "ends", "lacks the port m_axis_tlast"),
         ("[ 15:0] s_axis_tkeep", "[7:0] s_axis_tkeep", "s_axis_tkeep is an input of 8 bits"),
         ("output wire refused", "inout wire refused", "refused is an inout"),
         ("reg counts;", "reg counts; helper part();", "module: 'helper'"),
         ("reg counts;", "reg counts; initial forever counts = 0;", "Infinite loop"),
+        (
+            "reg counts;",
+            'reg counts; import "DPI-C" function int mine(); initial $display(mine());',
+            "undefined reference to `mine'",
+        ),
     ],
 )
 def test_a_design_that_cannot_be_built_is_bad_input(old, new, complaint, tmp_path, cache):
@@ -121,6 +126,40 @@ def test_a_fault_fails_its_row_alone(old, new, complaint, tmp_path):
     ours, theirs = sweep("--backend fpga --sizes 64", edited(tmp_path, old, new))
     assert (ours["status"], theirs["status"]) == ("ok", "failed")
     assert complaint in theirs["note"]
+
+
+def test_a_folder_with_packages_that_use_each_other_and_a_hidden_copy(tmp_path):
+    edited(tmp_path, "8'h1b", "aes_pkg::POLYNOMIAL")
+    (tmp_path / "aes_pkg.sv").write_text(
+        "package aes_pkg;\n  localparam [7:0] POLYNOMIAL = field_pkg::LOW_BITS;\nendpackage\n"
+    )
+    (tmp_path / "field_pkg.sv").write_text(
+        "  package\tfield_pkg;\r\n  localparam [7:0] LOW_BITS = 8'h1b;\r\nendpackage\r\n"
+    )
+    (tmp_path / ".history").mkdir()
+    (tmp_path / ".history/mine.v").write_text("module half_written (")
+    (row,) = sweep("--backend fpga:core --sizes 16", tmp_path)
+    assert row["status"] == "ok"
+
+
+def test_a_core_with_few_slots_and_no_ragged_beats_still_runs_the_rest(tmp_path):
+    lacking = "s_axis_tdata[114:106] > 3 || long_key) state"
+    core = edited(tmp_path, "long_key) state", lacking)
+    core.write_text(core.read_text().replace("{s_axis_tkeep, s_axis", "{16'hffff, s_axis"))
+    words = "--backend fpga:core --workload 64 --messages 32 --cipher aes-128-ctr --keys 8"
+    enough, resident, reloaded = sweep(words + " --set fpga.slots=4,8,6", core)
+    assert (enough["status"], resident["status"]) == ("ok", "unsupported")
+    assert "fewer than 8 key slots, set fpga.slots" in resident["note"]
+    assert "fewer than 6 key slots, set fpga.slots" in reloaded["note"]
+
+
+def test_what_verilator_would_misread_is_named(tmp_path):
+    (tmp_path / "$HOME.v").write_text(EXAMPLE.read_text())
+    (tmp_path / "wide.v").write_text(EXAMPLE.read_text(), encoding="utf-16")
+    words = "--backend fpga --sizes 16"
+    assert "takes the $" in run(words, tmp_path / "$HOME.v").stderr
+    assert "UTF-16" in run(words, tmp_path / "wide.v").stderr
+    assert "no module's name" in run(words + " --set fpga.top=--help", EXAMPLE).stderr
 
 
 def test_a_missing_file_setting_or_tool_is_named(tmp_path):

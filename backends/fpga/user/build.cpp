@@ -1,9 +1,7 @@
 #include "fpga/user/build.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "common/user_files.hpp"
+#include "fpga/user/sources.hpp"
 #include "fpga/user/tools.hpp"
 
 namespace aesbench::embedded {
@@ -19,51 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::size_t max_source_bytes = 64 << 20;
-constexpr std::size_t max_folder_entries = 10'000;
-
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
-}
-
-bool is_verilog(const fs::path& file) {
-  std::string extension = file.extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
-  return (extension == ".v" || extension == ".sv") && !file.filename().string().starts_with('.');
-}
-
-std::set<fs::path> verilog_under(const fs::path& folder) {
-  std::set<fs::path> files;
-  std::size_t entries = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (++entries > max_folder_entries) {
-      throw InputError(fmt::format("it holds more than the limit of {} files", max_folder_entries));
-    }
-    if (entry.is_regular_file() && is_verilog(entry.path())) files.insert(entry.path());
-  }
-  if (files.empty()) throw InputError("it holds no .v or .sv file");
-  return files;
-}
-
-// Verilator's arguments for the sources. A package must come before the modules that use it.
-Words source_arguments(const fs::path& path) {
-  std::set<std::string> includes;
-  Words packages;
-  Words modules;
-  std::size_t bytes = 0;
-  if (fs::is_directory(path)) includes.insert("-I" + path.string());
-  for (const fs::path& file : fs::is_directory(path) ? verilog_under(path) : std::set{path}) {
-    const std::string text = '\n' + common::read_program_file(file, max_source_bytes);
-    bytes += text.size();
-    if (bytes > max_source_bytes) {
-      throw InputError(
-          fmt::format("it is larger than the limit of {} MiB", max_source_bytes >> 20));
-    }
-    (text.find("\npackage ") == std::string::npos ? modules : packages).push_back(file);
-    includes.insert("-I" + file.parent_path().string());
-  }
-  return Words(includes.begin(), includes.end()) + packages + modules;
 }
 
 class Builder {
@@ -154,6 +110,7 @@ class Builder {
 }  // namespace
 
 BuiltCore build_core(const std::string& path, const std::string& top) {
+  if (top.starts_with('-')) throw InputError(fmt::format("fpga.top='{}' is no module's name", top));
   try {
     return Builder(path, top).build();
   } catch (const fs::filesystem_error& error) {

@@ -27,13 +27,18 @@ std::filesystem::path cache_folder() {
   throw Unavailable("fpga.core needs a cache for its build; set HOME or XDG_CACHE_HOME");
 }
 
-// Verilator's lines begin with %Error, and a compiler's have "error".
+// As Verilator, a compiler or a linker writes it.
+bool is_complaint(const std::string& line) {
+  if (line.starts_with("%Error")) return !line.starts_with("%Error: Exiting due to");
+  return line.find(" error: ") != std::string::npos ||
+         line.find("undefined reference to") != std::string::npos;
+}
+
 std::string first_complaints(const std::string& log) {
   std::vector<std::string> found;
   std::istringstream lines(log);
   for (std::string line; found.size() < complaints_shown && std::getline(lines, line);) {
-    const bool is_error = line.starts_with("%Error") || line.find("error") != std::string::npos;
-    if (is_error && !line.starts_with("%Error: Exiting due to")) found.push_back(line);
+    if (is_complaint(line)) found.push_back(line);
   }
   return found.empty() ? log.substr(0, 400) : fmt::to_string(fmt::join(found, " | "));
 }

@@ -3,32 +3,10 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "fpga/contexts.hpp"
+#include "fpga/user/handshakes.hpp"
 
 namespace aesbench::fpga {
-namespace {
-
-// The outputs and tags of a burst of two messages. They are long enough to fill a core's queues.
-std::vector<std::uint8_t> run_sample(BurstContext& context, Cipher cipher) {
-  constexpr std::size_t text_bytes = 128 * block_bytes;
-  constexpr std::size_t record_bytes = text_bytes + block_bytes;
-  std::vector<std::uint8_t> records(2 * record_bytes);
-  std::iota(records.begin(), records.end(), 0);
-  const Block iv{};
-  std::vector<KeyedMessage> messages;
-  for (std::uint8_t* text : {records.data(), records.data() + record_bytes}) {
-    Message message{Bytes(iv).first(cipher.iv_bytes()), {}, text, text, text_bytes, {}};
-    if (cipher.mode == Mode::gcm) message.tag = {text + text_bytes, block_bytes};
-    messages.push_back({message});
-  }
-  std::array<std::uint8_t, 2> authentic{};
-  context.process({messages, authentic});
-  return records;
-}
-
-}  // namespace
 
 // The library is never unloaded, since Verilator's code leaves hooks for each thread's end.
 UserCore::UserCore(BuiltCore built) : built_(std::move(built)) {
@@ -70,26 +48,15 @@ std::unique_ptr<BurstContext> UserCore::bursts(const Platform& platform, const R
       request.cipher, keys);
 }
 
-// A timed run never pauses, so a core that ignores TREADY would pass it, and fail in a real system.
 void UserCore::try_handshakes(Platform platform, const Request& request) {
   const std::lock_guard guard(mutex_);
   const std::tuple tried{request.cipher.mode, request.cipher.key_bits, request.direction};
   if (tried_.contains(tried)) return;
-  std::vector<std::uint8_t> key(request.cipher.key_bytes());
-  std::iota(key.begin(), key.end(), 0);
-  const std::array<Bytes, 1> keys = {key};
-
-  const auto steady = run_sample(*bursts(platform, request, keys), request.cipher);
-  platform.pauses = true;
-  try {
-    if (run_sample(*bursts(platform, request, keys), request.cipher) != steady) {
-      throw DeviceError("broken handshake: the output differs");
-    }
-  } catch (const DeviceError& error) {
-    throw DeviceError(fmt::format(
-        "the core fails when its streams pause, and m_axis_tready waits for m_axis_tvalid: {}",
-        error.what()));
-  }
+  const OpenCore open = [&](std::span<const Bytes> keys, bool pauses) {
+    platform.pauses = pauses;
+    return bursts(platform, request, keys);
+  };
+  check_handshakes(open, request.cipher, request.direction);
   tried_.insert(tried);
 }
 
