@@ -212,29 +212,30 @@ class Extrapolator {
                       count / static_cast<double>(fewer) - 2);
   }
 
-  // Runs a miniature of two waves and the burst's last, partial one. The other waves cost what more
-  // of them add to it, a third of the budget's worth: only a wave between two others overlaps its
-  // copies as those of a long burst do. A device sorts its streams by length, so few waves of a
-  // long burst are ragged, and the added ones are even.
+  // Runs a miniature of two waves and the burst's last, partial one, and adds the others. A device
+  // sorts its streams by length, so nearly all those are even. Their price is what a third of the
+  // budget in even waves adds to two more: only between others does a wave overlap its copies as
+  // those of a long burst do.
   PassCost from_fewer_waves(MessageSpan messages) const {
     const std::size_t wave = budget_.wave_messages;
     const std::size_t other_waves = messages.size() / wave - 2;
-    const std::size_t few = messages.size() - other_waves * wave;
     const double affordable =
         static_cast<double>(messages.size()) / (3 * share_of(budget_, messages));
     const std::size_t added = std::max<std::size_t>(1, static_cast<std::size_t>(affordable) / wave);
 
-    const auto cost_of = [&](Messages miniature) {
-      return cost_of_burst(with_keys_as_in(messages, std::move(miniature)));
+    const Messages start =
+        miniature_of(messages, messages.size() - other_waves * wave, shape_.cipher);
+    const Messages two = even_waves_of(messages, 2, wave, shape_.cipher);
+    Messages more = even_waves_of(messages, added, wave, shape_.cipher);
+    more.insert(more.end(), two.begin(), two.end());
+
+    const auto cost_of = [&](const Messages& miniature) {
+      return cost_of_burst(with_keys_as_in(messages, miniature));
     };
-    const Messages even = even_waves_of(messages, few + added * wave, wave, shape_.cipher);
-    const Cost shorter = cost_of({even.end() - static_cast<std::ptrdiff_t>(few), even.end()}).cost;
-    const Cost start =
-        is_ragged(messages) ? cost_of(miniature_of(messages, few, shape_.cipher)).cost : shorter;
-    PassCost longer = cost_of(even);
-    longer.cost = extend(start, shorter, longer.cost,
-                         static_cast<double>(other_waves) / static_cast<double>(added));
-    return longer;
+    PassCost pass = cost_of(more);
+    pass.cost = extend(cost_of(start).cost, cost_of(two).cost, pass.cost,
+                       static_cast<double>(other_waves) / static_cast<double>(added));
+    return pass;
   }
 
   // A wave lasts as long as its longest message, so all must keep their proportions.

@@ -2,6 +2,7 @@
 //
 // Too many bursts: some are run, and the rest are interpolated by their bytes. Too many messages
 // in a burst, or too long a message: two shorter ones are run, and the line through them extended.
+// docs/method.md has the cases.
 #pragma once
 
 #include <functional>

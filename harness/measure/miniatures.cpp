@@ -51,16 +51,10 @@ Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher) {
   return miniature;
 }
 
-Messages even_waves_of(MessageSpan burst, std::size_t count, std::size_t wave, Cipher cipher) {
-  const double mean = static_cast<double>(total_bytes(burst)) / static_cast<double>(burst.size());
-  // Rounding the running total lets each wave make up for the rounding of the one before.
-  const auto length_of = [&](std::size_t waves) {
-    return nearest_length(static_cast<double>(waves) * mean, cipher);
-  };
-  Messages even(burst.begin(), burst.begin() + count);
-  for (std::size_t i = 0; i < count; ++i) {
-    even[i].bytes = length_of(i / wave + 1) - length_of(i / wave);
-  }
+Messages even_waves_of(MessageSpan burst, std::size_t waves, std::size_t wave, Cipher cipher) {
+  const Messages one_of_each = miniature_of(burst, waves, cipher);
+  Messages even(burst.begin(), burst.begin() + waves * wave);
+  for (std::size_t i = 0; i < even.size(); ++i) even[i].bytes = one_of_each[i / wave].bytes;
   return even;
 }
 

@@ -15,9 +15,8 @@ using MessageSpan = std::span<const MessageShape>;
 // burst's start.
 Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher);
 
-// The burst's first `count` messages, all of one length within each `wave` of them, and with as
-// nearly the burst's mean length as that allows.
-Messages even_waves_of(MessageSpan burst, std::size_t count, std::size_t wave, Cipher cipher);
+// `waves` runs of `wave` messages, each run of one length. They have the burst's spread of lengths.
+Messages even_waves_of(MessageSpan burst, std::size_t waves, std::size_t wave, Cipher cipher);
 
 // Every message, at `share` of its length, but at least a block.
 Messages shrunk(MessageSpan burst, double share, Cipher cipher);
