@@ -26,6 +26,7 @@ class Beats {
     return frames_[0].subspan(at_, std::min(block_bytes, frames_[0].size() - at_));
   }
   std::uint16_t keep() const { return static_cast<std::uint16_t>((1U << bytes().size()) - 1); }
+  bool first() const { return at_ == 0; }
   bool last() const { return at_ + block_bytes >= frames_[0].size(); }
 
   Beat beat() const {
@@ -185,6 +186,7 @@ Transfer Bus::exchange(std::span<const Bytes> sent,
 
     if (inputs.beat.valid && outputs.tready) {
       if (source.count() == 0) first_taken = cycles_;
+      if (source.first()) transfer.frames_taken.push_back(cycles_ - first_taken);
       source.advance();
       inputs.beat = {};
       last_moved = cycles_;

@@ -5,6 +5,7 @@
 #include <random>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "aesbench/cipher.hpp"
 #include "fpga/platform.hpp"
@@ -16,6 +17,7 @@ struct Transfer {
   std::uint64_t cycles = 0;   // from the first beat offered to the last one received
   std::uint64_t latency = 0;  // from the first beat taken to the first one received
   std::uint64_t stalls = 0;   // cycles in which the core held a beat back
+  std::vector<std::uint64_t> frames_taken = {};  // when each began, from the first beat taken
 };
 
 // Each call throws DeviceError if the design hangs or breaks the protocol.

@@ -63,13 +63,11 @@ void Commands::load_key(Bytes key, unsigned slot) {
   const std::size_t bytes = cipher_.key_bits / 8;
   Header command = header(Operation::key, slot);
   command.decrypt = common::uses_inverse_cipher(cipher_.mode, direction_);
-  dma_.send(command);
-  dma_.send(key.first(bytes));
+  dma_.send_key(command, key.first(bytes));
   if (cipher_.mode != Mode::xts) return;
   command.decrypt = false;
   command.has_extra = true;
-  dma_.send(command);
-  dma_.send(key.last(bytes));
+  dma_.send_key(command, key.last(bytes));
 }
 
 void Commands::run(std::span<Job> jobs) {

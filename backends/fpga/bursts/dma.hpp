@@ -30,6 +30,8 @@ class Dma {
   void send(Bytes frame) { sent_.push_back(frame); }
   void receive(std::span<std::uint8_t> frame) { received_.push_back(frame); }
   void send(const Header& header);
+  // Two frames, for which the core stops.
+  void send_key(const Header& header, Bytes key);
 
   // A block that lasts until run() returns, and work that the host does just before that.
   Block& scratch() { return scratch_.emplace_back(); }
@@ -49,12 +51,23 @@ class Dma {
   Bus& bus() { return bus_; }
 
  private:
+  struct Traffic {
+    std::size_t descriptors = 0;
+    std::size_t beats = 0;  // of the busier channel
+  };
+
   void charge(const Transfer& transfer);
+  Traffic traffic_of_keys() const;
+  // How much longer than the core the engine takes.
+  double cycles_behind(const Traffic& traffic, double core_cycles) const;
+  // Of the transfer's cycles from `since` on, those in which the core loaded keys.
+  double loading_cycles(const Transfer& transfer, std::uint64_t since) const;
 
   Bus bus_;
   Platform platform_;
   std::vector<Bytes> sent_;
   std::vector<std::span<std::uint8_t>> received_;
+  std::vector<std::size_t> key_headers_;  // their places in `sent_`
   std::deque<Block> scratch_;
   std::vector<std::function<void()>> afterwards_;
   Bill bill_;

@@ -15,7 +15,7 @@ namespace {
 
 // What to simulate for one case, before the harness extrapolates.
 constexpr std::size_t exact_bytes = 8 << 20;
-constexpr std::size_t exact_cbc_encryption_bytes = 2 << 20;  // a lone stream is 23 times slower
+constexpr std::size_t exact_cbc_encryption_bytes = 2 << 20;  // a lone stream is 22 times slower
 constexpr std::size_t exact_messages = 8192;
 // In a shorter message, the descriptors of its header and tag may bind where its text's would not.
 constexpr std::size_t least_period_bytes = 64 << 10;

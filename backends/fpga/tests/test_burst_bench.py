@@ -147,7 +147,7 @@ async def every_mode_mixed_with_stalls_bad_tags_and_another_key_for_each_message
     if bench.has_gcm:
         commands += [(bench.random_gcm, key, slot) for slot, key in forward * (24 // len(forward))]
     if bench.has_xts:
-        # OpenSSL has no XTS for 192 bits; the conformance suite covers that.
+        # XTS is not defined for 192 bits.
         for length, decrypt in itertools.product(bench.key_lengths[::2], [False, True]):
             slot = next(slots)
             pair = bench.load_pair(slot, length, decrypt)
