@@ -54,7 +54,7 @@ class Trial {
         backend->open_bursts(request, std::vector<Bytes>(keys_.begin(), keys_.end()));
     const std::vector<KeyedMessage> messages = make_messages();
     Data authentic(messages.size());
-    const Cost cost = context->profile({messages, authentic});
+    Cost cost = context->profile({messages, authentic});
     EXPECT_TRUE(out_ == (encrypts() ? sealed_ : plain_));
     EXPECT_TRUE(tags_ == right_tags_);
     EXPECT_EQ(authentic, Data(messages.size(), 1));
