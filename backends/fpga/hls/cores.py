@@ -48,7 +48,7 @@ def select(index: Signal, choices: list[Signal]) -> Signal:
 
 
 def key_schedule() -> Module:
-    """A word a cycle. While `busy`, `round_word` is FIPS 197's w[index], or dw[index] to decrypt."""
+    """A word a cycle. While `busy`, `round_word` is FIPS 197's w[index], or to decrypt its dw."""
     m, clock, reset = clocked("aes_key_schedule")
     start, key, key_size = m.Input("start"), m.Input("key", 256), m.Input("key_size", 2)
     decrypt = m.Input("decrypt")

@@ -7,7 +7,7 @@ import functools
 import operator
 
 import veriloggen as vg
-from cores import clocked, wire
+from cores import clocked
 from operators import Module, Signal, Value, combinational, datapath, join, shared, split
 
 # Karatsuba's method halves the factors until they are this wide.

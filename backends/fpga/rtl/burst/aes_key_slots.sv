@@ -26,25 +26,28 @@ module aes_key_slots #(
   logic [31:0] word;
   logic [ 5:0] index;
   logic busy, whole;
-  logic [14:0] writes;  // a register for each RAM, since they lie far apart
 
   aes_key_schedule schedule (.start(load), .round_word(word), .*);
 
   assign loading = busy || whole;
   assign tweak_write = whole && for_tweaks;
 
-  logic [3:0] this_round;
-  logic completes;
+  always_ff @(posedge clock) begin
+    whole <= busy && index[1:0] == 2'd3;
+    written_round <= decrypt ? 4'd10 + {1'b0, key_size, 1'b0} - index[5:2] : index[5:2];
+    written_key <= {word, written_key[127:32]};
+    if (reset) {whole, written_key} <= '0;
+  end
 
-  assign this_round = decrypt ? 4'd10 + {1'b0, key_size, 1'b0} - index[5:2] : index[5:2];
-  assign completes = busy && index[1:0] == 2'd3;
+  // The RAMs lie too far apart to reach in a cycle, so a write is relayed from three to the next
+  // three. It still arrives ahead of any block.
+  localparam int RELAYS = 5, WRITE_BITS = 1 + 4 + SLOT_BITS + 128;
+
+  logic [RELAYS*WRITE_BITS-1:0] relayed;
 
   always_ff @(posedge clock) begin
-    whole <= completes;
-    writes <= 15'(completes && !for_tweaks) << this_round;
-    written_round <= this_round;
-    written_key <= {word, written_key[127:32]};
-    if (reset) {whole, writes, written_key} <= '0;
+    relayed <= {relayed[0+:(RELAYS-1)*WRITE_BITS],
+                whole && !for_tweaks, written_round, loaded_slot, written_key};
   end
 
   logic [14*SLOT_BITS-1:0] later_slots;
@@ -56,9 +59,15 @@ module aes_key_slots #(
   for (genvar round = 0; round < 15; round++) begin : rounds
     (* ram_style = "block", no_rw_check *) logic [127:0] keys[2**SLOT_BITS];
     logic [127:0] read, steady;  // a block RAM is slow to answer, so a register follows it
+    logic writing;
+    logic [3:0] its_round;
+    logic [SLOT_BITS-1:0] its_slot;
+    logic [127:0] its_key;
+
+    assign {writing, its_round, its_slot, its_key} = relayed[round/3*WRITE_BITS+:WRITE_BITS];
 
     always_ff @(posedge clock) begin
-      if (writes[round]) keys[loaded_slot] <= written_key;
+      if (writing && its_round == 4'(round)) keys[its_slot] <= its_key;
       read   <= keys[slots[SLOT_BITS*round+:SLOT_BITS]];
       steady <= read;
     end

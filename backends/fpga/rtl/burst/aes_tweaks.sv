@@ -25,26 +25,32 @@ module aes_tweaks #(
   logic [SLOT_BITS-1:0] held_slot;
   logic [SLOT_BITS+3:0] next_key;
   logic [1:0] held_size;
-  logic [3:0] round_index;
-  logic [127:0] round_key, result;
-  logic idle, done;
+  logic [3:0] next_round;
+  logic [127:0] block, read, round_key, result;
+  logic begins, idle, done;
 
-  aes_looped cipher (.key_size(held_size), .decrypt(1'b0), .block(unit_number), .ready(idle), .*);
+  /* verilator lint_off PINCONNECTEMPTY */
+  aes_looped cipher (
+      .key_size(held_size), .decrypt(1'b0), .start(begins), .ready(idle), .round_index(), .*
+  );
 
-  assign next_key = ready ? {slot, 4'd0} : {held_slot, round_index + 4'd1};
+  // A block RAM is slow to answer, so the keys are fetched two cycles ahead of their rounds.
+  assign next_key = ready ? {slot, 4'd0} : {held_slot, next_round};
 
   always_ff @(posedge clock) begin
-    start <= wanted;
-    ready <= !wanted && (done || (idle && !start));
+    {start, begins} <= {wanted, start};
+    block <= unit_number;
+    ready <= !wanted && (done || (idle && !start && !begins));
+    next_round <= ready ? 4'd1 : next_round + 4'd1;
     if (ready) held_slot <= slot;
     if (wanted) held_size <= key_size;  // between beats, it may be no size at all
-    if (reset) {start, held_size} <= '0;
+    if (reset) {start, begins, held_size} <= '0;
     if (tweak_write) keys[{slot, written_round}] <= written_key;
-    round_key <= keys[next_key];
+    read <= keys[next_key];
+    round_key <= read;
   end
 
   // Each tweak's first block is in a queue of the same length, so this one always has room.
-  /* verilator lint_off PINCONNECTEMPTY */
   aes_queue #(128) made (.room(), .push(done), .pushed(result), .head(tweak), .empty(), .*);
   /* verilator lint_on PINCONNECTEMPTY */
 endmodule
