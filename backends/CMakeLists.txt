@@ -11,6 +11,7 @@ set(backends
     vortex
     fpga
     gl
+    plugin
 )
 
 add_library(aesbench_common INTERFACE)
@@ -42,7 +43,6 @@ foreach(name IN LISTS backends)
     string(APPEND declarations "namespace ${name} { std::unique_ptr<Backend> make_backend(); }\n")
     string(APPEND entries "  all.push_back(${name}::make_backend());\n")
     target_link_libraries(aesbench_backends PRIVATE aesbench_${name})
-    aesbench_enrol(${name})
     get_property(settings GLOBAL PROPERTY aesbench_${name}_test_settings)
     list(APPEND test_settings ${settings})
   endif()

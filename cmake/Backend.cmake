@@ -1,13 +1,17 @@
 # aesbench_backend(NAME SOURCES files... [LIBRARIES targets...] [TEST_SETTINGS NAME.KEY=VALUE...]
-#                  [CAVP_SETTINGS NAME.KEY=VALUE...])
+#                  [CAVP_SETTINGS NAME.KEY=VALUE...] [NO_KERNELS])
 # Makes the static library aesbench_NAME, which defines aesbench::NAME::make_backend(), and enrols
 # its kernels in the conformance suite, under TEST_SETTINGS. NIST's files also get CAVP_SETTINGS.
+# A backend with NO_KERNELS of its own stays out of the suite.
 function(aesbench_backend name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;TEST_SETTINGS;CAVP_SETTINGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_KERNELS" "" "SOURCES;LIBRARIES;TEST_SETTINGS;CAVP_SETTINGS")
   add_library(aesbench_${name} STATIC ${arg_SOURCES})
   target_link_libraries(aesbench_${name} PUBLIC aesbench_common ${arg_LIBRARIES})
   set_property(GLOBAL PROPERTY aesbench_${name}_test_settings "${arg_TEST_SETTINGS}")
   set_property(GLOBAL PROPERTY aesbench_${name}_cavp_settings "${arg_CAVP_SETTINGS}")
+  if(NOT arg_NO_KERNELS)
+    aesbench_enrol(${name})
+  endif()
 endfunction()
 
 # Leaves a backend out of the build. `list` shows the reason, which says what to install.

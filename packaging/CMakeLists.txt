@@ -30,6 +30,7 @@ list(TRANSFORM vortex_kit PREPEND ${PROJECT_SOURCE_DIR}/backends/vortex/kernels/
 install(FILES ${vortex_kit} DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/vortex)
 install(FILES ${PROJECT_SOURCE_DIR}/examples/fpga_core.v
         DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/fpga)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench)
 install(FILES aesbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash RENAME aesbench
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

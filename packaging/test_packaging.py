@@ -73,6 +73,23 @@ def test_the_packaged_program_builds_the_packaged_fpga_core(package, tmp_path, m
     assert {row["kernel"]: row["status"] for row in rows} == {"pipelined": "ok", "core": "ok"}
 
 
+@pytest.mark.parametrize("name", ["sodium", "bearssl"])
+def test_the_packaged_plugins_build_and_conform(package, tmp_path, name):
+    usr = package.parent / "usr"
+    flags = ["-std=c99", "-O2", "-Wall", "-Wextra", "-pedantic", "-Werror", "-shared", "-fPIC"]
+    source = usr / f"share/aesbench/plugins/{name}.c"
+    run("cc", *flags, f"-I{usr}/include", source, f"-l{name}", "-o", tmp_path / "it.so")
+    plugin = ["--backend", "plugin", "--set", f"plugin.library={tmp_path}/it.so"]
+    if "no AES for this CPU" in run(usr / "bin/aesbench", "list", *plugin):
+        pytest.skip("this libsodium has no AES for this CPU")
+    nist = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES")
+    for files in [], [*nist.glob("GCM/*256.rsp"), *nist.glob("CBC/*MMT*.rsp")]:
+        assert " 0 failed" in run(usr / "bin/aesbench", "verify", *plugin, *files)
+    words = "--workload esp-imix --cipher aes-256-gcm --direction both --min-time 1ms --format csv"
+    rows = csv.DictReader(run(usr / "bin/aesbench", *plugin, *words.split()).splitlines())
+    assert [(row["kernel"], row["status"]) for row in rows] == [(name, "ok")] * 2
+
+
 def test_the_man_page_has_every_option_and_command():
     page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
     usage = run(BUILD / "aesbench", "--help")

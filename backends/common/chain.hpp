@@ -26,15 +26,16 @@ constexpr bool uses_inverse_cipher(Mode mode, Direction direction) {
 }
 
 struct Chunk {
-  Block iv;  // CBC's previous ciphertext block, or CTR's first counter
+  Block iv;  // from which the mode goes on here, such as CTR's first counter
   const std::uint8_t* in;
   std::uint8_t* out;
-  std::size_t bytes;  // whole blocks, but for the end of a CTR message
+  std::size_t bytes;  // whole blocks, but for the end of a CTR, CFB or OFB message
 
   std::size_t blocks() const { return (bytes + block_bytes - 1) / block_bytes; }
 };
 
-// Cuts ECB, CBC and CTR messages into chunks that a device can take, and carries the IV across.
+// Cuts a message of any mode but XTS and GCM into chunks that a device can take, and carries the IV
+// across.
 class Chain {
  public:
   Chain(Mode mode, Direction direction) : mode_(mode), direction_(direction) {}
@@ -43,7 +44,9 @@ class Chain {
   const Block& iv() const { return iv_; }
 
   // Whether each block needs the output of the one before.
-  bool serial() const { return mode_ == Mode::cbc && direction_ == Direction::encrypt; }
+  bool serial() const {
+    return mode_ == Mode::ofb || (feeds_ciphertext_back() && direction_ == Direction::encrypt);
+  }
 
   // How far a device that counts in only 32 bits may go in one launch.
   std::uint64_t bytes_before_carry() const {
@@ -61,15 +64,31 @@ class Chain {
       const Chunk chunk{iv_, in + done, out + done, std::min(chunk_bytes, bytes - done)};
       done += chunk.bytes;
       if (mode_ == Mode::ctr) iv_ = add_to_counter(iv_, chunk.blocks());
-      // Taken first, because decrypting in place overwrites it.
-      if (mode_ == Mode::cbc && !serial()) take_iv(in + done);
+      const bool goes_on = chunk.bytes % block_bytes == 0;
+      // Taken first, because working in place overwrites it.
+      if (goes_on) take_last_input(in + done - block_bytes);
       run(chunk);
-      if (serial()) take_iv(out + done);
+      if (goes_on) take_last_output(out + done - block_bytes);
     }
   }
 
  private:
-  void take_iv(const std::uint8_t* end) { std::memcpy(iv_.data(), end - block_bytes, block_bytes); }
+  bool feeds_ciphertext_back() const { return mode_ == Mode::cbc || mode_ == Mode::cfb; }
+
+  void take_last_input(const std::uint8_t* block) {
+    if (mode_ == Mode::ofb || (feeds_ciphertext_back() && !serial())) {
+      std::memcpy(iv_.data(), block, block_bytes);
+    }
+  }
+
+  // OFB goes on from its keystream, which is the input plus the output.
+  void take_last_output(const std::uint8_t* block) {
+    if (mode_ == Mode::ofb) {
+      for (std::size_t i = 0; i < block_bytes; ++i) iv_[i] ^= block[i];
+    } else if (serial()) {
+      std::memcpy(iv_.data(), block, block_bytes);
+    }
+  }
 
   Mode mode_;
   Direction direction_;

@@ -29,12 +29,16 @@ inline Device this_cpu(std::string versions) {
   return {.name = cpu_name(), .versions = std::move(versions)};
 }
 
-// The pair that records how a library's use of the CPU was restricted, if it was.
-inline std::string mask_pair(const std::string& library, std::optional<std::string> mask) {
-  if (!mask) return library + "_mask=unset";
+// A pair for Device::versions, from text that is not ours.
+inline std::string version_pair(const std::string& name, std::string value) {
   const auto breaks_the_list = [](unsigned char letter) { return letter == ';' || letter < ' '; };
-  std::replace_if(mask->begin(), mask->end(), breaks_the_list, '?');
-  return library + "_mask=" + (mask->empty() ? "empty" : *mask);
+  std::replace_if(value.begin(), value.end(), breaks_the_list, '?');
+  return name + "=" + (value.empty() ? "empty" : value);
+}
+
+// The pair that records how a library's use of the CPU was restricted, if it was.
+inline std::string mask_pair(const std::string& library, const std::optional<std::string>& mask) {
+  return version_pair(library + "_mask", mask.value_or("unset"));
 }
 
 // A library with one way in. `Open` makes a context for a request, and rekey() gives it its key.

@@ -1,10 +1,12 @@
-// A build of a peer library, loaded at run time: the system's, or the one that NAME.library names.
+// A library that is loaded at run time: the system's, or the one that NAME.library names.
 #pragma once
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <link.h>
 
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -33,6 +35,8 @@ class LoadedLibrary {
  public:
   enum class Isolation {
     none,
+    // Its own functions come before any of the same name in the libraries that aesbench links.
+    own_first,
     // With copies of its own of all that it needs, so that nothing binds to the system's build.
     // It then has a second C library, which suits only code that keeps no data for each thread.
     whole,
@@ -50,9 +54,23 @@ class LoadedLibrary {
   // Only that file: the loader would search for a bare name. Throws InputError.
   static LoadedLibrary at(const char* backend, const std::string& path, Isolation isolation) {
     const std::string file = std::filesystem::absolute(path);
-    void* handle = isolation == Isolation::whole ? dlmopen(LM_ID_NEWLM, file.c_str(), RTLD_NOW)
-                                                 : dlopen(file.c_str(), RTLD_NOW);
-    return {backend, path, handle};
+    if (is_for_another_machine(file)) {
+      refuse(backend, path, "it was built for another architecture than this aesbench");
+    }
+    if (isolation == Isolation::whole) {
+      return {backend, path, dlmopen(LM_ID_NEWLM, file.c_str(), RTLD_NOW)};
+    }
+    const int binding = isolation == Isolation::own_first ? own_symbols_first : 0;
+    return {backend, path, dlopen(file.c_str(), RTLD_NOW | binding)};
+  }
+
+  // The size of what find() found, or 0 if that is code.
+  static std::size_t bytes_of_object(const void* address) {
+    Dl_info found{};
+    void* entry = nullptr;
+    dladdr1(address, &found, &entry, RTLD_DL_SYMENT);
+    const auto* symbol = static_cast<const ElfW(Sym)*>(entry);
+    return symbol != nullptr && ELF32_ST_TYPE(symbol->st_info) == STT_OBJECT ? symbol->st_size : 0;
   }
 
   const std::string& path() const { return path_; }
@@ -64,11 +82,31 @@ class LoadedLibrary {
     require_own(reinterpret_cast<const void*>(function), name);
   }
 
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw InputError(fmt::format("cannot use {}.library '{}': {}", backend_, path_, why));
-  }
+  [[noreturn]] void refuse(const std::string& why) const { refuse(backend_, path_, why); }
 
  private:
+#ifdef __SANITIZE_ADDRESS__
+  static constexpr int own_symbols_first = 0;  // ASan ends a program that asks for it
+#else
+  static constexpr int own_symbols_first = RTLD_DEEPBIND;
+#endif
+
+  [[noreturn]] static void refuse(const char* backend, const std::string& path,
+                                  const std::string& why) {
+    throw InputError(fmt::format("cannot use {}.library '{}': {}", backend, path, why));
+  }
+
+  // The loader would say that there is no such file.
+  static bool is_for_another_machine(const std::string& file) {
+    Dl_info ours{};
+    dladdr(reinterpret_cast<const void*>(&is_for_another_machine), &ours);
+    const auto& own = *static_cast<const ElfW(Ehdr)*>(ours.dli_fbase);
+    ElfW(Ehdr) header{};
+    std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
+    return std::equal(own.e_ident, own.e_ident + SELFMAG, header.e_ident) &&
+           (header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS] || header.e_machine != own.e_machine);
+  }
+
   LoadedLibrary(const char* backend, std::string path, void* handle)
       : backend_(backend), path_(std::move(path)), handle_(handle) {
     if (handle == nullptr) refuse(dlerror());

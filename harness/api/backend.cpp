@@ -78,6 +78,8 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .cheap_calls = true};
 }
 
+const Backend& Backend::load(const Settings&) const { return *this; }
+
 std::unique_ptr<EnergyMeter> Backend::energy_meter(const Settings&) const { return nullptr; }
 
 std::string Backend::dump(const Request&, DumpFormat) const {

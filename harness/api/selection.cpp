@@ -6,6 +6,7 @@
 #include <set>
 
 #include "api/sizes.hpp"
+#include "api/suspect.hpp"
 #include "api/text.hpp"
 
 namespace aesbench {
@@ -25,6 +26,8 @@ std::vector<std::string> backend_names(const Backends& backends, std::string_vie
   return names;
 }
 
+bool is_left_out(const BackendInfo& info) { return info.kernels.empty() && info.settings.empty(); }
+
 // The setting that "PREFIX.NAME" means. Null for a backend that was left out, and so has none.
 const Setting* find_setting(const Backends& backends, std::string_view key, std::string& prefix) {
   const std::size_t dot = key.find('.');
@@ -34,7 +37,7 @@ const Setting* find_setting(const Backends& backends, std::string_view key, std:
   const auto prefixes = backend_names(backends, message_prefix);
   const std::size_t owner = find_name("backend", key.substr(0, dot), prefixes);
   prefix = prefixes[owner];
-  if (owner < backends.size() && backends[owner]->info().kernels.empty()) return nullptr;
+  if (owner < backends.size() && is_left_out(backends[owner]->info())) return nullptr;
   const auto& declared =
       owner < backends.size() ? backends[owner]->info().settings : message_settings();
   const auto names = names_of(declared, [](const Setting& setting) { return setting.name; });
@@ -90,13 +93,22 @@ Assignments without_others_settings(Assignments assignments, const BackendInfo& 
   return assignments;
 }
 
+// A backend that loads its kernels could not check the name before.
+Target loaded_target(const Backend& backend, const std::string& kernel, Settings settings) {
+  const Suspect suspect(
+      fmt::format("loading {}", fmt::join(given_pairs(backend.info().name, settings), " ")));
+  const Backend& loaded = backend.load(settings);
+  if (&loaded == &backend) return {&backend, kernel, std::move(settings)};
+  return {&loaded, chosen_kernels(loaded.info(), kernel).front(), std::move(settings)};
+}
+
 void add_targets(std::vector<SelectedTarget>& selected, const Backend& backend,
                  const std::string& kernel, const Assignments& assignments,
                  SelectedTarget::Asked asked) {
   const BackendInfo& info = backend.info();
   const Assignments given = without_others_settings(assignments, info, kernel);
   for (Settings& settings : combinations(info.settings, info.name, given)) {
-    selected.push_back({{&backend, kernel, std::move(settings)}, asked});
+    selected.push_back({loaded_target(backend, kernel, std::move(settings)), asked});
   }
   check_case_count(static_cast<double>(selected.size()));
 }
@@ -227,6 +239,16 @@ std::vector<std::string> given_pairs(std::string_view prefix, const Settings& se
   return names_of(settings.given(), [&](const auto& pair) {
     return fmt::format("{}.{}={}", prefix, pair.first, pair.second);
   });
+}
+
+bool runs_users_code(const Target& target) {
+  const auto given = target.settings.given().find(program);
+  if (given != target.settings.given().end() && !given->second.empty()) return true;
+  const auto is_for_users = [&](const Kernel& kernel) {
+    return kernel.name == target.kernel && !kernel.own_settings.empty();
+  };
+  return target.backend->capabilities().users_code ||
+         std::ranges::any_of(target.backend->info().kernels, is_for_users);
 }
 
 std::vector<SelectedTarget> select_targets(const Backends& backends,

@@ -39,6 +39,9 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments);
 
+// Whether it runs code that no test of ours has seen: a plug-in, a program or a core.
+bool runs_users_code(const Target& target);
+
 // The items of options that may repeat and may each hold a list.
 std::vector<std::string> list_items(const std::vector<std::string>& options);
 

@@ -14,14 +14,6 @@
 namespace aesbench {
 namespace {
 
-std::string describe(const Case& what) {
-  std::string text = fmt::format("{} {} {} {}", what.series->probed->name(), to_string(what.cipher),
-                                 to_string(what.direction), what.load->label());
-  if (what.series->threads > 1) text += fmt::format(" threads={}", what.series->threads);
-  for (const std::string& pair : what.series->setting_pairs()) text += " " + pair;
-  return text;
-}
-
 // Sends rows to stdout and the file, and keeps both ready for an interrupt.
 class Recorder {
  public:
@@ -33,7 +25,7 @@ class Recorder {
     emit(writer_->opening());
   }
 
-  void starting(const Case& what) const { progress_.show(done_, describe(what)); }
+  void starting(const Case& what) const { progress_.show(done_, what.description()); }
 
   void record(const Case& what, const ResultRow& row, bool already_saved) {
     progress_.clear();
@@ -45,9 +37,9 @@ class Recorder {
     any_ran |= row["status"] == "ok";
     if (row["status"] == "failed") {
       any_failed = true;
-      warn(fmt::format("{} failed: {}", describe(what), row["note"]));
+      warn(fmt::format("{} failed: {}", what.description(), row["note"]));
     } else if (row["status"] == "ok" && row["note"].find("throttl") != std::string::npos) {
-      warn(fmt::format("{}: {}", describe(what), row["note"]));
+      warn(fmt::format("{}: {}", what.description(), row["note"]));
     }
   }
 
@@ -69,8 +61,8 @@ class Recorder {
   void emit(const std::string& text) const {
     const Uninterrupted uninterrupted;
     uninterrupted.last_words().to_stdout = writer_->closing();
-    uninterrupted.last_words().to_stderr = fmt::format(
-        "{}aesbench: interrupted{}\n", progress_.eraser(), file_ ? "; " + file_->state() : "");
+    uninterrupted.last_words().progress_eraser = progress_.eraser();
+    uninterrupted.last_words().what_is_saved = file_ ? "; " + file_->state() : "";
     // The progress bar would erase a part of a line, so a table's cells wait for their line's end.
     std::string& waiting = uninterrupted.last_words().unfinished_line;
     const std::size_t ready = holds_lines_ ? text.rfind('\n') + 1 : text.size();
@@ -90,8 +82,8 @@ int dry_run(const Plan& plan, const Resumption& earlier) {
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
     if (earlier.row_of_case(i) != nullptr) continue;
     const Status status = screen(plan.cases[i]).status;
-    print(describe(plan.cases[i]) + (status == Status::ok ? "" : " (" + to_string(status) + ")") +
-          "\n");
+    print(plan.cases[i].description() +
+          (status == Status::ok ? "" : " (" + to_string(status) + ")") + "\n");
   }
   return closing_status(plan.targets, false, true);
 }

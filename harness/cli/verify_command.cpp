@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/suspect.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "system/files.hpp"
@@ -38,8 +39,7 @@ VectorFile read_vectors(const std::vector<std::string>& files, std::optional<Mod
 }
 
 std::string summary(const ProbedTarget& probed, const Tally& tally) {
-  std::string name = probed.name();
-  for (const std::string& pair : probed.setting_pairs()) name += " " + pair;
+  const std::string name = probed.description();
   if (probed.verdict.status != Status::ok) {
     return fmt::format("{:<12}{}: {}\n", to_string(probed.verdict.status), name,
                        probed.verdict.note);
@@ -83,6 +83,7 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     progress.show(&probed - targets.data(), probed.name());
     Tally tally;
     if (probed.verdict.status == Status::ok) {
+      const Suspect suspect(probed.description());
       for (const Vector& vector : vectors) check_vector(probed.target, vector, tally);
       if (options.files.empty()) {
         check_random_cases(probed.target, ciphers, directions, options.seed, tally);

@@ -7,6 +7,7 @@
 #include <random>
 #include <utility>
 
+#include "api/suspect.hpp"
 #include "measure/setup.hpp"
 #include "measure/simulated.hpp"
 #include "measure/timed_case.hpp"
@@ -55,6 +56,7 @@ class Group {
       if (timed_[i]) outcomes_[i] = timed_[i]->outcome();
       add_standing_notes(cases_[i], outcomes_[i]);
     });
+    close_keys();
     return std::move(outcomes_);
   }
 
@@ -74,12 +76,21 @@ class Group {
   void for_each_sound_case(const std::function<void(std::size_t)>& step) {
     for (const std::size_t i : order_) {
       if (outcomes_[i].verdict.status != Status::ok) continue;
+      const Suspect suspect(cases_[i].description());
       try {
         step(i);
       } catch (...) {
         outcomes_[i] = {verdict_on_exception()};
         passes_.clear();  // it may have damaged them
       }
+    }
+  }
+
+  void close_keys() {
+    passes_.clear();
+    for (std::size_t i = 0; i < cases_.size(); ++i) {
+      const Suspect suspect(cases_[i].description());
+      timed_[i].reset();
     }
   }
 

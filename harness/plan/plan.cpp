@@ -88,6 +88,14 @@ void check_memory(const Load& load, std::uint64_t header_bytes, std::uint64_t th
 
 }  // namespace
 
+std::string Case::description() const {
+  std::string text = fmt::format("{} {} {} {}", series->probed->name(), to_string(cipher),
+                                 to_string(direction), load->label());
+  if (series->threads > 1) text += fmt::format(" threads={}", series->threads);
+  for (const std::string& pair : series->setting_pairs()) text += " " + pair;
+  return text;
+}
+
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options) {
   std::vector<Cipher> ciphers;
   for (const std::string& item : list_items(options)) {

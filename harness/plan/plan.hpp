@@ -17,6 +17,7 @@ struct Case {
 
   const Target& target() const { return series->probed->target; }
   const Capabilities& capabilities() const { return target().backend->capabilities(); }
+  std::string description() const;
 
   bool same_line(const Case& other) const {
     return cipher == other.cipher && direction == other.direction && load == other.load;

@@ -34,6 +34,12 @@ std::string ProbedTarget::name() const {
   return target.backend->info().name + (device.kernel.empty() ? "" : ":" + device.kernel);
 }
 
+std::string ProbedTarget::description() const {
+  std::string text = name();
+  for (const std::string& pair : setting_pairs()) text += " " + pair;
+  return text;
+}
+
 std::vector<std::string> ProbedTarget::setting_pairs() const {
   return given_pairs(target.backend->info().name, target.settings);
 }

@@ -25,7 +25,8 @@ struct ProbedTarget : SelectedTarget {
   Device device;
   Verdict verdict;
 
-  std::string name() const;  // with the kernel that really runs
+  std::string name() const;         // with the kernel that really runs
+  std::string description() const;  // and with its settings
   std::vector<std::string> setting_pairs() const;
 };
 

@@ -4,13 +4,29 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
+#include <initializer_list>
+#include <string_view>
 
+#include "api/suspect.hpp"
 #include "system/files.hpp"
 
 namespace aesbench {
 namespace {
 
 constexpr std::array handled = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+
+struct Crash {
+  int signal;
+  const char* words;
+};
+
+constexpr std::array crashes = {Crash{SIGSEGV, " crashed (segmentation fault)"},
+                                Crash{SIGBUS, " crashed (bus error)"},
+                                Crash{SIGILL, " crashed (illegal instruction)"},
+                                Crash{SIGFPE, " crashed (arithmetic fault)"},
+                                Crash{SIGTRAP, " crashed (trap)"},
+                                Crash{SIGABRT, " crashed (aborted)"}};
 
 LastWords& words() {
   static auto* const words = new LastWords;  // never freed: a signal may come during exit
@@ -26,8 +42,19 @@ sigset_t handled_set() {
   return set;
 }
 
-void say(int descriptor, const std::string& text) {
+void say(int descriptor, std::string_view text) {
   [[maybe_unused]] const ssize_t ignored = write(descriptor, text.data(), text.size());
+}
+
+[[noreturn]] void end_program(std::string_view who, std::string_view what, int status) {
+  const LastWords& last = words();
+  for (const std::string& file : last.files_to_remove) unlink(file.c_str());
+  say(stdout_descriptor(), last.unfinished_line);
+  say(stdout_descriptor(), last.to_stdout);
+  const std::initializer_list<std::string_view> message = {
+      last.progress_eraser, "aesbench: ", who, what, last.what_is_saved, "\n"};
+  for (const std::string_view part : message) say(STDERR_FILENO, part);
+  _exit(status);
 }
 
 void on_signal(int number) {
@@ -36,11 +63,36 @@ void on_signal(int number) {
     pthread_kill(main_thread, number);
     return;
   }
-  for (const std::string& file : words().files_to_remove) unlink(file.c_str());
-  say(stdout_descriptor(), words().unfinished_line);
-  say(stdout_descriptor(), words().to_stdout);
-  say(STDERR_FILENO, words().to_stderr);
-  _exit(number == SIGINT ? interrupted_status : 128 + number);
+  const int status = number == SIGINT ? interrupted_status : 128 + number;
+  end_program("", "interrupted", status);
+}
+
+// Memory may be spoilt, so no later figure could be trusted: the run ends here.
+void on_crash(int number) {
+  for (const Crash& crash : crashes) {
+    if (crash.signal != number || Suspect::current() == nullptr) continue;
+    end_program(Suspect::current(), crash.words, crashed_status);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void on_exit_call() {
+  if (Suspect::current() != nullptr)
+    end_program(Suspect::current(), " called exit()", crashed_status);
+}
+
+void install_crash_handlers() {
+  // A stack of its own, for when the crash is that the stack ran out.
+  static std::array<char, 256 << 10> memory;
+  const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action {};
+  action.sa_handler = on_crash;
+  action.sa_mask = handled_set();
+  action.sa_flags = SA_ONSTACK;
+  for (const Crash& crash : crashes) sigaction(crash.signal, &action, nullptr);
+  std::atexit(on_exit_call);
 }
 
 }  // namespace
@@ -58,6 +110,7 @@ void install_interrupt_handlers() {
     const bool under_nohup = number == SIGHUP && earlier.sa_handler == SIG_IGN;
     if (!under_nohup) sigaction(number, &action, nullptr);
   }
+  install_crash_handlers();
   // A file size limit then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
 }

@@ -1,5 +1,5 @@
-// A signal ends the program at once, even in the middle of a long simulation. What must happen
-// first is prepared here, so that the handler only writes and unlinks.
+// A signal or a crash ends the program at once, even in the middle of a long simulation. What must
+// happen first is prepared here, so that the handler only writes and unlinks.
 #pragma once
 
 #include <csignal>
@@ -9,13 +9,15 @@
 namespace aesbench {
 
 inline constexpr int interrupted_status = 130;
+inline constexpr int crashed_status = 1;  // as for a failed row
 
 void install_interrupt_handlers();
 
 struct LastWords {
   std::string unfinished_line;  // of the table; it goes to stdout first
   std::string to_stdout;        // completes the table or the JSON
-  std::string to_stderr;
+  std::string progress_eraser;
+  std::string what_is_saved;  // ends the message
   std::vector<std::string> files_to_remove;
 };
 

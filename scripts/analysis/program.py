@@ -19,7 +19,9 @@ def sweep(program: str, arguments: Sequence[str], must_run: bool = False) -> lis
         [program, *arguments, "--format", "csv"], capture_output=True, text=True, errors="replace"
     )
     tolerated = (OK, FAILED) if must_run else (OK, FAILED, UNAVAILABLE)
-    if result.returncode not in tolerated or not result.stdout:
+    # After a crash, the status is that of a failed row, but there is none.
+    crashed = result.returncode == FAILED and ",failed," not in result.stdout
+    if result.returncode not in tolerated or not result.stdout or crashed:
         raise CommandError(
             f"'{program}' ended with status {result.returncode}: {result.stderr.strip()}",
             result.returncode if result.returncode in (BAD_INPUT, UNAVAILABLE) else FAILED,

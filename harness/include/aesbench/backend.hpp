@@ -73,6 +73,8 @@ struct Capabilities {
   bool shares_buffers = false;
   // A short message costs microseconds, so `verify` tries many more lengths.
   bool cheap_calls = false;
+  // No test of ours has seen its code, so `enc` and the provider run the reference beside it.
+  bool users_code = false;
 };
 
 struct BackendInfo {
@@ -206,6 +208,10 @@ class Backend {
 
   const BackendInfo& info() const { return info_; }
   const Capabilities& capabilities() const { return info_.capabilities; }
+
+  // For a backend whose settings decide its kernels and capabilities: the backend that they make,
+  // which must outlive this one. Such a backend lists no kernels itself. Throws InputError.
+  virtual const Backend& load(const Settings& settings) const;
 
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;

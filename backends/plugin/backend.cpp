@@ -1,0 +1,82 @@
+#include "common/loaded_library.hpp"
+#include "plugin/contexts.hpp"
+
+namespace aesbench::plugin {
+namespace {
+
+constexpr const char* needs_a_library = "name yours with --set plugin.library=FILE.so";
+
+BackendInfo without_kernels() {
+  return {.name = "plugin",
+          .summary = "Your own AES, behind aesbench/plugin.h",
+          .kernels = {},
+          .settings = {Setting::text("library", "", "the plug-in's shared library")}};
+}
+
+BackendInfo describe(const Library& library) {
+  const bool on_cpu = library.device_kind == DeviceKind::cpu;
+  BackendInfo info = without_kernels();
+  info.kernels = {library.kernel};
+  info.capabilities = {.device_kind = library.device_kind,
+                       .threads = on_cpu,
+                       .rekey = on_cpu,
+                       .runs_in_caller = on_cpu,
+                       .shares_buffers = true,
+                       .cheap_calls = on_cpu,
+                       .users_code = true};
+  return info;
+}
+
+// One plug-in, which is its one kernel.
+class LoadedPlugin final : public Backend {
+ public:
+  explicit LoadedPlugin(const std::string& path) : LoadedPlugin(Library(path)) {}
+
+  Device probe(const std::string&, const Settings&) const override { return usable().device; }
+
+  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
+    return open_one_key(usable(), request, key);
+  }
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    return open_many_keys(usable(), request, keys);
+  }
+
+ private:
+  explicit LoadedPlugin(Library library)
+      : Backend(describe(library)), library_(std::move(library)) {}
+
+  const Library& usable() const {
+    if (!library_.unavailable.empty()) throw Unavailable(library_.unavailable);
+    return library_;
+  }
+
+  Library library_;
+};
+
+// Has no kernel until plugin.library names one.
+class PluginLoader final : public Backend {
+ public:
+  PluginLoader() : Backend(without_kernels()) {}
+
+  const Backend& load(const Settings& settings) const override {
+    const std::string& path = settings.text("library");
+    if (path.empty()) return *this;
+    return common::load_once<LoadedPlugin>(path);
+  }
+
+  Device probe(const std::string&, const Settings&) const override {
+    throw Unavailable(needs_a_library);
+  }
+
+  std::unique_ptr<Context> open(const Request&, Bytes) const override {
+    throw Unavailable(needs_a_library);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<PluginLoader>(); }
+
+}  // namespace aesbench::plugin

@@ -1,0 +1,113 @@
+// Your own AES under aesbench: a shared library that defines `aesbench_plugin`.
+//
+//     cc -O2 -shared -fPIC mine.c -o mine.so
+//     aesbench --backend plugin --set plugin.library=./mine.so
+//
+// Later versions only add members at the end of `aesbench_plugin`, `aesbench_key`, `aesbench_about`
+// and `aesbench_cost`, so a built plug-in keeps working.
+#ifndef AESBENCH_PLUGIN_H
+#define AESBENCH_PLUGIN_H
+
+// NOLINTBEGIN: this is C.
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define AESBENCH_PLUGIN_VERSION 1
+
+// What a function returns. Any other number is a failure, and the row quotes it.
+enum {
+  AESBENCH_OK = 0,
+  AESBENCH_WRONG_TAG = 1001,   // aesbench then zeroes the output
+  AESBENCH_UNSUPPORTED = 1002  // a corner that you leave out, such as an IV length or a direction
+};
+
+enum {
+  AESBENCH_ECB = 1 << 0,
+  AESBENCH_CBC = 1 << 1,
+  AESBENCH_CTR = 1 << 2,  // it counts over all 128 bits, big-endian
+  AESBENCH_CFB = 1 << 3,  // of whole blocks: CFB128
+  AESBENCH_OFB = 1 << 4,
+  AESBENCH_XTS = 1 << 5,  // a message is one data unit, with ciphertext stealing
+  AESBENCH_GCM = 1 << 6
+};
+enum { AESBENCH_128 = 1 << 0, AESBENCH_192 = 1 << 1, AESBENCH_256 = 1 << 2 };
+enum { AESBENCH_CPU = 0, AESBENCH_GPU = 1, AESBENCH_FPGA = 2 };
+
+struct aesbench_key {
+  uint32_t mode;
+  uint32_t decrypt;     // 0 or 1
+  const uint8_t* data;  // for XTS the data's key, then the tweak's
+  size_t bytes;
+};
+
+// A whole message. Nothing is padded, and only a GCM message may be empty.
+struct aesbench_message {
+  uint32_t mode;  // this and `decrypt` are as in its key
+  uint32_t decrypt;
+  const uint8_t* iv;  // none for ECB, any length for GCM, or else 16 bytes
+  size_t iv_bytes;
+  const uint8_t* aad;  // GCM's additional data
+  size_t aad_bytes;
+  const uint8_t* in;  // equal to `out` or apart from it, at any alignment
+  uint8_t* out;
+  size_t bytes;
+  uint8_t* tag;  // GCM, 4 to 16 bytes: write it when encrypting, or else check it
+  size_t tag_bytes;
+};
+
+// These are read after `start` returns, so they cannot lie on its stack.
+struct aesbench_about {
+  const char* version;      // of your library, for each row
+  const char* device;       // the name of your GPU or FPGA
+  const char* unavailable;  // why it cannot run here, if it cannot
+};
+
+// What the device cannot tell stays 0.
+struct aesbench_cost {
+  double kernel_seconds;  // on the device alone, launch included
+  double launch_seconds;
+  double copy_seconds;
+  uint64_t cycles;
+  double clock_hz;
+};
+
+// Calls on different states may come from several threads at once.
+struct aesbench_plugin {
+  uint32_t version;    // AESBENCH_PLUGIN_VERSION
+  const char* name;    // 1 to 32 letters, digits, '-' and '_'; rows show plugin:NAME
+  uint32_t modes;      // such as AESBENCH_CTR | AESBENCH_GCM
+  size_t state_bytes;  // for each key, at most 1 MiB: aligned to 64 bytes, and wiped afterwards
+  int (*set_key)(void* state, const struct aesbench_key* key);
+  int (*process)(void* state, const struct aesbench_message* message);
+
+  // The rest is optional.
+
+  uint32_t key_sizes;  // such as AESBENCH_256; by default all
+  uint32_t device;     // with AESBENCH_CPU, the calling thread does the work
+
+  // Runs once, before all else.
+  void (*start)(struct aesbench_about* about);
+
+  // Frees what a successful `set_key` took.
+  void (*clear_key)(void* state);
+
+  // Takes 1 to 65,536 messages of one mode and direction, each under its state, and returns when
+  // all are done. `authentic` arrives as ones; put a 0 for each wrong tag, and return AESBENCH_OK.
+  int (*process_burst)(void* const* states, const struct aesbench_message* messages,
+                       uint8_t* authentic, size_t count);
+
+  // For a GPU or FPGA: what the last call cost. `state` is that of its first message.
+  void (*last_cost)(void* state, struct aesbench_cost* cost);
+};
+
+__attribute__((visibility("default"))) extern const struct aesbench_plugin aesbench_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND
+#endif
