@@ -24,7 +24,7 @@ set(mix_sources workload/length_list.cpp workload/mix.cpp workload/spreadsheet_n
 set(other_sources
     check/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
-    cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
+    cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
     measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
     measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp measure/setup.cpp
     measure/simulated.cpp measure/statistics.cpp measure/sweep.cpp measure/timed_case.cpp

@@ -147,7 +147,13 @@ CLI::App* add_command(CLI::App& app, EncOptions& options) {
       app.add_subcommand("enc", "Encrypt or decrypt a stream, as `openssl enc -K -iv` does");
   add_one_kernel(*command, options);
   command->add_option("--key", options.key, "In hex")->required();
-  command->add_option("--iv", options.iv, "In hex; ECB takes none");
+  command->add_option("--iv", options.iv, "In hex; ECB and XTS take none");
+  command->add_option("--sector-size", options.sector_size, "XTS: 512, 1024, 2048 or 4096 bytes")
+      ->default_str("512");
+  command->add_option("--first-sector", options.first_sector, "XTS: the number in the first tweak")
+      ->default_str("0");
+  command->add_flag("--iv-large-sectors", options.large_sector_numbers,
+                    "XTS: count whole sectors, not units of 512 bytes");
   command->add_flag("--decrypt", options.decrypt, "Decrypt instead");
   command->add_flag("--nopad", options.no_padding, "No PKCS #7 padding in ECB and CBC");
   command->add_option("--in", options.in, "A file, or - for stdin");

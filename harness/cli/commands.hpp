@@ -52,6 +52,10 @@ struct EncOptions {
   std::string out = "-";
   bool decrypt = false;
   bool no_padding = false;
+  // XTS, by sectors
+  std::string sector_size;
+  std::string first_sector;
+  bool large_sector_numbers = false;
 };
 int enc_command(const Backends& backends, const EncOptions& options);
 

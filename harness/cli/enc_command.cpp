@@ -3,83 +3,61 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "aesbench/cryptor.hpp"
+#include "api/selection.hpp"
+#include "api/suspect.hpp"
 #include "api/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/enc.hpp"
 #include "system/files.hpp"
 
 namespace aesbench {
 namespace {
 
-constexpr std::size_t piece_bytes = 4 << 20;
-
-// PKCS #7.
-std::size_t add_padding(std::vector<std::uint8_t>& buffer, std::size_t bytes) {
-  const std::size_t count = block_bytes - bytes % block_bytes;
-  std::fill_n(buffer.begin() + bytes, count, count);
-  return bytes + count;
-}
-
-std::size_t unpadded_size(Bytes plaintext) {
-  const std::size_t count = plaintext.back();
-  if (count == 0 || count > block_bytes ||
-      std::count(plaintext.end() - count, plaintext.end(), count) != std::ptrdiff_t(count)) {
-    throw InputError(
-        "bad padding: the key or IV is wrong, the input is cut short, or it was "
-        "encrypted with --nopad");
-  }
-  return plaintext.size() - count;
-}
-
 // Tells whether the file goes on after this piece.
-bool read_piece(std::FILE* file, const std::string& name, std::vector<std::uint8_t>& buffer,
-                std::size_t& bytes) {
-  bytes = std::fread(buffer.data(), 1, piece_bytes, file);
+bool read_piece(std::FILE* file, const std::string& name, std::vector<std::uint8_t>& piece) {
+  piece.resize(PieceCipher::piece_bytes);
+  piece.resize(std::fread(piece.data(), 1, piece.size(), file));
   const bool more = std::ungetc(std::fgetc(file), file) != EOF;
   if (std::ferror(file) != 0) throw_file_error("read", name);
   return more;
 }
 
-// No test of ours has seen a user's program, so the backend of the reference runs beside it.
-std::optional<Cryptor> witness_for(const Backends& backends, const Target& target, Cipher cipher,
-                                   Direction direction, Bytes key) {
-  if (target.probe().versions.find("program_sha256=") == std::string::npos) return std::nullopt;
+std::optional<Target> witness_for(const Backends& backends, const Target& target) {
+  if (!runs_users_code(target)) return std::nullopt;
   for (const auto& backend : backends) {
-    if (!backend->info().wraps_reference) continue;
-    return Cryptor(find_target(backends, backend->info().name), cipher, direction, key);
+    if (backend->info().wraps_reference) return find_target(backends, backend->info().name);
   }
   warn("this build has no reference backend, so your program's output is not checked");
   return std::nullopt;
 }
 
-void update_in_place(Cryptor& cryptor, std::optional<Cryptor>& witness,
-                     std::span<std::uint8_t> piece) {
-  std::vector<std::uint8_t> expected(witness ? piece.size() : 0);
-  if (witness) witness->update(piece, expected);
-  cryptor.update(piece, piece);
-  if (witness && !std::ranges::equal(piece, expected)) {
-    throw DeviceError("your program's output is not that of this cipher; try `aesbench verify`");
+EncJob job_of(const Backends& backends, const EncOptions& options) {
+  EncJob job;
+  job.cipher = parse_cipher(options.cipher);
+  if (job.cipher.mode == Mode::gcm) {
+    throw InputError(fmt::format(
+        "enc, like `openssl enc`, does not take '{}'; use ECB, CBC, CTR, CFB, OFB or XTS",
+        options.cipher));
   }
+  job.key = parse_hex("--key", options.key);
+  job.direction = options.decrypt ? Direction::decrypt : Direction::encrypt;
+  job.target = find_target(backends, options.backend, options.settings);
+  job.witness = witness_for(backends, job.target);
+  return job;
 }
 
 }  // namespace
 
-int enc_command(const Backends& backends, const EncOptions& options) {
-  const Cipher cipher = parse_cipher(options.cipher);
-  if (!cipher.streams()) {
-    throw InputError(
-        fmt::format("enc, like `openssl enc`, does not take '{}'; use ECB, CBC, CTR, "
-                    "CFB or OFB",
-                    options.cipher));
+void require_witnessed(Bytes output, Bytes of_witness) {
+  if (!std::ranges::equal(output, of_witness)) {
+    throw DeviceError("your program's output is not that of this cipher; try `aesbench verify`");
   }
-  const auto iv = parse_hex("--iv", options.iv);
-  const auto key = parse_hex("--key", options.key);
-  const Direction direction = options.decrypt ? Direction::decrypt : Direction::encrypt;
-  const Target target = find_target(backends, options.backend, options.settings);
-  Cryptor cryptor(target, cipher, direction, key);
-  std::optional<Cryptor> witness = witness_for(backends, target, cipher, direction, key);
-  cryptor.start(iv);
-  if (witness) witness->start(iv);
+}
+
+int enc_command(const Backends& backends, const EncOptions& options) {
+  const EncJob job = job_of(backends, options);
+  const Suspect suspect(job.target.name());
+  const std::unique_ptr<PieceCipher> cipher =
+      job.cipher.mode == Mode::xts ? sector_cipher(job, options) : stream_cipher(job, options);
 
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> in(
@@ -88,24 +66,11 @@ int enc_command(const Backends& backends, const EncOptions& options) {
   std::optional<NewFile> out;
   if (options.out != "-") out.emplace(options.out);
 
-  const bool padded = cipher.whole_blocks() && !options.no_padding;
-  std::vector<std::uint8_t> buffer(piece_bytes + block_bytes);
-  std::uint64_t total = 0;
+  std::vector<std::uint8_t> piece;
   for (bool more = true; more;) {
-    std::size_t bytes = 0;
-    more = read_piece(in.get(), options.in, buffer, bytes);
-    total += bytes;
-    if (!more && padded && !options.decrypt) bytes = add_padding(buffer, bytes);
-    if (cipher.whole_blocks() && (bytes % block_bytes != 0 || (padded && bytes == 0))) {
-      throw InputError(fmt::format(
-          "the input has {} bytes, but {} needs one or more whole 16-byte "
-          "blocks; {}",
-          total, to_string(cipher), options.decrypt ? "is it cut short?" : "leave out --nopad"));
-    }
-    const std::span piece(buffer.data(), bytes);
-    update_in_place(cryptor, witness, piece);
-    if (!more && padded && options.decrypt) bytes = unpadded_size(piece);
-    const std::string_view result(reinterpret_cast<const char*>(buffer.data()), bytes);
+    more = read_piece(in.get(), options.in, piece);
+    cipher->transform(piece, !more);
+    const std::string_view result(reinterpret_cast<const char*>(piece.data()), piece.size());
     out ? out->write(result) : print(result);
   }
   if (out) out->commit();

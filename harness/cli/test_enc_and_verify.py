@@ -6,11 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 SAMPLES = Path(__file__).parent.parent / "verify/samples"
 PACKAGE = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers")
 KEY, IV = "2b7e151628aed2a6abf7158809cf4f3c", "ff" * 16
 CBC = f"enc --backend openssl --cipher aes-128-cbc --key {KEY} --iv {IV}"
+XTS = f"enc --backend openssl --cipher aes-128-xts --key {KEY}{IV}"
 
 
 @pytest.mark.parametrize("mode", ["ecb", "cbc", "ctr", "cfb", "ofb"])
@@ -23,6 +25,30 @@ def test_enc_equals_openssl_enc(aesbench, mode, size):
     ours = f"enc --backend openssl --cipher aes-128-{mode} --key {KEY} {iv and '--iv'} {iv}"
     assert aesbench(ours, input=data).stdout == expected
     assert aesbench(f"{ours} --decrypt", input=expected).stdout == data
+
+
+@pytest.mark.parametrize(
+    ("options", "sector_bytes", "sectors", "first", "step"),
+    [
+        ("", 512, 0, 0, 1),
+        ("--first-sector 4294967295", 512, 3, 2**32 - 1, 1),
+        ("--sector-size 4K --first-sector 16", 4096, 1026, 16, 8),
+        ("--sector-size 4096 --iv-large-sectors", 4096, 3, 0, 1),
+    ],
+)
+def test_enc_numbers_sectors_as_plain64(aesbench, options, sector_bytes, sectors, first, step):
+    data = random.Random(1).randbytes(sector_bytes * sectors)
+    expected = b"".join(
+        Cipher(
+            algorithms.AES(bytes.fromhex(KEY + IV)),
+            modes.XTS((first + i * step).to_bytes(16, "little")),
+        )
+        .encryptor()
+        .update(data[i * sector_bytes : (i + 1) * sector_bytes])
+        for i in range(sectors)
+    )
+    assert aesbench(f"{XTS} {options}", input=data).stdout == expected
+    assert aesbench(f"{XTS} {options} --decrypt", input=expected).stdout == data
 
 
 def test_enc_can_replace_its_input(aesbench):
@@ -43,6 +69,11 @@ def test_enc_can_replace_its_input(aesbench):
         (CBC.replace(KEY, "0011"), b"", "the key has 2 bytes"),
         (CBC.replace(IV, "0011"), b"", "the IV has 2 bytes"),
         (CBC.replace("cbc", "gcm"), b"", "does not take 'aes-128-gcm'"),
+        (f"{CBC} --first-sector 1", b"", "only XTS works by sectors"),
+        (XTS, bytes(513), "513 bytes, which is not whole sectors of 512"),
+        (f"{XTS} --iv {IV}", b"", "--first-sector"),
+        (f"{XTS} --sector-size 4kB", b"", "512, 1024, 2048 or 4096"),
+        (f"{XTS} --first-sector -1", b"", "--first-sector"),
     ],
 )
 def test_a_failed_enc_writes_no_file(aesbench, words, data, complaint):

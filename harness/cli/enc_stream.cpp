@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "aesbench/cryptor.hpp"
+#include "api/text.hpp"
+#include "cli/enc.hpp"
+
+namespace aesbench {
+namespace {
+
+// PKCS #7.
+void add_padding(std::vector<std::uint8_t>& plaintext) {
+  const std::size_t count = block_bytes - plaintext.size() % block_bytes;
+  plaintext.insert(plaintext.end(), count, count);
+}
+
+void remove_padding(std::vector<std::uint8_t>& plaintext) {
+  const std::ptrdiff_t count = plaintext.back();
+  if (count == 0 || count > std::ptrdiff_t{block_bytes} ||
+      std::count(plaintext.end() - count, plaintext.end(), count) != count) {
+    throw InputError(
+        "bad padding: the key or IV is wrong, the input is cut short, or it was "
+        "encrypted with --nopad");
+  }
+  plaintext.resize(plaintext.size() - count);
+}
+
+class StreamCipher final : public PieceCipher {
+ public:
+  StreamCipher(const EncJob& job, Bytes iv, bool padded)
+      : cipher_(job.cipher),
+        decrypting_(job.direction == Direction::decrypt),
+        padded_(padded),
+        cryptor_(job.target, job.cipher, job.direction, job.key) {
+    cryptor_.start(iv);
+    if (!job.witness) return;
+    witness_.emplace(*job.witness, job.cipher, job.direction, job.key);
+    witness_->start(iv);
+  }
+
+  void transform(std::vector<std::uint8_t>& piece, bool is_last) override {
+    bytes_read_ += piece.size();
+    if (is_last && padded_ && !decrypting_) add_padding(piece);
+    check_length(piece.size());
+    std::vector<std::uint8_t> expected(witness_ ? piece.size() : 0);
+    if (witness_) witness_->update(piece, expected);
+    cryptor_.update(piece, piece);
+    if (witness_) require_witnessed(piece, expected);
+    if (is_last && padded_ && decrypting_) remove_padding(piece);
+  }
+
+ private:
+  void check_length(std::size_t bytes) const {
+    const bool fits = bytes % block_bytes == 0 && (bytes > 0 || !padded_);
+    if (fits || !cipher_.whole_blocks()) return;
+    throw InputError(fmt::format(
+        "the input has {} bytes, but {} needs one or more whole 16-byte blocks; {}", bytes_read_,
+        to_string(cipher_), decrypting_ ? "is it cut short?" : "leave out --nopad"));
+  }
+
+  Cipher cipher_;
+  bool decrypting_;
+  bool padded_;
+  Cryptor cryptor_;
+  std::optional<Cryptor> witness_;
+  std::uint64_t bytes_read_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<PieceCipher> stream_cipher(const EncJob& job, const EncOptions& options) {
+  if (!options.sector_size.empty() || !options.first_sector.empty() ||
+      options.large_sector_numbers) {
+    throw InputError(
+        fmt::format("only XTS works by sectors, and the cipher is {}; give --cipher "
+                    "aes-128-xts or aes-256-xts",
+                    to_string(job.cipher)));
+  }
+  const bool padded = job.cipher.whole_blocks() && !options.no_padding;
+  return std::make_unique<StreamCipher>(job, parse_hex("--iv", options.iv), padded);
+}
+
+}  // namespace aesbench
