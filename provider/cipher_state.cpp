@@ -7,39 +7,19 @@
 #include "common/key_schedule.hpp"
 
 namespace aesbench::provider {
-namespace {
-
-void require(bool condition, const char* complaint) {
-  if (!condition) throw InputError(complaint);
-}
-
-void require_room(CipherState::Output out, std::size_t bytes) {
-  require(out.size() >= bytes, "the output buffer is too small");
-}
-
-}  // namespace
 
 CipherState::CipherState(const Configuration& configuration, Cipher cipher)
-    : configuration_(configuration), data_{cipher} {}
+    : contexts_(configuration, cipher), data_{cipher} {}
 
 CipherState::CipherState(const CipherState& other)
-    : configuration_(other.configuration_), data_(other.data_) {}
+    : contexts_(other.contexts_), data_(other.data_) {}
 
 CipherState::~CipherState() { common::wipe(&data_, sizeof data_); }
 
 void CipherState::init(Direction direction, std::optional<Bytes> key, std::optional<Bytes> iv) {
   const Mode mode = data_.cipher.mode;
-  require(!key || key->size() == data_.cipher.key_bytes(), "invalid key length");
   if (mode == Mode::ecb) iv.reset();
   require(!iv || iv->size() == block_bytes, "invalid IV length");
-  if (key || direction != data_.direction) {
-    device_.reset();
-    cpu_.reset();
-  }
-  if (key) {
-    std::copy(key->begin(), key->end(), data_.key.begin());
-    data_.has_key = true;
-  }
   if (iv) std::copy(iv->begin(), iv->end(), data_.first_iv.begin());
   // Without a new IV, CBC goes back to its first one; a counter must never repeat, so it goes on.
   const Block next_iv = iv || mode == Mode::cbc ? data_.first_iv : current_iv();
@@ -48,49 +28,28 @@ void CipherState::init(Direction direction, std::optional<Bytes> key, std::optio
   data_.chain.start(next_iv);
   data_.buffered = data_.keystream_used = 0;
   in_step_ = nullptr;
-  if (key && configuration_.min_bytes == 0) context_for(configuration_.device, device_);
+  if (key) contexts_.set_key(*key, direction);
 }
 
-void CipherState::set_keystream_used(unsigned bytes) {
+void CipherState::set_keystream_used(std::size_t bytes) {
   require(bytes < block_bytes, "num must be under 16");
   data_.keystream_used = bytes;
-}
-
-Context& CipherState::context_for(const Target& target, std::unique_ptr<Context>& slot) const {
-  if (!slot) {
-    require(data_.has_key, "no key set");
-    target.probe();
-    const Direction direction =
-        data_.cipher.mode == Mode::ctr ? Direction::encrypt : data_.direction;
-    slot = target.open(data_.cipher, direction, Bytes(data_.key).first(data_.cipher.key_bytes()));
-  }
-  return *slot;
 }
 
 void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
                       std::size_t call_bytes) {
   data_.chain.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& chunk) {
-    Context& context = call_bytes < configuration_.min_bytes
-                           ? context_for(configuration_.cpu, cpu_)
-                           : context_for(configuration_.device, device_);
+    Context& context = contexts_.for_call(call_bytes, data_.direction);
     if (std::exchange(in_step_, &context) != &context) context.start(chunk.iv);
-    if (configuration_.runs_a_users_program && &context == device_.get()) {
-      return run_checked(context, chunk);
-    }
-    context.process(chunk.in, chunk.out, chunk.bytes);
-  });
-}
+    Context* witness = contexts_.witness_for_call(call_bytes, data_.direction);
+    if (witness == nullptr) return context.process(chunk.in, chunk.out, chunk.bytes);
 
-// No test of ours has seen a user's program, so OpenSSL's own code runs beside it.
-void CipherState::run_checked(Context& device, const common::Chunk& chunk) {
-  std::vector<std::uint8_t> expected(chunk.bytes);
-  Context& cpu = context_for(configuration_.cpu, cpu_);
-  cpu.start(chunk.iv);
-  cpu.process(chunk.in, expected.data(), chunk.bytes);
-  device.process(chunk.in, chunk.out, chunk.bytes);
-  const bool right = std::equal(expected.begin(), expected.end(), chunk.out);
-  common::wipe(expected.data(), expected.size());
-  if (!right) throw DeviceError("your program's output is not that of this cipher");
+    Testimony testimony(chunk.bytes);
+    witness->start(chunk.iv);
+    witness->process(chunk.in, testimony.data(), chunk.bytes);
+    context.process(chunk.in, chunk.out, chunk.bytes);
+    testimony.confirm(chunk.out);
+  });
 }
 
 void CipherState::run_ctr(Bytes in, std::uint8_t* out) {
@@ -139,7 +98,7 @@ std::size_t CipherState::update(Bytes in, Output out) {
   std::copy(in.end() - data_.buffered, in.end(), data_.buffer.begin());
   if (held == 0) {
     run(in.data(), out.data(), ready, in.size());
-  } else if (configuration_.device.backend->capabilities().runs_in_caller &&
+  } else if (contexts_.configuration().device.backend->capabilities().runs_in_caller &&
              (std::less_equal{}(in.data() + in.size(), out.data()) ||
               std::less_equal{}(out.data() + ready, in.data()))) {
     std::copy_n(in.begin(), block_bytes - held, first.begin() + held);

@@ -1,23 +1,17 @@
 #pragma once
 
-#include <array>
-#include <memory>
 #include <optional>
-#include <span>
 
 #include "common/chain.hpp"
-#include "configuration.hpp"
+#include "keyed_contexts.hpp"
 
 namespace aesbench::provider {
 
-// An EVP cipher context: buffering, padding and the IV, as OpenSSL's default provider has them.
-// Every method may throw.
+// An EVP context for ECB, CBC or CTR: buffering, padding and the IV, as OpenSSL's default provider
+// has them. Every method may throw.
 class CipherState {
  public:
-  using Output = std::span<std::uint8_t>;
-
   CipherState(const Configuration& configuration, Cipher cipher);
-  // The copy opens its own contexts, when it first needs them.
   CipherState(const CipherState& other);
   CipherState& operator=(const CipherState&) = delete;
   ~CipherState();
@@ -31,7 +25,7 @@ class CipherState {
   std::size_t transform(Bytes in, Output out);  // with no buffering or padding
 
   void set_padding(bool padding) { data_.padding = padding; }
-  void set_keystream_used(unsigned bytes);
+  void set_keystream_used(std::size_t bytes);
 
   Cipher cipher() const { return data_.cipher; }
   bool padding() const { return data_.padding; }
@@ -40,17 +34,13 @@ class CipherState {
   const Block& current_iv() const { return data_.chain.iv(); }
 
  private:
-  Context& context_for(const Target& target, std::unique_ptr<Context>& slot) const;
   void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes, std::size_t call_bytes);
-  void run_checked(Context& device, const common::Chunk& chunk);
   void run_ctr(Bytes in, std::uint8_t* out);
 
   struct Data {
     Cipher cipher;
     Direction direction = Direction::encrypt;
     common::Chain chain{cipher.mode, direction};
-    std::array<std::uint8_t, 32> key{};
-    bool has_key = false;
     bool padding = true;
     Block first_iv{};
     Block buffer{};  // input that waits for a whole block, or CTR's current keystream
@@ -58,10 +48,8 @@ class CipherState {
     unsigned keystream_used = 0;
   };
 
-  const Configuration& configuration_;
+  KeyedContexts contexts_;
   Data data_;
-  std::unique_ptr<Context> device_;
-  std::unique_ptr<Context> cpu_;
   const Context* in_step_ = nullptr;  // the context whose own IV equals the chain's
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "api/selection.hpp"
 #include "api/sizes.hpp"
 
 namespace aesbench::provider {
@@ -18,12 +19,19 @@ Configuration::Configuration(Options options) {
       backends, options.backend,
       options.settings.empty() ? std::vector<std::string>() : std::vector{options.settings});
   cpu = find_target(backends, "openssl");
-  runs_a_users_program = device.settings.given().contains("program");
+  runs_users_code = aesbench::runs_users_code(device);
   try {
     min_bytes = parse_size(options.min_bytes);
   } catch (const InputError& error) {
     throw InputError(std::string("min_bytes: ") + error.what());
   }
+}
+
+bool Configuration::offers(Cipher cipher) const {
+  // A backend that was left out has no kernel, and says so when it is used.
+  if (device.backend->info().kernels.empty()) return true;
+  const Kernel& kernel = device.kernel_info();
+  return kernel.supports(cipher, Direction::encrypt) || kernel.supports(cipher, Direction::decrypt);
 }
 
 }  // namespace aesbench::provider

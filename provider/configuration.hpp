@@ -18,11 +18,14 @@ struct Configuration {
   // Throws InputError.
   explicit Configuration(Options options);
 
+  // Whether the backend's kernel has that cipher.
+  bool offers(Cipher cipher) const;
+
   Backends backends = builtin_backends();
   Target device;
   Target cpu;
   std::uint64_t min_bytes = 0;
-  bool runs_a_users_program = false;
+  bool runs_users_code = false;
 };
 
 }  // namespace aesbench::provider

@@ -1,60 +1,14 @@
-// The oracle is OpenSSL's default provider, given the same calls.
-#include <gtest/gtest.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
-
-#include <fstream>
-#include <random>
 #include <thread>
 
+#include "test_support.hpp"
+
+namespace aesbench::test {
 namespace {
-
-using Data = std::vector<unsigned char>;
-using EvpContext = std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)>;
-
-class Library {
- public:
-  explicit Library(const std::string& options) {
-    const std::string path = testing::TempDir() + "aesbench-" + std::to_string(getpid()) + ".cnf";
-    std::ofstream(path) << "openssl_conf = init\n[init]\nproviders = providers\n[providers]\n"
-                           "default = builtin\naesbench = aesbench\n[builtin]\nactivate = 1\n"
-                           "[aesbench]\nmodule = " MODULE "\nactivate = 1\n"
-                        << options;
-    EXPECT_EQ(OSSL_LIB_CTX_load_config(library_.get(), path.c_str()), 1);
-    std::remove(path.c_str());
-  }
-
-  // Null if initialisation fails.
-  EvpContext open(const std::string& provider, const char* name, bool encrypting) const {
-    const Data key(32, 7), iv(16, 0xff);
-    EVP_CIPHER* cipher = EVP_CIPHER_fetch(library_.get(), name, ("provider=" + provider).c_str());
-    EvpContext context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
-    if (EVP_CipherInit_ex2(context.get(), cipher, key.data(), iv.data(), encrypting, nullptr) != 1)
-      context.reset();
-    EVP_CIPHER_free(cipher);
-    return context;
-  }
-
- private:
-  std::unique_ptr<OSSL_LIB_CTX, decltype(&OSSL_LIB_CTX_free)> library_{OSSL_LIB_CTX_new(),
-                                                                       OSSL_LIB_CTX_free};
-};
-
-std::string error_stack() {
-  std::string text;
-  const char* detail = nullptr;
-  while (ERR_get_error_all(nullptr, nullptr, nullptr, &detail, nullptr) != 0) text += detail;
-  return text;
-}
 
 // Everything that a caller can see of a random sequence of calls.
 std::vector<Data> transcript(EvpContext context, unsigned seed) {
   std::mt19937 random(seed);
-  const auto bytes = [&](std::size_t count) {
-    Data data(count);
-    for (auto& byte : data) byte = random();
-    return data;
-  };
+  const auto bytes = [&](std::size_t count) { return random_bytes(count, random); };
   std::vector<Data> seen;
   const auto finish_and_restart = [&] {
     Data out(16);
@@ -74,9 +28,7 @@ std::vector<Data> transcript(EvpContext context, unsigned seed) {
     if (const unsigned kind = random() % 8; kind == 0) {
       finish_and_restart();
     } else if (kind == 1) {
-      EvpContext copy(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
-      EVP_CIPHER_CTX_copy(copy.get(), context.get());
-      context = std::move(copy);
+      context = copy_of(context);
     } else {
       const Data in = bytes(kind < 5 ? 16 * (1 + random() % 12) : 1 + random() % 200);
       Data out(in.size() + 16);
@@ -159,3 +111,4 @@ TEST(Provider, PutsMistakesInItsOptionsOnTheErrorStack) {
 }
 
 }  // namespace
+}  // namespace aesbench::test

@@ -1,6 +1,5 @@
 """The real `openssl` program, with the provider on each backend that can run here."""
 
-import json
 import os
 import random
 import re
@@ -8,12 +7,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import BACKENDS, PROGRAM
 
-PROGRAM = Path(os.environ["AESBENCH_PROGRAM"])
-PROVIDER = ["-provider-path", str(PROGRAM.parent), "-provider", "aesbench", "-provider", "default"]
-PROVIDER += ["-propquery", "provider=aesbench"]
-LISTING = json.loads(subprocess.check_output([PROGRAM, "list", "--format", "json"]))
-BACKENDS = [backend["name"] for backend in LISTING["backends"] if backend["available"]]
+LOADING = ["-provider-path", str(PROGRAM.parent), "-provider", "aesbench", "-provider", "default"]
+PROVIDER = [*LOADING, "-propquery", "provider=aesbench"]
+PREFERRED = [*LOADING, "-propquery", "?provider=aesbench"]
 
 
 def openssl(backend, *arguments, data=b""):
@@ -84,3 +82,90 @@ def test_the_documented_configuration_serves_only_those_who_ask(tmp_path, monkey
     assert (
         b"unknown backend 'qqu'" in openssl("qqu", *enc, "-propquery", "provider=aesbench").stderr
     )
+
+
+@pytest.fixture(scope="module")
+def identity(tmp_path_factory):
+    """A key and its certificate, in one file."""
+    file = tmp_path_factory.mktemp("identity") / "both.pem"
+    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout -"
+    file.write_bytes(subprocess.check_output(["openssl", *words.split()]))
+    return str(file)
+
+
+def fetch_over_tls(identity, folder, server_backend, client_backend, suite):
+    """The client's result. A side with no backend is plain OpenSSL."""
+    words = f"s_server -accept 127.0.0.1:0 -naccept 1 -WWW {suite}"
+    with subprocess.Popen(
+        ["openssl", *words.split(), "-cert", identity, *(PREFERRED if server_backend else [])],
+        cwd=folder,
+        env={**os.environ, "AESBENCH_BACKEND": server_backend},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as server:
+        try:
+            address = next(line for line in server.stdout if "ACCEPT" in line).split()[1]
+            client = ["s_client", "-connect", address, "-quiet", *suite.split()]
+            client += PREFERRED if client_backend else []
+            return openssl(client_backend, *client, data=b"GET /file HTTP/1.0\r\n\r\n")
+        finally:
+            server.kill()
+
+
+TLS_1_3 = "-tls1_3 -ciphersuites TLS_AES_128_GCM_SHA256"
+TLS_1_2 = "-tls1_2 -cipher ECDHE-RSA-AES256-GCM-SHA384"
+
+
+@pytest.mark.parametrize(
+    ("server", "client", "suite"),
+    [(backend, backend, TLS_1_3) for backend in BACKENDS if backend in ("native", "qpu", "fpga")]
+    + [
+        (*sides, suite)
+        for sides in [("native", ""), ("", "native")]
+        for suite in (TLS_1_3, TLS_1_2)
+    ],
+)
+def test_a_file_arrives_over_tls(identity, tmp_path, server, client, suite):
+    data = random.Random(1).randbytes(40_000)
+    (tmp_path / "file").write_bytes(data)
+    result = fetch_over_tls(identity, tmp_path, server, client, suite)
+    assert result.stdout.endswith(data), result.stderr
+
+
+@pytest.mark.parametrize("suite", [TLS_1_3, TLS_1_2])
+def test_tls_records_go_through_the_backend(identity, tmp_path, monkeypatch, suite):
+    """Only a long record reaches the backend, which is one that cannot run here."""
+    monkeypatch.setenv("AESBENCH_MIN_BYTES", "10000")
+    absent = "native:armv8" if os.uname().machine == "x86_64" else "native:aesni"
+    for size, arrives in [(5_000, True), (16_000, False)]:
+        (tmp_path / "file").write_bytes(b"x" * size)
+        for sides in [(absent, ""), ("", absent)]:
+            result = fetch_over_tls(identity, tmp_path, *sides, suite)
+            assert result.stdout.endswith(b"x" * size) == arrives
+
+
+@pytest.mark.parametrize("cipher", ["-aes-256-cbc", "-aes-128-gcm"])
+def test_cms_works_with_the_manuals_query(identity, cipher):
+    data = random.Random(1).randbytes(20_001)
+    for sealer, opener in [(PREFERRED, []), ([], PREFERRED)]:
+        sealed = openssl(
+            "native", "cms", "-encrypt", "-binary", cipher, *sealer, identity, data=data
+        )
+        opening = ["cms", "-decrypt", "-binary", "-inkey", identity, *opener]
+        assert openssl("native", *opening, data=sealed.stdout).stdout == data
+
+
+def test_pkcs12_works_with_the_manuals_query(identity):
+    export = ["pkcs12", "-export", "-in", identity, "-passout", "pass:x", *PREFERRED]
+    bundle = openssl("native", *export).stdout
+    opened = openssl("", "pkcs12", "-passin", "pass:x", "-nodes", data=bundle)
+    assert b"BEGIN PRIVATE KEY" in opened.stdout
+    assert openssl("qqu", *export).returncode != 0
+
+
+def test_it_offers_only_what_the_kernel_has():
+    listing = ["list", "-cipher-algorithms", *LOADING]
+    offered = re.findall(rb"AES-256-(\w+).* @ aesbench", openssl("native", *listing).stdout, re.I)
+    assert len(offered) == 5
+    if "qpu" in BACKENDS:
+        assert not re.search(rb"GCM.* @ aesbench", openssl("qpu:naive", *listing).stdout)
