@@ -91,8 +91,7 @@ def replay(context, cipher, record, encrypting, in_fragments, in_place):
     if next_iv:
         buffer = ctypes.create_string_buffer(128)
         assert updated_iv(context, buffer, len(buffer))
-        # The file's value for GCM is not one that OpenSSL gives, and evp_test ignores it too.
-        assert buffer.raw.startswith(iv if tag else next_iv)
+        assert buffer.raw.startswith(next_iv)
     return None
 
 

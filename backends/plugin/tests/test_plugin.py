@@ -230,7 +230,8 @@ def test_gate_races_two_builds_and_report_reads_their_rows():
     build(output="old.so")
     build("slow", output="slow.so")
     build("process", output="crashing.so")
-    gate = "gate --baseline-set plugin.library=old.so --candidate-set plugin.library={} --max-pairs 10 --"
+    gate = "gate --baseline-set plugin.library=old.so --candidate-set plugin.library={}"
+    gate += " --max-pairs 10 --"
     sweep = "--backend plugin --cipher aes-128-ctr --sizes 16,4K --min-time 200us"
     assert b"slower" in aesbench(f"{gate.format('slow.so')} {sweep}", 4).stdout
     assert b"crashed" in aesbench(f"{gate.format('crashing.so')} {sweep}", 1).stderr
