@@ -14,10 +14,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Testing.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Backend.cmake)
-
-find_package(fmt REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-find_package(Threads REQUIRED)
+include(cmake/Dependencies.cmake)
 
 add_subdirectory(harness)
 add_subdirectory(backends)

@@ -1,9 +1,3 @@
-find_package(benchmark REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(CpuFeatures REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
-
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
@@ -46,6 +40,7 @@ set_source_files_properties(${timed_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<BOOL:${AESBENCH_SANITIZE}>>:-O3>")
 aesbench_build_in_batches(aesbench_harness 10)
 target_include_directories(aesbench_harness PRIVATE .)
+target_include_directories(aesbench_harness SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(aesbench_harness PUBLIC aesbench_api PRIVATE
     fmt::fmt OpenSSL::Crypto Threads::Threads benchmark::benchmark ${CSV_LIBRARY}
     $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -58,6 +53,9 @@ target_compile_definitions(aesbench_harness PRIVATE
 find_path(PCAP_INCLUDE_DIR pcap/pcap.h)
 find_library(PCAP_LIBRARY pcap)
 if(PCAP_INCLUDE_DIR AND PCAP_LIBRARY)
+  aesbench_compiles(PCAP_COMPILES workload/capture.cpp ${PCAP_INCLUDE_DIR})
+endif()
+if(PCAP_COMPILES)
   target_sources(aesbench_harness PRIVATE workload/capture.cpp)
   target_include_directories(aesbench_harness SYSTEM PRIVATE ${PCAP_INCLUDE_DIR})
   target_link_libraries(aesbench_harness PRIVATE ${PCAP_LIBRARY})

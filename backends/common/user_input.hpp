@@ -1,7 +1,7 @@
 // Settings whose values are free text.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <optional>

@@ -1,6 +1,7 @@
 #include "gl/compute_program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 

@@ -84,9 +84,14 @@ class NettleContext : public Context {
     (encrypting_ ? gcm_encrypt : gcm_decrypt)(&gcm, &keys_.hash, &keys_.data, blocks_,
                                               message.bytes, message.out, message.in);
     Block tag;
-    gcm_digest(&gcm, &keys_.hash, &keys_.data, blocks_, message.tag.size(),
-               encrypting_ ? message.tag.data() : tag.data());
-    return encrypting_ || common::tag_matches(tag.data(), message.tag);
+#if NETTLE_VERSION_MAJOR >= 4
+    gcm_digest(&gcm, &keys_.hash, &keys_.data, blocks_, tag.data());
+#else
+    gcm_digest(&gcm, &keys_.hash, &keys_.data, blocks_, tag.size(), tag.data());
+#endif
+    if (!encrypting_) return common::tag_matches(tag.data(), message.tag);
+    std::copy_n(tag.begin(), message.tag.size(), message.tag.begin());
+    return true;
   }
 
   Cipher cipher_;

@@ -1,6 +1,7 @@
 // Whatever a backend's settings are, within their declared ranges, it gives OpenSSL's bytes or
 // refuses.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "vortex/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"

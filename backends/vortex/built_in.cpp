@@ -1,6 +1,6 @@
 #include "vortex/built_in.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/chain.hpp"
 #include "vortex/embedded.hpp"

@@ -2,6 +2,7 @@
 
 #include <cpu_features_macros.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <initializer_list>
 #include <utility>

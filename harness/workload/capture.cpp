@@ -1,6 +1,7 @@
 #include "workload/capture.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pcap/pcap.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 #include "vortex/bursts/key_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

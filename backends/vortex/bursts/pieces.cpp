@@ -1,6 +1,6 @@
 #include "vortex/bursts/pieces.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "vortex/isa/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "vortex/isa/instruction.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vortex/bits.hpp"
 

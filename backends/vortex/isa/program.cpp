@@ -1,7 +1,7 @@
 #include "vortex/isa/program.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

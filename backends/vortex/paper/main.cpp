@@ -1,5 +1,5 @@
 // aesbench-vortex-paper: the paper's SHA-256 and key-expansion experiments, as CSV.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

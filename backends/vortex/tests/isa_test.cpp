@@ -1,5 +1,5 @@
 // One thread's instructions, against the assemblers' and QEMU's answers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <random>

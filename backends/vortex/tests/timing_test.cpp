@@ -1,5 +1,5 @@
 // The model against what the authors' RTL does under Verilator, with a DRAM latency of 24.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
