@@ -64,7 +64,7 @@ else()
   target_sources(aesbench_harness PRIVATE workload/no_capture.cpp)
 endif()
 
-include(${PROJECT_SOURCE_DIR}/cmake/AnalysisArchive.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/PythonArchive.cmake)
 aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
 aesbench_embed(aesbench_harness published_cpus ${PROJECT_SOURCE_DIR}/results/published-cpus.json)
 

@@ -1,3 +1,8 @@
+if(SKBUILD)
+  include(Wheel.cmake)
+  return()
+endif()
+
 # Programs outside the tree link one shared library, so they need none of our dependencies' headers.
 add_library(aesbench_library SHARED $<TARGET_OBJECTS:aesbench_api> $<TARGET_OBJECTS:aesbench_harness>
                                     $<TARGET_OBJECTS:aesbench_backends>)
@@ -38,7 +43,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/results TYPE 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 
-file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/analysis/packages.txt python_packages)
+file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/aesbench/packages.txt python_packages)
 list(JOIN python_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The aesbench maintainers")

@@ -1,1 +1,1 @@
-aesbench_pytest(analysis analysis LABELS slow)
+aesbench_pytest(analysis aesbench LABELS slow)

@@ -2,6 +2,6 @@
 
 import sys
 
-from analysis.cli import main
+from aesbench.cli import main
 
 sys.exit(main(sys.argv[1:]))

@@ -1,6 +1,6 @@
 #include "fpga/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fpga/bursts/header.hpp"
 #include "fpga/contexts.hpp"

@@ -1,6 +1,6 @@
 #include "fpga/bus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 QUICK = "--backend openssl --min-time 100us --repetitions 2"
-RELEASE_1 = Path(__file__).parents[2] / "scripts/analysis/tests"
+RELEASE_1 = Path(__file__).parents[2] / "scripts/aesbench/tests"
 
 
 def rows(name):

@@ -1,5 +1,5 @@
 // Deals keys to the slots of aes_burst, and prices each burst.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

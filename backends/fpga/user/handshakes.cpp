@@ -1,6 +1,6 @@
 #include "fpga/user/handshakes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <random>

@@ -1,7 +1,7 @@
 #include "fpga/user/user_cores.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fpga/contexts.hpp"
 #include "fpga/user/handshakes.hpp"

@@ -3,14 +3,22 @@
 import os
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 from .errors import BAD_INPUT, FAILED, OK, UNAVAILABLE, CommandError
 from .reading import parse
 from .rows import Row
 
+BUNDLED_PROGRAM = Path(__file__).parent / "bin" / "aesbench"
+
 
 def this_program() -> str:
-    return os.environ["AESBENCH_PROGRAM"]
+    program = os.environ.get("AESBENCH_PROGRAM") or str(BUNDLED_PROGRAM)
+    if not os.access(program, os.X_OK):
+        raise CommandError(
+            f"cannot run '{program}'; install with pip, or set AESBENCH_PROGRAM", UNAVAILABLE
+        )
+    return program
 
 
 def sweep(program: str, arguments: Sequence[str], must_run: bool = False) -> list[Row]:

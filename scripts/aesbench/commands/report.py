@@ -7,14 +7,14 @@ from pathlib import Path
 
 import jinja2
 
-from . import answers, charts, output, report_tables, workload_tables
-from .answers import Answer
-from .baselines import Baselines
-from .errors import OK
-from .offload import BurstOffload, Offload
-from .reading import read_all
-from .series import Series, by_burst, by_keys, by_size, group, of_workloads
-from .tables import Table, without_empty
+from .. import answers, charts, output, report_tables, workload_tables
+from ..answers import Answer
+from ..baselines import Baselines
+from ..errors import OK
+from ..offload import BurstOffload, Offload
+from ..reading import read_all
+from ..series import Series, by_burst, by_keys, by_size, group, of_workloads
+from ..tables import Table, without_empty
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _template(name: str) -> str:
-    return resources.files(__package__).joinpath(f"templates/{name}").read_text(encoding="utf-8")
+    return resources.files("aesbench").joinpath(f"templates/{name}").read_text(encoding="utf-8")
 
 
 def _html(

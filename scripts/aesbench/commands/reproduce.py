@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import figure, output
-from .errors import FAILED, OK
-from .options import FIGURE_FORMATS, add_format
-from .papers import adams, pilkington, rixen, wang_chu, zynq
-from .papers.experiment import Bench
+from .. import canvas, figure, output
+from ..errors import FAILED, OK
+from ..options import FIGURE_FORMATS, add_format
+from ..papers import adams, pilkington, rixen, wang_chu, zynq
+from ..papers.experiment import Bench
 
 PAPERS = {
     "rixen": rixen,
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
         for title, (curves, x_axis, y_axis) in result.figures.items():
             if curves := [curve for curve in curves if curve.points]:
                 path = options.output / f"{name}-{title}.{options.figures}"
-                figure.draw(curves, x_axis, y_axis, path)
+                canvas.save(figure.draw(curves, x_axis, y_axis), path)
                 print(f"aesbench: drew {path}", file=sys.stderr)
     if csv_lines:
         output.show(output.table("csv", ("paper", *header), csv_lines))

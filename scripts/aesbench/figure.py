@@ -5,7 +5,6 @@ import math
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -263,8 +262,8 @@ def _for_a_paper(
 
 
 def draw(
-    curves: Sequence[Curve], x_axis: Axis, y_axis: Axis, path: Path, size: FigureSize | None = None
-) -> None:
+    curves: Sequence[Curve], x_axis: Axis, y_axis: Axis, size: FigureSize | None = None
+) -> Figure:
     panels, looks = _checked_panels(curves), _looks(curves)
     canvas.set_style(size)
     lines = [curve for curve in curves if curve.x_axis is not BARS]
@@ -284,4 +283,4 @@ def draw(
             if len(members) <= _MAX_BANDS:
                 _draw_band(axes, curve, colour)
         _mark_axes(axes, members, members[0].x_axis or x_axis, y_axis, narrow=size is not None)
-    canvas.save(figure, path, int(figure.dpi), trim=size is None)
+    return figure

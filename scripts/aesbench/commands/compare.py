@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from . import output, units
-from .errors import OK, REGRESSION
-from .options import add_format, add_strict, add_threshold
-from .ratio import Ratio
-from .reading import by_case, read_all
-from .rows import Row
-from .verdicts import (
+from .. import output, units
+from ..errors import OK, REGRESSION
+from ..options import add_format, add_strict, add_threshold
+from ..ratio import Ratio
+from ..reading import by_case, read_all
+from ..rows import Row
+from ..verdicts import (
     REGRESSIONS,
     TWOFOLD,
     Finding,

@@ -4,7 +4,6 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
@@ -58,7 +57,7 @@ def _draw_panel(
     axes.imshow(grid, norm=scale, cmap="Blues", aspect="auto", interpolation="none")
 
 
-def draw(pivot: Pivot, path: Path, size: FigureSize | None) -> None:
+def draw(pivot: Pivot, size: FigureSize | None) -> Figure:
     panels = _panels(pivot)
     canvas.set_style(size)
     values = [value for _, value in pivot.figures()]
@@ -88,4 +87,5 @@ def draw(pivot: Pivot, path: Path, size: FigureSize | None) -> None:
         title = textwrap.fill(plain_text(" ".join(words))[:120], canvas.letters_in(width / across))
         axes.set_title(title, fontsize="medium")
         axes.set_ylabel(pivot.side[-1].heading if at % across == 0 else "")
-    canvas.save(figure, path, dpi=300 if size else 150, trim=False)
+    figure.set_dpi(300 if size else 150)
+    return figure

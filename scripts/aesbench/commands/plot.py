@@ -4,15 +4,17 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import factors, figure, heat_map, output, published, quantities, units, x_axes
-from .errors import OK, CommandError
-from .figure import Axis, Curve, Point
-from .options import FIGURE_FORMATS, add_figure_size, add_where, unknown
-from .pivot import Pivot
-from .quantities import Quantity
-from .reading import read_all
-from .rows import Row
-from .series import Files, Series, group, ok_rows
+from matplotlib.figure import Figure
+
+from .. import canvas, factors, figure, heat_map, output, published, quantities, units, x_axes
+from ..errors import OK, CommandError
+from ..figure import Axis, Curve, Point
+from ..options import FIGURE_FORMATS, add_figure_size, add_where, unknown
+from ..pivot import Pivot
+from ..quantities import Quantity
+from ..reading import read_all
+from ..rows import Row
+from ..series import Files, Series, group, ok_rows
 
 _VIEWS = ("throughput", "latency")  # the values of --y that are not just a column
 _UNITS: dict[str, Callable[[float], str]] = {
@@ -26,6 +28,10 @@ _UNITS: dict[str, Callable[[float], str]] = {
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--output", required=True, type=Path, help="FILE.png, .svg or .pdf")
+    add_figure_options(parser)
+
+
+def add_figure_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--y",
         type=str.lower,
@@ -64,8 +70,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _check_options(options: argparse.Namespace) -> None:
-    output.checked_suffix(options.output, FIGURE_FORMATS)
+def check_figure_options(options: argparse.Namespace) -> None:
     if options.published and options.x not in (None, "size"):
         raise CommandError("--published needs size on the x axis; `reproduce` draws the others")
     if options.unit != "bytes" and options.y != "throughput":
@@ -175,17 +180,17 @@ def _y_axis(files: Files, options: argparse.Namespace) -> Axis:
     return Axis(f"Latency, {scope}", units.duration)
 
 
-def _draw_heat_map(files: Files, options: argparse.Namespace) -> None:
+def _draw_heat_map(files: Files, options: argparse.Namespace) -> Figure:
     names = [name for name in options.heatmap.replace(";", ",").split(",") if name.strip()]
     if len(names) != 2:
         raise CommandError(
             f"--heatmap takes two settings, as in cores,warps; not '{options.heatmap}'"
         )
     pivot = Pivot.of(files, names[:1], names[1:], options.y)
-    heat_map.draw(pivot, options.output, options.figure_size)
+    return heat_map.draw(pivot, options.figure_size)
 
 
-def _draw_curves(files: Files, options: argparse.Namespace) -> None:
+def _draw_curves(files: Files, options: argparse.Namespace) -> Figure:
     quantity = None if options.y in _VIEWS else quantities.named(options.y, list(ok_rows(files)))
     curves = _curves(files, quantity, options)
     # The papers timed one message under one key, so only plain sizes stand beside them.
@@ -194,11 +199,16 @@ def _draw_curves(files: Files, options: argparse.Namespace) -> None:
     if options.published and not overlays:
         output.warn("no published series fits these rows; the papers timed plain sizes")
     y_axis = Axis(quantity.title, quantity.text) if quantity else _y_axis(files, options)
-    figure.draw(curves + overlays, figure.SIZE, y_axis, options.output, options.figure_size)
+    return figure.draw(curves + overlays, figure.SIZE, y_axis, options.figure_size)
+
+
+def figure_of(files: Files, options: argparse.Namespace) -> Figure:
+    chosen = factors.where(files, options.where)
+    return _draw_heat_map(chosen, options) if options.heatmap else _draw_curves(chosen, options)
 
 
 def run(options: argparse.Namespace) -> int:
-    _check_options(options)
-    files = factors.where(read_all(options.files), options.where)
-    (_draw_heat_map if options.heatmap else _draw_curves)(files, options)
+    output.checked_suffix(options.output, FIGURE_FORMATS)
+    check_figure_options(options)
+    canvas.save(figure_of(read_all(options.files), options), options.output)
     return OK

@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from analysis import columns, published
-from analysis.papers import adams, pilkington, rixen, wang_chu, zynq
-from analysis.papers.experiment import Bench
+from aesbench import columns, published
+from aesbench.papers import adams, pilkington, rixen, wang_chu, zynq
+from aesbench.papers.experiment import Bench
 from conftest import line
 
 PROGRAM = os.environ["AESBENCH_PROGRAM"]

@@ -1,4 +1,4 @@
-"""Finds a command's module. Each has add_options() and run()."""
+"""Finds a command's module, and turns its errors into a message and a status."""
 
 import argparse
 import errno
@@ -30,7 +30,7 @@ def _fold_case(words: list[str]) -> list[str]:
 
 
 def _run(words: list[str]) -> int:
-    command = importlib.import_module(f"{__package__}.{words[0]}")
+    command = importlib.import_module(f"{__package__}.commands.{words[0]}")
     parser = _Parser(prog=f"aesbench {words[0]}", description=command.__doc__, allow_abbrev=False)
     command.add_options(parser)
     parse = parser.parse_args if "--" in words else parser.parse_intermixed_args

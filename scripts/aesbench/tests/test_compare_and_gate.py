@@ -3,7 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from analysis.gate import median_ratio, pairs_needed
+from aesbench.commands.gate import median_ratio, pairs_needed
 from conftest import line, save, workload
 
 MODEL = {"timing": "simulated", "spread": 0, "cycles": 1000}

@@ -2,8 +2,8 @@ import csv
 from pathlib import Path
 
 import pytest
-from analysis.errors import CommandError
-from analysis.reading import read
+from aesbench.errors import CommandError
+from aesbench.reading import read
 from conftest import line, save, workload
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -8,14 +8,14 @@ import statistics
 
 from scipy.stats import binom
 
-from . import output, units
-from .errors import OK, REGRESSION, CommandError
-from .options import add_format, add_strict, add_threshold
-from .program import sweep, this_program
-from .ratio import Ratio
-from .reading import by_case
-from .rows import Case, Row, pairs
-from .verdicts import (
+from .. import output, units
+from ..errors import OK, REGRESSION, CommandError
+from ..options import add_format, add_strict, add_threshold
+from ..program import sweep, this_program
+from ..ratio import Ratio
+from ..reading import by_case
+from ..rows import Case, Row, pairs
+from ..verdicts import (
     REGRESSIONS,
     UNDECIDED,
     Finding,

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from . import columns, csv_records, json_records, numbers
 from .errors import CommandError
@@ -11,6 +11,9 @@ from .rows import Case, Row
 from .source import MAX_FILE_BYTES, Record, Source, too_large
 
 Key = TypeVar("Key")
+Item = TypeVar("Item")
+# What to make of a file's records, given its decimal mark if that is known.
+Convert = Callable[[Iterable[Record], str | None], list[Item]]
 
 
 def _row(record: Record, mark: str | None, may_wait: bool = False) -> Row | None:
@@ -37,35 +40,57 @@ def _rows(records: Iterable[Record], mark: str | None) -> list[Row]:
     return [row for row in rows if row]
 
 
-def _read_stream(file: TextIO, name: str) -> list[Row]:
+def _whole_records(records: Iterable[Record], mark: str | None) -> list[dict[str, Any]]:
+    """With the columns that a Row leaves out to save memory."""
+    kept = list(records)
+    rows = _rows(kept, mark)
+    return [columns.record_of(row, cells) for row, (_, cells) in zip(rows, kept, strict=True)]
+
+
+def _read_stream(file: TextIO, name: str, convert: Convert[Item]) -> list[Item]:
     source = Source(file, name)
     first_line = next((line for line in iter(source.piece, "") if line.strip()), None)
     if first_line is None:
         raise CommandError(f"{name}: the file is empty")
     if first_line.lstrip().startswith("{"):
-        return _rows(json_records.records(source, first_line), ".")
-    return _rows(csv_records.records(source, first_line), None)
+        return convert(json_records.records(source, first_line), ".")
+    return convert(csv_records.records(source, first_line), None)
 
 
-def parse(text: str, name: str) -> list[Row]:
-    return _read_stream(io.StringIO(text, newline=None), name)
-
-
-def read(path: Path) -> list[Row]:
+def _read_file(path: Path, convert: Convert[Item]) -> list[Item]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise too_large(str(path))
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-            return _read_stream(file, str(path))
+            return _read_stream(file, str(path), convert)
     except OSError as error:
         raise CommandError(f"'{path}': {error.strerror}") from error
 
 
+def parse(text: str, name: str) -> list[Row]:
+    return _read_stream(io.StringIO(text, newline=None), name, _rows)
+
+
+def parse_records(text: str, name: str) -> list[dict[str, Any]]:
+    return _read_stream(io.StringIO(text, newline=None), name, _whole_records)
+
+
+def read(path: Path) -> list[Row]:
+    return _read_file(path, _rows)
+
+
+def read_records(path: Path) -> list[dict[str, Any]]:
+    return _read_file(path, _whole_records)
+
+
 def read_all(paths: list[Path]) -> dict[str, list[Row]]:
+    return checked({str(path): read(path) for path in paths})
+
+
+def checked(files: dict[str, list[Row]]) -> dict[str, list[Row]]:
     """A file with only a header, as from an empty shard, is fine beside others."""
-    files = {str(path): read(path) for path in paths}
     if not any(files.values()):
-        raise CommandError(f"{paths[0]}: the file has no rows")
+        raise CommandError(f"{next(iter(files))}: the file has no rows")
     for name, rows in files.items():
         refuse_repeats(rows, name, lambda row: (row.case, row.device, row.host))
     return files

@@ -2,17 +2,17 @@
 set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
-file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/analysis/*.py ${scripts}/analysis/templates/*)
+file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/aesbench/*.py ${scripts}/aesbench/templates/*)
 file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*)
 add_custom_command(
   OUTPUT ${analysis_archive}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${scripts}/analysis ${stage}/analysis
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/analysis/tests ${stage}/analysis/__pycache__
-          ${stage}/analysis/papers/__pycache__
-  COMMAND ${CMAKE_COMMAND} -E copy ${figures} ${stage}/analysis
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${scripts}/aesbench ${stage}/aesbench
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/aesbench/tests ${stage}/aesbench/__pycache__
+          ${stage}/aesbench/commands/__pycache__ ${stage}/aesbench/papers/__pycache__
+  COMMAND ${CMAKE_COMMAND} -E copy ${figures} ${stage}/aesbench
   COMMAND ${CMAKE_COMMAND} -E copy ${scripts}/__main__.py ${stage}
   COMMAND ${CMAKE_COMMAND} -E chdir ${stage} ${CMAKE_COMMAND} -E tar cf ${analysis_archive}
-          --format=zip --mtime=2000-01-01 __main__.py analysis
+          --format=zip --mtime=2000-01-01 __main__.py aesbench
   DEPENDS ${code} ${figures} ${scripts}/__main__.py
   VERBATIM)

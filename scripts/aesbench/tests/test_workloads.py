@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 import pytest
-from analysis.reading import read_all
-from analysis.series import group
-from analysis.x_axes import views
+from aesbench.reading import read_all
+from aesbench.series import group
+from aesbench.x_axes import views
 from conftest import line, save, workload
 
 BURSTS = (1, 4, 16, 64, 256)

@@ -4,13 +4,13 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import factors, latex, output
-from .errors import OK, CommandError
-from .options import FIGURE_FORMATS, add_figure_size, add_where
-from .pivot import Key, Pivot
-from .quantities import Unit
-from .reading import read_all
-from .rows import Row
+from .. import factors, latex, output
+from ..errors import OK, CommandError
+from ..options import FIGURE_FORMATS, add_figure_size, add_where
+from ..pivot import Key, Pivot
+from ..quantities import Unit
+from ..reading import read_all
+from ..rows import Row
 
 _STYLES = {"txt": "text", "md": "markdown", "csv": "csv", "tex": "latex"}
 
@@ -170,9 +170,9 @@ def run(options: argparse.Namespace) -> int:
     if options.speedup:
         pivot.set_base(options.speedup)
     if options.figure:
-        from . import heat_map  # matplotlib takes a second to load
+        from .. import canvas, heat_map  # matplotlib takes a second to load
 
-        heat_map.draw(pivot, options.figure, options.figure_size)
+        canvas.save(heat_map.draw(pivot, options.figure_size), options.figure)
     if options.output:
         lines = _written(pivot, _STYLES[options.output.suffix.lower()[1:]])
         output.replace_file(options.output, (line.encode(errors="replace") for line in lines))

@@ -45,7 +45,7 @@ _READERS = {field.name: _TYPES[field.type] for field in _FIELDS}
 _DEFAULTS = {field.name: field.default for field in _FIELDS if field.default is not _NEVER_EMPTY}
 
 REQUIRED = ("format", *(name for name in _READERS if name not in _DEFAULTS))
-WANTED = (*REQUIRED, *_DEFAULTS, "samples")
+WANTED = (*REQUIRED, *_DEFAULTS, "samples", "date")
 NUMERIC = [field.name for field in _FIELDS if field.type not in (str, Name)]
 REALS = [field.name for field in _FIELDS if field.type in (Positive, float | None)]
 
@@ -118,3 +118,9 @@ def row_of(cells: dict[str, str], mark: str | None) -> Row:
         consistency.reconcile(values, cells, mark)
         _fill_in(values)
     return Row(**values)
+
+
+def record_of(row: Row, cells: dict[str, str]) -> dict[str, Any]:
+    """Every column by its name. `samples` stays as the file has it."""
+    record = {"format": FORMAT} | {name: getattr(row, name) for name in _READERS}
+    return record | {name: cells.get(name, "") for name in ("samples", "date")}

@@ -27,9 +27,10 @@ def letters_in(inches: float) -> int:
     return int(inches * 72 / (0.58 * matplotlib.rcParams["font.size"]))
 
 
-def save(figure: Figure, path: Path, dpi: int, trim: bool) -> None:
-    """Untrimmed, it keeps its exact size, so a paper need not scale its type."""
+def save(figure: Figure, path: Path) -> None:
+    """One that lays itself out keeps its exact size, so a paper need not scale its type."""
+    trim = figure.get_layout_engine() is None
     image = io.BytesIO()
     kind = path.suffix.lower()[1:]
-    figure.savefig(image, format=kind, dpi=dpi, bbox_inches="tight" if trim else None)
+    figure.savefig(image, format=kind, dpi=figure.dpi, bbox_inches="tight" if trim else None)
     replace_file(path, [image.getvalue()])

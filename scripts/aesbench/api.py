@@ -1,0 +1,129 @@
+"""What the package offers to Python programs."""
+
+import argparse
+import math
+import os
+import subprocess
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from . import columns, program, reading
+from .errors import OK, CommandError
+from .rows import FORMAT, Row
+from .series import Files
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Record = dict[str, Any]
+FileName = str | os.PathLike[str]
+
+
+class SweepError(CommandError):
+    """The command's message and exit status, and the rows that it gave all the same."""
+
+    def __init__(self, message: str, status: int, rows: list[Record]) -> None:
+        super().__init__(message, status)
+        self.rows = rows
+
+
+class _RaisingParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CommandError(message)
+
+
+def _text_of(value: object) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ",".join(map(str, value))
+    return str(value)
+
+
+def _words_of(options: Mapping[str, object]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        option = "--" + name.replace("_", "-")
+        if isinstance(value, Mapping):
+            words += [f"{option}={key}={_text_of(each)}" for key, each in value.items()]
+        elif value is True:
+            words.append(option)
+        elif value is not False and value is not None:
+            words.append(f"{option}={_text_of(value)}")
+    return words
+
+
+def sweep(**options: object) -> list[Record]:
+    """Runs a sweep. Each keyword is an option of the command, as in `sizes="16..1M"`,
+    `keys=[1, 1024]`, `in_place=True` or `set={"qpu.qpus": [1, 12]}`.
+
+    Raises SweepError where the command would not end with status 0.
+    """
+    for name in ("format", "dry_run", "help", "version"):
+        if name in options:
+            raise CommandError(f"sweep() returns rows, so it takes no `{name}`")
+    command = [program.this_program(), *_words_of(options), "--format=csv"]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    rows = reading.parse_records(result.stdout, "the sweep") if result.stdout else []
+    messages = [line.removeprefix("aesbench: ") for line in result.stderr.splitlines()]
+    if result.returncode != OK:
+        text = "\n".join(messages) or f"aesbench ended with status {result.returncode}"
+        raise SweepError(text, result.returncode, rows)
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
+    return rows
+
+
+def read(*files: FileName) -> list[Record]:
+    """The rows of result files, CSV or JSON, of this or any earlier release."""
+    return [row for file in files for row in reading.read_records(Path(file))]
+
+
+def _cell_of(value: Any) -> str:
+    """A data frame holds an empty cell as NaN, and whole numbers beside one as floats."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _row_of(record: Mapping[str, Any]) -> Row:
+    cells = {name: _cell_of(record[name]) for name in columns.WANTED if name in record}
+    try:
+        return columns.row_of({"format": str(FORMAT), **cells}, ".")
+    except ValueError as error:
+        raise CommandError(f"a row is not one of aesbench's: {error}") from error
+
+
+def _files_of(source: Any) -> Files:
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    items = source.to_dict("records") if hasattr(source, "to_dict") else list(source)
+    if not items:
+        raise CommandError("there are no rows")
+    if not isinstance(items[0], Mapping):
+        return reading.read_all([Path(item) for item in items])
+    return reading.checked({"the rows": [_row_of(item) for item in items]})
+
+
+def plot(source: Any, /, **options: object) -> "Figure":
+    """The figure of `aesbench plot`, from rows, a pandas.DataFrame, or one or more files.
+
+    Each keyword is an option of that command, as in `x="burst"` or `heatmap=["cores", "warps"]`.
+    """
+    # Only here, since matplotlib is slow to load.
+    import matplotlib
+
+    from .commands import plot as command
+
+    parser = _RaisingParser(allow_abbrev=False, add_help=False)
+    command.add_figure_options(parser)
+    # A figure with a size holds its own legend, so savefig() needs no options.
+    parsed = parser.parse_args(_words_of({"figure_size": "page", **options}))
+    command.check_figure_options(parsed)
+    with matplotlib.rc_context():
+        return command.figure_of(_files_of(source), parsed)
+
+
+def include_dir() -> Path:
+    """The folder for a compiler's -I, which holds aesbench/plugin.h."""
+    return Path(__file__).parent / "include"

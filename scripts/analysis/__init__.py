@@ -1,1 +1,0 @@
-"""The commands that read result files: plot, report, compare, gate and reproduce."""
