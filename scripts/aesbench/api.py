@@ -34,10 +34,19 @@ class _RaisingParser(argparse.ArgumentParser):
         raise CommandError(message)
 
 
+def _cell_of(value: Any) -> str:
+    """A data frame holds an empty cell as NaN, and whole numbers beside one as floats."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def _text_of(value: object) -> str:
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(str, value))
-    return str(value)
+        return ",".join(map(_text_of, value))
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return _cell_of(value)
 
 
 def _words_of(options: Mapping[str, object]) -> list[str]:
@@ -49,7 +58,10 @@ def _words_of(options: Mapping[str, object]) -> list[str]:
         elif value is True:
             words.append(option)
         elif value is not False and value is not None:
-            words.append(f"{option}={_text_of(value)}")
+            if not (text := _text_of(value)):
+                # The command would take the next option as this one's value.
+                raise CommandError(f"`{name}` is empty; give it a value, or leave it out")
+            words.append(f"{option}={text}")
     return words
 
 
@@ -77,13 +89,6 @@ def sweep(**options: object) -> list[Record]:
 def read(*files: FileName) -> list[Record]:
     """The rows of result files, CSV or JSON, of this or any earlier release."""
     return [row for file in files for row in reading.read_records(Path(file))]
-
-
-def _cell_of(value: Any) -> str:
-    """A data frame holds an empty cell as NaN, and whole numbers beside one as floats."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _row_of(record: Mapping[str, Any]) -> Row:

@@ -34,6 +34,20 @@ def test_a_sweep_gives_every_column_of_its_file(tmp_path):
     assert all("in_place=on" in text for text in ours.settings)
 
 
+def test_values_may_be_as_python_has_them():
+    rows = aesbench.sweep(
+        backend="openssl", sizes=[1.6e3], set={"message.in_place": [False, True]}, **QUICK
+    )
+    found = [(row["bytes"], "in_place=on" in row["settings"]) for row in rows]
+    assert found == [(1600, False), (1600, True)]
+
+
+@pytest.mark.parametrize("nothing", [[], ""])
+def test_an_empty_value_is_named(nothing):
+    with pytest.raises(aesbench.Error, match="`output` is empty"):
+        aesbench.sweep(backend="openssl", sizes=16, output=nothing, **QUICK)
+
+
 def test_release_1_opens_whole():
     with (HERE / "release-1.csv").open() as file:
         stored = list(csv.DictReader(file))
