@@ -8,6 +8,7 @@
 
 #include "common/cpu_backend.hpp"
 #include "common/loaded_library.hpp"
+#include "plugin/unique_variables.hpp"
 
 namespace aesbench::plugin {
 namespace {
@@ -94,6 +95,7 @@ Library::Library(const std::string& path) {
   const auto library = LoadedLibrary::at("plugin", path, LoadedLibrary::Isolation::own_first);
   calls = read_calls(library);
   check_calls(calls, library);
+  if (const auto clash = claim_unique_variables(path)) library.refuse(*clash);
   kernel = kernel_of(calls, path);
   device_kind = device_kind_of(calls);
 

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import textwrap
 from pathlib import Path
@@ -150,6 +151,40 @@ def test_it_may_be_unavailable():
 def test_its_own_functions_are_the_ones_that_run():
     build("interposed")
     assert rows_of(f"{PLUGIN} --sizes 4K")[0]["status"] == "ok"
+
+
+WITH_AN_INLINE_VARIABLE = """
+#include <aesbench/plugin.h>
+#include <utility>
+inline const char* build_name = NAME;
+const void* from_the_standard_library = &std::piecewise_construct;
+const struct aesbench_plugin aesbench_plugin = {
+    .version = 1, .name = "twin", .modes = AESBENCH_ECB,
+    .set_key = [](void*, const aesbench_key*) -> int { return AESBENCH_UNSUPPORTED; },
+    .process = [](void*, const aesbench_message*) -> int { return AESBENCH_UNSUPPORTED; },
+    .start = [](aesbench_about* about) { about->unavailable = build_name; }};
+"""
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="only GCC makes variables unique")
+@pytest.mark.parametrize("cure", ["-fvisibility=hidden", "-fno-gnu-unique"])
+def test_two_builds_never_share_a_variable(cure):
+    Path("twin.cpp").write_text(WITH_AN_INLINE_VARIABLE)
+
+    def build_twin(name, flags=""):
+        words = f'g++ -std=c++20 -shared -fPIC -DNAME="{name}" {flags} twin.cpp -o {name}.so'
+        subprocess.run([*words.split(), f"-I{ROOT}/harness/include"], check=True)
+
+    build_twin("old")
+    build_twin("new")
+    race = "--backend plugin --sizes 16 --set plugin.library=old.so,"
+    said = aesbench(f"{race}new.so", 2).stderr.decode()
+    assert re.search(f"'new.so': .* build_name of '.*old.so' .*{cure}", said)
+    aesbench(f"{race}./old.so", 3)
+    build_twin("other", "-Dbuild_name=other_name")
+    aesbench(f"{race}other.so", 3)
+    build_twin("new", cure)
+    assert [row["note"] for row in rows_of(f"{race}new.so", 3)] == ["old.so: old", "new.so: new"]
 
 
 @pytest.mark.parametrize(
