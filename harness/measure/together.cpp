@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "system/interrupt.hpp"
+
 namespace aesbench {
 namespace {
 
@@ -87,7 +89,12 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
   const double cpu_before = clock.cpu();
   {
     std::vector<std::jthread> others;
-    for (std::size_t i = 1; i < threads; ++i) others.emplace_back(run, i);
+    for (std::size_t i = 1; i < threads; ++i) {
+      others.emplace_back([&run, i](const std::stop_token& abandoned) {
+        CrashStack crash_stack;
+        run(abandoned, i);
+      });
+    }
     run({}, 0);
   }
   return sum_up(stints, clock.cpu() - cpu_before);

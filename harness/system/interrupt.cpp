@@ -83,10 +83,7 @@ void on_exit_call() {
 }
 
 void install_crash_handlers() {
-  // A stack of its own, for when the crash is that the stack ran out.
-  static std::array<char, 256 << 10> memory;
-  const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
-  sigaltstack(&stack, nullptr);
+  static CrashStack of_main_thread;
   struct sigaction action {};
   action.sa_handler = on_crash;
   action.sa_mask = handled_set();
@@ -114,6 +111,13 @@ void install_interrupt_handlers() {
   // A file size limit then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
 }
+
+CrashStack::CrashStack() {
+  const stack_t stack{.ss_sp = memory_.data(), .ss_flags = 0, .ss_size = memory_.size()};
+  sigaltstack(&stack, &earlier_);
+}
+
+CrashStack::~CrashStack() { sigaltstack(&earlier_, nullptr); }
 
 Uninterrupted::Uninterrupted() {
   const sigset_t set = handled_set();

@@ -2,6 +2,7 @@
 // happen first is prepared here, so that the handler only writes and unlinks.
 #pragma once
 
+#include <array>
 #include <csignal>
 #include <string>
 #include <vector>
@@ -12,6 +13,19 @@ inline constexpr int interrupted_status = 130;
 inline constexpr int crashed_status = 1;  // as for a failed row
 
 void install_interrupt_handlers();
+
+// While one lives, a crash of its thread is reported even if the thread's stack has run out.
+class CrashStack {
+ public:
+  CrashStack();
+  CrashStack(const CrashStack&) = delete;
+  CrashStack& operator=(const CrashStack&) = delete;
+  ~CrashStack();
+
+ private:
+  std::array<char, 64 << 10> memory_;  // left untouched, so that it costs no time
+  stack_t earlier_{};
+};
 
 struct LastWords {
   std::string unfinished_line;  // of the table; it goes to stdout first

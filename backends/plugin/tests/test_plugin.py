@@ -230,6 +230,12 @@ def test_a_crash_is_blamed_and_the_finished_rows_survive(fault, words):
     assert json.loads(result.stdout)
 
 
+def test_a_stack_that_runs_out_on_another_thread_is_blamed_too():
+    build("worker")
+    said = aesbench(f"{PLUGIN} --sizes 4K --threads 2 {QUICK}", 1).stderr
+    assert b"plugin.library=mine.so crashed (segmentation fault)" in said
+
+
 @pytest.mark.parametrize("fault", ["load", "start", "clear_key"])
 @pytest.mark.parametrize("command", ["--sizes 16", "verify", f"enc --key {'00' * 16} --out made"])
 def test_a_crash_at_any_other_time_is_blamed_too(fault, command):

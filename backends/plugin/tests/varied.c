@@ -1,13 +1,18 @@
 // A plug-in over OpenSSL with every mode and every optional member. FAULT names what goes wrong, in
 // messages of 4,096 bytes unless it comes sooner.
+#define _GNU_SOURCE
 #include <aesbench/plugin.h>
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifndef FAULT
 #define FAULT ""
+#endif
+#ifndef CIPHER
+#define CIPHER EVP_get_cipherbyname(name)
 #endif
 #ifndef OVERRIDES
 #define OVERRIDES
@@ -42,7 +47,7 @@ static int set_key(void* memory, const struct aesbench_key* key) {
   if (is_fault("overrun")) memset(memory, 0, 200);
   if ((uintptr_t)memory % 64 != 0) return -64;
   EVP_CIPHER_CTX* context = EVP_CIPHER_CTX_new();
-  if (!EVP_CipherInit(context, EVP_get_cipherbyname(name), key->data, NULL, !key->decrypt)) {
+  if (!EVP_CipherInit(context, CIPHER, key->data, NULL, !key->decrypt)) {
     EVP_CIPHER_CTX_free(context);
     return AESBENCH_UNSUPPORTED;
   }
@@ -68,6 +73,7 @@ static int commit_fault(const struct aesbench_message* m) {
   if (is_fault("abort")) abort();
   if (is_fault("exit")) exit(0);
   if (is_fault("stack")) return descend("1");
+  if (is_fault("worker") && gettid() != getpid()) return descend("1");
   if (is_fault("output")) m->out[m->bytes - 1] ^= 1;
   if (is_fault("tag") && !m->decrypt) m->tag[0] ^= 1;
   if (is_fault("interposed")) return strcmp(AES_options(), "mine");
