@@ -59,6 +59,7 @@ std::size_t GcmState::update(Bytes in, Output out) {
 }
 
 std::size_t GcmState::finish(Output) {
+  require(!record_header_, "a TLS record's header was given, but no record");
   enter_message();
   require(direction_ == Direction::encrypt || tag_length_ > 0, "no tag set");
   phase_ = Phase::iv_spent;

@@ -127,6 +127,64 @@ TEST(ProviderGcm, RefusesMisuseAsTheDefaultOneDoes) {
   }
 }
 
+bool control(const EvpContext& context, int command, int number, Data& data) {
+  return EVP_CIPHER_CTX_ctrl(context.get(), command, number, data.data()) > 0;
+}
+
+// As libssl gives a record of TLS 1.2: 8 bytes of nonce, the text, and the tag.
+bool run_record(const EvpContext& context, Data& record) {
+  Data header(13, 1);
+  header[11] = 0;
+  header[12] = record.size() - (EVP_CIPHER_CTX_is_encrypting(context.get()) == 1 ? 16 : 0);
+  EXPECT_TRUE(control(context, EVP_CTRL_AEAD_TLS1_AAD, 13, header));
+  int written = 0;
+  const int bytes = static_cast<int>(record.size());
+  return EVP_CipherUpdate(context.get(), record.data(), &written, record.data(), bytes) == 1;
+}
+
+TEST(ProviderGcm, CountsNoncesAndRejectsAnyChangeToATlsRecord) {
+  std::mt19937 random(1);
+  const Library library("");
+  const auto open = [&](const char* provider, bool encrypting) {
+    auto context = library.open(provider, "AES-128-GCM", encrypting);
+    Data whole_iv(12, 0xff);
+    whole_iv.back() = 0xfe;  // so that the count wraps
+    EXPECT_TRUE(control(context, EVP_CTRL_GCM_SET_IV_FIXED, -1, whole_iv));
+    return context;
+  };
+  const auto ours = open("aesbench", true), theirs = open("default", true);
+  const auto opening = open("aesbench", false);
+  for (const std::size_t text_bytes : {0, 1, 16, 45}) {
+    const Data plain = random_bytes(8 + text_bytes + 16, random);
+    const auto text_of = [](const Data& record) {
+      return Data(record.begin() + 8, record.end() - 16);
+    };
+    Data sealed = plain, expected = plain;
+    ASSERT_TRUE(run_record(ours, sealed) && run_record(theirs, expected));
+    ASSERT_EQ(sealed, expected);
+    for (std::size_t i = 0; i < sealed.size(); ++i) {
+      Data forged = sealed;
+      forged[i] ^= 1;
+      EXPECT_FALSE(run_record(opening, forged));
+      EXPECT_EQ(text_of(forged), Data(text_bytes));
+    }
+    EXPECT_TRUE(run_record(opening, sealed));
+    EXPECT_EQ(text_of(sealed), text_of(plain));
+  }
+}
+
+TEST(ProviderGcm, DoesNotFinishWhileATlsRecordIsDue) {
+  const Library library("");
+  for (const char* provider : {"default", "aesbench"}) {
+    const auto context = library.open(provider, "AES-128-GCM", true);
+    Data header(13, 1);
+    int written = 0;
+    EXPECT_TRUE(control(context, EVP_CTRL_AEAD_TLS1_AAD, 13, header));
+    EXPECT_EQ(EVP_CipherFinal_ex(context.get(), nullptr, &written), 0) << provider;
+    ERR_clear_error();
+  }
+}
+
 TEST(ProviderXts, TakesEachUpdateAsADataUnit) {
   std::mt19937 random(1);
   const Library library("min_bytes = 64\n");
