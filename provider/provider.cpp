@@ -13,6 +13,23 @@ namespace {
 
 enum Reason { bad_input = 1, backend_unavailable, backend_failed };
 
+// A plug-in that asks OpenSSL for AES may be sent back here, and so on without end.
+class OneCallAtATime {
+ public:
+  OneCallAtATime() {
+    require(!in_a_call_,
+            "the plug-in asked OpenSSL for AES, and was sent back to aesbench; have it fetch its "
+            "ciphers with \"provider=default\"");
+    in_a_call_ = true;
+  }
+  OneCallAtATime(const OneCallAtATime&) = delete;
+  OneCallAtATime& operator=(const OneCallAtATime&) = delete;
+  ~OneCallAtATime() { in_a_call_ = false; }
+
+ private:
+  static inline thread_local bool in_a_call_ = false;
+};
+
 struct Provider {
   const OSSL_CORE_HANDLE* core = nullptr;
   OSSL_FUNC_core_new_error_fn* new_error = nullptr;
@@ -35,6 +52,7 @@ struct Provider {
   template <typename Work>
   int guarded(Work work) const {
     try {
+      const OneCallAtATime call;
       work();
       return 1;
     } catch (const AuthenticationError&) {

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BACKENDS, PROGRAM
+from conftest import BACKENDS, LISTING, PROGRAM
 
 LOADING = ["-provider-path", str(PROGRAM.parent), "-provider", "aesbench", "-provider", "default"]
 PROVIDER = [*LOADING, "-propquery", "provider=aesbench"]
@@ -63,6 +63,36 @@ def test_a_users_program_gives_the_right_bytes_or_an_error(tmp_path, monkeypatch
     _, result = enc_both_ways("qpu:ttable", "aes-128-ctr")
     assert (result.returncode, result.stdout) == (1, b"")
     assert b"not that of this cipher" in result.stderr
+
+
+@pytest.mark.skipif(
+    not any(it["name"] == "plugin" and it["settings"] for it in LISTING["backends"]),
+    reason="needs plugin",
+)
+@pytest.mark.parametrize(
+    ("cipher", "fault", "complaint"),
+    [
+        ('EVP_CIPHER_fetch(NULL,name,"provider=default")', "", None),
+        ('EVP_CIPHER_fetch(NULL,name,"provider=default")', "output", b"not that of this cipher"),
+        ('EVP_CIPHER_fetch(NULL,name,"provider=aesbench")', "", b"was sent back to aesbench"),
+    ],
+)
+def test_a_plugin_gives_the_right_bytes_or_an_error(
+    tmp_path, monkeypatch, cipher, fault, complaint
+):
+    root = Path(__file__).parent.parent
+    flags = [f"-I{root}/harness/include", f"-DCIPHER={cipher}", f'-DFAULT="{fault}"']
+    files = [root / "backends/plugin/tests/varied.c", "-lcrypto", "-o", tmp_path / "mine.so"]
+    subprocess.run(["cc", "-shared", "-fPIC", *flags, *files], check=True)
+    monkeypatch.setenv("AESBENCH_SETTINGS", f"plugin.library={tmp_path}/mine.so")
+    enc = ["enc", "-aes-128-ctr", "-K", "01" * 16, "-iv", "02" * 16]
+    result = openssl("plugin", *enc, *PREFERRED, "-out", tmp_path / "made", data=bytes(4096))
+    made = (tmp_path / "made").read_bytes()
+    if complaint:
+        assert (result.returncode, made) == (1, b"")
+        assert complaint in result.stderr
+    else:
+        assert made == openssl("", *enc, data=bytes(4096)).stdout, result.stderr
 
 
 def test_speed_runs_on_the_provider():
