@@ -45,6 +45,7 @@ def tables(monkeypatch, tmp_path):
     """The published files by name, for a test to change."""
     texts = {path.name: path.read_text() for path in RESULTS.glob("published*")}
     monkeypatch.setattr(published, "text_of", texts.__getitem__)
+    (tmp_path / "aesbench").touch(mode=0o755)  # never run, and with no other program beside it
     monkeypatch.setenv("AESBENCH_PROGRAM", str(tmp_path / "aesbench"))
     published.all_series.cache_clear()
     yield texts
