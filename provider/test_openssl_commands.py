@@ -193,9 +193,12 @@ def test_pkcs12_works_with_the_manuals_query(identity):
     assert openssl("qqu", *export).returncode != 0
 
 
-def test_it_offers_only_what_the_kernel_has():
+def test_it_offers_only_what_the_kernel_has(monkeypatch):
     listing = ["list", "-cipher-algorithms", *LOADING]
     offered = re.findall(rb"AES-256-(\w+).* @ aesbench", openssl("native", *listing).stdout, re.I)
     assert len(offered) == 5
     if "qpu" in BACKENDS:
         assert not re.search(rb"GCM.* @ aesbench", openssl("qpu:naive", *listing).stdout)
+        monkeypatch.setenv("AESBENCH_SETTINGS", "qpu.program=mine.qasm")
+        offered = re.findall(rb"AES-256-(\w+).* @ aesbench", openssl("qpu", *listing).stdout, re.I)
+        assert len(offered) == 3

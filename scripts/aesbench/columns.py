@@ -122,5 +122,7 @@ def row_of(cells: dict[str, str], mark: str | None) -> Row:
 
 def record_of(row: Row, cells: dict[str, str]) -> dict[str, Any]:
     """Every column by its name. `samples` stays as the file has it."""
-    record = {"format": FORMAT} | {name: getattr(row, name) for name in _READERS}
+    record: dict[str, Any] = {"format": FORMAT} | {name: getattr(row, name) for name in _READERS}
+    for name in ("verified_bytes", "iterations"):
+        record[name] = None if (count := getattr(row, name)) is None else int(count)
     return record | {name: cells.get(name, "") for name in ("samples", "date")}

@@ -4,6 +4,7 @@ import csv
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
+from pathlib import Path
 
 # By workload, variant and quantity.
 Counts = dict[tuple[str, str, str], float]
@@ -41,7 +42,10 @@ class PublishedSeries:
 
 
 def text_of(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+    """A wheel and the program hold the file inside the package; a checkout, in results/."""
+    packed = resources.files(__package__).joinpath(name)
+    file = packed if packed.is_file() else Path(__file__).parents[2] / "results" / name
+    return file.read_text(encoding="utf-8")
 
 
 def _table(name: str) -> list[dict[str, str]]:

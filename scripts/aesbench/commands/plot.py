@@ -151,8 +151,6 @@ def _curves(files: Files, quantity: Quantity | None, options: argparse.Namespace
 
 
 def _overlays(works: set[str], options: argparse.Namespace) -> Iterator[Curve]:
-    if not options.published:
-        return  # and their file is not needed, which a checkout keeps elsewhere
     known = {series.paper for series in published.all_series()}
     names = [name.strip() for names in options.published for name in names.split(",")]
     for name in names:

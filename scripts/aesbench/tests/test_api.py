@@ -30,6 +30,7 @@ def test_a_sweep_gives_every_column_of_its_file(tmp_path):
     assert sorted(ours.columns) == sorted(theirs.columns)
     assert list(ours.bytes) == [16, 16, 32, 32]
     assert list(ours.bytes_per_second) == pytest.approx(list(theirs.bytes_per_second))
+    assert ours.iterations.dtype == theirs.iterations.dtype
     assert list(ours.samples) == list(theirs.samples)
     assert all("in_place=on" in text for text in ours.settings)
 
