@@ -24,6 +24,7 @@ class Baseline:
     timing: str
     rates: dict[int, Rates]  # by size, or by a workload's burst
     on_cpu: bool
+    is_one_core: bool  # so that its time is also the host's CPU time
     doubts: list[str] = field(default_factory=list)
     least_latency: float | None = None  # of a workload's shortest burst, where that was measured
     bulk: boards.BulkRate | None = None  # if that is all that is known
@@ -36,9 +37,13 @@ class Baseline:
     @property
     def bound(self) -> str:
         """What to add to a break-even. Another cipher's rate bounds nothing."""
-        if not self.bulk:
-            return ""
-        return ", by a stand-in cipher" if self.bulk.other_work else " at the latest"
+        return " at the latest" if self.bulk and not self.bulk.other_work else ""
+
+    def proviso(self, pays: bool) -> str:
+        """What to add to any verdict. A bulk rate flatters the CPU, so only a yes is safe."""
+        if self.bulk and self.bulk.other_work:
+            return ", by a stand-in cipher"
+        return ", by a bulk rate" if self.bulk and not pays else ""
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -67,6 +72,10 @@ def rival_name(labels: list[str], row: Row) -> str:
     return name if row.modelled else f"{name} on {host_name(row.host)}"
 
 
+def _ran_on_one_core(rows: Iterable[Row]) -> bool:
+    return all(row.on_cpu and row.threads == 1 for row in rows)
+
+
 def _fastest_of(members: list[Series]) -> Baseline:
     best: dict[int, Row] = {}
     for row in (row for series in members for row in series.rows):
@@ -77,18 +86,19 @@ def _fastest_of(members: list[Series]) -> Baseline:
         members[0].timing,
         {size: row.rates for size, row in best.items()},
         members[0].on_cpu,
+        _ran_on_one_core(best.values()),
         sorted({doubt for row in best.values() for doubt in row.doubts}),
     )
 
 
 def _from_paper(series: published.PublishedSeries) -> Baseline:
     rates = {size: (rate, rate, rate) for size, rate in series.rates.items()}
-    return Baseline(series.label, "published", rates, series.on_cpu)
+    return Baseline(series.label, "published", rates, series.on_cpu, is_one_core=series.on_cpu)
 
 
 def _from_board(bulk: boards.BulkRate, positions: Iterable[int]) -> Baseline:
     rates = dict.fromkeys(positions, (bulk.rate, bulk.rate, bulk.rate))
-    return Baseline(bulk.label, "published", rates, on_cpu=True, bulk=bulk)
+    return Baseline(bulk.label, "published", rates, on_cpu=True, is_one_core=True, bulk=bulk)
 
 
 def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
@@ -218,6 +228,7 @@ class Baselines:
             rows[0].timing,
             {row.burst: row.rates for row in rows},
             rows[0].on_cpu,
+            _ran_on_one_core(rows),
             sorted({doubt for row in rows for doubt in row.doubts}),
             rows[0].latency,
         )

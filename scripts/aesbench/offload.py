@@ -1,7 +1,6 @@
 """Does offloading pay, and from what size or burst?"""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from scipy.optimize import nnls
@@ -41,14 +40,15 @@ class Race:
 
     rows: list[Row]
     ratios: list[Ratio]
+    against_one_core: bool
 
     @classmethod
     def of(cls, series: Series, baseline: Baseline | None) -> "Race | None":
-        met = [
-            (row, rates) for row in series.rows if baseline and (rates := baseline.at(row.bytes))
-        ]
+        if not baseline:
+            return None
+        met = [(row, rates) for row in series.rows if (rates := baseline.at(row.bytes))]
         ratios = [Ratio.of(row.rates, rates) for row, rates in met]
-        return cls([row for row, _ in met], ratios) if met else None
+        return cls([row for row, _ in met], ratios, baseline.is_one_core) if met else None
 
     def break_even(self, end: str = "value") -> float | None:
         return crossing(
@@ -64,8 +64,9 @@ class Race:
         return [row for row, ratio in zip(self.rows, self.ratios, strict=True) if ratio.low > 1]
 
     def cpu_saved(self, at: int = -1) -> float | None:
-        """In one case, as a share of the baseline's time."""
-        if (row := self.rows[at]).cpu_seconds is None:
+        """In one case, as a share of the baseline's time, which must be one CPU core's."""
+        row = self.rows[at]
+        if row.cpu_seconds is None or not self.against_one_core:
             return None
         return 1 - row.cpu_seconds * row.rate / self.ratios[at].value / row.bytes
 
@@ -91,8 +92,9 @@ class Race:
         return f"Yes, from about {about}" + ("" if low == high else f" ({low} to {high})") + bound
 
 
-def _with_doubts(verdict: str, rows: list[Row], more: Iterable[str]) -> str:
-    doubts = sorted({*more, *(doubt for row in rows for doubt in row.doubts)})
+def _qualified(answer: str, race: Race, baseline: Baseline) -> str:
+    verdict = answer + baseline.proviso(pays=race.ahead_from is not None)
+    doubts = sorted({*baseline.doubts, *(doubt for row in race.rows for doubt in row.doubts)})
     return f"{verdict} (unsure: {', '.join(doubts)})" if doubts else verdict
 
 
@@ -120,8 +122,7 @@ class Offload:
     @property
     def verdict(self) -> str:
         if self.race and self.baseline:
-            answer = self.race.verdict(self.baseline.bound)
-            return _with_doubts(answer, self.race.rows, self.baseline.doubts)
+            return _qualified(self.race.verdict(self.baseline.bound), self.race, self.baseline)
         return (
             "Unknown: no size in common"
             if self.baseline
@@ -153,7 +154,7 @@ class BurstOffload:
             return cls(series, None, None)
         rows = [row for row in series.rows if row.burst in baseline.rates]
         ratios = [Ratio.of(row.rates, baseline.rates[row.burst]) for row in rows]
-        return cls(series, baseline, Race(rows, ratios))
+        return cls(series, baseline, Race(rows, ratios, baseline.is_one_core))
 
     @property
     def pays_from(self) -> int | None:
@@ -184,7 +185,7 @@ class BurstOffload:
         if not self.race or not self.baseline:
             return "Unknown: no baseline has the same cases"
         answer = self._answer(self.race, self.baseline.bound)
-        return _with_doubts(answer, self.race.rows, self.baseline.doubts)
+        return _qualified(answer, self.race, self.baseline)
 
 
 def time_split(row: Row) -> tuple[float | None, ...]:

@@ -110,8 +110,10 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
     text = (
         f"At {_place(row, is_workload)} it reaches {units.rate_within(row.rates)}, "
         f"{ratio.rounded} the baseline's rate. A call then takes {_latency(row)}, where the "
-        f"baseline {theirs}. {_host_cpu(race.cpu_saved(at))}"
+        f"baseline {theirs}."
     )
+    if race.against_one_core:
+        text += f" {_host_cpu(race.cpu_saved(at))}"
     if best == at:
         return text
     row, ratio = race.rows[best], race.ratios[best]
@@ -154,6 +156,8 @@ def about_the_baseline(offload: Offload | BurstOffload) -> str:
         return ""
     backend = offload.series.first.backend
     text = f"The baseline of {backend} is {bulk.label}. {_caveat(bulk)}"
+    if offload.race.ahead_from is None:
+        text += " Against the real CPU, it may still pay where it comes close."
     if isinstance(offload, Offload) and offload.verdict_in_the_paper:
         text += f" Does it pay by the paper's baseline? {offload.verdict_in_the_paper}."
     return text

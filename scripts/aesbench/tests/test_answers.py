@@ -136,3 +136,32 @@ def test_figures_are_rounded_to_what_they_hold():
     assert Ratio(0.00942, 0.00938, 0.0176).rounded == "0.0094x (0.0094 to 0.018)"
     assert units.rate_within((1.234e9, 1.1e9, 1.3e9)) == "1.2 GB/s"
     assert units.rate(999.7e6) == "1 GB/s"
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdict"),
+    [
+        (fpga(cipher="aes-128-gcm")[:2], "No, up to 64 B, by a stand-in cipher."),
+        (fpga(cipher="aes-128-gcm")[-1:], "the smallest size tried, by a stand-in cipher."),
+        ([{**it, "cipher": "aes-192-ctr"} for it in DISK[-1:]], "compared, by a stand-in cipher."),
+        (fpga(cipher="aes-128-ctr")[:2], "No, up to 64 B, by a bulk rate."),
+        (DISK[:2], "No, up to burst 128, by a bulk rate."),
+        (DISK[-1:], "Yes, at burst 2048, the only one compared."),
+    ],
+)
+def test_every_verdict_says_what_weakens_it(aesbench, rows, verdict):
+    text = said(aesbench, rows)
+    assert verdict in text
+    assert ("it may still pay" in text) == verdict.startswith("No")
+
+
+@pytest.mark.parametrize("make", [line, workload])
+@pytest.mark.parametrize(
+    ("rival", "saves"), [({}, True), ({"threads": 2}, False), ({"backend": "gl", **MODEL}, False)]
+)
+def test_host_cpu_is_saved_only_against_one_core(aesbench, make, rival, saves):
+    rows = [make(backend="qpu", **MODEL), make(**rival)]
+    text = said(aesbench, rows, f"--baseline {rows[1]['backend']}")
+    assert "Does offloading to qpu:evp" in text
+    assert ("It saves 90% of the host's CPU time" in text) == saves
+    assert bool(re.search(r"\| \d+% \|", Path("run.md").read_text())) == saves
