@@ -1,6 +1,7 @@
 """The report's answers in plain words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 from . import units
 from .baselines import Baseline
@@ -60,6 +61,11 @@ def _enough(series: Series) -> str:
         return f"A burst of {series.label} {takes}."
     if row is series.rows[-1]:
         return f"{series.label} still gains at burst {row.burst}, the longest tried, which {takes}."
+    if row.rate < _NEAR_PEAK * peak.rate:
+        return (
+            f"At burst {row.burst}, {series.label} gives {units.percent(row.rate / peak.rate)} of "
+            f"its peak and {takes}; the run is too noisy to tell if longer bursts gain."
+        )
     return f"Burst {row.burst} is enough for {series.label} to come near its peak, and {takes}."
 
 
@@ -67,8 +73,17 @@ def _under_keys(row: Row, says_keys: bool) -> str:
     return f" under {units.counted(row.keys, 'key')}" if says_keys else ""
 
 
+def _briefly_labelled(members: list[Series]) -> list[Series]:
+    """The sentence names the machine, so a label need only tell the contest's series apart."""
+    uses = Counter(series.short_label for series in members)
+    return [
+        replace(it, label=it.short_label) if uses[it.short_label] == 1 else it for it in members
+    ]
+
+
 def fastest(members: list[Series], is_workload: bool, says_keys: bool) -> str:
     """For the series of one contest, under one number of keys."""
+    members = _briefly_labelled(members)
     best = max(members, key=lambda series: series.peak.rate)
     peak, podiums = best.peak, _podiums(members)
     machine = contest_of(peak).machine

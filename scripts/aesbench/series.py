@@ -31,6 +31,7 @@ class Series:
 
     panel: str
     label: str
+    short_label: str  # without the device, host or file that tells it from others
     file: str
     rows: list[Row]
     positions: list[float]
@@ -160,6 +161,6 @@ def group(files: Files, layout: Layout) -> list[Series]:
             rows, positions = [mark.row for mark in marks], [mark.position for mark in marks]
             sources = list(dict.fromkeys(mark.file for mark in marks))
             file = sources[0] if len(sources) == 1 else f"{len(sources)} files"
-            found.append(Series(panel, label, file, rows, positions))
+            found.append(Series(panel, label, label, file, rows, positions))
     _tell_apart(found)
     return found

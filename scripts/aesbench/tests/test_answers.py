@@ -165,3 +165,19 @@ def test_host_cpu_is_saved_only_against_one_core(aesbench, make, rival, saves):
     assert "Does offloading to qpu:evp" in text
     assert ("It saves 90% of the host's CPU time" in text) == saves
     assert bool(re.search(r"\| \d+% \|", Path("run.md").read_text())) == saves
+
+
+def test_noise_does_not_make_a_burst_enough(aesbench):
+    text = said(aesbench, [workload(burst=1, rate=7e8, spread=0.5), workload(burst=8)])
+    assert "At burst 1, openssl:evp gives 70% of its peak" in text
+    assert "too noisy to tell" in text
+    assert "is enough" not in text
+
+
+def test_a_sentence_names_its_machine_once(aesbench):
+    kinds = (("a", 2e9), ("b", 1e9))
+    rows = [line(it, rate=rate, host=f"cpu={cpu}") for cpu in ("X1", "X2") for it, rate in kinds]
+    assert "On X2 (measured), a:evp is fastest" in said(aesbench, rows)
+    save("again.csv", [line("a", host="cpu=X2")])
+    text = " ".join(aesbench("report run.csv again.csv --output run.md").split())
+    assert "On X2 (measured), a:evp (X2) (run.csv) is fastest" in text
