@@ -42,6 +42,10 @@ def _needed_as_well(rows: list[Row], taken: list[Factor], spare: list[Factor]) -
     return needed
 
 
+def _backend_names_kernel(rows: list[Row]) -> bool:
+    return len({row.subject for row in rows}) == len({row.backend for row in rows})
+
+
 @dataclass
 class Pivot:
     side: list[Factor]  # those that were asked for come last
@@ -63,6 +67,8 @@ class Pivot:
         if len(set(asked)) < len(asked):
             raise CommandError("a setting can stand only once among the rows and columns")
         others = [factor for factor in known.varying() if factor not in asked]
+        if known.named("backend") in asked and _backend_names_kernel(rows):
+            others = [factor for factor in others if factor.name != "kernel"]
         file_of = {id(row): name for name, its in files.items() for row in its}
         spare = [*factors.AS_NEEDED, Factor("file", "file", lambda row: file_of[id(row)])]
         side = [*_needed_as_well(rows, asked + others, spare), *others, *side]
@@ -78,7 +84,11 @@ class Pivot:
     def set_base(self, choices: list[str]) -> None:
         """A factor that the choices leave out keeps each cell's own value."""
         self.value.require_speed()
+        placed = [*self.side, *self.top]
+        hint = f"name the cell by {', '.join(factor.heading for factor in placed)}"
         for factor, values in self.known.chosen(choices).items():
+            if factor not in placed and len(self.known.values_of(factor)) > 1:
+                raise CommandError(f"{factor.heading} is not among the rows or columns; {hint}")
             if len(values) > 1:
                 raise CommandError(f"a speed-up is over one value of {factor.heading}, not several")
             self.base[factor] = values.pop()
@@ -86,6 +96,8 @@ class Pivot:
             raise CommandError(
                 f"no cell at {self.base_text} has a figure to set the others against"
             )
+        if not any(self.speed_up(*place) for place in self.cells if not self.is_base(*place)):
+            raise CommandError(f"no other cell has a counterpart at {self.base_text}; {hint}")
 
     @property
     def base_text(self) -> str:
@@ -136,9 +148,17 @@ class Pivot:
                 meanings.update(marks)
         return by_row, "; ".join(f"{sign} {meaning}" for sign, meaning in meanings.items())
 
+    def _pass_text(self) -> str:
+        """A workload's totals are of a pass, whose length may follow the burst and the keys."""
+        counts = sorted({row.messages for row, _ in self.figures()})
+        if not self.value.is_of_a_pass or counts[-1] == 1:
+            return ""
+        fewest = f"{counts[0]} to " if len(counts) > 1 else ""
+        return f" for a pass of {fewest}{counts[-1]} messages"
+
     def caption(self, unit: str) -> str:
         """What the cells hold, how it was found, and all that the cases share."""
-        title = self.value.title + (f", in {unit}" if unit else "")
+        title = self.value.title + self._pass_text() + (f", in {unit}" if unit else "")
         if self.value.name == "cycles_per_byte" and any(
             row.cycles_source == "estimated" for row, _ in self.figures()
         ):

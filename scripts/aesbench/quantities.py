@@ -41,6 +41,10 @@ class Quantity:
     def title(self) -> str:
         return _TITLES.get(self.name, self.name)
 
+    @property
+    def is_of_a_pass(self) -> bool:
+        return not self.is_counter and self.name in _COSTS_OF_A_PASS
+
     def of(self, row: Row) -> float | None:
         if row.status != "ok":
             return None

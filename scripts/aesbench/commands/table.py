@@ -80,7 +80,9 @@ def _for_people(pivot: Pivot, unit: Unit) -> tuple[str, list[list[str]]]:
 
     sentences = [pivot.caption(unit.name)]
     if pivot.base:
-        sentences.append(f"In brackets, the speed-up over {pivot.base_text}")
+        ratios = (pivot.speed_up(*place) for place in pivot.cells)
+        interval = ", with its 95% interval" if any(it and it.span for it in ratios) else ""
+        sentences.append(f"In brackets, the speed-up over {pivot.base_text}{interval}")
     if key_to_marks:
         sentences.append(f"Marks: {key_to_marks}")
     lines = [[*line, *(cell(line, column) for column in pivot.columns)] for line in pivot.lines]

@@ -152,3 +152,38 @@ def test_a_series_keeps_its_colour_where_one_panel_was_disturbed(aesbench):
     assert "openssl:evp (contended)" in svg_texts()
     colours = set(re.findall(r"stroke: (#\w{6})", Path("x.svg").read_text()))
     assert colours - {"#000000", "#555555", "#dddddd"} == {"#0072b2"}
+
+
+@pytest.fixture
+def libraries(aesbench):
+    kinds = (("openssl", 1e9), ("native", 2e9))
+    save("run.csv", [line(it, size=size, rate=rate) for it, rate in kinds for size in (16, 64)])
+
+
+def test_backends_stand_side_by_side(aesbench, libraries):
+    text = aesbench("table run.csv --rows size --columns backend --speedup backend=openssl")
+    assert "over openssl, with its 95% interval." in " ".join(text.split())
+    assert cells(text)[:2] == [
+        ["size", "openssl", "native"],
+        ["16 B", "1.00", "2.00 (2.00x, 1.97 to 2.03)"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("base", "cause"),
+    [
+        ("backend=openssl", "backend is not among the rows or columns"),
+        ("cipher=aes-128-ecb", "no other cell has a counterpart at aes-128-ecb"),
+    ],
+)
+def test_no_cell_is_silently_its_own_base(aesbench, libraries, base, cause):
+    message = aesbench(f"table run.csv --rows size --speedup {base} --format csv", 2)
+    assert f"{cause}; name the cell by kernel, size" in message
+
+
+def test_a_total_says_how_long_its_pass_is(aesbench):
+    save("run.csv", [workload(burst=1), workload(burst=4096, messages=4096)])
+    assert "seconds for a pass of 2048 to 4096 messages" in aesbench(
+        "table run.csv --value seconds"
+    )
+    assert "pass" not in aesbench("table run.csv")
