@@ -75,7 +75,7 @@ def test_many_series_over_keys_and_bursts_fit_the_page(aesbench):
 def test_the_verdict_sets_a_model_against_its_boards_cpu(aesbench, program, qpu):
     fastest, offload = on_a_terminal(program, f"{qpu} --sizes 1K,64K --set qpu.qpus=1,12")
     assert "64 KiB: qpu:fixsliced qpus=12 is fastest at" in fastest
-    assert "(simulated) pays from 64 KiB, against the bulk rate of 22.4 MB/s" in offload
+    assert "(simulated) pays from 64 KiB at the latest, against the bulk rate of 22.4 MB" in offload
     assert offload.endswith("published for a Pi 2")
     _, offload = on_a_terminal(program, f"{qpu} --workload dm-crypt --burst 1,2 --messages 2")
     assert "does not pay up to burst 2, against the bulk rate of 46.5 MB/s" in offload
@@ -83,6 +83,8 @@ def test_the_verdict_sets_a_model_against_its_boards_cpu(aesbench, program, qpu)
     _, offload = on_a_terminal(program, f"{qpu} --sizes 256K --cipher aes-192-ctr")
     assert "pays from 256 KiB, the smallest tried" in offload
     assert offload.endswith("63.6 MB/s published for a Pi 3 (a stand-in)")
+    _, offload = on_a_terminal(program, f"{qpu} --sizes 16,256K --cipher aes-192-ctr")
+    assert "pays from 256 KiB, against" in offload
 
 
 def test_the_verdict_follows_one_size_along_its_bursts(program, qpu):

@@ -34,7 +34,8 @@ std::optional<PublishedCpu> published_cpu(const std::string& backend, const std:
   const char* const rates = "megabytes_per_second";
   const auto figure = [&](const nlohmann::json& cpu, const std::string& known) {
     const bool is_stand_in = !cpu["stands_in_for"].get<std::string>().empty() || known != work;
-    return PublishedCpu{cpu["name"], 1e6 * cpu[rates][known].get<double>(), is_stand_in};
+    return PublishedCpu{cpu["name"], 1e6 * cpu[rates][known].get<double>(), is_stand_in,
+                        known == work};
   };
   for (const std::string& known : nearest_first(work, published["nearest_mode"])) {
     for (const nlohmann::json& cpu : cpus) {

@@ -10,6 +10,7 @@ struct PublishedCpu {
   std::string name;
   double bytes_per_second = 0;  // in bulk
   bool is_stand_in = false;
+  bool is_same_cipher = false;
 };
 
 // `work` is as "aes-128-ecb encrypt". It picks the figure that `aesbench report` would.

@@ -114,8 +114,8 @@ std::string place_of(const Result& result) {
   return load.is_plain() ? load.label() : fmt::format("burst {}", load.burst);
 }
 
-// `rival_of` gives nothing for a load that the CPU did not run.
-std::string offload_answer(const Results& device,
+// `rival_of` gives nothing for a load that the CPU did not run. `bound` follows a break-even.
+std::string offload_answer(const Results& device, const std::string& bound,
                            const std::function<const Result*(const Load*)>& rival_of) {
   const Result* ahead_from = nullptr;
   const Result* last = nullptr;
@@ -135,7 +135,7 @@ std::string offload_answer(const Results& device,
   if (ahead_from == &device.front()) {
     return "pays from " + place_of(*ahead_from) + ", the smallest tried";
   }
-  if (ahead_from != nullptr) return "pays from " + place_of(*ahead_from);
+  if (ahead_from != nullptr) return "pays from " + place_of(*ahead_from) + bound;
   if (ever_ahead) return "pays in some cases, but not at " + place_of(*last);
   return ever_close ? "is too close to call" : "does not pay up to " + place_of(*last);
 }
@@ -156,9 +156,11 @@ std::string offload_line(const Results& results) {
     if (!cpu) return "";
     const double rate = cpu->bytes_per_second;
     const Result bulk{.rate = rate, .low = rate, .high = rate};
+    // A CPU is below its bulk rate on short messages. Another cipher's rate bounds nothing.
+    const std::string bound = cpu->is_same_cipher ? " at the latest" : "";
     return fmt::format("{} ({}) {}, against the bulk rate of {} published for {}{}", start,
                        to_string(best.timing),
-                       offload_answer(device, [&](const Load*) { return &bulk; }),
+                       offload_answer(device, bound, [&](const Load*) { return &bulk; }),
                        rounded_rate(rate, 1), cpu->name, cpu->is_stand_in ? " (a stand-in)" : "");
   }
 
@@ -169,7 +171,7 @@ std::string offload_line(const Results& results) {
     if (kept == nullptr || result.rate > kept->rate) kept = &result;
   }
   const std::string answer =
-      offload_answer(device, [&](const Load* load) { return fastest_cpu[load]; });
+      offload_answer(device, "", [&](const Load* load) { return fastest_cpu[load]; });
   if (answer.empty()) return "";
   return fmt::format("{} {}, against the fastest CPU thread here{}", start, answer,
                      std::ranges::any_of(results, &Result::unsure) ? " (unsure)" : "");
