@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from . import charts, sentences
+from .baselines import rival_name
 from .offload import BurstOffload, Offload
 from .ranking import contest_of
 from .series import Series
@@ -36,6 +37,11 @@ def _at_most_a_few(groups: list[Item], tell: Callable[[Item], str]) -> Iterator[
     yield from map(tell, groups[:_MAX_OF_A_KIND])
     if len(groups) > _MAX_OF_A_KIND:
         yield f"The tables have {len(groups) - _MAX_OF_A_KIND} more such answers."
+
+
+def _is_its_own_baseline(offload: AnyOffload) -> bool:
+    own_name = rival_name([offload.series.label], offload.series.first)
+    return offload.baseline is not None and offload.baseline.label == own_name
 
 
 def _answer(members: list[Series], offloads: dict[int, AnyOffload], is_workload: bool) -> Answer:
@@ -74,7 +80,9 @@ def of(
     by_burst: Sequence[BurstOffload],
 ) -> list[Answer]:
     every: list[AnyOffload] = [*by_size, *by_burst]
-    offloads = {id(offload.series): offload for offload in every}
+    offloads = {
+        id(offload.series): offload for offload in every if not _is_its_own_baseline(offload)
+    }
     topics = [
         *((it, True) for it in _grouped(workloads, lambda it: (it.first.job, it.first.mix))),
         *((it, False) for it in _grouped(sized, lambda it: it.first.job)),

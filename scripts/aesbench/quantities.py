@@ -113,5 +113,7 @@ def named(choice: str, rows: list[Row]) -> Quantity:
             raise unknown("column or counter", choice, [*columns.NUMERIC, *counters.values()])
         quantity = Quantity(counter, is_counter=True)
     if all(quantity.of(row) is None for row in rows):
-        raise CommandError(f"no row has `{quantity.name}`; only `ok` rows have figures")
+        ran = any(row.status == "ok" for row in rows)
+        why = "these runs did not record it" if ran else "only `ok` rows have figures"
+        raise CommandError(f"no row has `{quantity.name}`; {why}")
     return quantity

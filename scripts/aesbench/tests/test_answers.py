@@ -181,3 +181,11 @@ def test_a_sentence_names_its_machine_once(aesbench):
     save("again.csv", [line("a", host="cpu=X2")])
     text = " ".join(aesbench("report run.csv again.csv --output run.md").split())
     assert "On X2 (measured), a:evp (X2) (run.csv) is fastest" in text
+
+
+@pytest.mark.parametrize("make", [line, workload])
+def test_the_baseline_is_not_set_against_itself(aesbench, make):
+    text = said(aesbench, [make(backend=it, **MODEL) for it in ("qpu", "fpga")], "--baseline qpu")
+    assert "Does offloading to fpga" in text
+    assert "Does offloading to qpu" not in text
+    assert "qpu:evp reaches 1 GB/s" in text

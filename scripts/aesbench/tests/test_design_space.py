@@ -187,3 +187,9 @@ def test_a_total_says_how_long_its_pass_is(aesbench):
         "table run.csv --value seconds"
     )
     assert "pass" not in aesbench("table run.csv")
+
+
+@pytest.mark.parametrize(("status", "why"), [("ok", "did not record it"), ("failed", "only `ok`")])
+def test_an_empty_column_says_why(aesbench, status, why):
+    save("run.csv", [line(status=status)])
+    assert why in aesbench("table run.csv --value joules", 2)
