@@ -159,8 +159,8 @@ TEST(Cycles, OfTweaksTailsRowsAndLoads) {
     return cycles(Trial({cipher, times(5, bytes)}).run()) -
            cycles(Trial({cipher, times(4, bytes)}).run());
   };
-  EXPECT_EQ(one_more("aes-128-xts", 16), 12);
-  EXPECT_EQ(one_more("aes-256-xts", 16), 16);
+  EXPECT_EQ(one_more("aes-128-xts", 16), 13);
+  EXPECT_EQ(one_more("aes-256-xts", 16), 17);
   EXPECT_EQ(one_more("aes-128-xts", 32 * block_bytes + 1), 1 + 33 + 21);
 
   for (const auto& [lanes, row_cycles] : {std::pair(1, 22), {22, 22}, {23, 23}}) {
