@@ -90,6 +90,14 @@ def test_the_packaged_plugins_build_and_conform(package, tmp_path, name):
     assert [(row["kernel"], row["status"]) for row in rows] == [(name, "ok")] * 2
 
 
+def test_a_library_whose_api_has_moved_on_is_left_out(tmp_path):
+    (tmp_path / "nettle").mkdir()
+    (tmp_path / "nettle/aes.h").write_text("#error another API")
+    options = ["-DAESBENCH_BACKENDS=nettle", f"-Dnettle_INCLUDE_DIR={tmp_path}"]
+    said = run("cmake", "-G", "Ninja", "-S", SOURCE, "-B", tmp_path / "build", *options)
+    assert "Leaving out nettle: the installed nettle/aes.h has an API" in said
+
+
 def test_the_man_page_has_every_option_and_command():
     page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
     usage = run(BUILD / "aesbench", "--help")

@@ -38,7 +38,9 @@ class KeyRecords {
 
  private:
   static void write_schedule(const RoundKeys& keys, Block* to) {
-    std::memcpy(to, keys.words.data(), keys.rounds * block_bytes);
+    for (int round = 0; round < keys.rounds; ++round) {
+      std::memcpy(to + round, &keys.words[4 * round], block_bytes);
+    }
     std::memcpy(to + last_round_key, &keys.words[4 * keys.rounds], block_bytes);
   }
 
