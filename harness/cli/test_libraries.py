@@ -24,12 +24,13 @@ def linked_file(program, backend):
 
 @pytest.mark.parametrize("backend", FILES)
 def test_each_row_is_of_the_build_that_it_names(aesbench, program, backend):
+    linked = linked_file(program, backend)
     words = f"--backend {backend} {QUICK} --format csv"
     (system,) = csv.DictReader(aesbench(words).stdout.decode().splitlines())
     version = re.search(rf";{backend}=([^;]+)", system["versions"])[1]
     # A build that differs only in the version that it gives.
     other = version[:-1] + "X"
-    shutil.copy(linked_file(program, backend), "a.so")
+    shutil.copy(linked, "a.so")
     patched = Path("a.so").read_bytes().replace(version.encode() + b"\0", other.encode() + b"\0")
     Path("b.so").write_bytes(patched)
 
