@@ -31,7 +31,7 @@ bool Configuration::offers(Cipher cipher) const {
   // A backend that was left out has no kernel, and says so when it is used.
   if (device.backend->info().kernels.empty()) return true;
   // Few of users' programs have XTS or GCM, and nothing tells until one is opened.
-  if (device.settings.given().contains("program") && !cipher.streams()) return false;
+  if (runs_users_program(device) && !cipher.streams()) return false;
   const Kernel& kernel = device.kernel_info();
   return kernel.supports(cipher, Direction::encrypt) || kernel.supports(cipher, Direction::decrypt);
 }

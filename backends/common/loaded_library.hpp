@@ -24,10 +24,19 @@ inline Setting isa_setting() {
   return Setting::choice("isa", {"auto", "128"}, "128 holds the library to AES on 128-bit vectors");
 }
 
-// To follow the version in Device::versions, since two builds may share one. Empty without a path.
-inline std::string digest_pair(const std::string& path) {
+inline std::string read_library_file(const std::string& path) {
   constexpr std::size_t max_bytes = 1 << 30;
-  return path.empty() ? "" : ";library_sha256=" + sha256_in_hex(read_program_file(path, max_bytes));
+  return read_program_file(path, max_bytes);
+}
+
+// To follow the version in Device::versions, since two builds may share one.
+inline std::string digest_pair_of_image(std::string_view image) {
+  return ";library_sha256=" + sha256_in_hex(image);
+}
+
+// The same for a file. Empty without a path.
+inline std::string digest_pair(const std::string& path) {
+  return path.empty() ? "" : digest_pair_of_image(read_library_file(path));
 }
 
 // Never unloaded, since a library may have left hooks for the program's exit.

@@ -95,7 +95,8 @@ Library::Library(const std::string& path) {
   const auto library = LoadedLibrary::at("plugin", path, LoadedLibrary::Isolation::own_first);
   calls = read_calls(library);
   check_calls(calls, library);
-  if (const auto clash = claim_unique_variables(path)) library.refuse(*clash);
+  const std::string image = common::read_library_file(path);
+  if (const auto clash = claim_unique_variables(path, image)) library.refuse(*clash);
   kernel = kernel_of(calls, path);
   device_kind = device_kind_of(calls);
 
@@ -103,7 +104,8 @@ Library::Library(const std::string& path) {
   if (calls.start != nullptr) calls.start(&about);
   if (about.unavailable != nullptr) unavailable = fmt::format("{}: {}", path, about.unavailable);
   const std::string version = about.version == nullptr ? "unknown" : about.version;
-  device = common::this_cpu(common::version_pair("plugin", version) + common::digest_pair(path));
+  device = common::this_cpu(common::version_pair("plugin", version) +
+                            common::digest_pair_of_image(image));
   if (device_kind != DeviceKind::cpu) {
     device.name = about.device == nullptr ? "an unnamed " + to_string(device_kind) : about.device;
   }

@@ -1,14 +1,15 @@
 #include "plugin/unique_variables.hpp"
 
+#include <fmt/format.h>
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <vector>
-
-#include "common/user_files.hpp"
 
 namespace aesbench::plugin {
 namespace {
@@ -50,13 +51,13 @@ std::vector<std::string> unique_variables(const std::string& file) {
 
 }  // namespace
 
-std::optional<std::string> claim_unique_variables(const std::string& path) {
-  constexpr std::size_t max_bytes = 1 << 30;
+std::optional<std::string> claim_unique_variables(const std::string& path,
+                                                  const std::string& image) {
   static std::mutex mutex;
   static std::map<std::string, std::filesystem::path> owners;
   const std::lock_guard lock(mutex);
   const std::filesystem::path own = std::filesystem::canonical(path);
-  for (const std::string& name : unique_variables(common::read_program_file(path, max_bytes))) {
+  for (const std::string& name : unique_variables(image)) {
     const std::filesystem::path& owner = owners.try_emplace(name, own).first->second;
     if (owner == own) continue;
     return fmt::format(

@@ -9,6 +9,7 @@ namespace aesbench::plugin {
 // The loader then keeps one of each name, so a second build of a plug-in would use the first's.
 //
 // Notes those of a library that has loaded. Gives a complaint if an earlier one has any of them.
-std::optional<std::string> claim_unique_variables(const std::string& path);
+std::optional<std::string> claim_unique_variables(const std::string& path,
+                                                  const std::string& image);
 
 }  // namespace aesbench::plugin

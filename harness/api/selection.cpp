@@ -242,9 +242,13 @@ std::vector<std::string> given_pairs(std::string_view prefix, const Settings& se
   });
 }
 
-bool runs_users_code(const Target& target) {
+bool runs_users_program(const Target& target) {
   const auto given = target.settings.given().find(program);
-  if (given != target.settings.given().end() && !given->second.empty()) return true;
+  return given != target.settings.given().end() && !given->second.empty();
+}
+
+bool runs_users_code(const Target& target) {
+  if (runs_users_program(target)) return true;
   const auto is_for_users = [&](const Kernel& kernel) {
     return kernel.name == target.kernel && !kernel.own_settings.empty();
   };

@@ -39,6 +39,9 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments);
 
+// Whether BACKEND.program names a file to run in the kernel's place.
+bool runs_users_program(const Target& target);
+
 // Whether it runs code that no test of ours has seen: a plug-in, a program or a core.
 bool runs_users_code(const Target& target);
 

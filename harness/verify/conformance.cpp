@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "api/selection.hpp"
+
 namespace aesbench {
 namespace {
 
@@ -33,9 +35,7 @@ bool refuses_whole_mode(const Target& target, Mode mode, Checks checks, std::uin
 // A user's program stands in for a kernel, but owes only the modes that release 1 gave it.
 bool is_optional(const Target& target, Mode mode) {
   if (!target.kernel_info().own_settings.empty()) return true;
-  const auto program = target.settings.given().find("program");
-  return program != target.settings.given().end() && !program->second.empty() &&
-         !Cipher{mode}.streams();
+  return runs_users_program(target) && !Cipher{mode}.streams();
 }
 
 }  // namespace
