@@ -1,12 +1,13 @@
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
-    api/selection.cpp api/settings.cpp api/sizes.cpp api/target.cpp api/text.cpp system/cpu.cpp)
+    api/selection.cpp api/settings.cpp api/sizes.cpp api/target.cpp api/text.cpp
+    system/cpu.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-aesbench_build_in_batches(aesbench_api 6)
+aesbench_build_in_batches(aesbench_api 7)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
-target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features)
+target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features Threads::Threads)
 
 set(timed_sources
     check/feed.cpp check/guarded_buffer.cpp check/pass.cpp check/portable_reference.cpp
@@ -27,8 +28,8 @@ set(other_sources
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
     results/long_table.cpp results/published_cpus.cpp results/result_file.cpp results/resume.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
-    system/affinity.cpp system/file_lock.cpp system/files.cpp system/host.cpp system/input_file.cpp
-    system/interrupt.cpp system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
+    system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
+    system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
     system/rapl.cpp
     verify/bursts.cpp verify/conformance.cpp verify/edge_cases.cpp verify/known_answers.cpp
     verify/standard_vectors.cpp ${vector_file_sources}

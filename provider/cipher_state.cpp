@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::provider {
 
@@ -14,7 +14,11 @@ CipherState::CipherState(const Configuration& configuration, Cipher cipher)
 CipherState::CipherState(const CipherState& other)
     : contexts_(other.contexts_), data_(other.data_) {}
 
-CipherState::~CipherState() { common::wipe(&data_, sizeof data_); }
+CipherState::~CipherState() {
+  common::wipe(data_.buffer.data(), block_bytes);
+  common::wipe(data_.first_iv.data(), block_bytes);
+  common::wipe(&data_.chain, sizeof data_.chain);
+}
 
 void CipherState::init(Direction direction, std::optional<Bytes> key, std::optional<Bytes> iv) {
   const Mode mode = data_.cipher.mode;
@@ -26,14 +30,14 @@ void CipherState::init(Direction direction, std::optional<Bytes> key, std::optio
   data_.direction = direction;
   data_.chain = common::Chain(mode, direction);
   data_.chain.start(next_iv);
-  data_.buffered = data_.keystream_used = 0;
+  data_.buffered = data_.keystream.used = 0;
   in_step_ = nullptr;
   if (key) contexts_.set_key(*key, direction);
 }
 
 void CipherState::set_keystream_used(std::size_t bytes) {
   require(bytes < block_bytes, "num must be under 16");
-  data_.keystream_used = bytes;
+  data_.keystream.used = bytes;
 }
 
 void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
@@ -53,20 +57,13 @@ void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
 }
 
 void CipherState::run_ctr(Bytes in, std::uint8_t* out) {
-  std::size_t done = 0;
-  const auto spend_keystream = [&] {
-    do {
-      out[done] = in[done] ^ data_.buffer[data_.keystream_used];
-      data_.keystream_used = (data_.keystream_used + 1) % block_bytes;
-    } while (++done < in.size() && data_.keystream_used != 0);
-  };
-  if (data_.keystream_used != 0 && !in.empty()) spend_keystream();
-  const std::size_t whole = (in.size() - done) / block_bytes * block_bytes;
-  run(in.data() + done, out + done, whole, in.size());
-  if ((done += whole) == in.size()) return;
-  data_.buffer = {};
-  run(data_.buffer.data(), data_.buffer.data(), block_bytes, block_bytes);
-  spend_keystream();
+  const Block& keystream_block = data_.keystream.block;
+  data_.keystream.apply(
+      in, out, [&](const std::uint8_t* from, std::uint8_t* to, std::size_t bytes) {
+        // The block for a tail counts as a call of its own, which `min_bytes` may keep off the
+        // device.
+        run(from, to, bytes, from == keystream_block.data() ? block_bytes : in.size());
+      });
 }
 
 std::size_t CipherState::transform(Bytes in, Output out) {
@@ -119,7 +116,7 @@ std::size_t CipherState::finish(Output out) {
   Block& block = data_.buffer;
   const bool encrypting = data_.direction == Direction::encrypt;
   if (encrypting && data_.padding) {
-    std::fill(block.begin() + data_.buffered, block.end(), block_bytes - data_.buffered);
+    pad(block, data_.buffered);
   } else {
     require(data_.buffered == block_bytes, "wrong final block length");
   }
@@ -127,12 +124,9 @@ std::size_t CipherState::finish(Output out) {
   data_.buffered = 0;
   std::size_t bytes = block_bytes;
   if (!encrypting && data_.padding) {
-    const std::size_t count = block.back();
-    bool bad = count - 1 >= block_bytes;
-    for (std::size_t i = 0; i < block_bytes; ++i)
-      bad |= (i + count >= block_bytes) & (block[i] != count);
-    require(!bad, "bad decrypt");
-    bytes -= count;
+    const std::optional<std::size_t> text_bytes = text_bytes_of_padded(block);
+    require(text_bytes.has_value(), "bad decrypt");
+    bytes = *text_bytes;
   }
   require_room(out, bytes);
   std::copy_n(block.begin(), bytes, out.begin());

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "api/partial_blocks.hpp"
 #include "common/chain.hpp"
 #include "keyed_contexts.hpp"
 
@@ -29,7 +30,7 @@ class CipherState {
 
   Cipher cipher() const { return data_.cipher; }
   bool padding() const { return data_.padding; }
-  unsigned keystream_used() const { return data_.keystream_used; }
+  unsigned keystream_used() const { return data_.keystream.used; }
   const Block& first_iv() const { return data_.first_iv; }
   const Block& current_iv() const { return data_.chain.iv(); }
 
@@ -43,9 +44,9 @@ class CipherState {
     common::Chain chain{cipher.mode, direction};
     bool padding = true;
     Block first_iv{};
-    Block buffer{};  // input that waits for a whole block, or CTR's current keystream
+    Block buffer{};  // input that waits for a whole block
     std::size_t buffered = 0;
-    unsigned keystream_used = 0;
+    Keystream keystream{};
   };
 
   KeyedContexts contexts_;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::provider {
 namespace {
 
-constexpr std::uint64_t max_text_bytes = (1ULL << 36) - 32;  // SP 800-38D
 // More than this is not copied, and runs in pieces.
 constexpr std::size_t max_copied_bytes = 16 << 20;
 
@@ -34,7 +33,7 @@ void GcmMessage::add_additional_data(KeyedContexts& gcm, Bytes data) {
 void GcmMessage::add_text(KeyedContexts& gcm, Direction direction, Bytes in, std::uint8_t* out,
                           Bytes expected_tag) {
   if (in.empty()) return;
-  require(in.size() <= max_text_bytes - text_bytes_, "a GCM message must be under 64 GiB");
+  require(in.size() <= max_gcm_bytes - text_bytes_, "a GCM message must be under 64 GiB");
   const bool is_first = text_bytes_ == 0 && !pieces_;
   if (!is_first || !try_as_a_whole(gcm, direction, in, out, expected_tag)) {
     pieces(gcm).add_text(gcm, direction, in, out);

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "common/key_schedule.hpp"
+#include "common/gcm.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::provider {
 namespace {
@@ -10,9 +11,8 @@ namespace {
 using common::hash_element;
 using common::hash_product;
 
-constexpr std::size_t usual_iv_bytes = 12;
 // A piece's tag never leaves this class, so one IV serves for all.
-constexpr std::array<std::uint8_t, usual_iv_bytes> piece_iv{};
+constexpr std::array<std::uint8_t, usual_gcm_iv_bytes> piece_iv{};
 
 // The data at that place in a block of zeros.
 Block padded(Bytes data, std::size_t place = 0) {
@@ -76,7 +76,7 @@ Block GcmPieces::encrypted(const Block& block) {
 }
 
 Block GcmPieces::counter_from(Bytes iv) const {
-  if (iv.size() == usual_iv_bytes) return common::add_to_counter(padded(iv), 1);
+  if (iv.size() == usual_gcm_iv_bytes) return common::first_counter_of_usual_iv(iv);
   Element sum;
   for (std::size_t done = 0; done < iv.size(); done += block_bytes) {
     sum ^= hash_element(padded(iv.subspan(done, std::min(block_bytes, iv.size() - done))));
@@ -121,7 +121,7 @@ void GcmPieces::hash(KeyedContexts& gcm, Bytes data, std::uint64_t bytes_before)
 // GCM counts in only 32 bits, and CTR in 128.
 void GcmPieces::seek_keystream(std::uint64_t position) {
   Block counter = common::add_to_counter(secrets_.first_counter, 1 + position / block_bytes);
-  std::copy_n(secrets_.first_counter.begin(), usual_iv_bytes, counter.begin());
+  std::copy_n(secrets_.first_counter.begin(), usual_gcm_iv_bytes, counter.begin());
   ctr_.init(Direction::encrypt, std::nullopt, counter);
   common::Chain chain(Mode::ctr, Direction::encrypt);
   chain.start(counter);

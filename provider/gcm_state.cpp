@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "common/cpu_backend.hpp"
-#include "common/key_schedule.hpp"
+#include "common/gcm.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::provider {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::provider {
 

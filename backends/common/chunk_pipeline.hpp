@@ -1,10 +1,12 @@
 // Fills chunks with segments, and keeps several of them on a device at once.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "aesbench/burst.hpp"
 #include "common/packed_chunk.hpp"
+#include "common/slot_ring.hpp"
 
 namespace aesbench::common {
 
@@ -48,21 +50,25 @@ class ChunkPipeline {
     limits_ = limits;
     timed_ = timed;
     sums_ = sums;
-    started_ = finished_ = 0;
+    ring_ = SlotRing(limits.slots);
+    filling_.reset();
     kernel_seconds_ = 0;
     chunks_.resize(std::max(chunks_.size(), limits.slots));
-    filling().clear(!sums_.empty());
   }
 
   void add(const Piece& piece, Bytes header = {}, const Block* last_extra = nullptr) {
-    if (!fits(piece)) start_chunk();
-    filling().add(piece, header, last_extra);
+    if (filling_ && !fits(chunks_[*filling_], piece)) start_chunk();
+    if (!filling_) {
+      filling_ = ring_.take([&](std::size_t slot) { finish_chunk(slot); });
+      chunks_[*filling_].clear(!sums_.empty());
+    }
+    chunks_[*filling_].add(piece, header, last_extra);
   }
 
   // Returns when all that was added is done.
   void drain() {
-    start_chunk();
-    while (finished_ < started_) finish_oldest();
+    if (filling_) start_chunk();
+    ring_.drain([&](std::size_t slot) { finish_chunk(slot); });
   }
 
   double kernel_seconds() const { return kernel_seconds_; }
@@ -70,31 +76,24 @@ class ChunkPipeline {
  private:
   static constexpr std::size_t host_bytes = 64 << 20;  // for all slots together
 
-  PackedChunk& filling() { return chunks_[started_ % limits_.slots]; }
-
-  bool fits(const Piece& piece) {
-    const PackedChunk& chunk = filling();
+  bool fits(const PackedChunk& chunk, const Piece& piece) const {
     return chunk.text_bytes_with(piece) <= limits_.chunk_bytes &&
            chunk.work_bytes() < limits_.work_bytes &&
            chunk.host_bytes_with(piece) * limits_.slots <= host_bytes;
   }
 
   void start_chunk() {
-    PackedChunk& chunk = filling();
-    if (chunk.segments() == 0) return;
+    const std::size_t slot = *std::exchange(filling_, std::nullopt);
+    PackedChunk& chunk = chunks_[slot];
     chunk.sort();
-    const std::size_t slot = started_++ % limits_.slots;
     if (timed_) {
       kernel_seconds_ += device_.start_timed(slot, chunk, limits_.lanes);
     } else {
       device_.start(slot, chunk, limits_.lanes);
     }
-    if (started_ - finished_ == limits_.slots) finish_oldest();
-    filling().clear(!sums_.empty());
   }
 
-  void finish_oldest() {
-    const std::size_t slot = finished_++ % limits_.slots;
+  void finish_chunk(std::size_t slot) {
     const PackedChunk& chunk = chunks_[slot];
     const Block* sums = device_.finish(slot, chunk);
     for (std::size_t segment = 0; !sums_.empty() && segment < chunk.segments(); ++segment) {
@@ -109,8 +108,8 @@ class ChunkPipeline {
   bool timed_ = false;
   std::span<Block> sums_;
   std::vector<PackedChunk> chunks_;
-  std::size_t started_ = 0;
-  std::size_t finished_ = 0;
+  SlotRing ring_;
+  std::optional<std::size_t> filling_;  // the slot whose chunk has yet to start
   double kernel_seconds_ = 0;
 };
 

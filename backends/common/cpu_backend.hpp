@@ -78,15 +78,4 @@ std::unique_ptr<Context> make_context(const Request& request) {
   return std::make_unique<Concrete>(request);
 }
 
-// Compares in constant time.
-inline bool tag_matches(const std::uint8_t* computed, Bytes given) {
-  std::uint8_t difference = 0;
-  const auto compare = [&](std::size_t bytes) {
-    for (std::size_t i = 0; i < bytes; ++i) difference |= computed[i] ^ given[i];
-  };
-  // A known length becomes a few vector instructions.
-  given.size() == block_bytes ? compare(block_bytes) : compare(given.size());
-  return difference == 0;
-}
-
 }  // namespace aesbench::common

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "common/chain.hpp"
 #include "common/ghash.hpp"
 #include "common/key_schedule.hpp"
 #include "common/segment.hpp"
@@ -19,15 +18,12 @@ class KeyRecords {
  public:
   KeyRecords(Cipher cipher, Direction direction, std::span<const Bytes> keys)
       : blocks_(keys.size() * key_record_blocks(cipher.mode)) {
-    const std::size_t aes_key_bytes = cipher.key_bits / 8;
     Block* record = blocks_.data();
     for (const Bytes key : keys) {
-      const RoundKeys forward = expand_key(key.first(aes_key_bytes));
-      write_schedule(uses_inverse_cipher(cipher.mode, direction) ? inverse_keys(forward) : forward,
-                     record);
-      if (cipher.mode == Mode::xts)
-        write_schedule(expand_key(key.subspan(aes_key_bytes)), record + tweak_keys_at);
-      if (cipher.mode == Mode::gcm) write_powers(forward, record + hash_powers_at);
+      const RoundKeys schedule = text_keys(cipher.mode, direction, key);
+      write_schedule(schedule, record);
+      if (cipher.mode == Mode::xts) write_schedule(tweak_keys(key), record + tweak_keys_at);
+      if (cipher.mode == Mode::gcm) write_powers(schedule, record + hash_powers_at);
       record += key_record_blocks(cipher.mode);
     }
   }

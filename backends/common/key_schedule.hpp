@@ -8,17 +8,16 @@
 #include <cstring>
 #include <span>
 
+#include "common/chain.hpp"
 #include "common/sbox_circuit.hpp"
 #include "common/tables.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::common {
 
 static_assert(std::endian::native == std::endian::little, "columns are loaded as host words");
 
 inline constexpr int max_rounds = 14;
-
-// A store that the compiler cannot drop.
-inline void wipe(void* secret, std::size_t bytes) { explicit_bzero(secret, bytes); }
 
 // Word 4r + c is column c of round r, so the words' bytes are in FIPS 197's order.
 struct RoundKeys {
@@ -75,5 +74,15 @@ inline RoundKeys inverse_keys(const RoundKeys& forward) {
   }
   return keys;
 }
+
+// The keys that a mode runs on its text in that direction. Of an XTS key, they are the first
+// half's.
+inline RoundKeys text_keys(Mode mode, Direction direction, Bytes key) {
+  const RoundKeys forward = expand_key(mode == Mode::xts ? key.first(key.size() / 2) : key);
+  return uses_inverse_cipher(mode, direction) ? inverse_keys(forward) : forward;
+}
+
+// The keys that encrypt XTS's tweak, in either direction.
+inline RoundKeys tweak_keys(Bytes xts_key) { return expand_key(xts_key.last(xts_key.size() / 2)); }
 
 }  // namespace aesbench::common

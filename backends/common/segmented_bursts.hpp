@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "common/chunk_pipeline.hpp"
+#include "common/gcm.hpp"
 #include "common/key_records.hpp"
 
 namespace aesbench::common {
@@ -42,7 +43,6 @@ class SegmentedBursts final : public BurstContext {
 
   // Bounds what is kept for each message.
   static constexpr std::size_t batch_messages = 1 << 19;
-  static constexpr std::size_t usual_iv_bytes = 12;
 
   static std::size_t bytes_of(Messages messages) {
     std::size_t bytes = 0;
@@ -194,7 +194,7 @@ class SegmentedBursts final : public BurstContext {
   void hash_unusual_ivs() {
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       const Bytes iv = messages_[i].message.iv;
-      if (iv.size() == usual_iv_bytes) continue;
+      if (iv.size() == usual_gcm_iv_bytes) continue;
       cut_header(i, iv, 0, 1);
       cut_header(i, hash_lengths(0, iv.size()), 0, 0);
     }
@@ -204,10 +204,7 @@ class SegmentedBursts final : public BurstContext {
   void cut_gcm(std::size_t index) {
     const Message& message = messages_[index].message;
     Block j0 = std::exchange(sums_[index], {});
-    if (message.iv.size() == usual_iv_bytes) {
-      std::copy_n(message.iv.begin(), usual_iv_bytes, j0.begin());
-      j0.back() = 1;
-    }
+    if (message.iv.size() == usual_gcm_iv_bytes) j0 = first_counter_of_usual_iv(message.iv);
     const Block lengths = hash_lengths(message.additional_data.size(), message.bytes);
     Bytes header =
         cut_header(index, message.additional_data, segment_bytes_, blocks_in(message.bytes) + 1);
@@ -227,17 +224,9 @@ class SegmentedBursts final : public BurstContext {
   bool settle_tags(std::span<std::uint8_t> authentic) const {
     bool all_authentic = true;
     for (std::size_t i = 0; i < messages_.size(); ++i) {
-      const Message& message = messages_[i].message;
-      if (direction_ == Direction::encrypt) {
-        std::copy_n(sums_[i].begin(), message.tag.size(), message.tag.begin());
-        continue;
-      }
-      unsigned difference = 0;
-      for (std::size_t at = 0; at < message.tag.size(); ++at)
-        difference |= message.tag[at] ^ sums_[i][at];
-      authentic[i] = difference == 0 ? 1 : 0;
-      if (difference != 0) std::fill_n(message.out, message.bytes, 0);
-      all_authentic &= difference == 0;
+      const bool is_authentic = settle_tag(messages_[i].message, sums_[i], direction_);
+      authentic[i] = is_authentic ? 1 : 0;
+      all_authentic &= is_authentic;
     }
     return all_authentic;
   }

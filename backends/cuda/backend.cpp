@@ -5,16 +5,7 @@
 #include "cuda/context.hpp"
 #include "cuda/launch_plan.hpp"
 #include "cuda/nvml.hpp"
-
-namespace aesbench::embedded {
-std::string_view cuda_ttable();
-std::string_view cuda_bitsliced();
-std::string_view cuda_constant();
-std::string_view cuda_team();
-std::string_view cuda_xts();
-std::string_view cuda_ghash();
-std::string_view cuda_gcm();
-}  // namespace aesbench::embedded
+#include "embedded/aesbench_cuda.hpp"
 
 namespace aesbench::cuda {
 namespace {

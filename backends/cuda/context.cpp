@@ -6,6 +6,7 @@
 #include "common/burst_of_one.hpp"
 #include "common/chain.hpp"
 #include "common/key_schedule.hpp"
+#include "common/slot_ring.hpp"
 #include "cuda/kernel_timer.hpp"
 #include "cuda/launch_plan.hpp"
 
@@ -29,9 +30,7 @@ class CudaContext final : public Context {
         options_(choose_pipelining(request.settings, variant_, runtime_->properties())),
         timer_(*runtime_),
         lanes_(chain_.serial() ? 1 : options_.streams) {
-    common::RoundKeys keys = common::expand_key(key);
-    if (common::uses_inverse_cipher(request.cipher.mode, request.direction))
-      keys = common::inverse_keys(keys);
+    const common::RoundKeys keys = common::text_keys(request.cipher.mode, request.direction, key);
     std::memcpy(job_.keys, keys.words.data(), sizeof job_.keys);
     job_.rounds = keys.rounds;
   }
@@ -45,16 +44,18 @@ class CudaContext final : public Context {
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     const std::size_t chunk_bytes = options_.chunk_bytes(bytes);
-    std::size_t used = 0;
+    common::SlotRing ring(lanes_.size());
+    const auto queue_behind_it = [](std::size_t) {};
+    const auto wait_for = [&](std::size_t lane) { lanes_[lane].stream->wait(); };
     try {
       chain_.for_each_chunk(in, out, bytes, chunk_bytes, [&](const common::Chunk& chunk) {
-        Lane& lane = lanes_[used++ % lanes_.size()];
+        Lane& lane = lanes_[ring.take(queue_behind_it)];
         send(lane, chunk);
         lane.stream->launch(launch_for(chunk), job_);
         lane.stream->download(chunk.out, lane.out.get(), chunk.bytes);
-        if (chain_.serial()) lane.stream->wait();
+        if (chain_.serial()) ring.drain(wait_for);
       });
-      for (std::size_t i = 0; i < std::min(used, lanes_.size()); ++i) lanes_[i].stream->wait();
+      ring.drain(wait_for);
     } catch (...) {
       // No queued copy may outlive the caller's buffers.
       for (Lane& lane : lanes_) lane.stream.reset();

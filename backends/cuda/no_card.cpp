@@ -1,9 +1,6 @@
 // Stands in for card_runtime.cpp in a build without a working nvcc.
 #include "cuda/runtime.hpp"
-
-namespace aesbench::embedded {
-std::string_view cuda_why_no_card();
-}
+#include "embedded/aesbench_cuda.hpp"
 
 namespace aesbench::cuda {
 

@@ -4,22 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <vector>
-
-namespace aesbench::embedded {
-std::string_view fpga_aes_burst();
-std::string_view fpga_aes_chaining();
-std::string_view fpga_aes_cores();
-std::string_view fpga_aes_engine();
-std::string_view fpga_aes_key_slots();
-std::string_view fpga_aes_lite();
-std::string_view fpga_aes_parser();
-std::string_view fpga_aes_queue();
-std::string_view fpga_aes_sealing();
-std::string_view fpga_aes_steps();
-std::string_view fpga_aes_stream();
-std::string_view fpga_aes_tweaks();
-std::string_view fpga_axi_lite_port();
-}  // namespace aesbench::embedded
+#include "embedded/aesbench_fpga.hpp"
 
 namespace aesbench::fpga {
 

@@ -1,4 +1,4 @@
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "fpga/contexts.hpp"
 
 namespace aesbench::fpga {

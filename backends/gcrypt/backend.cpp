@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/cpu_backend.hpp"
+#include "common/gcm.hpp"
 #include "gcrypt/denied_features.hpp"
 #include "gcrypt/library.hpp"
 

@@ -5,6 +5,7 @@
 #include "common/chain.hpp"
 #include "common/key_schedule.hpp"
 #include "common/segment.hpp"
+#include "common/slot_ring.hpp"
 #include "gl/kernels.hpp"
 #include "gl/storage_buffer.hpp"
 
@@ -22,9 +23,7 @@ class ComputeContext final : public Context {
                                  chain_.serial() ? common::serial_launch_bytes
                                                  : limits.groups * group_size * block_bytes}) /
         block_bytes * block_bytes;
-    common::RoundKeys keys = common::expand_key(key);
-    if (common::uses_inverse_cipher(request.cipher.mode, request.direction))
-      keys = common::inverse_keys(keys);
+    const common::RoundKeys keys = common::text_keys(request.cipher.mode, request.direction, key);
 
     const Renderer::Current current(renderer_);
     program_ = ComputeProgram(renderer_, objects_, Shader::blocks, request, places);
@@ -46,27 +45,27 @@ class ComputeContext final : public Context {
   // While the device works on one chunk, the last is read back and the next sent.
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
-    std::optional<common::Chunk> in_flight;
+    common::SlotRing ring(std::size(slots_));
+    const auto finish = [&](std::size_t slot) { download(slots_[slot]); };
     chain_.for_each_chunk(in, out, bytes, chunk_bytes_, [&](const common::Chunk& chunk) {
-      std::swap(slots_[0], slots_[1]);
-      slots_[0].in.write(chunk.in, chunk.bytes);
-      slots_[0].out.reserve(chunk.bytes);
-      dispatch(slots_[0], chunk);
-      if (chain_.serial()) return download(slots_[0], chunk);
-      if (const auto earlier = std::exchange(in_flight, chunk)) download(slots_[1], *earlier);
+      Slot& slot = slots_[ring.take(finish)];
+      upload(slot, chunk);
+      slot.out.reserve(chunk.bytes);
+      dispatch(slot);
+      if (chain_.serial()) ring.drain(finish);
     });
-    if (in_flight) download(slots_[0], *in_flight);
+    ring.drain(finish);
   }
 
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
     Cost cost{.kernel_seconds = 0};
     chain_.for_each_chunk(in, out, bytes, chunk_bytes_, [&](const common::Chunk& chunk) {
-      slots_[0].in.write(chunk.in, chunk.bytes);
+      upload(slots_[0], chunk);
       // The output buffer may hold the right answer from an earlier run.
       slots_[0].out.write(chunk.in, chunk.bytes);
-      *cost.kernel_seconds += seconds_on_device([&] { dispatch(slots_[0], chunk); });
-      download(slots_[0], chunk);
+      *cost.kernel_seconds += seconds_on_device([&] { dispatch(slots_[0]); });
+      download(slots_[0]);
     });
     return cost;
   }
@@ -75,9 +74,16 @@ class ComputeContext final : public Context {
   struct Slot {
     StorageBuffer in;
     StorageBuffer out;
+    common::Chunk chunk = {};
   };
 
-  void dispatch(const Slot& slot, const common::Chunk& chunk) {
+  static void upload(Slot& slot, const common::Chunk& chunk) {
+    slot.chunk = chunk;
+    slot.in.write(chunk.in, chunk.bytes);
+  }
+
+  void dispatch(const Slot& slot) {
+    const common::Chunk& chunk = slot.chunk;
     const auto blocks = static_cast<GLuint>(chunk.blocks());
     const auto iv = std::bit_cast<std::array<GLuint, 4>>(chunk.iv);
     f_.glBindBufferBase(GL_UNIFORM_BUFFER, 0, keys_);
@@ -86,7 +92,8 @@ class ComputeContext final : public Context {
                       {blocks, 0, 0, 0, iv[0], iv[1], iv[2], iv[3]});
   }
 
-  static void download(const Slot& slot, const common::Chunk& chunk) {
+  static void download(const Slot& slot) {
+    const common::Chunk& chunk = slot.chunk;
     slot.out.read(0, chunk.bytes,
                   [&](const std::uint8_t* text) { std::memcpy(chunk.out, text, chunk.bytes); });
   }

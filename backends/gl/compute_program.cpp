@@ -7,14 +7,7 @@
 
 #include "common/chain.hpp"
 #include "common/key_records.hpp"
-
-namespace aesbench::embedded {
-std::string_view gl_rounds();
-std::string_view gl_blocks();
-std::string_view gl_segments();
-std::string_view gl_xts();
-std::string_view gl_gcm();
-}  // namespace aesbench::embedded
+#include "embedded/aesbench_gl.hpp"
 
 namespace aesbench::gl {
 namespace {

@@ -4,17 +4,9 @@
 #include "common/chain.hpp"
 #include "common/key_schedule.hpp"
 #include "common/profiling_context.hpp"
+#include "embedded/aesbench_gl.hpp"
 #include "gl/kernels.hpp"
 #include "gl/objects.hpp"
-
-namespace aesbench::embedded {
-std::string_view gl_cover();
-std::string_view gl_texels();
-std::string_view gl_sub_bytes();
-std::string_view gl_shift_rows();
-std::string_view gl_mix_columns();
-std::string_view gl_add_round_key();
-}  // namespace aesbench::embedded
 
 namespace aesbench::gl {
 namespace {

@@ -1,5 +1,6 @@
+#include "common/gcm.hpp"
 #include "common/cpu_backend.hpp"
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "ipsecmb/contexts.hpp"
 #include "ipsecmb/library.hpp"
 
@@ -38,7 +39,7 @@ class Calls {
     const auto& [iv, extra, in, out, bytes, given] = message;
     Block computed;
     std::uint8_t* tag = Encrypting ? given.data() : computed.data();
-    if (iv.size() == 12) [[likely]] {
+    if (iv.size() == usual_gcm_iv_bytes) [[likely]] {
       at_once_(&key.data, &state_, out, in, bytes, iv.data(), extra.data(), extra.size(), tag,
                given.size());
     } else {

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "common/chain.hpp"
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "ipsecmb/contexts.hpp"
 #include "ipsecmb/library.hpp"
 

@@ -1,7 +1,6 @@
-find_package(CpuFeatures REQUIRED)
 # A low threshold, so that the conformance suite reaches the streaming stores.
 aesbench_backend(native SOURCES backend.cpp context.cpp key_store.cpp portable.cpp
-                 LIBRARIES CpuFeatures::cpu_features TEST_SETTINGS native.streaming=4096)
+                 TEST_SETTINGS native.streaming=4096)
 # Vectorising a table look-up makes it slower.
 set_source_files_properties(portable.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 

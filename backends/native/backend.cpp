@@ -2,14 +2,6 @@
 
 #include <algorithm>
 
-#if defined(__x86_64__)
-#include <cpuinfo_x86.h>
-#elif defined(__aarch64__)
-#include <cpuinfo_aarch64.h>
-#else
-#include <cpuinfo_arm.h>
-#endif
-
 #include "common/cpu_backend.hpp"
 #include "native/context.hpp"
 
@@ -32,9 +24,9 @@ std::vector<Choice> detect_choices() {
   Choice aesni{"aesni", "AES-NI", "AES-NI, PCLMULQDQ and SSE4.1", true};
   Choice armv8{"armv8", "the ARMv8 cryptography extension", "ARMv8's AES and PMULL", true};
   Choice bitsliced{"bitsliced", "logic gates on vectors, with no tables", "AVX2 or NEON", true};
+  const CpuHas& has = cpu_has();
 #if defined(__x86_64__)
-  const auto has = cpu_features::GetX86Info().features;
-  const bool narrow = has.aes && has.pclmulqdq && has.sse4_1;
+  const bool narrow = has.aes && has.carryless_multiply && has.sse4_1;
   const bool wide = narrow && has.avx2 && has.vaes && has.vpclmulqdq;
   if (wide && has.avx512f && has.avx512bw && has.avx512vl && has.bmi2)
     vaes512.routines = vaes512_routines;
@@ -42,13 +34,8 @@ std::vector<Choice> detect_choices() {
   if (narrow) aesni.routines = aesni_routines;
   if (narrow && has.avx) aesni.with_avx = aesni_avx_routines;
   if (has.avx2) bitsliced.routines = bitsliced_routines;
-#elif defined(__aarch64__)
-  const auto has = cpu_features::GetAarch64Info().features;
-  if (has.aes && has.pmull) armv8.routines = armv8_routines;
-  if (has.asimd) bitsliced.routines = bitsliced_routines;
 #else
-  const auto has = cpu_features::GetArmInfo().features;
-  if (has.aes && has.pmull) armv8.routines = armv8_routines;
+  if (has.aes && has.carryless_multiply) armv8.routines = armv8_routines;
   if (has.neon) bitsliced.routines = bitsliced_routines;
 #endif
   return {vaes512,

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstring>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "native/key_row.hpp"
 #include "native/key_store.hpp"
 

@@ -23,7 +23,7 @@ ALWAYS_INLINE inline OneBlock extra_block(const Message& message) {
 template <typename K>
 ALWAYS_INLINE inline OneBlock first_counter(const HashKey& key, const std::uint8_t* iv,
                                             std::size_t bytes) {
-  if (__builtin_expect(bytes != 12, false)) {
+  if (__builtin_expect(bytes != usual_gcm_iv_bytes, false)) {
     return times_power<K>(key, hash_of<K>(key, iv, bytes) ^ lengths_block(0, bytes));
   }
   return reverse_bytes(OneBlock{load<std::uint64_t>(iv), load<std::uint32_t>(iv + 8) | 1ULL << 56});

@@ -1,6 +1,6 @@
 #include "native/key_store.hpp"
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::native {
 namespace {

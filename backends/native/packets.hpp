@@ -16,7 +16,7 @@ ALWAYS_INLINE inline std::size_t longest_packet(const HashKey& key) {
 
 // A nonce of 12 bytes, a whole tag, up to a block of additional data, and some text.
 ALWAYS_INLINE inline bool is_packet(const Message& message, std::size_t longest) {
-  return __builtin_expect(message.iv.size() == 12, true) &&
+  return __builtin_expect(message.iv.size() == usual_gcm_iv_bytes, true) &&
          __builtin_expect(message.tag.size() == block_bytes, true) &&
          __builtin_expect(message.additional_data.size() <= block_bytes, true) &&
          message.bytes - 1 < longest;  // no text wraps round

@@ -12,7 +12,8 @@
 
 #include "common/chain.hpp"
 #include "common/cpu_backend.hpp"
-#include "common/key_schedule.hpp"
+#include "common/gcm.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::nettle {
 namespace {

@@ -1,7 +1,6 @@
 #include "openssl/libcrypto.hpp"
 
 #include <fmt/format.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -9,6 +8,7 @@
 #include <optional>
 #include <sstream>
 
+#include "aesbench/cpu.hpp"
 #include "common/loaded_library.hpp"
 
 namespace aesbench::openssl {
@@ -77,10 +77,8 @@ std::string mask_without_aes() {
 #if defined(__x86_64__)
   // Clears AES-NI and PCLMULQDQ, then VAES and VPCLMULQDQ.
   return "~0x200000200000000:~0x60000000000";
-#elif defined(__aarch64__)
-  return "0x1";  // NEON alone
 #else
-  return (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0 ? "0x1" : "0x0";
+  return cpu_has().neon ? "0x1" : "0x0";  // NEON alone
 #endif
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 
 namespace aesbench::plugin {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/chain.hpp"
-#include "vortex/embedded.hpp"
+#include "embedded/aesbench_vortex.hpp"
 
 namespace aesbench::vortex {
 namespace {

@@ -35,11 +35,9 @@ void put_tables(std::uint8_t* to, bool inverse) {
 Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction,
                Bytes key, bool hybrid)
     : config_(config), program_(program) {
-  const bool inverse = common::uses_inverse_cipher(mode, direction);
-  const common::RoundKeys forward = common::expand_key(key);
-  const common::RoundKeys keys = inverse ? common::inverse_keys(forward) : forward;
+  const common::RoundKeys keys = common::text_keys(mode, direction, key);
   arguments_.mode = mode == Mode::ecb ? VORTEX_ECB : mode == Mode::cbc ? VORTEX_CBC : VORTEX_CTR;
-  arguments_.inverse = inverse;
+  arguments_.inverse = common::uses_inverse_cipher(mode, direction);
   arguments_.rounds = static_cast<std::uint32_t>(keys.rounds);
   arguments_.hybrid = hybrid;
   std::memcpy(arguments_.key, key.data(), key.size());

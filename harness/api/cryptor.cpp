@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
+
+#include "api/partial_blocks.hpp"
 
 namespace aesbench {
 namespace {
@@ -31,7 +32,6 @@ void check_whole_blocks(Cipher cipher, std::size_t bytes) {
 }
 
 void check_message(Cipher cipher, const Message& message) {
-  constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
   check_iv(cipher, message.iv);
   check_apart_or_same(message.in, message.out, message.bytes);
   check_whole_blocks(cipher, message.bytes);
@@ -53,12 +53,14 @@ void check_message(Cipher cipher, const Message& message) {
 }  // namespace
 
 Cryptor::Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key)
-    : cipher_(cipher) {
+    : cipher_(cipher), keystream_(std::make_unique<Keystream>()) {
   target.probe();
   context_ = target.open(cipher, direction, key);
 }
 
-Cryptor::~Cryptor() { explicit_bzero(keystream_.data(), keystream_.size()); }
+Cryptor::Cryptor(Cryptor&&) noexcept = default;
+Cryptor& Cryptor::operator=(Cryptor&&) noexcept = default;
+Cryptor::~Cryptor() = default;
 
 void Cryptor::start(Bytes iv) {
   if (!cipher_.streams()) throw InputError(to_string(cipher_) + " takes whole messages only");
@@ -67,7 +69,7 @@ void Cryptor::start(Bytes iv) {
   std::copy(iv.begin(), iv.end(), block.begin());
   context_->start(block);
   started_ = true;
-  keystream_left_ = 0;
+  keystream_->used = 0;
 }
 
 void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
@@ -75,23 +77,12 @@ void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
   if (out.size() < in.size()) throw InputError("the output is shorter than the input");
   check_apart_or_same(in.data(), out.data(), in.size());
   check_whole_blocks(cipher_, in.size());
-  std::size_t done = 0;
-  const auto spend_keystream = [&] {
-    for (; keystream_left_ > 0 && done < in.size(); ++done) {
-      out[done] = in[done] ^ keystream_[block_bytes - keystream_left_--];
-    }
-  };
-  spend_keystream();
-  if (const std::size_t whole = (in.size() - done) / block_bytes * block_bytes; whole > 0) {
-    context_->process(&in[done], &out[done], whole);
-    done += whole;
-  }
-  if (done == in.size()) return;
-  keystream_ = {};
-  context_->process(keystream_.data(), keystream_.data(), block_bytes);
-  keystream_left_ = block_bytes;
-  spend_keystream();
-  started_ = cipher_.mode != Mode::cfb;
+  keystream_->apply(in, out.data(),
+                    [&](const std::uint8_t* from, std::uint8_t* to, std::size_t bytes) {
+                      context_->process(from, to, bytes);
+                    });
+  // CFB has fed back the block's keystream in place of ciphertext, so it cannot go on.
+  if (cipher_.mode == Mode::cfb && keystream_->used != 0) started_ = false;
 }
 
 void Cryptor::process_whole(const Message& message) {

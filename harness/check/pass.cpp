@@ -37,10 +37,9 @@ std::vector<std::size_t> lay_out(const PassShape& shape) {
 }
 
 void shorten_headers(Message& message, std::mt19937_64& random) {
-  constexpr std::size_t usual_iv_bytes = 12;
   constexpr std::array<std::size_t, 5> tag_bytes = {16, 16, 12, 8, 4};
   const std::size_t iv_bytes =
-      random() % 2 == 0 ? usual_iv_bytes : 1 + random() % message.iv.size();
+      random() % 2 == 0 ? usual_gcm_iv_bytes : 1 + random() % message.iv.size();
   message.iv = message.iv.first(std::min(iv_bytes, message.iv.size()));
   const Bytes extra = message.additional_data;
   message.additional_data = extra.first(random() % (extra.size() + 1));

@@ -12,14 +12,11 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "embedded/aesbench_harness.hpp"
 #include "system/files.hpp"
 #include "system/memory_limit.hpp"
 
 namespace aesbench {
-
-namespace embedded {
-std::string_view analysis_archive();
-}
 
 namespace {
 

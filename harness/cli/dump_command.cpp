@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "aesbench/new_file.hpp"
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "system/files.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "aesbench/new_file.hpp"
 #include "api/selection.hpp"
 #include "api/suspect.hpp"
 #include "api/text.hpp"

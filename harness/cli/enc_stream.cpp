@@ -1,29 +1,27 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "aesbench/cryptor.hpp"
+#include "api/partial_blocks.hpp"
 #include "api/text.hpp"
 #include "cli/enc.hpp"
 
 namespace aesbench {
 namespace {
 
-// PKCS #7.
 void add_padding(std::vector<std::uint8_t>& plaintext) {
-  const std::size_t count = block_bytes - plaintext.size() % block_bytes;
-  plaintext.insert(plaintext.end(), count, count);
+  const std::size_t tail_bytes = plaintext.size() % block_bytes;
+  plaintext.resize(plaintext.size() - tail_bytes + block_bytes);
+  pad(std::span(plaintext).last<block_bytes>(), tail_bytes);
 }
 
 void remove_padding(std::vector<std::uint8_t>& plaintext) {
-  const std::ptrdiff_t count = plaintext.back();
-  if (count == 0 || count > std::ptrdiff_t{block_bytes} ||
-      std::count(plaintext.end() - count, plaintext.end(), count) != count) {
+  const auto tail_bytes = text_bytes_of_padded(std::span(plaintext).last<block_bytes>());
+  if (!tail_bytes) {
     throw InputError(
         "bad padding: the key or IV is wrong, the input is cut short, or it was "
         "encrypted with --nopad");
   }
-  plaintext.resize(plaintext.size() - count);
+  plaintext.resize(plaintext.size() - block_bytes + *tail_bytes);
 }
 
 class StreamCipher final : public PieceCipher {

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "system/files.hpp"
+#include "system/input_file.hpp"
 #include "verify/conformance.hpp"
 
 namespace aesbench {
@@ -25,7 +26,7 @@ std::optional<Mode> common_mode(const std::vector<Cipher>& ciphers) {
 VectorFile read_vectors(const std::vector<std::string>& files, std::optional<Mode> mode) {
   VectorFile all;
   for (const std::string& name : files) {
-    VectorFile file = read_vector_file(read_text_file(name, max_file_bytes), name, mode);
+    VectorFile file = read_vector_file(InputFile(name).text(max_file_bytes), name, mode);
     const std::size_t shown = std::min(file.complaints.size(), failures_shown);
     for (std::size_t i = 0; i < shown; ++i) warn(file.complaints[i]);
     if (shown < file.complaints.size()) {

@@ -2,12 +2,9 @@
 
 #include <nlohmann/json.hpp>
 #include <vector>
+#include "embedded/aesbench_harness.hpp"
 
 namespace aesbench {
-
-namespace embedded {
-std::string_view published_cpus();
-}
 
 namespace {
 

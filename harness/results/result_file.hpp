@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "aesbench/new_file.hpp"
 #include "results/writer.hpp"
 #include "system/file_lock.hpp"
 #include "system/files.hpp"

@@ -4,8 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <initializer_list>
-#include <utility>
+#include <vector>
 
 #include "api/text.hpp"
 
@@ -22,19 +21,27 @@ namespace {
 
 struct Cpu {
   std::string name;
-  std::vector<std::pair<const char*, bool>> extensions;
+  CpuHas has;
+  const char* multiplier_name;
 };
 
 Cpu identify() {
 #if defined(CPU_FEATURES_ARCH_X86)
   const auto info = cpu_features::GetX86Info();
-  const auto& has = info.features;
+  const auto& found = info.features;
   return {fmt::format("{} (family {} model {})", trim(info.brand_string), info.family, info.model),
-          {{"aes", has.aes != 0},
-           {"pclmulqdq", has.pclmulqdq != 0},
-           {"avx2", has.avx2 != 0},
-           {"vaes", has.vaes != 0},
-           {"avx512f", has.avx512f != 0}}};
+          {.aes = found.aes != 0,
+           .carryless_multiply = found.pclmulqdq != 0,
+           .sse4_1 = found.sse4_1 != 0,
+           .avx = found.avx != 0,
+           .avx2 = found.avx2 != 0,
+           .bmi2 = found.bmi2 != 0,
+           .vaes = found.vaes != 0,
+           .vpclmulqdq = found.vpclmulqdq != 0,
+           .avx512f = found.avx512f != 0,
+           .avx512bw = found.avx512bw != 0,
+           .avx512vl = found.avx512vl != 0},
+          "pclmulqdq"};
 #else
 #if defined(CPU_FEATURES_ARCH_AARCH64)
   const auto info = cpu_features::GetAarch64Info();
@@ -43,8 +50,10 @@ Cpu identify() {
   const auto info = cpu_features::GetArmInfo();
   const bool neon = info.features.neon != 0;
 #endif
+  const auto& found = info.features;
   return {fmt::format("ARM (implementer {:#x} part {:#x})", info.implementer, info.part),
-          {{"aes", info.features.aes != 0}, {"pmull", info.features.pmull != 0}, {"neon", neon}}};
+          {.aes = found.aes != 0, .carryless_multiply = found.pmull != 0, .neon = neon},
+          "pmull"};
 #endif
 }
 
@@ -57,11 +66,17 @@ const Cpu& this_cpu() {
 
 const std::string& cpu_name() { return this_cpu().name; }
 
+const CpuHas& cpu_has() { return this_cpu().has; }
+
 std::string cpu_extensions() {
+  const CpuHas& has = cpu_has();
   std::vector<const char*> present;
-  for (const auto& [name, has] : this_cpu().extensions) {
-    if (has) present.push_back(name);
-  }
+  if (has.aes) present.push_back("aes");
+  if (has.carryless_multiply) present.push_back(this_cpu().multiplier_name);
+  if (has.avx2) present.push_back("avx2");
+  if (has.vaes) present.push_back("vaes");
+  if (has.avx512f) present.push_back("avx512f");
+  if (has.neon) present.push_back("neon");
   return fmt::to_string(fmt::join(present, " "));
 }
 

@@ -44,12 +44,12 @@ FileLock::FileLock(const std::string& name) {
     }
     if (still_has_its_name(descriptor_, lock_name_)) break;
   }
-  uninterrupted.last_words().files_to_remove.push_back(lock_name_);
+  uninterrupted.remove_if_interrupted(lock_name_);
 }
 
 FileLock::~FileLock() {
   const Uninterrupted uninterrupted;
-  std::erase(uninterrupted.last_words().files_to_remove, lock_name_);
+  uninterrupted.forget(lock_name_);
   unlink(lock_name_.c_str());
   close(descriptor_);
 }

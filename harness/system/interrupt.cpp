@@ -6,7 +6,9 @@
 #include <array>
 #include <cstdlib>
 #include <initializer_list>
+#include <mutex>
 #include <string_view>
+#include <vector>
 
 #include "api/suspect.hpp"
 #include "system/files.hpp"
@@ -33,6 +35,12 @@ LastWords& words() {
   return *words;
 }
 
+std::vector<std::string>& files_to_remove() {
+  static auto* const files = new std::vector<std::string>;  // never freed either
+  return *files;
+}
+
+std::mutex files_mutex;
 pthread_t main_thread;
 
 sigset_t handled_set() {
@@ -48,7 +56,7 @@ void say(int descriptor, std::string_view text) {
 
 [[noreturn]] void end_program(std::string_view who, std::string_view what, int status) {
   const LastWords& last = words();
-  for (const std::string& file : last.files_to_remove) unlink(file.c_str());
+  for (const std::string& file : files_to_remove()) unlink(file.c_str());
   say(stdout_descriptor(), last.unfinished_line);
   say(stdout_descriptor(), last.to_stdout);
   const std::initializer_list<std::string_view> message = {
@@ -96,6 +104,7 @@ void install_crash_handlers() {
 
 void install_interrupt_handlers() {
   words();
+  files_to_remove();
   main_thread = pthread_self();
   struct sigaction action {};
   action.sa_handler = on_signal;
@@ -127,5 +136,15 @@ Uninterrupted::Uninterrupted() {
 Uninterrupted::~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr); }
 
 LastWords& Uninterrupted::last_words() const { return words(); }
+
+void Uninterrupted::remove_if_interrupted(const std::string& file) const {
+  const std::lock_guard guard(files_mutex);
+  files_to_remove().push_back(file);
+}
+
+void Uninterrupted::forget(const std::string& file) const {
+  const std::lock_guard guard(files_mutex);
+  std::erase(files_to_remove(), file);
+}
 
 }  // namespace aesbench

@@ -5,7 +5,6 @@
 #include <array>
 #include <csignal>
 #include <string>
-#include <vector>
 
 namespace aesbench {
 
@@ -32,7 +31,6 @@ struct LastWords {
   std::string to_stdout;        // completes the table or the JSON
   std::string progress_eraser;
   std::string what_is_saved;  // ends the message
-  std::vector<std::string> files_to_remove;
 };
 
 // While one lives, signals wait, so a write is never cut in half.
@@ -44,6 +42,10 @@ class Uninterrupted {
   ~Uninterrupted();
 
   LastWords& last_words() const;
+
+  // Any thread may call these.
+  void remove_if_interrupted(const std::string& file) const;
+  void forget(const std::string& file) const;
 
  private:
   sigset_t earlier_mask_{};

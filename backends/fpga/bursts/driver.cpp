@@ -6,7 +6,7 @@
 
 #include "common/burst_of_one.hpp"
 #include "common/chain.hpp"
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "fpga/bursts/commands.hpp"
 #include "fpga/contexts.hpp"
 

@@ -1,15 +1,9 @@
 #include "fpga/user/build.hpp"
 
 #include "common/user_files.hpp"
+#include "embedded/aesbench_fpga.hpp"
 #include "fpga/user/sources.hpp"
 #include "fpga/user/tools.hpp"
-
-namespace aesbench::embedded {
-std::string_view fpga_entry();
-std::string_view fpga_ports();
-std::string_view fpga_runtime();
-std::string_view fpga_verilated_rtl();
-}  // namespace aesbench::embedded
 
 namespace aesbench::fpga {
 namespace {

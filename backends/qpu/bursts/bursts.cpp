@@ -1,10 +1,9 @@
 #include "qpu/bursts/bursts.hpp"
 
-#include <openssl/crypto.h>
-
 #include <algorithm>
 #include <stdexcept>
 
+#include "common/gcm.hpp"
 #include "qpu/bursts/modes.hpp"
 #include "qpu/bursts/units.hpp"
 
@@ -77,13 +76,8 @@ class QpuBursts final : public BurstContext {
 
   void settle(Messages messages, const std::vector<Block>& tags, const Burst& burst) const {
     for (std::size_t i = 0; i < messages.size(); ++i) {
-      const Message& message = messages[i]->message;
-      if (variant_.direction == Direction::encrypt) {
-        std::copy_n(tags[i].begin(), message.tag.size(), message.tag.begin());
-      } else if (CRYPTO_memcmp(tags[i].data(), message.tag.data(), message.tag.size()) != 0) {
-        burst.authentic[messages[i] - burst.messages.data()] = 0;
-        std::fill_n(message.out, message.bytes, 0);
-      }
+      const bool authentic = common::settle_tag(messages[i]->message, tags[i], variant_.direction);
+      burst.authentic[messages[i] - burst.messages.data()] = authentic ? 1 : 0;
     }
   }
 

@@ -3,6 +3,7 @@
 // tag's mask, and to the text. A second hashes whichever side holds the ciphertext.
 #include <algorithm>
 
+#include "common/gcm.hpp"
 #include "qpu/bursts/hashing.hpp"
 #include "qpu/bursts/modes.hpp"
 #include "qpu/bursts/units.hpp"
@@ -134,21 +135,19 @@ void run_messages(Launcher& launcher, const KeyTable& keys, std::vector<GcmMessa
 // An IV of 12 bytes begins its counter. Any other is hashed, as a text without additional data.
 void find_first_counters(Launcher& launcher, const KeyTable& keys, Messages given,
                          std::vector<GcmMessage>& messages) {
-  constexpr std::size_t usual_iv_bytes = 12;
   std::vector<GcmMessage> ivs;
   const Wiping wiping(ivs);
   for (const KeyedMessage* keyed : given) {
     const Bytes iv = keyed->message.iv;
-    if (iv.size() != usual_iv_bytes) ivs.push_back({{}, iv, nullptr, keyed->key});
+    if (iv.size() != usual_gcm_iv_bytes) ivs.push_back({{}, iv, nullptr, keyed->key});
   }
   run_messages(launcher, keys, ivs, std::nullopt);
   auto hashed = ivs.begin();
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Bytes iv = given[i]->message.iv;
     Block& counter = messages[i].first_counter;
-    if (iv.size() == usual_iv_bytes) {
-      std::ranges::copy(iv, counter.begin());
-      counter.back() = 1;
+    if (iv.size() == usual_gcm_iv_bytes) {
+      counter = common::first_counter_of_usual_iv(iv);
     } else {
       counter = common::hash_block(hashed++->hash);
     }

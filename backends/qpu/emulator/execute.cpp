@@ -1,6 +1,7 @@
 // One QPU's instruction loop.
 #include <algorithm>
 
+#include "aesbench/cpu.hpp"
 #include "qpu/emulator/machine.hpp"
 
 namespace aesbench::qpu {
@@ -234,7 +235,8 @@ __attribute__((target("avx2"))) void Machine::advance_with_avx2(Qpu& qpu, Clock 
 
 void Machine::advance(Qpu& qpu, Clock horizon) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return advance_with_avx2(qpu, horizon);
+  static const bool has_avx2 = cpu_has().avx2;
+  if (has_avx2) return advance_with_avx2(qpu, horizon);
 #endif
   advance_inline(qpu, horizon);
 }

@@ -8,7 +8,7 @@
 #include <list>
 #include <vector>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "qpu/emulator/fault.hpp"
 #include "qpu/gpu.hpp"
 

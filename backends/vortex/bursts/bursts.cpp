@@ -1,9 +1,8 @@
 #include "vortex/bursts/bursts.hpp"
 
-#include <openssl/crypto.h>
-
 #include <algorithm>
 
+#include "common/gcm.hpp"
 #include "common/key_schedule.hpp"
 #include "vortex/bursts/key_table.hpp"
 #include "vortex/bursts/launch.hpp"
@@ -40,7 +39,7 @@ class VortexBursts final : public BurstContext {
         kernel_(std::move(kernel)),
         operation_(operation_of(request)),
         rounds_(request.cipher.rounds()),
-        opens_(request.direction == Direction::decrypt),
+        direction_(request.direction),
         keys_(request.cipher, request.direction, platform.hash_by_table, keys) {
     Bill bill;
     bill.copied_bytes =
@@ -80,7 +79,7 @@ class VortexBursts final : public BurstContext {
                                          .rounds = rounds_,
                                          .warps = 0,
                                          .tapes = 0,
-                                         .opens = opens_,
+                                         .opens = direction_ == Direction::decrypt,
                                          .hash_by_table = platform_.hash_by_table,
                                          .tweak_powers = KeyTable::tweak_powers};
     return {platform_, kernel_, arguments, keys_.memory(), bill};
@@ -112,25 +111,15 @@ class VortexBursts final : public BurstContext {
     std::vector<Block> tags(operation_ == VORTEX_GCM ? burst.messages.size() : 0);
     launcher(operation_, bill).run(std::move(pieces), tags);
     for (std::size_t i = 0; i < tags.size(); ++i) {
-      burst.authentic[i] = settle(burst.messages[i].message, tags[i]);
+      burst.authentic[i] = common::settle_tag(burst.messages[i].message, tags[i], direction_);
     }
-  }
-
-  bool settle(const Message& message, const Block& tag) const {
-    if (!opens_) {
-      std::copy_n(tag.begin(), message.tag.size(), message.tag.begin());
-    } else if (CRYPTO_memcmp(tag.data(), message.tag.data(), message.tag.size()) != 0) {
-      std::fill_n(message.out, message.bytes, 0);
-      return false;
-    }
-    return true;
   }
 
   Platform platform_;
   BurstKernel kernel_;
   VortexOperation operation_;
   std::uint32_t rounds_;
-  bool opens_;
+  Direction direction_;
   KeyTable keys_;
   std::optional<double> setup_seconds_;
 };

@@ -4,7 +4,6 @@
 
 #include <cstring>
 
-#include "common/chain.hpp"
 #include "common/ghash.hpp"
 #include "common/key_schedule.hpp"
 #include "vortex/driver.hpp"
@@ -74,16 +73,12 @@ KeyTable::KeyTable(Cipher cipher, Direction direction, bool hash_by_table,
   // In GHASH's order of bits, this block is x.
   if (cipher.mode == Mode::xts) put_powers(memory_.data(), common::hash_key({0x40}));
 
-  const auto key_bytes = static_cast<std::size_t>(cipher.key_bits / 8);
   const std::size_t bytes = schedule_bytes(cipher);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     std::uint8_t* const record = &memory_[offset_of(i)];
-    common::RoundKeys schedule = common::expand_key(keys[i].first(key_bytes));
-    if (common::uses_inverse_cipher(cipher.mode, direction))
-      schedule = common::inverse_keys(schedule);
-    std::memcpy(record, schedule.words.data(), bytes);
+    std::memcpy(record, common::text_keys(cipher.mode, direction, keys[i]).words.data(), bytes);
     if (cipher.mode != Mode::xts) continue;
-    std::memcpy(record + bytes, common::expand_key(keys[i].last(key_bytes)).words.data(), bytes);
+    std::memcpy(record + bytes, common::tweak_keys(keys[i]).words.data(), bytes);
   }
 }
 

@@ -5,12 +5,11 @@
 #include <algorithm>
 
 #include "common/chain.hpp"
+#include "common/gcm.hpp"
 #include "common/ghash.hpp"
 
 namespace aesbench::vortex {
 namespace {
-
-constexpr std::size_t usual_iv_bytes = 12;
 
 bool is_xts(VortexOperation operation) {
   return operation == VORTEX_XTS_ENCRYPT || operation == VORTEX_XTS_DECRYPT;
@@ -22,9 +21,8 @@ void add_gcm_header(Piece& piece, const Message& message) {
                                   max_task_blocks * block_bytes, message.iv.size()));
   }
   piece.iv = {};
-  if (message.iv.size() == usual_iv_bytes) {
-    std::ranges::copy(message.iv, piece.iv.begin());
-    piece.iv.back() = 1;
+  if (message.iv.size() == usual_gcm_iv_bytes) {
+    piece.iv = common::first_counter_of_usual_iv(message.iv);
   } else {
     piece.long_iv = message.iv;
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/key_schedule.hpp"
+#include "common/wipe.hpp"
 #include "vortex/config.hpp"
 #include "vortex/isa/program.hpp"
 #include "vortex/kernels/abi.h"

@@ -4,7 +4,8 @@
 #include <cstdio>
 #include <exception>
 
-#include "vortex/embedded.hpp"
+#include "embedded/aesbench_vortex.hpp"
+#include "embedded/vortex_paper.hpp"
 #include "vortex/paper/experiments.hpp"
 
 namespace {

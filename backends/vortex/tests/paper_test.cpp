@@ -1,5 +1,6 @@
 // The model against Table 1 of Adams et al., and our kernel against theirs.
-#include "vortex/embedded.hpp"
+#include "embedded/aesbench_vortex.hpp"
+#include "embedded/vortex_paper.hpp"
 #include "vortex/paper/experiments.hpp"
 #include "vortex/tests/cases.hpp"
 

@@ -13,7 +13,8 @@
 namespace aesbench {
 
 inline constexpr std::size_t max_keys = 1 << 20;
-inline constexpr std::size_t max_xts_bytes = block_bytes << 20;  // SP 800-38E
+inline constexpr std::size_t max_xts_bytes = block_bytes << 20;    // SP 800-38E
+inline constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
 
 // A whole message, in any mode. Its IV has the cipher's length; GCM's may have any. ECB and CBC
 // take whole blocks, and only a GCM message may be empty.

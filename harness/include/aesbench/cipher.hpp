@@ -12,6 +12,7 @@
 namespace aesbench {
 
 inline constexpr std::size_t block_bytes = 16;
+inline constexpr std::size_t usual_gcm_iv_bytes = 12;
 
 using Block = std::array<std::uint8_t, block_bytes>;
 using Bytes = std::span<const std::uint8_t>;
@@ -28,9 +29,9 @@ struct Cipher {
   constexpr std::size_t key_bytes() const {
     return static_cast<std::size_t>(key_bits / (mode == Mode::xts ? 4 : 8));
   }
-  // GCM takes any length from one byte; 12 is the usual one.
+  // GCM takes any other length too, from one byte.
   constexpr std::size_t iv_bytes() const {
-    return mode == Mode::ecb ? 0 : mode == Mode::gcm ? 12 : block_bytes;
+    return mode == Mode::ecb ? 0 : mode == Mode::gcm ? usual_gcm_iv_bytes : block_bytes;
   }
   constexpr bool whole_blocks() const { return mode == Mode::ecb || mode == Mode::cbc; }
   // Whether a message may arrive in several calls.

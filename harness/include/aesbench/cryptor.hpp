@@ -9,14 +9,16 @@
 #pragma GCC visibility push(default)
 namespace aesbench {
 
+struct Keystream;
+
 // Encrypts or decrypts on a target, checking every argument. Nothing is padded.
 // Output is as long as the input, and either the same memory or apart from it.
 class Cryptor {
  public:
   // Throws Unavailable, Unsupported, or InputError for a key of the wrong length.
   Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key);
-  Cryptor(Cryptor&&) = default;
-  Cryptor& operator=(Cryptor&&) = default;
+  Cryptor(Cryptor&&) noexcept;
+  Cryptor& operator=(Cryptor&&) noexcept;
   ~Cryptor();
 
   // Begins a message in any mode but XTS and GCM. ECB takes no IV.
@@ -33,8 +35,7 @@ class Cryptor {
   Cipher cipher_;
   std::unique_ptr<Context> context_;
   bool started_ = false;
-  Block keystream_{};
-  std::size_t keystream_left_ = 0;
+  std::unique_ptr<Keystream> keystream_;
 };
 
 // Encrypts or decrypts bursts of whole messages under many keys, checking every message first.
