@@ -10,14 +10,14 @@ target_compile_features(aesbench_api PUBLIC cxx_std_20)
 target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features Threads::Threads)
 
 set(timed_sources
-    check/feed.cpp check/guarded_buffer.cpp check/pass.cpp check/portable_reference.cpp
+    pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp pass/portable_reference.cpp
     measure/clock.cpp workload/frame.cpp workload/lengths.cpp)
 set(vector_file_sources
-    verify/cipher_words.cpp verify/record_reader.cpp verify/reference_answers.cpp
-    verify/response_file.cpp verify/vector_file.cpp)
+    conformance/cipher_words.cpp conformance/record_reader.cpp conformance/reference_answers.cpp
+    conformance/response_file.cpp conformance/vector_file.cpp)
 set(mix_sources workload/length_list.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
 set(other_sources
-    check/openssl_reference.cpp
+    pass/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
     measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
@@ -31,8 +31,8 @@ set(other_sources
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
     system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
     system/rapl.cpp
-    verify/bursts.cpp verify/conformance.cpp verify/edge_cases.cpp verify/known_answers.cpp
-    verify/standard_vectors.cpp ${vector_file_sources}
+    conformance/bursts.cpp conformance/conformance.cpp conformance/edge_cases.cpp conformance/known_answers.cpp
+    conformance/standard_vectors.cpp ${vector_file_sources}
     workload/presets.cpp workload/workload.cpp ${mix_sources})
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
 # The others handle no message data, and optimising them fully doubles the build's time and memory.
@@ -80,13 +80,13 @@ target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
-    measure/sweep_test.cpp system/system_test.cpp verify/bursts_test.cpp verify/vector_file_test.cpp
-    verify/verify_test.cpp workload/workload_test.cpp)
+    measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
+    conformance/conformance_test.cpp workload/workload_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation cli/test_extrapolation.py LABELS slow)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
-file(GLOB vector_samples verify/samples/*.rsp)
-aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES verify/vector_file_fuzz.cpp
+file(GLOB vector_samples conformance/samples/*.rsp)
+aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp
                 LIBRARIES OpenSSL::Crypto SEEDS ${vector_samples})
 set(samples ${CMAKE_CURRENT_SOURCE_DIR}/workload/samples)
 aesbench_fuzzer(mix_fuzz RUNS 50000 SOURCES workload/mix_fuzz.cpp SEEDS ${samples}/mix.txt)
@@ -100,7 +100,7 @@ if(AESBENCH_FUZZ)
   target_link_libraries(mix_fuzz PRIVATE fuzzed_workloads)
   target_link_libraries(length_list_fuzz PRIVATE fuzzed_workloads)
   target_sources(vector_file_fuzz PRIVATE
-      ${vector_file_sources} check/openssl_reference.cpp check/portable_reference.cpp)
+      ${vector_file_sources} pass/openssl_reference.cpp pass/portable_reference.cpp)
 endif()
 if(AESBENCH_TESTS)
   foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz)

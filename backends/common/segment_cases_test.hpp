@@ -5,8 +5,8 @@
 
 #include <functional>
 
-#include "check/feed.hpp"
 #include "common/ghash.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench::test {
 

@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "check/pass.hpp"
 #include "common/cpu_backend.hpp"
+#include "conformance/conformance.hpp"
 #include "native/context.hpp"
-#include "verify/conformance.hpp"
+#include "pass/pass.hpp"
 
 // Forced inlining would make the stand-in take minutes to compile.
 #define ALWAYS_INLINE

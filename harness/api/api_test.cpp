@@ -5,8 +5,8 @@
 #include "aesbench/cryptor.hpp"
 #include "api/selection.hpp"
 #include "api/sizes.hpp"
-#include "check/fake_backend.hpp"
-#include "check/pass.hpp"
+#include "pass/fake_backend.hpp"
+#include "pass/pass.hpp"
 
 namespace aesbench {
 namespace {

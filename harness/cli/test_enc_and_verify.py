@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-SAMPLES = Path(__file__).parent.parent / "verify/samples"
+SAMPLES = Path(__file__).parent.parent / "conformance/samples"
 PACKAGE = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers")
 KEY, IV = "2b7e151628aed2a6abf7158809cf4f3c", "ff" * 16
 CBC = f"enc --backend openssl --cipher aes-128-cbc --key {KEY} --iv {IV}"

@@ -5,9 +5,9 @@
 #include "api/suspect.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "conformance/conformance.hpp"
 #include "system/files.hpp"
 #include "system/input_file.hpp"
-#include "verify/conformance.hpp"
 
 namespace aesbench {
 namespace {

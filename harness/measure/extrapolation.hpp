@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "aesbench/backend.hpp"
-#include "check/pass_shape.hpp"
+#include "pass/pass_shape.hpp"
 
 namespace aesbench {
 

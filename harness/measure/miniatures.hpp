@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "check/pass_shape.hpp"
+#include "pass/pass_shape.hpp"
 
 namespace aesbench {
 

@@ -1,7 +1,7 @@
 // From a case to the pass that it runs, and to the backend with its keys open.
 #pragma once
 
-#include "check/feed.hpp"
+#include "pass/feed.hpp"
 #include "plan/plan.hpp"
 
 namespace aesbench {

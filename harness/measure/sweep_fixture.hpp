@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "check/fake_backend.hpp"
 #include "measure/sweep.hpp"
+#include "pass/fake_backend.hpp"
 #include "results/row.hpp"
 
 namespace aesbench {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "check/feed.hpp"
 #include "measure/bench.hpp"
 #include "measure/conditions.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench {
 

@@ -8,7 +8,7 @@
 #include "aesbench/burst.hpp"
 #include "api/selection.hpp"
 #include "api/sizes.hpp"
-#include "check/pass.hpp"
+#include "pass/pass.hpp"
 #include "system/input_file.hpp"
 #include "workload/mix.hpp"
 

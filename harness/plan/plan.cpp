@@ -6,7 +6,7 @@
 
 #include "api/sizes.hpp"
 #include "api/text.hpp"
-#include "check/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace aesbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "check/pass_shape.hpp"
+#include "pass/pass_shape.hpp"
 #include "workload/lengths.hpp"
 
 namespace aesbench {

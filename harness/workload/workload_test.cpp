@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "check/pass.hpp"
+#include "pass/pass.hpp"
 #include "workload/frame.hpp"
 #include "workload/length_list.hpp"
 #include "workload/mix.hpp"

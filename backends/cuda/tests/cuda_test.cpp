@@ -4,11 +4,11 @@
 #include <set>
 
 #include "aesbench/target.hpp"
-#include "check/feed.hpp"
 #include "common/segment.hpp"
 #include "common/segment_cases_test.hpp"
 #include "cuda/context.hpp"
 #include "cuda/launch_plan.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench::cuda {
 

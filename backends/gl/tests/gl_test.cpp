@@ -4,10 +4,10 @@
 #include <future>
 #include <thread>
 
-#include "check/feed.hpp"
 #include "common/segment.hpp"
 #include "common/segment_cases_test.hpp"
 #include "gl/kernels.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench::gl {
 

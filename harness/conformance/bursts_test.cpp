@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "aesbench/sweep.hpp"
-#include "check/fake_backend.hpp"
-#include "verify/conformance.hpp"
+#include "conformance/conformance.hpp"
+#include "pass/fake_backend.hpp"
 
 namespace aesbench {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "aesbench/energy.hpp"
-#include "check/reference.hpp"
 #include "measure/clock.hpp"
+#include "pass/reference.hpp"
 
 namespace aesbench {
 

@@ -1,4 +1,4 @@
-#include "check/pass.hpp"
+#include "pass/pass.hpp"
 
 #include <fmt/format.h>
 

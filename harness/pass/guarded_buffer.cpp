@@ -1,4 +1,4 @@
-#include "check/guarded_buffer.hpp"
+#include "pass/guarded_buffer.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "check/feed.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench {
 namespace {

@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "check/feed.hpp"
-#include "verify/conformance.hpp"
+#include "conformance/conformance.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench {
 namespace {

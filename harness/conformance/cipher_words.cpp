@@ -1,4 +1,4 @@
-#include "verify/cipher_words.hpp"
+#include "conformance/cipher_words.hpp"
 
 #include <algorithm>
 #include <map>

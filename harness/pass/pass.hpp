@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "aesbench/burst.hpp"
-#include "check/guarded_buffer.hpp"
-#include "check/pass_shape.hpp"
-#include "check/reference.hpp"
+#include "pass/guarded_buffer.hpp"
+#include "pass/pass_shape.hpp"
+#include "pass/reference.hpp"
 
 namespace aesbench {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "check/guarded_buffer.hpp"
-#include "verify/conformance.hpp"
-#include "verify/monte_carlo.hpp"
+#include "conformance/conformance.hpp"
+#include "conformance/monte_carlo.hpp"
+#include "pass/guarded_buffer.hpp"
 
 namespace aesbench {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/cipher_words.hpp"
+#include "conformance/cipher_words.hpp"
 
 namespace aesbench {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "aesbench/target.hpp"
-#include "check/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace aesbench {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "check/reference.hpp"
+#include "pass/reference.hpp"
 
 namespace aesbench {
 

@@ -1,5 +1,5 @@
 #include "api/text.hpp"
-#include "verify/vectors.hpp"
+#include "conformance/vectors.hpp"
 
 namespace aesbench {
 namespace {

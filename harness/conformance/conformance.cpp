@@ -1,4 +1,4 @@
-#include "verify/conformance.hpp"
+#include "conformance/conformance.hpp"
 
 #include <fmt/format.h>
 

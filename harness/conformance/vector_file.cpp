@@ -7,7 +7,7 @@
 #include <iterator>
 
 #include "aesbench/error.hpp"
-#include "verify/record_reader.hpp"
+#include "conformance/record_reader.hpp"
 
 namespace aesbench {
 namespace {

@@ -1,4 +1,4 @@
-#include "verify/response_file.hpp"
+#include "conformance/response_file.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verify/response_file.hpp"
-#include "verify/vectors.hpp"
+#include "conformance/response_file.hpp"
+#include "conformance/vectors.hpp"
 
 namespace aesbench {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "aesbench/target.hpp"
+#include "conformance/vectors.hpp"
 #include "plan/series.hpp"
-#include "verify/vectors.hpp"
 
 namespace aesbench {
 

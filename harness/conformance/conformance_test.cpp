@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "check/fake_backend.hpp"
-#include "check/pass.hpp"
-#include "verify/conformance.hpp"
+#include "conformance/conformance.hpp"
+#include "pass/fake_backend.hpp"
+#include "pass/pass.hpp"
 
 namespace aesbench {
 namespace {

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "verify/vectors.hpp"
+#include "conformance/vectors.hpp"
 
 // Any text gives vectors that a kernel can take, or a complaint.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

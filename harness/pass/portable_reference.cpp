@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "check/reference.hpp"
+#include "pass/reference.hpp"
 
 namespace aesbench {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/vectors.hpp"
+#include "conformance/vectors.hpp"
 
 namespace aesbench {
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "verify/vectors.hpp"
+#include "conformance/vectors.hpp"
 
 namespace aesbench {
 namespace {
@@ -13,7 +13,7 @@ using enum Mode;
 
 std::string sample(const std::string& name) {
   std::ostringstream text;
-  text << std::ifstream(TEST_SOURCE_DIR "/verify/samples/" + name + ".rsp").rdbuf();
+  text << std::ifstream(TEST_SOURCE_DIR "/conformance/samples/" + name + ".rsp").rdbuf();
   return text.str();
 }
 

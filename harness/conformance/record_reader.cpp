@@ -1,4 +1,4 @@
-#include "verify/record_reader.hpp"
+#include "conformance/record_reader.hpp"
 
 #include <fmt/format.h>
 

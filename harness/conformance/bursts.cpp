@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "check/feed.hpp"
-#include "verify/conformance.hpp"
+#include "conformance/conformance.hpp"
+#include "pass/feed.hpp"
 
 namespace aesbench {
 namespace {

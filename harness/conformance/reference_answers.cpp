@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "check/reference.hpp"
-#include "verify/monte_carlo.hpp"
-#include "verify/vectors.hpp"
+#include "conformance/monte_carlo.hpp"
+#include "conformance/vectors.hpp"
+#include "pass/reference.hpp"
 
 namespace aesbench {
 namespace {
