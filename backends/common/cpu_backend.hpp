@@ -12,7 +12,8 @@
 
 namespace aesbench::common {
 
-inline std::vector<Mode> every_mode() {
+// Not all_modes(): a backend gets a new mode only when its own code is written for it.
+inline std::vector<Mode> usual_modes() {
   using enum Mode;
   return {ecb, cbc, ctr, cfb, ofb, xts, gcm};
 }

@@ -15,7 +15,7 @@ Operation operation_for(Mode mode, Direction direction) {
   if (mode == Mode::xts) return encrypting ? xts_encrypt : xts_decrypt;
   if (mode == Mode::gcm) return encrypting ? gcm_encrypt : gcm_decrypt;
   if (mode == Mode::ctr) return ctr;
-  throw Unsupported("no CUDA kernel runs " + to_string(mode));
+  refuse_mode(mode);
 }
 
 // A display's watchdog ends a launch after about two seconds. The slowest kernel, `constant`, needs

@@ -93,7 +93,7 @@ class GcryptContext final : public Context {
 BackendInfo describe() {
   BackendInfo info = common::cpu_backend_info(
       "gcrypt", "GnuPG's libgcrypt",
-      {{"cipher", "gcry_cipher_encrypt and its kin", common::every_mode()}});
+      {{"cipher", "gcry_cipher_encrypt and its kin", common::usual_modes()}});
   info.settings = {common::library_setting("libgcrypt.so"), common::isa_setting()};
   return info;
 }

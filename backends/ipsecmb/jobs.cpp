@@ -15,6 +15,13 @@ struct Key {
   alignas(64) std::uint8_t inverse[15 * block_bytes];
 };
 
+IMB_CIPHER_MODE library_mode(Mode mode) {
+  if (mode == Mode::ecb) return IMB_CIPHER_ECB;
+  if (mode == Mode::cbc) return IMB_CIPHER_CBC;
+  if (mode == Mode::ctr) return IMB_CIPHER_CNTR;
+  refuse_mode(mode);
+}
+
 // Collects jobs of one cipher, and hands them to the library together.
 class JobList {
  public:
@@ -22,9 +29,7 @@ class JobList {
       : library_(library_for(request.settings)), cipher_(request.cipher), jobs_(capacity) {
     const bool inverse = common::uses_inverse_cipher(cipher_.mode, request.direction);
     for (IMB_JOB& job : jobs_) {
-      job.cipher_mode = cipher_.mode == Mode::ecb   ? IMB_CIPHER_ECB
-                        : cipher_.mode == Mode::cbc ? IMB_CIPHER_CBC
-                                                    : IMB_CIPHER_CNTR;
+      job.cipher_mode = library_mode(cipher_.mode);
       job.cipher_direction = inverse ? IMB_DIR_DECRYPT : IMB_DIR_ENCRYPT;
       job.chain_order = inverse ? IMB_ORDER_HASH_CIPHER : IMB_ORDER_CIPHER_HASH;
       job.hash_alg = IMB_AUTH_NULL;

@@ -60,10 +60,13 @@ class MbedtlsContext final : public Context {
             mbedtls_aes_crypt_cfb128(&aes_, operation_, bytes, &offset, iv_.data(), in, out));
       case Mode::ofb:
         return require(mbedtls_aes_crypt_ofb(&aes_, bytes, &offset, iv_.data(), in, out));
-      default:
+      case Mode::ecb:
         for (; offset < bytes; offset += block_bytes) {
           require(mbedtls_aes_crypt_ecb(&aes_, operation_, in + offset, out + offset));
         }
+        return;
+      default:
+        refuse_mode(mode_);
     }
   }
 
@@ -108,7 +111,7 @@ std::string version() {
 std::unique_ptr<Backend> make_backend() {
   return std::make_unique<common::LibraryBackend>(
       "mbedtls", "Mbed TLS",
-      Kernel{"direct", "mbedtls_aes_crypt_* and mbedtls_gcm_*", common::every_mode()}, version,
+      Kernel{"direct", "mbedtls_aes_crypt_* and mbedtls_gcm_*", common::usual_modes()}, version,
       common::make_context<MbedtlsContext>);
 }
 

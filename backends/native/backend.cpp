@@ -73,7 +73,7 @@ BackendInfo describe() {
   const auto kernel = [](const char* name, const char* summary, bool constant_time) {
     return Kernel{.name = name,
                   .summary = summary,
-                  .modes = common::every_mode(),
+                  .modes = common::usual_modes(),
                   .constant_time = constant_time,
                   .batch_bytes = {128, 256, 512},
                   .batch_messages = {8, 16, 32}};

@@ -26,7 +26,7 @@ Routines routines_of(const Request& request) {
 struct FourLanes : Backend {
   FourLanes()
       : Backend(
-            common::cpu_backend_info("four", "", {{"lanes", "", common::every_mode(), {128}}})) {}
+            common::cpu_backend_info("four", "", {{"lanes", "", common::usual_modes(), {128}}})) {}
   Device probe(const std::string&, const Settings&) const override { return {}; }
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
     return open_context(routines_of(request), request, key);

@@ -67,8 +67,9 @@ Routines routines_for(Mode mode) {
       return {.set_key = set_gcm_key<K>,
               .process_whole = gcm<K, Decrypting>,
               .process_burst = gcm_burst<K, Decrypting>};
+    default:
+      refuse_mode(mode);
   }
-  return {};
 }
 
 // Twelve independent chains cover either instruction's latency on every core known.

@@ -45,13 +45,21 @@ class NettleContext : public Context {
   void start(const Block& iv) override { iv_ = iv; }
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    if (cipher_.mode == Mode::ecb) return blocks_(&keys_.data, bytes, out, in);
-    if (cipher_.mode == Mode::cbc && encrypting_) return encrypt_cbc(in, out, bytes);
-    const auto mode = cipher_.mode == Mode::cbc   ? cbc_decrypt
-                      : cipher_.mode == Mode::ctr ? ctr_crypt
-                      : encrypting_               ? cfb_encrypt
-                                                  : cfb_decrypt;
-    mode(&keys_.data, blocks_, block_bytes, iv_.data(), bytes, out, in);
+    const auto run = [&](auto mode) {
+      mode(&keys_.data, blocks_, block_bytes, iv_.data(), bytes, out, in);
+    };
+    switch (cipher_.mode) {
+      case Mode::ecb:
+        return blocks_(&keys_.data, bytes, out, in);
+      case Mode::cbc:
+        return encrypting_ ? encrypt_cbc(in, out, bytes) : run(cbc_decrypt);
+      case Mode::ctr:
+        return run(ctr_crypt);
+      case Mode::cfb:
+        return run(encrypting_ ? cfb_encrypt : cfb_decrypt);
+      default:
+        refuse_mode(cipher_.mode);
+    }
   }
 
   bool process_whole(const Message& message) override {

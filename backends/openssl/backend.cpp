@@ -124,9 +124,9 @@ class EvpContext final : public Context {
 BackendInfo describe() {
   BackendInfo info = common::cpu_backend_info(
       "openssl", "OpenSSL's libcrypto",
-      {{"evp", "the EVP interface, as applications use it", common::every_mode()},
+      {{"evp", "the EVP interface, as applications use it", all_modes()},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4",
-        common::every_mode()}});
+        all_modes()}});
   info.settings = {common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting()};
   info.wraps_reference = true;
   return info;

@@ -88,6 +88,8 @@ std::string Backend::dump(const Request&, DumpFormat) const {
 
 std::vector<std::string> Backend::devices() const { return {}; }
 
+void refuse_mode(Mode mode) { throw Unsupported("this kernel has no code for " + to_string(mode)); }
+
 std::unique_ptr<Backend> absent_backend(std::string name, std::string reason) {
   return std::make_unique<AbsentBackend>(std::move(name), std::move(reason));
 }

@@ -10,10 +10,14 @@
 
 namespace aesbench {
 
-std::string to_string(Mode mode) {
-  constexpr std::array names = {"ecb", "cbc", "ctr", "cfb", "ofb", "xts", "gcm"};
-  return names.at(static_cast<std::size_t>(mode));
-}
+namespace {
+
+// In the order of the enumeration.
+constexpr std::array mode_names = {"ecb", "cbc", "ctr", "cfb", "ofb", "xts", "gcm"};
+
+}  // namespace
+
+std::string to_string(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
 
 std::string to_string(Cipher cipher) {
   return "aes-" + std::to_string(cipher.key_bits) + "-" + to_string(cipher.mode);
@@ -23,13 +27,21 @@ std::string to_string(Direction direction) {
   return direction == Direction::encrypt ? "encrypt" : "decrypt";
 }
 
+const std::vector<Mode>& all_modes() {
+  static const std::vector<Mode> modes = [] {
+    std::vector<Mode> all(mode_names.size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<Mode>(i);
+    return all;
+  }();
+  return modes;
+}
+
 const std::vector<Cipher>& all_ciphers() {
   static const std::vector<Cipher> ciphers = [] {
-    using enum Mode;
     std::vector<Cipher> all;
-    for (const Mode mode : {ecb, cbc, ctr, cfb, ofb, xts, gcm}) {
+    for (const Mode mode : all_modes()) {
       for (const int key_bits : {128, 192, 256}) {
-        if (mode != xts || key_bits != 192) all.push_back({mode, key_bits});
+        if (mode != Mode::xts || key_bits != 192) all.push_back({mode, key_bits});
       }
     }
     return all;

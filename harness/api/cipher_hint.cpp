@@ -1,6 +1,7 @@
 #include "api/cipher_hint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <optional>
@@ -26,19 +27,21 @@ struct Reading {
 Reading read_words(const std::vector<std::string>& words) {
   Reading said;
   std::string previous;
-  for (std::string word : words) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i];
     if (word.starts_with("aes")) {
       said.aes = true;
       word.erase(0, 3);
     }
     const bool a_length = is_one_of(word, {"128", "192", "256", "384", "512"});
     if (a_length && said.bits == 0 && previous != "sha") said.bits = std::stoi(word);
-    for (const Cipher cipher : all_ciphers()) {
-      if (word == to_string(cipher.mode)) said.mode = cipher.mode;
+    if (const auto mode = mode_named(word, i + 1 < words.size() ? words[i + 1] : "")) {
+      if (mode->ours) said.mode = mode->ours;
+      if (!mode->ours) said.foreign_mode = mode->name;
     }
     said.disk |= is_one_of(word, {"plain", "essiv", "benbi", "eboiv"});
-    if (is_one_of(word, {"ccm", "ocb", "siv", "wrap", "cts", "lrw"})) said.foreign_mode = word;
-    if (previous == "cfb" && is_one_of(word, {"1", "8"})) said.foreign_mode = "cfb" + word;
+    // In a vector file's prose these may be plain words, but not in a cipher's name.
+    if (is_one_of(word, {"wrap", "cts", "lrw"})) said.foreign_mode = word;
     previous = word;
   }
   return said;
@@ -62,14 +65,27 @@ std::vector<std::string> letters_and_numbers(std::string_view text) {
   return split(spaced, " ");
 }
 
+std::optional<NamedMode> mode_named(const std::string& word, const std::string& next_word) {
+  const bool short_feedback = word == "cfb" && is_one_of(next_word, {"1", "8", "64"});
+  const std::string name = short_feedback ? word + next_word : word;
+  for (const Mode mode : all_modes()) {
+    if (name == to_string(mode)) return NamedMode{name, mode};
+  }
+  if (short_feedback || is_one_of(name, {"ccm", "ocb", "siv"})) return NamedMode{name, {}};
+  return std::nullopt;
+}
+
+std::string lacks_mode(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Mode mode : all_modes()) names.push_back(to_string(mode));
+  return fmt::format("aesbench has no {}; its modes are {}", name, fmt::join(names, ", "));
+}
+
 std::string cipher_hint(std::string_view name) {
   const std::vector<std::string> words = letters_and_numbers(name);
   const Reading said = read_words(words);
   if (!said.aes) return "";
-  if (!said.foreign_mode.empty()) {
-    return fmt::format("aesbench has no {}, but ECB, CBC, CTR, CFB128, OFB, XTS and GCM",
-                       said.foreign_mode);
-  }
+  if (!said.foreign_mode.empty()) return lacks_mode(said.foreign_mode);
   if (said.mode == Mode::xts && said.bits == 512) {
     return did_you_mean(Mode::xts, 256) + " Here an XTS name gives the bits of one of its two keys";
   }

@@ -77,12 +77,17 @@ void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
   if (out.size() < in.size()) throw InputError("the output is shorter than the input");
   check_apart_or_same(in.data(), out.data(), in.size());
   check_whole_blocks(cipher_, in.size());
-  keystream_->apply(in, out.data(),
-                    [&](const std::uint8_t* from, std::uint8_t* to, std::size_t bytes) {
-                      context_->process(from, to, bytes);
-                    });
-  // CFB has fed back the block's keystream in place of ciphertext, so it cannot go on.
-  if (cipher_.mode == Mode::cfb && keystream_->used != 0) started_ = false;
+  if (in.empty()) return;
+  const auto process = [&](const std::uint8_t* from, std::uint8_t* to, std::size_t bytes) {
+    context_->process(from, to, bytes);
+  };
+  // Only a keystream that does not depend on the text can be made ahead of it.
+  if (cipher_.mode == Mode::ctr || cipher_.mode == Mode::ofb) {
+    keystream_->apply(in, out.data(), process);
+  } else {
+    process(in.data(), out.data(), in.size());
+    started_ = in.size() % block_bytes == 0;
+  }
 }
 
 void Cryptor::process_whole(const Message& message) {

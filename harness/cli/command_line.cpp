@@ -69,13 +69,12 @@ double parse_seconds(const char* name, const std::string& text) {
   return *value * scale;
 }
 
-void add_seconds(CLI::App& app, const char* name, double& seconds, const char* help) {
+template <typename Seconds>
+CLI::Option* add_seconds(CLI::App& app, const char* name, Seconds& seconds, const char* help) {
   const auto read = [name, &seconds](const std::string& text) {
     seconds = parse_seconds(name, text);
   };
-  app.add_option_function<std::string>(name, read, help)
-      ->type_name("SECONDS")
-      ->default_str(fmt::to_string(seconds));
+  return app.add_option_function<std::string>(name, read, help)->type_name("SECONDS");
 }
 
 void add_load_options(CLI::App& app, PlanOptions& plan) {
@@ -101,9 +100,10 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
       ->type_name("LIST");
   add_settings(app, plan.settings);
   app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case");
-  add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition");
+  add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition")
+      ->default_str(fmt::to_string(options.measure.min_seconds));
   add_seconds(app, "--max-time", options.measure.max_seconds,
-              "Stop repeating a slow case after this");
+              "Stop repeating a slow case after this; 10, or more if the repetitions need it");
   add_seed(app, options.measure.seed);
   app.add_flag("--in-place", options.in_place, "Write the output over the input");
   app.add_flag("--exact", options.measure.exact, "Simulate every cycle, however long it takes");

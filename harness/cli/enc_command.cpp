@@ -35,9 +35,9 @@ EncJob job_of(const Backends& backends, const EncOptions& options) {
   EncJob job;
   job.cipher = parse_cipher(options.cipher);
   if (job.cipher.mode == Mode::gcm) {
-    throw InputError(fmt::format(
-        "enc, like `openssl enc`, does not take '{}'; use ECB, CBC, CTR, CFB, OFB or XTS",
-        options.cipher));
+    throw InputError(
+        fmt::format("enc, like `openssl enc`, does not take '{}'; it takes every mode but GCM",
+                    options.cipher));
   }
   job.key = parse_hex("--key", options.key);
   job.direction = options.decrypt ? Direction::decrypt : Direction::encrypt;

@@ -1,7 +1,6 @@
 #include "conformance/cipher_words.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "api/cipher_hint.hpp"
 
@@ -11,9 +10,12 @@ namespace {
 // A longer line is data, not words.
 constexpr std::size_t longest_heading = 1000;
 
-// "aescbc" and "cbcvarkey" give "cbc".
+// "aescbc" and "cbcvarkey" give "cbc", and "galois" gives "gcm".
 std::string stem_of(std::string word) {
   if (word.starts_with("aes")) word.erase(0, 3);
+  if (word == "codebook") return "ecb";
+  if (word == "counter") return "ctr";
+  if (word == "galois") return "gcm";
   for (const std::string_view test :
        {"gfsbox", "keysbox", "varkey", "vartxt", "mmt", "mct", "gen", "encrypt", "decrypt", "vs"}) {
     if (word.find(test) == 3) return word.substr(0, 3);
@@ -24,21 +26,16 @@ std::string stem_of(std::string word) {
 }  // namespace
 
 void CipherWords::add(std::string_view text) {
-  using enum Mode;
-  static const std::map<std::string, Mode> ours = {
-      {"ecb", ecb}, {"codebook", ecb}, {"cbc", cbc}, {"ctr", ctr}, {"counter", ctr},
-      {"cfb", cfb}, {"ofb", ofb},      {"xts", xts}, {"gcm", gcm}, {"galois", gcm}};
   const std::vector<std::string> words = letters_and_numbers(text.substr(0, longest_heading));
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string stem = stem_of(words[i]);
     const std::string next = i + 1 < words.size() ? words[i + 1] : "";
     monte_carlo |= words[i].ends_with("mct") || words[i].starts_with("monte");
-    if (stem == "cfb" && (next == "1" || next == "8" || next == "64")) {
-      foreign_mode = stem + next;
-    } else if (stem == "ccm" || stem == "ocb" || stem == "siv") {
-      foreign_mode = stem;
-    } else if (const auto found = ours.find(stem); found != ours.end()) {
-      if (std::ranges::count(modes, found->second) == 0) modes.push_back(found->second);
+    const std::optional<NamedMode> mode = mode_named(stem_of(words[i]), next);
+    if (!mode) continue;
+    if (!mode->ours) {
+      foreign_mode = mode->name;
+    } else if (std::ranges::count(modes, *mode->ours) == 0) {
+      modes.push_back(*mode->ours);
     }
   }
 }

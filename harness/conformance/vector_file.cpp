@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "aesbench/error.hpp"
+#include "api/cipher_hint.hpp"
 #include "conformance/record_reader.hpp"
 
 namespace aesbench {
@@ -72,8 +73,7 @@ class FileReader {
     const CipherWords& words = part.heading.names_a_mode() ? part.heading : file_words_;
     if (words.modes.empty() && !words.foreign_mode.empty()) {
       throw InputError(
-          fmt::format("{}:{}: aesbench has no {}, but ECB, CBC, CTR, CFB128, OFB, XTS and GCM",
-                      name_, part.records[0].line, words.foreign_mode));
+          fmt::format("{}:{}: {}", name_, part.records[0].line, lacks_mode(words.foreign_mode)));
     }
     const std::vector<Mode> modes = proposed_modes(words);
     if (modes.empty()) return only_reading(part);
@@ -101,9 +101,8 @@ class FileReader {
 
   // With nothing to go by. One block fits CTR, CFB and OFB alike, so there may be no telling.
   Reading only_reading(const Part& part) const {
-    using enum Mode;
     std::vector<Reading> fitting;
-    for (const Mode mode : {ecb, cbc, ctr, cfb, ofb, xts, gcm}) {
+    for (const Mode mode : all_modes()) {
       Reading reading = read_as(mode, part, 1);
       if (reading.answers > 0 && reading.faults == 0) fitting.push_back(std::move(reading));
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "system/rapl.hpp"
 
 namespace aesbench {
@@ -10,16 +12,20 @@ namespace {
 // A case whose repetitions add up to less than this is wanted quickly, as by `gate`.
 constexpr double least_seconds_for_energy = 0.1;
 
+constexpr double usual_max_seconds = 10;
+
+void check_seconds(const char* option, double seconds) {
+  if (!(seconds >= 1e-6 && seconds <= 86400)) {
+    throw InputError(fmt::format("{} takes 1us to 86400s, not '{}'", option, seconds));
+  }
+}
+
 MeasureOptions checked(MeasureOptions options) {
   if (options.repetitions < 1 || options.repetitions > 1000) {
     throw InputError(fmt::format("--repetitions takes 1 to 1000, not '{}'", options.repetitions));
   }
-  for (const auto& [name, seconds] : {std::pair{"--min-time", options.min_seconds},
-                                      std::pair{"--max-time", options.max_seconds}}) {
-    if (!(seconds >= 1e-6 && seconds <= 86400)) {
-      throw InputError(fmt::format("{} takes 1us to 86400s, not '{}'", name, seconds));
-    }
-  }
+  check_seconds("--min-time", options.min_seconds);
+  if (options.max_seconds) check_seconds("--max-time", *options.max_seconds);
   return options;
 }
 
@@ -34,6 +40,12 @@ Bench::Bench(MeasureOptions options, const Clock& clock, AskFirmware ask_firmwar
       has_firmware_(aesbench::throttle_flags(ask_firmware_).has_value()),
       board_meter_(pmic_meter(ask_firmware_)),
       cpu_meter_(rapl_meter()) {}
+
+double Bench::max_seconds() const {
+  // A repetition also warms up and times its bursts, so it lasts longer than --min-time.
+  const double for_all_repetitions = 4 * options_.repetitions * options_.min_seconds;
+  return options_.max_seconds.value_or(std::max(usual_max_seconds, for_all_repetitions));
+}
 
 std::optional<std::uint32_t> Bench::throttle_flags() const {
   return has_firmware_ ? aesbench::throttle_flags(ask_firmware_) : std::nullopt;

@@ -24,6 +24,9 @@ class Bench {
   const CpuList& chosen_cpus() const { return chosen_cpus_; }
   std::uint64_t memory_bytes() const { return memory_bytes_; }
 
+  // --max-time, or its default.
+  double max_seconds() const;
+
   // Nothing, but on a Raspberry Pi.
   std::optional<std::uint32_t> throttle_flags() const;
 

@@ -66,6 +66,14 @@ TEST_F(Sweep, StopsRepeatingASlowCaseAndSaysSo) {
   EXPECT_EQ(row["ci_low"], "");
 }
 
+TEST_F(Sweep, KeepsToAGivenMaxTimeAndOnlyTheDefaultGrows) {
+  measure.min_seconds = 2;
+  const PlanOptions plan{.backends = {"cpu"}, .sizes = {"1M"}};
+  EXPECT_EQ(run(plan)[0]["note"], "");
+  measure.max_seconds = 10;
+  EXPECT_TRUE(run(plan)[0]["note"].starts_with("stopped after"));
+}
+
 TEST_F(Sweep, CatchesEachFaultAndGoesOn) {
   const std::pair<std::string, std::string> faults[] = {
       {"wrong", "wrong output at byte 32 of 64"},

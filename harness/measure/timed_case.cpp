@@ -89,12 +89,12 @@ Elapsed TimedCase::find_batch(Passes& passes) {
   batch_seconds_ = options_.min_seconds;
   Elapsed last = run_checked(passes, 1, plain_work(passes));
   // That was the warm-up. If it alone is past the limit, warmth no longer matters.
-  if (last.wall > options_.max_seconds) return last;
+  if (last.wall > bench_.max_seconds()) return last;
 
   if (passes.size() > 1) {
     const double start_up =
         run_together(passes.size(), bench_.chosen_cpus(), clock_, [](std::size_t) {}).wall;
-    const double wanted = std::min(batch_over_start_up * start_up, options_.max_seconds / 4);
+    const double wanted = std::min(batch_over_start_up * start_up, bench_.max_seconds() / 4);
     batch_seconds_ = std::max(batch_seconds_, wanted);
   }
   // A batch is judged at the best pace seen, so that a run that was held up does not end the
@@ -146,7 +146,7 @@ void TimedCase::time_bursts(Passes& passes) {
   if (bursts == 1 && batch_passes_ == 1 && passes.size() == 1) {
     return burst_seconds_.push_back(samples_.back().seconds);  // that sample was one burst
   }
-  if (burst_seconds_.size() >= enough_bursts || samples_.back().seconds > options_.max_seconds) {
+  if (burst_seconds_.size() >= enough_bursts || samples_.back().seconds > bench_.max_seconds()) {
     return;
   }
   const std::uint64_t times =
@@ -184,7 +184,7 @@ void TimedCase::measure_energy(Passes& passes) {
   const double pass_seconds = median(each(&Sample::seconds));
   if (case_.series->probed->device.timing != Timing::measured) return;
   const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(case_.target());
-  if (!meter || pass_seconds > options_.max_seconds) return;
+  if (!meter || pass_seconds > bench_.max_seconds()) return;
   const std::optional<double> idle_watts = bench_.idle_watts(*meter);
 
   const auto times = static_cast<std::uint64_t>(std::ceil(meter->least_seconds() / pass_seconds));
@@ -200,9 +200,7 @@ void TimedCase::measure_energy(Passes& passes) {
 }
 
 bool TimedCase::wants_more() const {
-  const double limit =
-      std::max(options_.max_seconds, 4 * options_.repetitions * options_.min_seconds);
-  return std::ssize(samples_) < options_.repetitions && spent_seconds_ < limit;
+  return std::ssize(samples_) < options_.repetitions && spent_seconds_ < bench_.max_seconds();
 }
 
 bool TimedCase::repeat(Passes& passes) {

@@ -67,11 +67,9 @@ class QpuBursts final : public BurstContext {
         return run_xts(*launcher_, *keys_, messages, variant_.direction);
       case Mode::gcm:
         return settle(messages, run_gcm(*launcher_, *keys_, messages, variant_.direction), burst);
-      case Mode::cfb:
-      case Mode::ofb:
-        break;
+      default:
+        refuse_mode(variant_.cipher.mode);
     }
-    throw Unsupported("the QPUs do not run " + to_string(variant_.cipher));
   }
 
   void settle(Messages messages, const std::vector<Block>& tags, const Burst& burst) const {

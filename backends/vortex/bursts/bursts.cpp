@@ -24,11 +24,9 @@ VortexOperation operation_of(const Request& request) {
       return encrypts ? VORTEX_XTS_ENCRYPT : VORTEX_XTS_DECRYPT;
     case Mode::gcm:
       return VORTEX_GCM;
-    case Mode::cfb:
-    case Mode::ofb:
-      break;
+    default:
+      refuse_mode(request.cipher.mode);
   }
-  throw Unsupported("vortex does not run " + to_string(request.cipher));
 }
 
 class VortexBursts final : public BurstContext {

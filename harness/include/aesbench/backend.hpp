@@ -240,6 +240,9 @@ class Backend {
 
 using Backends = std::vector<std::unique_ptr<Backend>>;
 
+// Throws Unsupported. It ends a `switch` over modes, so that a new one never runs as another.
+[[noreturn]] void refuse_mode(Mode mode);
+
 // Stands in for a backend that the build left out; `reason` says what to install.
 std::unique_ptr<Backend> absent_backend(std::string name, std::string reason);
 

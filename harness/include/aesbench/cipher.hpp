@@ -17,6 +17,7 @@ inline constexpr std::size_t usual_gcm_iv_bytes = 12;
 using Block = std::array<std::uint8_t, block_bytes>;
 using Bytes = std::span<const std::uint8_t>;
 
+// A new one goes last. docs/architecture.md lists what else it needs.
 enum class Mode { ecb, cbc, ctr, cfb, ofb, xts, gcm };
 enum class Direction { encrypt, decrypt };
 
@@ -45,6 +46,7 @@ std::string to_string(Cipher cipher);
 std::string to_string(Mode mode);
 std::string to_string(Direction direction);
 
+const std::vector<Mode>& all_modes();
 const std::vector<Cipher>& all_ciphers();
 
 // Ignores letter case. Throws InputError with the nearest name.

@@ -31,7 +31,8 @@ struct PlanOptions {
 struct MeasureOptions {
   int repetitions = 9;
   double min_seconds = 0.02;
-  double max_seconds = 10;
+  // By default 10, or four times what the repetitions take at `min_seconds` if that is more.
+  std::optional<double> max_seconds = {};
   std::uint64_t seed = 1;
   bool exact = false;
   std::string cpus = {};  // as --cpus

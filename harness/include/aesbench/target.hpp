@@ -39,7 +39,7 @@ struct Target {
 Target find_target(const Backends& backends, std::string_view name,
                    const std::vector<std::string>& settings = {});
 
-// Every backend that comes with aesbench. Link aesbench::backends for it.
+// Every backend that comes with aesbench.
 Backends builtin_backends();
 
 }  // namespace aesbench
