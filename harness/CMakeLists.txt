@@ -21,9 +21,9 @@ set(other_sources
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
     measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
-    measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp measure/setup.cpp
-    measure/simulated.cpp measure/statistics.cpp measure/sweep.cpp measure/timed_case.cpp
-    measure/together.cpp
+    measure/group.cpp measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp
+    measure/screen.cpp measure/setup.cpp measure/simulated.cpp measure/statistics.cpp
+    measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
     plan/load.cpp plan/plan.cpp plan/series.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
     results/long_table.cpp results/published_cpus.cpp results/result_file.cpp results/resume.cpp

@@ -6,6 +6,7 @@
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "measure/screen.hpp"
 #include "measure/sweep.hpp"
 #include "results/result_file.hpp"
 #include "results/resume.hpp"
@@ -14,6 +15,12 @@
 
 namespace aesbench {
 namespace {
+
+bool was_throttled(const ResultRow& row) {
+  const auto counters = pairs_of(row["counters"]);
+  const auto found = counters.find("throttled");
+  return found != counters.end() && found->second != "0";
+}
 
 // Sends rows to stdout and the file, and keeps both ready for an interrupt.
 class Recorder {
@@ -39,7 +46,7 @@ class Recorder {
     if (row["status"] == "failed") {
       any_failed = true;
       warn(fmt::format("{} failed: {}", what.description(), row["note"]));
-    } else if (row["status"] == "ok" && row["note"].find("throttl") != std::string::npos) {
+    } else if (was_throttled(row)) {
       warn(fmt::format("{}: {}", what.description(), row["note"]));
     }
   }

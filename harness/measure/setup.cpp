@@ -110,8 +110,7 @@ void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
   if (taken + needed <= memory_bytes) return;
   throw Unavailable(
       fmt::format("its {} keys need {} MiB, and this machine has {} MiB left for them; use fewer "
-                  "keys, or fewer "
-                  "backends in one run",
+                  "keys, or fewer backends in one run",
                   load.keys, needed >> 20, (memory_bytes - std::min(taken, memory_bytes)) >> 20));
 }
 

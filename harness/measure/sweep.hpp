@@ -15,7 +15,4 @@ struct SweepListener {
 // Whatever goes wrong in a case stays in its outcome.
 void run_sweep(std::span<const Case> cases, Bench& bench, const SweepListener& listener);
 
-// Why the case cannot run, as far as that is known without trying.
-Verdict screen(const Case& what);
-
 }  // namespace aesbench

@@ -39,7 +39,7 @@ TimedCase::TimedCase(const Case& what, Bench& bench)
       clock_(bench.clock()),
       conditions_(what, bench.throttle_flags()) {
   for (unsigned thread = 0; thread < what.series->threads; ++thread) {
-    const SeededKeys keys(what.cipher, what.seed + thread, what.load->keys);
+    const SeededKeys& keys = keys_.emplace_back(what.cipher, what.seed + thread, what.load->keys);
     const double before = clock_.wall();
     feeds_.push_back(open_feed(what, keys));
     setup_seconds_ += clock_.wall() - before;
@@ -53,9 +53,10 @@ TimedCase::TimedCase(const Case& what, Bench& bench)
 Passes TimedCase::make_passes(Reference reference) const {
   Passes passes;
   passes.reserve(feeds_.size());
-  for (const auto& feed : feeds_) {
-    passes.emplace_back(pass_shape(case_, case_.seed + passes.size()), reference,
-                        case_.capabilities().shares_buffers ? Allocate() : feed->allocator());
+  for (std::size_t thread = 0; thread < feeds_.size(); ++thread) {
+    const bool any_memory_suits = case_.capabilities().shares_buffers;
+    passes.emplace_back(pass_shape(case_, case_.seed + thread), keys_[thread], reference,
+                        any_memory_suits ? Allocate() : feeds_[thread]->allocator());
   }
   return passes;
 }
@@ -83,6 +84,14 @@ Elapsed TimedCase::run_checked(Passes& passes, std::uint64_t times, const Work& 
   return total;
 }
 
+double TimedCase::least_batch_seconds(std::size_t threads) const {
+  if (threads == 1) return options_.min_seconds;
+  const auto do_nothing = [](std::size_t) {};
+  const double start_up = run_together(threads, bench_.chosen_cpus(), clock_, do_nothing).wall;
+  const double hides_start_up = std::min(batch_over_start_up * start_up, bench_.max_seconds() / 4);
+  return std::max(options_.min_seconds, hides_start_up);
+}
+
 // Grows the batch until it is long enough, and gives that last run.
 Elapsed TimedCase::find_batch(Passes& passes) {
   batch_passes_ = 1;
@@ -91,12 +100,7 @@ Elapsed TimedCase::find_batch(Passes& passes) {
   // That was the warm-up. If it alone is past the limit, warmth no longer matters.
   if (last.wall > bench_.max_seconds()) return last;
 
-  if (passes.size() > 1) {
-    const double start_up =
-        run_together(passes.size(), bench_.chosen_cpus(), clock_, [](std::size_t) {}).wall;
-    const double wanted = std::min(batch_over_start_up * start_up, bench_.max_seconds() / 4);
-    batch_seconds_ = std::max(batch_seconds_, wanted);
-  }
+  batch_seconds_ = least_batch_seconds(passes.size());
   // A batch is judged at the best pace seen, so that a run that was held up does not end the
   // search.
   double best_pace = last.wall;
@@ -113,7 +117,7 @@ Elapsed TimedCase::find_batch(Passes& passes) {
 
 Elapsed TimedCase::run_batch(Passes& passes) {
   // The cases that ran since this one's last turn have left the caches in their own state.
-  if (batch_passes_ > 1) run_unchecked(passes, (batch_passes_ + 3) / 4, plain_work(passes));
+  if (batch_passes_ > 1) run_unchecked(passes, quarter_batch(), plain_work(passes));
   Elapsed last;
   run_again(
       [&](std::uint64_t times) {
@@ -124,10 +128,7 @@ Elapsed TimedCase::run_batch(Passes& passes) {
   return last;
 }
 
-// It is, if the machine was slow all through the search for it.
-bool TimedCase::is_too_short(const Elapsed& batch) const { return batch.wall < batch_seconds_ / 3; }
-
-void TimedCase::record(const Elapsed& batch) {
+void TimedCase::record_sample(const Elapsed& batch) {
   if (!(batch.wall > 0)) throw Error("the clock did not advance; raise --min-time");
   const auto times = static_cast<double>(batch_passes_);
   Sample sample{.seconds = batch.wall / times,
@@ -141,16 +142,18 @@ void TimedCase::record(const Elapsed& batch) {
 }
 
 // In a run of its own, so that reading the clock at each burst does not lower the rate.
-void TimedCase::time_bursts(Passes& passes) {
+void TimedCase::time_latencies(Passes& passes) {
   const std::size_t bursts = passes[0].shape().bursts();
-  if (bursts == 1 && batch_passes_ == 1 && passes.size() == 1) {
-    return burst_seconds_.push_back(samples_.back().seconds);  // that sample was one burst
-  }
-  if (burst_seconds_.size() >= enough_bursts || samples_.back().seconds > bench_.max_seconds()) {
+  const double pass_seconds = samples_.back().seconds;
+  const bool sample_was_one_burst = bursts == 1 && batch_passes_ == 1 && passes.size() == 1;
+  if (sample_was_one_burst) {
+    burst_seconds_.push_back(pass_seconds);
     return;
   }
-  const std::uint64_t times =
-      std::min((batch_passes_ + 3) / 4, (bursts_in_a_repetition + bursts - 1) / bursts);
+  if (burst_seconds_.size() >= enough_bursts || pass_seconds > bench_.max_seconds()) return;
+
+  const std::uint64_t passes_for_enough = (bursts_in_a_repetition + bursts - 1) / bursts;
+  const std::uint64_t times = std::min(quarter_batch(), passes_for_enough);
   std::vector<std::vector<double>> seconds(passes.size());
   for (std::vector<double>& own : seconds) own.reserve(times * bursts);
   run_checked(passes, times, [&](std::size_t thread, std::uint64_t left) {
@@ -203,29 +206,39 @@ bool TimedCase::wants_more() const {
   return std::ssize(samples_) < options_.repetitions && spent_seconds_ < bench_.max_seconds();
 }
 
-bool TimedCase::repeat(Passes& passes) {
-  if (!wants_more()) return false;
+// Runs the batch whose time becomes the next sample. The first is the last run of the search.
+Elapsed TimedCase::time_next_batch(Passes& passes) {
+  if (samples_.empty()) return find_batch(passes);
+  const Elapsed batch = run_batch(passes);
+  // The machine was slow all through the search, so the samples so far are of that spell.
+  const bool search_was_misled = batch.wall < batch_seconds_ / 3;
+  if (!search_was_misled) return batch;
+  forget_samples();
+  return find_batch(passes);
+}
+
+void TimedCase::forget_samples() {
+  samples_.clear();
+  burst_seconds_.clear();
+  profiles_.clear();
+  conditions_ = Conditions(case_, bench_.throttle_flags());
+}
+
+void TimedCase::repeat(Passes& passes) {
   const double began = clock_.wall();
   restores_input_ = passes[0].needs_restoring();
-
-  Elapsed batch = samples_.empty() ? find_batch(passes) : run_batch(passes);
-  if (!samples_.empty() && is_too_short(batch)) {
-    samples_.clear();
-    burst_seconds_.clear();
-    profiles_.clear();
-    conditions_ = Conditions(case_, bench_.throttle_flags());
-    batch = find_batch(passes);
-  }
-  record(batch);
-  time_bursts(passes);
+  record_sample(time_next_batch(passes));
+  time_latencies(passes);
   profile(passes[0]);
   spent_seconds_ += clock_.wall() - began;
 
-  if (!wants_more()) measure_energy(passes);
-  if (samples_.size() == 1 || !wants_more()) {
+  const bool was_first = samples_.size() == 1;
+  const bool was_last = !wants_more();
+  if (was_last) measure_energy(passes);
+  // This reads all the input again, so it is not done for every repetition.
+  if (was_first || was_last) {
     for (const Pass& pass : passes) pass.check_input();
   }
-  return true;
 }
 
 std::vector<double> TimedCase::each(double Sample::*figure) const {

@@ -21,8 +21,11 @@ class TimedCase {
   // Makes buffers that suit this case's device. They may not outlive it.
   Passes make_passes(Reference reference) const;
 
-  // Adds one sample, unless there are enough. Returns whether it ran anything.
-  bool repeat(Passes& passes);
+  // Until there are --repetitions samples, or --max-time is spent.
+  bool wants_more() const;
+
+  // One repetition: a sample of the rate, then latencies and the kernel's time.
+  void repeat(Passes& passes);
 
   Outcome outcome() const;
 
@@ -43,14 +46,18 @@ class TimedCase {
   Elapsed run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const;
   Elapsed run_checked(Passes& passes, std::uint64_t times, const Work& work);
 
+  // A batch is the passes that one sample times together.
+  double least_batch_seconds(std::size_t threads) const;
+  std::uint64_t quarter_batch() const { return (batch_passes_ + 3) / 4; }
   Elapsed find_batch(Passes& passes);
   Elapsed run_batch(Passes& passes);
-  bool is_too_short(const Elapsed& batch) const;
-  void record(const Elapsed& batch);
-  void time_bursts(Passes& passes);
+  Elapsed time_next_batch(Passes& passes);
+
+  void record_sample(const Elapsed& batch);
+  void forget_samples();
+  void time_latencies(Passes& passes);
   void profile(Pass& pass);
   void measure_energy(Passes& passes);
-  bool wants_more() const;
 
   std::vector<double> each(double Sample::*figure) const;
   std::optional<CyclesPerByte> cycles_per_byte(const Cost& cost) const;
@@ -59,6 +66,7 @@ class TimedCase {
   Bench& bench_;
   const MeasureOptions& options_;
   const Clock& clock_;
+  std::vector<SeededKeys> keys_;  // these and the feeds are one for each thread
   std::vector<std::unique_ptr<Feed>> feeds_;
   double setup_seconds_ = 0;
   double spent_seconds_ = 0;

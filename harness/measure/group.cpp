@@ -1,0 +1,142 @@
+#include "measure/group.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "api/suspect.hpp"
+#include "measure/screen.hpp"
+#include "measure/setup.hpp"
+#include "measure/simulated.hpp"
+#include "measure/timed_case.hpp"
+
+namespace aesbench {
+namespace {
+
+bool can_share_buffers(const Case& one, const Case& other) {
+  return one.capabilities().shares_buffers && other.capabilities().shares_buffers &&
+         one.same_line(other) && one.series->threads == other.series->threads &&
+         one.series->message.given() == other.series->message.given();
+}
+
+// What holds for a case whatever its figures are.
+void add_standing_notes(const Case& what, Outcome& outcome) {
+  const Load& load = *what.load;
+  if (load.burst > load.messages) {
+    outcome.add_note(fmt::format("the one burst has only {} messages", load.messages));
+  }
+  if (!load.is_plain()) outcome.add_note(load.workload->note);
+  outcome.add_note(what.series->probed->device.note);
+}
+
+struct Member {
+  const Case* what = nullptr;
+  Outcome outcome;
+  std::unique_ptr<TimedCase> timed;  // null for a model, which needs no repetitions
+
+  bool is_ok() const { return outcome.verdict.status == Status::ok; }
+  bool wants_a_turn() const { return is_ok() && timed && timed->wants_more(); }
+};
+
+class Group {
+ public:
+  Group(std::span<const Case> cases, Bench& bench) : bench_(bench) {
+    members_.reserve(cases.size());
+    for (const Case& what : cases) members_.push_back({&what, {screen(what)}, nullptr});
+  }
+
+  std::vector<Outcome> measure() {
+    for (Member& member : members_) attempt(&Group::begin, member);
+    take_turns();
+    for (Member& member : members_) attempt(&Group::conclude, member);
+    close_keys();
+
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(members_.size());
+    for (Member& member : members_) outcomes.push_back(std::move(member.outcome));
+    return outcomes;
+  }
+
+ private:
+  using Step = void (Group::*)(Member&);
+
+  // A step that throws ends that member alone, and its later steps are left out.
+  void attempt(Step step, Member& member) {
+    if (!member.is_ok()) return;
+    const Suspect suspect(member.what->description());
+    try {
+      (this->*step)(member);
+    } catch (...) {
+      member.outcome = {verdict_on_exception()};
+      passes_.clear();  // it may have damaged them
+    }
+  }
+
+  // A model is done in one go. A case under a clock only opens its keys.
+  void begin(Member& member) {
+    const Case& what = *member.what;
+    check_keys_fit(what, bench_.memory_bytes());
+    if (what.series->probed->device.timing == Timing::simulated) {
+      member.outcome = simulate(what, bench_.options());
+      return;
+    }
+    member.timed = std::make_unique<TimedCase>(what, bench_);
+    if (what.target().backend->info().wraps_reference) reference_ = portable_reference;
+  }
+
+  // Each round has a new order. During a slow case's turn, a shared cache loses the buffers to
+  // other programs, and in a fixed order the same case would pay for that every time.
+  void take_turns() {
+    std::vector<Member*> order;
+    order.reserve(members_.size());
+    for (Member& member : members_) order.push_back(&member);
+    std::mt19937_64 random(members_.front().what->seed);
+
+    while (std::ranges::any_of(members_, &Member::wants_a_turn)) {
+      for (Member* member : order) {
+        if (member->wants_a_turn()) attempt(&Group::take_turn, *member);
+      }
+      std::ranges::shuffle(order, random);
+    }
+  }
+
+  void take_turn(Member& member) {
+    if (passes_.empty()) passes_ = member.timed->make_passes(reference_);
+    member.timed->repeat(passes_);
+  }
+
+  void conclude(Member& member) {
+    if (member.timed) member.outcome = member.timed->outcome();
+    add_standing_notes(*member.what, member.outcome);
+  }
+
+  // One at a time, so that a crash in a destructor names its case.
+  void close_keys() {
+    passes_.clear();
+    for (Member& member : members_) {
+      const Suspect suspect(member.what->description());
+      member.timed.reset();
+    }
+  }
+
+  Bench& bench_;
+  Reference reference_ = openssl_reference;
+  std::vector<Member> members_;
+  Passes passes_;  // last, since their memory may come from a member's device
+};
+
+}  // namespace
+
+std::span<const Case> first_group(std::span<const Case> cases) {
+  std::size_t count = 1;
+  while (count < cases.size() && can_share_buffers(cases.front(), cases[count])) ++count;
+  return cases.first(count);
+}
+
+std::vector<Outcome> measure_group(std::span<const Case> cases, Bench& bench) {
+  return Group(cases, bench).measure();
+}
+
+}  // namespace aesbench

@@ -1,0 +1,40 @@
+#include "measure/screen.hpp"
+
+#include <utility>
+
+namespace aesbench {
+namespace {
+
+Verdict screen_for_xts(const Case& what) {
+  const Load& load = *what.load;
+  if (std::string why = load.unfit_for_xts(); !why.empty()) {
+    return {Status::unsupported, std::move(why)};
+  }
+  const Settings& settings = what.series->message;
+  if (load.is_plain() || !settings.given().contains("xts_unit")) return {};
+  const auto unit_bytes = static_cast<std::uint64_t>(settings.integer("xts_unit"));
+  if (load.shortest() == unit_bytes && load.longest() == unit_bytes) return {};
+  return {Status::unsupported,
+          "each message of a workload is one XTS data unit, so message.xts_unit has no effect"};
+}
+
+}  // namespace
+
+Verdict screen(const Case& what) {
+  const Series& series = *what.series;
+  if (series.probed->verdict.status != Status::ok) return series.probed->verdict;
+  try {
+    what.target().request(what.cipher, what.direction);
+  } catch (const Unsupported&) {
+    return verdict_on_exception();
+  }
+  if (!what.capabilities().threads && series.threads > 1) {
+    return {Status::unsupported, "--threads is for CPU backends"};
+  }
+  if (!what.capabilities().rekey && series.rekeys()) {
+    return {Status::unsupported, "message.key_setup=inside is for CPU backends"};
+  }
+  return what.cipher.mode == Mode::xts ? screen_for_xts(what) : Verdict{};
+}
+
+}  // namespace aesbench
