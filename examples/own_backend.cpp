@@ -1,78 +1,71 @@
-// A backend from outside the tree: AES-128-ECB encryption, a byte at a time. The program is a whole
-// aesbench with one more backend: try `own_backend verify --backend simple`.
+// A backend from outside the tree. The program is a whole aesbench with one more backend:
+//
+//     own_backend verify --backend simple
+//     own_backend --backend simple,openssl --sizes 16..4K
+//
+// A backend is two classes. The Backend says what it can do, and opens a Context for each key. The
+// cipher itself is in simple_aes.hpp; yours goes in its place.
 #include <aesbench/command_line.hpp>
 #include <aesbench/cpu.hpp>
 #include <aesbench/target.hpp>
-#include <algorithm>
-#include <bit>
 #include <cstring>
+#include <memory>
 
-using namespace aesbench;
-using Byte = std::uint8_t;
+#include "simple_aes.hpp"
 
-constexpr Byte twice(Byte x) { return x << 1 ^ (x >> 7) * 0x1b; }
-
-constexpr auto sbox = [] {
-  std::array<Byte, 256> powers{1}, box{0x63};
-  for (int i = 1; i < 256; ++i) powers[i] = powers[i - 1] ^ twice(powers[i - 1]);
-  for (int i = 0; i < 255; ++i) {
-    box[powers[i]] = 0x63;
-    for (int turn = 0; turn < 5; ++turn) box[powers[i]] ^= std::rotl(powers[255 - i], turn);
-  }
-  return box;
-}();
-
-class SimpleContext : public Context {
+// One key, for one cipher and direction. aesbench has checked the key's length, and checks each
+// message's, so a context need not.
+class SimpleContext : public aesbench::Context {
  public:
-  explicit SimpleContext(Bytes key) { SimpleContext::rekey(key); }
-  ~SimpleContext() override { explicit_bzero(keys_, sizeof keys_); }
+  explicit SimpleContext(aesbench::Bytes key) : keys_(simple_aes::expand_key(key.data())) {}
+  ~SimpleContext() override { explicit_bzero(&keys_, sizeof keys_); }
 
-  void rekey(Bytes key) override {
-    std::copy(key.begin(), key.end(), keys_);
-    for (Byte i = 16, constant = 1; i < 176; ++i) {
-      const int column = i % 16;
-      keys_[i] =
-          keys_[i - 16] ^ (column < 4 ? sbox[keys_[i - column - 4 + (i + 1) % 4]] : keys_[i - 4]);
-      if (column == 0) keys_[i] ^= constant, constant = twice(constant);
-    }
-  }
+  // Lets a sweep time the key schedule too, under --set message.key_setup=inside.
+  void rekey(aesbench::Bytes key) override { keys_ = simple_aes::expand_key(key.data()); }
 
-  void start(const Block&) override {}
+  // Begins a message. Any mode but ECB would keep the IV.
+  void start(const aesbench::Block& /*iv*/) override {}
 
-  void process(const Byte* in, Byte* out, std::size_t bytes) override {
-    for (const Byte* end = in + bytes; in != end; in += 16, out += 16) {
-      for (int i = 0; i < 16; ++i) out[i] = in[i] ^ keys_[i];
-      for (int round = 1; round <= 10; ++round) {
-        Block s;
-        for (int i = 0; i < 16; ++i) s[i] = sbox[out[5 * i % 16]];
-        for (int i = 0; i < 16; ++i) {
-          const auto row = [&](int down) { return s[i / 4 * 4 + (i + down) % 4]; };
-          const Byte mixed = twice(row(0) ^ row(1)) ^ row(1) ^ row(2) ^ row(3);
-          out[i] = (round < 10 ? mixed : s[i]) ^ keys_[16 * round + i];
-        }
-      }
+  // This is what is timed. `in` and `out` may be the same.
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    for (std::size_t done = 0; done < bytes; done += aesbench::block_bytes) {
+      simple_aes::encrypt_block(keys_, in + done, out + done);
     }
   }
 
  private:
-  Byte keys_[176];
+  simple_aes::RoundKeys keys_;
 };
 
-struct SimpleBackend : Backend {
-  SimpleBackend()
-      : Backend({.name = "simple",
-                 .summary = "an example",
-                 .kernels = {{"bytes", "plain loops", {Mode::ecb}, {128}, {Direction::encrypt}}},
-                 .on_cpu = true}) {}
+// What `list` shows. A case that no kernel declares becomes an `unsupported` row.
+aesbench::BackendInfo simple_info() {
+  const aesbench::Kernel kernel{.name = "bytes",
+                                .summary = "FIPS 197, a byte at a time",
+                                .modes = {aesbench::Mode::ecb},
+                                .key_bits = {128},
+                                .directions = {aesbench::Direction::encrypt}};
+  return {.name = "simple", .summary = "an example", .kernels = {kernel}, .on_cpu = true};
+}
 
-  Device probe(const std::string&, const Settings&) const override { return {cpu_name()}; }
-  std::unique_ptr<Context> open(const Request&, Bytes key) const override {
+class SimpleBackend : public aesbench::Backend {
+ public:
+  SimpleBackend() : Backend(simple_info()) {}
+
+  // Names the device for each row. One that is missing would throw aesbench::Unavailable.
+  aesbench::Device probe(const std::string& /*kernel*/,
+                         const aesbench::Settings& /*settings*/) const override {
+    return {.name = aesbench::cpu_name()};
+  }
+
+  // With more than one kernel or cipher, the request says which to open.
+  std::unique_ptr<aesbench::Context> open(const aesbench::Request& /*request*/,
+                                          aesbench::Bytes key) const override {
     return std::make_unique<SimpleContext>(key);
   }
 };
 
 int main(int argc, char** argv) {
-  Backends backends = builtin_backends();
+  aesbench::Backends backends = aesbench::builtin_backends();
   backends.push_back(std::make_unique<SimpleBackend>());
-  return run_command_line(argc, argv, backends);
+  return aesbench::run_command_line(argc, argv, backends);
 }
