@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -66,6 +67,7 @@ class LoadedLibrary {
     if (is_for_another_machine(file)) {
       refuse(backend, path, "it was built for another architecture than this aesbench");
     }
+    if (is_cut_short(file)) refuse(backend, path, "the file is cut short");
     if (isolation == Isolation::whole) {
       return {backend, path, dlmopen(LM_ID_NEWLM, file.c_str(), RTLD_NOW)};
     }
@@ -114,6 +116,25 @@ class LoadedLibrary {
     std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
     return std::equal(own.e_ident, own.e_ident + SELFMAG, header.e_ident) &&
            (header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS] || header.e_machine != own.e_machine);
+  }
+
+  // The loader would map the missing part, and crash on reading it.
+  static bool is_cut_short(const std::string& file) {
+    std::ifstream in(file, std::ios::binary);
+    const auto read_at = [&](std::uint64_t offset, auto& record) {
+      in.seekg(static_cast<std::streamoff>(offset));
+      return in.read(reinterpret_cast<char*>(&record), sizeof record).good();
+    };
+    ElfW(Ehdr) header{};
+    if (!read_at(0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return false;
+    for (std::size_t i = 0; i < header.e_phnum; ++i) {
+      ElfW(Phdr) segment{};
+      if (!read_at(header.e_phoff + i * sizeof segment, segment)) return true;
+      char last_byte = 0;
+      const bool is_mapped = segment.p_type == PT_LOAD && segment.p_filesz > 0;
+      if (is_mapped && !read_at(segment.p_offset + segment.p_filesz - 1, last_byte)) return true;
+    }
+    return false;
   }
 
   LoadedLibrary(const char* backend, std::string path, void* handle)

@@ -33,9 +33,12 @@ bool is_standard(std::string_view mangled) {
       [&](const char* prefix) { return mangled.starts_with(prefix); });
 }
 
+}  // namespace
+
 std::vector<std::string> unique_variables(const std::string& file) {
-  const auto header = table_at<ElfW(Ehdr)>(file, 0, 1).at(0);
-  const auto sections = table_at<Section>(file, header.e_shoff, header.e_shnum);
+  const auto header = table_at<ElfW(Ehdr)>(file, 0, 1);
+  if (header.empty()) return {};
+  const auto sections = table_at<Section>(file, header[0].e_shoff, header[0].e_shnum);
   std::vector<std::string> names;
   for (const Section& section : sections) {
     if (section.sh_type != SHT_DYNSYM || section.sh_link >= sections.size()) continue;
@@ -48,8 +51,6 @@ std::vector<std::string> unique_variables(const std::string& file) {
   }
   return names;
 }
-
-}  // namespace
 
 std::optional<std::string> claim_unique_variables(const std::string& path,
                                                   const std::string& image) {
