@@ -48,9 +48,9 @@ std::string Setting::canonical(std::string_view value) const {
   if (kind == Kind::text) return std::string(value);
   if (kind == Kind::choice) return choices[find_name("value of " + name, value, choices)];
   const auto outside = [&] {
-    return InputError(fmt::format("setting {} takes a {} from {} to {}, not '{}'", name,
-                                  kind == Kind::integer ? "whole number" : "number", minimum,
-                                  maximum, value));
+    return InputError(fmt::format(
+        "{}{} takes a {} from {} to {}, not '{}'", name.starts_with("--") ? "" : "setting ", name,
+        kind == Kind::integer ? "whole number" : "number", minimum, maximum, value));
   };
   double parsed = 0;
   try {

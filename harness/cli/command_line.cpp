@@ -27,7 +27,7 @@ using Words = std::vector<std::string>;
 
 CLI::Option* add_list(CLI::App& app, const char* name, Words& words, const char* help) {
   auto* option = app.add_option(name, words, help)->type_name("LIST")->allow_extra_args(false);
-  return words.empty() ? option : option->default_str(words[0]);
+  return option->default_str(words.empty() ? "" : words[0]);
 }
 
 void add_backends(CLI::App& app, Words& backends) {

@@ -73,9 +73,14 @@ Listing list_kernel(const Kernel& kernel, const ProbedTarget& probed) {
            {"timing", available ? to_string(probed.device.timing) : ""}}};
 }
 
-Listing list_backend(const Target& chosen) {
+// The targets are all of one backend. A kernel for a user's code has settings of its own.
+Listing list_backend(std::span<const SelectedTarget> targets) {
+  const Target& chosen = targets.front().target;
   const BackendInfo& info = chosen.backend->info();
   const auto probe = [&](const std::string& kernel) {
+    for (const SelectedTarget& selected : targets) {
+      if (selected.target.kernel == kernel) return probe_targets({{selected.target}}).front();
+    }
     return probe_targets({{{chosen.backend, kernel, chosen.settings}}}).front();
   };
   const Verdict verdict = probe(info.kernels.empty() ? "" : info.kernels[0].name).verdict;
@@ -99,6 +104,17 @@ Listing list_backend(const Target& chosen) {
   listing.text += settings.text;
   listing.json["settings"] = settings.json;
   return listing;
+}
+
+std::vector<std::vector<SelectedTarget>> by_backend(const std::vector<SelectedTarget>& selected) {
+  std::vector<std::vector<SelectedTarget>> groups;
+  std::map<const Backend*, std::size_t> places;
+  for (const SelectedTarget& each : selected) {
+    const auto [place, is_new] = places.try_emplace(each.target.backend, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(each);
+  }
+  return groups;
 }
 
 Listing list_workloads() {
@@ -137,11 +153,10 @@ int list_command(const Backends& backends, const ListOptions& options) {
                {"settings", shared.json},
                {"workloads", workloads.json},
                {"captures", why_no_captures().empty()}}};
-  const Backend* last = nullptr;
-  for (const SelectedTarget& selected :
-       select_targets(backends, options.backends, parse_assignments(backends, options.settings))) {
-    if (std::exchange(last, selected.target.backend) == selected.target.backend) continue;
-    const Listing part = list_backend(selected.target);
+  const auto selected =
+      select_targets(backends, options.backends, parse_assignments(backends, options.settings));
+  for (const std::vector<SelectedTarget>& targets : by_backend(selected)) {
+    const Listing part = list_backend(targets);
     all.text += part.text + "\n";
     all.json["backends"].push_back(part.json);
   }

@@ -73,7 +73,7 @@ def test_enc_can_replace_its_input(aesbench):
         (XTS, bytes(513), "513 bytes, which is not whole sectors of 512"),
         (f"{XTS} --iv {IV}", b"", "--first-sector"),
         (f"{XTS} --sector-size 4kB", b"", "512, 1024, 2048 or 4096"),
-        (f"{XTS} --first-sector -1", b"", "--first-sector"),
+        (f"{XTS} --first-sector -1", b"", "aesbench: --first-sector takes"),
     ],
 )
 def test_a_failed_enc_writes_no_file(aesbench, words, data, complaint):
