@@ -5,6 +5,7 @@
 #include "common/chain.hpp"
 #include "common/ghash.hpp"
 #include "common/key_schedule.hpp"
+#include "common/slot_ring.hpp"
 
 namespace aesbench::common {
 namespace {
@@ -62,6 +63,26 @@ TEST(Counter, CarriesThroughAllBits) {
   EXPECT_EQ(add_to_counter(ones, 1), Block{});
   EXPECT_EQ(add_to_counter(ones, ~std::uint64_t{0}),
             (Block{0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 255, 255, 255, 254}));
+}
+
+TEST(SlotRing, FinishesEachChunkOnceInOrderAndBeforeItsSlotIsReused) {
+  for (std::size_t slots = 1; slots <= 4; ++slots) {
+    SlotRing ring(slots);
+    std::vector<int> in_slot(slots, -1);
+    int next_to_finish = 0;
+    const auto finish = [&](std::size_t slot) {
+      EXPECT_EQ(std::exchange(in_slot.at(slot), -1), next_to_finish++);
+    };
+    for (int chunk = 0; chunk < 11; ++chunk) {
+      EXPECT_EQ(std::exchange(in_slot.at(ring.take(finish)), chunk), -1);
+      if (chunk == 3) {
+        EXPECT_EQ(next_to_finish, 4 - slots);  // no sooner than it must
+      }
+      if (chunk == 5) ring.drain(finish);
+    }
+    ring.drain(finish);
+    EXPECT_EQ(next_to_finish, 11);
+  }
 }
 
 }  // namespace
