@@ -45,6 +45,21 @@ install_packages() {
   "${apt[@]}" update >&2 && "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >&2 </dev/null
 }
 
+# private_apt FOLDER [SOURCE]: sets the array `apt_options` for apt-get and apt-cache, and fetches package
+# lists into that folder, so that the system's own are left alone. SOURCE is a line to use in place of
+# the system's sources. Options that the array holds already stay.
+private_apt() {
+  mkdir -p "$1/lists/partial" "$1/no-parts"
+  touch "$1/status"
+  apt_options+=(-o "Dir::State::Lists=$1/lists" -o "Dir::State::status=$1/status" -o "Dir::Cache=$1"
+    -o "APT::Sandbox::User=$(id -un)")
+  if (($# > 1)); then
+    echo "$2" >"$1/sources.list"
+    apt_options+=(-o "Dir::Etc::SourceList=$1/sources.list" -o "Dir::Etc::SourceParts=$1/no-parts")
+  fi
+  apt-get -qq "${apt_options[@]}" update
+}
+
 # As many compilers as there are cores, and memory for.
 build_jobs() {
   local by_memory

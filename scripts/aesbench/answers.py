@@ -1,12 +1,12 @@
 """What the report opens with: a few sentences and one chart for each workload."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from . import charts, sentences
 from .baselines import rival_name
+from .grouping import grouped
 from .offload import BurstOffload, Offload
 from .ranking import contest_of
 from .series import Series
@@ -27,10 +27,7 @@ class Answer:
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
+    return list(grouped(items, key).values())
 
 
 def _at_most_a_few(groups: list[Item], tell: Callable[[Item], str]) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """What an accelerator is set against."""
 
 import bisect
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from . import boards, published
 from .errors import CommandError
+from .grouping import grouped
 from .options import unknown
 from .reading import read_all
 from .rows import Load, Row
@@ -102,9 +102,7 @@ def _from_board(bulk: boards.BulkRate, positions: Iterable[int]) -> Baseline:
 
 
 def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
-    groups = defaultdict(list)
-    for series in members:
-        groups[series.first.job, series.first.host].append(series)
+    groups = grouped(members, lambda series: (series.first.job, series.first.host))
     return {key: _fastest_of(group) for key, group in groups.items()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
 from . import units
+from .grouping import grouped
 from .offload import BurstOffload, Offload, time_split
 from .rows import Row
 from .series import Series
@@ -78,10 +79,7 @@ def _latency_line(series: Series) -> Line:
 
 
 def _by_panel(every: Iterable[Series]) -> Iterable[list[Series]]:
-    panels = defaultdict(list)
-    for series in every:
-        panels[series.panel].append(series)
-    return panels.values()
+    return grouped(every, lambda series: series.panel).values()
 
 
 def _line_charts(
@@ -96,7 +94,7 @@ def _line_charts(
 
 
 def _time_bar(series: Series, row: Row) -> Bar:
-    place = f"burst {row.burst}" if row.workload else units.exact_size(row.bytes)
+    place = row.place(along_bursts=bool(row.workload))
     return {
         "label": series.label,
         "text": f"{place}: {units.duration((row.seconds or 0) / row.calls, 2)} a call",

@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from collections import defaultdict
 from collections.abc import Callable
 
 from matplotlib.axes import Axes
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure
 
 from . import canvas
 from .errors import CommandError
+from .grouping import grouped
 from .options import FigureSize
 from .output import plain_text
 from .pivot import Key, Pivot
@@ -25,9 +25,7 @@ def _panels(pivot: Pivot) -> dict[Key, list[Key]]:
     """The last factor of the side runs down each panel, and the others make the panels."""
     if not pivot.side or not pivot.top:
         raise CommandError("a heat map needs one setting for its rows and one for its columns")
-    panels = defaultdict(list)
-    for line in pivot.lines:
-        panels[line[:-1]].append(line)
+    panels = grouped(pivot.lines, lambda line: line[:-1])
     longest = max(len(pivot.columns), *map(len, panels.values()))
     if len(panels) > _MAX_PANELS or longest > _MAX_SIDE:
         raise CommandError(

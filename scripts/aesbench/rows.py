@@ -148,6 +148,10 @@ class Row:
             return units.exact_size(self.bytes)
         return f"{self.workload} keys={self.keys} burst={self.burst} messages={self.messages}"
 
+    def place(self, along_bursts: bool) -> str:
+        """Where it stands in a series of bursts, or else of sizes."""
+        return f"burst {self.burst}" if along_bursts else units.exact_size(self.bytes)
+
     @property
     def title(self) -> str:
         return f"{self.name} {self.work} {self.load_text}"

@@ -15,10 +15,6 @@ from .series import Series, host_name
 _NEAR_PEAK = 0.95
 
 
-def _place(row: Row, is_workload: bool) -> str:
-    return f"burst {row.burst}" if is_workload else units.exact_size(row.bytes)
-
-
 def _latency(row: Row) -> str:
     return units.duration(row.latency, 2)
 
@@ -92,12 +88,12 @@ def fastest(members: list[Series], is_workload: bool, says_keys: bool) -> str:
     rivals = (row for series in members for row in series.rows if row.load == peak.load)
     if doubts := sorted({doubt for row in rivals for doubt in row.doubts}):
         remarks.append(f"unsure: {', '.join(doubts)}")
-    standing = _standing(podiums[peak.load], _place(peak, is_workload))
+    standing = _standing(podiums[peak.load], peak.place(is_workload))
     text = f"{where} ({'; '.join(remarks)}){_under_keys(peak, says_keys)}, {standing}."
 
     first = podiums[best.first.load]
     if best.label not in first.leaders():
-        text += f" At the other end, {_standing(first, _place(best.first, is_workload))}."
+        text += f" At the other end, {_standing(first, best.first.place(is_workload))}."
     return f"{text} {_enough(best)}" if is_workload else text
 
 
@@ -123,7 +119,7 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
     else:
         theirs = f"takes {units.duration(row.bytes / row.messages / rival_rate, 2)} for a message"
     text = (
-        f"At {_place(row, is_workload)} it reaches {units.rate_within(row.rates)}, "
+        f"At {row.place(is_workload)} it reaches {units.rate_within(row.rates)}, "
         f"{ratio.rounded} the baseline's rate. A call then takes {_latency(row)}, where the "
         f"baseline {theirs}."
     )
@@ -134,7 +130,7 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
     row, ratio = race.rows[best], race.ratios[best]
     return (
         f"{text} Its lead peaks at {ratio.rounded}, with {units.rate_within(row.rates)} at "
-        f"{_place(row, is_workload)}."
+        f"{row.place(is_workload)}."
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import units
+from .grouping import grouped
 from .rows import Row, pairs
 
 Files = dict[str, list[Row]]
@@ -103,10 +104,7 @@ def _untangle(marks: list[_Mark], keys: list[Callable[[_Mark], Hashable]]) -> It
     if not keys or len({mark.position for mark in marks}) == len(marks):
         yield marks
         return
-    parts = defaultdict(list)
-    for mark in marks:
-        parts[keys[0](mark)].append(mark)
-    for part in parts.values():
+    for part in grouped(marks, keys[0]).values():
         yield from _untangle(part, keys[1:])
 
 
