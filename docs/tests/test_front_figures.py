@@ -55,8 +55,9 @@ def test_the_headline_verdicts(tmp_path):
     said = on_one_line(subprocess.check_output(command, cwd=tmp_path, text=True))
     for in_the_readme, in_the_report in [
         ("| 7.2 KiB, against", "Yes, from about 7.2 KiB"),
-        ("| Not up to 128 MiB,", "Not up to 128 MiB"),
+        ("| Not up to 128 MiB,", "No, up to 128 MiB"),
         ("| About 160 KiB, and by 2% at most,", "from about 160 KiB"),
+        ("and by 2% at most,", "Its lead peaks at 1.02x"),
     ]:
         holds("README.md", in_the_readme)
         assert in_the_report in said

@@ -47,6 +47,7 @@ _DEFAULTS = {field.name: field.default for field in _FIELDS if field.default is 
 REQUIRED = ("format", *(name for name in _READERS if name not in _DEFAULTS))
 WANTED = (*REQUIRED, *_DEFAULTS, "samples", "date")
 NUMERIC = [field.name for field in _FIELDS if field.type not in (str, Name)]
+WHOLES = [field.name for field in _FIELDS if field.type in (Count, int | None)]
 REALS = [field.name for field in _FIELDS if field.type in (Positive, float | None)]
 
 

@@ -22,7 +22,7 @@ _TITLES = {
 _RATES = ("bytes_per_second", "kernel_bytes_per_second", "ci_low", "ci_high")
 _COSTS_OF_A_PASS = ("seconds", "kernel_seconds", "cpu_seconds", "cycles", "joules")
 _OTHER_COSTS = ("cycles_per_byte", "latency_p50_seconds", "latency_p99_seconds", "setup_seconds")
-_EXACT = ("format", "bytes", "verified_bytes", "threads", "keys", "burst", "messages", "iterations")
+_EXACT = {*columns.WHOLES, "verified_bytes", "iterations"} - {*_COSTS_OF_A_PASS}
 # These follow from `seconds` alone, so the row's interval is theirs too.
 _WITH_INTERVAL = ("bytes_per_second", "messages_per_second", "seconds")
 
