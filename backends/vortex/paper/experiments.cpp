@@ -8,6 +8,7 @@
 #include <random>
 
 #include "aesbench/error.hpp"
+#include "common/key_schedule.hpp"
 #include "vortex/driver.hpp"
 #include "vortex/timing/machine.hpp"
 
