@@ -9,15 +9,30 @@ constexpr std::uint32_t control_register = 0x00;
 constexpr std::uint32_t status_register = 0x04;
 constexpr std::uint32_t iv_registers = 0x10;
 constexpr std::uint32_t key_registers = 0x20;
+constexpr int control_key_size_shift = 2;
+constexpr std::uint32_t control_decrypt = 16;
 constexpr std::uint32_t status_ready = 1;
 
 // Cycles to simulate for one case, before the harness extrapolates.
 constexpr std::size_t exact_cycles = 1 << 23;
 
+std::uint32_t mode_number(Mode mode) {
+  switch (mode) {
+    case Mode::ecb:
+      return 0;
+    case Mode::cbc:
+      return 1;
+    case Mode::ctr:
+      return 2;
+    default:
+      refuse_mode(mode);
+  }
+}
+
 std::uint32_t control_word(Cipher cipher, Direction direction) {
-  const std::uint32_t mode = cipher.mode == Mode::ecb ? 0 : cipher.mode == Mode::cbc ? 1 : 2;
   const std::uint32_t key_size = (cipher.key_bits - 128) / 64;
-  return mode | key_size << 2 | (direction == Direction::decrypt ? 1U : 0U) << 4;
+  const std::uint32_t decrypt = direction == Direction::decrypt ? control_decrypt : 0;
+  return mode_number(cipher.mode) | key_size << control_key_size_shift | decrypt;
 }
 
 class StreamContext final : public CoreContext {

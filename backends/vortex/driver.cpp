@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "aesbench/backend.hpp"
 #include "common/key_schedule.hpp"
 #include "vortex/timing/machine.hpp"
 
@@ -26,6 +27,19 @@ constexpr VortexTables make_tables(const common::ByteTable& last_round,
 constexpr VortexTables forward_tables = make_tables(common::sbox, common::encrypt_table);
 constexpr VortexTables inverse_tables = make_tables(common::inverse_sbox, common::decrypt_table);
 
+std::uint32_t mode_number(Mode mode) {
+  switch (mode) {
+    case Mode::ecb:
+      return VORTEX_ECB;
+    case Mode::cbc:
+      return VORTEX_CBC;
+    case Mode::ctr:
+      return VORTEX_CTR;
+    default:
+      refuse_mode(mode);
+  }
+}
+
 }  // namespace
 
 void put_tables(std::uint8_t* to, bool inverse) {
@@ -35,8 +49,8 @@ void put_tables(std::uint8_t* to, bool inverse) {
 Driver::Driver(const Config& config, const Program& program, Mode mode, Direction direction,
                Bytes key, bool hybrid)
     : config_(config), program_(program) {
+  arguments_.mode = mode_number(mode);
   const common::RoundKeys keys = common::text_keys(mode, direction, key);
-  arguments_.mode = mode == Mode::ecb ? VORTEX_ECB : mode == Mode::cbc ? VORTEX_CBC : VORTEX_CTR;
   arguments_.inverse = common::uses_inverse_cipher(mode, direction);
   arguments_.rounds = static_cast<std::uint32_t>(keys.rounds);
   arguments_.hybrid = hybrid;

@@ -71,27 +71,33 @@ void Commands::load_key(Bytes key, unsigned slot) {
 }
 
 void Commands::run(std::span<Job> jobs) {
-  const Mode mode = cipher_.mode;
-  if (mode == Mode::cbc && direction_ == Direction::encrypt) {
+  if (cipher_.mode == Mode::cbc && direction_ == Direction::encrypt) {
     return cbc_streams_.encrypt(jobs, header(Operation::cbc_lane, 0));
   }
   while (!jobs.empty()) {
-    std::size_t taken = 1;
-    if (mode == Mode::xts) {
-      taken = xts(jobs);
-    } else if (mode == Mode::gcm) {
-      gcm(jobs[0]);
-    } else if (mode == Mode::ecb) {
-      plain(Operation::ecb, jobs[0]);
-    } else if (mode == Mode::cbc) {
-      plain(Operation::cbc_decrypt, jobs[0]);
-    } else if (mode == Mode::ctr) {
-      plain(Operation::ctr, jobs[0]);
-    } else {
-      throw Unsupported("the burst ports have no command for " + to_string(mode));
-    }
-    jobs = jobs.subspan(taken);
+    jobs = jobs.subspan(send_command(jobs));
     dma_.run_if_full();
+  }
+}
+
+std::size_t Commands::send_command(std::span<const Job> jobs) {
+  switch (cipher_.mode) {
+    case Mode::ecb:
+      plain(Operation::ecb, jobs[0]);
+      return 1;
+    case Mode::cbc:
+      plain(Operation::cbc_decrypt, jobs[0]);
+      return 1;
+    case Mode::ctr:
+      plain(Operation::ctr, jobs[0]);
+      return 1;
+    case Mode::gcm:
+      gcm(jobs[0]);
+      return 1;
+    case Mode::xts:
+      return xts(jobs);
+    default:
+      refuse_mode(cipher_.mode);
   }
 }
 

@@ -23,11 +23,12 @@ class Commands {
   Header header(Operation operation, unsigned slot) const;
   void send_text(const Message& message, std::size_t from, std::size_t bytes);
 
+  // Takes as many of the jobs as fit one command, and gives their count.
+  std::size_t send_command(std::span<const Job> jobs);
   void plain(Operation operation, const Job& job);
   void gcm(const Job& job);
   void check_tag(const Job& job);
   void make_tag(const Message& message);
-  // Takes as many of the jobs as fit one command, and gives their count.
   std::size_t xts(std::span<const Job> jobs);
 
   Dma& dma_;

@@ -132,6 +132,16 @@ TEST(Streams, ChainAcrossTransfersOfAnySize) {
   }
 }
 
+TEST(Drivers, NeverRunAModeThatTheyLackAsAnother) {
+  for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
+    const Request request = request_for("pipelined", cipher);
+    Block block{};
+    EXPECT_THROW(backend().open(request, block), Unsupported);
+    const auto slots = make_slot_context(verilated_rtl(Design::burst, {}), {}, request, block);
+    EXPECT_THROW(slots->process(block.data(), block.data(), block.size()), Unsupported);
+  }
+}
+
 TEST(Lite, GainsNothingFromMoreCoresOnAZynqsBus) {
   for (unsigned cores = 1; cores <= max_cores; ++cores) {
     const Figures figures = run(ecb_with("lite", {{"cores", std::to_string(cores)}}), 16 * 19);

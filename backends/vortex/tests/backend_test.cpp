@@ -31,6 +31,15 @@ TEST(Kernels, DoEveryCipherOnAnOddMachine) {
   }
 }
 
+TEST(Kernels, NeverRunAModeThatTheyLackAsAnother) {
+  for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
+    const Request request = request_for("tuned", cipher);
+    const Block key = {};
+    EXPECT_THROW(backend().open(request, key), Unsupported);
+    EXPECT_THROW(backend().open_bursts(request, std::vector<Bytes>{key}), Unsupported);
+  }
+}
+
 TEST(Kernels, RunOnRandomMachines) {
   std::mt19937 random(5);
   const auto up_to = [&](unsigned most) { return static_cast<int>(1 + random() % most); };
