@@ -28,12 +28,16 @@ inline std::string read_program_file(const std::string& path, std::size_t max_by
   return contents;
 }
 
-inline std::string sha256_in_hex(std::string_view contents) {
-  // A context of our own: under the provider, the program's may offer no digest.
+// Under the provider, the program's own context may offer no digest, and no AES but ours.
+inline OSSL_LIB_CTX* private_openssl() {
   static OSSL_LIB_CTX* const library = OSSL_LIB_CTX_new();
+  return library;
+}
+
+inline std::string sha256_in_hex(std::string_view contents) {
   std::array<unsigned char, 32> digest{};
-  if (EVP_Q_digest(library, "SHA256", nullptr, contents.data(), contents.size(), digest.data(),
-                   nullptr) != 1) {
+  if (EVP_Q_digest(private_openssl(), "SHA256", nullptr, contents.data(), contents.size(),
+                   digest.data(), nullptr) != 1) {
     throw Error("OpenSSL could not compute a SHA-256 digest");
   }
   return fmt::format("{:02x}", fmt::join(digest, ""));

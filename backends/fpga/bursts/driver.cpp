@@ -6,6 +6,7 @@
 
 #include "common/burst_of_one.hpp"
 #include "common/chain.hpp"
+#include "common/segment.hpp"
 #include "common/wipe.hpp"
 #include "fpga/bursts/commands.hpp"
 #include "fpga/contexts.hpp"
@@ -159,7 +160,7 @@ class SlotBursts final : public BurstContext {
   Cost cost_of(const Bill& bill, const Burst& burst, std::size_t key_loads) const {
     std::size_t blocks = 0;
     for (const KeyedMessage& keyed : burst.messages) {
-      blocks += (keyed.message.bytes + block_bytes - 1) / block_bytes;
+      blocks += common::blocks_in(keyed.message.bytes);
     }
     const auto cycles = static_cast<double>(bill.core);
     Cost cost{.kernel_seconds = platform_.seconds(cycles + bill.launch),

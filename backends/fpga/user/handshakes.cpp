@@ -5,6 +5,8 @@
 
 #include <random>
 
+#include "common/user_files.hpp"
+
 namespace aesbench::fpga {
 namespace {
 
@@ -29,10 +31,8 @@ struct Record {
 
 // Text with a wrong tag comes back as zeros whatever the core did, so GCM must open real messages.
 void seal(Record& record, Bytes key) {
-  // A context of our own: under the provider, the program's may offer no other AES.
-  static OSSL_LIB_CTX* const library = OSSL_LIB_CTX_new();
   const std::string name = fmt::format("AES-{}-GCM", 8 * key.size());
-  EVP_CIPHER* gcm = EVP_CIPHER_fetch(library, name.c_str(), nullptr);
+  EVP_CIPHER* gcm = EVP_CIPHER_fetch(common::private_openssl(), name.c_str(), nullptr);
   EVP_CIPHER_CTX* context = EVP_CIPHER_CTX_new();
   int bytes = 0;
   const auto add = [&](std::uint8_t* out, const Data& in) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "aesbench/burst.hpp"
+#include "common/segment.hpp"
 #include "vortex/kernels/burst_abi.h"
 
 namespace aesbench::vortex {
@@ -11,9 +12,7 @@ namespace aesbench::vortex {
 // A thread's longest run, and GCM's longest IV.
 inline constexpr std::size_t max_task_blocks = 4096;
 
-constexpr std::size_t blocks_in(std::size_t bytes) {
-  return (bytes + block_bytes - 1) / block_bytes;
-}
+using common::blocks_in;
 
 constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
