@@ -97,11 +97,19 @@ class StreamContext final : public CoreContext {
 
   // The core is empty between transfers, so each whole one adds the same cost.
   std::optional<Budget> budget() const override {
-    const std::size_t cycles_per_block = unrolled_ && !chain_.serial() ? 1 : cipher_.rounds() + 1;
-    return Budget{exact_cycles / cycles_per_block * block_bytes, platform_.dma_bytes};
+    return Budget{exact_cycles / simulated_cycles_per_block() * block_bytes, platform_.dma_bytes};
   }
 
  private:
+  // In short transfers, writing the IV and emptying the core take longer than the blocks do.
+  std::size_t simulated_cycles_per_block() const {
+    const std::size_t latency = cipher_.rounds() + 1;
+    const std::size_t in_core = unrolled_ && !chain_.serial() ? 1 : latency;
+    const std::size_t iv_writes = cipher_.mode == Mode::ecb ? 0 : block_bytes / 4;
+    const std::size_t between_transfers = latency + iv_writes * platform_.write_cycles;
+    return std::max(in_core, between_transfers * block_bytes / platform_.dma_bytes);
+  }
+
   // Gives the cycles that it took.
   std::uint64_t load(Bytes key) {
     const std::uint64_t began = bus_.cycles();

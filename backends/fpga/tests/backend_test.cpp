@@ -175,6 +175,17 @@ TEST(Budget, EachPeriodAddsTheSameCost) {
   }
 }
 
+TEST(Budget, CountsTheCyclesBetweenTransfers) {
+  const auto exact_blocks = [](const Values& values) {
+    const Request request = request_for("pipelined", "aes-128-ctr", encrypt, values);
+    return backend().open(request, Block{})->budget().value_or(Budget{}).exact_bytes / block_bytes;
+  };
+  constexpr std::size_t cycles = 1 << 23;
+  EXPECT_EQ(exact_blocks({}), cycles);
+  EXPECT_EQ(exact_blocks({{"dma_bytes", "16"}}), cycles / (11 + 4 * 10));
+  EXPECT_EQ(exact_blocks({{"dma_bytes", "16"}, {"write_cycles", "1000"}}), cycles / 4011);
+}
+
 TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
   std::unique_ptr<Context> context;
   std::jthread([&] { context = backend().open(request_for("iterative"), Block{}); }).join();
