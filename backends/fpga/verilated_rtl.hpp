@@ -50,14 +50,14 @@ class VerilatedRtl final : public Rtl {
     trace_->writer.open("waveform");
   }
 
-  // Verilator finds the context through the thread, and ours may have changed.
   ~VerilatedRtl() override {
-    Verilated::threadContextp(&context_);
+    claim_thread();
     trace_.reset();
     top_.reset();
   }
 
   Outputs clock(const Inputs& inputs) override {
+    claim_thread();
     Top& top = *top_;
     top.aresetn = !inputs.reset;
     if constexpr (has_registers) drive_registers(top, inputs);
@@ -82,6 +82,12 @@ class VerilatedRtl final : public Rtl {
   static constexpr bool has_registers = requires(Top top) { top.s_axi_awvalid; };
   static constexpr bool has_streams = requires(Top top) { top.s_axis_tvalid; };
   static constexpr bool can_refuse = requires(Top top) { top.refused; };
+
+  // Verilator finds the context through the thread, for $time and $random too. The thread may be
+  // new to us, or still point at a design that is gone.
+  void claim_thread() {
+    if (Verilated::threadContextp() != &context_) Verilated::threadContextp(&context_);
+  }
 
   static void drive_registers(Top& top, const Inputs& inputs) {
     top.s_axi_awaddr = top.s_axi_araddr = inputs.address;

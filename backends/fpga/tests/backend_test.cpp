@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
 #include <unistd.h>
+#include <verilated.h>
 
 #include <filesystem>
 #include <fstream>
@@ -197,6 +198,15 @@ TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
   context->process(block.data(), block.data(), block.size());
   EXPECT_THAT(block, testing::ElementsAre(0x66, 0xe9, 0x4b, 0xd4, 0xef, 0x8a, 0x2c, 0x3b, 0x88,
                                           0x4c, 0xfa, 0x59, 0xca, 0x34, 0x2b, 0x2e));
+}
+
+// A design's $time and $random read the thread's context.
+TEST(Contexts, RunUnderTheirOwnVerilatorContextWhenAnotherHasGone) {
+  const auto rtl = verilated_rtl(Design::iterative, {});
+  const VerilatedContext* own = Verilated::threadContextp();
+  verilated_rtl(Design::iterative, {}).reset();
+  rtl->clock({});
+  EXPECT_EQ(Verilated::threadContextp(), own);
 }
 
 // A real design, with a fault between it and the bus.
