@@ -61,7 +61,7 @@ foreach(file IN LISTS rtl ITEMS ports.hpp verilated_rtl.hpp user/entry.cpp.in us
   aesbench_embed(aesbench_fpga fpga_${stem} ${file})
 endforeach()
 
-aesbench_test(fpga_test SOURCES tests/backend_test.cpp tests/burst_test.cpp
+aesbench_test(fpga_test SOURCES tests/aftermath_test.cpp tests/backend_test.cpp tests/burst_test.cpp
               LIBRARIES aesbench_fpga fpga_models aesbench_harness GTest::gmock
               SLOW_FILTER *Slow.*)
 aesbench_pytest(fpga_cocotb tests/test_rtl.py LABELS slow)

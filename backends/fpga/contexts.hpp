@@ -1,4 +1,7 @@
 // The host's drivers: one each for the ports of aes_stream, aes_lite and aes_burst.
+//
+// Each loads its first keys in set_up(), after its constructor, so that its destructor also erases
+// them from a core that fails there.
 #pragma once
 
 #include "aesbench/burst.hpp"

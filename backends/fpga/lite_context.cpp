@@ -24,10 +24,10 @@ constexpr std::size_t period_blocks_per_core = 64;
 
 class LiteContext final : public CoreContext {
  public:
-  LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform, Bytes key)
-      : bus_(std::move(rtl), platform), platform_(platform) {
-    setup_cycles_ = static_cast<double>(load(key));
-  }
+  LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform)
+      : bus_(std::move(rtl), platform), platform_(platform) {}
+
+  void set_up(Bytes key) { setup_cycles_ = static_cast<double>(load(key)); }
 
   // A reset clears every register but no RAM, so a zero key is expanded over the round keys.
   ~LiteContext() override {
@@ -146,7 +146,9 @@ class LiteContext final : public CoreContext {
 
 std::unique_ptr<CoreContext> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
                                                Bytes key) {
-  return std::make_unique<LiteContext>(std::move(rtl), platform, key);
+  auto context = std::make_unique<LiteContext>(std::move(rtl), platform);
+  context->set_up(key);
+  return context;
 }
 
 }  // namespace aesbench::fpga

@@ -1,5 +1,5 @@
-#include "common/wipe.hpp"
 #include "fpga/contexts.hpp"
+#include "fpga/key_copies.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -7,11 +7,7 @@ namespace {
 class OneKeyBursts final : public BurstContext {
  public:
   OneKeyBursts(std::unique_ptr<CoreContext> core, Cipher cipher, std::span<const Bytes> keys)
-      : core_(std::move(core)), cipher_(cipher) {
-    keys_.reserve(keys.size() * cipher.key_bytes());
-    for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
-  }
-  ~OneKeyBursts() override { common::wipe(keys_.data(), keys_.size()); }
+      : core_(std::move(core)), cipher_(cipher), keys_(keys) {}
 
   bool process(const Burst& burst) override {
     profile(burst);
@@ -19,16 +15,12 @@ class OneKeyBursts final : public BurstContext {
   }
 
   Cost profile(const Burst& burst) override {
-    const std::size_t key_bytes = cipher_.key_bytes();
     // A burst does not count on what the last one left in the core, unless there is only one key.
-    bool knows_key = keys_.size() == key_bytes;
-    std::uint32_t loaded_key = 0;
+    std::optional<std::uint32_t> loaded_key;
+    if (keys_.size() == 1) loaded_key = 0;
     CostSum costs;
     for (const auto& [message, key] : burst.messages) {
-      if (!knows_key || key != loaded_key) {
-        costs.add(core_->change_key(Bytes(keys_).subspan(key * key_bytes, key_bytes)));
-      }
-      knows_key = true;
+      if (key != loaded_key) costs.add(core_->change_key(keys_[key]));
       loaded_key = key;
       profile_message(*core_, cipher_, message, costs);
     }
@@ -40,7 +32,7 @@ class OneKeyBursts final : public BurstContext {
  private:
   std::unique_ptr<CoreContext> core_;
   Cipher cipher_;
-  std::vector<std::uint8_t> keys_;
+  KeyCopies keys_;
 };
 
 }  // namespace

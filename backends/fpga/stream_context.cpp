@@ -38,22 +38,22 @@ std::uint32_t control_word(Cipher cipher, Direction direction) {
 class StreamContext final : public CoreContext {
  public:
   StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
-                Bytes key, bool unrolled)
+                bool unrolled)
       : bus_(std::move(rtl), platform),
         platform_(platform),
         cipher_(request.cipher),
         chain_(request.cipher.mode, request.direction),
         control_(control_word(request.cipher, request.direction)),
-        unrolled_(unrolled) {
-    setup_cycles_ = static_cast<double>(load(key));
-  }
+        unrolled_(unrolled) {}
+
+  void set_up(Bytes key) { setup_cycles_ = static_cast<double>(load(key)); }
 
   // A reset clears every register but no RAM, so the zeroed key is expanded over the round keys.
   ~StreamContext() override {
     try {
       bus_.reset_for_wipe();
-      if (!unrolled_) expand_key(control_word({Mode::ecb, cipher_.key_bits}, Direction::encrypt));
-    } catch (const Error&) {  // A hung core has been reported already.
+      if (!unrolled_) expand_key(control_);
+    } catch (const Error&) {  // A hang or a refusal has been reported already.
     }
   }
 
@@ -151,7 +151,9 @@ class StreamContext final : public CoreContext {
 
 std::unique_ptr<CoreContext> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
                                                  const Request& request, Bytes key, bool unrolled) {
-  return std::make_unique<StreamContext>(std::move(rtl), platform, request, key, unrolled);
+  auto context = std::make_unique<StreamContext>(std::move(rtl), platform, request, unrolled);
+  context->set_up(key);
+  return context;
 }
 
 }  // namespace aesbench::fpga

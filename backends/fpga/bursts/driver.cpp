@@ -7,9 +7,9 @@
 #include "common/burst_of_one.hpp"
 #include "common/chain.hpp"
 #include "common/segment.hpp"
-#include "common/wipe.hpp"
 #include "fpga/bursts/commands.hpp"
 #include "fpga/contexts.hpp"
+#include "fpga/key_copies.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -30,29 +30,25 @@ class SlotBursts final : public BurstContext {
         platform_(platform),
         cipher_(request.cipher),
         direction_(request.direction),
-        key_count_(keys.size()) {
-    keys_.reserve(keys.size() * cipher_.key_bytes());
-    for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
+        keys_(keys) {}
+
+  void set_up() {
     try {
       if (keys_fit()) fill_slots();
     } catch (const Unsupported& refusal) {
-      common::wipe(keys_.data(), keys_.size());
       throw with_advice(refusal);
-    } catch (...) {
-      common::wipe(keys_.data(), keys_.size());
-      throw;
     }
     setup_seconds_ = platform_.seconds(total_of(dma_.take_bill()));
   }
 
   // A reset clears no RAM, so zero keys are expanded over the slots.
   ~SlotBursts() override {
-    common::wipe(keys_.data(), keys_.size());
+    keys_.wipe();
     try {
       commands_.clear();
       dma_.bus().reset_for_wipe();
       fill_slots();
-    } catch (const Error&) {  // A hung core has been reported already.
+    } catch (const Error&) {  // A hang or a refusal has been reported already.
     }
   }
 
@@ -62,14 +58,20 @@ class SlotBursts final : public BurstContext {
   }
 
   Cost profile(const Burst& burst) override {
+    if (left_unfinished_) start_again();
     std::ranges::fill(burst.authentic, 1);
+    left_unfinished_ = true;
     std::size_t key_loads = 0;
-    try {
-      key_loads = run(burst);
-    } catch (const Unsupported& refusal) {
-      start_again();
-      throw keys_fit() ? refusal : with_advice(refusal);
+    if (keys_fit()) {
+      run_on_resident_keys(burst);
+    } else {
+      try {
+        key_loads = run_loading_keys(burst);
+      } catch (const Unsupported& refusal) {
+        throw with_advice(refusal);
+      }
     }
+    left_unfinished_ = false;
     dma_.bus().save_trace();
     return cost_of(dma_.take_bill(), burst, key_loads);
   }
@@ -89,28 +91,23 @@ class SlotBursts final : public BurstContext {
   }
 
  private:
-  bool keys_fit() const { return key_count_ <= platform_.slots; }
+  bool keys_fit() const { return keys_.size() <= platform_.slots; }
+  std::size_t slots_in_use() const { return std::min<std::size_t>(keys_.size(), platform_.slots); }
 
   // For a refusal among loads of keys. The port does not tell its cause.
   Unsupported with_advice(const Unsupported& refusal) const {
-    const std::size_t used = std::min<std::size_t>(key_count_, platform_.slots);
-    if (used == 1) return refusal;
-    return Unsupported(
-        fmt::format("{}; if it has fewer than {} key slots, set fpga.slots", refusal.what(), used));
-  }
-
-  Bytes key_at(std::size_t index) const {
-    return Bytes(keys_).subspan(index * cipher_.key_bytes(), cipher_.key_bytes());
+    if (slots_in_use() == 1) return refusal;
+    return Unsupported(fmt::format("{}; if it has fewer than {} key slots, set fpga.slots",
+                                   refusal.what(), slots_in_use()));
   }
 
   void fill_slots() {
-    for (unsigned slot = 0; slot < std::min<std::size_t>(key_count_, platform_.slots); ++slot) {
-      commands_.load_key(key_at(slot), slot);
-    }
+    for (unsigned slot = 0; slot < slots_in_use(); ++slot) commands_.load_key(keys_[slot], slot);
     dma_.run();
   }
 
-  // A core that has refused a command goes on only after a reset.
+  // After a refusal or a hang, the rings still point into that burst's memory, and the core goes on
+  // only after a reset.
   void start_again() {
     commands_.clear();
     dma_.bus().reset();
@@ -118,34 +115,48 @@ class SlotBursts final : public BurstContext {
     dma_.take_bill();
   }
 
-  // Gives the count of keys that it loaded. If the keys do not all fit, a burst does not count on
-  // what the last one left in the slots. It is sorted by key, and runs a set of slots at a time.
-  std::size_t run(const Burst& burst) {
+  // Each key's number is its slot.
+  void run_on_resident_keys(const Burst& burst) {
+    std::vector<Job> jobs;
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const auto& [message, key] = burst.messages[i];
+      add(jobs, {&message, key, &burst.authentic[i]});
+    }
+    run_and_clear(jobs);
+    dma_.run();
+  }
+
+  // Gives the count of keys that it loaded. A burst does not count on what the last one left in the
+  // slots. It is sorted by key, and runs a set of slots at a time.
+  std::size_t run_loading_keys(const Burst& burst) {
     std::vector<std::uint32_t> order(burst.messages.size());
     std::iota(order.begin(), order.end(), 0);
-    if (!keys_fit()) {
-      std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return burst.messages[i].key; });
-      dma_.charge_sorting(order.size());
-    }
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return burst.messages[i].key; });
+    dma_.charge_sorting(order.size());
 
     std::vector<Job> jobs;
     std::size_t key_loads = 0;
     std::optional<std::uint32_t> last_loaded;
+    unsigned slot = 0;
     for (const std::uint32_t i : order) {
       const auto& [message, key] = burst.messages[i];
-      const bool needs_load = !keys_fit() && key != last_loaded;
-      const bool slots_are_full = needs_load && key_loads % platform_.slots == 0;
-      if (slots_are_full || jobs.size() == most_jobs) run_and_clear(jobs);
-      if (needs_load) {
-        commands_.load_key(key_at(key), key_loads++ % platform_.slots);
+      if (key != last_loaded) {
+        slot = key_loads % platform_.slots;
+        if (slot == 0) run_and_clear(jobs);  // while their keys are still there
+        commands_.load_key(keys_[key], slot);
+        ++key_loads;
         last_loaded = key;
       }
-      const std::size_t slot = keys_fit() ? key : (key_loads - 1) % platform_.slots;
-      jobs.push_back({&message, static_cast<unsigned>(slot), &burst.authentic[i]});
+      add(jobs, {&message, slot, &burst.authentic[i]});
     }
     run_and_clear(jobs);
     dma_.run();
     return key_loads;
+  }
+
+  void add(std::vector<Job>& jobs, const Job& job) {
+    jobs.push_back(job);
+    if (jobs.size() == most_jobs) run_and_clear(jobs);
   }
 
   void run_and_clear(std::vector<Job>& jobs) {
@@ -186,8 +197,8 @@ class SlotBursts final : public BurstContext {
   Platform platform_;
   Cipher cipher_;
   Direction direction_;
-  std::size_t key_count_;
-  std::vector<std::uint8_t> keys_;
+  KeyCopies keys_;
+  bool left_unfinished_ = false;
   double setup_seconds_ = 0;
 };
 
@@ -221,7 +232,9 @@ class PiecesAsBursts final : public common::ProfilingContext {
 std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const Platform& platform,
                                                const Request& request,
                                                std::span<const Bytes> keys) {
-  return std::make_unique<SlotBursts>(std::move(rtl), platform, request, keys);
+  auto bursts = std::make_unique<SlotBursts>(std::move(rtl), platform, request, keys);
+  bursts->set_up();
+  return bursts;
 }
 
 std::unique_ptr<Context> make_slot_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
