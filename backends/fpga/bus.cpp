@@ -13,6 +13,15 @@ namespace {
 // Longer than any of our cores works on after its last beat.
 constexpr std::uint64_t quiet_cycles = 256;
 
+// At the least, with a slave that answers at once.
+constexpr unsigned read_handshake_cycles = 2;
+constexpr unsigned write_handshake_cycles = 3;
+
+// So that the handshake falls in the middle of the access.
+unsigned cycles_before_handshake(unsigned access_cycles, unsigned handshake_cycles) {
+  return access_cycles > handshake_cycles ? (access_cycles - handshake_cycles) / 2 : 0;
+}
+
 // Walks through frames, a beat at a time.
 template <typename Frame>
 class Beats {
@@ -46,6 +55,17 @@ class Beats {
   std::size_t at_ = 0;
   std::size_t count_ = 0;
 };
+
+using Source = Beats<Bytes>;
+using Sink = Beats<std::span<std::uint8_t>>;
+
+// Why the core should not have sent this beat, or null.
+const char* unexpected(const Beat& beat, const Source& source, const Sink& sink) {
+  if (sink.done() || sink.count() == source.count()) return "came too early, or was one too many";
+  if (beat.keep != sink.keep() || beat.last != sink.last())
+    return "came with a wrong TKEEP or TLAST";
+  return nullptr;
+}
 
 // AXI4-Stream: once a beat is offered, it stays as it is until it is taken.
 const char* broken_promise(const Beat& offered, const Beat& now) {
@@ -106,7 +126,7 @@ void Bus::check_watchdog(std::uint64_t waiting_since, std::string_view what) {
 
 std::uint32_t Bus::read(std::uint32_t address) {
   const std::uint64_t end = cycles_ + platform_.read_cycles;
-  idle_until(cycles_ + (std::max(platform_.read_cycles, 2U) - 2) / 2);
+  idle_until(cycles_ + cycles_before_handshake(platform_.read_cycles, read_handshake_cycles));
   Inputs inputs{.arvalid = true, .address = address};
   for (const std::uint64_t began = cycles_;; check_watchdog(began, "read response")) {
     const Outputs outputs = clock(inputs);
@@ -125,7 +145,7 @@ void Bus::write(std::uint32_t address, std::uint32_t value) {
 
 bool Bus::try_write(std::uint32_t address, std::uint32_t value) {
   const std::uint64_t end = cycles_ + platform_.write_cycles;
-  idle_until(cycles_ + (std::max(platform_.write_cycles, 3U) - 3) / 2);
+  idle_until(cycles_ + cycles_before_handshake(platform_.write_cycles, write_handshake_cycles));
   Inputs inputs{.awvalid = true, .wvalid = true, .address = address, .wdata = value};
   for (const std::uint64_t began = cycles_;; check_watchdog(began, "write response")) {
     const Outputs outputs = clock(inputs);
@@ -165,8 +185,8 @@ Beat Bus::gap() {
 
 Transfer Bus::exchange(std::span<const Bytes> sent,
                        std::span<const std::span<std::uint8_t>> received) {
-  Beats source(sent);
-  Beats sink(received);
+  Source source(sent);
+  Sink sink(received);
   Transfer transfer;
   const std::uint64_t began = cycles_;
   std::uint64_t first_taken = 0;
@@ -195,11 +215,8 @@ Transfer Bus::exchange(std::span<const Bytes> sent,
     }
 
     if (outputs.beat.valid && inputs.tready) {
-      if (sink.done() || sink.count() == source.count()) {
-        fail(fmt::format("output beat {} came too early, or was one too many", sink.count()));
-      }
-      if (outputs.beat.keep != sink.keep() || outputs.beat.last != sink.last()) {
-        fail(fmt::format("output beat {} came with a wrong TKEEP or TLAST", sink.count()));
+      if (const char* why = unexpected(outputs.beat, source, sink)) {
+        fail(fmt::format("output beat {} {}", sink.count(), why));
       }
       if (sink.count() == 0) transfer.latency = cycles_ - first_taken;
       std::copy_n(outputs.beat.data.begin(), sink.bytes().size(), sink.bytes().begin());

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <vector>
+
 #include "embedded/aesbench_fpga.hpp"
 
 namespace aesbench::fpga {

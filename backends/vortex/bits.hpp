@@ -14,6 +14,8 @@ constexpr unsigned lowest_bit(Mask mask) {
   return static_cast<unsigned>(std::countr_zero(mask));
 }
 
+constexpr std::uint32_t without_lowest_bit(std::uint32_t mask) { return mask & (mask - 1); }
+
 // The first set bit above `last`, wrapping round: a round-robin arbiter's choice.
 template <typename Mask>
 constexpr unsigned next_in_turn(Mask mask, unsigned last) {
@@ -23,7 +25,7 @@ constexpr unsigned next_in_turn(Mask mask, unsigned last) {
 
 template <typename Visit>
 __attribute__((always_inline)) inline void for_each_bit(std::uint32_t mask, Visit&& visit) {
-  for (; mask != 0; mask &= mask - 1) visit(lowest_bit(mask));
+  for (; mask != 0; mask = without_lowest_bit(mask)) visit(lowest_bit(mask));
 }
 
 // The same for a warp's threads. Most often they are the default machine's four, all on, and the

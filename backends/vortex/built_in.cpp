@@ -38,10 +38,12 @@ BurstKernel built_in_burst_kernel(const std::string& kernel, Isa isa) {
     return {isa == Isa::zbkc ? parsed<vortex_ttable_bursts_zbkc>()
                              : parsed<vortex_ttable_bursts>()};
   }
-  return {.program = isa == Isa::paper  ? parsed<vortex_tuned_bursts_paper>()
-                     : isa == Isa::zbkc ? parsed<vortex_tuned_bursts_zbkc>()
-                                        : parsed<vortex_tuned_bursts>(),
-          .lanes = 2};
+  const auto with_two_lanes = [](std::shared_ptr<const Program> program) {
+    return BurstKernel{.program = std::move(program), .lanes = 2};
+  };
+  if (isa == Isa::paper) return with_two_lanes(parsed<vortex_tuned_bursts_paper>());
+  if (isa == Isa::zbkc) return with_two_lanes(parsed<vortex_tuned_bursts_zbkc>());
+  return with_two_lanes(parsed<vortex_tuned_bursts>());
 }
 
 // The functions are named as ecb_encrypt_128, or ecb_encrypt_any for all key sizes.

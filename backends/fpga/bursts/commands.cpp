@@ -19,6 +19,9 @@ struct UnitNumber {
 
 UnitNumber number_of(const Job& job) { return std::bit_cast<UnitNumber>(iv_block(*job.message)); }
 
+// A header has room for the low 96 bits.
+bool fits_in_header(UnitNumber number) { return number.high >> 32 == 0; }
+
 // XTS data units that lie end to end under one key, with evenly spaced numbers.
 struct SectorRun {
   std::size_t units = 1;
@@ -165,7 +168,7 @@ std::size_t Commands::xts(std::span<const Job> jobs) {
   const std::size_t text_bytes = run.units * first.bytes - tail_bytes;
 
   Header command = header(Operation::xts, jobs[0].slot);
-  command.has_iv = number_of(jobs[0]).high >> 32 != 0;
+  command.has_iv = !fits_in_header(number_of(jobs[0]));
   command.has_text = text_bytes > 0;
   command.has_tail = tail_bytes > 0;
   if (!command.has_iv) command.nonce = first.iv.first(Header::nonce_bytes);

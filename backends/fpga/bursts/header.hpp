@@ -28,11 +28,21 @@ struct Header {
   Bytes nonce = {};  // GCM's short IV, or XTS's short tweak
 
   Block beat() const {
-    const auto field = [](auto value, int low) { return static_cast<std::uint32_t>(value) << low; };
-    const std::uint32_t word = field(operation, 0) | field(decrypt, 3) |
-                               field((key_bits - 128) / 64, 4) | field(has_iv, 6) |
-                               field(has_extra, 7) | field(has_text, 8) | field(has_tail, 9) |
-                               field(slot, 10) | field(number, 19) | field(unit_step_log2, 24);
+    std::uint32_t word = 0;
+    const auto put = [&word](auto value, int lowest_bit) {
+      word |= static_cast<std::uint32_t>(value) << lowest_bit;
+    };
+    put(operation, 0);
+    put(decrypt, 3);
+    put((key_bits - 128) / 64, 4);
+    put(has_iv, 6);
+    put(has_extra, 7);
+    put(has_text, 8);
+    put(has_tail, 9);
+    put(slot, 10);
+    put(number, 19);
+    put(unit_step_log2, 24);
+
     Block beat{};
     std::ranges::copy(nonce, beat.begin());
     std::memcpy(&beat[nonce_bytes], &word, sizeof word);

@@ -51,6 +51,11 @@ PortList register_ports() {
           {"s_axi_rvalid", {output}},       {"s_axi_rready", {input}}};
 }
 
+std::string_view direction_of(std::string_view macro) {
+  if (macro.starts_with("INOUT")) return "inout";
+  return macro.starts_with("IN") ? input : output;
+}
+
 // Its lines look like `VL_INW(&s_axis_tdata,127,0,4);`.
 PortList ports_in(const std::string& header) {
   PortList ports;
@@ -63,11 +68,7 @@ PortList ports_in(const std::string& header) {
     // NOLINTNEXTLINE(cert-err34-c): Verilator wrote the numbers
     if (std::sscanf(line.c_str(), " VL_%15[^(](&%63[^,],%d,%d", kind, name, &high, &low) != 4)
       continue;
-    const std::string_view macro = kind;
-    const std::string_view direction = macro.starts_with("INOUT") ? "inout"
-                                       : macro.starts_with("IN")  ? input
-                                                                  : output;
-    ports[name] = {direction, high - low + 1};
+    ports[name] = {direction_of(kind), high - low + 1};
   }
   return ports;
 }

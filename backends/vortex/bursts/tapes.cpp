@@ -30,7 +30,8 @@ std::uint8_t digits_of(std::uint32_t exponent) {
 std::uint32_t stride_for(std::uint32_t bytes) {
   constexpr std::uint32_t period = 16, remainder = 5;
   const std::uint32_t lines = line_aligned(bytes) / line_bytes;
-  return (lines + (remainder - lines) % period) * line_bytes;
+  const std::uint32_t padding = (period + remainder - lines % period) % period;
+  return (lines + padding) * line_bytes;
 }
 
 }  // namespace
@@ -45,6 +46,13 @@ Tapes::Tapes(std::vector<Piece> pieces, VortexOperation operation, std::size_t l
   std::ranges::stable_sort(pieces_, std::greater<>(), rank);
   deal(config);
   place(config.cores);
+}
+
+bool Tapes::Group::has_keys_of(const Group& other, std::size_t threads) const {
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    if (piece_of(thread).key != other.piece_of(thread).key) return false;
+  }
+  return true;
 }
 
 Tapes::Group Tapes::make_group(std::span<const Piece> pieces) const {
@@ -70,6 +78,7 @@ void Tapes::deal(const Config& config) {
   std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
   for (std::span<const Piece> left = pieces_; !left.empty();) {
     std::size_t count = std::min<std::size_t>(config.threads, left.size());
+    // A group's threads all steal, or none does.
     while (left[count - 1].steals != left[0].steals) --count;
     const Group group = make_group(left.first(count));
     left = left.subspan(count);
@@ -126,8 +135,12 @@ void Tapes::write_task(std::uint8_t* to, const Group& group, const Piece& piece,
   std::memcpy(to, &task, sizeof task);
   std::uint8_t* const text = to + text_offset(group, piece);
   std::copy_n(piece.in, piece.bytes, text);
-  if (operation_ != VORTEX_GCM) return;
+  if (operation_ == VORTEX_GCM) write_gcm_task(to, text, task, group, piece);
+}
 
+// All that lies round a GCM task's text.
+void Tapes::write_gcm_task(std::uint8_t* to, std::uint8_t* text, const VortexTask& task,
+                           const Group& group, const Piece& piece) {
   VortexGcmTask gcm{.task = task,
                     .lengths = {},
                     .iv_blocks = static_cast<std::uint16_t>(group.iv_blocks),
@@ -158,10 +171,7 @@ std::size_t Tapes::write(Memory& memory) const {
     std::uint8_t* first = memory.buffer(tapes.first);
     const Group* before = nullptr;
     for (const Group& group : groups) {
-      bool new_keys = before == nullptr;
-      for (std::size_t thread = 0; thread < tapes.threads && !new_keys; ++thread) {
-        new_keys = group.piece_of(thread).key != before->piece_of(thread).key;
-      }
+      const bool new_keys = before == nullptr || !group.has_keys_of(*before, tapes.threads);
       for (std::size_t thread = 0; thread < tapes.threads; ++thread) {
         write_task(first + thread * tapes.stride, group, group.piece_of(thread), new_keys);
       }

@@ -39,6 +39,7 @@ class Tapes {
     const Piece& piece_of(std::size_t thread) const {
       return pieces[std::min(thread, pieces.size() - 1)];
     }
+    bool has_keys_of(const Group& other, std::size_t threads) const;
   };
   struct Warp {
     std::vector<Group> groups;
@@ -50,6 +51,8 @@ class Tapes {
   void place(std::size_t cores);
   std::size_t text_offset(const Group& group, const Piece& piece) const;
   void write_task(std::uint8_t* to, const Group& group, const Piece& piece, bool new_keys) const;
+  static void write_gcm_task(std::uint8_t* to, std::uint8_t* text, const VortexTask& task,
+                             const Group& group, const Piece& piece);
 
   std::vector<Piece> pieces_;
   VortexOperation operation_;

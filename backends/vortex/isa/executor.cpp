@@ -14,6 +14,12 @@ namespace {
 constexpr std::size_t max_divergences = 256;
 constexpr std::uint32_t mscratch = 0x340;
 
+std::uint32_t written_to_csr(Op op, std::uint32_t old, std::uint32_t operand) {
+  if (op == Op::csrrw || op == Op::csrrwi) return operand;
+  if (op == Op::csrrs || op == Op::csrrsi) return old | operand;
+  return old & ~operand;
+}
+
 }  // namespace
 
 void Executor::Warp::set_threads(std::uint32_t mask) {
@@ -130,17 +136,17 @@ void Executor::access_memory(Warp& warp, const Instruction& instruction, Step& s
 void Executor::access_csr(Warp& warp, const Instruction& instruction, Cycle now) {
   const Op op = instruction.op;
   const std::uint32_t number = instruction.immediate;
+  // The field of rs1, which some forms take as the operand itself.
   const std::uint32_t field = (instruction.word >> 15) & 31;
   const bool from_field = op == Op::csrrwi || op == Op::csrrsi || op == Op::csrrci;
-  const bool replaces = op == Op::csrrw || op == Op::csrrwi;
-  const bool sets = op == Op::csrrs || op == Op::csrrsi;
+  const bool writes = op == Op::csrrw || op == Op::csrrwi || field != 0;
   for_each_bit(warp.threads, [&](unsigned i) {
     const std::uint32_t old = read_csr(warp, i, number, now);
-    if (replaces || field != 0) {
+    if (writes) {
       if (number != mscratch)
         fault(warp, fmt::format("illegal instruction: CSR {:#x} is read-only", number));
       const std::uint32_t operand = from_field ? field : row(warp, instruction.rs1)[i];
-      row(warp, scratch_row)[i] = replaces ? operand : sets ? old | operand : old & ~operand;
+      row(warp, scratch_row)[i] = written_to_csr(op, old, operand);
     }
     destination(warp, instruction)[i] = old;
   });
@@ -223,7 +229,7 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
     case Op::bar:
       arrive(warp, a[0], b[0]);
       break;
-    default:
+    default:  // tmc
       warp.set_threads(low_bits(std::min(a[0], config_.threads)));
       if (warp.threads == 0) active_ &= ~bit(warp.index);
   }
@@ -235,7 +241,8 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
 }
 
 void Executor::spawn(const Warp& caller, std::uint32_t count, std::uint32_t pc) {
-  for_each_bit(low_bits(std::min(count, config_.warps)) & ~1U, [&](unsigned i) {
+  const std::uint32_t all_but_warp_0 = low_bits(std::min(count, config_.warps)) & ~bit(0);
+  for_each_bit(all_but_warp_0, [&](unsigned i) {
     if (pc % 4 != 0) fault(caller, fmt::format("misaligned wspawn to {:#x}", pc));
     if ((active_ & bit(i)) != 0)
       fault(caller, fmt::format("wspawn of warp {}, which is running", i));

@@ -99,6 +99,7 @@ constexpr Encoding table[] = {
     {Op::bar, "bar", 0x0000406b, Format::simt_two, Unit::simt},
 };
 
+constexpr std::uint32_t opcode_bits = 0x0000007f;
 constexpr std::uint32_t rd_bits = 0x00000f80;
 constexpr std::uint32_t rs1_bits = 0x000f8000;
 constexpr std::uint32_t rs2_bits = 0x01f00000;
@@ -225,7 +226,7 @@ std::string_view syntax(Format format) {
 
 const Encoding* find_encoding(std::uint32_t word) {
   for (const Encoding& encoding : table) {
-    if (((word ^ encoding.word) & 0x7f) != 0) continue;
+    if (((word ^ encoding.word) & opcode_bits) != 0) continue;
     const std::uint32_t operands = register_bits(encoding.format) | immediate_bits(encoding.format);
     if ((word & ~operands) == encoding.word) return &encoding;
   }

@@ -80,10 +80,12 @@ class Memory {
   bool adds_output(std::uint32_t address, unsigned bytes) {
     if (address < layout_.out || address >= layout_.end) return false;
     stored_bytes_ += bytes;
-    return stored_bytes_ <= std::uint64_t{4} * (layout_.end - layout_.out);
+    return stored_bytes_ <= most_rewrites * (layout_.end - layout_.out);
   }
 
  private:
+  static constexpr std::uint64_t most_rewrites = 4;
+
   bool writable(std::uint32_t address) const {
     return std::any_of(program_.writable.begin(), program_.writable.end(),
                        [&](const Program::Range& range) { return range.holds(address); });

@@ -33,7 +33,7 @@ __attribute__((flatten)) Cycle Core::run(Cycle now) {
   const Cycle quiet_until = dram_.quiet_until(index_, now);
   do {
     now = step(now);
-  } while (now < quiet_until && (lines_to_request_.size() | load_store_.sending()) == 0);
+  } while (now < quiet_until && !has_request_for_dram());
   return now;
 }
 
@@ -48,12 +48,14 @@ Cycle Core::step(Cycle now) {
   const std::uint32_t buffered_before = buffered_;
   if (offered_ != no_warp) issue(now);
   std::uint32_t fetchable_next = 0;
-  choose_offer(buffered_before, decode(now, fetchable_next));
+  const unsigned decoded = decode(now, fetchable_next);
+  choose_offer(buffered_before, decoded);
   const Cycle next_fetch = schedule(now);
   fetchable_ |= fetchable_next;
 
-  if (buffered_ != 0 || (load_store_.work() | lines_to_request_.size()) != 0) return now + 1;
-  return std::max(now + 1, std::min(next_fetch, fetches_.empty() ? never : fetches_.front().due));
+  if (buffered_ != 0 || has_memory_work()) return now + 1;
+  const Cycle next_decode = fetches_.empty() ? never : fetches_.front().due;
+  return std::max(now + 1, std::min(next_fetch, next_decode));
 }
 
 void Core::receive(DramRequest request, Cycle now) {
@@ -104,6 +106,7 @@ bool Core::start_in_unit(const Step& step, Cycle now) {
     if (written != never) scoreboard_.hold(offered_, rd, written);
     return written != never;
   };
+  // The commonest unit goes ahead of the switch, whose jump the host often mispredicts.
   if (step.instruction->unit == Unit::alu) return pipelined(alu_latency);
   switch (step.instruction->unit) {
     case Unit::aes:
@@ -141,8 +144,10 @@ void Core::resolve(unsigned index, Cycle now) {
 
 // Warps start, end, wait and go on when the instruction that says so has executed.
 void Core::follow_executor(Cycle now) {
-  for_each_bit(executor_.runnable() & ~runnable_ & (fetchable_ | resolving_),
-               [&](unsigned index) { resolve(index, now); });
+  const std::uint32_t woken = executor_.runnable() & ~runnable_;
+  // The others are still fetching, or resolve when their own `bar` or `tmc` issues.
+  const std::uint32_t idle = fetchable_ | resolving_;
+  for_each_bit(woken & idle, [&](unsigned index) { resolve(index, now); });
   runnable_ = executor_.runnable();
   fetch_round_ &= runnable_;
   if (fetch_round_ == 0) fetch_round_ = runnable_;
@@ -165,12 +170,15 @@ unsigned Core::decode(Cycle now, std::uint32_t& fetchable_next) {
 // Warps take turns whether they can issue or not. A new round leaves out the warp that ended the
 // last one, so four waiting warps are offered as 0 1 2 0 1 3.
 void Core::choose_offer(std::uint32_t buffered_before, unsigned decoded) {
-  if ((buffered_before & (buffered_before - 1)) != 0) {
+  const bool several_were_waiting = without_lowest_bit(buffered_before) != 0;
+  if (several_were_waiting) {
     offered_ = lowest_bit(offer_round_);
-    offer_round_ &= offer_round_ - 1;
-    offer_round_ |= buffered_ & ~bit(offered_) & mask_if(offer_round_ == 0);
+    offer_round_ = without_lowest_bit(offer_round_);
+    const std::uint32_t next_round = buffered_ & ~bit(offered_);
+    offer_round_ |= next_round & mask_if(offer_round_ == 0);
     return;
   }
+  // A lone warp stays on offer until its buffer is empty.
   if ((buffered_before & buffered_) == 0) {
     offered_ = decoded;
     if (decoded == no_warp) return;

@@ -38,11 +38,18 @@ class Core {
     Cycle due = 0;
   };
 
+  // With `|`, each is one branch on the host.
+  bool has_request_for_dram() const {
+    return (lines_to_request_.size() | load_store_.sending()) != 0;
+  }
+  bool has_memory_work() const { return (lines_to_request_.size() | load_store_.work()) != 0; }
+
   Cycle step(Cycle now);
   void issue(Cycle now);
   bool start_in_unit(const Step& step, Cycle now);
   void resolve(unsigned index, Cycle now);
   void follow_executor(Cycle now);
+  // Gives the warp that it decoded, or `no_warp`. Sets its bit if it may fetch in the next cycle.
   unsigned decode(Cycle now, std::uint32_t& fetchable_next);
   void choose_offer(std::uint32_t buffered_before, unsigned decoded);
   Cycle schedule(Cycle now);

@@ -32,6 +32,9 @@ class LoadStoreUnit {
  private:
   static constexpr unsigned no_load = loads_in_flight;
 
+  // A request reaches its bank through its thread's lane, then the bank's queue.
+  static constexpr unsigned cycles_to_bank = address_cycles + 2;
+
   struct Access {
     Cycle due = 0;
     unsigned warp = 0;
@@ -92,7 +95,7 @@ class LoadStoreUnit {
   unsigned shared_bank_mask_;
   unsigned cache_bank_mask_;
   ResponsePort shared_port_{shared_latency - address_cycles};
-  ResponsePort cache_port_{dcache_latency - address_cycles - 2};
+  ResponsePort cache_port_{dcache_latency - cycles_to_bank};
   std::array<Load, loads_in_flight> loads_{};
   Queue<Access, load_store_queue_entries> accesses_;
   std::vector<Queue<Request, lane_queue_entries>> lanes_;
