@@ -62,7 +62,7 @@ foreach(file IN LISTS rtl ITEMS ports.hpp verilated_rtl.hpp user/entry.cpp.in us
 endforeach()
 
 aesbench_test(fpga_test SOURCES tests/aftermath_test.cpp tests/backend_test.cpp tests/burst_test.cpp
-              LIBRARIES aesbench_fpga fpga_models aesbench_harness GTest::gmock
+              LIBRARIES aesbench_fpga aesbench_harness GTest::gmock
               SLOW_FILTER *Slow.*)
 aesbench_pytest(fpga_cocotb tests/test_rtl.py LABELS slow)
 aesbench_pytest(fpga_user_core tests/test_user_core.py LABELS slow)
