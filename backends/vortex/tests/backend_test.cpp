@@ -1,4 +1,5 @@
 // The kernels on machines of many shapes, their costs, and users' own programs.
+#include "aesbench/burst.hpp"
 #include "vortex/tests/assembler.hpp"
 #include "vortex/tests/cases.hpp"
 
