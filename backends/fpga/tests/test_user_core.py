@@ -172,6 +172,13 @@ def test_a_missing_file_setting_or_tool_is_named(tmp_path):
     assert done.returncode == 3 and "cannot run verilator" in done.stdout + done.stderr
 
 
+def test_dumpvars_is_named_with_its_replacement(tmp_path):
+    dump = f'initial begin $dumpfile("{tmp_path}/own.vcd"); $dumpvars; end'
+    core = edited(tmp_path, "reg counts;", f"reg counts; {dump}")
+    (row,) = sweep("--backend fpga:core --sizes 16", core)
+    assert "$dumpvars; remove it, and use --set fpga.trace" in row["note"]
+
+
 def test_its_waveform_is_saved(tmp_path):
     sweep(f"--backend fpga:core --sizes 16 --set fpga.trace={tmp_path}/wave.vcd", EXAMPLE)
     assert "round_key" in (tmp_path / "wave.vcd").read_text()
