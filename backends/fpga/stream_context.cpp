@@ -9,36 +9,51 @@ constexpr std::uint32_t control_register = 0x00;
 constexpr std::uint32_t status_register = 0x04;
 constexpr std::uint32_t iv_registers = 0x10;
 constexpr std::uint32_t key_registers = 0x20;
+constexpr int control_key_size_shift = 2;
+constexpr std::uint32_t control_decrypt = 16;
 constexpr std::uint32_t status_ready = 1;
 
 // Cycles to simulate for one case, before the harness extrapolates.
 constexpr std::size_t exact_cycles = 1 << 23;
 
+std::uint32_t mode_number(Mode mode) {
+  switch (mode) {
+    case Mode::ecb:
+      return 0;
+    case Mode::cbc:
+      return 1;
+    case Mode::ctr:
+      return 2;
+    default:
+      refuse_mode(mode);
+  }
+}
+
 std::uint32_t control_word(Cipher cipher, Direction direction) {
-  const std::uint32_t mode = cipher.mode == Mode::ecb ? 0 : cipher.mode == Mode::cbc ? 1 : 2;
   const std::uint32_t key_size = (cipher.key_bits - 128) / 64;
-  return mode | key_size << 2 | (direction == Direction::decrypt ? 1U : 0U) << 4;
+  const std::uint32_t decrypt = direction == Direction::decrypt ? control_decrypt : 0;
+  return mode_number(cipher.mode) | key_size << control_key_size_shift | decrypt;
 }
 
 class StreamContext final : public CoreContext {
  public:
   StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
-                Bytes key, bool unrolled)
+                bool unrolled)
       : bus_(std::move(rtl), platform),
         platform_(platform),
         cipher_(request.cipher),
         chain_(request.cipher.mode, request.direction),
         control_(control_word(request.cipher, request.direction)),
-        unrolled_(unrolled) {
-    setup_cycles_ = static_cast<double>(load(key));
-  }
+        unrolled_(unrolled) {}
+
+  void set_up(Bytes key) { setup_cycles_ = static_cast<double>(load(key)); }
 
   // A reset clears every register but no RAM, so the zeroed key is expanded over the round keys.
   ~StreamContext() override {
     try {
       bus_.reset_for_wipe();
-      if (!unrolled_) expand_key(control_word({Mode::ecb, cipher_.key_bits}, Direction::encrypt));
-    } catch (const Error&) {  // A hung core has been reported already.
+      if (!unrolled_) expand_key(control_);
+    } catch (const Error&) {  // A hang or a refusal has been reported already.
     }
   }
 
@@ -82,11 +97,19 @@ class StreamContext final : public CoreContext {
 
   // The core is empty between transfers, so each whole one adds the same cost.
   std::optional<Budget> budget() const override {
-    const std::size_t cycles_per_block = unrolled_ && !chain_.serial() ? 1 : cipher_.rounds() + 1;
-    return Budget{exact_cycles / cycles_per_block * block_bytes, platform_.dma_bytes};
+    return Budget{exact_cycles / simulated_cycles_per_block() * block_bytes, platform_.dma_bytes};
   }
 
  private:
+  // In short transfers, writing the IV and emptying the core take longer than the blocks do.
+  std::size_t simulated_cycles_per_block() const {
+    const std::size_t latency = cipher_.rounds() + 1;
+    const std::size_t in_core = unrolled_ && !chain_.serial() ? 1 : latency;
+    const std::size_t iv_writes = cipher_.mode == Mode::ecb ? 0 : block_bytes / 4;
+    const std::size_t between_transfers = latency + iv_writes * platform_.write_cycles;
+    return std::max(in_core, between_transfers * block_bytes / platform_.dma_bytes);
+  }
+
   // Gives the cycles that it took.
   std::uint64_t load(Bytes key) {
     const std::uint64_t began = bus_.cycles();
@@ -128,7 +151,9 @@ class StreamContext final : public CoreContext {
 
 std::unique_ptr<CoreContext> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
                                                  const Request& request, Bytes key, bool unrolled) {
-  return std::make_unique<StreamContext>(std::move(rtl), platform, request, key, unrolled);
+  auto context = std::make_unique<StreamContext>(std::move(rtl), platform, request, unrolled);
+  context->set_up(key);
+  return context;
 }
 
 }  // namespace aesbench::fpga

@@ -19,6 +19,9 @@ struct UnitNumber {
 
 UnitNumber number_of(const Job& job) { return std::bit_cast<UnitNumber>(iv_block(*job.message)); }
 
+// A header has room for the low 96 bits.
+bool fits_in_header(UnitNumber number) { return number.high >> 32 == 0; }
+
 // XTS data units that lie end to end under one key, with evenly spaced numbers.
 struct SectorRun {
   std::size_t units = 1;
@@ -71,27 +74,33 @@ void Commands::load_key(Bytes key, unsigned slot) {
 }
 
 void Commands::run(std::span<Job> jobs) {
-  const Mode mode = cipher_.mode;
-  if (mode == Mode::cbc && direction_ == Direction::encrypt) {
+  if (cipher_.mode == Mode::cbc && direction_ == Direction::encrypt) {
     return cbc_streams_.encrypt(jobs, header(Operation::cbc_lane, 0));
   }
   while (!jobs.empty()) {
-    std::size_t taken = 1;
-    if (mode == Mode::xts) {
-      taken = xts(jobs);
-    } else if (mode == Mode::gcm) {
-      gcm(jobs[0]);
-    } else if (mode == Mode::ecb) {
-      plain(Operation::ecb, jobs[0]);
-    } else if (mode == Mode::cbc) {
-      plain(Operation::cbc_decrypt, jobs[0]);
-    } else if (mode == Mode::ctr) {
-      plain(Operation::ctr, jobs[0]);
-    } else {
-      throw Unsupported("the burst ports have no command for " + to_string(mode));
-    }
-    jobs = jobs.subspan(taken);
+    jobs = jobs.subspan(send_command(jobs));
     dma_.run_if_full();
+  }
+}
+
+std::size_t Commands::send_command(std::span<const Job> jobs) {
+  switch (cipher_.mode) {
+    case Mode::ecb:
+      plain(Operation::ecb, jobs[0]);
+      return 1;
+    case Mode::cbc:
+      plain(Operation::cbc_decrypt, jobs[0]);
+      return 1;
+    case Mode::ctr:
+      plain(Operation::ctr, jobs[0]);
+      return 1;
+    case Mode::gcm:
+      gcm(jobs[0]);
+      return 1;
+    case Mode::xts:
+      return xts(jobs);
+    default:
+      refuse_mode(cipher_.mode);
   }
 }
 
@@ -159,7 +168,7 @@ std::size_t Commands::xts(std::span<const Job> jobs) {
   const std::size_t text_bytes = run.units * first.bytes - tail_bytes;
 
   Header command = header(Operation::xts, jobs[0].slot);
-  command.has_iv = number_of(jobs[0]).high >> 32 != 0;
+  command.has_iv = !fits_in_header(number_of(jobs[0]));
   command.has_text = text_bytes > 0;
   command.has_tail = tail_bytes > 0;
   if (!command.has_iv) command.nonce = first.iv.first(Header::nonce_bytes);

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
 #include <unistd.h>
+#include <verilated.h>
 
 #include <filesystem>
 #include <fstream>
@@ -132,6 +133,16 @@ TEST(Streams, ChainAcrossTransfersOfAnySize) {
   }
 }
 
+TEST(Drivers, NeverRunAModeThatTheyLackAsAnother) {
+  for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
+    const Request request = request_for("pipelined", cipher);
+    Block block{};
+    EXPECT_THROW(backend().open(request, block), Unsupported);
+    const auto slots = make_slot_context(verilated_rtl(Design::burst, {}), {}, request, block);
+    EXPECT_THROW(slots->process(block.data(), block.data(), block.size()), Unsupported);
+  }
+}
+
 TEST(Lite, GainsNothingFromMoreCoresOnAZynqsBus) {
   for (unsigned cores = 1; cores <= max_cores; ++cores) {
     const Figures figures = run(ecb_with("lite", {{"cores", std::to_string(cores)}}), 16 * 19);
@@ -165,6 +176,17 @@ TEST(Budget, EachPeriodAddsTheSameCost) {
   }
 }
 
+TEST(Budget, CountsTheCyclesBetweenTransfers) {
+  const auto exact_blocks = [](const Values& values) {
+    const Request request = request_for("pipelined", "aes-128-ctr", encrypt, values);
+    return backend().open(request, Block{})->budget().value_or(Budget{}).exact_bytes / block_bytes;
+  };
+  constexpr std::size_t cycles = 1 << 23;
+  EXPECT_EQ(exact_blocks({}), cycles);
+  EXPECT_EQ(exact_blocks({{"dma_bytes", "16"}}), cycles / (11 + 4 * 10));
+  EXPECT_EQ(exact_blocks({{"dma_bytes", "16"}, {"write_cycles", "1000"}}), cycles / 4011);
+}
+
 TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
   std::unique_ptr<Context> context;
   std::jthread([&] { context = backend().open(request_for("iterative"), Block{}); }).join();
@@ -176,6 +198,15 @@ TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
   context->process(block.data(), block.data(), block.size());
   EXPECT_THAT(block, testing::ElementsAre(0x66, 0xe9, 0x4b, 0xd4, 0xef, 0x8a, 0x2c, 0x3b, 0x88,
                                           0x4c, 0xfa, 0x59, 0xca, 0x34, 0x2b, 0x2e));
+}
+
+// A design's $time and $random read the thread's context.
+TEST(Contexts, RunUnderTheirOwnVerilatorContextWhenAnotherHasGone) {
+  const auto rtl = verilated_rtl(Design::iterative, {});
+  const VerilatedContext* own = Verilated::threadContextp();
+  verilated_rtl(Design::iterative, {}).reset();
+  rtl->clock({});
+  EXPECT_EQ(Verilated::threadContextp(), own);
 }
 
 // A real design, with a fault between it and the bus.

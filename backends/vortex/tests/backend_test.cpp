@@ -1,4 +1,5 @@
 // The kernels on machines of many shapes, their costs, and users' own programs.
+#include "aesbench/burst.hpp"
 #include "vortex/tests/assembler.hpp"
 #include "vortex/tests/cases.hpp"
 
@@ -28,6 +29,15 @@ TEST(Kernels, DoEveryCipherOnAnOddMachine) {
         checked_cost(paper, bytes);
       }
     }
+  }
+}
+
+TEST(Kernels, NeverRunAModeThatTheyLackAsAnother) {
+  for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
+    const Request request = request_for("tuned", cipher);
+    const Block key = {};
+    EXPECT_THROW(backend().open(request, key), Unsupported);
+    EXPECT_THROW(backend().open_bursts(request, std::vector<Bytes>{key}), Unsupported);
   }
 }
 
