@@ -131,4 +131,8 @@ def test_the_papers_speed_ups(label):
         vortex(it, PLAIN_CASES[label], isa="paper") for it in ("software", "native")
     )
     name = label.removesuffix(" (extrapolated)")
-    holds("vortex-model.md", f"| {name} |" + "{*}|" * 3 + " {}", software.cycles / native.cycles)
+    holds(
+        "vortex-model.md",
+        f"| {name} |{{*}}|{{*}}%{{*}}|{{*}}| {{}}",
+        software.cycles / native.cycles,
+    )

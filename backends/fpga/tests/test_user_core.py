@@ -1,6 +1,7 @@
 """fpga.core, as a user meets it."""
 
 import csv
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -170,6 +171,15 @@ def test_a_missing_file_setting_or_tool_is_named(tmp_path):
         assert done.returncode == 3 and "add --set fpga.core=" in done.stdout + done.stderr
     done = run("--backend fpga:core --sizes 16", EXAMPLE, env=os.environ | {"PATH": str(tmp_path)})
     assert done.returncode == 3 and "cannot run verilator" in done.stdout + done.stderr
+
+
+def test_list_probes_the_core_that_is_given():
+    def core_is_available(core):
+        (backend,) = json.loads(run("list --backend fpga --format json", core).stdout)["backends"]
+        return {kernel["name"]: kernel["available"] for kernel in backend["kernels"]}["core"]
+
+    assert core_is_available(EXAMPLE)
+    assert not core_is_available(None)
 
 
 def test_dumpvars_is_named_with_its_replacement(tmp_path):
