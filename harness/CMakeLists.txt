@@ -81,7 +81,8 @@ target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
     measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
-    conformance/conformance_test.cpp workload/workload_test.cpp)
+    conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp
+    measure/together_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation cli/test_extrapolation.py LABELS slow)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)

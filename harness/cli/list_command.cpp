@@ -3,7 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <utility>
+#include <map>
+#include <span>
 
 #include "api/text.hpp"
 #include "cli/commands.hpp"

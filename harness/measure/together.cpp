@@ -15,6 +15,7 @@ namespace {
 struct Stint {
   double start = 0;
   double end = 0;
+  double cpu_at_start = 0;  // a new thread's clock begins at zero
   double cpu = 0;
   std::optional<double> cycles;
   std::exception_ptr failure;
@@ -23,14 +24,21 @@ struct Stint {
 // The wall clock is the cheapest to read, so it goes innermost.
 void time_work(const Clock& clock, bool count_cycles, const std::function<void()>& work,
                Stint& stint) {
-  const double cpu_before = clock.thread_cpu();
+  stint.cpu_at_start = clock.thread_cpu();
   const auto cycles_before = count_cycles ? clock.thread_cycles() : std::nullopt;
   stint.start = clock.wall();
   work();
   stint.end = clock.wall();
   const auto cycles_after = cycles_before ? clock.thread_cycles() : std::nullopt;
-  stint.cpu = std::min(clock.thread_cpu() - cpu_before, stint.end - stint.start);
+  stint.cpu = std::min(clock.thread_cpu() - stint.cpu_at_start, stint.end - stint.start);
   if (cycles_after) stint.cycles = static_cast<double>(*cycles_after - *cycles_before);
+}
+
+// On making the threads, and on spinning until the last was ready. A busy machine makes that long.
+double cpu_spent_starting(const std::vector<Stint>& stints, double callers_cpu_before) {
+  double seconds = -callers_cpu_before;
+  for (const Stint& stint : stints) seconds += stint.cpu_at_start;
+  return seconds;
 }
 
 Elapsed sum_up(const std::vector<Stint>& stints, double process_cpu) {
@@ -87,6 +95,7 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
     }
   };
   const double cpu_before = clock.cpu();
+  const double callers_cpu_before = clock.thread_cpu();
   {
     std::vector<std::jthread> others;
     for (std::size_t i = 1; i < threads; ++i) {
@@ -97,7 +106,8 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
     }
     run({}, 0);
   }
-  return sum_up(stints, clock.cpu() - cpu_before);
+  const double process_cpu = clock.cpu() - cpu_before;
+  return sum_up(stints, process_cpu - cpu_spent_starting(stints, callers_cpu_before));
 }
 
 }  // namespace aesbench

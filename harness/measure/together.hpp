@@ -13,7 +13,7 @@ struct Elapsed {
   // From the first thread's start to the last one's end, so threads that merely take turns on a
   // core gain nothing.
   double wall = 0;
-  double cpu = 0;  // of the whole process
+  double cpu = 0;  // of the whole process, but for starting the threads
   // The CPU time that the threads had, and would have had with the usable CPUs to themselves.
   double granted = 0;
   double wanted = 0;
