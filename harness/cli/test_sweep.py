@@ -95,6 +95,24 @@ def test_resume_adds_only_what_is_missing(aesbench, name):
     assert os.listdir() == [name]
 
 
+def test_resume_knows_a_name_that_begins_with_a_blank(aesbench, program):
+    Path(" lengths.txt").write_text("64\n")
+    words = [*f"{QUICK} --resume --output run.csv --workload".split(), " lengths.txt"]
+    for _ in range(2):
+        subprocess.run([program, *words], check=True, capture_output=True)
+    assert Path("run.csv").read_text().count("lengths.txt") == 1
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o666])
+def test_a_replaced_file_keeps_its_permissions(aesbench, mode):
+    results = Path("run.csv")
+    results.touch()
+    results.chmod(mode)
+    aesbench(f"{QUICK} --sizes 16 --output run.csv", umask=0o022)
+    assert results.read_text()
+    assert results.stat().st_mode & 0o777 == mode
+
+
 def test_resume_leaves_a_foreign_file_alone(aesbench):
     Path("run.csv").write_text("a,b\n1,2\n")
     assert b"run.csv:1" in aesbench(f"{QUICK} --resume --output run.csv", status=2).stderr

@@ -15,7 +15,9 @@ namespace {
 std::string escaped(std::string text) {
   // A spreadsheet would run these as formulas. Readers take the apostrophe off again.
   if (text.find_first_of("=+-@'") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  // Outside quotes, a reader drops blanks at either end.
+  const bool has_outer_blank = text.starts_with(' ') || text.ends_with(' ');
+  if (!has_outer_blank && text.find_first_of(",;\"") == std::string::npos) return text;
   std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), ' ');
   csv_write(quoted.data(), quoted.size(), text.data(), text.size());
   return quoted;

@@ -34,6 +34,8 @@ NewFile::NewFile(std::string name, Readers readers) : name_(std::move(name)) {
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
   if (descriptor_ < 0) throw_file_error("write", name_);
   uninterrupted.remove_if_interrupted(draft_);
+  // The umask is for new files. A file system without permissions refuses this, and does no harm.
+  if (exists) fchmod(descriptor_, permissions);
 }
 
 NewFile::~NewFile() {

@@ -1,10 +1,12 @@
 """Tables and files. Users' text stays text in each form."""
 
+import contextlib
 import csv
 import io
 import itertools
 import os
 import re
+import shutil
 import sys
 import tempfile
 import textwrap
@@ -95,14 +97,26 @@ def checked_suffix(path: Path, allowed: Sequence[str]) -> str:
     return suffix
 
 
+def _write_file(path: Path, pieces: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(pieces)
+
+
 def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """An earlier file stands until the new one is whole."""
-    target = path.resolve()
+    """An earlier file stands until the new one is whole, and passes its permissions on.
+
+    A device or a pipe is written directly.
+    """
     try:
+        if path.exists() and not path.is_file():
+            _write_file(path, pieces)
+            return
+        target = path.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".aesbench-") as folder:
             draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                file.writelines(pieces)
+            _write_file(draft, pieces)
+            with contextlib.suppress(OSError):  # no earlier file, or no permissions there
+                shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
         raise CommandError(f"cannot write '{path}': {error.strerror}") from error

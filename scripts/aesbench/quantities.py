@@ -21,6 +21,8 @@ _TITLES = {
 }
 _RATES = ("bytes_per_second", "kernel_bytes_per_second", "ci_low", "ci_high")
 _COSTS_OF_A_PASS = ("seconds", "kernel_seconds", "cpu_seconds", "cycles", "joules")
+# In one of these, every thread does a pass. Other costs are those of one thread's pass.
+_WALL_TIMES = ("seconds", "kernel_seconds")
 _OTHER_COSTS = ("cycles_per_byte", "latency_p50_seconds", "latency_p99_seconds", "setup_seconds")
 _EXACT = {*columns.WHOLES, "verified_bytes", "iterations"} - {*_COSTS_OF_A_PASS}
 # These follow from `seconds` alone, so the row's interval is theirs too.
@@ -84,7 +86,7 @@ class Quantity:
         if not (value := self.of(row)):
             return None
         if self.name in _COSTS_OF_A_PASS:
-            value = row.bytes * (row.threads if self.name.endswith("seconds") else 1) / value
+            value = row.bytes * (row.threads if self.name in _WALL_TIMES else 1) / value
         elif self.name in _OTHER_COSTS:
             value = 1 / value
         low, high = row.interval if self.name in _WITH_INTERVAL else (row.rate, row.rate)

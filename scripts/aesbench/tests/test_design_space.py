@@ -1,6 +1,7 @@
 """`table`, and the options of `plot` for settings."""
 
 import csv
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -52,6 +53,34 @@ def test_less_time_is_a_speed_up_and_csv_keeps_every_digit(aesbench, space):
     assert float(zbkc["warps=4"]) == 1024 / 24e6
     assert float(zbkc["warps=4 speed-up"]) == pytest.approx(3)
     assert zbkc["warps=4 timing"] == "simulated"
+
+
+@pytest.mark.parametrize(
+    ("value", "speed_up"),
+    [("seconds", 4), ("kernel_seconds", 4), ("cpu_seconds", 1), ("joules", 1)],
+)
+def test_more_threads_save_time_but_no_cpu_time_or_energy(aesbench, value, speed_up):
+    save("run.csv", [line(threads=count, joules=1e-5) for count in (1, 4)])
+    text = aesbench(f"table run.csv --value {value} --speedup threads=1 --format csv")
+    _, four = csv.DictReader(text.splitlines())
+    assert float(four[f"{value} speed-up"]) == pytest.approx(speed_up)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o666])
+def test_a_replaced_file_keeps_its_permissions(aesbench, space, mode):
+    table = Path("table.md")
+    table.touch()
+    table.chmod(mode)
+    aesbench(f"{TABLE} --output table.md")
+    assert table.read_text()
+    assert table.stat().st_mode & 0o777 == mode
+
+
+def test_a_pipe_is_written_and_not_replaced(aesbench, space):
+    os.mkfifo("pipe.txt")
+    with open(os.open("pipe.txt", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        printed = aesbench(f"{TABLE} --output pipe.txt")
+        assert pipe.read() == printed
 
 
 def test_each_cell_says_how_it_was_found(aesbench):
