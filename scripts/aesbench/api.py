@@ -131,4 +131,5 @@ def plot(source: Any, /, **options: object) -> "Figure":
 
 def include_dir() -> Path:
     """The folder for a compiler's -I, which holds aesbench/plugin.h."""
-    return Path(__file__).parent / "include"
+    of_a_wheel = Path(__file__).parent / "include"
+    return of_a_wheel if of_a_wheel.is_dir() else Path(__file__).parents[2] / "harness/include"

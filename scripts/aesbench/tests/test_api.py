@@ -97,3 +97,7 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
             raise
         pytest.skip("this build has no qpu")
     assert Path("latency.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_header_is_found_in_a_checkout_too():
+    assert (aesbench.include_dir() / "aesbench/plugin.h").is_file()
