@@ -17,11 +17,11 @@
 // message's, so a context need not.
 class SimpleContext : public aesbench::Context {
  public:
-  explicit SimpleContext(aesbench::Bytes key) : keys_(simple_aes::expand_key(key.data())) {}
+  explicit SimpleContext(aesbench::Bytes key) { simple_aes::expand_key(key.data(), keys_); }
   ~SimpleContext() override { explicit_bzero(&keys_, sizeof keys_); }
 
   // Lets a sweep time the key schedule too, under --set message.key_setup=inside.
-  void rekey(aesbench::Bytes key) override { keys_ = simple_aes::expand_key(key.data()); }
+  void rekey(aesbench::Bytes key) override { simple_aes::expand_key(key.data(), keys_); }
 
   // Begins a message. Any mode but ECB would keep the IV.
   void start(const aesbench::Block& /*iv*/) override {}

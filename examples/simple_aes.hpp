@@ -54,15 +54,13 @@ inline State next_round_key(const State& last, Byte round_constant) {
   return key;
 }
 
-inline RoundKeys expand_key(const Byte* key) {
-  RoundKeys keys;
+inline void expand_key(const Byte* key, RoundKeys& keys) {
   std::copy_n(key, keys[0].size(), keys[0].begin());
   Byte round_constant = 1;
   for (int round = 1; round <= rounds; ++round) {
     keys[round] = next_round_key(keys[round - 1], round_constant);
     round_constant = times_two(round_constant);
   }
-  return keys;
 }
 
 inline void add_round_key(State& state, const State& key) {

@@ -52,8 +52,10 @@ void check_message(Cipher cipher, const Message& message) {
 
 }  // namespace
 
+struct Cryptor::Leftover : Keystream {};
+
 Cryptor::Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key)
-    : cipher_(cipher), keystream_(std::make_unique<Keystream>()) {
+    : cipher_(cipher), keystream_(std::make_unique<Leftover>()) {
   target.probe();
   context_ = target.open(cipher, direction, key);
 }

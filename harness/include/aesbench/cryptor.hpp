@@ -9,8 +9,6 @@
 #pragma GCC visibility push(default)
 namespace aesbench {
 
-struct Keystream;
-
 // Encrypts or decrypts on a target, checking every argument. Nothing is padded.
 // Output is as long as the input, and either the same memory or apart from it.
 class Cryptor {
@@ -32,10 +30,12 @@ class Cryptor {
   void process_whole(const Message& message);
 
  private:
+  struct Leftover;  // of the last keystream block
+
   Cipher cipher_;
   std::unique_ptr<Context> context_;
   bool started_ = false;
-  std::unique_ptr<Keystream> keystream_;
+  std::unique_ptr<Leftover> keystream_;
 };
 
 // Encrypts or decrypts bursts of whole messages under many keys, checking every message first.
