@@ -1,5 +1,6 @@
 # The manual describes a build with every backend.
-if(NOT AESBENCH_BACKENDS STREQUAL "all" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(NOT AESBENCH_BACKENDS STREQUAL "all" OR AESBENCH_WITHOUT MATCHES "[a-z]"
+   OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   return()
 endif()
 aesbench_pytest(manual_references test_references.py LABELS lint)

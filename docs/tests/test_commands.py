@@ -73,7 +73,8 @@ BRIEF_PROGRAM = """#!/bin/bash
 case $1 in
   --*) exec {program} "$@" --repetitions 2 --min-time 1ms ;;
   gate) {program} gate --max-pairs 10 "${{@:2}}" --min-time 100us >gate.txt
-        [[ $? == [04] ]] && cat gate.txt && grep -qE 'pass|inconclusive|regression' gate.txt ;;
+        [[ $? == [04] ]] && cat gate.txt && grep -qE 'pass|inconclusive|regression' gate.txt &&
+          ! grep -E 'failed|vanished' gate.txt ;;
   *) exec {program} "$@" ;;
 esac
 """
@@ -178,6 +179,14 @@ def test_sweeps_within_the_prose_are_valid(shell):
     sweeps = re.findall(r"`(aesbench --[^`]+)`", text)
     assert sweeps
     shell("\n".join(f"{sweep} --dry-run" for sweep in sweeps))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_block_is_overlooked(page):
+    text = PAGES[page].read_text()
+    assert "```" not in text
+    seen = sum(bool(line) for _, block in blocks(page) for line in block.splitlines())
+    assert seen == len(re.findall(r"^    ", text, re.MULTILINE))
 
 
 def test_each_exception_here_is_still_needed():
