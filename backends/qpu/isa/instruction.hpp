@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace aesbench::qpu {
 
@@ -107,6 +108,8 @@ struct Instruction {
     return signal == Signal::small_immediate && read_b >= rotate_by_r5;
   }
 };
+
+using Instructions = std::vector<Instruction>;
 
 std::uint64_t encode(const Instruction& instruction);
 Instruction decode(std::uint64_t word);

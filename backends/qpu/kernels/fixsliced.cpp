@@ -94,7 +94,7 @@ Values sum(Values x, const Values& y) {
 Values below(Graph& graph, Values x, int rows) {
   const Value amount = graph.read(turn);
   graph.assign(r5, rows == 1 ? graph.move(amount) : graph.apply(MulOp::mul24, amount, rows));
-  for (Value& plane : x) plane = graph.rotate_bits_right(graph.rotate_quads_by_r5(plane), 8 * rows);
+  for (Value& plane : x) plane = graph.shift(AddOp::ror, graph.rotate_quads_by_r5(plane), 8 * rows);
   return x;
 }
 

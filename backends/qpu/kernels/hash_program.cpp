@@ -4,8 +4,9 @@
 // phases, with every third bit, so that no carry reaches the next bit of its phase. A step's two
 // blocks are summed before any of that is undone. The outermost Karatsuba is a loop, or the code
 // would not fit the instruction cache.
+#include "qpu/compiler/graph/scheduler.hpp"
 #include "qpu/kernels/burst_programs.hpp"
-#include "qpu/kernels/listing.hpp"
+#include "qpu/kernels/idioms.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -32,55 +33,63 @@ constexpr Register sum(unsigned word) { return rb(10 + word); }
 
 using Phases = std::array<Value, phases>;
 
-// Of a word's low half, its high half and their sum, each made only when its turn comes.
-class Pieces {
- public:
-  explicit Pieces(Value word) : word_(word) {}
+// Karatsuba's three factors: a low half, a high half, and their sum.
+enum Part : std::uint8_t { low_part, high_part, sum_part };
+constexpr Part parts[] = {low_part, high_part, sum_part};
+template <typename Each>
+using ForEachPart = std::array<Each, std::size(parts)>;
 
-  Phases next() {
-    Graph& graph = *word_.graph;
-    Phases found;
-    for (unsigned phase = 0; phase < phases; ++phase) {
-      const Value mask = graph.read(factor_masks[phase]);
-      found[phase] = made_.empty()       ? word_ & mask
-                     : made_.size() == 1 ? graph.high_half(word_, mask)
-                                         : made_[0][phase] ^ made_[1][phase];
+// Sets `split[part]` to the phases of that part of the word. The sum needs the other two.
+void split_part(Graph& graph, Value word, Part part, ForEachPart<Phases>& split) {
+  for (unsigned phase = 0; phase < phases; ++phase) {
+    const Value mask = graph.read(factor_masks[phase]);
+    if (part == low_part) {
+      split[part][phase] = word & mask;
+    } else if (part == high_part) {
+      split[part][phase] = graph.high_half(word, mask);
+    } else {
+      split[part][phase] = split[low_part][phase] ^ split[high_part][phase];
     }
-    return made_.emplace_back(found);
   }
+}
 
- private:
-  Value word_;
-  std::vector<Phases> made_;
-};
+// Phase i times phase j falls in phase i + j, modulo 3. A sum that is empty starts here.
+void add_product(Graph& graph, const Phases& x, const Phases& y, Phases& total) {
+  for (unsigned i = 0; i < phases; ++i) {
+    for (unsigned phase = 0; phase < phases; ++phase) {
+      const Value product = graph.apply(MulOp::mul24, x[i], y[(phase + phases - i) % phases]);
+      total[phase] = total[phase].node == no_node ? product : total[phase] ^ product;
+    }
+  }
+}
+
+// Drops the carries between each phase's bits. No bit is then set twice, so the mul ALU can add.
+Value merge_phases(Graph& graph, const Phases& total) {
+  Value merged = total[0] & graph.read(product_masks[0]);
+  for (unsigned phase = 1; phase < phases; ++phase) {
+    merged = graph.apply(MulOp::v8adds, merged, total[phase] & graph.read(product_masks[phase]));
+  }
+  return merged;
+}
 
 // The sum of x[block] times y[block], as two words.
 Values sum_of_word_products(Graph& graph, const Values& x, const Values& y) {
-  std::array<Phases, 3> sums;
+  ForEachPart<Phases> totals;
   for (unsigned block = 0; block < step_blocks; ++block) {
-    Pieces of_x(x[block]), of_y(y[block]);
-    for (Phases& part : sums) {
-      const Phases one = of_x.next(), other = of_y.next();
-      for (unsigned i = 0; i < phases; ++i) {
-        for (unsigned phase = 0; phase < phases; ++phase) {
-          const Value product =
-              graph.apply(MulOp::mul24, one[i], other[(phase + phases - i) % phases]);
-          part[phase] = block + i == 0 ? product : part[phase] ^ product;
-        }
-      }
+    // Each part is split only when its turn comes, which keeps few values alive.
+    ForEachPart<Phases> of_x, of_y;
+    for (const Part part : parts) {
+      split_part(graph, x[block], part, of_x);
+      split_part(graph, y[block], part, of_y);
+      add_product(graph, of_x[part], of_y[part], totals[part]);
     }
   }
-  Values parts;
-  for (const auto& part : sums) {
-    Value product = part[0] & graph.read(product_masks[0]);
-    for (unsigned phase = 1; phase < phases; ++phase) {
-      product = graph.apply(MulOp::v8adds, product, part[phase] & graph.read(product_masks[phase]));
-    }
-    parts.push_back(product);
-  }
-  const Value middle = parts[2] ^ parts[0] ^ parts[1];
-  return {parts[0] ^ graph.apply(MulOp::mul24, middle, graph.read(two_to_16)),
-          parts[1] ^ graph.apply(AddOp::shr, middle, -16)};
+  const Value low = merge_phases(graph, totals[low_part]);
+  const Value high = merge_phases(graph, totals[high_part]);
+  const Value middle = merge_phases(graph, totals[sum_part]) ^ low ^ high;
+  // Multiplying shifts left on the ALU that has time to spare.
+  return {low ^ graph.apply(MulOp::mul24, middle, graph.read(two_to_16)),
+          high ^ graph.shift(AddOp::shr, middle, 16)};
 }
 
 // Karatsuba's last step, on three products of the same even number of words.
@@ -98,11 +107,28 @@ Values joined(const Values& low, const Values& high, const Values& of_sums) {
 
 // (a, b) becomes (b, a + b). So the half in use is low, high, their sum, and low again.
 void turn_halves(Graph& graph, Register in_use, Register following) {
-  const Value after_next = graph.read(in_use) ^ graph.read(following);
-  graph.assign(in_use, graph.read(following));
+  const Value next = graph.read(following);
+  const Value after_next = graph.read(in_use) ^ next;
+  graph.assign(in_use, next);
   graph.assign(following, graph.move(after_next));
 }
 
+// For each block, that part of the half in use. `home` is text or factor.
+Values part_of_each_block(Graph& graph, Register (*home)(unsigned block, unsigned word),
+                          Part part) {
+  Values found;
+  for (unsigned block = 0; block < step_blocks; ++block) {
+    const Value low = graph.read(home(block, 0)), high = graph.read(home(block, 1));
+    if (part == sum_part) {
+      found.push_back(low ^ high);
+    } else {
+      found.push_back(part == low_part ? low : high);
+    }
+  }
+  return found;
+}
+
+// One third of a step: the product of the halves in use, which are two words each.
 Instructions multiply_halves() {
   Graph graph(hash_scratch);
   graph.assign(thirds_left,
@@ -112,20 +138,13 @@ Instructions multiply_halves() {
       graph.assign(third(which, word), graph.read(third(which + 1, word)));
     }
   }
-  std::array<Values, 3> products;
-  for (unsigned part = 0; part < 3; ++part) {
-    const auto words_of = [&](Register (*home)(unsigned, unsigned)) {
-      Values found;
-      for (unsigned block = 0; block < step_blocks; ++block) {
-        const Value low = graph.read(home(block, 0)), high = graph.read(home(block, 1));
-        found.push_back(part == 0 ? low : part == 1 ? high : low ^ high);
-      }
-      return found;
-    };
-    const Values texts = words_of(text), factors = words_of(factor);
+  ForEachPart<Values> products;
+  for (const Part part : parts) {
+    const Values texts = part_of_each_block(graph, text, part);
+    const Values factors = part_of_each_block(graph, factor, part);
     products[part] = sum_of_word_products(graph, texts, factors);
   }
-  const Values product = joined(products[0], products[1], products[2]);
+  const Values product = joined(products[low_part], products[high_part], products[sum_part]);
   for (unsigned word = 0; word < words; ++word) graph.assign(third(2, word), product[word]);
   for (unsigned block = 0; block < step_blocks; ++block) {
     for (unsigned word = 0; word < 2; ++word) {
@@ -141,12 +160,14 @@ Instructions multiply_halves() {
 Values reduced(Graph& graph, Values product) {
   for (unsigned i = 0; i < words; ++i) {
     const Value word = product[i];
-    const auto shifted = [&](AddOp op, int count) { return graph.apply(op, word, count); };
-    // Small immediates count modulo 32.
-    product[i + 3] = product[i + 3] ^ shifted(AddOp::shl, -1) ^ shifted(AddOp::shl, -2) ^
-                     shifted(AddOp::shl, -7);
-    product[i + 4] = product[i + 4] ^ word ^ shifted(AddOp::shr, 1) ^ shifted(AddOp::shr, 2) ^
-                     shifted(AddOp::shr, 7);
+    const Value left_25 = graph.shift(AddOp::shl, word, 25);
+    const Value left_30 = graph.shift(AddOp::shl, word, 30);
+    const Value left_31 = graph.shift(AddOp::shl, word, 31);
+    product[i + 3] = product[i + 3] ^ left_31 ^ left_30 ^ left_25;
+    const Value right_7 = graph.shift(AddOp::shr, word, 7);
+    const Value right_2 = graph.shift(AddOp::shr, word, 2);
+    const Value right_1 = graph.shift(AddOp::shr, word, 1);
+    product[i + 4] = product[i + 4] ^ word ^ right_1 ^ right_2 ^ right_7;
   }
   return {product.begin() + words, product.end()};
 }
@@ -166,9 +187,9 @@ void load_step(Graph& graph, Value left, const Values& so_far, int distance) {
   Values loaded;
   for (unsigned block = 0; block < step_blocks; ++block) {
     const Value back = block == 0 ? left : graph.apply(AddOp::add, left, -int{block_bytes});
-    const Value too_early = graph.apply(AddOp::asr, graph.apply(AddOp::sub, bytes, back), -1);
-    const Value address =
-        graph.apply(AddOp::sub, graph.read(text_end), graph.apply(AddOp::min, back, bytes));
+    const Value too_early = graph.shift(AddOp::asr, graph.apply(AddOp::sub, bytes, back), 31);
+    const Value back_within_text = graph.apply(AddOp::min, back, bytes);
+    const Value address = graph.apply(AddOp::sub, graph.read(text_end), back_within_text);
     for (const Value word : load_block(graph, address, distance)) {
       loaded.push_back(graph.apply(MulOp::v8subs, word, too_early));
     }
@@ -185,7 +206,8 @@ void load_step(Graph& graph, Value left, const Values& so_far, int distance) {
 Instructions begin_run() {
   Graph graph(hash_scratch);
   const Value step = graph.constant(vector_bytes);
-  const Value ends = graph.read(ra(0)) + graph.read(lane_bytes), lengths = ends + step;
+  const Value own_word = graph.read(lane_bytes);
+  const Value ends = graph.read(ra(0)) + own_word, lengths = ends + step;
   const Values run = graph.load({ends, lengths, lengths + step});
   graph.restart_lookups();
   graph.assign(text_end, run[0]);
@@ -201,6 +223,7 @@ Instructions begin_run() {
   return schedule(graph, 2);
 }
 
+// Joins the thirds into the lanes' sums, and loads the next step.
 Instructions end_step() {
   constexpr int memory_latency = 17;
   Graph graph(hash_scratch);
@@ -211,8 +234,7 @@ Instructions end_step() {
     }
   }
   const Value left = graph.assign(
-      bytes_left,
-      graph.setting_flags(graph.read(bytes_left) + graph.constant(-int{hash_step_bytes})));
+      bytes_left, graph.setting_flags(graph.read_plus(bytes_left, -int{hash_step_bytes})));
   Values so_far = reduced(graph, joined(thirds[0], thirds[1], thirds[2]));
   for (unsigned word = 0; word < words; ++word)
     so_far[word] = graph.assign(sum(word), so_far[word]);
@@ -243,13 +265,13 @@ std::string hash_program() {
   out.block(body, {body.front(), end.front()}, {{"brr.anynz", "third"}});
   out.label("reduce");
   out.block(end, {body.front()}, {{"brr.anynz", "third"}});
-  out.loop_if_uniform("run");
+  loop_if_uniform(out, "run");
   for (unsigned word = 0; word < words; ++word) out.line("mov rb{}, {}", word, sum(word).name());
   out.line("mov ra0, unif");
-  out.start_store(words, lanes, ra(0));
-  out.finish_store();
-  out.loop_if_uniform("sums");
-  out.finish_by_uniforms();
+  start_store(out, words, lanes, ra(0));
+  finish_store(out);
+  loop_if_uniform(out, "sums");
+  finish_by_uniforms(out);
   return out.text();
 }
 

@@ -37,7 +37,7 @@ class ModeWriter {
   bool unchains() const { return variant_.cipher.mode == Mode::cbc && !variant_.serial(); }
 
   void set_up() {
-    out_.column_offsets();
+    column_offsets(out_);
     out_.line("shl r1, elem_num, 2");
     for (const Register target : {reg::job, reg::jobs, reg::passes}) {
       out_.line("mov {}, unif", target.name());
@@ -63,8 +63,8 @@ class ModeWriter {
     out_.line("shr {}, elem_num, 2", ra(0).name());
     out_.line("nop");
     Graph graph(reg::scratch);
-    const Value first_block =
-        graph.apply(MulOp::mul24, graph.read(reg::job), graph.constant(4 * vectors_));
+    const Value blocks_in_a_pass = graph.constant(4 * vectors_);
+    const Value first_block = graph.apply(MulOp::mul24, graph.read(reg::job), blocks_in_a_pass);
     const Value block = first_block + graph.read(ra(0));
     const Value offset = graph.apply(MulOp::mul24, block, graph.read(reg::counter_step));
     graph.assign(reg::chain, graph.reverse_bytes({graph.read(reg::chain)})[0] + offset);
@@ -133,11 +133,11 @@ class ModeWriter {
   }
 
   void store() {
-    out_.start_store(vectors_, variant_.serial() ? block_bytes / 4 : lanes, reg::output);
+    start_store(out_, vectors_, variant_.serial() ? block_bytes / 4 : lanes, reg::output);
     out_.line("sub.setf {0}, {0}, 1", reg::passes.name());
     out_.branch({"brr.anynz", "pass"});
     out_.line("add {}, r0, {}", reg::output.name(), reg::stride.name());
-    out_.finish_store();
+    finish_store(out_);
   }
 
   const Core& core_;

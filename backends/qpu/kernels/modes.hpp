@@ -3,8 +3,9 @@
 
 #include <string>
 
+#include "qpu/compiler/graph/scheduler.hpp"
 #include "qpu/design.hpp"
-#include "qpu/kernels/listing.hpp"
+#include "qpu/kernels/idioms.hpp"
 
 namespace aesbench::qpu {
 

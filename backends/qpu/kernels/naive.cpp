@@ -1,7 +1,7 @@
 // The design of section 4.2 of Rixen's thesis: a byte in each lane, so one block in a vector.
 // A `let` at the top of a function is the copy that QPULib makes of an argument.
+#include "qpu/compiler/simple/compiler.hpp"
 #include "qpu/design.hpp"
-#include "qpu/kernels/simple_compiler.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -10,20 +10,20 @@ using namespace simple;
 
 // Keys come through the TMU. The thesis's listing has DMA loads, but twelve QPUs would queue for
 // the one engine, and could not scale as its measurements do.
-Expression add_round_key(Compiler& c, E argument, E key_address) {
+Expression add_round_key(Compiler& c, const Expression& argument, const Expression& key_address) {
   const Expression state = c.let(argument);
   c.gather(advance(key_address, lane_index()));
   return c.let(state ^ c.receive());
 }
 
-Expression sub_bytes(Compiler& c, E argument, E table_argument) {
+Expression sub_bytes(Compiler& c, const Expression& argument, const Expression& table_argument) {
   const Expression state = c.let(argument), table = c.let(table_argument);
   c.gather(advance(table, state));
   c.receive(state);
   return c.let(state);
 }
 
-Expression shift_rows(Compiler& c, E argument) {
+Expression shift_rows(Compiler& c, const Expression& argument) {
   const Expression state = c.let(argument);
   const Expression distance = c.let(((lane_index() * 5) & 15) - lane_index()),
                    before = c.let(state);
@@ -34,7 +34,8 @@ Expression shift_rows(Compiler& c, E argument) {
 }
 
 // For factors of 1, 2 and 3.
-Expression multiply(Compiler& c, E factor_argument, E byte_argument) {
+Expression multiply(Compiler& c, const Expression& factor_argument,
+                    const Expression& byte_argument) {
   const Expression factor = c.let(factor_argument), byte = c.let(byte_argument);
   Expression product = c.let(0);
   const auto add_if_odd = [&] {
@@ -50,7 +51,7 @@ Expression multiply(Compiler& c, E factor_argument, E byte_argument) {
 }
 
 // Spreads each row over its column, then multiplies by the matching column of the matrix.
-Expression mix_columns(Compiler& c, E argument, E matrix_argument) {
+Expression mix_columns(Compiler& c, const Expression& argument, const Expression& matrix_argument) {
   const Expression state = c.let(argument), matrix = c.let(matrix_argument);
   const Expression row0 = c.let(state), row1 = c.let(rotate(state, 1)),
                    row2 = c.let(rotate(state, 2));

@@ -1,8 +1,8 @@
 // The design of section 4.3 of Rixen's thesis: a column in each lane, four blocks in a vector, and
 // the S-box looked up through a TMU. Its structure is kept, slow parts included. A `let` at the
 // top of a function is the copy that QPULib makes of an argument.
+#include "qpu/compiler/simple/compiler.hpp"
 #include "qpu/design.hpp"
-#include "qpu/kernels/simple_compiler.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -11,7 +11,7 @@ using namespace simple;
 
 constexpr std::uint32_t row_mask(unsigned row) { return 0xffU << 8 * row; }
 
-Expression sub_bytes(Compiler& c, E argument, E table_argument) {
+Expression sub_bytes(Compiler& c, const Expression& argument, const Expression& table_argument) {
   const Expression state = c.let(argument), table = c.let(table_argument);
   c.gather(advance(table, state & row_mask(0)));
   for (unsigned row = 1; row < 4; ++row)
@@ -22,7 +22,7 @@ Expression sub_bytes(Compiler& c, E argument, E table_argument) {
 }
 
 // A whole-vector rotation for each row, and a second one for the lanes that left their block.
-Expression shift_rows(Compiler& c, E argument, bool inverse) {
+Expression shift_rows(Compiler& c, const Expression& argument, bool inverse) {
   const Expression state = c.let(argument), column = c.let(lane_index() & 3);
   Expression shifted = c.let(state & row_mask(0));
   for (unsigned row = 1; row < 4; ++row) {
@@ -36,14 +36,14 @@ Expression shift_rows(Compiler& c, E argument, bool inverse) {
   return shifted;
 }
 
-Expression times_two(Compiler& c, E argument) {
+Expression times_two(Compiler& c, const Expression& argument) {
   const Expression state = c.let(argument);
   const Expression doubled = c.let((state & 0x7f7f7f7f) << 1), high = c.let(state & 0x80808080);
   // 128 * 253 / 255 rounds to 127, which spreads the top bit over its byte.
   return c.let(doubled ^ (0x1b1b1b1b & (high | muld(high, 0xfdfdfdfd))));
 }
 
-Expression mix_columns(Compiler& c, E state) {
+Expression mix_columns(Compiler& c, const Expression& state) {
   const Expression twice = times_two(c, state);
   const Expression next = c.let(ror(state, 8));
   const Expression thrice = c.let(next ^ times_two(c, next));
@@ -51,7 +51,7 @@ Expression mix_columns(Compiler& c, E state) {
 }
 
 // Shift and add, on one byte of the word at a time.
-Expression multiply_bytewise(Compiler& c, E argument, std::uint32_t constant) {
+Expression multiply_bytewise(Compiler& c, const Expression& argument, std::uint32_t constant) {
   const Expression state = c.let(argument), factor = c.let(constant);
   Expression result = c.let(0);
   const Expression row = c.let(0);
@@ -71,7 +71,7 @@ Expression multiply_bytewise(Compiler& c, E argument, std::uint32_t constant) {
   return result;
 }
 
-Expression inverse_mix_columns(Compiler& c, E argument) {
+Expression inverse_mix_columns(Compiler& c, const Expression& argument) {
   const Expression state = c.let(argument);
   Expression sum = multiply_bytewise(c, state, 14);
   sum = sum ^ multiply_bytewise(c, ror(state, 8), 11);
@@ -87,8 +87,10 @@ std::string source(Variant variant) {
                    rounds = c.uniform();
   const Expression input = c.let(advance(first_input, lane_index()));
   const Expression increment = c.let(shr(stride, 2)), words = c.let(passes * increment);
-  const auto gather_key = [&](E base) { c.gather(advance(base, lane_index() & 3)); };
-  const auto key_of = [&](E round) { return advance(keys, round << 2); };
+  const auto gather_key = [&](const Expression& base) {
+    c.gather(advance(base, lane_index() & 3));
+  };
+  const auto key_of = [&](const Expression& round) { return advance(keys, round << 2); };
 
   c.gather(input);
   const Expression done = c.let(0);

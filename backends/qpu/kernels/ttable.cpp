@@ -27,7 +27,8 @@ Value next_round_key(Graph& graph) {
 
 // The word after a key says which table the next round uses, so the last round needs no code.
 void choose_table(Graph& graph) {
-  graph.assign(current_table, graph.masked_uniform(graph.read(all_ones)) + graph.read(tables));
+  const Value first_table = graph.read(tables);
+  graph.assign(current_table, graph.masked_uniform(graph.read(all_ones)) + first_table);
 }
 
 class TTable final : public Core {
@@ -87,7 +88,7 @@ class TTable final : public Core {
       Value entry = graph.receive();
       if (const int row = static_cast<int>(received % 4); row != 0) {
         const Value shifted = graph.rotate_quads(entry, is_inverse(variant_) ? row : 4 - row);
-        entry = graph.rotate_bits_right(shifted, 32 - 8 * row);
+        entry = graph.shift(AddOp::ror, shifted, 32 - 8 * row);
       }
       next[received / 4] = next[received / 4] ^ entry;
     }

@@ -25,7 +25,7 @@ Instructions turn_of_tweaks() {
 std::string tweak_program() {
   Listing out("tweak_");
   out.line("# XTS tweaks, {} blocks apart", blocks_between_tweaks);
-  out.column_offsets();
+  column_offsets(out);
   out.line("shl {}, elem_num, 2", lane_offset.name());
   tweaks::set_up(out);
   out.label("vector");
@@ -36,14 +36,14 @@ std::string tweak_program() {
   out.line("mov {}, unif", turns_left.name());
   out.label("turn");
   out.block(turn_of_tweaks());
-  out.start_store(tweaks_in_a_turn, lanes, next_output);
+  start_store(out, tweaks_in_a_turn, lanes, next_output);
   out.line("ldi r1, {}", tweaks_in_a_turn * vector_bytes);
   out.line("sub.setf {0}, {0}, 1", turns_left.name());
   out.branch({"brr.anynz", "turn"});
   out.line("add {0}, r1, {0}", next_output.name());
-  out.finish_store();
-  out.loop_if_uniform("vector");
-  out.finish_by_uniforms();
+  finish_store(out);
+  loop_if_uniform(out, "vector");
+  finish_by_uniforms(out);
   return out.text();
 }
 

@@ -26,7 +26,7 @@ class UnitWriter {
     out_.block(tail);
     store();
     for (unsigned i = 0; i < fields_read_ahead(); ++i) out_.line("nop; ldtmu{}", i % 2);
-    out_.finish_by_uniforms();
+    finish_by_uniforms(out_);
     return out_.text();
   }
 
@@ -43,7 +43,7 @@ class UnitWriter {
   bool counts() const { return mode_ == Mode::ctr || mode_ == Mode::gcm; }
 
   void set_up() {
-    out_.column_offsets();
+    column_offsets(out_);
     out_.line("shr r2, elem_num, 2");
     out_.line("mov {}, unif", reg::passes.name());
     out_.line("mov ra0, unif");
@@ -66,7 +66,9 @@ class UnitWriter {
   // The key, the block, the steps and the keystream's bits: as many as the mode needs.
   unsigned fields_read_ahead() const {
     if (variant_.serial()) return 0;
-    return counts() ? 4 : mode_ == Mode::xts ? 3 : mode_ == Mode::cbc ? 2 : 1;
+    if (counts()) return 4;
+    if (mode_ == Mode::xts) return 3;
+    return mode_ == Mode::cbc ? 2 : 1;
   }
 
   void request_fields(Graph& graph, Value from, unsigned count) const {
@@ -184,9 +186,9 @@ class UnitWriter {
         counts() ? Fixsliced::leave_masked(graph, graph.read(keystream_bits)) : core_.leave(graph);
     const Values added = added_after(graph);
     for (unsigned i = 0; i < added.size(); ++i) blocks[i] = blocks[i] ^ added[i];
-    graph.assign(reg::input, graph.read(reg::input) + graph.constant(pass_bytes()));
+    graph.assign(reg::input, graph.read_plus(reg::input, pass_bytes()));
     if (!variant_.serial()) {
-      const Value next = graph.read(unit) + graph.constant(Unit::in_a_pass * sizeof(Unit));
+      const Value next = graph.read_plus(unit, Unit::in_a_pass * sizeof(Unit));
       graph.restart_lookups();
       request_fields(graph, graph.assign(unit, next), fields_read_ahead());
     }
@@ -196,14 +198,14 @@ class UnitWriter {
 
   // A unit lies in four columns of the VPM, so each takes a transfer of its own.
   void store() {
-    out_.line("ldi r1, {:#x}", Listing::store_gap - block_bytes);
+    out_.line("ldi r1, {:#x}", store_gap_setup - block_bytes);
     out_.line("mov r2, {}", reg::output.name());
     out_.line("ldi r3, {}", pass_bytes());
     out_.line("sub.setf {0}, {0}, 1", reg::passes.name());
-    out_.fill_vpm(Unit::blocks);
+    fill_vpm(out_, Unit::blocks);
     out_.line("add vw_setup, r1, {}", pitch.name());
     for (unsigned quad = 0; quad < Unit::in_a_pass; ++quad) {
-      out_.line("ldi vw_setup, {:#x}", Listing::store_setup(Unit::blocks, 4, 4 * quad));
+      out_.line("ldi vw_setup, {:#x}", store_setup(Unit::blocks, 4, 4 * quad));
       out_.line("mov vw_addr, r2");
       if (quad + 1 == Unit::in_a_pass) break;
       out_.line("add r2, r2, {}", unit_pitch.name());
@@ -211,7 +213,7 @@ class UnitWriter {
     }
     out_.branch({"brr.anynz", "pass"});
     out_.line("add {0}, r3, {0}", reg::output.name());
-    out_.finish_store();
+    finish_store(out_);
   }
 
   Variant variant_;

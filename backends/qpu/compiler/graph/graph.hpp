@@ -1,51 +1,43 @@
-// Straight-line code as a data-flow graph, for the scheduler to pack into instructions.
+// The compiler of our own kernels. A kernel traces straight-line code into a Graph, and schedule()
+// turns that into instructions which keep both ALUs busy:
+//
+//   graph      what to compute: a node for each operation, and what must precede what
+//   scheduler  which node to try next; it keeps the shortest of many attempts
+//   timetable  the instructions of one attempt, so far
+//   placement  whether a node fits the newest instruction
+//   routing    how its operands get there: by an accumulator, a register file or a copy
+//   encoding   numbers for the file registers, and then the machine's fields
+//
+// The order of the nodes steers the scheduler, and C++ may evaluate operands and arguments in any
+// order. So only one operand of an expression may add nodes, and a first read() adds one.
+// Otherwise the machine code would depend on the C++ compiler.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "qpu/isa/instruction.hpp"
+#include "qpu/compiler/register.hpp"
 
 namespace aesbench::qpu {
-
-enum class Bank : std::uint8_t { undecided, a, b, accumulator, peripheral };
-
-struct Register {
-  Bank bank = Bank::undecided;
-  std::uint8_t index = 0;  // a peripheral's address
-
-  bool in_file() const { return bank == Bank::a || bank == Bank::b; }
-  std::string name() const { return (bank == Bank::a ? "ra" : "rb") + std::to_string(index); }
-  bool operator==(const Register&) const = default;
-  bool operator<(const Register& other) const {
-    return bank != other.bank ? bank < other.bank : index < other.index;
-  }
-};
-
-constexpr Register ra(unsigned index) { return {Bank::a, static_cast<std::uint8_t>(index)}; }
-constexpr Register rb(unsigned index) { return {Bank::b, static_cast<std::uint8_t>(index)}; }
-inline constexpr Register r4{Bank::accumulator, select_r4}, r5{Bank::accumulator, select_r5};
 
 // Broadcom allows four on each TMU, but no code known to run on boards keeps more than four on one
 // and two on the other. Ours keep two on each.
 inline constexpr unsigned lookups_in_flight = 4;
 
-class Graph;
-
-// The result of a node. `^` and `&` add nodes, so the S-box circuit can be traced.
-struct Value {
-  Graph* graph = nullptr;
-  int node = -1;
-};
-using Values = std::vector<Value>;
+// Nodes go by their places in the graph.
+inline constexpr int no_node = -1;
 
 struct Node {
-  enum class Kind : std::uint8_t { input, alu, constant, receive };
+  enum class Kind : std::uint8_t {
+    input,     // what `home` holds at the start
+    alu,       // an operation on `sources`
+    constant,  // a load of `number`
+    receive,   // the oldest result of TMU `number`
+  };
+  // This node comes at least `distance` instructions after that one.
   struct Wait {
     int node;
     int distance;
@@ -55,16 +47,28 @@ struct Node {
   // Where both are set, either ALU will do.
   AddOp add_op = AddOp::nop;
   MulOp mul_op = MulOp::nop;
-  std::array<int, 2> sources = {-1, -1};  // -1 stands for `number`
+  // Without a second, `number` takes its place, as a small immediate.
+  std::array<int, 2> sources = {no_node, no_node};
   std::optional<std::int32_t> number = {};
   std::uint8_t rotation = 0;  // its small-immediate code
-  std::uint8_t unpack = 0;
+  std::uint8_t unpack = 0;    // of the first source
   bool sets_flags = false;
   Register home = {};  // undecided for a temporary
   std::vector<Wait> waits = {};
 
+  bool reads(int node) const { return sources[0] == node || sources[1] == node; }
+  // For its first source.
   bool needs_file_a() const { return rotation != 0 || unpack != 0; }
 };
+
+class Graph;
+
+// The result of a node. `^`, `&` and `+` add nodes, so the S-box circuit can be traced.
+struct Value {
+  Graph* graph = nullptr;
+  int node = no_node;
+};
+using Values = std::vector<Value>;
 
 class Graph {
  public:
@@ -74,9 +78,12 @@ class Graph {
   Graph(const Graph&) = delete;
 
   const std::vector<Node>& nodes() const { return nodes_; }
+  int size() const { return static_cast<int>(nodes_.size()); }
   unsigned scratch() const { return scratch_; }
 
   Value read(Register from);
+  // What the register holds, plus a constant of any size.
+  Value read_plus(Register from, std::uint32_t word);
   // Makes `to` the home of `value`. Whatever reads its old contents must already be in the graph.
   Value assign(Register to, Value value);
   Value constant(std::uint32_t word);
@@ -84,20 +91,25 @@ class Graph {
   Value masked_uniform(Value byte_mask);
 
   Value apply(AddOp op, Value x, Value y);
-  Value apply(AddOp op, Value x, std::int32_t small);
   Value apply(MulOp op, Value x, Value y);
+  // `small` is from -16 to 15.
+  Value apply(AddOp op, Value x, std::int32_t small);
   Value apply(MulOp op, Value x, std::int32_t small);
-  Value move(Value x) { return either(AddOp::bit_or, MulOp::v8min, x, x); }
+  // A shift or rotation of each word, by 0 to 31 bits.
+  Value shift(AddOp op, Value x, int bits);
+
+  // These three can go on whichever ALU is free.
+  Value move(Value x);
   // The mask's bytes are all ones or all zeros.
-  Value mask_bytes(Value x, Value mask) { return either(AddOp::bit_and, MulOp::v8min, x, mask); }
+  Value mask_bytes(Value x, Value mask);
   // No byte is non-zero in both.
-  Value merge_bytes(Value x, Value y) { return either(AddOp::bit_or, MulOp::v8max, x, y); }
-  Value rotate_bits_right(Value x, int count) {
-    return apply(AddOp::ror, x, (count + 16) % 32 - 16);
-  }
+  Value merge_bytes(Value x, Value y);
+
+  // Moves the lanes of each quad round within it.
   Value rotate_quads(Value x, unsigned upward);
   Value rotate_quads_by_r5(Value x);
   Value byte_times_four(Value x, unsigned byte);
+  // (x >> 16) & mask. The unpacker copies the sign, so the mask must lie in the low 16 bits.
   Value high_half(Value x, Value mask);
   Values reverse_bytes(Values words);
   Value setting_flags(Value x);
@@ -114,13 +126,16 @@ class Graph {
 
  private:
   Value add(Node node);
-  Value either(AddOp add_op, MulOp mul_op, Value x, Value y);
-  void follow(int& previous, int node, int distance);
+  Value on_either_alu(AddOp add_op, MulOp mul_op, Value x, Value y);
+  bool has_home(Value value) const { return nodes_[value.node].home.bank != Bank::undecided; }
+  void wait_for_readers(int writer, Register overwritten);
+  // Puts `node` at the end of the sequence that `last` ends.
+  void keep_in_order(int& last, int node, int distance);
 
   unsigned scratch_;
   std::vector<Node> nodes_;
-  std::map<Register, int> contents_;
-  int last_tmu_access_ = -1, last_uniform_read_ = -1;
+  std::map<Register, int> contents_;  // the node whose result each register now holds
+  int last_tmu_access_ = no_node, last_uniform_read_ = no_node;
   unsigned requests_ = 0, receipts_ = 0;
 };
 
