@@ -1,6 +1,6 @@
 # Each folder compiles as one batch. These files share private names with others, and stay apart.
 set(apart board/board.cpp kernels/naive.cpp kernels/packed.cpp kernels/ttable.cpp)
-set(host backend.cpp context.cpp loader.cpp)
+set(host backend.cpp context.cpp loader.cpp pipeline.cpp self_test.cpp)
 set(board board/board_gpu.cpp board/holdings.cpp board/system.cpp board/v3d.cpp board/wide_copy.cpp)
 set(bursts bursts/bursts.cpp bursts/cbc_streams.cpp bursts/gcm.cpp bursts/hashing.cpp
            bursts/key_table.cpp bursts/launcher.cpp bursts/parallel_modes.cpp bursts/programs.cpp
@@ -30,6 +30,7 @@ aesbench_test(
   SOURCES tests/board_test.cpp tests/burst_test.cpp tests/emulator_test.cpp tests/kernel_test.cpp
   LIBRARIES aesbench_qpu aesbench_harness
   SLOW_FILTER *Slow.*)
+aesbench_test(qpu_wipe_test SOURCES tests/wipe_test.cpp LIBRARIES aesbench_qpu aesbench_harness)
 if(AESBENCH_TESTS)
   add_executable(qpu_fake_pi tests/fake_pi.cpp)
   target_link_libraries(qpu_fake_pi PRIVATE aesbench_qpu aesbench_harness GTest::gtest)

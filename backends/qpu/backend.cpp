@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
+#include <mutex>
 
 #include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"
@@ -13,6 +13,7 @@
 #include "qpu/context.hpp"
 #include "qpu/emulator/model_gpu.hpp"
 #include "qpu/loader.hpp"
+#include "qpu/self_test.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -79,34 +80,6 @@ const Program& built_in(const Request& request) {
   return program;
 }
 
-std::vector<std::uint8_t> run_guarded(std::unique_ptr<Gpu> gpu, const Workload& workload,
-                                      std::vector<std::uint8_t> data) {
-  std::vector<std::uint8_t> key(workload.variant.cipher.key_bytes());
-  for (std::size_t i = 0; i < key.size(); ++i) key[i] = i;
-  const auto context = open_context(std::move(gpu), workload, key, true);
-  context->start({});
-  context->process(data.data(), data.data(), data.size());
-  return data;
-}
-
-std::vector<std::uint8_t> run_sample(std::unique_ptr<Gpu> gpu, const Workload& workload) {
-  std::vector<std::uint8_t> data((workload.most_jobs() + 1) * workload.pass_bytes());
-  for (std::size_t i = 0; i < data.size(); ++i) data[i] = i * 0x11 + i / block_bytes;
-  return run_guarded(std::move(gpu), workload, data);
-}
-
-// FIPS 197, appendix C.1.
-void known_answer_test(std::unique_ptr<Gpu> gpu) {
-  const std::vector<std::uint8_t> expected = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
-                                              0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
-  std::vector<std::uint8_t> block(block_bytes);
-  for (std::size_t i = 0; i < block.size(); ++i) block[i] = i * 0x11;
-  const Workload workload{&packed_design, {{}, Direction::encrypt}, built_in({"packed"}).code, 1};
-  if (run_guarded(std::move(gpu), workload, block) != expected) {
-    throw DeviceError("the board failed its self-test: FIPS 197's example came out wrong");
-  }
-}
-
 class QpuBackend final : public Backend {
  public:
   explicit QpuBackend(std::shared_ptr<System> system)
@@ -133,23 +106,27 @@ class QpuBackend final : public Backend {
       return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
     }
     const Workload workload = workload_of(request);
-    const auto sample = [&](std::unique_ptr<Gpu> gpu) {
-      return run_sample(std::move(gpu), workload);
-    };
-    return open_context(gpu_for(request, workload.code, sample), workload, key);
+    if (!uses_board(request.settings)) return open_context(model_for(request), workload, key);
+    const std::shared_ptr<Board> board = Board::open(system_);
+    const Launching launching = launching_of(request.settings);
+    const Workload tested = self_tests_.passed(board, launching, workload);
+    return open_context(board_gpu(board, launching), tested, key);
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.cipher.streams() && !has_bursts(request))
+    if (request.cipher.streams() && !has_bursts(request)) {
       return Backend::open_bursts(request, keys);
+    }
+    require_bursts(request);
     const Variant variant{request.cipher, request.direction};
     const unsigned qpus = qpus_of(request);
-    const auto sample = [&](std::unique_ptr<Gpu> gpu) {
-      return run_sample_burst(std::move(gpu), variant, qpus);
-    };
-    return qpu::open_bursts(gpu_for(request, programs_of(request).code, sample), variant, qpus,
-                            keys);
+    if (!uses_board(request.settings))
+      return qpu::open_bursts(model_for(request), variant, qpus, keys);
+    const std::shared_ptr<Board> board = Board::open(system_);
+    const Launching launching = launching_of(request.settings);
+    self_tests_.pass_bursts(board, launching, variant, qpus);
+    return qpu::open_bursts(board_gpu(board, launching), variant, qpus, keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
@@ -171,29 +148,11 @@ class QpuBackend final : public Backend {
   }
 
  private:
-  using Tried = std::pair<std::string, Code>;
-  using Sample = std::function<std::vector<std::uint8_t>(std::unique_ptr<Gpu>)>;
   static constexpr const char* model_name = "VideoCore IV emulator (Raspberry Pi 2 model)";
 
-  // A stray store on a board can overwrite Linux. So code runs on the emulator first, which checks
-  // every address, and then briefly on the board, to the same result.
-  std::unique_ptr<Gpu> gpu_for(const Request& request, const Code& code,
-                               const Sample& sample) const {
-    const Launching launching = launching_of(request.settings);
-    if (!uses_board(request.settings)) {
-      return std::make_unique<ModelGpu>(Parameters::from(request.settings), launching);
-    }
-    const std::shared_ptr<Board> board = Board::open(system_);
-    const std::lock_guard guard(mutex_);
-    if (tried_.empty()) known_answer_test(board_gpu(board, launching));
-    if (const Tried trial{request.kernel, code}; !tried_.contains(trial)) {
-      const auto expected = sample(std::make_unique<ModelGpu>(Parameters{}));
-      if (sample(board_gpu(board, launching)) != expected) {
-        throw DeviceError("the board failed its self-test: it disagrees with the emulator");
-      }
-      tried_.insert(trial);
-    }
-    return board_gpu(board, launching);
+  static std::unique_ptr<Gpu> model_for(const Request& request) {
+    return std::make_unique<ModelGpu>(Parameters::from(request.settings),
+                                      launching_of(request.settings));
   }
 
   static Launching launching_of(const Settings& settings) {
@@ -208,8 +167,12 @@ class QpuBackend final : public Backend {
     return request.kernel == "fixsliced" && request.settings.text("program").empty();
   }
 
-  static const BurstPrograms& programs_of(const Request& request) {
+  static void require_bursts(const Request& request) {
     if (!has_bursts(request)) throw Unsupported("a program of your own runs only ECB, CBC and CTR");
+  }
+
+  static const BurstPrograms& programs_of(const Request& request) {
+    require_bursts(request);
     return burst_programs({request.cipher, request.direction});
   }
 
@@ -218,7 +181,8 @@ class QpuBackend final : public Backend {
     return {designs().at(request.kernel),
             {request.cipher, request.direction},
             own ? own->program : built_in(request).code,
-            qpus_of(request)};
+            qpus_of(request),
+            own != nullptr};
   }
 
   bool uses_board(const Settings& settings) const {
@@ -246,8 +210,7 @@ class QpuBackend final : public Backend {
   std::shared_ptr<System> system_;
   Detected detected_;
   mutable common::UserPrograms<Code> programs_{"qpu", largest_program_file, parse_program};
-  mutable std::mutex mutex_;
-  mutable std::set<Tried> tried_;
+  mutable SelfTests self_tests_;
 };
 
 }  // namespace

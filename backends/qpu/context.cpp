@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "common/chain.hpp"
+#include "qpu/pipeline.hpp"
 
 namespace aesbench::qpu {
 namespace {
 
-constexpr std::size_t page_bytes = 4096;
 // Launches last about 32 ms at most, far from the mailbox's limit of 1 s.
 constexpr std::size_t slots_per_launch = 2'000'000;
 constexpr std::size_t largest_buffer = std::size_t{1536} * 1024;
@@ -31,13 +31,7 @@ struct Slot {
   BusAddress iv() const { return input() - block_bytes; }
   BusAddress input() const { return start + page_bytes; }
   BusAddress output() const { return input() + capacity + margin; }
-  BusAddress end() const { return output() + capacity + page_bytes; }
-};
-
-struct Staged {
-  common::Chunk chunk;
-  Slot slot;
-  std::vector<Job> jobs;
+  std::size_t bytes() const { return page_bytes + capacity + margin + capacity + page_bytes; }
 };
 
 class QpuContext final : public Context {
@@ -48,10 +42,11 @@ class QpuContext final : public Context {
         variant_(workload.variant),
         pass_bytes_(workload.pass_bytes()),
         most_jobs_(workload.most_jobs()),
+        most_passes_(workload.most_passes),
         guarded_(guarded),
+        pipeline_(*gpu_),
         chain_(variant_.cipher.mode, variant_.direction) {
-    Words keys = design_.keys(common::expand_key(key), variant_);
-    const Wiping wiping(keys);
+    const KeyWords keys = design_.keys(key, variant_);
     const Words table = design_.table(variant_);
     code_ = gpu_->allocate(bytes_of(workload.code).size());
     keys_ = gpu_->allocate(2 * page_bytes);
@@ -109,53 +104,51 @@ class QpuContext final : public Context {
     return round_up(std::min({bytes, overlaps() ? share : bytes, largest_chunk()}), wave_bytes());
   }
 
-  std::array<Slot, 2> lay_out(std::size_t chunk, bool two) {
-    Slot first{0, round_up(chunk * widening(), page_bytes),
-               round_up(wave_bytes() * widening(), page_bytes)};
-    const std::size_t needed = std::size_t{first.end()} * (two ? 2 : 1);
-    if (needed > staging_bytes_) {
-      if (std::exchange(staging_bytes_, 0) != 0) gpu_->release(staging_);
-      staging_ = gpu_->allocate(needed);
-      staging_bytes_ = needed;
-    }
-    first.start = staging_;
-    return {first, two ? Slot{first.end(), first.capacity, first.margin} : first};
+  Slot slot_at(BusAddress start, std::size_t step) const {
+    return {start, round_up(step * widening(), page_bytes),
+            round_up(wave_bytes() * widening(), page_bytes)};
   }
 
-  // While the QPUs work on one slot, the host empties and refills the other.
   void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
     const std::size_t step = chunk_bytes(bytes);
-    const bool pipelined = overlaps() && bytes > step;
-    std::array<Slot, 2> slots = lay_out(step, pipelined);
-    std::optional<Staged> loaded, finished;
-    const auto launch_loaded = [&](const common::Chunk* next) {
-      const Staged running = *std::exchange(loaded, std::nullopt);
-      launch(running, [&] {
-        if (finished) copy_out(*finished);
-        if (next != nullptr) loaded = copy_in(*next, slots[1]);
-      });
-      std::swap(slots[0], slots[1]);
-      finished = running;
-    };
+    if (step / wave_bytes() > most_passes_) {
+      throw Unsupported(
+          "at this size, a launch of the program would take so long that it could hang the board");
+    }
+    // CBC encryption needs each chunk's output before it knows the next chunk's IV.
+    std::vector<common::Chunk> overlapped;
     chain_.for_each_chunk(in, out, bytes, step, [&](const common::Chunk& chunk) {
-      if (loaded) return launch_loaded(&chunk);
-      Staged staged = copy_in(chunk, slots[0]);
-      if (pipelined) {
-        loaded = std::move(staged);
+      if (overlaps()) {
+        overlapped.push_back(chunk);
       } else {
-        launch(staged, {});
-        copy_out(staged);
+        run_chunks({&chunk, 1}, step);
       }
     });
-    if (loaded) launch_loaded(nullptr);
-    if (finished) copy_out(*finished);
+    run_chunks(overlapped, step);
   }
 
-  Staged copy_in(const common::Chunk& chunk, const Slot& slot) {
+  void run_chunks(std::span<const common::Chunk> chunks, std::size_t step) {
+    pipeline_.run(chunks.size(), slot_at(0, step).bytes(), [&](std::size_t i, BusAddress start) {
+      return stage(chunks[i], slot_at(start, step));
+    });
+  }
+
+  StagedChunk stage(const common::Chunk& chunk, const Slot& slot) {
+    Launch launch = write_uniforms(chunk, slot);
+    copy_in(chunk, slot);
+    if (guarded_) write_guards(chunk, slot);
+    return {{std::move(launch)}, [this, chunk, slot] {
+              if (guarded_) check_guards(chunk, slot);
+              copy_out(chunk, slot);
+            }};
+  }
+
+  // The jobs take the passes in turn.
+  Launch write_uniforms(const common::Chunk& chunk, const Slot& slot) {
     const std::size_t passes = divide_up(chunk.bytes, pass_bytes_);
     const auto jobs = static_cast<std::uint32_t>(std::min<std::size_t>(most_jobs_, passes));
     const auto width = static_cast<std::uint32_t>(pass_bytes_ * widening());
-    Staged staged{chunk, slot, {}};
+    Launch launch;
     std::vector<Uniforms> uniforms;
     for (std::uint32_t job = 0; job < jobs; ++job) {
       uniforms.push_back({.job = job,
@@ -168,39 +161,48 @@ class QpuContext final : public Context {
                           .table = table_,
                           .rounds = static_cast<std::uint32_t>(variant_.cipher.rounds()),
                           .iv = slot.iv()});
-      staged.jobs.push_back({slot.uniforms(job), code_});
+      launch.push_back({slot.uniforms(job), code_});
     }
     gpu_->write(slot.uniforms(0), bytes_of(uniforms));
+    return launch;
+  }
+
+  void copy_in(const common::Chunk& chunk, const Slot& slot) {
     if (variant_.cipher.mode != Mode::ecb) gpu_->write(slot.iv(), chunk.iv);
     if (design_.widens_bytes) {
       gpu_->write(slot.input(), bytes_of(Words(chunk.in, chunk.in + chunk.bytes)));
     } else {
       gpu_->write(slot.input(), {chunk.in, chunk.bytes});
     }
-    return staged;
   }
 
-  void copy_out(const Staged& staged) {
-    const std::span out(staged.chunk.out, staged.chunk.bytes);
-    if (!design_.widens_bytes) return gpu_->read(staged.slot.output(), out);
+  void copy_out(const common::Chunk& chunk, const Slot& slot) {
+    const std::span out(chunk.out, chunk.bytes);
+    if (!design_.widens_bytes) return gpu_->read(slot.output(), out);
     std::vector<std::uint8_t> wide(4 * out.size());
-    gpu_->read(staged.slot.output(), wide);
+    gpu_->read(slot.output(), wide);
     for (std::size_t i = 0; i < out.size(); ++i) out[i] = wide[4 * i];
   }
 
-  void launch(const Staged& staged, const std::function<void()>& meanwhile) {
-    if (!guarded_) return gpu_->launch(staged.jobs, meanwhile);
-    const BusAddress output = staged.slot.output();
-    const BusAddress guards[] = {
-        static_cast<BusAddress>(output - page_bytes),
-        static_cast<BusAddress>(output + round_up(staged.chunk.bytes, pass_bytes_) * widening())};
-    const std::vector<std::uint8_t> intact(page_bytes, guard_byte);
-    for (const BusAddress guard : guards) gpu_->write(guard, intact);
-    gpu_->launch(staged.jobs, meanwhile);
-    for (const BusAddress guard : guards) {
+  // The page on each side of the output.
+  std::array<BusAddress, 2> guards(const common::Chunk& chunk, const Slot& slot) const {
+    const std::size_t stored = round_up(chunk.bytes, pass_bytes_) * widening();
+    return {slot.output() - page_bytes, static_cast<BusAddress>(slot.output() + stored)};
+  }
+
+  static std::vector<std::uint8_t> intact_guard() {
+    return std::vector<std::uint8_t>(page_bytes, guard_byte);
+  }
+
+  void write_guards(const common::Chunk& chunk, const Slot& slot) {
+    for (const BusAddress guard : guards(chunk, slot)) gpu_->write(guard, intact_guard());
+  }
+
+  void check_guards(const common::Chunk& chunk, const Slot& slot) {
+    for (const BusAddress guard : guards(chunk, slot)) {
       std::vector<std::uint8_t> found(page_bytes);
       gpu_->read(guard, found);
-      if (found != intact) throw DeviceError("the kernel stored outside its output");
+      if (found != intact_guard()) throw DeviceError("the kernel stored outside its output");
     }
   }
 
@@ -209,10 +211,11 @@ class QpuContext final : public Context {
   Variant variant_;
   std::size_t pass_bytes_;
   unsigned most_jobs_;
+  std::size_t most_passes_;
   bool guarded_;
+  Pipeline pipeline_;
   common::Chain chain_;
-  BusAddress code_ = 0, keys_ = 0, table_ = 0, staging_ = 0;
-  std::size_t staging_bytes_ = 0;
+  BusAddress code_ = 0, keys_ = 0, table_ = 0;
   std::optional<double> setup_seconds_;
 };
 

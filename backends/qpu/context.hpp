@@ -1,4 +1,4 @@
-// The host's side of a kernel: staging buffers, uniforms and the order of copies and launches.
+// The host's side of a kernel: it cuts a message into chunks, and lays each out with its uniforms.
 // It is the same code on a board and on the model.
 #pragma once
 
@@ -14,6 +14,9 @@ struct Workload {
   Variant variant;
   Code code;
   unsigned qpus;
+  bool is_users = false;  // the code is not the design's own
+  // For one job in one launch. A message that needs more is unsupported.
+  std::size_t most_passes = SIZE_MAX;
 
   std::size_t pass_bytes() const { return variant.serial() ? block_bytes : design->pass_bytes; }
   unsigned most_jobs() const { return variant.serial() ? 1 : qpus; }

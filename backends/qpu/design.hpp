@@ -8,6 +8,7 @@
 #include "aesbench/cipher.hpp"
 #include "common/key_schedule.hpp"
 #include "qpu/gpu.hpp"
+#include "qpu/secrets.hpp"
 
 namespace aesbench::qpu {
 
@@ -30,30 +31,15 @@ struct Variant {
   Direction direction;
 
   bool serial() const { return cipher.mode == Mode::cbc && direction == Direction::encrypt; }
+  bool inverse() const { return common::uses_inverse_cipher(cipher.mode, direction); }
 };
 
 using Words = std::vector<std::uint32_t>;
-
-template <typename Container>
-void wipe_all(Container& secrets) {
-  if (!secrets.empty()) common::wipe(secrets.data(), bytes_of(secrets).size());
-}
-
-// Wipes a container at the end of the scope.
-template <typename Container>
-class Wiping {
- public:
-  explicit Wiping(Container& secrets) : secrets_(secrets) {}
-  Wiping(const Wiping&) = delete;
-  ~Wiping() { wipe_all(secrets_); }
-
- private:
-  Container& secrets_;
-};
+using KeyWords = Secrets<std::uint32_t>;
 
 struct Design {
   std::string (*source)(Variant);
-  Words (*keys)(const common::RoundKeys& forward, Variant);
+  KeyWords (*keys)(Bytes key, Variant);
   Words (*table)(Variant);
   // What one QPU takes in one pass, unless the mode is serial.
   std::size_t pass_bytes;

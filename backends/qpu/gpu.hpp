@@ -13,6 +13,7 @@ namespace aesbench::qpu {
 using BusAddress = std::uint32_t;
 
 inline constexpr unsigned max_qpus = 12;
+inline constexpr std::uint32_t page_bytes = 4096;
 
 // One program for one QPU.
 struct Job {

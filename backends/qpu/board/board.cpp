@@ -11,7 +11,6 @@
 namespace aesbench::qpu {
 namespace {
 
-constexpr std::uint32_t page_bytes = 4096;
 constexpr std::uint32_t physical_bits = 0x3fffffff;
 constexpr std::uint32_t top_bit = 0x80000000;
 constexpr const char* config_file = "/boot/firmware/config.txt (or /boot/config.txt)";
@@ -114,6 +113,7 @@ void Board::enable() {
 Allocation& Board::allocate(std::size_t bytes) {
   const std::lock_guard guard(mutex_);
   const Holdings::Busy busy(*holdings_);
+  check_alive();
   const auto entry = std::ranges::find(holdings_->allocations, 0U, &Allocation::handle);
   if (entry == holdings_->allocations.end()) throw DeviceError("too many QPU contexts are open");
   const auto size = static_cast<std::uint32_t>(round_up(bytes, page_bytes));
@@ -137,12 +137,12 @@ void Board::release(Allocation& allocation) noexcept {
     const Holdings::Busy busy(*holdings_);
     holdings_->give_back(allocation);
   } catch (const DeviceError&) {
-    return;  // a signal has already given it back
+    return;  // a signal has already given it back, or it is the parent process's
   }
 }
 
 void Board::check_alive() const {
-  if (holdings_->surrendered()) throw DeviceError("a signal made the driver give the QPUs back");
+  holdings_->check_held();
   if (holdings_->hung)
     throw DeviceError("an earlier launch hung the QPUs. Switch the board off and on");
 }
@@ -217,6 +217,7 @@ void Board::give_up() {
 std::optional<Reply> Board::query(Tag tag, std::uint32_t id, std::uint32_t reply_words) {
   const std::lock_guard guard(mutex_);
   const Holdings::Busy busy(*holdings_);
+  check_alive();
   const Reply reply = ask(*system_, tag, {id}, reply_words);
   return reply.error == 0 ? std::optional(reply) : std::nullopt;
 }

@@ -30,7 +30,7 @@ class Board {
   void require(Launching launching) const;
   // Empty if this firmware does not know the tag.
   std::optional<Reply> query(Tag tag, std::uint32_t id, std::uint32_t reply_words);
-  // Throws if the memory behind the mappings has gone.
+  // Throws if the memory behind the mappings has gone, or the QPUs have hung.
   void check_alive() const;
 
  private:

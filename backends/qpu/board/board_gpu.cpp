@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <future>
 #include <vector>
 
@@ -109,12 +107,6 @@ class BoardGpu final : public Gpu {
     cost.counters.push_back({"throttled", static_cast<double>(now), Counter::Kind::level});
     cost.counters.push_back(
         {"throttle_flags", static_cast<double>(flags->first), Counter::Kind::level});
-    if (now != 0) {
-      cost.note = fmt::format(
-          "the board was throttled (flags {:#x}): check its power supply and "
-          "cooling",
-          flags->first);
-    }
   }
 
   std::shared_ptr<Board> board_;

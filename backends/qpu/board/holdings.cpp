@@ -7,15 +7,23 @@
 namespace aesbench::qpu {
 namespace {
 
-constexpr std::array fatal_signals = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT,
-                                      SIGBUS,  SIGFPE,  SIGSEGV, SIGPIPE, SIGTERM,
-                                      SIGXCPU, SIGXFSZ, SIGALRM, SIGUSR1, SIGUSR2};
+// Those that end a process by default. A program that handles a routine one means to carry on.
+struct FatalSignal {
+  int number;
+  bool routine = false;
+};
+constexpr FatalSignal fatal_signals[] = {
+    {SIGHUP},        {SIGINT},        {SIGQUIT},         {SIGILL},        {SIGABRT},
+    {SIGBUS},        {SIGFPE},        {SIGSEGV},         {SIGTERM},       {SIGXCPU},
+    {SIGXFSZ},       {SIGPIPE, true}, {SIGALRM, true},   {SIGUSR1, true}, {SIGUSR2, true},
+    {SIGTRAP, true}, {SIGSYS, true},  {SIGVTALRM, true}, {SIGPROF, true}, {SIGIO, true},
+    {SIGPWR, true}};
 
 std::atomic<Holdings*> current = nullptr;
 pid_t owner = 0;
 std::array<struct sigaction, NSIG> earlier_actions;
 
-// A forked child has the table, but the memory is its parent's.
+// A signal may reach a forked child before it has disowned the table.
 void surrender_current() {
   Holdings* holdings = current;
   if (holdings != nullptr && getpid() == owner) holdings->surrender();
@@ -41,9 +49,28 @@ void on_signal(int number, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
-// A program that handles one of these means to carry on.
-bool is_routine(int number) {
-  return number == SIGALRM || number == SIGUSR1 || number == SIGUSR2 || number == SIGPIPE;
+void install_handler(FatalSignal signal) {
+  struct sigaction found = {};
+  sigaction(signal.number, nullptr, &found);
+  // The program may have saved ours and put it back. Passing the signal to that would never end.
+  if (found.sa_sigaction == on_signal) return;
+  if (found.sa_handler == SIG_IGN || (found.sa_handler != SIG_DFL && signal.routine)) return;
+  earlier_actions[signal.number] = found;
+  struct sigaction ours = {};
+  ours.sa_sigaction = on_signal;
+  ours.sa_flags = SA_SIGINFO | (found.sa_flags & (SA_RESTART | SA_ONSTACK));
+  sigfillset(&ours.sa_mask);
+  sigaction(signal.number, &ours, nullptr);
+}
+
+void remove_handler(int number) {
+  struct sigaction found = {};
+  sigaction(number, nullptr, &found);
+  if (found.sa_sigaction == on_signal) sigaction(number, &earlier_actions[number], nullptr);
+}
+
+void disown_current() {
+  if (Holdings* holdings = current) holdings->disown();
 }
 
 template <typename Done>
@@ -64,7 +91,7 @@ Holdings::Busy::Busy(Holdings& holdings) : holdings_(holdings) {
   if (!holdings_.surrendered_) return;
   --holdings_.busy_;
   pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
-  throw DeviceError("a signal made the driver give the QPUs back; close every context and reopen");
+  holdings_.check_held();
 }
 
 Holdings::Busy::~Busy() {
@@ -73,19 +100,10 @@ Holdings::Busy::~Busy() {
 }
 
 Holdings::Holdings(System& system) : system_(system) {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, disown_current);
   owner = getpid();
   current = this;
-  for (const int number : fatal_signals) {
-    struct sigaction& earlier = earlier_actions[number];
-    sigaction(number, nullptr, &earlier);
-    if (earlier.sa_handler == SIG_IGN || (earlier.sa_handler != SIG_DFL && is_routine(number)))
-      continue;
-    struct sigaction ours = {};
-    ours.sa_sigaction = on_signal;
-    ours.sa_flags = SA_SIGINFO | (earlier.sa_flags & (SA_RESTART | SA_ONSTACK));
-    sigfillset(&ours.sa_mask);
-    sigaction(number, &ours, nullptr);
-  }
+  for (const FatalSignal signal : fatal_signals) install_handler(signal);
 }
 
 Holdings::~Holdings() {
@@ -93,11 +111,7 @@ Holdings::~Holdings() {
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &earlier_mask);
   surrender_current();
-  for (const int number : fatal_signals) {
-    struct sigaction installed = {};
-    sigaction(number, nullptr, &installed);
-    if (installed.sa_sigaction == on_signal) sigaction(number, &earlier_actions[number], nullptr);
-  }
+  for (const FatalSignal signal : fatal_signals) remove_handler(signal.number);
   current = nullptr;
   pthread_sigmask(SIG_SETMASK, &earlier_mask, nullptr);
   for (const Allocation& allocation : allocations) {
@@ -114,6 +128,20 @@ void Holdings::give_back(Allocation& allocation, bool keep_mapping) {
   if (allocation.bus != 0 && !hung) ask(system_, Tag::unlock, {allocation.handle});
   if (allocation.handle != 0 && !hung) ask(system_, Tag::free, {allocation.handle});
   if (!keep_mapping) allocation = {};
+}
+
+void Holdings::check_held() const {
+  if (!surrendered_) return;
+  throw DeviceError(
+      "a signal or a fork took the QPUs from this process; close every context and reopen");
+}
+
+void Holdings::disown() {
+  surrendered_ = true;
+  for (const Allocation& allocation : allocations) {
+    if (allocation.words != nullptr) system_.abandon(allocation.words, allocation.bytes);
+  }
+  settled_ = true;
 }
 
 void Holdings::surrender() {

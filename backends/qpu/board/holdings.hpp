@@ -40,7 +40,11 @@ class Holdings {
 
   // Safe in a signal handler. Mappings stay valid, but lead nowhere.
   void surrender();
-  bool surrendered() const { return surrendered_; }
+  // In a forked child, whose table and mappings are of its parent's memory: lets go of all, and
+  // leaves it as it is.
+  void disown();
+  // Throws DeviceError after either.
+  void check_held() const;
   // Call it while Busy.
   void give_back(Allocation& allocation, bool keep_mapping = false);
 

@@ -1,7 +1,6 @@
 #include "qpu/bursts/bursts.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "common/gcm.hpp"
 #include "qpu/bursts/modes.hpp"
@@ -72,7 +71,7 @@ class QpuBursts final : public BurstContext {
     }
   }
 
-  void settle(Messages messages, const std::vector<Block>& tags, const Burst& burst) const {
+  void settle(Messages messages, std::span<const Block> tags, const Burst& burst) const {
     for (std::size_t i = 0; i < messages.size(); ++i) {
       const bool authentic = common::settle_tag(messages[i]->message, tags[i], variant_.direction);
       burst.authentic[messages[i] - burst.messages.data()] = authentic ? 1 : 0;

@@ -49,8 +49,7 @@ class Stretches {
     if (std::ranges::all_of(streams, [&](auto* keyed) { return keyed->key == first; })) {
       return keys_.schedule(first);
     }
-    Words blend(keys_.schedule_bytes() / 4);
-    const Wiping wiping(blend);
+    KeyWords blend(keys_.schedule_bytes() / 4);
     for (std::size_t i = 0; i < streams.size(); ++i) {
       const std::span own = keys_.host_schedule(streams[i]->key);
       for (std::size_t at = 0; at < blend.size(); ++at) blend[at] |= own[at] & 0x01010101U << i;

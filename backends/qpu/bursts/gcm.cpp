@@ -98,7 +98,7 @@ HashedBlocks hashed_blocks(const Piece& piece, BusAddress side, GcmMessage& mess
 }
 
 // Without a direction, it only hashes.
-void run_messages(Launcher& launcher, const KeyTable& keys, std::vector<GcmMessage>& messages,
+void run_messages(Launcher& launcher, const KeyTable& keys, std::span<GcmMessage> messages,
                   std::optional<Direction> direction) {
   std::vector<std::size_t> blocks;
   for (const GcmMessage& message : messages) {
@@ -134,9 +134,8 @@ void run_messages(Launcher& launcher, const KeyTable& keys, std::vector<GcmMessa
 
 // An IV of 12 bytes begins its counter. Any other is hashed, as a text without additional data.
 void find_first_counters(Launcher& launcher, const KeyTable& keys, Messages given,
-                         std::vector<GcmMessage>& messages) {
-  std::vector<GcmMessage> ivs;
-  const Wiping wiping(ivs);
+                         std::span<GcmMessage> messages) {
+  Secrets<GcmMessage> ivs;
   for (const KeyedMessage* keyed : given) {
     const Bytes iv = keyed->message.iv;
     if (iv.size() != usual_gcm_iv_bytes) ivs.push_back({{}, iv, nullptr, keyed->key});
@@ -156,10 +155,10 @@ void find_first_counters(Launcher& launcher, const KeyTable& keys, Messages give
 
 }  // namespace
 
-std::vector<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
-                           Direction direction) {
-  std::vector<GcmMessage> staged;
-  const Wiping wiping(staged);
+Secrets<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
+                       Direction direction) {
+  Secrets<GcmMessage> staged;
+  staged.reserve(messages.size());
   for (const KeyedMessage* keyed : messages) {
     const Message& message = keyed->message;
     staged.push_back(
@@ -167,7 +166,7 @@ std::vector<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages me
   }
   find_first_counters(launcher, keys, messages, staged);
   run_messages(launcher, keys, staged, direction);
-  std::vector<Block> tags;
+  Secrets<Block> tags;
   tags.reserve(staged.size());
   for (GcmMessage& message : staged) {
     tags.push_back(common::hash_block(message.hash ^= common::hash_element(message.mask)));

@@ -75,7 +75,6 @@ std::vector<HashRun> runs_of(LaneShares shares, const KeyTable& keys) {
 
 void add_sums(Gpu& gpu, BusAddress from, LaneShares shares) {
   HashSums sums;
-  const Wiping wiping(sums.words);
   gpu.read(from, {reinterpret_cast<std::uint8_t*>(&sums), sizeof sums});
   gpu.note_host_work({.computed_bytes = shares.size() * block_bytes});
   for (std::size_t lane = 0; lane < shares.size(); ++lane) {
@@ -84,6 +83,7 @@ void add_sums(Gpu& gpu, BusAddress from, LaneShares shares) {
     };
     *shares[lane].total ^= {pair(0), pair(2)};
   }
+  common::wipe(&sums, sizeof sums);
 }
 
 }  // namespace

@@ -12,11 +12,11 @@ namespace {
 // A quarter of the largest Pi's memory.
 constexpr std::size_t largest_table_mib = 256;
 
-using Powers =
-    std::array<common::HashElement, std::size_t{KeyTable::digits} * KeyTable::digit_values>;
+constexpr std::size_t powers_of_a_key = std::size_t{KeyTable::digits} * KeyTable::digit_values;
 
 std::size_t bytes_after_schedule(Mode mode, std::size_t schedule_bytes) {
-  return mode == Mode::gcm ? sizeof(Powers) : mode == Mode::xts ? schedule_bytes : 0;
+  if (mode == Mode::gcm) return powers_of_a_key * sizeof(common::HashElement);
+  return mode == Mode::xts ? schedule_bytes : 0;
 }
 
 }  // namespace
@@ -32,31 +32,22 @@ KeyTable::KeyTable(Launcher& launcher, Variant variant, std::span<const Bytes> k
   Gpu& gpu = launcher.gpu();
   start_ = gpu.allocate(keys.size() * stride_);
   if (variant.serial()) host_schedules_.reserve(keys.size() * schedule_bytes_ / 4);
-  const auto key_bytes = static_cast<std::size_t>(variant.cipher.key_bits / 8);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    upload_schedule(gpu, schedule(i), keys[i].first(key_bytes), variant);
+    const KeyWords words = fixsliced_design.keys(keys[i], variant);
+    gpu.write(schedule(i), bytes_of(words));
+    if (variant.serial()) host_schedules_.insert(host_schedules_.end(), words.begin(), words.end());
     if (variant.cipher.mode != Mode::xts) continue;
-    upload_schedule(gpu, tweak_schedule(i), keys[i].last(key_bytes),
-                    {variant.cipher, Direction::encrypt});
+    const Variant forward{variant.cipher, Direction::encrypt};
+    gpu.write(tweak_schedule(i),
+              bytes_of(Fixsliced::sliced_keys(common::tweak_keys(keys[i]), forward)));
   }
   if (variant.cipher.mode == Mode::gcm) upload_powers(launcher, keys.size());
 }
 
-KeyTable::~KeyTable() { wipe_all(host_schedules_); }
-
-void KeyTable::upload_schedule(Gpu& gpu, BusAddress to, Bytes key, Variant variant) {
-  Words words = fixsliced_design.keys(common::expand_key(key), variant);
-  const Wiping wiping(words);
-  gpu.write(to, bytes_of(words));
-  if (variant.serial()) host_schedules_.insert(host_schedules_.end(), words.begin(), words.end());
-}
-
 // The QPUs work H out, since the host runs no AES.
 void KeyTable::upload_powers(Launcher& launcher, std::size_t count) const {
-  std::vector<Block> hash_keys(count);
-  Powers powers;
-  const Wiping wiping_keys(hash_keys);
-  const Wiping wiping_powers(powers);
+  Secrets<Block> hash_keys(count);
+  Secrets<common::HashElement> powers(powers_of_a_key);
   std::vector<BusAddress> schedules;
   for (std::size_t key = 0; key < count; ++key) schedules.push_back(schedule(key));
   encrypt_blocks(launcher, hash_keys, schedules);

@@ -12,8 +12,6 @@ class KeyTable {
 
   // Throws Unsupported if they would take too much memory.
   KeyTable(Launcher& launcher, Variant variant, std::span<const Bytes> keys);
-  KeyTable(const KeyTable&) = delete;
-  ~KeyTable();
 
   BusAddress schedule(std::size_t key) const { return start_ + key * stride_; }
   BusAddress tweak_schedule(std::size_t key) const { return schedule(key) + schedule_bytes_; }
@@ -29,13 +27,12 @@ class KeyTable {
   }
 
  private:
-  void upload_schedule(Gpu& gpu, BusAddress to, Bytes key, Variant variant);
   void upload_powers(Launcher& launcher, std::size_t count) const;
 
   std::size_t schedule_bytes_;
   std::size_t stride_;
   BusAddress start_ = 0;
-  Words host_schedules_;
+  KeyWords host_schedules_;
 };
 
 }  // namespace aesbench::qpu

@@ -1,20 +1,13 @@
-// Staging buffers, and the order of copies and launches, for bursts.
+// A cipher's burst programs on the GPU, and the pipeline that feeds them.
 #pragma once
 
 #include <functional>
 #include <vector>
 
 #include "qpu/bursts/programs.hpp"
+#include "qpu/pipeline.hpp"
 
 namespace aesbench::qpu {
-
-using Launch = std::vector<Job>;
-
-// One chunk of work, in the GPU's memory.
-struct StagedChunk {
-  std::vector<Launch> launches;
-  std::function<void()> copy_out;
-};
 
 // The memory for one chunk, handed out from its start.
 class StagingSlot {
@@ -46,22 +39,17 @@ class Launcher {
 
   Gpu& gpu() const { return gpu_; }
   unsigned qpus() const { return qpus_; }
-  std::size_t code_bytes() const { return bytes_of(programs_.code).size(); }
 
-  // While the QPUs work on one chunk, the host empties the last and stages the next. So a chunk is
-  // staged before the one just ahead of it is copied out.
+  // As Pipeline::run().
   using Stage = std::function<StagedChunk(std::size_t chunk, StagingSlot& slot)>;
   void run(std::size_t chunks, std::size_t slot_bytes, const Stage& stage);
 
  private:
-  void reserve(std::size_t bytes);
-
   Gpu& gpu_;
   const BurstPrograms& programs_;
   unsigned qpus_;
   BusAddress code_;
-  BusAddress staging_ = 0;
-  std::size_t staging_bytes_ = 0;
+  Pipeline pipeline_;
 };
 
 }  // namespace aesbench::qpu

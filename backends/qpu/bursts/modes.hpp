@@ -20,7 +20,7 @@ void decrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages);
 void encrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages);
 void run_xts(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction);
 // Gives each message's whole tag.
-std::vector<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
-                           Direction direction);
+Secrets<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
+                       Direction direction);
 
 }  // namespace aesbench::qpu

@@ -53,7 +53,11 @@ void run_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_ru
 
 Launch launch_of_units(const Launcher& launcher, StagingSlot& slot, BurstPrograms::Entry entry,
                        std::span<const Piece> pieces, const Describe& describe) {
-  std::vector<Unit> units;
+  // They hold XTS's tweaks, and GCM's counters, from which H follows if the IV was hashed.
+  Secrets<Unit> units;
+  std::size_t count = 0;
+  for (const Piece& piece : pieces) count += units_for(piece.blocks);
+  units.reserve(round_up(count, Unit::in_a_pass));
   for (const Piece& piece : pieces) {
     for (std::size_t block = 0; block < piece.blocks; block += Unit::blocks) {
       units.push_back(describe(piece.run, piece.first_block + block));

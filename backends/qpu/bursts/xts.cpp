@@ -11,7 +11,7 @@ namespace {
 class Tweaks {
  public:
   Tweaks(Launcher& launcher, const KeyTable& keys, Messages messages) {
-    std::vector<Block> firsts;
+    Secrets<Block> firsts;
     std::vector<BusAddress> schedules;
     for (const KeyedMessage* keyed : messages) {
       firsts.push_back(iv_block(keyed->message));
@@ -20,7 +20,6 @@ class Tweaks {
           divide_up(keyed->message.bytes, blocks_between_tweaks * block_bytes);
       starts_.push_back(starts_.back() + count);
     }
-    const Wiping wiping(firsts);
     encrypt_blocks(launcher, firsts, schedules);
     all_.resize(starts_.back());
     std::vector<std::span<Block>> long_ones;
@@ -31,8 +30,6 @@ class Tweaks {
     }
     if (!long_ones.empty()) step(launcher, std::move(long_ones));
   }
-  Tweaks(const Tweaks&) = delete;
-  ~Tweaks() { wipe_all(all_); }
 
   Unit unit_at(std::size_t message, std::size_t block, BusAddress key) const {
     return {.block = all_[starts_[message] + block / blocks_between_tweaks],
@@ -81,7 +78,7 @@ class Tweaks {
   }
 
   std::vector<std::size_t> starts_ = {0};
-  std::vector<Block> all_;
+  Secrets<Block> all_;
 };
 
 // The end of a message that stops inside a block. Its last whole block goes through the cipher
@@ -101,8 +98,7 @@ class XtsRun {
         tweaks_(launcher, keys, messages) {}
 
   void run() {
-    std::vector<StolenEnd> ends;
-    const Wiping wiping(ends);
+    Secrets<StolenEnd> ends;
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       const Message& message = messages_[i]->message;
       const bool steals = message.bytes % block_bytes != 0;

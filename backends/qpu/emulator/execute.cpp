@@ -141,11 +141,15 @@ QPU_INLINE void Machine::execute(Qpu& qpu, const Step& step) {
   }
 }
 
-void Machine::branch(Qpu& qpu, const Step& step) {
-  const Instruction& in = step.in;
+void Machine::check_not_runaway(const Qpu& qpu) const {
   if (qpu.time > runaway_clocks_) {
     throw Fault(fmt::format("runaway program: still going after {} clocks", runaway_clocks_));
   }
+}
+
+void Machine::branch(Qpu& qpu, const Step& step) {
+  const Instruction& in = step.in;
+  check_not_runaway(qpu);
   begin_delay_slots(qpu, branch_delay_slots);
   qpu.target = qpu.pc + 1 + branch_delay_slots;
   if (in.branch_condition != branch_always) {
@@ -183,6 +187,7 @@ void Machine::leave_delay_slot(Qpu& qpu, const Step& step) {
   if (--qpu.countdown != 0) {
     ++qpu.pc;
   } else if (qpu.ending) {
+    check_not_runaway(qpu);
     peripherals_.check_ended(qpu);
     qpu.status = Qpu::Status::ended;
   } else {

@@ -38,6 +38,8 @@ class Machine {
   void execute(Qpu& qpu, const Step& step);
   void update_flags(Qpu& qpu, const Step& step, const Vector& result,
                     const Vector& lanes_set) const;
+  // At each branch and at the end.
+  void check_not_runaway(const Qpu& qpu) const;
   void branch(Qpu& qpu, const Step& step);
   void leave_delay_slot(Qpu& qpu, const Step& step);
 

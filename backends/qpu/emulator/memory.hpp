@@ -66,8 +66,6 @@ class Memory {
   }
 
  private:
-  static constexpr std::size_t page_bytes = 4096;
-
   BusAddress first_;
   std::list<Region> regions_;
 };

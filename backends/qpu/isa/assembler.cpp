@@ -37,7 +37,8 @@ Text take(Text& text, Text separators) {
 
 std::vector<Text> split(Text text, Text separators) {
   std::vector<Text> parts;
-  while (!trim(text).empty()) parts.push_back(take(text, separators));
+  text = trim(text);
+  while (!text.empty()) parts.push_back(take(text, separators));
   return parts;
 }
 

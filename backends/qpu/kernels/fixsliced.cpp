@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/chain.hpp"
-
 namespace aesbench::qpu {
 namespace {
 
@@ -21,11 +19,7 @@ static_assert(std::size(held_key) + lookups_in_flight == planes);
 // Long enough for a read that misses both caches.
 constexpr int key_latency = 17;
 
-bool is_inverse(Variant variant) {
-  return common::uses_inverse_cipher(variant.cipher.mode, variant.direction);
-}
-
-int first_turn(Variant variant) { return (is_inverse(variant) ? -1 : 1) * variant.cipher.rounds(); }
+int first_turn(Variant variant) { return (variant.inverse() ? -1 : 1) * variant.cipher.rounds(); }
 
 Values read_planes(Graph& graph, Register (*file)(unsigned)) {
   Values state;
@@ -154,11 +148,17 @@ std::string source(Variant variant) {
                         variant.serial() ? 1 : planes);
 }
 
+KeyWords keys(Bytes key, Variant variant) {
+  return Fixsliced::sliced_keys(common::text_keys(variant.cipher.mode, variant.direction, key),
+                                variant);
+}
+
+}  // namespace
+
 // Round, plane, column; skewed as the state is, and carrying the S-box's constant.
-Words keys(const common::RoundKeys& forward, Variant variant) {
-  const bool inverse = is_inverse(variant);
-  const common::RoundKeys keys = inverse ? common::inverse_keys(forward) : forward;
-  Words words(4 * planes * (keys.rounds + 1));
+KeyWords Fixsliced::sliced_keys(const common::RoundKeys& keys, Variant variant) {
+  const bool inverse = variant.inverse();
+  KeyWords words(4 * planes * (keys.rounds + 1));
   for (int round = 0; round <= keys.rounds; ++round) {
     const int minus_skew = first_turn(variant) + (inverse ? round : -round);
     const bool carries_constant = round != (inverse ? keys.rounds : 0);
@@ -174,8 +174,6 @@ Words keys(const common::RoundKeys& forward, Variant variant) {
   }
   return words;
 }
-
-}  // namespace
 
 void Fixsliced::set_up(Listing& listing) const {
   listing.line("ldi {}, {}", key_step.name(), round_key_bytes);
@@ -207,7 +205,7 @@ void Fixsliced::enter(Graph& graph, const Values& blocks) const {
 }
 
 void Fixsliced::rounds(Listing& listing, const Instructions& head, Instruction next) const {
-  const Round& round = is_inverse(variant_) ? round_code<true>() : round_code<false>();
+  const Round& round = variant_.inverse() ? round_code<true>() : round_code<false>();
   listing.block(head, {round.substitute.front()}, {{"brr", "substitute"}});
   listing.label("mix");
   listing.block(round.mix, {round.substitute.front()});
@@ -236,7 +234,7 @@ const Design fixsliced_design = {
     .keys = keys,
     .table = [](Variant) { return Words{}; },
     .pass_bytes = planes * vector_bytes,
-    .round_slots = [](Variant variant) { return is_inverse(variant) ? 230U : 200U; },
+    .round_slots = [](Variant variant) { return variant.inverse() ? 230U : 200U; },
     .overlaps_copies = true,
 };
 

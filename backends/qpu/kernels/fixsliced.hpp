@@ -21,6 +21,9 @@ class Fixsliced final : public Core {
   // With `lone_block`, a pass is one vector, whose quads are all the same.
   Fixsliced(Variant variant, bool lone_block) : variant_(variant), lone_block_(lone_block) {}
 
+  // The keys are in the order of use.
+  static KeyWords sliced_keys(const common::RoundKeys& keys, Variant variant);
+
   void set_up(Listing& listing) const override;
   void enter(Graph& graph, const Values& blocks) const override;
   void rounds(Listing& listing, const Instructions& head, Instruction next) const override;

@@ -103,7 +103,8 @@ std::string source(Variant /*variant*/) {
   return c.finish();
 }
 
-Words keys(const common::RoundKeys& forward, Variant /*variant*/) {
+KeyWords keys(Bytes key, Variant /*variant*/) {
+  const common::RoundKeys forward = common::expand_key(key);
   const Bytes bytes = bytes_of(forward.words).first(block_bytes * (forward.rounds + 1));
   return {bytes.begin(), bytes.end()};
 }

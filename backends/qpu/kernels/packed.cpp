@@ -80,7 +80,7 @@ Expression inverse_mix_columns(Compiler& c, const Expression& argument) {
 }
 
 std::string source(Variant variant) {
-  const bool inverse = variant.direction == Direction::decrypt;
+  const bool inverse = variant.inverse();
   Compiler c;
   const Expression passes = c.uniform(), first_input = c.uniform(), output = c.uniform();
   const Expression stride = c.uniform(), keys = c.uniform(), table = c.uniform(),
@@ -120,23 +120,25 @@ std::string source(Variant variant) {
   return c.finish();
 }
 
+// The same in both directions.
+KeyWords keys(Bytes key, Variant /*variant*/) {
+  const common::RoundKeys forward = common::expand_key(key);
+  return {forward.words.begin(), forward.words.begin() + 4 * (forward.rounds + 1)};
+}
+
+Words table(Variant variant) {
+  const common::ByteTable& box = variant.inverse() ? common::inverse_sbox : common::sbox;
+  return {box.begin(), box.end()};
+}
+
 }  // namespace
 
 const Design packed_design = {
     .source = source,
-    .keys =
-        [](const common::RoundKeys& keys, Variant) {
-          return Words(keys.words.begin(), keys.words.begin() + 4 * (keys.rounds + 1));
-        },
-    .table =
-        [](Variant variant) {
-          const auto& box =
-              variant.direction == Direction::decrypt ? common::inverse_sbox : common::sbox;
-          return Words(box.begin(), box.end());
-        },
+    .keys = keys,
+    .table = table,
     .pass_bytes = vector_bytes,
-    .round_slots =
-        [](Variant variant) { return variant.direction == Direction::decrypt ? 1200U : 140U; },
+    .round_slots = [](Variant variant) { return variant.inverse() ? 1200U : 140U; },
     .overlaps_copies = false,
 };
 

@@ -1,6 +1,5 @@
 // AES by table lookup. The TMUs bind, so everything else is kept off them: round keys come as
 // uniforms, and one table with rotations leaves room in the TMU caches for the streamed input.
-#include "common/chain.hpp"
 #include "qpu/kernels/modes.hpp"
 
 namespace aesbench::qpu {
@@ -12,10 +11,6 @@ constexpr Register rounds_left = ra(26), tables = rb(27), all_ones = rb(26);
 constexpr Register column_masks[] = {rb(22), rb(23), rb(24), rb(25)};
 // The state is in ra0 upwards.
 constexpr Register current_table = rb(8);
-
-bool is_inverse(Variant variant) {
-  return common::uses_inverse_cipher(variant.cipher.mode, variant.direction);
-}
 
 Value next_round_key(Graph& graph) {
   Value key = graph.masked_uniform(graph.read(column_masks[0]));
@@ -87,7 +82,7 @@ class TTable final : public Core {
       }
       Value entry = graph.receive();
       if (const int row = static_cast<int>(received % 4); row != 0) {
-        const Value shifted = graph.rotate_quads(entry, is_inverse(variant_) ? row : 4 - row);
+        const Value shifted = graph.rotate_quads(entry, variant_.inverse() ? row : 4 - row);
         entry = graph.shift(AddOp::ror, shifted, 32 - 8 * row);
       }
       next[received / 4] = next[received / 4] ^ entry;
@@ -106,9 +101,9 @@ std::string source(Variant variant) {
   return program_source(TTable(variant, vectors), variant, vectors);
 }
 
-Words keys(const common::RoundKeys& forward, Variant variant) {
-  const common::RoundKeys keys = is_inverse(variant) ? common::inverse_keys(forward) : forward;
-  Words words(5 * (keys.rounds + 1));
+KeyWords keys(Bytes key, Variant variant) {
+  const common::RoundKeys keys = common::text_keys(variant.cipher.mode, variant.direction, key);
+  KeyWords words(5 * (keys.rounds + 1));
   for (int round = 0; round <= keys.rounds; ++round) {
     std::copy_n(&keys.words[4 * round], 4, &words[5 * round]);
     words[5 * round + 4] = round + 1 == keys.rounds ? sizeof(common::WordTable) : 0;
@@ -117,8 +112,8 @@ Words keys(const common::RoundKeys& forward, Variant variant) {
 }
 
 Words table(Variant variant) {
-  const auto& full_round = is_inverse(variant) ? common::decrypt_table : common::encrypt_table;
-  const auto& last_round = is_inverse(variant) ? common::inverse_sbox : common::sbox;
+  const auto& full_round = variant.inverse() ? common::decrypt_table : common::encrypt_table;
+  const auto& last_round = variant.inverse() ? common::inverse_sbox : common::sbox;
   Words words(full_round.begin(), full_round.end());
   words.insert(words.end(), last_round.begin(), last_round.end());
   return words;

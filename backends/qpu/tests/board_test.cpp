@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "common/user_files.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/board/wide_copy.hpp"
 #include "qpu/design.hpp"
@@ -84,13 +85,13 @@ TEST(Board, LaunchesStayFarBelowASecond) {
   EXPECT_LT(pi.firmware->longest_launch, 250e6 * 0.05);
 }
 
-TEST(Board, WarnsOfThrottlingAndCopesWithOldFirmware) {
+TEST(Board, CountsThrottlingAndCopesWithOldFirmware) {
   const Pi pi;
   pi.firmware->answers[0x30046] = 0x50005;
   pi.firmware->unknown_tag = 0x30047;
   const Cost cost = pi.run();
   EXPECT_EQ(counter(cost, "throttled"), 5);
-  EXPECT_NE(cost.note.find("throttled"), std::string::npos);
+  EXPECT_EQ(counter(cost, "throttle_flags"), 0x50005);
   EXPECT_EQ(cost.clock_hz, 250e6);
 }
 
@@ -270,6 +271,9 @@ TEST(Board, AfterATimeoutNothingIsFreedOrLaunched) {
     expect_error<DeviceError>(process, "timed out");
     const std::size_t sent = pi.firmware->messages.size();
     expect_error<DeviceError>(process, "hung");
+    data.resize(65536);  // for which it would want more staging memory
+    expect_error<DeviceError>(process, "hung");
+    expect_error<DeviceError>([&] { pi.open(); }, "hung");
     context.reset();
     expect_error<Unavailable>([&] { pi.probe(); }, "hung");
     EXPECT_EQ(pi.firmware->messages.size(), sent);
@@ -287,6 +291,96 @@ TEST(Board, TheSelfTestCatchesWrongAndStrayStores) {
     expect_error<DeviceError>([&] { pi.open(); }, flaw.second);
     EXPECT_TRUE(pi.firmware->clean());
   }
+}
+
+constexpr const char* example_program = TEST_SOURCE_DIR "/tests/example.qasm";
+
+std::ptrdiff_t launches_on(const Pi& pi) {
+  return std::ranges::count(pi.firmware->messages, 0x30011U,
+                            [](const Property& message) { return message[2]; });
+}
+
+TEST(Board, AProgramMeetsTheEmulatorAgainForEachCase) {
+  const Pi pi;
+  const auto on_pi = make_backend_on(pi.firmware);
+  const ProgramFile for_ecb(backend().dump(emulated("ttable"), DumpFormat::binary));
+  const auto open = [&](const char* kernel, const std::string& path, const char* qpus, Mode mode) {
+    const Options options = {{"program", path}, {"qpus", qpus}};
+    on_pi->open(request_for(*on_pi, kernel, options, {mode, 128}), random_data(16, 1));
+  };
+  open("packed", example_program, "1", Mode::ecb);
+  open("ttable", for_ecb.path, "1", Mode::ecb);
+  const auto launches = launches_on(pi);
+  open("packed", example_program, "1", Mode::ecb);
+  // It interrupts the host as soon as one job is done, which is safe only if that is alone.
+  expect_error<DeviceError>([&] { open("packed", example_program, "12", Mode::ecb); },
+                            "interrupted");
+  // A pass is then 16 bytes, and it stores 256.
+  expect_error<DeviceError>([&] { open("ttable", for_ecb.path, "1", Mode::cbc); },
+                            "outside its output");
+  EXPECT_EQ(launches_on(pi), launches);
+}
+
+TEST(Board, ASlowProgramGetsNoLaunchThatWouldTimeOut) {
+  // A pass takes 4 ms.
+  std::string source = common::read_program_file(example_program, 1 << 20);
+  source.insert(source.find(":pass\n") + 6,
+                "ldi r0, 50000\n:wait\nsub.setf r0, r0, 1\nbrr.anynz -, r:wait\nnop\nnop\nnop\n");
+  const ProgramFile file(source);
+  const Pi pi;
+  const auto backend = make_backend_on(pi.firmware);
+  const Request request = request_for(*backend, "packed", {{"program", file.path}, {"qpus", "1"}});
+  for (int opening = 0; opening < 2; ++opening) {
+    const auto context = backend->open(request, random_data(16, 1));
+    Data data(65536);
+    context->process(data.data(), data.data(), 256);
+    expect_error<Unsupported>([&] { context->process(data.data(), data.data(), data.size()); },
+                              "could hang the board");
+  }
+}
+
+template <typename Action>
+int status_of_child(Action action) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) _exit(action());
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST(Board, AForkedChildLeavesItsParentsMemoryAlone) {
+  const Pi pi;
+  auto context = pi.open();
+  Data data(16);
+  context->process(data.data(), data.data(), data.size());
+  const std::size_t sent = pi.firmware->messages.size();
+  const auto use_and_close = [&] {
+    try {
+      context->process(data.data(), data.data(), data.size());
+      return 1;
+    } catch (const DeviceError&) {
+      context.reset();
+    }
+    const bool unmapped = pi.firmware->abandoned == pi.firmware->allocations.size();
+    return unmapped && pi.firmware->messages.size() == sent ? 0 : 2;
+  };
+  EXPECT_EQ(status_of_child(use_and_close), 0);
+  context->process(data.data(), data.data(), data.size());
+}
+
+TEST(Board, OurHandlerMayBePutBackAfterTheBoardHasClosed) {
+  const Pi pi;
+  const int status = status_of_child([&] {
+    struct sigaction saved = {};
+    auto context = pi.open();
+    sigaction(SIGTERM, nullptr, &saved);
+    context.reset();
+    sigaction(SIGTERM, &saved, nullptr);
+    context = pi.open();
+    return std::raise(SIGTERM);
+  });
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) << status;
 }
 
 volatile std::sig_atomic_t signals_seen = 0;
@@ -317,7 +411,7 @@ struct ReportingFirmware : FakeFirmware {
 };
 
 TEST(Board, ADyingProcessGivesEverythingBack) {
-  for (const bool by_signal : {true, false}) {
+  for (const int number : {SIGTERM, SIGVTALRM, 0}) {
     const auto firmware = std::make_shared<ReportingFirmware>();
     int ends[2];
     ASSERT_EQ(pipe(ends), 0);
@@ -327,13 +421,13 @@ TEST(Board, ADyingProcessGivesEverythingBack) {
     if (child == 0) {
       const auto backend = make_backend_on(firmware);
       const auto context = backend->open(request_for(*backend, "packed"), random_data(16, 1));
-      if (by_signal) std::raise(SIGTERM);
+      if (number != 0) std::raise(number);
       std::exit(0);
     }
     close(ends[1]);
     int status = 0;
     waitpid(child, &status, 0);
-    EXPECT_EQ(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM, by_signal);
+    EXPECT_EQ(WIFSIGNALED(status) ? WTERMSIG(status) : 0, number);
     char report = 0;
     EXPECT_EQ(read(ends[0], &report, 1), 1);
     close(ends[0]);

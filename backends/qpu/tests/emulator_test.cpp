@@ -210,6 +210,11 @@ TEST(Emulator, StopsOnHazards) {
   }
 }
 
+TEST(Emulator, StopsALongLaunchThatNeverBranches) {
+  EXPECT_NO_THROW(Bench({.runaway_clocks = 1000}).run("nop" + ending));
+  EXPECT_THROW(Bench({.runaway_clocks = 20}).run("nop" + ending), DeviceError);
+}
+
 // With perfect caches, so that only what a case adds takes time.
 Clock clocks_added(const std::string& text, unsigned qpus = 1) {
   const Parameters ideal{.l2_clocks = 0, .memory_clocks = 0};

@@ -53,6 +53,7 @@ class FakeFirmware : public System {
   std::vector<Message> messages;
   std::map<std::uint32_t, BusAddress> allocations;
   int locked = 0, freed_unwiped = 0;
+  std::size_t abandoned = 0;  // mappings
   bool enabled = false;
   Clock longest_launch = 0;
 
@@ -68,7 +69,7 @@ class FakeFirmware : public System {
   int open_mailbox() override { return mailbox_error; }
   int open_memory() override { return memory_error; }
   void unmap(volatile std::uint32_t*, std::size_t) override {}
-  void abandon(volatile std::uint32_t*, std::size_t) override {}
+  void abandon(volatile std::uint32_t*, std::size_t) override { ++abandoned; }
 
   int map(std::uint32_t physical, std::size_t bytes, volatile std::uint32_t*& words) override {
     if (map_error != 0) return map_error;

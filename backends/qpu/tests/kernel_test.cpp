@@ -1,8 +1,7 @@
-#include <unistd.h>
-
 #include <fstream>
 #include <sstream>
 
+#include "common/user_files.hpp"
 #include "qpu/loader.hpp"
 #include "qpu/tests/support.hpp"
 
@@ -41,6 +40,24 @@ TEST(Kernels, ChainAcrossOverlappedLaunches) {
       const Request request = emulated(kernel, {{"qpus", "2"}}, {mode, 256}, Direction::decrypt);
       EXPECT_EQ(counter(run(request, 3 * 8192 + (mode == Mode::ctr ? 21 : 32)), "launches"), 4);
     }
+  }
+}
+
+// The kernels are traced by C++ code, whose order of evaluation must not show in them.
+TEST(Kernels, EveryCompilerAndHostGivesTheSameMachineCode) {
+  const std::map<std::string, std::string> digests = {{"fixsliced", "d4969c236b043302"},
+                                                      {"ttable", "3e6615a2423d92fb"},
+                                                      {"packed", "c59dd1fd76dd0f35"},
+                                                      {"naive", "b0f731aa0136138c"}};
+  for (const Kernel& kernel : backend().info().kernels) {
+    std::string code;
+    for (const Mode mode : kernel.modes) {
+      for (const Direction direction : kernel.directions) {
+        code +=
+            backend().dump(emulated(kernel.name, {}, {mode, 128}, direction), DumpFormat::binary);
+      }
+    }
+    EXPECT_EQ(common::sha256_in_hex(code).substr(0, 16), digests.at(kernel.name)) << kernel.name;
   }
 }
 
@@ -185,15 +202,6 @@ TEST(ThesisSlow, Scaling) {
   EXPECT_NEAR(gain("packed", {}, {{"mhz", "500"}}, 1 << 26) / 1.98, 1, 0.05);
 }
 
-struct ProgramFile {
-  std::string path = testing::TempDir() + "qpu-program-" + std::to_string(getpid());
-
-  explicit ProgramFile(const std::string& contents) {
-    std::ofstream(path, std::ios::binary) << contents;
-  }
-  ~ProgramFile() { unlink(path.c_str()); }
-};
-
 TEST(Programs, ADumpLoadsBackWithTheSameCycles) {
   for (const Kernel& kernel : backend().info().kernels) {
     for (const DumpFormat format : {DumpFormat::binary, DumpFormat::text}) {
@@ -249,6 +257,12 @@ TEST(Programs, BadFilesNameTheCause) {
   }
   const Request missing = emulated("packed", {{"program", "/no/such/file"}});
   expect_error<InputError>([&] { backend().probe("packed", missing.settings); }, "No such file");
+}
+
+TEST(Programs, ALineAsLongAsTheLimitIsRefusedInOnePass) {
+  const std::size_t half = largest_program_file / 2 - 8;
+  const std::string line = "ldi " + std::string(half, ',') + std::string(half, ' ') + "[";
+  expect_error<InputError>([&] { parse_program(line); }, "wrong number of operands");
 }
 
 TEST(Programs, AnySystemsTextGivesTheSameCode) {

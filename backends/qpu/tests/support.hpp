@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <map>
 #include <random>
 
@@ -65,6 +67,15 @@ inline double counter(const Cost& cost, const std::string& name) {
   }
   return -1;
 }
+
+struct ProgramFile {
+  std::string path = testing::TempDir() + "qpu-program-" + std::to_string(getpid());
+
+  explicit ProgramFile(const std::string& contents) {
+    std::ofstream(path, std::ios::binary) << contents;
+  }
+  ~ProgramFile() { unlink(path.c_str()); }
+};
 
 template <typename Thrown, typename Action>
 void expect_error(Action action, const std::string& words) {
