@@ -95,6 +95,7 @@ StagedChunk stage_hashing(const Launcher& launcher, const KeyTable& keys, Stagin
   const std::size_t vectors = divide_up(shares.size(), lanes);
   const BusAddress sums = slot.take(vectors * sizeof(HashSums));
 
+  // Each vector goes to the job with the least work so far. See hash_program() for the uniforms.
   std::vector<Words> uniforms(launcher.qpus());
   std::vector<std::size_t> steps_of_jobs(launcher.qpus());
   for (std::size_t number = 0; number < vectors; ++number) {
@@ -103,7 +104,7 @@ StagedChunk stage_hashing(const Launcher& launcher, const KeyTable& keys, Stagin
     const BusAddress first_run = slot.upload(bytes_of(runs));
     const auto least_busy = std::ranges::min_element(steps_of_jobs);
     Words& job = uniforms[least_busy - steps_of_jobs.begin()];
-    if (!job.empty()) job.back() = 1;
+    if (!job.empty()) job.back() = 1;  // new sums start
     for (std::size_t i = 0; i < runs.size(); ++i) {
       const std::size_t steps = i == 0 ? divide_up(own.front().count, 2) : 1;
       *least_busy += steps;

@@ -69,7 +69,7 @@ class Tweaks {
       for (std::size_t i = 0; i < lists.size(); i += quads) {
         outputs.push_back(slot.take(turns_from(i) * turn_bytes));
         Words& job = uniforms[i / quads % uniforms.size()];
-        if (!job.empty()) job.back() = 1;
+        if (!job.empty()) job.back() = 1;  // another vector follows
         job.insert(job.end(), {input + static_cast<BusAddress>(i * block_bytes), outputs.back(),
                                static_cast<std::uint32_t>(turns_from(i)), 0});
       }

@@ -14,6 +14,7 @@ QPU_INLINE const Vector& flag(const Qpu& qpu, unsigned which) {
   return qpu.flags[which];
 }
 
+// All ones where the condition holds. After `never` and `always`, each flag has two: set and clear.
 QPU_INLINE Vector lanes_where(const Qpu& qpu, Condition condition) {
   const auto code = static_cast<unsigned>(condition);
   if (condition <= Condition::always) return splat(0 - code);
@@ -33,6 +34,7 @@ QPU_INLINE Vector immediate(const Instruction& in) {
   if (in.load_kind == LoadKind::word || in.load_kind == LoadKind::semaphore) {
     return splat(in.immediate);
   }
+  // Two bits for each lane: bit i, and bit 16 + i above it.
   const std::uint32_t high_weight = in.load_kind == LoadKind::signed_lanes ? -2 : 2;
   const Half low = (Half{} + in.immediate) >> Half{0, 1, 2, 3, 4, 5, 6, 7}, high = low >> 8;
   return {(low & 1) + (low >> lanes & 1) * high_weight,
@@ -153,6 +155,7 @@ void Machine::branch(Qpu& qpu, const Step& step) {
   begin_delay_slots(qpu, branch_delay_slots);
   qpu.target = qpu.pc + 1 + branch_delay_slots;
   if (in.branch_condition != branch_always) {
+    // Each flag has four: all set, all clear, any set, any clear.
     const bool wants_clear = (in.branch_condition & 1) != 0, any = (in.branch_condition & 2) != 0;
     const auto matching =
         std::ranges::count(to_lanes(flag(qpu, in.branch_condition / 4)), wants_clear ? 0U : ~0U);
