@@ -1,7 +1,6 @@
 // Where a compiler keeps a value.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -19,7 +18,10 @@ struct Register {
   bool in_file() const { return bank == Bank::a || bank == Bank::b; }
   // Of a file register.
   std::string name() const { return (bank == Bank::a ? "ra" : "rb") + std::to_string(index); }
-  auto operator<=>(const Register&) const = default;
+  bool operator==(const Register&) const = default;
+  bool operator<(const Register& other) const {
+    return bank != other.bank ? bank < other.bank : index < other.index;
+  }
 };
 
 constexpr Register ra(unsigned index) { return {Bank::a, static_cast<std::uint8_t>(index)}; }
