@@ -75,7 +75,6 @@ std::vector<HashRun> runs_of(LaneShares shares, const KeyTable& keys) {
 
 void add_sums(Gpu& gpu, BusAddress from, LaneShares shares) {
   HashSums sums;
-  const Wiping wiping(sums.words);
   gpu.read(from, {reinterpret_cast<std::uint8_t*>(&sums), sizeof sums});
   gpu.note_host_work({.computed_bytes = shares.size() * block_bytes});
   for (std::size_t lane = 0; lane < shares.size(); ++lane) {
@@ -84,6 +83,7 @@ void add_sums(Gpu& gpu, BusAddress from, LaneShares shares) {
     };
     *shares[lane].total ^= {pair(0), pair(2)};
   }
+  common::wipe(&sums, sizeof sums);
 }
 
 }  // namespace
@@ -95,6 +95,7 @@ StagedChunk stage_hashing(const Launcher& launcher, const KeyTable& keys, Stagin
   const std::size_t vectors = divide_up(shares.size(), lanes);
   const BusAddress sums = slot.take(vectors * sizeof(HashSums));
 
+  // Each vector goes to the job with the least work so far. See hash_program() for the uniforms.
   std::vector<Words> uniforms(launcher.qpus());
   std::vector<std::size_t> steps_of_jobs(launcher.qpus());
   for (std::size_t number = 0; number < vectors; ++number) {
@@ -103,7 +104,7 @@ StagedChunk stage_hashing(const Launcher& launcher, const KeyTable& keys, Stagin
     const BusAddress first_run = slot.upload(bytes_of(runs));
     const auto least_busy = std::ranges::min_element(steps_of_jobs);
     Words& job = uniforms[least_busy - steps_of_jobs.begin()];
-    if (!job.empty()) job.back() = 1;
+    if (!job.empty()) job.back() = 1;  // new sums start
     for (std::size_t i = 0; i < runs.size(); ++i) {
       const std::size_t steps = i == 0 ? divide_up(own.front().count, 2) : 1;
       *least_busy += steps;

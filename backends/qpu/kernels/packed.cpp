@@ -1,8 +1,8 @@
 // The design of section 4.3 of Rixen's thesis: a column in each lane, four blocks in a vector, and
 // the S-box looked up through a TMU. Its structure is kept, slow parts included. A `let` at the
 // top of a function is the copy that QPULib makes of an argument.
+#include "qpu/compiler/simple/compiler.hpp"
 #include "qpu/design.hpp"
-#include "qpu/kernels/simple_compiler.hpp"
 
 namespace aesbench::qpu {
 namespace {
@@ -11,7 +11,7 @@ using namespace simple;
 
 constexpr std::uint32_t row_mask(unsigned row) { return 0xffU << 8 * row; }
 
-Expression sub_bytes(Compiler& c, E argument, E table_argument) {
+Expression sub_bytes(Compiler& c, const Expression& argument, const Expression& table_argument) {
   const Expression state = c.let(argument), table = c.let(table_argument);
   c.gather(advance(table, state & row_mask(0)));
   for (unsigned row = 1; row < 4; ++row)
@@ -22,7 +22,7 @@ Expression sub_bytes(Compiler& c, E argument, E table_argument) {
 }
 
 // A whole-vector rotation for each row, and a second one for the lanes that left their block.
-Expression shift_rows(Compiler& c, E argument, bool inverse) {
+Expression shift_rows(Compiler& c, const Expression& argument, bool inverse) {
   const Expression state = c.let(argument), column = c.let(lane_index() & 3);
   Expression shifted = c.let(state & row_mask(0));
   for (unsigned row = 1; row < 4; ++row) {
@@ -36,14 +36,14 @@ Expression shift_rows(Compiler& c, E argument, bool inverse) {
   return shifted;
 }
 
-Expression times_two(Compiler& c, E argument) {
+Expression times_two(Compiler& c, const Expression& argument) {
   const Expression state = c.let(argument);
   const Expression doubled = c.let((state & 0x7f7f7f7f) << 1), high = c.let(state & 0x80808080);
   // 128 * 253 / 255 rounds to 127, which spreads the top bit over its byte.
   return c.let(doubled ^ (0x1b1b1b1b & (high | muld(high, 0xfdfdfdfd))));
 }
 
-Expression mix_columns(Compiler& c, E state) {
+Expression mix_columns(Compiler& c, const Expression& state) {
   const Expression twice = times_two(c, state);
   const Expression next = c.let(ror(state, 8));
   const Expression thrice = c.let(next ^ times_two(c, next));
@@ -51,7 +51,7 @@ Expression mix_columns(Compiler& c, E state) {
 }
 
 // Shift and add, on one byte of the word at a time.
-Expression multiply_bytewise(Compiler& c, E argument, std::uint32_t constant) {
+Expression multiply_bytewise(Compiler& c, const Expression& argument, std::uint32_t constant) {
   const Expression state = c.let(argument), factor = c.let(constant);
   Expression result = c.let(0);
   const Expression row = c.let(0);
@@ -71,7 +71,7 @@ Expression multiply_bytewise(Compiler& c, E argument, std::uint32_t constant) {
   return result;
 }
 
-Expression inverse_mix_columns(Compiler& c, E argument) {
+Expression inverse_mix_columns(Compiler& c, const Expression& argument) {
   const Expression state = c.let(argument);
   Expression sum = multiply_bytewise(c, state, 14);
   sum = sum ^ multiply_bytewise(c, ror(state, 8), 11);
@@ -80,15 +80,17 @@ Expression inverse_mix_columns(Compiler& c, E argument) {
 }
 
 std::string source(Variant variant) {
-  const bool inverse = variant.direction == Direction::decrypt;
+  const bool inverse = variant.inverse();
   Compiler c;
   const Expression passes = c.uniform(), first_input = c.uniform(), output = c.uniform();
   const Expression stride = c.uniform(), keys = c.uniform(), table = c.uniform(),
                    rounds = c.uniform();
   const Expression input = c.let(advance(first_input, lane_index()));
   const Expression increment = c.let(shr(stride, 2)), words = c.let(passes * increment);
-  const auto gather_key = [&](E base) { c.gather(advance(base, lane_index() & 3)); };
-  const auto key_of = [&](E round) { return advance(keys, round << 2); };
+  const auto gather_key = [&](const Expression& base) {
+    c.gather(advance(base, lane_index() & 3));
+  };
+  const auto key_of = [&](const Expression& round) { return advance(keys, round << 2); };
 
   c.gather(input);
   const Expression done = c.let(0);
@@ -118,23 +120,25 @@ std::string source(Variant variant) {
   return c.finish();
 }
 
+// The same in both directions.
+KeyWords keys(Bytes key, Variant /*variant*/) {
+  const common::RoundKeys forward = common::expand_key(key);
+  return {forward.words.begin(), forward.words.begin() + 4 * (forward.rounds + 1)};
+}
+
+Words table(Variant variant) {
+  const common::ByteTable& box = variant.inverse() ? common::inverse_sbox : common::sbox;
+  return {box.begin(), box.end()};
+}
+
 }  // namespace
 
 const Design packed_design = {
     .source = source,
-    .keys =
-        [](const common::RoundKeys& keys, Variant) {
-          return Words(keys.words.begin(), keys.words.begin() + 4 * (keys.rounds + 1));
-        },
-    .table =
-        [](Variant variant) {
-          const auto& box =
-              variant.direction == Direction::decrypt ? common::inverse_sbox : common::sbox;
-          return Words(box.begin(), box.end());
-        },
+    .keys = keys,
+    .table = table,
     .pass_bytes = vector_bytes,
-    .round_slots =
-        [](Variant variant) { return variant.direction == Direction::decrypt ? 1200U : 140U; },
+    .round_slots = [](Variant variant) { return variant.inverse() ? 1200U : 140U; },
     .overlaps_copies = false,
 };
 
