@@ -66,8 +66,8 @@ def test_sectors_and_what_they_rest_on():
     passage = "| `dm-crypt` | {} | {} | {} | {} | | `dm-crypt-4k`"
     holds("qpu-bursts.md", passage, *both_ways("qpu", sectors))
     slow_host = simulated("qpu", sectors, message_us=2, compute_mbps=200)
-    holds("qpu-bursts.md", "becomes {} if the assumed", slow_host.rate)
-    holds("qpu-bursts.md", "and {} at the thesis", simulated("qpu", sectors, copy_mbps=100).rate)
+    holds("qpu-bursts.md", "encrypts at {} MB/s if the assumed", slow_host.rate)
+    holds("qpu-bursts.md", "and at {} with [a Pi 2", simulated("qpu", sectors, copy_mbps=100).rate)
 
 
 SLOWER_MISSES = {"l2_clocks": 24, "memory_clocks": 64, "tmu_latency_clocks": 72}

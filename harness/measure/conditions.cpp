@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "measure/profiles.hpp"
 #include "measure/statistics.hpp"
 
 namespace aesbench {
@@ -29,7 +30,7 @@ void Conditions::report(Outcome& outcome) const {
   report_cpus(outcome);
   // A thread that drives a device may well sleep.
   if (runs_in_caller_) report_waiting(outcome);
-  if (flags_before_) report_throttling(outcome);
+  report_throttling(outcome);
 }
 
 void Conditions::report_cpus(Outcome& outcome) const {
@@ -53,13 +54,16 @@ void Conditions::report_waiting(Outcome& outcome) const {
 }
 
 void Conditions::report_throttling(Outcome& outcome) const {
-  // A flag for the past that has newly risen tells of a spell between two of our looks.
-  const std::uint32_t risen = (flags_seen_ & ~*flags_before_) >> past_flags_shift;
-  const std::uint32_t during = (flags_seen_ | risen) & present_flags;
-  outcome.flag("throttled", during);
-  if (during == 0 || outcome.verdict.note.find("throttled") != std::string::npos) return;
-  outcome.add_note(fmt::format(
-      "the board was throttled (flags {:#x}): check its power supply and cooling", flags_seen_));
+  const bool backend_has_warned = is_throttled(outcome.cost) && !outcome.cost.note.empty();
+  if (flags_before_) {
+    // A flag for the past that has newly risen tells of a spell between two of our looks.
+    const std::uint32_t risen = (flags_seen_ & ~*flags_before_) >> past_flags_shift;
+    outcome.flag("throttled", (flags_seen_ | risen) & present_flags);
+  }
+  if (!is_throttled(outcome.cost) || backend_has_warned) return;
+  const std::string flags = flags_seen_ == 0 ? "" : fmt::format(" (flags {:#x})", flags_seen_);
+  outcome.add_note(
+      fmt::format("the board was throttled{}: check its power supply and cooling", flags));
 }
 
 }  // namespace aesbench

@@ -79,6 +79,12 @@ TEST_F(Sweep, MarksAPiThatThrottlesDuringACpuCase) {
   EXPECT_EQ(throttled_cell(0, 0x20000), "2");
 }
 
+TEST_F(Sweep, WarnsOfThrottlingThatOnlyTheBackendSaw) {
+  const ResultRow row =
+      run({.backends = {"card"}, .sizes = {"16"}, .settings = {"card.fault=hot"}})[0];
+  EXPECT_EQ(row["note"], "the board was throttled: check its power supply and cooling");
+}
+
 TEST_F(Sweep, RefusesKeysThatWouldNotFit) {
 #if defined(__SANITIZE_ADDRESS__)
   GTEST_SKIP() << "ASan's heap does not say how much of it is in use";

@@ -7,12 +7,6 @@
 namespace aesbench {
 namespace {
 
-bool throttled(const Cost& cost) {
-  return std::any_of(cost.counters.begin(), cost.counters.end(), [](const Counter& counter) {
-    return counter.name == "throttled" && counter.value != 0;
-  });
-}
-
 double median_counter(const std::vector<Cost>& profiles, const std::string& name) {
   std::vector<double> values;
   for (const Cost& profile : profiles) {
@@ -25,6 +19,12 @@ double median_counter(const std::vector<Cost>& profiles, const std::string& name
 
 }  // namespace
 
+bool is_throttled(const Cost& cost) {
+  return std::any_of(cost.counters.begin(), cost.counters.end(), [](const Counter& counter) {
+    return counter.name == "throttled" && counter.value != 0;
+  });
+}
+
 Cost typical_profile(std::vector<Cost> profiles) {
   if (profiles.empty()) return {};
   std::sort(profiles.begin(), profiles.end(), [](const Cost& one, const Cost& other) {
@@ -35,7 +35,7 @@ Cost typical_profile(std::vector<Cost> profiles) {
     if (counter.kind == Counter::Kind::level)
       counter.value = median_counter(profiles, counter.name);
   }
-  if (const auto hot = std::find_if(profiles.begin(), profiles.end(), throttled);
+  if (const auto hot = std::find_if(profiles.begin(), profiles.end(), is_throttled);
       hot != profiles.end()) {
     cost.counters = hot->counters;
     cost.note = hot->note;

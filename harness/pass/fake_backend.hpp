@@ -90,10 +90,12 @@ class FakeContext : public Context {
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     process(in, out, bytes);
     const auto length = static_cast<double>(bytes);
-    return {.kernel_seconds = 1e-6 * length,
-            .cycles = 100 + 3 * bytes,
-            .counters = {{"stalls", 7 + 2 * length}, {"ipc", 1.5, Counter::Kind::level}},
-            .seconds = seconds(bytes)};
+    Cost cost{.kernel_seconds = 1e-6 * length,
+              .cycles = 100 + 3 * bytes,
+              .counters = {{"stalls", 7 + 2 * length}, {"ipc", 1.5, Counter::Kind::level}},
+              .seconds = seconds(bytes)};
+    if (is("hot")) cost.counters.push_back({"throttled", 5, Counter::Kind::level});
+    return cost;
   }
 
   std::optional<Budget> budget() const override { return Budget{4096, 1024}; }
