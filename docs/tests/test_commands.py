@@ -40,7 +40,7 @@ NOT_RUN = {
 CHANGED = {
     "scripts/run --without vortex,fpga,cuda": "aesbench",
     "scripts/run": "aesbench",
-    "aesbench --output": "aesbench --sizes 16,1K --output",
+    "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
     "16..2^27": "16..1K",
     "16..2^20": "16..1K",
     "16..1M": "16..1K",
