@@ -49,13 +49,18 @@ def test_an_empty_value_is_named(nothing):
         aesbench.sweep(backend="openssl", sizes=16, output=nothing, **QUICK)
 
 
-def test_release_1_opens_whole():
-    with (HERE / "release-1.csv").open() as file:
+@pytest.mark.parametrize("release", ["1", "1.1"])
+def test_each_release_opens_whole(release):
+    with (HERE / f"release-{release}.csv").open() as file:
         stored = list(csv.DictReader(file))
-    for row, cells in zip(aesbench.read(HERE / "release-1.csv"), stored, strict=True):
+    for row, cells in zip(aesbench.read(HERE / f"release-{release}.csv"), stored, strict=True):
         for name, cell in cells.items():
             assert row[name] in (cell, None if cell == "" else cell) or row[name] == float(cell)
-    assert aesbench.read(HERE / "release-1.json")[0]["date"]
+    assert aesbench.read(HERE / f"release-{release}.json")[0]["date"]
+
+
+def test_both_forms_of_release_1_1_give_the_same_rows():
+    assert aesbench.read(HERE / "release-1.1.csv") == aesbench.read(HERE / "release-1.1.json")
 
 
 def test_errors_carry_the_commands_message_and_status():
