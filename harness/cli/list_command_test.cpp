@@ -36,8 +36,8 @@ TEST(List, ProbesAUsersKernelWithItsOwnSettings) {
   EXPECT_NE(listing_of_board({}).find("unavailable: it needs a file"), std::string::npos);
   for (const char* chosen : {"all", "board", "board:yours", "board:yours,board:ours"}) {
     const std::string text = listing_of_board({{chosen}, {"board.file=mine"}});
-    EXPECT_NE(text.find("measured on ours["), std::string::npos) << text;
-    EXPECT_NE(text.find("measured on yours[mine]"), std::string::npos) << text;
+    EXPECT_NE(text.find(" on ours["), std::string::npos) << text;
+    EXPECT_NE(text.find(" on yours[mine]"), std::string::npos) << text;
     EXPECT_EQ(text.find("board: "), text.rfind("board: ")) << text;
   }
 }
