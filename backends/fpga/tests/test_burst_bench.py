@@ -224,3 +224,25 @@ async def what_the_form_lacks_is_refused_until_a_reset(dut):
         assert dut.refused.value and not dut.s_axis_tready.value
         await bench.reset()
         assert not dut.refused.value
+
+
+@cocotb.test(**LIMIT)
+async def the_hash_key_never_shows_on_the_output(dut):
+    bench = await started(dut, 6)
+    if not bench.has_gcm:
+        return
+    shown = set()
+
+    async def watch():
+        while True:
+            await bench.cycles(1)
+            if (data := dut.m_axis_tdata.value).is_resolvable:
+                shown.add(data.to_bytes(byteorder="little"))
+
+    cocotb.start_soon(watch())
+    key = bench.load(0, 16)
+    for _ in range(8):
+        bench.random_gcm(key, 0)
+        await bench.check()
+    assert len(shown) > 8
+    assert reference(ECB, False, key, b"", bytes(16)) not in shown

@@ -21,9 +21,9 @@ SOURCES += sorted(set(RTL.rglob("*.sv")) - set(SOURCES))
         ("stream", {"UNROLLED": 0, "FULL": 0}, 5),
         ("stream", {"UNROLLED": 0, "FULL": 0, "MODES": 0}, 5),
         ("lite", {"CORES": 3}, 2),
-        ("burst", {}, 5),
-        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "XTS": 0, "INVERSE": 0}, 5),
-        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "GCM": 0}, 5),
+        ("burst", {}, 6),
+        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "XTS": 0, "INVERSE": 0}, 6),
+        ("burst", {"BASIC": 0, "LONG_KEYS": 0, "GCM": 0}, 6),
     ],
     ids=str,
 )

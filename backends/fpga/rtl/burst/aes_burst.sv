@@ -141,7 +141,8 @@ module aes_burst #(
       .keep(done_keep), .mask(done_mask), .push(sealed), .*
   );
 
-  aes_queue #(145) outputs (
+  // GCM's hash key passes by on out_data.
+  aes_queue #(145, GCM) outputs (
       .room(), .push(sealed), .pushed({out_last, out_keep, out_data}), .valid(m_axis_tvalid),
       .pop(m_axis_tready), .head({m_axis_tlast, m_axis_tkeep, m_axis_tdata}), .empty(), .*
   );

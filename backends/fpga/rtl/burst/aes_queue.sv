@@ -1,7 +1,9 @@
 // First in, first out: 31 entries of RAM, and a register for the one at the head. The next free entry
 // is written in every cycle, so that `push` has only a counter to reach.
 module aes_queue #(
-    parameter int WIDTH = 1
+    parameter int WIDTH = 1,
+    // Keeps what was never pushed from showing at the head of an empty queue.
+    parameter bit DISCREET = 0
 ) (
     input logic clock,
     input logic reset,
@@ -25,7 +27,7 @@ module aes_queue #(
     if (push) written <= written + 1'b1;
     room <= 5'(written - read) < 5'd30;  // it is a cycle old
     if (pop || !valid) begin
-      head  <= entries[read];
+      if (!DISCREET || written != read) head <= entries[read];
       valid <= written != read;
       if (written != read) read <= read + 1'b1;
     end
