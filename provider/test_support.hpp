@@ -6,6 +6,7 @@
 #include <openssl/evp.h>
 
 #include <fstream>
+#include <memory>
 #include <random>
 
 namespace aesbench::test {

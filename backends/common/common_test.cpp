@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <utility>
 
 #include "common/chain.hpp"
 #include "common/ghash.hpp"

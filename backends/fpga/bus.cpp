@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "aesbench/error.hpp"
 #include "fpga/trace_file.hpp"

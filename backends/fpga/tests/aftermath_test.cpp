@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <utility>
 
 #include "fpga/bursts/header.hpp"
 #include "fpga/bus.hpp"

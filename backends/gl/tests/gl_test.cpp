@@ -3,6 +3,7 @@
 
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "common/segment.hpp"
 #include "common/segment_cases_test.hpp"

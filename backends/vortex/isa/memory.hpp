@@ -1,6 +1,7 @@
 // The device's address space for one launch.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
