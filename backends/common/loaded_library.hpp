@@ -96,7 +96,7 @@ class LoadedLibrary {
   [[noreturn]] void refuse(const std::string& why) const { refuse(backend_, path_, why); }
 
  private:
-#ifdef __SANITIZE_ADDRESS__
+#if defined(AESBENCH_SANITIZE) || defined(__SANITIZE_ADDRESS__)
   static constexpr int own_symbols_first = 0;  // ASan ends a program that asks for it
 #else
   static constexpr int own_symbols_first = RTLD_DEEPBIND;

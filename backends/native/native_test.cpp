@@ -184,7 +184,7 @@ std::vector<std::uint8_t> stack_after(std::function<void()> work) {
 }
 
 TEST(Kernels, LeaveNoKeyOnTheStack) {
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(AESBENCH_SANITIZE)
   GTEST_SKIP() << "ASan makes the frames far larger";
 #endif
   for (const Target& target : runnable_kernels()) {

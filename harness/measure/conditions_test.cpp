@@ -86,7 +86,7 @@ TEST_F(Sweep, WarnsOfThrottlingThatOnlyTheBackendSaw) {
 }
 
 TEST_F(Sweep, RefusesKeysThatWouldNotFit) {
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(AESBENCH_SANITIZE)
   GTEST_SKIP() << "ASan's heap does not say how much of it is in use";
 #endif
   plan.emplace(

@@ -19,7 +19,7 @@ ROOT = HERE.parents[2]
 PLUGIN = "--backend plugin --set plugin.library=mine.so"
 QUICK = "--min-time 100us --repetitions 2 --format csv"
 AS_A_CARD = ".device=AESBENCH_GPU, .process_burst=process_burst, .last_cost=last_cost"
-SANITIZED = b"libasan" in subprocess.check_output(["ldd", PROGRAM])
+SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
 
 
 @pytest.fixture(autouse=True)
