@@ -155,7 +155,7 @@ std::string Load::unfit_for_xts() const {
                      format_size(shortest() < block_bytes ? shortest() : longest()));
 }
 
-std::vector<Load> plan_loads(const PlanOptions& options) {
+std::vector<Load> plan_loads(const PlanOptions& options, const std::vector<Settings>&) {
   const Grid grid(options);
   if (options.workloads.empty()) return loads_of_sizes(parse_sizes(options.sizes), grid);
   if (!options.sizes.empty()) {

@@ -33,8 +33,10 @@ struct Load {
   std::string unfit_for_xts() const;
 };
 
-// By size or workload, then keys, burst and messages. Throws InputError.
-std::vector<Load> plan_loads(const PlanOptions& options);
+// By size or workload, then keys, burst and messages. `message_settings` are those of the plan's
+// series. Throws InputError.
+std::vector<Load> plan_loads(const PlanOptions& options,
+                             const std::vector<Settings>& message_settings);
 
 // Counts from 1 to `most`, in lists and ranges; sorted.
 std::vector<std::uint64_t> parse_counts(std::string_view option,

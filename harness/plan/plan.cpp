@@ -132,16 +132,16 @@ std::vector<ProbedTarget> resolve_targets(const Backends& backends,
 }
 
 Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes,
-           std::uint64_t seed)
-    : loads(plan_loads(options)) {
+           std::uint64_t seed) {
+  const Assignments assignments = parse_assignments(backends, options.settings);
+  const auto messages = combinations(message_settings(), message_prefix, assignments);
+  loads = plan_loads(options, messages);
   const Words backend_names = given_or(options.backends, "all");
   const auto ciphers = ciphers_of(options, loads);
   const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();
   const auto directions = parse_directions(given_or(options.directions, "encrypt"));
   const auto thread_counts = parse_counts("--threads", given_or(options.threads, "1"), max_threads);
   const Shard shard = parse_shard(options.shard);
-  const Assignments assignments = parse_assignments(backends, options.settings);
-  const auto messages = combinations(message_settings(), message_prefix, assignments);
 
   if (!options.workloads.empty()) refuse_hopeless_xts(ciphers, loads);
   const std::uint64_t header_bytes = most_gcm_header_bytes(messages);
