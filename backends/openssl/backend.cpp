@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <openssl/core_names.h>
+#include <openssl/params.h>
 
 #include <algorithm>
 
@@ -20,12 +22,16 @@ const Libcrypto& library_for(const std::string& kernel, const Settings& settings
   throw DeviceError(fmt::format("OpenSSL's {} failed", call));
 }
 
+// It calls OpenSSL in the fastest way that we have found. That is by parameters:
+// EVP_CIPHER_CTX_ctrl only builds them, and EVP_CIPHER_CTX_set_padding is done over again at each
+// new IV.
 class EvpContext final : public Context {
  public:
   EvpContext(const Libcrypto& library, const Request& request, Bytes key)
       : library_(library),
         context_(library.new_context(), library.free_context),
         encrypting_(request.direction == Direction::encrypt),
+        has_iv_(request.cipher.iv_bytes() > 0),
         gcm_(request.cipher.mode == Mode::gcm),
         xts_(request.cipher.mode == Mode::xts),
         update_(encrypting_ ? library.encrypt_update : library.decrypt_update) {
@@ -34,10 +40,12 @@ class EvpContext final : public Context {
         library.free_cipher);
     if (!cipher || !context_) fail("EVP_CIPHER_fetch");
     set_key(cipher.get(), key);
-    if (request.cipher.whole_blocks()) library.set_padding(context_.get(), 0);
+    if (request.cipher.whole_blocks()) set_number(OSSL_CIPHER_PARAM_PADDING, 0);
   }
 
-  void start(const Block& iv) override { set_iv(iv.data()); }
+  void start(const Block& iv) override {
+    if (has_iv_) set_iv(iv.data());
+  }
   void rekey(Bytes key) override { set_key(nullptr, key); }
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
@@ -57,12 +65,7 @@ class EvpContext final : public Context {
       process(extra.data(), nullptr, extra.size());
     }
     if (message.bytes > 0) process(message.in, message.out, message.bytes);
-    if (!gcm_) return true;
-    if (!encrypting_) control(EVP_CTRL_AEAD_SET_TAG, message.tag.size(), message.tag.data());
-    Block none;
-    if (library_.finish(context_.get(), none.data(), &written_) != 1) return false;
-    if (encrypting_) control(EVP_CTRL_AEAD_GET_TAG, message.tag.size(), message.tag.data());
-    return true;
+    return !gcm_ || finish_with_tag(message.tag);
   }
 
  private:
@@ -101,19 +104,38 @@ class EvpContext final : public Context {
 
   void set_iv_length(std::size_t bytes) {
     if (bytes > max_iv_bytes) throw Unsupported("OpenSSL takes no IV of more than 128 bytes");
-    control(EVP_CTRL_AEAD_SET_IVLEN, bytes, nullptr);
+    set_number(OSSL_CIPHER_PARAM_AEAD_IVLEN, bytes);
     iv_bytes_ = bytes;
   }
 
-  void control(int what, std::size_t bytes, void* data) {
-    if (library_.control(context_.get(), what, static_cast<int>(bytes), data) != 1) {
-      fail("EVP_CIPHER_CTX_ctrl");
+  bool finish_with_tag(std::span<std::uint8_t> tag) {
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag.data(), tag.size()),
+        OSSL_PARAM_END};
+    Block none;
+    if (!encrypting_) {
+      set(parameters);
+      return library_.decrypt_final(context_.get(), none.data(), &written_) == 1;
     }
+    if (library_.encrypt_final(context_.get(), none.data(), &written_) != 1)
+      fail("EVP_EncryptFinal_ex");
+    if (library_.get_parameters(context_.get(), parameters) != 1) fail("EVP_CIPHER_CTX_get_params");
+    return true;
+  }
+
+  void set_number(const char* name, std::size_t value) {
+    const OSSL_PARAM parameters[] = {OSSL_PARAM_size_t(name, &value), OSSL_PARAM_END};
+    set(parameters);
+  }
+
+  void set(const OSSL_PARAM* parameters) {
+    if (library_.set_parameters(context_.get(), parameters) != 1) fail("EVP_CIPHER_CTX_set_params");
   }
 
   const Libcrypto& library_;
   std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_;
   bool encrypting_;
+  bool has_iv_;
   bool gcm_;
   bool xts_;
   decltype(&EVP_EncryptUpdate) update_;

@@ -61,12 +61,13 @@ Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   library.find(free_cipher, "EVP_CIPHER_free");
   library.find(new_context, "EVP_CIPHER_CTX_new");
   library.find(free_context, "EVP_CIPHER_CTX_free");
-  library.find(set_padding, "EVP_CIPHER_CTX_set_padding");
-  library.find(control, "EVP_CIPHER_CTX_ctrl");
+  library.find(set_parameters, "EVP_CIPHER_CTX_set_params");
+  library.find(get_parameters, "EVP_CIPHER_CTX_get_params");
   library.find(init, "EVP_CipherInit_ex2");
   library.find(encrypt_update, "EVP_EncryptUpdate");
   library.find(decrypt_update, "EVP_DecryptUpdate");
-  library.find(finish, "EVP_CipherFinal_ex");
+  library.find(encrypt_final, "EVP_EncryptFinal_ex");
+  library.find(decrypt_final, "EVP_DecryptFinal_ex");
   library_context = new_library_context();
   versions =
       fmt::format("openssl={}{}", version(OPENSSL_VERSION_STRING), common::digest_pair(path));

@@ -16,12 +16,13 @@ struct Libcrypto {
   decltype(&EVP_CIPHER_free) free_cipher = nullptr;
   decltype(&EVP_CIPHER_CTX_new) new_context = nullptr;
   decltype(&EVP_CIPHER_CTX_free) free_context = nullptr;
-  decltype(&EVP_CIPHER_CTX_set_padding) set_padding = nullptr;
-  decltype(&EVP_CIPHER_CTX_ctrl) control = nullptr;
+  decltype(&EVP_CIPHER_CTX_set_params) set_parameters = nullptr;
+  decltype(&EVP_CIPHER_CTX_get_params) get_parameters = nullptr;
   decltype(&EVP_CipherInit_ex2) init = nullptr;
   decltype(&EVP_EncryptUpdate) encrypt_update = nullptr;
   decltype(&EVP_DecryptUpdate) decrypt_update = nullptr;
-  decltype(&EVP_CipherFinal_ex) finish = nullptr;
+  decltype(&EVP_EncryptFinal_ex) encrypt_final = nullptr;
+  decltype(&EVP_DecryptFinal_ex) decrypt_final = nullptr;
   // Private, so that openssl.cnf cannot route our calls to another provider, or back to our own.
   OSSL_LIB_CTX* library_context = nullptr;
   std::string versions;  // as Device::versions
