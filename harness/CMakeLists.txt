@@ -1,13 +1,15 @@
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
-    api/selection.cpp api/settings.cpp api/sizes.cpp api/target.cpp api/text.cpp
+    api/openssl_context.cpp api/selection.cpp api/settings.cpp api/sizes.cpp api/suspect.cpp
+    api/target.cpp api/text.cpp api/witness.cpp
     system/cpu.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-aesbench_build_in_batches(aesbench_api 7)
+aesbench_build_in_batches(aesbench_api 9)
 target_compile_features(aesbench_api PUBLIC cxx_std_20)
-target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features Threads::Threads)
+target_link_libraries(aesbench_api PRIVATE
+    fmt::fmt CpuFeatures::cpu_features OpenSSL::Crypto Threads::Threads)
 
 set(timed_sources
     pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp pass/portable_reference.cpp
@@ -20,14 +22,16 @@ set(other_sources
     pass/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
+    cli/command_files.cpp cli/key_file.cpp cli/mishap.cpp measure/burst_scaling.cpp
     measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
     measure/group.cpp measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp
     measure/screen.cpp measure/setup.cpp measure/simulated.cpp measure/statistics.cpp
     measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
-    plan/load.cpp plan/plan.cpp plan/series.cpp
+    plan/load.cpp plan/plan.cpp plan/series.cpp plan/user_files.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
     results/long_table.cpp results/published_cpus.cpp results/result_file.cpp results/resume.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
+    system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
     system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
     system/rapl.cpp
@@ -84,7 +88,7 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
     conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp
     measure/together_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
-aesbench_pytest(extrapolation cli/test_extrapolation.py LABELS slow)
+aesbench_pytest(extrapolation "cli/test_extrapolation.py;-m;not long" LABELS slow)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
 file(GLOB vector_samples conformance/samples/*.rsp)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp

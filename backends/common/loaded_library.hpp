@@ -18,7 +18,8 @@
 namespace aesbench::common {
 
 inline Setting library_setting(const char* file) {
-  return Setting::text("library", "", fmt::format("a build of {} to measure instead", file));
+  return Setting::path("library", Setting::File::read,
+                       fmt::format("a build of {} to measure instead", file));
 }
 
 inline Setting isa_setting() {

@@ -7,10 +7,11 @@ namespace {
 constexpr const char* needs_a_library = "name yours with --set plugin.library=FILE.so";
 
 BackendInfo without_kernels() {
-  return {.name = "plugin",
-          .summary = "Your own AES, behind aesbench/plugin.h",
-          .kernels = {},
-          .settings = {Setting::text("library", "", "the plug-in's shared library")}};
+  return {
+      .name = "plugin",
+      .summary = "Your own AES, behind aesbench/plugin.h",
+      .kernels = {},
+      .settings = {Setting::path("library", Setting::File::read, "the plug-in's shared library")}};
 }
 
 BackendInfo describe(const Library& library) {

@@ -83,7 +83,7 @@ std::vector<Setting> declared_settings() {
       Setting::number("launch_us", 10, 0, 1e6, "microseconds to start a kernel and see it end"),
       Setting::number("link_mbps", 6000, 1, 1e6, "MB/s between host and device memory"),
       Setting::number("task_us", 0.1, 0, 1e6, "microseconds of host work for each task of a burst"),
-      Setting::text("program", "",
+      Setting::path("program", Setting::File::read,
                     "an ELF file to run as vortex:program, or else in place of the kernel"),
       Setting::integer("watchdog", paper.watchdog, 1000, 1'000'000'000,
                        "instructions that a warp may run without new output"),

@@ -152,6 +152,32 @@ TEST(Cryptor, GivesNoPlaintextUnderAWrongTag) {
   }
 }
 
+TEST(Cryptor, GivesNoWrongOutputOfAUsersCode) {
+  FakeClock clock;
+  const Backends backends = fake_backends(clock);
+  const Target right = find_target(backends, "model", {"model.program=mine"});
+  const Target wrong = find_target(backends, "model", {"model.program=mine", "model.fault=wrong"});
+  const SeededKeys keys({}, 1);
+  using Text = std::array<std::uint8_t, 32>;
+  const auto as_a_stream = [&](const Target& target, Text& text) {
+    Cryptor cryptor(target, {}, Direction::encrypt, keys[0]);
+    cryptor.start();
+    cryptor.update(text, text);
+  };
+  const auto as_a_burst = [&](const Target& target, Text& text) {
+    const KeyedMessage message{{{}, {}, text.data(), text.data(), text.size(), {}}};
+    BurstCryptor(target, {}, Direction::encrypt, keys.all()).process({&message, 1});
+  };
+  using Way = std::function<void(const Target&, Text&)>;
+  for (const Way& encrypt : {Way(as_a_stream), Way(as_a_burst)}) {
+    Text text{1};
+    encrypt(right, text);
+    EXPECT_NE(text, Text{1});
+    EXPECT_THROW(encrypt(wrong, text), DeviceError);
+    EXPECT_EQ(text, Text{});
+  }
+}
+
 TEST(BurstCryptor, GivesEachMessageItsOwnVerdict) {
   const Backends backends = builtin_backends();
   if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";

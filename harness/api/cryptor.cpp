@@ -1,10 +1,12 @@
 #include "aesbench/cryptor.hpp"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 
 #include "api/partial_blocks.hpp"
+#include "api/witness.hpp"
 
 namespace aesbench {
 namespace {
@@ -50,14 +52,24 @@ void check_message(Cipher cipher, const Message& message) {
   }
 }
 
+// Such a key breaks XTS (FIPS 140-3 IG C.I). What one has encrypted can still be read.
+void check_xts_key(Cipher cipher, Direction direction, Bytes key) {
+  if (cipher.mode != Mode::xts || direction != Direction::encrypt) return;
+  const std::size_t half = cipher.key_bytes() / 2;
+  if (key.size() == 2 * half && CRYPTO_memcmp(key.data(), key.data() + half, half) == 0) {
+    throw InputError("the two halves of the XTS key are equal, which is unsafe; use a random key");
+  }
+}
+
 }  // namespace
 
 struct Cryptor::Leftover : Keystream {};
 
 Cryptor::Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key)
     : cipher_(cipher), keystream_(std::make_unique<Leftover>()) {
+  check_xts_key(cipher, direction, key);
   target.probe();
-  context_ = target.open(cipher, direction, key);
+  context_ = open_witnessed(target, cipher, direction, key);
 }
 
 Cryptor::Cryptor(Cryptor&&) noexcept = default;
@@ -103,8 +115,9 @@ void Cryptor::process_whole(const Message& message) {
 BurstCryptor::BurstCryptor(const Target& target, Cipher cipher, Direction direction,
                            std::span<const Bytes> keys)
     : cipher_(cipher), key_count_(keys.size()) {
+  for (const Bytes key : keys) check_xts_key(cipher, direction, key);
   target.probe();
-  context_ = target.open_bursts(cipher, direction, keys);
+  context_ = open_witnessed_bursts(target, cipher, direction, keys);
 }
 
 Burst BurstCryptor::checked_burst(std::span<const KeyedMessage> messages) {

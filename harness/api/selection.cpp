@@ -97,7 +97,7 @@ Assignments without_others_settings(Assignments assignments, const BackendInfo& 
 // A backend that loads its kernels could not check the name before.
 Target loaded_target(const Backend& backend, const std::string& kernel, Settings settings) {
   const Suspect suspect(
-      fmt::format("loading {}", fmt::join(given_pairs(backend.info().name, settings), " ")));
+      fmt::format("loading {}", fmt::join(given_pairs(backend.info().name, settings), " ")), 0);
   const Backend& loaded = backend.load(settings);
   if (&loaded == &backend) return {&backend, kernel, std::move(settings)};
   return {&loaded, chosen_kernels(loaded.info(), kernel).front(), std::move(settings)};

@@ -43,6 +43,12 @@ Setting Setting::text(std::string name, std::string default_value, std::string h
   return {std::move(name), Kind::text, std::move(default_value), std::move(help)};
 }
 
+Setting Setting::path(std::string name, File use, std::string help) {
+  Setting setting = text(std::move(name), "", std::move(help));
+  setting.file = use;
+  return setting;
+}
+
 std::string Setting::canonical(std::string_view value) const {
   value = trim(value);
   if (kind == Kind::text) return std::string(value);

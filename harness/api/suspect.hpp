@@ -1,28 +1,29 @@
 #pragma once
 
-#include <atomic>
+#include <optional>
 #include <string>
-#include <utility>
 
 namespace aesbench {
 
-// While one lives, the command blames a crash on what it names.
+// While one lives, the command blames a crash, an exit or a hang on what it names.
 class Suspect {
  public:
-  explicit Suspect(std::string name)
-      : name_(std::move(name)), outer_(current_.exchange(name_.c_str())) {}
+  // With `work_seconds` it is under the time limit. That is how long its work may honestly take,
+  // between two signs of life, on top of the limit's default.
+  explicit Suspect(std::string name, std::optional<double> work_seconds = std::nullopt);
   Suspect(const Suspect&) = delete;
   Suspect& operator=(const Suspect&) = delete;
-  ~Suspect() { current_ = outer_; }
+  ~Suspect();
 
   // Null if there is none. It is safe in a signal handler.
-  static const char* current() { return current_; }
+  static const char* current();
 
  private:
-  static inline std::atomic<const char*> current_ = nullptr;
+  static void tell_supervisor(const Suspect* suspect);
 
   std::string name_;
-  const char* outer_;
+  std::optional<double> work_seconds_;
+  const Suspect* outer_;
 };
 
 }  // namespace aesbench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "aesbench/sign_of_life.hpp"
 #include "api/selection.hpp"
 
 namespace aesbench {
@@ -46,6 +47,7 @@ Request Target::request(Cipher cipher, Direction direction) const {
 
 std::unique_ptr<Context> Target::open(Cipher cipher, Direction direction, Bytes key) const {
   check_key(cipher, key);
+  give_sign_of_life();
   return backend->open(request(cipher, direction), key);
 }
 
@@ -55,6 +57,7 @@ std::unique_ptr<BurstContext> Target::open_bursts(Cipher cipher, Direction direc
     throw InputError(fmt::format("there are {} keys; give 1 to {}", keys.size(), max_keys));
   }
   for (const Bytes key : keys) check_key(cipher, key);
+  give_sign_of_life();
   return backend->open_bursts(request(cipher, direction), keys);
 }
 

@@ -13,17 +13,29 @@
 namespace aesbench {
 namespace {
 
+// The fewest letters to add, drop, replace, or swap with a neighbour.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter != to[i - 1] ? 1 : 0);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+  std::vector<std::size_t> above = row;
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    const std::vector<std::size_t> two_above = std::exchange(above, row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replaced = above[j - 1] + (from[i - 1] != to[j - 1] ? 1 : 0);
+      row[j] = std::min({replaced, above[j] + 1, row[j - 1] + 1});
+      const bool swapped = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
+      if (swapped) row[j] = std::min(row[j], two_above[j - 2] + 1);
     }
   }
   return row.back();
+}
+
+// A slip of the finger, or two in a long word; or a word that was cut short or lengthened.
+bool is_near(std::string_view typed, std::string_view name) {
+  const std::size_t shorter = std::min(typed.size(), name.size());
+  if (shorter >= 3 && typed.substr(0, shorter) == name.substr(0, shorter)) return true;
+  return edit_distance(typed, name) <= std::min<std::size_t>(2, (shorter + 1) / 4);
 }
 
 }  // namespace
@@ -64,8 +76,10 @@ std::size_t find_name(std::string_view what, std::string_view name,
   const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& one, auto& other) {
     return edit_distance(wanted, one) < edit_distance(wanted, other);
   });
-  throw InputError(fmt::format("unknown {} '{}'; did you mean '{}'? The choices are {}", what, name,
-                               *nearest, fmt::join(known, ", ")));
+  const std::string suggestion =
+      is_near(wanted, *nearest) ? fmt::format("; did you mean '{}'?", *nearest) : ".";
+  throw InputError(fmt::format("unknown {} '{}'{} The choices are {}", what, name, suggestion,
+                               fmt::join(known, ", ")));
 }
 
 std::optional<double> parse_decimal(std::string_view text) {

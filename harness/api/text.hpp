@@ -16,7 +16,8 @@ std::string_view trim(std::string_view text);
 // The trimmed, non-empty parts between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
-// The index of `name` in `known`, ignoring case. Throws InputError with the nearest match.
+// The index of `name` in `known`, ignoring case. Throws InputError with the choices, and a
+// suggestion if one is near.
 std::size_t find_name(std::string_view what, std::string_view name,
                       const std::vector<std::string>& known);
 

@@ -7,6 +7,8 @@
 #include "api/sizes.hpp"
 #include "api/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/mishap.hpp"
+#include "plan/user_files.hpp"
 #include "system/files.hpp"
 #include "system/interrupt.hpp"
 
@@ -75,6 +77,11 @@ CLI::Option* add_seconds(CLI::App& app, const char* name, Seconds& seconds, cons
     seconds = parse_seconds(name, text);
   };
   return app.add_option_function<std::string>(name, read, help)->type_name("SECONDS");
+}
+
+void add_time_limit(CLI::App& app, std::optional<double>& seconds) {
+  add_seconds(app, "--time-limit", seconds,
+              "Fail your own code if a call lasts this long; 30, or more for long messages");
 }
 
 void add_load_options(CLI::App& app, PlanOptions& plan) {
@@ -146,7 +153,8 @@ CLI::App* add_command(CLI::App& app, EncOptions& options) {
   CLI::App* command =
       app.add_subcommand("enc", "Encrypt or decrypt a stream, as `openssl enc -K -iv` does");
   add_one_kernel(*command, options);
-  command->add_option("--key", options.key, "In hex")->required();
+  command->add_option("--key-file", options.key_file, "A file with the key, in hex or as bytes");
+  command->add_option("--key", options.key, "In hex; other users of the machine can see it");
   command->add_option("--iv", options.iv, "In hex; ECB and XTS take none");
   command->add_option("--sector-size", options.sector_size, "XTS: 512, 1024, 2048 or 4096 bytes")
       ->default_str("512");
@@ -190,6 +198,16 @@ void refuse_leftovers(const CLI::App& app) {
                                leftovers[0]));
 }
 
+// Returns only in the process that is to do the work.
+void supervise_users_code(const Backends& backends, const Words& settings,
+                          std::optional<double> time_limit, const SweepOptions& sweep) {
+  if (time_limit && !(*time_limit > 0)) {
+    throw InputError(fmt::format("--time-limit takes a time above 0, not '{}'", *time_limit));
+  }
+  if (files_of_settings(backends, settings).inputs.empty()) return;
+  if (const std::optional<Mishap> mishap = fork_worker(time_limit)) end_after(*mishap, sweep);
+}
+
 int dispatch(int argc, char** argv, const Backends& backends) {
   CLI::App app("Measures AES on message sizes and workloads, on verified output.", "aesbench");
   app.ignore_case()->allow_extras()->require_subcommand(0, 1);
@@ -201,10 +219,14 @@ int dispatch(int argc, char** argv, const Backends& backends) {
   EncOptions enc;
   DumpOptions dump;
   add_sweep_options(app, sweep);
-  const CLI::App* listing = add_command(app, list);
-  const CLI::App* verifying = add_command(app, verify);
-  const CLI::App* encrypting = add_command(app, enc);
-  const CLI::App* dumping = add_command(app, dump);
+  CLI::App* listing = add_command(app, list);
+  CLI::App* verifying = add_command(app, verify);
+  CLI::App* encrypting = add_command(app, enc);
+  CLI::App* dumping = add_command(app, dump);
+  std::optional<double> time_limit;
+  for (CLI::App* command : {&app, listing, verifying, encrypting, dumping}) {
+    add_time_limit(*command, time_limit);
+  }
   for (const auto& [name, summary] : analysis_commands) {
     if (argc > 1 && lower(argv[1]) == name) {
       Words arguments(argv + 1, argv + argc);
@@ -226,19 +248,34 @@ int dispatch(int argc, char** argv, const Backends& backends) {
     throw InputError(fmt::format("put the command '{}' before its options",
                                  app.get_subcommands()[0]->get_name()));
   }
-  install_interrupt_handlers();
-  // A named output may be /dev/stdout, which must then stay what it is.
-  if (enc.out == "-" && dump.output == "-") reserve_stdout();
-  if (listing->parsed()) return list_command(backends, list);
-  if (verifying->parsed()) return verify_command(backends, verify);
-  if (encrypting->parsed()) return enc_command(backends, enc);
-  if (dumping->parsed()) return dump_command(backends, dump);
+  const auto prepare = [&](const Words& settings, const FilesInUse& files) {
+    refuse_overwriting(files);
+    supervise_users_code(backends, settings, time_limit, sweep);
+    install_interrupt_handlers();
+    // A named output may be /dev/stdout, which must then stay what it is.
+    if (enc.out == "-" && dump.output == "-") reserve_stdout();
+  };
+  if (listing->parsed()) {
+    prepare(list.settings, {});
+    return list_command(backends, list);
+  }
+  if (verifying->parsed()) {
+    prepare(verify.settings, files_of(backends, verify));
+    return verify_command(backends, verify);
+  }
+  if (encrypting->parsed()) {
+    prepare(enc.settings, files_of(backends, enc));
+    return enc_command(backends, enc);
+  }
+  if (dumping->parsed()) {
+    prepare(dump.settings, files_of(backends, dump));
+    return dump_command(backends, dump);
+  }
+  prepare(sweep.plan.settings, files_of(backends, sweep));
   return sweep_command(backends, sweep);
 }
 
-}  // namespace
-
-int run_command_line(int argc, char** argv, const Backends& backends) {
+int status_of_command(int argc, char** argv, const Backends& backends) {
   try {
     return dispatch(argc, argv, backends);
   } catch (const InputError& error) {
@@ -249,6 +286,14 @@ int run_command_line(int argc, char** argv, const Backends& backends) {
     warn(verdict.note);
     return verdict.status == Status::failed ? status_failed : status_unavailable;
   }
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv, const Backends& backends) {
+  const int status = status_of_command(argc, argv, backends);
+  finish_work();
+  return status;
 }
 
 }  // namespace aesbench

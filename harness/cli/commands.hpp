@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measure/outcome.hpp"
+#include "system/files.hpp"
 
 namespace aesbench {
 
@@ -45,8 +46,9 @@ int verify_command(const Backends& backends, const VerifyOptions& options);
 struct EncOptions {
   std::string backend;
   std::vector<std::string> settings;
-  std::string cipher = "aes-128-ecb";
+  std::string cipher;
   std::string key;
+  std::string key_file;
   std::string iv;
   std::string in = "-";
   std::string out = "-";
@@ -68,6 +70,12 @@ struct DumpOptions {
   std::string output = "-";
 };
 int dump_command(const Backends& backends, const DumpOptions& options);
+
+// What a command would read and write.
+FilesInUse files_of(const Backends& backends, const SweepOptions& options);
+FilesInUse files_of(const Backends& backends, const VerifyOptions& options);
+FilesInUse files_of(const Backends& backends, const EncOptions& options);
+FilesInUse files_of(const Backends& backends, const DumpOptions& options);
 
 // Replaces this process by Python, which runs the analysis package on `arguments`.
 [[noreturn]] void exec_analysis(const std::vector<std::string>& arguments);

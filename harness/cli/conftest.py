@@ -20,3 +20,7 @@ def aesbench(program, tmp_path, monkeypatch):
         return result
 
     return run
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: simulations that take too long for every run")

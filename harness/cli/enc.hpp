@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "aesbench/target.hpp"
@@ -12,8 +11,6 @@ namespace aesbench {
 
 struct EncJob {
   Target target;
-  // For a user's code: the backend of the reference, which must give the same output.
-  std::optional<Target> witness;
   Cipher cipher;
   Direction direction = Direction::encrypt;
   std::vector<std::uint8_t> key;
@@ -34,8 +31,5 @@ std::unique_ptr<PieceCipher> stream_cipher(const EncJob& job, const EncOptions& 
 
 // XTS on each sector, as dm-crypt's aes-xts-plain64.
 std::unique_ptr<PieceCipher> sector_cipher(const EncJob& job, const EncOptions& options);
-
-// Throws DeviceError unless they are equal.
-void require_witnessed(Bytes output, Bytes of_witness);
 
 }  // namespace aesbench

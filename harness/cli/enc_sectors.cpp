@@ -44,17 +44,15 @@ Block plain64_tweak(std::uint64_t number) {
   return tweak;
 }
 
-BurstCryptor open_for_sectors(const Target& target, const EncJob& job) {
+BurstCryptor open_for_sectors(const EncJob& job) {
   const Bytes keys[] = {job.key};
-  return {target, job.cipher, job.direction, keys};
+  return {job.target, job.cipher, job.direction, keys};
 }
 
 class SectorCipher final : public PieceCipher {
  public:
   SectorCipher(const EncJob& job, Numbering numbering)
-      : numbering_(numbering), cryptor_(open_for_sectors(job.target, job)) {
-    if (job.witness) witness_ = open_for_sectors(*job.witness, job);
-  }
+      : numbering_(numbering), cryptor_(open_for_sectors(job)) {}
 
   void transform(std::vector<std::uint8_t>& piece, bool) override {
     const std::uint64_t bytes_read = sectors_done_ * numbering_.sector_bytes + piece.size();
@@ -62,18 +60,12 @@ class SectorCipher final : public PieceCipher {
       throw InputError(fmt::format("the input has {} bytes, which is not whole sectors of {}",
                                    bytes_read, numbering_.sector_bytes));
     }
-    std::vector<std::uint8_t> expected;
-    if (witness_) {
-      expected = piece;
-      run_as_one_burst(*witness_, expected);
-    }
-    run_as_one_burst(cryptor_, piece);
-    if (witness_) require_witnessed(piece, expected);
+    run_as_one_burst(piece);
     sectors_done_ += piece.size() / numbering_.sector_bytes;
   }
 
  private:
-  void run_as_one_burst(BurstCryptor& cryptor, std::vector<std::uint8_t>& piece) const {
+  void run_as_one_burst(std::vector<std::uint8_t>& piece) {
     const std::size_t count = piece.size() / numbering_.sector_bytes;
     std::vector<Block> tweaks(count);
     std::vector<KeyedMessage> sectors(count);
@@ -82,12 +74,11 @@ class SectorCipher final : public PieceCipher {
       std::uint8_t* data = &piece[i * numbering_.sector_bytes];
       sectors[i].message = {tweaks[i], {}, data, data, numbering_.sector_bytes, {}};
     }
-    cryptor.process(sectors);
+    cryptor_.process(sectors);
   }
 
   Numbering numbering_;
   BurstCryptor cryptor_;
-  std::optional<BurstCryptor> witness_;
   std::uint64_t sectors_done_ = 0;
 };
 

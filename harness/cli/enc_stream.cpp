@@ -32,19 +32,13 @@ class StreamCipher final : public PieceCipher {
         padded_(padded),
         cryptor_(job.target, job.cipher, job.direction, job.key) {
     cryptor_.start(iv);
-    if (!job.witness) return;
-    witness_.emplace(*job.witness, job.cipher, job.direction, job.key);
-    witness_->start(iv);
   }
 
   void transform(std::vector<std::uint8_t>& piece, bool is_last) override {
     bytes_read_ += piece.size();
     if (is_last && padded_ && !decrypting_) add_padding(piece);
     check_length(piece.size());
-    std::vector<std::uint8_t> expected(witness_ ? piece.size() : 0);
-    if (witness_) witness_->update(piece, expected);
     cryptor_.update(piece, piece);
-    if (witness_) require_witnessed(piece, expected);
     if (is_last && padded_ && decrypting_) remove_padding(piece);
   }
 
@@ -61,7 +55,6 @@ class StreamCipher final : public PieceCipher {
   bool decrypting_;
   bool padded_;
   Cryptor cryptor_;
-  std::optional<Cryptor> witness_;
   std::uint64_t bytes_read_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "api/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/mishap.hpp"
 #include "cli/progress.hpp"
 #include "measure/screen.hpp"
 #include "measure/sweep.hpp"
@@ -12,6 +13,7 @@
 #include "results/resume.hpp"
 #include "results/summary.hpp"
 #include "system/interrupt.hpp"
+#include "system/noticeboard.hpp"
 
 namespace aesbench {
 namespace {
@@ -38,10 +40,10 @@ class Recorder {
   void record(const Case& what, const ResultRow& row, bool already_saved) {
     progress_.clear();
     const Uninterrupted uninterrupted;
-    if (file_ != nullptr && !already_saved) file_->add(row, what);
+    if (file_ != nullptr && !already_saved) file_->add(row, &what);
+    ++done_;
     emit(writer_->add(row, &what));
     if (progress_.on_terminal()) summary_.add(row, what);
-    ++done_;
     any_ran |= row["status"] == "ok";
     if (row["status"] == "failed") {
       any_failed = true;
@@ -51,10 +53,10 @@ class Recorder {
     }
   }
 
-  void close() const {
+  void close() {
     const Uninterrupted uninterrupted;
-    uninterrupted.last_words().to_stdout.clear();
-    print(std::exchange(uninterrupted.last_words().unfinished_line, "") + writer_->closing());
+    uninterrupted.set_last_words({"", progress_.eraser(), what_is_saved()});
+    print(std::exchange(unfinished_line_, "") + writer_->closing());
   }
 
   // It is empty unless stderr is a terminal.
@@ -66,16 +68,22 @@ class Recorder {
   bool any_failed = false;
 
  private:
-  void emit(const std::string& text) const {
+  std::string what_is_saved() const { return file_ != nullptr ? "; " + file_->state() : ""; }
+
+  void emit(const std::string& text) {
     const Uninterrupted uninterrupted;
-    uninterrupted.last_words().to_stdout = writer_->closing();
-    uninterrupted.last_words().progress_eraser = progress_.eraser();
-    uninterrupted.last_words().what_is_saved = file_ ? "; " + file_->state() : "";
     // The progress bar would erase a part of a line, so a table's cells wait for their line's end.
-    std::string& waiting = uninterrupted.last_words().unfinished_line;
     const std::size_t ready = holds_lines_ ? text.rfind('\n') + 1 : text.size();
-    if (ready > 0) print(std::exchange(waiting, "") + text.substr(0, ready));
-    waiting += text.substr(ready);
+    const std::string lines =
+        ready > 0 ? std::exchange(unfinished_line_, "") + text.substr(0, ready) : "";
+    unfinished_line_ += text.substr(ready);
+    uninterrupted.set_last_words(
+        {unfinished_line_ + writer_->closing(), progress_.eraser(), what_is_saved()});
+    if (noticeboard != nullptr) {
+      noticeboard->rows_printed = done_;
+      noticeboard->file_has_new_rows = file_ != nullptr && file_->has_new_rows();
+    }
+    print(lines);
   }
 
   Progress progress_;
@@ -83,6 +91,7 @@ class Recorder {
   std::unique_ptr<Writer> writer_;
   bool holds_lines_;
   ResultFile* file_;
+  std::string unfinished_line_;
   std::size_t done_ = 0;
 };
 
@@ -97,7 +106,7 @@ int dry_run(const Plan& plan, const Resumption& earlier) {
 }
 
 void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, Recorder& recorder) {
-  const SweepListener listener{[&](const Case& what) { recorder.starting(what); },
+  const SweepListener listener{[&](const Case& what) { recorder.starting(what); }, post_row_of,
                                [&](const Case& what, const Outcome& outcome) {
                                  recorder.record(what, row_of(what, outcome), false);
                                }};
@@ -132,8 +141,7 @@ int closing_status(const std::vector<ProbedTarget>& targets, bool any_failed, bo
 }
 
 int sweep_command(const Backends& backends, SweepOptions options) {
-  const auto format = static_cast<Format>(
-      find_name("format", options.format, {"table", "csv", "json", "markdown"}));
+  const Format format = parse_format(options.format);
   const auto unit =
       static_cast<Unit>(find_name("unit", options.unit, {"bytes", "bits", "messages", "cycles"}));
   if (options.in_place) options.plan.settings.emplace_back("message.in_place=on");
@@ -143,7 +151,8 @@ int sweep_command(const Backends& backends, SweepOptions options) {
   // First, so that the threads which a driver starts in its probe are pinned too.
   const Clock clock;
   Bench bench(options.measure, clock);
-  const Plan plan(backends, options.plan, bench.memory_bytes(), options.measure.seed);
+  const Plan plan(backends, options.plan, bench.memory_bytes(), options.measure.seed,
+                  bench.chosen_cpus());
   Resumption earlier(plan, options.measure.exact);
   std::optional<ResultFile> file;
   if (!options.output.empty()) {
@@ -163,6 +172,9 @@ int sweep_command(const Backends& backends, SweepOptions options) {
     throw InputError(file ? fmt::format("{}. {}", error.what(), file->state()) : error.what());
   }
   recorder.close();
+  if (file && file->moved_earlier_file()) {
+    warn(file->state() + (options.resume ? "" : "; --resume would have added to it"));
+  }
   const int status =
       closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());
   recorder.give_verdict(plan);

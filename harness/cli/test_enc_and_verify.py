@@ -51,10 +51,51 @@ def test_enc_numbers_sectors_as_plain64(aesbench, options, sector_bytes, sectors
     assert aesbench(f"{XTS} {options} --decrypt", input=expected).stdout == data
 
 
-def test_enc_can_replace_its_input(aesbench):
-    Path("data").write_bytes(bytes(32))
-    aesbench(f"{CBC} --nopad --in data --out data")
-    assert aesbench(f"{CBC} --nopad --decrypt --in data").stdout == bytes(32)
+@pytest.mark.parametrize(
+    "contents", [KEY.encode(), f"\ufeff0x{KEY.upper()}\r\n".encode(), bytes.fromhex(KEY)]
+)
+def test_a_key_file_holds_hex_or_bytes(aesbench, contents):
+    Path("key").write_bytes(contents)
+    from_file = CBC.replace(f"--key {KEY}", "--key-file key")
+    assert aesbench(from_file, input=b"text").stdout == aesbench(CBC, input=b"text").stdout
+
+
+@pytest.mark.parametrize("contents", [KEY[:16].encode(), b"a secret phrase, too long", b""])
+def test_a_key_file_of_another_length_is_refused_unquoted(aesbench, contents):
+    Path("key").write_bytes(contents)
+    said = aesbench(CBC.replace(f"--key {KEY}", "--key-file key"), status=2, input=b"").stderr
+    assert b"32 hex digits" in said
+    assert b"secret" not in said
+
+
+@pytest.mark.parametrize(
+    ("of_input", "before", "after"),
+    [(0o600, None, 0o600), (0o400, 0o666, 0o600), (0o666, None, 0o644), (None, None, 0o600)],
+)
+def test_the_output_is_open_to_no_more_people_than_the_input(aesbench, of_input, before, after):
+    Path("secret").write_bytes(bytes(32))
+    Path("secret").chmod(of_input or 0o644)
+    if before:
+        Path("plain").touch()
+        Path("plain").chmod(before)
+    words = f"{CBC} --decrypt --nopad --in {'secret' if of_input else '-'} --out plain"
+    aesbench(words, input=bytes(32), umask=0o022)
+    assert Path("plain").stat().st_mode & 0o777 == after
+
+
+def test_a_killed_enc_leaves_no_plaintext(aesbench, program):
+    words = [program, *f"{CBC} --decrypt --nopad --out plain".split()]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, bufsize=0) as enc:
+        enc.stdin.write(bytes(10 << 20))  # it returns when two pieces have been written
+        enc.kill()
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize("backend", ["openssl", "native"])
+def test_an_xts_key_of_equal_halves_only_decrypts(aesbench, backend):
+    words = f"enc --backend {backend} --cipher aes-128-xts --key {KEY}{KEY}"
+    assert b"halves of the XTS key are equal" in aesbench(words, 2, input=bytes(512)).stderr
+    assert len(aesbench(f"{words} --decrypt", input=bytes(512)).stdout) == 512
 
 
 @pytest.mark.parametrize(
@@ -66,6 +107,9 @@ def test_enc_can_replace_its_input(aesbench):
         (f"{CBC} --nopad", bytes(5), "leave out --nopad"),
         (f"{CBC} --in missing", b"", "cannot read 'missing'"),
         (f"{CBC} --in .", b"", "cannot read '.'"),
+        (CBC.replace("--cipher aes-128-cbc", ""), b"", "enc needs --cipher"),
+        (CBC.replace(f"--key {KEY}", ""), b"", "give --key-file"),
+        (CBC.replace(f"--key {KEY}", "--key-file missing"), b"", "cannot read 'missing'"),
         (CBC.replace(KEY, "0011"), b"", "the key has 2 bytes"),
         (CBC.replace(IV, "0011"), b"", "the IV has 2 bytes"),
         (CBC.replace("cbc", "gcm"), b"", "does not take 'aes-128-gcm'"),
@@ -91,8 +135,9 @@ def ecb_program(aesbench):
 
 
 def test_enc_refuses_a_programs_wrong_output(aesbench, ecb_program):
-    expected = aesbench(f"enc --backend openssl --key {KEY}", input=bytes(99)).stdout
-    assert aesbench(f"enc {ecb_program} --key {KEY}", input=bytes(99)).stdout == expected
+    ecb = f"--cipher aes-128-ecb --key {KEY}"
+    expected = aesbench(f"enc --backend openssl {ecb}", input=bytes(99)).stdout
+    assert aesbench(f"enc {ecb_program} {ecb}", input=bytes(99)).stdout == expected
     ctr = f"enc {ecb_program} --cipher aes-128-ctr --key {KEY} --iv {IV}"
     refused = aesbench(ctr, status=1, input=bytes(99))
     assert b"not that of this cipher" in refused.stderr

@@ -1,33 +1,85 @@
-"""Each model's extrapolated workloads against its exact ones."""
+"""Each model's extrapolated workloads against its exact ones. The tests that are marked `long`
+run only in `scripts/test extrapolation`."""
 
 import csv
+import random
 
 import pytest
 
-CASES = [
+QUICK = [
     "fpga --workload 16 --cipher aes-128-ecb --keys 2 --burst 2 --messages 20000",
     "qpu --workload 44x7+580x4+1504 --cipher aes-128-ctr --messages 9000 --keys 3",
+    "vortex --workload dm-crypt --burst 16,4096 --set vortex.cores=1,vortex.launch_bytes=32K",
+]
+
+# Lines through two small runs miss these by 3% to 12%.
+AWKWARD = [
+    "qpu --workload quic --burst 8192",
+    "qpu --workload 1504x1+44x1 --burst 8192",
+    "qpu --workload 64x1000+64Kx1 --cipher aes-128-cbc --burst 8192",
+    "vortex --workload 1Mx1+4Kx1 --cipher aes-128-ctr --burst 20",
     "qpu:naive --workload 100x3+30000+700000 --cipher aes-128-ecb --burst 1,40 --messages 40",
     "vortex:native --workload 100x3+4016 --cipher aes-256-cbc --burst 1,16,400 --messages 400",
-    "vortex --workload dm-crypt --burst 16,2048 --set vortex.cores=1,vortex.launch_bytes=64K",
     "fpga --workload 16x5+256 --cipher aes-128-cbc --keys 2 --burst 7,9000 --messages 9000",
 ]
 
+# With a smaller launch, Vortex has a smaller budget, and the exact run stays short.
+MODELS = {
+    "qpu": (["ecb", "cbc", "ctr", "xts", "gcm"], 40 << 20),
+    "vortex --set vortex.launch_bytes=128K": (["ecb", "cbc", "ctr", "xts", "gcm"], 8 << 20),
+    "fpga": (["ecb", "cbc", "ctr", "xts", "gcm"], 24 << 20),
+}
 
-@pytest.mark.parametrize("words", CASES)
-def test_extrapolation_is_within_two_percent(aesbench, words):
+
+def invented(seed):
+    """A mix of up to four lengths, some of them rare, in bursts of any size."""
+    draw = random.Random(seed)
+    model = list(MODELS)[seed % len(MODELS)]
+    modes, most_bytes = MODELS[model]
+    longest = draw.choice([8, 11, 14, 20])
+    mix = [
+        (int(2 ** draw.uniform(4, longest)), draw.choice([1, 1, 3, 7, 100]))
+        for _ in range(draw.randint(1, 4))
+    ]
+    mean = sum(size * weight for size, weight in mix) / sum(weight for _, weight in mix)
+    messages = int(draw.uniform(0.4, 1) * min(most_bytes / mean, 120_000))
+    burst = draw.choice([messages, messages, int(messages ** draw.uniform(0.4, 1))])
+    return (
+        f"{model} --workload {'+'.join(f'{size}x{weight}' for size, weight in mix)} "
+        f"--cipher aes-128-{draw.choice(modes)} --direction {draw.choice(['encrypt', 'decrypt'])} "
+        f"--messages {messages} --burst {burst} "
+        f"--keys {min(messages, draw.choice([1, 1, 8, 300, 5000]))}"
+    )
+
+
+def rows_of(aesbench, words):
     words = f"--backend {words}"
     if b"left out" in aesbench(f"list {' '.join(words.split()[:2])}").stdout:
         pytest.skip("this build lacks the backend")
     if "qpu" in words:
         words += " --set qpu.device=emulator"
-    scaled, exact = (
-        list(csv.DictReader(aesbench(f"{words} --format csv {more}").stdout.decode().splitlines()))
-        for more in ("", "--exact")
-    )
+    return list(csv.DictReader(aesbench(f"{words} --format csv").stdout.decode().splitlines()))
+
+
+def assert_within_two_percent(scaled, exact):
     assert len(scaled) == len(exact) > 0
     for ours, truth in zip(scaled, exact, strict=True):
-        assert (ours["timing"], truth["timing"]) == ("extrapolated", "simulated")
-        assert int(ours["verified_bytes"]) < int(truth["verified_bytes"]) == int(truth["bytes"])
+        assert (truth["timing"], truth["verified_bytes"]) == ("simulated", truth["bytes"])
+        tolerance = 0.02 if ours["timing"] == "extrapolated" else 0
         for column in ("seconds", "kernel_seconds", "cycles"):
-            assert float(ours[column]) == pytest.approx(float(truth[column]), rel=0.02)
+            assert float(ours[column]) == pytest.approx(float(truth[column]), rel=tolerance)
+
+
+@pytest.mark.parametrize("words", QUICK)
+def test_extrapolation_simulates_a_part(aesbench, words):
+    scaled = rows_of(aesbench, words)
+    for row in scaled:
+        assert row["timing"] == "extrapolated"
+        assert int(row["verified_bytes"]) < int(row["bytes"])
+    assert_within_two_percent(scaled, rows_of(aesbench, f"{words} --exact"))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("words", AWKWARD + [invented(seed) for seed in range(40)])
+def test_any_workload_is_within_two_percent(aesbench, words):
+    assert_within_two_percent(rows_of(aesbench, words), rows_of(aesbench, f"{words} --exact"))

@@ -150,6 +150,28 @@ def test_a_row_says_if_it_was_pinned_or_oversubscribed(aesbench, way):
         assert ("oversubscribed=1" in row["counters"]) == (row["threads"] == "2")
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two CPUs")
+@pytest.mark.parametrize("release_2", [False, True])
+@pytest.mark.parametrize("way", ["--cpus", "taskset"])
+def test_resume_measures_another_cpu(aesbench, way, release_2):
+    def run_on(cpu):
+        words = f"{QUICK} --sizes 16 --resume --output r.csv"
+        if way == "taskset":
+            aesbench(words, preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
+        else:
+            aesbench(f"{words} --cpus {cpu}")
+        (row,) = rows("r.csv")
+        return row
+
+    first, second, *_ = sorted(os.sched_getaffinity(0))
+    row = run_on(first)
+    if release_2:
+        edit("r.csv", versions=row["versions"].replace(f";on_cpus={first}", ""))
+    assert run_on(first)["samples"] == row["samples"]
+    assert f"on_cpus={second}" in run_on(second)["versions"].split(";")
+    assert row["samples"] in Path("r.csv.previous").read_text()
+
+
 def test_a_pis_firmware_gives_cpu_rows_their_throttling_and_energy(aesbench, tmp_path):
     Path("vcgencmd").write_text(
         "#!/bin/sh\n"

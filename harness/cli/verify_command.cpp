@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "conformance/conformance.hpp"
+#include "plan/user_files.hpp"
 #include "system/files.hpp"
 #include "system/input_file.hpp"
 
@@ -84,7 +85,7 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     progress.show(&probed - targets.data(), probed.name());
     Tally tally;
     if (probed.verdict.status == Status::ok) {
-      const Suspect suspect(probed.description());
+      const Suspect suspect(probed.description(), work_seconds(probed.target, 0));
       for (const Vector& vector : vectors) check_vector(probed.target, vector, tally);
       if (options.files.empty()) {
         check_random_cases(probed.target, ciphers, directions, options.seed, tally);

@@ -4,8 +4,6 @@
 #include <ctime>
 #include <thread>
 
-#include "system/perf_counter.hpp"
-
 namespace aesbench {
 namespace {
 
@@ -40,7 +38,7 @@ double Clock::cpu() const { return seconds_of(CLOCK_PROCESS_CPUTIME_ID); }
 
 double Clock::thread_cpu() const { return seconds_of(CLOCK_THREAD_CPUTIME_ID); }
 
-std::optional<std::uint64_t> Clock::thread_cycles() const {
+std::optional<CounterReading> Clock::thread_cycles() const {
   thread_local PerfCounter counter(PerfCounter::Event::cycles);
   return counter.read();
 }

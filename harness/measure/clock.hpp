@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "system/perf_counter.hpp"
+
 namespace aesbench {
 
 // Seconds, or cycles, since some fixed moment. Tests put a scripted clock in its place.
@@ -20,7 +22,7 @@ class Clock {
   virtual double thread_cpu() const;
 
   // The calling thread's cycles in user code, where the system lets us count them.
-  virtual std::optional<std::uint64_t> thread_cycles() const;
+  virtual std::optional<CounterReading> thread_cycles() const;
 
   // The rate of the calling thread's core just now. It takes about 0.1 ms.
   virtual double core_hz() const;

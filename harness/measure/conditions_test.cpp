@@ -49,6 +49,17 @@ TEST_F(Sweep, CountsCyclesWhereItCanAndElseEstimatesThem) {
   EXPECT_NEAR(*counted.number("cycles_per_byte"), 3e9 * 1.016e-3 / 16, 1e-1);
 }
 
+TEST_F(Sweep, LosesOnlyTheBatchInWhichTheCycleCounterStopped) {
+  if (host_is_emulated()) GTEST_SKIP() << "an emulator has no cycles";
+  clock.counts_cycles = true;
+  for (const double seconds_ahead : {0.1, 0.11, 0.12, -1.0}) {
+    clock.counter_stops_at = clock.now + seconds_ahead;
+    const ResultRow row = run(one_block)[0];
+    EXPECT_EQ(row["cycles_source"], "counter");
+    EXPECT_NEAR(*row.number("cycles_per_byte"), 3e9 * 1.016e-3 / 16, 1e-1);
+  }
+}
+
 TEST_F(Sweep, MeasuresEnergyForOnePassWithTheIdlePower) {
   const PlanOptions options{.backends = {"card,model"}, .sizes = {"16"}};
   const auto rows = run(options);
@@ -97,6 +108,15 @@ TEST_F(Sweep, RefusesKeysThatWouldNotFit) {
   const std::uint64_t pass = plan->loads[0].pass_memory(0);
   EXPECT_THROW(check_keys_fit(plan->cases[0], pass + (64 << 20)), Unavailable);
   EXPECT_NO_THROW(check_keys_fit(plan->cases[0], pass + (2000 << 20)));
+}
+
+// `native` keeps a quarter as much for each key once it has thousands.
+TEST_F(Sweep, JudgesManyKeysByWhatManyTake) {
+  const Backends builtin = builtin_backends();
+  plan.emplace(builtin, PlanOptions{.backends = {"native"}, .workloads = {"44"}, .keys = {"2^19"}},
+               1 << 30);
+  if (plan->targets[0].verdict.status != Status::ok) GTEST_SKIP() << "this build has no native";
+  EXPECT_NO_THROW(check_keys_fit(plan->cases[0], plan->loads[0].pass_memory(0) + (1000 << 20)));
 }
 
 }  // namespace

@@ -2,292 +2,184 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <tuple>
 #include <utility>
 
 #include "aesbench/burst.hpp"
-#include "api/cost_times.hpp"
-#include "measure/miniatures.hpp"
+#include "measure/burst_scaling.hpp"
 
 namespace aesbench {
 namespace {
 
-// Of the bursts that are run: enough to follow a bend in the cost, and to average what varies.
-constexpr std::size_t least_ragged_samples = 4;
+// Of unlike bursts, at least so many are run: enough to see how much their costs vary.
+constexpr std::size_t least_ragged_samples = 9;
 
-double share_of(const Budget& budget, MessageSpan messages) {
-  return std::max(
-      static_cast<double>(total_bytes(messages)) / static_cast<double>(budget.exact_bytes),
-      static_cast<double>(messages.size()) / static_cast<double>(budget.exact_messages));
-}
-
-std::size_t key_changes(MessageSpan burst) {
-  std::size_t changes = 0;
-  for (std::size_t i = 1; i < burst.size(); ++i) changes += burst[i].key != burst[i - 1].key;
-  return changes;
-}
-
-bool is_long(const MessageShape& message, const Budget& budget) {
-  return message.bytes / budget.period_bytes > 2;
-}
-
-bool is_ragged(MessageSpan burst) {
-  return std::ranges::any_of(burst, [&](const auto& each) { return each.bytes != burst[0].bytes; });
-}
-
-bool has_many_messages(MessageSpan burst, const Budget& budget) {
-  if (budget.wave_messages == 1) return burst.size() > 2;
-  return burst.size() / budget.wave_messages > 3;
-}
-
-bool burst_needs_scaling(MessageSpan burst, const Budget& budget) {
-  if (share_of(budget, burst) <= 1) return false;
-  return has_many_messages(burst, budget) ||
-         std::ranges::any_of(burst, [&](const auto& message) { return is_long(message, budget); });
-}
-
-// `cost`, plus `steps` times the step from `shorter` to `longer`.
-Cost extend(Cost cost, const Cost& shorter, const Cost& longer, double steps) {
-  if (*longer.seconds <= *shorter.seconds) {
-    throw DeviceError("the model's time does not grow with the work, so it cannot be scaled");
-  }
-  for (const auto member : work_times) {
-    if (cost.*member && shorter.*member && longer.*member) {
-      *(cost.*member) += (*(longer.*member) - *(shorter.*member)) * steps;
-    }
-  }
-  if (cost.cycles && shorter.cycles && longer.cycles) {
-    const double step = static_cast<double>(*longer.cycles) - static_cast<double>(*shorter.cycles);
-    const double cycles = static_cast<double>(*cost.cycles) + step * steps;
-    cost.cycles = static_cast<std::uint64_t>(std::round(std::max(0.0, cycles)));
-  }
-  for (Counter& counter : cost.counters) {
-    const auto before = std::ranges::find(shorter.counters, counter.name, &Counter::name);
-    const auto after = std::ranges::find(longer.counters, counter.name, &Counter::name);
-    if (counter.kind == Counter::Kind::total && before != shorter.counters.end() &&
-        after != longer.counters.end()) {
-      counter.value = std::max(0.0, counter.value + (after->value - before->value) * steps);
-    }
-  }
-  return cost;
-}
+// Sampling ends when the standard error of the pass's time is about this.
+constexpr double tolerated_error = 0.004;
 
 // What is known of a burst's cost without running it.
 struct Rank {
   double bytes = 0;
   double key_changes = 0;
+  double longest = 0;
   std::size_t index = 0;
 
-  bool operator<(const Rank& other) const {
-    return std::tie(bytes, key_changes, index) <
-           std::tie(other.bytes, other.key_changes, other.index);
-  }
+  auto traits() const { return std::tie(bytes, key_changes, longest); }
+  bool operator<(const Rank& other) const { return traits() < other.traits(); }
 };
 
-// From 0 at `low` to 1 at `high`, by the first thing in which those two differ.
-double place_between(const std::vector<Rank>& ranks, std::size_t low, std::size_t rank,
-                     std::size_t high) {
-  for (const auto trait : {&Rank::bytes, &Rank::key_changes}) {
-    const double span = ranks[high].*trait - ranks[low].*trait;
-    if (span > 0) return (ranks[rank].*trait - ranks[low].*trait) / span;
+Rank rank_of(MessageSpan burst, std::size_t index) {
+  Rank rank{.bytes = static_cast<double>(total_bytes(burst)), .index = index};
+  for (std::size_t i = 0; i < burst.size(); ++i) {
+    rank.key_changes += i > 0 && burst[i].key != burst[i - 1].key ? 1 : 0;
+    rank.longest = std::max(rank.longest, static_cast<double>(burst[i].bytes));
   }
-  return static_cast<double>(rank - low) / static_cast<double>(high - low);
+  return rank;
 }
 
-class Extrapolator {
+// Ranks a pass's full bursts, and runs some from the first to the last. Each burst between two of
+// those costs a blend of theirs.
+class BurstSampler {
  public:
-  Extrapolator(PassShape shape, const Budget& budget, const RunPass& run)
-      : messages_(std::exchange(shape.messages, {})),
-        shape_(std::move(shape)),
-        budget_(budget),
-        run_(run) {}
-
-  PassCost cost_of_pass() {
-    const std::size_t full_bursts = messages_.size() / shape_.burst;
-    if (full_bursts > 0) add_full_bursts(full_bursts);
-    if (messages_.size() % shape_.burst != 0) {
-      const PassCost last =
-          cost_of_burst(MessageSpan(messages_).last(messages_.size() % shape_.burst));
-      add(last, 1);
-      pass_.burst_seconds.push_back(*last.cost.seconds);
+  BurstSampler(MessageSpan messages, std::size_t burst, const BurstScaler& scaler)
+      : messages_(messages), burst_(burst), scaler_(scaler) {
+    for (std::size_t i = 0; i < messages.size() / burst; ++i) {
+      ranks_.push_back(rank_of(burst_at(i), i));
     }
-    pass_.cost = costs_.total();
-    return std::move(pass_);
+    std::stable_sort(ranks_.begin(), ranks_.end());
+  }
+
+  void sample(std::size_t affordable) {
+    const bool alike = !(ranks_.front() < ranks_.back());
+    const std::size_t last = ranks_.size() - 1;
+    const std::size_t count =
+        std::min(ranks_.size(), std::max(affordable, alike ? 1 : least_ragged_samples));
+    run(0);
+    for (std::size_t i = 1; i < count; ++i) run(std::uint64_t{i} * last / (count - 1));
+    while (is_doubtful(&Cost::seconds) || is_doubtful(&Cost::kernel_seconds)) halve_widest_gaps();
+  }
+
+  void add_to(PassCost& pass, CostSum& costs) const {
+    std::map<std::size_t, double> weights;
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      const auto below = std::prev(samples_.upper_bound(rank));
+      const auto next = samples_.lower_bound(rank);
+      const auto above = next == samples_.end() ? below : next;
+      const double blend = below == above ? 0 : place_between(below->first, rank, above->first);
+      weights[below->first] += 1 - blend;
+      weights[above->first] += blend;
+      pass.burst_seconds.push_back(
+          std::lerp(*below->second.cost.seconds, *above->second.cost.seconds, blend));
+    }
+    for (const auto& [rank, sample] : samples_) {
+      costs.add(sample.cost, weights[rank]);
+      pass.run_bytes += sample.run_bytes;
+    }
   }
 
  private:
-  MessageSpan burst(std::size_t index) const {
-    return MessageSpan(messages_).subspan(index * shape_.burst, shape_.burst);
+  using Time = std::optional<double> Cost::*;
+
+  // The bursts between two samples.
+  struct Gap {
+    std::size_t middle = 0;
+    double time = 0;   // of all of them, by the mean of the two samples
+    double doubt = 0;  // by how much that time changes from one sample's to the other's
+  };
+
+  MessageSpan burst_at(std::size_t index) const {
+    return messages_.subspan(index * burst_, burst_);
   }
 
-  void add(const PassCost& sample, double weight) {
-    costs_.add(sample.cost, weight);
-    pass_.run_bytes += sample.run_bytes;
-  }
+  void run(std::size_t rank) { samples_[rank] = scaler_.cost_of(burst_at(ranks_[rank].index)); }
 
-  // Ranks the bursts by their bytes, then by their changes of key, and runs evenly spaced ones from
-  // the first to the last. Each burst between two of those costs a blend of theirs.
-  void add_full_bursts(std::size_t count) {
-    std::vector<Rank> ranks(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      ranks[i] = {static_cast<double>(total_bytes(burst(i))),
-                  static_cast<double>(key_changes(burst(i))), i};
+  std::vector<Gap> gaps(Time time) const {
+    std::vector<Gap> found;
+    for (auto below = samples_.begin(), above = std::next(below); above != samples_.end();
+         ++below, ++above) {
+      const auto bursts = static_cast<double>(above->first - below->first - 1);
+      const double low = (below->second.cost.*time).value_or(0);
+      const double high = (above->second.cost.*time).value_or(0);
+      if (bursts == 0) continue;
+      found.push_back({(below->first + above->first) / 2, bursts * (low + high) / 2,
+                       bursts * std::abs(high - low)});
     }
-    std::sort(ranks.begin(), ranks.end());
-    const bool alike = ranks.front().bytes == ranks.back().bytes &&
-                       ranks.front().key_changes == ranks.back().key_changes;
-    const std::size_t samples = sample_count(count, !alike);
+    return found;
+  }
 
-    PassCost below = cost_of_burst(burst(ranks[0].index));
-    double below_weight = samples == 1 ? static_cast<double>(count) : 1;
-    pass_.burst_seconds.assign(samples == 1 ? count : 1, *below.cost.seconds);
-    for (std::size_t sample = 1, low = 0; sample < samples; ++sample) {
-      const std::size_t high = std::uint64_t{sample} * (count - 1) / (samples - 1);
-      PassCost above = cost_of_burst(burst(ranks[high].index));
-      double above_weight = 0;
-      for (std::size_t rank = low + 1; rank <= high; ++rank) {
-        const double blend = place_between(ranks, low, rank, high);
-        below_weight += 1 - blend;
-        above_weight += blend;
-        pass_.burst_seconds.push_back(std::lerp(*below.cost.seconds, *above.cost.seconds, blend));
-      }
-      add(below, below_weight);
-      below = std::move(above);
-      below_weight = above_weight;
-      low = high;
+  // The differences between neighbouring samples give the variance of a systematic sample.
+  bool is_doubtful(Time time) const {
+    double total = 0;
+    double variance = 0;
+    for (const auto& [rank, sample] : samples_) total += (sample.cost.*time).value_or(0);
+    for (const Gap& gap : gaps(time)) {
+      total += gap.time;
+      variance += gap.doubt * gap.doubt / 2;
     }
-    add(below, below_weight);
+    return std::sqrt(variance) > tolerated_error * total;
   }
 
-  std::size_t sample_count(std::size_t bursts, bool ragged) const {
-    const auto affordable =
-        static_cast<std::size_t>(static_cast<double>(bursts) / share_of(budget_, messages_));
-    return std::min(bursts, std::max(affordable, ragged ? least_ragged_samples : 1));
+  // Two samples may agree by chance, so a gap counts for its size as well as for its doubt.
+  void halve_widest_gaps() {
+    std::vector<Gap> all = gaps(&Cost::seconds);
+    std::ranges::stable_sort(all, std::greater(),
+                             [](const Gap& gap) { return gap.doubt + gap.time / 4; });
+    all.resize((all.size() + 3) / 4);
+    for (const Gap& gap : all) run(gap.middle);
   }
 
-  PassCost cost_of_burst(MessageSpan messages) const {
-    if (burst_needs_scaling(messages, budget_)) {
-      const bool in_waves = budget_.wave_messages > 1;
-      if (has_many_messages(messages, budget_)) {
-        return in_waves ? from_fewer_waves(messages) : from_fewer_messages(messages);
-      }
-      if (in_waves && is_ragged(messages) && total_bytes(messages) > budget_.exact_bytes) {
-        return from_shrunk_messages(messages);
-      }
-      return from_shorter_messages(messages);
+  // From 0 at `low` to 1 at `high`, by the first thing in which those two differ.
+  double place_between(std::size_t low, std::size_t rank, std::size_t high) const {
+    for (const auto trait : {&Rank::bytes, &Rank::key_changes}) {
+      const double span = ranks_[high].*trait - ranks_[low].*trait;
+      if (span > 0) return (ranks_[rank].*trait - ranks_[low].*trait) / span;
     }
-    PassShape sample = shape_;
-    sample.messages.assign(messages.begin(), messages.end());
-    sample.burst = messages.size();
-    return run_(std::move(sample));
+    return static_cast<double>(rank - low) / static_cast<double>(high - low);
   }
 
-  PassCost along_line(const Messages& shorter, const Messages& longer, double steps) const {
-    const PassCost first = cost_of_burst(shorter);
-    PassCost second = cost_of_burst(longer);
-    second.cost = extend(second.cost, first.cost, second.cost, steps);
-    return second;
-  }
-
-  // A miniature has nearly a key for each message, even where the burst has far fewer.
-  Messages with_keys_as_in(MessageSpan burst, Messages miniature) const {
-    if (budget_.pays_once_for_each_key) deal_share_of_keys(miniature, burst);
-    return miniature;
-  }
-
-  // Runs a miniature of the burst once, then twice over: a third of the budget, then two.
-  PassCost from_fewer_messages(MessageSpan messages) const {
-    const auto count = static_cast<double>(messages.size());
-    double wanted = count / (3 * share_of(budget_, messages));
-    const double in_a_period = static_cast<double>(budget_.period_bytes) * count /
-                               static_cast<double>(total_bytes(messages));
-    if (wanted > in_a_period) wanted -= std::fmod(wanted, in_a_period);
-    const auto fewer = static_cast<std::size_t>(std::max(1.0, std::round(wanted)));
-
-    const Messages once = miniature_of(messages, fewer, shape_.cipher);
-    Messages twice = once;
-    for (std::size_t i = 0; i < fewer; ++i)
-      twice.push_back({once[i].bytes, messages[fewer + i].key});
-    return along_line(with_keys_as_in(messages, once), with_keys_as_in(messages, twice),
-                      count / static_cast<double>(fewer) - 2);
-  }
-
-  // Runs a miniature of two waves and the burst's last, partial one, and adds the others. A device
-  // sorts its streams by length, so nearly all those are even. Their price is what a third of the
-  // budget in even waves adds to two more: only between others does a wave overlap its copies as
-  // those of a long burst do.
-  PassCost from_fewer_waves(MessageSpan messages) const {
-    const std::size_t wave = budget_.wave_messages;
-    const std::size_t other_waves = messages.size() / wave - 2;
-    const double affordable =
-        static_cast<double>(messages.size()) / (3 * share_of(budget_, messages));
-    const std::size_t added = std::max<std::size_t>(1, static_cast<std::size_t>(affordable) / wave);
-
-    const Messages start =
-        miniature_of(messages, messages.size() - other_waves * wave, shape_.cipher);
-    const Messages two = even_waves_of(messages, 2, wave, shape_.cipher);
-    Messages more = even_waves_of(messages, added, wave, shape_.cipher);
-    more.insert(more.end(), two.begin(), two.end());
-
-    const auto cost_of = [&](const Messages& miniature) {
-      return cost_of_burst(with_keys_as_in(messages, miniature));
-    };
-    PassCost pass = cost_of(more);
-    pass.cost = extend(cost_of(start).cost, cost_of(two).cost, pass.cost,
-                       static_cast<double>(other_waves) / static_cast<double>(added));
-    return pass;
-  }
-
-  // A wave lasts as long as its longest message, so all must keep their proportions.
-  PassCost from_shrunk_messages(MessageSpan messages) const {
-    const auto bytes = static_cast<double>(total_bytes(messages));
-    const Messages once =
-        shrunk(messages, static_cast<double>(budget_.exact_bytes) / 3 / bytes, shape_.cipher);
-    return along_line(once, shrunk(once, 2, shape_.cipher),
-                      bytes / static_cast<double>(total_bytes(once)) - 2);
-  }
-
-  // Cuts each long message to one period and its remainder, then to two.
-  PassCost from_shorter_messages(MessageSpan messages) const {
-    const std::size_t period = budget_.period_bytes;
-    Messages shorter(messages.begin(), messages.end());
-    Messages longer = shorter;
-    double cut_messages = 0;
-    std::uint64_t cut_periods = 0;
-    for (std::size_t i = 0; i < messages.size(); ++i) {
-      if (!is_long(messages[i], budget_)) continue;
-      shorter[i].bytes = period + messages[i].bytes % period;
-      longer[i].bytes = shorter[i].bytes + period;
-      cut_periods += messages[i].bytes / period - 2;
-      ++cut_messages;
-    }
-    return along_line(shorter, longer, static_cast<double>(cut_periods) / cut_messages);
-  }
-
-  Messages messages_;
-  PassShape shape_;  // without its messages
-  Budget budget_;
-  const RunPass& run_;
-  CostSum costs_;
-  PassCost pass_;
+  MessageSpan messages_;
+  std::size_t burst_;
+  const BurstScaler& scaler_;
+  std::vector<Rank> ranks_;
+  std::map<std::size_t, PassCost> samples_;  // by their places among the ranks
 };
 
 }  // namespace
 
-bool needs_scaling(const PassShape& shape, const Budget& budget) {
-  if (share_of(budget, shape.messages) <= 1) return false;
-  if (shape.messages.size() / shape.burst > least_ragged_samples) return true;
-  // So few bursts would all be run anyway.
-  for (MessageSpan rest = shape.messages; !rest.empty();) {
-    const MessageSpan burst = rest.first(std::min(shape.burst, rest.size()));
-    if (burst_needs_scaling(burst, budget)) return true;
-    rest = rest.subspan(burst.size());
-  }
-  return false;
-}
+PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass& run) {
+  const double share = share_of(budget, shape.messages);
+  const auto bursts = static_cast<double>(shape.bursts());
+  // So few bursts would each be run anyway.
+  const bool few_small_bursts = shape.bursts() <= least_ragged_samples && share <= bursts;
+  if (share <= 1 || few_small_bursts) return run(std::move(shape));
 
-PassCost extrapolate(PassShape shape, const Budget& budget, const RunPass& run) {
-  return Extrapolator(std::move(shape), budget, run).cost_of_pass();
+  const Messages messages = std::exchange(shape.messages, {});
+  const BurstScaler scaler(shape, budget, [&](MessageSpan burst) {
+    PassShape sample = shape;
+    sample.messages.assign(burst.begin(), burst.end());
+    sample.burst = burst.size();
+    return run(std::move(sample));
+  });
+  if (messages.size() <= shape.burst) {
+    PassCost only = scaler.cost_of(messages);
+    only.burst_seconds = {*only.cost.seconds};
+    return only;
+  }
+
+  PassCost pass{.cost = {}, .is_scaled = true};
+  CostSum costs;
+  BurstSampler sampler(messages, shape.burst, scaler);
+  sampler.sample(static_cast<std::size_t>(bursts / share));
+  sampler.add_to(pass, costs);
+  if (const std::size_t left = messages.size() % shape.burst; left != 0) {
+    const PassCost last = scaler.cost_of(MessageSpan(messages).last(left));
+    costs.add(last.cost);
+    pass.run_bytes += last.run_bytes;
+    pass.burst_seconds.push_back(*last.cost.seconds);
+  }
+  pass.cost = costs.total();
+  return pass;
 }
 
 }  // namespace aesbench

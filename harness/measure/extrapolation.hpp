@@ -1,8 +1,5 @@
-// The cost of a pass that is past a model's budget, from runs that are within it.
-//
-// Too many bursts: some are run, and the rest are interpolated by their bytes. Too many messages
-// in a burst, or too long a message: two shorter ones are run, and the line through them extended.
-// docs/method.md has the cases.
+// The cost of a pass that is past a model's budget. Some of its bursts are run, and the others are
+// interpolated. burst_scaling.hpp deals with a burst that is itself too large.
 #pragma once
 
 #include <functional>
@@ -16,14 +13,14 @@ namespace aesbench {
 struct PassCost {
   Cost cost;
   std::vector<double> burst_seconds = {};
-  std::uint64_t run_bytes = 0;  // simulated and checked; of two runs on a line, the longer
+  std::uint64_t run_bytes = 0;  // simulated and checked; of several runs on a line, the longest
+  bool is_scaled = false;
 };
 
 // Simulates every cycle of a pass, and checks its output.
 using RunPass = std::function<PassCost(PassShape)>;
 
-bool needs_scaling(const PassShape& shape, const Budget& budget);
-
-PassCost extrapolate(PassShape shape, const Budget& budget, const RunPass& run);
+// It runs the whole pass where scaling would save little, or could not be trusted.
+PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass& run);
 
 }  // namespace aesbench

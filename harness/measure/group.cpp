@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "measure/setup.hpp"
 #include "measure/simulated.hpp"
 #include "measure/timed_case.hpp"
+#include "plan/user_files.hpp"
 
 namespace aesbench {
 namespace {
@@ -42,7 +44,8 @@ struct Member {
 
 class Group {
  public:
-  Group(std::span<const Case> cases, Bench& bench) : bench_(bench) {
+  Group(std::span<const Case> cases, Bench& bench, const SweepListener& listener)
+      : bench_(bench), listener_(listener) {
     members_.reserve(cases.size());
     for (const Case& what : cases) members_.push_back({&what, {screen(what)}, nullptr});
   }
@@ -62,10 +65,22 @@ class Group {
  private:
   using Step = void (Group::*)(Member&);
 
+  Suspect suspect_of(const Case& what) const {
+    // The search for a batch that lasts --min-time may overshoot it many times.
+    constexpr double longest_batch_over_min_time = 20;
+    const double threads = what.series->threads;
+    std::optional<double> seconds =
+        work_seconds(what.target(), threads * static_cast<double>(what.load->bytes),
+                     threads * static_cast<double>(what.load->keys));
+    if (seconds) *seconds += std::floor(longest_batch_over_min_time * bench_.options().min_seconds);
+    listener_.stepping(what);
+    return Suspect(what.description(), seconds);
+  }
+
   // A step that throws ends that member alone, and its later steps are left out.
   void attempt(Step step, Member& member) {
     if (!member.is_ok()) return;
-    const Suspect suspect(member.what->description());
+    const Suspect suspect = suspect_of(*member.what);
     try {
       (this->*step)(member);
     } catch (...) {
@@ -116,12 +131,13 @@ class Group {
   void close_keys() {
     passes_.clear();
     for (Member& member : members_) {
-      const Suspect suspect(member.what->description());
+      const Suspect suspect = suspect_of(*member.what);
       member.timed.reset();
     }
   }
 
   Bench& bench_;
+  const SweepListener& listener_;
   Reference reference_ = openssl_reference;
   std::vector<Member> members_;
   Passes passes_;  // last, since their memory may come from a member's device
@@ -135,8 +151,9 @@ std::span<const Case> first_group(std::span<const Case> cases) {
   return cases.first(count);
 }
 
-std::vector<Outcome> measure_group(std::span<const Case> cases, Bench& bench) {
-  return Group(cases, bench).measure();
+std::vector<Outcome> measure_group(std::span<const Case> cases, Bench& bench,
+                                   const SweepListener& listener) {
+  return Group(cases, bench, listener).measure();
 }
 
 }  // namespace aesbench

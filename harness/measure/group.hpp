@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "measure/bench.hpp"
+#include "measure/sweep.hpp"
 
 namespace aesbench {
 
@@ -13,6 +13,7 @@ namespace aesbench {
 std::span<const Case> first_group(std::span<const Case> cases);
 
 // An outcome for each case, in order. Whatever goes wrong in a case stays in its own outcome.
-std::vector<Outcome> measure_group(std::span<const Case> cases, Bench& bench);
+std::vector<Outcome> measure_group(std::span<const Case> cases, Bench& bench,
+                                   const SweepListener& listener);
 
 }  // namespace aesbench

@@ -51,18 +51,12 @@ Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher) {
   return miniature;
 }
 
-Messages even_waves_of(MessageSpan burst, std::size_t waves, std::size_t wave, Cipher cipher) {
-  const Messages one_of_each = miniature_of(burst, waves, cipher);
-  Messages even(burst.begin(), burst.begin() + waves * wave);
-  for (std::size_t i = 0; i < even.size(); ++i) even[i].bytes = one_of_each[i / wave].bytes;
-  return even;
-}
-
-Messages shrunk(MessageSpan burst, double share, Cipher cipher) {
+Messages shrunk(MessageSpan burst, std::size_t kept_bytes, double share) {
   Messages shorter(burst.begin(), burst.end());
   for (MessageShape& message : shorter) {
-    message.bytes =
-        std::max(block_bytes, nearest_length(share * static_cast<double>(message.bytes), cipher));
+    if (message.bytes <= kept_bytes) continue;
+    const double cut_bytes = (1 - share) * static_cast<double>(message.bytes - kept_bytes);
+    message.bytes -= static_cast<std::size_t>(cut_bytes + 0.5) / block_bytes * block_bytes;
   }
   return shorter;
 }

@@ -15,11 +15,8 @@ using MessageSpan = std::span<const MessageShape>;
 // burst's start.
 Messages miniature_of(MessageSpan burst, std::size_t count, Cipher cipher);
 
-// `waves` runs of `wave` messages, each run of one length. They have the burst's spread of lengths.
-Messages even_waves_of(MessageSpan burst, std::size_t waves, std::size_t wave, Cipher cipher);
-
-// Every message, at `share` of its length, but at least a block.
-Messages shrunk(MessageSpan burst, double share, Cipher cipher);
+// Each message keeps its first `kept_bytes`, and `share` of the rest. It loses only whole blocks.
+Messages shrunk(MessageSpan burst, std::size_t kept_bytes, double share);
 
 // Deals the miniature its share of the burst's distinct keys.
 void deal_share_of_keys(Messages& miniature, MessageSpan burst);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include <algorithm>
+
 namespace aesbench {
 namespace {
 
@@ -84,10 +86,11 @@ Pass block_under_each_key(const Case& what, const SeededKeys& keys) {
 }
 
 void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
-  constexpr std::size_t tried_keys = 32;
+  constexpr std::size_t few_keys = 32;
+  constexpr std::size_t many_keys = 16384;
   const Load& load = *what.load;
   const unsigned threads = what.series->threads;
-  if (load.is_plain() || threads * load.keys <= 8 * tried_keys || what.series->rekeys()) return;
+  if (load.is_plain() || threads * load.keys <= 8 * few_keys || what.series->rekeys()) return;
 
   const auto heap_with = [&](std::size_t count) {
     const SeededKeys keys(what.cipher, 0, count);
@@ -101,17 +104,25 @@ void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
     return heap_in_use();
   };
   // The difference leaves out what a backend needs whatever its keys.
-  const std::uint64_t with_few = heap_with(tried_keys);
-  const std::uint64_t with_more = std::max(with_few, heap_with(2 * tried_keys));
-  const std::uint64_t key_bytes = (with_more - with_few) / tried_keys;
+  const std::uint64_t with_few = heap_with(few_keys);
+  const auto bytes_of_a_key = [&](std::size_t count) {
+    return (std::max(with_few, heap_with(count)) - with_few) / (count - few_keys);
+  };
+  const std::uint64_t taken = with_few + threads * load.pass_memory(0);
+  const std::uint64_t left = memory_bytes - std::min(taken, memory_bytes);
+  const std::uint64_t all_keys = threads * load.keys;
+  std::uint64_t key_bytes = bytes_of_a_key(2 * few_keys);
+  if (all_keys * key_bytes <= left) return;
 
-  const std::uint64_t needed = threads * load.keys * key_bytes;
-  const std::uint64_t taken = with_more + threads * load.pass_memory(0);
-  if (taken + needed <= memory_bytes) return;
+  // A backend may keep less for each key when it has many, so a refusal needs a larger trial.
+  const auto safe_keys = std::min<std::uint64_t>({many_keys, load.keys, left / 2 / key_bytes});
+  if (safe_keys > 2 * few_keys) key_bytes = bytes_of_a_key(safe_keys);
+  const std::uint64_t needed = all_keys * key_bytes;
+  if (needed <= left) return;
   throw Unavailable(
       fmt::format("its {} keys need {} MiB, and this machine has {} MiB left for them; use fewer "
                   "keys, or fewer backends in one run",
-                  load.keys, needed >> 20, (memory_bytes - std::min(taken, memory_bytes)) >> 20));
+                  load.keys, needed >> 20, left >> 20));
 }
 
 }  // namespace aesbench

@@ -46,15 +46,14 @@ Outcome simulate(const Case& what, const MeasureOptions& options) {
   const auto budget = options.exact ? std::nullopt : feed->budget();
 
   Outcome outcome;
-  PassCost found;
-  if (budget && needs_scaling(shape, *budget)) {
-    found = extrapolate(std::move(shape), *budget, run);
+  PassCost found =
+      budget ? cost_within_budget(std::move(shape), *budget, run) : run(std::move(shape));
+  if (budget && found.is_scaled) {
     outcome.timing = Timing::extrapolated;
     outcome.verified_bytes = std::min(found.run_bytes, what.load->bytes);
     outcome.add_note(how_it_was_scaled(what, *budget, found.run_bytes) +
                      "; --exact simulates it all");
   } else {
-    found = run(std::move(shape));
     outcome.timing = Timing::simulated;
     outcome.verified_bytes = what.load->bytes;
   }

@@ -8,8 +8,9 @@
 namespace aesbench {
 
 struct SweepListener {
-  std::function<void(const Case&)> starting;
-  std::function<void(const Case&, const Outcome&)> finished;  // once for each case, in order
+  std::function<void(const Case&)> starting = [](const Case&) {};  // the first case of each group
+  std::function<void(const Case&)> stepping = [](const Case&) {};  // before each step of a case
+  std::function<void(const Case&, const Outcome&)> finished;       // once for each case, in order
 };
 
 // Whatever goes wrong in a case stays in its outcome.

@@ -17,7 +17,7 @@ struct Sweep : testing::Test {
     const auto keep = [&](const Case& what, const Outcome& outcome) {
       rows.push_back(row_of(what, outcome));
     };
-    run_sweep(plan->cases, bench, {[](const Case&) {}, keep});
+    run_sweep(plan->cases, bench, {.finished = keep});
     return rows;
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "aesbench/sign_of_life.hpp"
 #include "measure/benchmark_loop.hpp"
 #include "measure/profiles.hpp"
 #include "measure/setup.hpp"
@@ -68,6 +69,7 @@ TimedCase::Work TimedCase::plain_work(Passes& passes) const {
 
 Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const {
   for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i]->prepare(passes[i]);
+  give_sign_of_life();
   return run_together(passes.size(), bench_.chosen_cpus(), clock_,
                       [&](std::size_t thread) { work(thread, times); });
 }
@@ -263,7 +265,8 @@ std::optional<CyclesPerByte> TimedCase::cycles_per_byte(const Cost& cost) const 
   for (const Sample& sample : samples_) {
     if (sample.counted_cycles) counted.push_back(*sample.counted_cycles);
   }
-  if (counted.size() == samples_.size()) return per_byte(median(counted), counter);
+  // A batch that strayed onto another kind of core has no count.
+  if (2 * counted.size() > samples_.size()) return per_byte(median(counted), counter);
   return per_byte(median(each(&Sample::estimated_cycles)), estimated);
 }
 

@@ -31,7 +31,9 @@ void time_work(const Clock& clock, bool count_cycles, const std::function<void()
   stint.end = clock.wall();
   const auto cycles_after = cycles_before ? clock.thread_cycles() : std::nullopt;
   stint.cpu = std::min(clock.thread_cpu() - stint.cpu_at_start, stint.end - stint.start);
-  if (cycles_after) stint.cycles = static_cast<double>(*cycles_after - *cycles_before);
+  if (cycles_after && cycles_after->missed_nanoseconds == cycles_before->missed_nanoseconds) {
+    stint.cycles = static_cast<double>(cycles_after->count - cycles_before->count);
+  }
 }
 
 // On making the threads, and on spinning until the last was ready. A busy machine makes that long.

@@ -15,8 +15,11 @@ struct FakeClock : Clock {
   double wall() const override { return now; }
   double cpu() const override { return now / 4; }
   double thread_cpu() const override { return now * share_of_cpu; }
-  std::optional<std::uint64_t> thread_cycles() const override {
-    return counts_cycles ? std::optional<std::uint64_t>(std::llround(now * 3e9)) : std::nullopt;
+  std::optional<CounterReading> thread_cycles() const override {
+    if (!counts_cycles) return std::nullopt;
+    const auto cycles = static_cast<std::uint64_t>(std::llround(now * 3e9));
+    return now < counter_stops_at ? CounterReading{cycles, 0}
+                                  : CounterReading{cycles - 3'000'000, 1'000'000};
   }
   double core_hz() const override { return 2e9; }
   void sleep(double seconds) const override {
@@ -28,7 +31,8 @@ struct FakeClock : Clock {
   mutable double slept = 0;
   double share_of_cpu = 1;
   bool counts_cycles = false;
-  std::vector<double> delays;  // of the next messages, the last first
+  double counter_stops_at = INFINITY;  // for a millisecond
+  std::vector<double> delays;          // of the next messages, the last first
   // Whoever runs right after a context with the fault "evicts" takes twice as long.
   const void* running = nullptr;
   bool running_evicts = false;
@@ -117,7 +121,7 @@ class FakeBackend : public Backend {
       : Backend({std::move(name),
                  "",
                  {{"plain", "", {Mode::ecb, Mode::ctr}, {128}, {Direction::encrypt}}},
-                 {Setting::text("fault", "", "")},
+                 {Setting::text("fault", "", ""), Setting::text("program", "", "")},
                  on_cpu}),
         clock_(clock),
         timing_(timing) {}

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "aesbench/cpu.hpp"
 #include "api/sizes.hpp"
 #include "api/text.hpp"
 #include "pass/pass.hpp"
+#include "system/core_kinds.hpp"
 
 namespace aesbench {
 namespace {
@@ -86,6 +88,14 @@ void check_memory(const Load& load, std::uint64_t header_bytes, std::uint64_t th
       load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
 }
 
+// Thread i runs on the i-th of --cpus. Without that option, any thread may run anywhere.
+CpuList cpus_at_work(CpuList chosen, std::size_t threads) {
+  if (chosen.empty()) return usable_cpus();
+  chosen.resize(std::min(chosen.size(), threads));
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
 }  // namespace
 
 std::string Case::description() const {
@@ -132,7 +142,7 @@ std::vector<ProbedTarget> resolve_targets(const Backends& backends,
 }
 
 Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes,
-           std::uint64_t seed) {
+           std::uint64_t seed, const CpuList& chosen_cpus) {
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   loads = plan_loads(options, messages);
@@ -159,8 +169,11 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   targets = resolve_targets(backends, backend_names, assignments);
   for (const Settings& message : messages) {
     for (const std::uint64_t threads : thread_counts) {
+      const CpuList cpus = cpus_at_work(chosen_cpus, threads);
+      const std::string cores = name_of_cores(cpu_name(), cpus);
       for (const ProbedTarget& probed : targets) {
-        series.push_back({&probed, message, static_cast<unsigned>(threads)});
+        series.push_back({&probed, message, static_cast<unsigned>(threads), format_cpu_list(cpus),
+                          probed.device.name == cpu_name() ? cores : probed.device.name});
       }
     }
   }

@@ -5,6 +5,7 @@
 
 #include "plan/load.hpp"
 #include "plan/series.hpp"
+#include "system/affinity.hpp"
 
 namespace aesbench {
 
@@ -29,7 +30,7 @@ struct Case {
 struct Plan {
   // Throws InputError, before any work.
   Plan(const Backends& backends, const PlanOptions& options, std::uint64_t memory_bytes,
-       std::uint64_t seed = 1);
+       std::uint64_t seed = 1, const CpuList& chosen_cpus = {});
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 

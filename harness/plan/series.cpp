@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "plan/user_files.hpp"
 #include "system/host.hpp"
 
 namespace aesbench {
@@ -42,7 +43,24 @@ std::string ProbedTarget::description() const {
 }
 
 std::vector<std::string> ProbedTarget::setting_pairs() const {
-  return given_pairs(target.backend->info().name, target.settings);
+  Settings shown = target.settings;
+  for (const auto& [setting, path] : paths_of(target)) {
+    shown.set(setting.substr(setting.rfind('.') + 1), shown_paths.at(path));
+  }
+  return given_pairs(target.backend->info().name, shown);
+}
+
+std::string ProbedTarget::with_paths_shortened(std::string text) const {
+  for (const auto& [path, shown] : shown_paths) {
+    // A folder's name may go on to a file in it.
+    const std::string end = path.ends_with('/') ? shown + "/" : shown;
+    for (const std::string& whole : {std::filesystem::absolute(path).string(), path}) {
+      for (auto at = text.find(whole); at != text.npos; at = text.find(whole, at + end.size())) {
+        text.replace(at, whole.size(), end);
+      }
+    }
+  }
+  return text;
 }
 
 std::vector<std::string> Series::setting_pairs() const {
@@ -54,8 +72,16 @@ std::vector<std::string> Series::setting_pairs() const {
 std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selected) {
   std::vector<ProbedTarget> targets;
   std::map<std::string, std::size_t> seen;
+  std::vector<std::string> paths;
+  for (const SelectedTarget& choice : selected) {
+    for (const auto& [setting, path] : paths_of(choice.target)) paths.push_back(path);
+  }
+  const std::map<std::string, std::string> ends = shortest_ends(paths);
   for (const SelectedTarget& choice : selected) {
     ProbedTarget probed{choice, {}, {}};
+    for (const auto& [setting, path] : paths_of(choice.target)) {
+      probed.shown_paths[path] = ends.at(path);
+    }
     probed.device.kernel = choice.target.kernel;
     try {
       probed.device = choice.target.probe();
@@ -64,6 +90,8 @@ std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selec
     } catch (...) {
       probed.verdict = verdict_on_exception();
     }
+    probed.device.name = probed.with_paths_shortened(probed.device.name);
+    probed.verdict.note = probed.with_paths_shortened(probed.verdict.note);
     if (probed.device.timing == Timing::measured && host_is_emulated()) {
       probed.device.timing = Timing::emulated;
     }

@@ -24,10 +24,12 @@ Verdict verdict_on_exception();
 struct ProbedTarget : SelectedTarget {
   Device device;
   Verdict verdict;
+  std::map<std::string, std::string> shown_paths = {};  // by the paths that were given
 
   std::string name() const;         // with the kernel that really runs
   std::string description() const;  // and with its settings
   std::vector<std::string> setting_pairs() const;
+  std::string with_paths_shortened(std::string text) const;
 };
 
 // Drops repeats, such as `auto` beside the kernel that it picks. Lets InputError through.
@@ -41,6 +43,8 @@ struct Series {
   const ProbedTarget* probed = nullptr;
   Settings message;
   unsigned threads = 1;
+  std::string cpus = {};         // that its threads may run on, as "0,2-3"
+  std::string device_name = {};  // of a CPU with unlike cores, it names the kinds among those
 
   bool in_place() const { return message.text("in_place") == "on"; }
   bool rekeys() const { return message.text("key_setup") == "inside"; }

@@ -59,7 +59,7 @@ std::string versions(C what, O) {
   // It decides the order of a workload's messages and keys.
   if (!what.load->is_plain()) text += fmt::format(";seed={}", what.seed);
   if (device.timing != Timing::simulated) {
-    text += fmt::format(";usable_cpus={}", usable_cpus().size());
+    text += fmt::format(";usable_cpus={};on_cpus={}", usable_cpus().size(), what.series->cpus);
   }
   return text;
 }
@@ -101,14 +101,15 @@ const std::vector<Column>& columns() {
       {"format", count, [](C, O) { return fmt::to_string(result_format); }},
       {"backend", text, [](C c, O) { return c.target().backend->info().name; }},
       {"kernel", text, [](C c, O) { return c.series->probed->device.kernel; }},
-      {"device", text, [](C c, O) { return c.series->probed->device.name; }},
+      {"device", text, [](C c, O) { return c.series->device_name; }},
       {"cipher", text, [](C c, O) { return to_string(c.cipher); }},
       {"direction", text, [](C c, O) { return to_string(c.direction); }},
       {"bytes", count, [](C c, O) { return fmt::to_string(c.load->bytes); }},
       {"threads", count, [](C c, O) { return fmt::to_string(c.series->threads); }},
       {"settings", text, [](C c, O) { return joined(c.series->setting_pairs()); }},
       {"status", text, [](C, O o) { return to_string(o.verdict.status); }},
-      {"note", text, [](C, O o) { return o.verdict.note; }},
+      {"note", text,
+       [](C c, O o) { return c.series->probed->with_paths_shortened(o.verdict.note); }},
       {"timing", text, [](C, O o) { return ok(o) ? to_string(o.timing) : ""; }},
       {"verified_bytes", count,
        [](C, O o) { return ok(o) ? fmt::to_string(o.verified_bytes) : ""; }},

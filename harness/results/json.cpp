@@ -61,6 +61,10 @@ ResultRow row_from(const Json& entry) {
 }
 
 class JsonWriter final : public Writer {
+ public:
+  explicit JsonWriter(std::size_t rows_before) : count_(rows_before) {}
+
+ private:
   std::string opening() const override {
     const Json context = {{"date", utc_now()},
                           {"executable", "aesbench"},
@@ -77,12 +81,14 @@ class JsonWriter final : public Writer {
   }
   std::string closing() const override { return "\n]\n}\n"; }
 
-  std::size_t count_ = 0;
+  std::size_t count_;
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> json_writer() { return std::make_unique<JsonWriter>(); }
+std::unique_ptr<Writer> json_writer(std::size_t rows_before) {
+  return std::make_unique<JsonWriter>(rows_before);
+}
 
 std::string valid_utf8(std::string text) {
   const auto is_ascii = [](unsigned char letter) { return letter < 0x80; };

@@ -15,6 +15,10 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t max_resumed_bytes = 1 << 30;
 
+Format parse_format(const std::string& name) {
+  return static_cast<Format>(find_name("format", name, {"table", "csv", "json", "markdown"}));
+}
+
 Format format_of_file(const std::string& name) {
   const std::string extension = lower(fs::path(name).extension().string());
   if (extension == ".csv") return Format::csv;
@@ -63,7 +67,7 @@ void ResultFile::take_over(const std::function<bool(const ResultRow&)>& keep) {
   read_earlier_rows(name_, [&](const ResultRow& row) {
     if (keep(row)) {
       write_to_draft(writer_->add(row, nullptr));
-    } else {
+    } else if (row["status"] == "ok") {
       keeps_all_ = false;
     }
   });
@@ -73,19 +77,18 @@ ResultFile::~ResultFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-void ResultFile::add(const ResultRow& row, const Case& what) {
-  const std::string text = writer_->add(row, &what);
+void ResultFile::add(const ResultRow& row, const Case* what) {
+  const std::string text = writer_->add(row, what);
   draft_ ? replace_earlier_file(text) : append(text);
   rows_end_ += text.size();
-  has_figures_ |= row["status"] == "ok";
   closing_ = writer_->closing();
 }
 
 void ResultFile::replace_earlier_file(const std::string& text) {
   draft_->write(text + writer_->closing());
   const fs::path& path = draft_->destination();
-  if (!keeps_all_ && fs::exists(path)) {
-    // One left by an interrupted run may be the only complete file, so it is never overwritten.
+  if (!keeps_all_ && fs::exists(path) && !fs::is_empty(path)) {
+    // An older copy may hold rows that no other file has, so it is never overwritten.
     std::string copy = path.string() + ".previous";
     for (int i = 2; fs::exists(copy); ++i) copy = fmt::format("{}.previous{}", path.string(), i);
     if (rename(path.c_str(), copy.c_str()) != 0) throw_file_error("replace", name_);
@@ -117,9 +120,6 @@ void ResultFile::finish() {
   // An empty shard still leaves a file, so that a script can count on it.
   if (draft_ && !fs::exists(name_)) replace_earlier_file("");
   if (descriptor_ >= 0 && fsync(descriptor_) != 0) throw_file_error("write", name_);
-  if (earlier_copy_.empty()) return;
-  if (!has_figures_) return warn(state());
-  fs::remove(std::exchange(earlier_copy_, ""));
 }
 
 std::string ResultFile::state() const {

@@ -12,6 +12,9 @@
 
 namespace aesbench {
 
+// Of --format.
+Format parse_format(const std::string& name);
+
 // By extension. Throws InputError for an unknown one.
 Format format_of_file(const std::string& name);
 std::unique_ptr<Writer> make_writer(Format format, const Plan& plan, Unit unit = Unit::bytes);
@@ -20,7 +23,7 @@ std::unique_ptr<Writer> make_writer(Format format, const Plan& plan, Unit unit =
 void read_earlier_rows(const std::string& name, const VisitRow& visit);
 
 // A file that is a whole document after each row. An earlier file of its name stands until the
-// first row, and is then kept as NAME.previous until a run with figures finishes.
+// first row, and is then kept as NAME.previous.
 class ResultFile {
  public:
   // A trial adds no row, so it may go on beside a real run.
@@ -32,12 +35,16 @@ class ResultFile {
   ResultFile& operator=(const ResultFile&) = delete;
   ~ResultFile();
 
-  // Before add(): begins the file with those rows of the earlier one that `keep` accepts. If that
-  // is all of them, no copy of it is needed.
+  // Before add(): begins the file with those rows of the earlier one that `keep` accepts. If it
+  // accepts all that have figures, no copy of the earlier file is needed.
   void take_over(const std::function<bool(const ResultRow&)>& keep);
 
-  void add(const ResultRow& row, const Case& what);
+  // `what` is as for a Writer.
+  void add(const ResultRow& row, const Case* what);
   void finish();
+
+  bool has_new_rows() const { return !draft_; }
+  bool moved_earlier_file() const { return !earlier_copy_.empty(); }
 
   // What to tell the user if the run ends here.
   std::string state() const;
@@ -53,7 +60,6 @@ class ResultFile {
   std::optional<NewFile> draft_;
   std::string earlier_copy_;
   bool keeps_all_ = false;
-  bool has_figures_ = false;
   int descriptor_ = -1;
   std::uint64_t rows_end_ = 0;
   std::string closing_;

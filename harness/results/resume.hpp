@@ -15,8 +15,8 @@ class Resumption {
   Resumption(const Plan& plan, bool exact);
 
   // Whether an earlier row stays. Its case runs again if it was unavailable, is extrapolated where
-  // `exact` is wanted, or came from another program, model, library or method. Throws InputError
-  // if a timed row of the plan comes from another machine, or from under another mask.
+  // `exact` is wanted, or came from another program, model, library, method or CPU. Throws
+  // InputError if a timed row of the plan comes from another machine, or from under another mask.
   bool keep(const ResultRow& row);
 
   // The row that stands for a case, or null if the case is still to run.
@@ -26,9 +26,12 @@ class Resumption {
   const std::set<std::string>& changes() const { return changes_; }
 
  private:
+  std::optional<std::size_t> case_of(const ResultRow& row);
+
   const Plan& plan_;
   bool exact_;
-  std::map<std::string, std::size_t> case_of_identity_;
+  std::set<std::string> path_settings_;
+  std::multimap<std::string, std::size_t> cases_of_identity_;  // without the folders of paths
   std::map<std::size_t, ResultRow> rows_;
   std::set<std::string> changes_;
 };

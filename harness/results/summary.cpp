@@ -1,6 +1,7 @@
 #include "results/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -100,9 +101,11 @@ std::string fastest_line(const Results& results, const Label& label) {
   const Results tied =
       those(rivals, [&](const Result& other) { return Lead(best, other).low <= 1; });
   if (!tied.empty()) {
-    return start + fmt::format("too close to call between {} and {}{}, at {}", label(best),
+    const Result& slowest = *std::ranges::min_element(tied, {}, &Result::rate);
+    const std::string least = rounded_rate(slowest.rate, slowest.high / slowest.low);
+    return start + fmt::format("too close to call between {} and {}{}, at {}{}", label(best),
                                label(fastest_of(tied)), tied.size() > 1 ? ", among others" : "",
-                               rate);
+                               rate.starts_with(least) ? "" : least + " to ", rate);
   }
   const Result& next = fastest_of(rivals);
   return start + fmt::format("{} is fastest at {}, {} times {}", label(best), rate,
@@ -177,9 +180,18 @@ std::string offload_line(const Results& results) {
                      std::ranges::any_of(results, &Result::unsure) ? " (unsure)" : "");
 }
 
+// With the user's files, since two builds of one kernel are judged apart.
+std::string kernel_of(const Case& what) {
+  const ProbedTarget& probed = *what.series->probed;
+  std::string name = probed.name();
+  for (const auto& [path, shown] : probed.shown_paths) name += " " + shown;
+  return name;
+}
+
 }  // namespace
 
 void Summary::add(const ResultRow& row, const Case& what) {
+  if (row["status"] == "failed") failed_kernels_.insert(kernel_of(what));
   const std::optional<double> rate = row.number("bytes_per_second");
   if (!rate || row["timing"] == to_string(Timing::emulated)) return;
   Result result{.what = &what,
@@ -198,18 +210,26 @@ void Summary::add(const ResultRow& row, const Case& what) {
 }
 
 std::vector<std::string> Summary::lines(const Plan& plan) const {
-  if (results_.empty()) return {};
+  std::vector<std::string> lines;
+  if (!failed_kernels_.empty() && !results_.empty()) {
+    lines.push_back(
+        fmt::format("not ranked, for having failed a case: {}", fmt::join(failed_kernels_, ", ")));
+  }
+  const Results sound = those(results_, [&](const Result& result) {
+    return !failed_kernels_.contains(kernel_of(*result.what));
+  });
+  if (sound.empty()) return lines;
   const std::vector<std::string> labels = series_labels(plan.series);
   const Label label = [&](const Result& result) {
     return labels[result.what->series - plan.series.data()];
   };
   const bool across_sizes = std::ranges::all_of(plan.loads, &Load::is_plain);
-  const Results alike = those(results_, [&](const Result& result) {
-    return is_like_work(*results_[0].what, *result.what, across_sizes);
+  const Results alike = those(sound, [&](const Result& result) {
+    return is_like_work(*sound[0].what, *result.what, across_sizes);
   });
-  std::vector<std::string> lines = {fastest_line(alike, label)};
+  lines.push_back(fastest_line(alike, label));
   if (std::string line = offload_line(alike); !line.empty()) lines.push_back(line);
-  if (alike.size() < results_.size()) lines.back() += "; `aesbench report` has the other cases";
+  if (alike.size() < sound.size()) lines.back() += "; `aesbench report` has the other cases";
   return lines;
 }
 

@@ -1,6 +1,7 @@
 // A sweep's verdict in a line or two. `aesbench report` gives the whole answer.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,11 +24,13 @@ class Summary {
   // `what` must outlive this.
   void add(const ResultRow& row, const Case& what);
 
-  // About the first piece of work: what is fastest, and whether offloading pays.
+  // About the first piece of work: what is fastest, and whether offloading pays. A kernel that
+  // failed any case is left out.
   std::vector<std::string> lines(const Plan& plan) const;
 
  private:
   std::vector<Result> results_;
+  std::set<std::string> failed_kernels_;
 };
 
 }  // namespace aesbench

@@ -27,7 +27,7 @@ enum class Format { table, csv, json, markdown };
 enum class Unit { bytes, bits, messages, cycles };
 
 std::unique_ptr<Writer> csv_writer();
-std::unique_ptr<Writer> json_writer();
+std::unique_ptr<Writer> json_writer(std::size_t rows_before = 0);
 // Series go across, unless they are a design space: then it is long_table_writer().
 std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown);
 std::unique_ptr<Writer> long_table_writer(const Plan& plan, Unit unit, bool markdown);

@@ -14,6 +14,24 @@ namespace {
 
 int reserved_stdout = STDOUT_FILENO;
 
+// A terminal or a pipe may well be both read and written.
+bool is_one_plain_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(one, ignored) &&
+         std::filesystem::equivalent(one, other, ignored);
+}
+
+bool would_be_one_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  if (std::filesystem::exists(one, ignored)) return is_one_plain_file(one, other);
+  return follow_links(one) == follow_links(other);
+}
+
+[[noreturn]] void refuse_clash(const FileInUse& output, const FileInUse& other) {
+  throw InputError(fmt::format("{} would write over '{}', the file of {}; name another file",
+                               output.option, other.path, other.option));
+}
+
 }  // namespace
 
 void throw_file_error(std::string_view action, const std::string& name) {
@@ -48,6 +66,19 @@ std::filesystem::path follow_links(const std::string& name) {
   errno = error.value();
   if (error) throw_file_error("write", name);
   return path;
+}
+
+void refuse_overwriting(const FilesInUse& files) {
+  for (const FileInUse& output : files.outputs) {
+    for (const FileInUse& input : files.inputs) {
+      if (is_one_plain_file(output.path, input.path)) refuse_clash(output, input);
+    }
+    for (const FileInUse& other : files.outputs) {
+      const bool clashes =
+          other.option != output.option && would_be_one_file(output.path, other.path);
+      if (clashes) refuse_clash(output, other);
+    }
+  }
 }
 
 }  // namespace aesbench

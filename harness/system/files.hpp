@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace aesbench {
 
@@ -21,5 +22,18 @@ void warn(std::string_view text);
 
 // Where a name leads, through any links, whether or not a file is there yet.
 std::filesystem::path follow_links(const std::string& name);
+
+struct FileInUse {
+  std::string option;  // that names it
+  std::string path;
+};
+
+struct FilesInUse {
+  std::vector<FileInUse> inputs;
+  std::vector<FileInUse> outputs;
+};
+
+// Refuses an output that is also an input or another option's output, under whatever name.
+void refuse_overwriting(const FilesInUse& files);
 
 }  // namespace aesbench

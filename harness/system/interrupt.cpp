@@ -12,6 +12,7 @@
 
 #include "api/suspect.hpp"
 #include "system/files.hpp"
+#include "system/noticeboard.hpp"
 
 namespace aesbench {
 namespace {
@@ -23,12 +24,12 @@ struct Crash {
   const char* words;
 };
 
-constexpr std::array crashes = {Crash{SIGSEGV, " crashed (segmentation fault)"},
-                                Crash{SIGBUS, " crashed (bus error)"},
-                                Crash{SIGILL, " crashed (illegal instruction)"},
-                                Crash{SIGFPE, " crashed (arithmetic fault)"},
-                                Crash{SIGTRAP, " crashed (trap)"},
-                                Crash{SIGABRT, " crashed (aborted)"}};
+constexpr std::array crashes = {Crash{SIGSEGV, "crashed (segmentation fault)"},
+                                Crash{SIGBUS, "crashed (bus error)"},
+                                Crash{SIGILL, "crashed (illegal instruction)"},
+                                Crash{SIGFPE, "crashed (arithmetic fault)"},
+                                Crash{SIGTRAP, "crashed (trap)"},
+                                Crash{SIGABRT, "crashed (aborted)"}};
 
 LastWords& words() {
   static auto* const words = new LastWords;  // never freed: a signal may come during exit
@@ -54,15 +55,28 @@ void say(int descriptor, std::string_view text) {
   [[maybe_unused]] const ssize_t ignored = write(descriptor, text.data(), text.size());
 }
 
+void remove_files() {
+  for (const std::string& file : files_to_remove()) unlink(file.c_str());
+}
+
 [[noreturn]] void end_program(std::string_view who, std::string_view what, int status) {
   const LastWords& last = words();
-  for (const std::string& file : files_to_remove()) unlink(file.c_str());
-  say(stdout_descriptor(), last.unfinished_line);
+  remove_files();
   say(stdout_descriptor(), last.to_stdout);
   const std::initializer_list<std::string_view> message = {
-      last.progress_eraser, "aesbench: ", who, what, last.what_is_saved, "\n"};
+      last.progress_eraser, "aesbench: ", who, who.empty() ? "" : " ", what,
+      last.what_is_saved,   "\n"};
   for (const std::string_view part : message) say(STDERR_FILENO, part);
+  if (noticeboard != nullptr) noticeboard->has_finished = true;
   _exit(status);
+}
+
+[[noreturn]] void blame_suspect(std::string_view what) {
+  if (noticeboard == nullptr) end_program(Suspect::current(), what, crashed_status);
+  // The supervisor can do more than a signal handler may.
+  remove_files();
+  noticeboard->crash.post(what);
+  _exit(crashed_status);
 }
 
 void on_signal(int number) {
@@ -79,15 +93,14 @@ void on_signal(int number) {
 void on_crash(int number) {
   for (const Crash& crash : crashes) {
     if (crash.signal != number || Suspect::current() == nullptr) continue;
-    end_program(Suspect::current(), crash.words, crashed_status);
+    blame_suspect(crash.words);
   }
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
 
 void on_exit_call() {
-  if (Suspect::current() != nullptr)
-    end_program(Suspect::current(), " called exit()", crashed_status);
+  if (Suspect::current() != nullptr) blame_suspect("called exit()");
 }
 
 void install_crash_handlers() {
@@ -135,7 +148,13 @@ Uninterrupted::Uninterrupted() {
 
 Uninterrupted::~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr); }
 
-LastWords& Uninterrupted::last_words() const { return words(); }
+void Uninterrupted::set_last_words(LastWords last_words) const {
+  words() = std::move(last_words);
+  if (noticeboard == nullptr) return;
+  noticeboard->to_stdout.post(words().to_stdout);
+  noticeboard->progress_eraser.post(words().progress_eraser);
+  noticeboard->what_is_saved.post(words().what_is_saved);
+}
 
 void Uninterrupted::remove_if_interrupted(const std::string& file) const {
   const std::lock_guard guard(files_mutex);

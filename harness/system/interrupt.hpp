@@ -27,8 +27,7 @@ class CrashStack {
 };
 
 struct LastWords {
-  std::string unfinished_line;  // of the table; it goes to stdout first
-  std::string to_stdout;        // completes the table or the JSON
+  std::string to_stdout;  // completes the table or the JSON
   std::string progress_eraser;
   std::string what_is_saved;  // ends the message
 };
@@ -41,7 +40,7 @@ class Uninterrupted {
   Uninterrupted& operator=(const Uninterrupted&) = delete;
   ~Uninterrupted();
 
-  LastWords& last_words() const;
+  void set_last_words(LastWords last_words) const;
 
   // Any thread may call these.
   void remove_if_interrupted(const std::string& file) const;

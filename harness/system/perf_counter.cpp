@@ -29,16 +29,14 @@ PerfCounter::~PerfCounter() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::optional<std::uint64_t> PerfCounter::read() const {
+std::optional<CounterReading> PerfCounter::read() const {
   struct {
     std::uint64_t count;
     std::uint64_t time_enabled;
     std::uint64_t time_running;
   } reading{};
   if (descriptor_ < 0 || ::read(descriptor_, &reading, sizeof reading) != sizeof reading) return {};
-  // It stops while another user has the hardware, or while the thread is on another kind of core.
-  if (reading.time_running < reading.time_enabled) return {};
-  return reading.count;
+  return CounterReading{reading.count, reading.time_enabled - reading.time_running};
 }
 
 }  // namespace aesbench

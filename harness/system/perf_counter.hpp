@@ -5,6 +5,13 @@
 
 namespace aesbench {
 
+struct CounterReading {
+  std::uint64_t count = 0;
+  // It stops while another user has the hardware, or while the thread is on another kind of core.
+  // So two readings give a count only if they agree in this.
+  std::uint64_t missed_nanoseconds = 0;
+};
+
 // Counts an event for the thread that makes it, in user code, through perf_event_open.
 class PerfCounter {
  public:
@@ -18,8 +25,8 @@ class PerfCounter {
   PerfCounter& operator=(const PerfCounter&) = delete;
   ~PerfCounter();
 
-  // Nothing if there is no such counter, we may not read it, or it has missed any of the time.
-  std::optional<std::uint64_t> read() const;
+  // Nothing if there is no such counter, or we may not read it.
+  std::optional<CounterReading> read() const;
 
  private:
   int descriptor_ = -1;

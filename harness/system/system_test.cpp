@@ -6,6 +6,7 @@
 
 #include "aesbench/error.hpp"
 #include "system/affinity.hpp"
+#include "system/core_kinds.hpp"
 #include "system/memory_limit.hpp"
 #include "system/perf_counter.hpp"
 #include "system/pi_firmware.hpp"
@@ -92,6 +93,26 @@ TEST_F(Files, AMemoryLimitMayBeOfVersion1InAContainer) {
   EXPECT_EQ(cgroup_memory_limit(root), 4096U);
 }
 
+TEST_F(Files, ABigLittleBoardNamesTheCoresThatRan) {
+  const auto core = [](const std::string& number, const std::string& part) {
+    return "processor\t: " + number + "\nCPU implementer\t: 0x41\nCPU part\t: " + part + "\n\n";
+  };
+  const std::string little = "ARM (implementer 0x41 part 0xd05)";
+  const std::string big = "ARM (implementer 0x41 part 0xd0b)";
+  write("proc/cpuinfo", core("0", "0xd05") + core("1", "0xd05") + core("2", "0xd0b"));
+  EXPECT_EQ(name_of_cores(big, {0, 1}, root), little);
+  EXPECT_EQ(name_of_cores(big, {2}, root), big);
+  EXPECT_EQ(name_of_cores(big, {1, 2}, root), little + " + " + big);
+}
+
+TEST_F(Files, SoDoesAHybridIntel) {
+  EXPECT_EQ(name_of_cores("i5", {9}, root), "i5");
+  write("sys/devices/cpu_core/cpus", "0-3");
+  write("sys/devices/cpu_atom/cpus", "4-7,9");
+  EXPECT_EQ(name_of_cores("i5", {3}, root), "i5 P-core");
+  EXPECT_EQ(name_of_cores("i5", {9}, root), "i5 E-core");
+}
+
 TEST(Affinity, PinsAndLetsGo) {
   const CpuList all = usable_cpus();
   EXPECT_EQ(parse_cpu_list(format_cpu_list(all)), all);
@@ -112,7 +133,7 @@ TEST(PerfCounter, CountsForItsOwnThread) {
   if (!before) GTEST_SKIP() << "perf_event_open is not allowed here";
   for (const std::clock_t began = std::clock(); std::clock() - began < CLOCKS_PER_SEC / 50;) {
   }
-  EXPECT_GT(counter.read().value_or(0) - *before, 10'000'000U);
+  EXPECT_GT(counter.read().value_or(*before).count - before->count, 10'000'000U);
 }
 
 }  // namespace

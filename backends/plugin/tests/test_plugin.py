@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import os
+import pty
 import random
 import re
 import shutil
@@ -12,34 +13,17 @@ import textwrap
 from pathlib import Path
 
 import pytest
-
-PROGRAM = os.environ["AESBENCH_PROGRAM"]
-HERE = Path(__file__).parent
-ROOT = HERE.parents[2]
-PLUGIN = "--backend plugin --set plugin.library=mine.so"
-QUICK = "--min-time 100us --repetitions 2 --format csv"
-AS_A_CARD = ".device=AESBENCH_GPU, .process_burst=process_burst, .last_cost=last_cost"
-SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def build(fault="", overrides="", output="mine.so", source=HERE / "varied.c"):
-    flags = [f'-DFAULT="{fault}"', f"-DOVERRIDES={overrides}", f"-I{ROOT}/harness/include"]
-    subprocess.run(["cc", "-shared", "-fPIC", *flags, source, "-lcrypto", "-o", output], check=True)
-
-
-def aesbench(words, status=0, **options):
-    result = subprocess.run([PROGRAM, *words.split()], capture_output=True, **options)
-    assert result.returncode == status, result.stderr
-    return result
-
-
-def rows_of(words, status=0):
-    return list(csv.DictReader(aesbench(f"{words} {QUICK}", status).stdout.decode().splitlines()))
+from test_support import (
+    AS_A_CARD,
+    PLUGIN,
+    PROGRAM,
+    QUICK,
+    ROOT,
+    SANITIZED,
+    aesbench,
+    build,
+    rows_of,
+)
 
 
 @pytest.mark.parametrize("overrides", ["", AS_A_CARD])
@@ -217,40 +201,6 @@ def test_an_impossible_cost_and_an_accepted_forgery_fail():
     aesbench(f"verify {PLUGIN} --cipher aes-128-gcm", 1)
 
 
-@pytest.mark.parametrize(
-    ("fault", "words"),
-    [
-        ("process", "crashed (segmentation fault)"),
-        ("stack", "crashed (segmentation fault)"),
-        ("abort", "crashed (aborted)"),
-        ("exit", "called exit()"),
-    ],
-)
-def test_a_crash_is_blamed_and_the_finished_rows_survive(fault, words):
-    build(fault)
-    sweep = "--sizes 16,4K,8K --min-time 100us --format json --output run.csv"
-    result = aesbench(f"{PLUGIN} --backend openssl {sweep}", 1)
-    blame = f"plugin:varied aes-128-ecb encrypt 4 KiB plugin.library=mine.so {words}"
-    assert f"{blame}; 'run.csv' holds the finished rows" in result.stderr.decode()
-    rows = csv.DictReader(Path("run.csv").read_text().splitlines())
-    assert [(row["bytes"], row["status"]) for row in rows] == [("16", "ok")] * 2
-    assert json.loads(result.stdout)
-
-
-def test_a_stack_that_runs_out_on_another_thread_is_blamed_too():
-    build("worker")
-    said = aesbench(f"{PLUGIN} --sizes 4K --threads 2 {QUICK}", 1).stderr
-    assert b"plugin.library=mine.so crashed (segmentation fault)" in said
-
-
-@pytest.mark.parametrize("fault", ["load", "start", "clear_key"])
-@pytest.mark.parametrize("command", ["--sizes 16", "verify", f"enc --key {'00' * 16} --out made"])
-def test_a_crash_at_any_other_time_is_blamed_too(fault, command):
-    build(fault)
-    said = aesbench(f"{command} {PLUGIN}", 1, input=b"").stderr.decode()
-    assert re.search(r"(plugin:varied|plugin.library=mine.so).* crashed", said)
-
-
 @pytest.mark.parametrize("mode", ["ecb", "cbc", "ctr", "cfb", "ofb"])
 def test_enc_carries_each_mode_from_piece_to_piece(mode):
     build()
@@ -265,7 +215,10 @@ def test_enc_carries_each_mode_from_piece_to_piece(mode):
 
 @pytest.mark.parametrize(
     "cipher",
-    [f"--key {'01' * 16} --nopad", f"--key {'1' * 63}2 --cipher aes-128-xts --sector-size 4K"],
+    [
+        f"--key {'01' * 16} --cipher aes-128-ecb --nopad",
+        f"--key {'1' * 63}2 --cipher aes-128-xts --sector-size 4K",
+    ],
 )
 def test_enc_writes_no_wrong_output(cipher):
     build("output")
@@ -286,3 +239,42 @@ def test_gate_races_two_builds_and_report_reads_their_rows():
     aesbench(f"{sweep} --set plugin.library=old.so,slow.so --output run.csv")
     aesbench("report run.csv --output run.md")
     assert "plugin:varied" in Path("run.md").read_text()
+
+
+def test_results_show_no_more_of_a_path_than_tells_the_files_apart(tmp_path):
+    for name in ("alice/old/lib/it.so", "alice/new/lib/it.so", "alice/other.so"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        build("unavailable" if "other" in name else "", output=name)
+    paths = f"{tmp_path}/alice/old/lib/it.so,alice/new/lib/it.so,{tmp_path}/alice/other.so"
+    sweep = f"--backend plugin --set plugin.library={paths} --sizes 16 --min-time 100us"
+    table = aesbench(f"{sweep} --output run.csv", 3).stdout.decode()
+    saved = Path("run.csv").read_text()
+    assert "alice" not in table + saved
+    assert [row["settings"] for row in csv.DictReader(saved.splitlines())] == [
+        f"plugin.library={end}" for end in ("old/lib/it.so", "new/lib/it.so", "other.so")
+    ]
+
+
+@pytest.mark.parametrize("stored", ["it.so", "{}/old/it.so"])
+def test_resume_knows_a_file_by_any_end_of_its_path(tmp_path, stored):
+    for folder, fault in (("new", "slow"), ("old", "")):
+        Path(folder).mkdir()
+        build(fault, output=f"{folder}/it.so")
+    sweep = "--backend plugin --sizes 16 --resume --output run.csv --set plugin.library="
+    (first,) = rows_of(f"{sweep}old/it.so")
+    saved = Path("run.csv")
+    saved.write_text(saved.read_text().replace("=it.so", f"={stored.format(tmp_path)}"))
+    new, old = rows_of(f"{sweep}new/it.so,{tmp_path}/old/it.so")
+    assert (new["settings"], old["samples"]) == ("plugin.library=new/it.so", first["samples"])
+    assert len(saved.read_text().splitlines()) == 3
+
+
+def test_the_verdict_names_no_kernel_that_failed():
+    build("output")
+    screen, terminal = pty.openpty()
+    sweep = f"{PLUGIN} --backend openssl:no-aes --sizes 256,4K {QUICK}"
+    subprocess.run([PROGRAM, *sweep.split()], stdout=subprocess.DEVNULL, stderr=terminal)
+    *_, failure, verdict = os.read(screen, 4096).decode().splitlines()
+    assert failure.endswith("not ranked, for having failed a case: plugin:varied mine.so")
+    assert "openssl" in verdict
+    assert "plugin" not in verdict

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <aesbench/plugin.h>
 #include <openssl/evp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,10 @@ static void crash_if(const char* name) {
   if (is_fault(name)) *(volatile int*)8 = 0;
 }
 
-__attribute__((constructor)) static void on_load(void) { crash_if("load"); }
+__attribute__((constructor)) static void on_load(void) {
+  crash_if("load");
+  while (is_fault("hang at load")) pause();
+}
 
 static void start(struct aesbench_about* about) {
   crash_if("start");
@@ -72,6 +76,9 @@ static int commit_fault(const struct aesbench_message* m) {
   crash_if("process");
   if (is_fault("abort")) abort();
   if (is_fault("exit")) exit(0);
+  if (is_fault("quit")) _exit(0);
+  if (is_fault("killed")) raise(SIGKILL);
+  while (is_fault("hang")) pause();
   if (is_fault("stack")) return descend("1");
   if (is_fault("worker") && gettid() != getpid()) return descend("1");
   if (is_fault("output")) m->out[m->bytes - 1] ^= 1;

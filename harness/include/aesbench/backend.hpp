@@ -73,7 +73,7 @@ struct Capabilities {
   bool shares_buffers = false;
   // A short message costs microseconds, so `verify` tries many more lengths.
   bool cheap_calls = false;
-  // No test of ours has seen its code, so `enc` and the provider run the reference beside it.
+  // No test of ours has seen its code, so Cryptor and the provider run the reference beside it.
   bool users_code = false;
 };
 

@@ -11,9 +11,11 @@ namespace aesbench {
 
 // Encrypts or decrypts on a target, checking every argument. Nothing is padded.
 // Output is as long as the input, and either the same memory or apart from it.
+// OpenSSL runs beside a user's plug-in, program or core, and output that differs is a DeviceError.
 class Cryptor {
  public:
-  // Throws Unavailable, Unsupported, or InputError for a key of the wrong length.
+  // Throws Unavailable, Unsupported, or InputError for a key of the wrong length. It refuses to
+  // encrypt with an XTS key whose halves are equal.
   Cryptor(const Target& target, Cipher cipher, Direction direction, Bytes key);
   Cryptor(Cryptor&&) noexcept;
   Cryptor& operator=(Cryptor&&) noexcept;

@@ -12,6 +12,8 @@ namespace aesbench {
 // One knob, reached as `--set BACKEND.NAME=VALUE`. Values are checked before a backend sees them.
 struct Setting {
   enum class Kind { integer, number, choice, text };
+  // What the backend does with the file that a text names.
+  enum class File { none, read, written };
 
   std::string name;
   Kind kind = Kind::text;
@@ -20,6 +22,7 @@ struct Setting {
   double minimum = 0;
   double maximum = 0;
   std::vector<std::string> choices = {};
+  File file = File::none;
 
   // Users may write an integer as a size: 16384, 2^14 or 16K.
   static Setting integer(std::string name, std::int64_t default_value, std::int64_t minimum,
@@ -28,8 +31,11 @@ struct Setting {
                         std::string help);
   // The first choice is the default.
   static Setting choice(std::string name, std::vector<std::string> choices, std::string help);
-  // Keeps its letter case, so it suits file names.
+  // Keeps its letter case.
   static Setting text(std::string name, std::string default_value, std::string help);
+  // A text that names a file. No command writes over one that is read, and rows show only the end
+  // of the path. A file that is read counts as code, which may crash, quit or hang.
+  static Setting path(std::string name, File use, std::string help);
 
   // The one spelling of a valid value. Throws InputError for any other.
   std::string canonical(std::string_view value) const;

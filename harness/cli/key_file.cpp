@@ -1,0 +1,35 @@
+#include "cli/key_file.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "aesbench/error.hpp"
+#include "api/text.hpp"
+#include "system/files.hpp"
+
+namespace aesbench {
+
+std::vector<std::uint8_t> read_key_file(const std::string& name, Cipher cipher) {
+  constexpr std::size_t max_bytes = 4096;
+  std::string contents(max_bytes + 1, '\0');
+  std::ifstream file(name, std::ios::binary);
+  file.read(contents.data(), std::ssize(contents));
+  if (!file.is_open() || file.bad()) throw_file_error("read", name);
+  contents.resize(file.gcount());
+
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string text = contents.substr(contents.starts_with(byte_order_mark) ? 3 : 0);
+  std::erase_if(text,
+                [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; });
+  // Random bytes never look like this, so hex digits for too short a key are not taken as bytes.
+  const bool is_hex = text.find_first_not_of("0123456789abcdefABCDEFxX: ") == std::string::npos;
+  if (is_hex && contents.size() <= max_bytes) return parse_hex("--key-file", text);
+  if (contents.size() == cipher.key_bytes()) return {contents.begin(), contents.end()};
+  throw InputError(
+      fmt::format("--key-file '{}' must hold {} hex digits as plain text, or exactly {} bytes, "
+                  "for {}",
+                  name, 2 * cipher.key_bytes(), cipher.key_bytes(), to_string(cipher)));
+}
+
+}  // namespace aesbench

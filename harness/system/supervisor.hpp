@@ -1,0 +1,24 @@
+// A user's code can hang, or end its process with any status, and nothing inside that process can
+// prevent it. So a command that runs such code forks: the child works, and the parent supervises.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace aesbench {
+
+inline constexpr double default_time_limit_seconds = 30;
+
+struct Mishap {
+  std::string culprit;
+  std::string cause;  // continues the sentence that the culprit begins
+};
+
+// In the worker it returns nothing, at once. The supervisor exits as the worker does, unless that
+// crashes, quits early, or passes the time limit: then it returns what happened.
+std::optional<Mishap> fork_worker(std::optional<double> time_limit_seconds);
+
+// Tells the supervisor, if there is one, that the worker is about to end of its own accord.
+void finish_work();
+
+}  // namespace aesbench
