@@ -126,6 +126,29 @@ void run_case(const Target& target, const PassShape& shape) {
   pass.check_input();
 }
 
+// A kernel that throws does not say for which message, so this gives it each of them alone. Empty
+// if it takes them all.
+std::string describe_message_that_throws(const Target& target, const PassShape& shape) {
+  std::string suspect;
+  try {
+    const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
+    const auto context = target.open_bursts(shape.cipher, shape.direction, keys.all());
+    Pass pass(shape, reference_for(target.backend->info()));
+    pass.prepare();
+    for (std::size_t i = 0; i < pass.messages().size(); ++i) {
+      const Message& message = pass.messages()[i].message;
+      suspect = fmt::format(", message {} of {}", i,
+                            describe_lengths(shape.cipher, message.bytes, message.iv.size(),
+                                             message.additional_data.size(), message.tag.size()));
+      std::uint8_t authentic = 0;
+      context->process({pass.messages().subspan(i, 1), {&authentic, 1}});
+    }
+  } catch (...) {
+    return suspect;
+  }
+  return "";
+}
+
 }  // namespace
 
 void check_bursts(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
@@ -134,9 +157,10 @@ void check_bursts(const Target& target, Cipher cipher, Direction direction, std:
   for (const BurstCase& burst : BurstCases(target, cipher, direction, seed).all) {
     tally.attempt([&] { run_case(target, burst.shape); },
                   [&] {
-                    return fmt::format("{} {}, a burst of {}, {}{}", to_string(cipher),
+                    return fmt::format("{} {}, a burst of {}, {}{}{}", to_string(cipher),
                                        to_string(direction), burst.shape.burst, burst.name,
-                                       burst.shape.in_place ? ", in place" : "");
+                                       burst.shape.in_place ? ", in place" : "",
+                                       describe_message_that_throws(target, burst.shape));
                   });
   }
   tally.bursts += tally.ran() - ran_before;

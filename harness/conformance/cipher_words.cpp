@@ -40,4 +40,14 @@ void CipherWords::add(std::string_view text) {
   }
 }
 
+std::optional<Cipher> cipher_of_openssl(std::string_view name) {
+  std::vector<std::string> words = letters_and_numbers(name);
+  if (!words.empty() && words[0] == "id") words.erase(words.begin());
+  if (words.size() == 4 && words[2] == "cfb" && words[3] == "128") words.pop_back();
+  for (const Cipher cipher : all_ciphers()) {
+    if (letters_and_numbers(to_string(cipher)) == words) return cipher;
+  }
+  return std::nullopt;
+}
+
 }  // namespace aesbench

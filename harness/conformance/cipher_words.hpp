@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,5 +22,8 @@ struct CipherWords {
   std::string foreign_mode;  // one that aesbench lacks, such as "cfb8"
   bool monte_carlo = false;
 };
+
+// The cipher that OpenSSL calls so, as in "AES-128-CBC" or "id-aes128-GCM", if aesbench has it.
+std::optional<Cipher> cipher_of_openssl(std::string_view name);
 
 }  // namespace aesbench

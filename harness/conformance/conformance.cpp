@@ -40,6 +40,13 @@ bool is_optional(const Target& target, Mode mode) {
 
 }  // namespace
 
+std::string describe_lengths(Cipher cipher, std::size_t bytes, std::size_t iv_bytes,
+                             std::size_t aad_bytes, std::size_t tag_bytes) {
+  if (cipher.mode != Mode::gcm) return fmt::format("{} bytes", bytes);
+  return fmt::format("{} bytes (IV {} B, additional data {} B, tag {} B)", bytes, iv_bytes,
+                     aad_bytes, tag_bytes);
+}
+
 bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes) {
   constexpr std::size_t long_bytes = 8192;
   const bool serial = cipher.mode == Mode::cbc && direction == Direction::encrypt;

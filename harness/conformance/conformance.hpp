@@ -17,10 +17,11 @@ struct Tally {
   std::size_t skipped = 0;  // cases that the kernel does not declare, or refuses
   std::size_t refused = 0;
   std::string last_refusal;
+  std::string first_refused_case;  // with the cause
 
   std::size_t ran() const { return passed + failures.size(); }
 
-  // Runs one check. `describe` is called only if it fails.
+  // Runs one check. `describe` is called only if it fails, or is the first to be refused.
   template <typename Check, typename Describe>
   void attempt(Check check, Describe describe) {
     try {
@@ -28,13 +29,17 @@ struct Tally {
       ++passed;
     } catch (const Unsupported& refusal) {
       ++skipped;
-      ++refused;
+      if (refused++ == 0) first_refused_case = describe() + ": " + refusal.what();
       last_refusal = refusal.what();
     } catch (...) {
       failures.push_back(describe() + ": " + verdict_on_exception().note);
     }
   }
 };
+
+// "44 bytes", and for GCM the lengths of its IV, additional data and tag.
+std::string describe_lengths(Cipher cipher, std::size_t bytes, std::size_t iv_bytes,
+                             std::size_t aad_bytes, std::size_t tag_bytes);
 
 void check_vector(const Target& target, const Vector& vector, Tally& tally);
 

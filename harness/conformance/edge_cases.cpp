@@ -132,8 +132,10 @@ void run_case(const Target& target, const EdgeCase& edge, std::mt19937_64& rando
 
 std::string describe(const EdgeCase& edge) {
   const PassShape& shape = edge.shape;
-  return fmt::format("{} {}, {} bytes{}{}{}, offsets {} and {}", to_string(shape.cipher),
-                     to_string(shape.direction), edge.bytes(), shape.in_place ? ", in place" : "",
+  const std::string lengths = describe_lengths(shape.cipher, edge.bytes(), shape.gcm_iv_bytes,
+                                               shape.gcm_aad_bytes, block_bytes);
+  return fmt::format("{} {}, {}{}{}{}, offsets {} and {}", to_string(shape.cipher),
+                     to_string(shape.direction), lengths, shape.in_place ? ", in place" : "",
                      edge.split ? ", split" : "", shape.iv ? ", counter carry" : "",
                      shape.input_offset, shape.output_offset);
 }

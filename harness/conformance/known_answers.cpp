@@ -46,8 +46,11 @@ void check_vector(const Target& target, const Vector& vector, Tally& tally) {
   }
   tally.attempt([&] { run_vector(target, vector); },
                 [&] {
-                  return fmt::format("{}, {} {}", vector.origin, to_string(vector.cipher),
-                                     to_string(vector.direction));
+                  return fmt::format(
+                      "{}, {} {}, {}", vector.origin, to_string(vector.cipher),
+                      to_string(vector.direction),
+                      describe_lengths(vector.cipher, vector.ciphertext.size(), vector.iv.size(),
+                                       vector.additional_data.size(), vector.tag.size()));
                 });
 }
 

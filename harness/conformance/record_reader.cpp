@@ -11,6 +11,18 @@
 namespace aesbench {
 namespace {
 
+bool says(const Record& record, const std::string& name, std::string_view value) {
+  const auto found = record.fields.find(name);
+  return found != record.fields.end() && found->second.text == value;
+}
+
+// As NIST, OpenSSL and BoringSSL mark it.
+bool is_forgery(const Record& record) {
+  const bool final_error = says(record, "result", "cipherfinal_error");
+  return record.fields.contains("fail") || says(record, "operation", "invaliddecrypt") ||
+         (final_error && record.fields.contains("tag"));
+}
+
 class RecordReader {
  public:
   RecordReader(const Record& record, Mode mode)
@@ -78,7 +90,7 @@ class RecordReader {
     const std::size_t least = mode_ == Mode::gcm ? 0 : mode_ == Mode::xts ? block_bytes : 1;
     require(bytes >= least && (!vector_.cipher.whole_blocks() || bytes % block_bytes == 0),
             "a ciphertext", vector_.ciphertext);
-    vector_.forged = mode_ == Mode::gcm && has("fail");
+    vector_.forged = mode_ == Mode::gcm && is_forgery(record_);
     vector_.plaintext = vector_.forged ? Vector::Data(bytes) : data("plaintext");
     if (vector_.plaintext.size() != bytes) {
       throw InputError("plaintext and ciphertext differ in length");
@@ -86,7 +98,8 @@ class RecordReader {
   }
 
   Direction direction() const {
-    if (vector_.forged) return Direction::decrypt;
+    if (vector_.forged || says(record_, "operation", "decrypt")) return Direction::decrypt;
+    if (says(record_, "operation", "encrypt")) return Direction::encrypt;
     // Without a section, as in the GCM files, the input is what comes first.
     const bool ciphertext_first =
         record_.fields.at("ciphertext").line < record_.fields.at("plaintext").line;
@@ -100,6 +113,12 @@ class RecordReader {
 };
 
 }  // namespace
+
+bool expects_openssl_error(const Record& record) {
+  const auto result = record.fields.find("result");
+  return result != record.fields.end() && result->second.text.ends_with("error") &&
+         !is_forgery(record);
+}
 
 std::optional<Vector> read_vector(const Record& record, Mode mode, const std::string& file_name) {
   RecordReader reader(record, mode);

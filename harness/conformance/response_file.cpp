@@ -30,9 +30,9 @@ std::string cleaned(std::string_view line) {
 std::string field_name(const std::string& written) {
   static const std::map<std::string, std::string> aliases = {
       {"pt", "plaintext"}, {"ct", "ciphertext"}, {"i", "iv"}};
-  static const std::set<std::string> known = {"count",     "key",         "iv",
-                                              "plaintext", "ciphertext",  "aad",
-                                              "tag",       "dataunitlen", "dataunitseqnumber"};
+  static const std::set<std::string> known = {
+      "count",     "cipher",     "operation", "result", "key",         "iv",
+      "plaintext", "ciphertext", "aad",       "tag",    "dataunitlen", "dataunitseqnumber"};
   if (const auto alias = aliases.find(written); alias != aliases.end()) return alias->second;
   return known.contains(written) ? written : "";
 }
@@ -60,14 +60,27 @@ class Splitter {
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) return read_title(line);
     const std::string name = field_name(std::string(trim(line.substr(0, equals))));
-    if (!name.empty()) add_field(name, std::string(trim(line.substr(equals + 1))));
+    const std::string value(trim(line.substr(equals + 1)));
+    if (name == "cipher") return read_cipher(value);
+    if (!name.empty()) add_field(name, value);
+  }
+
+  // It is a vector's first line, or its second after a count.
+  void read_cipher(const std::string& name) {
+    if (record_ != nullptr && record_->fields.size() == 1 && record_->fields.contains("count")) {
+      parts_.back().records.pop_back();
+      if (parts_.back().records.empty()) parts_.pop_back();
+    }
+    begin_record(name);
   }
 
   void read_section(const std::string& line) {
-    record_ = nullptr;
+    if (record_ != nullptr && !record_->fields.empty()) record_ = nullptr;
     heading_.add(line);
     if (has(line, "encrypt")) new_direction_ = Direction::encrypt;
     if (has(line, "decrypt")) new_direction_ = Direction::decrypt;
+    // The section may stand between `Cipher =` and the first vector.
+    if (record_ != nullptr && new_direction_) record_->direction = new_direction_;
   }
 
   // Within a vector, plain text that names no mode is more likely a broken field.
@@ -78,19 +91,26 @@ class Splitter {
   }
 
   void add_field(const std::string& name, std::string value) {
-    if (record_ == nullptr || name == "count" || record_->fields.contains(name)) begin_record();
+    const bool follows_cipher = record_ != nullptr && record_->fields.empty();
+    if (!follows_cipher &&
+        (record_ == nullptr || name == "count" || record_->fields.contains(name))) {
+      begin_record("");
+    }
     record_->fields[name] = {std::move(value), line_};
   }
 
-  void begin_record() {
+  void begin_record(const std::string& cipher) {
     if (++records_ > max_records) {
       throw InputError(
           fmt::format("'{}' is past the limit of {} vectors; split it", name_, max_records));
     }
-    if (parts_.empty() || heading_.names_a_mode()) {
+    if (!cipher.empty()) {
+      if (parts_.empty() || parts_.back().stated_cipher != cipher)
+        parts_.push_back({{}, cipher, {}});
+    } else if (parts_.empty() || heading_.names_a_mode()) {
       // A file without sections, as GCM's are, does not go on in the last one of another mode.
       if (!parts_.empty() && parts_.back().heading.modes != heading_.modes) direction_.reset();
-      parts_.push_back({heading_, {}});
+      parts_.push_back({heading_, "", {}});
     }
     parts_.back().heading.monte_carlo |= std::exchange(heading_, {}).monte_carlo;
     if (new_direction_) direction_ = std::exchange(new_direction_, std::nullopt);

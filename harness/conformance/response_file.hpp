@@ -1,4 +1,5 @@
-// The syntax of NIST's CAVP response files, with no knowledge of what the values mean.
+// The syntax of NIST's CAVP response files and of OpenSSL's test data, with no knowledge of what
+// the values mean.
 #pragma once
 
 #include <map>
@@ -24,9 +25,11 @@ struct Record {
   std::optional<Field> stray_line;
 };
 
-// Files that were joined have several parts. A heading that names a mode begins one.
+// Files that were joined have several parts. A heading that names a mode begins one, and so does
+// a line `Cipher = NAME` with a new name.
 struct Part {
   CipherWords heading;
+  std::string stated_cipher;  // that name, in lower case
   std::vector<Record> records;
 };
 

@@ -19,6 +19,7 @@ struct Reading {
   std::vector<Vector> vectors = {};
   std::size_t answers = 0;  // vectors but forgeries, since any other cipher's look forged
   std::size_t not_whole_bytes = 0;
+  std::size_t openssl_errors = 0;
   std::size_t faults = 0;
   std::string first_fault = {};
 
@@ -41,7 +42,7 @@ class FileReader {
     for (const Part& part : parts) {
       monte_carlo_ |= part.heading.monte_carlo || file_words_.monte_carlo;
       try {
-        accept(best_reading(part), part);
+        accept(part.stated_cipher.empty() ? best_reading(part) : stated_reading(part), part);
       } catch (const InputError& error) {
         complain(error.what(), part.records.size());
       }
@@ -56,7 +57,10 @@ class FileReader {
   }
 
   void accept(Reading reading, const Part& part) {
-    if (!reading.fits()) return complain(reading.first_fault, part.records.size());
+    // Where the file states its cipher, vectors that do not fit cannot be another cipher's.
+    if (!reading.fits() && part.stated_cipher.empty()) {
+      return complain(reading.first_fault, part.records.size());
+    }
     if (reading.faults > 0) {
       complain(reading.first_fault, reading.faults);
       file_.damaged = true;
@@ -64,8 +68,19 @@ class FileReader {
     if (reading.not_whole_bytes > 0) {
       complain(name_ + ": some data units are not whole bytes", reading.not_whole_bytes);
     }
+    if (reading.openssl_errors > 0) {
+      complain(name_ + ": some cases expect an error of OpenSSL's own", reading.openssl_errors);
+    }
     std::ranges::move(reading.vectors, std::back_inserter(file_.vectors));
     last_mode_ = reading.mode;
+  }
+
+  Reading stated_reading(const Part& part) const {
+    if (const auto cipher = cipher_of_openssl(part.stated_cipher)) {
+      return read_as(cipher->mode, part);
+    }
+    throw InputError(fmt::format("{}:{}: aesbench has no cipher '{:.40}'", name_,
+                                 part.records[0].line, part.stated_cipher));
   }
 
   // Of equally good readings, that of the mode with the best claim.
@@ -115,9 +130,16 @@ class FileReader {
 
   Reading read_as(Mode mode, const Part& part, std::size_t most_faults = SIZE_MAX) const {
     Reading reading{mode};
+    const std::optional<Cipher> stated = cipher_of_openssl(part.stated_cipher);
     for (const Record& record : part.records) {
       try {
-        if (std::optional<Vector> vector = read_vector(record, mode, name_)) {
+        if (expects_openssl_error(record)) {
+          ++reading.openssl_errors;
+        } else if (std::optional<Vector> vector = read_vector(record, mode, name_)) {
+          if (stated && vector->cipher != *stated) {
+            throw InputError(fmt::format("{}: a key of {} bytes does not suit {}", vector->origin,
+                                         vector->key.size(), to_string(*stated)));
+          }
           confirm(*vector);
           reading.answers += vector->forged ? 0 : 1;
           reading.vectors.push_back(std::move(*vector));

@@ -129,6 +129,43 @@ TEST(VectorFile, ABadVectorAmongGoodOnesIsDamage) {
   }
 }
 
+// One block of this fits CTR, CFB and OFB alike.
+TEST(VectorFile, ALineThatStatesTheCipherOutranksAllWords) {
+  const std::string block = without_heading(sample("ofb"));
+  const std::string fields = block.substr(block.find("KEY"));
+  const auto stating = [&](const std::string& name) { return "Cipher = " + name + "\n" + fields; };
+  EXPECT_EQ(modes_of_sound("# OFB\n" + stating("AES-128-CTR") + stating("aes-128-cfb128") +
+                               "COUNT = 2\n" + stating("aes-128-ofb") + fields,
+                           "ofb.rsp", ofb),
+            (Modes{ctr, cfb, ofb, ofb}));
+
+  for (const std::string foreign : {"camellia-128-ofb", "aes-128-cfb8", "aes-128-cbc-cts"}) {
+    const VectorFile file = read_vector_file(stating("aes-128-ofb") + stating(foreign), "x");
+    EXPECT_EQ(modes_of(file), Modes{ofb});
+    EXPECT_NE(file.complaints.at(0).find("aesbench has no cipher '" + foreign), std::string::npos);
+    EXPECT_FALSE(file.damaged);
+  }
+  for (const std::string wrong : {"aes-256-ofb", "aes-128-cbc"}) {
+    EXPECT_TRUE(read_vector_file(stating("aes-128-ofb") + stating(wrong), "x").damaged) << wrong;
+  }
+}
+
+TEST(VectorFile, TakesOpenSslsOperationAndResult) {
+  const std::string empty_message =
+      "Cipher = id-aes128-GCM\nKey = 00000000000000000000000000000000\n"
+      "IV = 000000000000000000000000\nPlaintext =\nCiphertext =\nOperation = DECRYPT\n"
+      "Tag = 58e2fccefa7e3061367f1d57a4e7455";
+  const VectorFile file =
+      read_vector_file(empty_message + "a\n" + empty_message + "b\nResult = CIPHERFINAL_ERROR\n" +
+                           empty_message + "a\nResult = KEY_SET_ERROR\n",
+                       "x");
+  ASSERT_EQ(modes_of(file), (Modes{gcm, gcm}));
+  EXPECT_EQ(file.vectors[0].direction, Direction::decrypt);
+  EXPECT_TRUE(file.vectors[1].forged);
+  expect_one_complaint(file, "x: some cases expect an error of OpenSSL's own");
+  EXPECT_FALSE(file.damaged);
+}
+
 TEST(VectorFile, AForgeryMustBeOne) {
   const VectorFile file = read_vector_file(replaced(sample("gcm"), "PT =", "FAIL #"), "x.rsp");
   EXPECT_EQ(modes_of(file), Modes());

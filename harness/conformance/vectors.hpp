@@ -32,8 +32,9 @@ struct VectorFile {
   bool damaged = false;                 // bad vectors stand among good ones
 };
 
-// Reads NIST's CAVP response format. The heading, the name and `mode` propose a mode, and the
-// vectors settle it. Throws InputError only for a file past the limit.
+// Reads NIST's CAVP response format and OpenSSL's. Without a line `Cipher = NAME`, the heading, the
+// name and `mode` propose a mode, and the vectors settle it. Throws InputError only for a file past
+// the limit.
 VectorFile read_vector_file(std::string_view text, const std::string& name,
                             std::optional<Mode> mode = {});
 
