@@ -11,11 +11,15 @@ target_link_libraries(aesbench_api PRIVATE fmt::fmt CpuFeatures::cpu_features Th
 
 set(timed_sources
     pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp pass/portable_reference.cpp
-    measure/clock.cpp workload/frame.cpp workload/lengths.cpp)
+    measure/clock.cpp workload/lengths.cpp)
 set(vector_file_sources
     conformance/cipher_words.cpp conformance/record_reader.cpp conformance/reference_answers.cpp
     conformance/response_file.cpp conformance/vector_file.cpp)
-set(mix_sources workload/length_list.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
+set(mix_sources
+    workload/length_list.cpp workload/list_header.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
+set(capture_sources
+    workload/capture/link.cpp workload/capture/packet.cpp workload/capture/pcapng.cpp
+    workload/capture/traffic.cpp)
 set(other_sources
     pass/openssl_reference.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
@@ -33,7 +37,8 @@ set(other_sources
     system/rapl.cpp
     conformance/bursts.cpp conformance/conformance.cpp conformance/edge_cases.cpp conformance/known_answers.cpp
     conformance/standard_vectors.cpp ${vector_file_sources}
-    workload/presets.cpp workload/workload.cpp ${mix_sources})
+    workload/capture.cpp workload/presets.cpp workload/workload.cpp workload/workload_file.cpp
+    ${mix_sources} ${capture_sources})
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
 # The others handle no message data, and optimising them fully doubles the build's time and memory.
 target_compile_options(aesbench_harness PRIVATE -Og)
@@ -54,15 +59,23 @@ target_compile_definitions(aesbench_harness PRIVATE
 find_path(PCAP_INCLUDE_DIR pcap/pcap.h)
 find_library(PCAP_LIBRARY pcap)
 if(PCAP_INCLUDE_DIR AND PCAP_LIBRARY)
-  aesbench_compiles(PCAP_COMPILES workload/capture.cpp ${PCAP_INCLUDE_DIR})
+  aesbench_compiles(PCAP_COMPILES workload/capture/pcap.cpp ${PCAP_INCLUDE_DIR})
 endif()
 if(PCAP_COMPILES)
-  target_sources(aesbench_harness PRIVATE workload/capture.cpp)
+  target_sources(aesbench_harness PRIVATE workload/capture/pcap.cpp)
   target_include_directories(aesbench_harness SYSTEM PRIVATE ${PCAP_INCLUDE_DIR})
   target_link_libraries(aesbench_harness PRIVATE ${PCAP_LIBRARY})
 else()
-  message(STATUS "Leaving out captures: install libpcap-dev")
-  target_sources(aesbench_harness PRIVATE workload/no_capture.cpp)
+  message(STATUS "Leaving out captures in the pcap format: install libpcap-dev")
+  target_sources(aesbench_harness PRIVATE workload/capture/no_pcap.cpp)
+endif()
+
+find_package(ZLIB QUIET)
+if(ZLIB_FOUND)
+  target_compile_definitions(aesbench_harness PRIVATE AESBENCH_ZLIB)
+  target_link_libraries(aesbench_harness PRIVATE ZLIB::ZLIB)
+else()
+  message(STATUS "Leaving out files compressed with gzip: install zlib1g-dev")
 endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/PythonArchive.cmake)
@@ -86,25 +99,29 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation cli/test_extrapolation.py LABELS slow)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
-file(GLOB vector_samples conformance/samples/*.rsp)
+file(GLOB vector_samples conformance/samples/*)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp
                 LIBRARIES OpenSSL::Crypto SEEDS ${vector_samples})
 set(samples ${CMAKE_CURRENT_SOURCE_DIR}/workload/samples)
 aesbench_fuzzer(mix_fuzz RUNS 50000 SOURCES workload/mix_fuzz.cpp SEEDS ${samples}/mix.txt)
 aesbench_fuzzer(length_list_fuzz RUNS 30000 SOURCES workload/length_list_fuzz.cpp
-                SEEDS ${samples}/lengths.csv)
+                SEEDS ${samples}/kib.csv ${samples}/len-proto.tsv ${samples}/packet-list.csv)
+aesbench_fuzzer(capture_fuzz RUNS 100000 SOURCES workload/capture/capture_fuzz.cpp
+                SEEDS ${samples}/two-snaplens.pcapng ${samples}/links.pcapng)
 if(AESBENCH_FUZZ)
   # Only the parsers, since the whole harness takes minutes to build.
-  add_library(fuzzed_workloads STATIC ${mix_sources} workload/lengths.cpp)
+  add_library(fuzzed_workloads STATIC ${mix_sources} ${capture_sources} workload/lengths.cpp)
+  aesbench_build_in_batches(fuzzed_workloads 5)
   target_include_directories(fuzzed_workloads PRIVATE .)
   target_link_libraries(fuzzed_workloads PRIVATE aesbench_common ${CSV_LIBRARY})
   target_link_libraries(mix_fuzz PRIVATE fuzzed_workloads)
   target_link_libraries(length_list_fuzz PRIVATE fuzzed_workloads)
+  target_link_libraries(capture_fuzz PRIVATE fuzzed_workloads)
   target_sources(vector_file_fuzz PRIVATE
       ${vector_file_sources} pass/openssl_reference.cpp pass/portable_reference.cpp)
 endif()
 if(AESBENCH_TESTS)
-  foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz)
+  foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz capture_fuzz)
     target_include_directories(${fuzzer} PRIVATE .)
   endforeach()
 endif()

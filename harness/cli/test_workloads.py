@@ -1,12 +1,18 @@
 import csv
+import gzip
+import hashlib
 import json
 import struct
-import subprocess
 from pathlib import Path
 
 import pytest
 
 QUICK = "--backend openssl --min-time 100us --repetitions 2"
+SAMPLES = Path(__file__).parents[1] / "workload/samples"
+
+
+def digest_in_order(*lengths):
+    return hashlib.sha256(struct.pack(f"<{len(lengths)}Q", *lengths)).hexdigest()[:8]
 
 
 @pytest.fixture
@@ -16,57 +22,6 @@ def rows(aesbench):
         return list(csv.DictReader(text.splitlines()))
 
     return run
-
-
-def ipv4(length):
-    return struct.pack(">BBH", 0x45, 0, length).ljust(length, b"\xaa")
-
-
-def ipv6(length):
-    return struct.pack(">IHB", 6 << 28, length - 40, 17).ljust(length, b"\xaa")
-
-
-def ether_type(packet):
-    return b"\x08\x00" if packet[0] >> 4 == 4 else b"\x86\xdd"
-
-
-# For each kind of link: its number in a capture, and how it wraps a packet.
-LINKS = {
-    "ethernet": (1, lambda ip: (bytes(12) + ether_type(ip) + ip).ljust(60, b"\0")),
-    "vlan": (1, lambda ip: bytes(12) + b"\x88\xa8\0\1\x81\0\0\2" + ether_type(ip) + ip),
-    "raw": (101, lambda ip: ip),
-    "cooked": (113, lambda ip: bytes(14) + ether_type(ip) + ip),
-    "cooked2": (276, lambda ip: ether_type(ip) + bytes(18) + ip),
-    "loopback": (0, lambda ip: b"\2\0\0\0" + ip),
-}
-PACKETS = [ipv4(40), ipv6(577), ipv4(1500), ipv4(62)]
-ESP_LENGTHS = [44, 580, 1504, 64]
-ARP = bytes(12) + b"\x08\x06" + bytes(46)
-
-
-def pcap(frames, link=1, snap=65535, order="<"):
-    data = struct.pack(f"{order}IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, snap, link)
-    for frame in frames:
-        data += struct.pack(f"{order}IIII", 0, 0, len(frame[:snap]), len(frame)) + frame[:snap]
-    return data
-
-
-def pcapng(frames, link=1, snap=65535):
-    def block(kind, body):
-        body += bytes(-len(body) % 4)
-        return struct.pack("<II", kind, len(body) + 12) + body + struct.pack("<I", len(body) + 12)
-
-    data = block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
-    data += block(1, struct.pack("<HHI", link, 0, snap))
-    for frame in frames:
-        data += block(6, struct.pack("<5I", 0, 0, 0, len(frame[:snap]), len(frame)) + frame[:snap])
-    return data
-
-
-@pytest.fixture
-def captures(aesbench):
-    if b"for captures, install" in aesbench("list --backend openssl").stdout:
-        pytest.skip("this build has no libpcap")
 
 
 @pytest.mark.parametrize(
@@ -108,62 +63,94 @@ def test_the_options_multiply(aesbench):
     assert lines[-1] == "openssl:evp aes-256-cbc encrypt pages keys=1024 burst=16"
 
 
-@pytest.mark.parametrize("link", LINKS)
-@pytest.mark.parametrize(("write", "snap"), [(pcap, 65535), (pcap, 32), (pcapng, 96)])
-def test_a_capture_gives_the_lengths_as_sent(captures, rows, link, write, snap):
-    number, wrap = LINKS[link]
-    Path("office").write_bytes(write(map(wrap, PACKETS), number, snap))
-    Path("list").write_text("\n".join(map(str, ESP_LENGTHS)))
-    capture, listed = rows(f"{QUICK} --workload office,list --burst 3")
-    assert (capture["status"], capture["messages"]) == ("ok", "4")
-    assert capture["bytes"] == str(sum(ESP_LENGTHS))
-    assert capture["workload"] == listed["workload"].replace("list", "office")
-
-
-def test_a_capture_says_what_it_left_out_or_inferred(captures, rows):
-    frames = [ARP, LINKS["ethernet"][1](ipv4(1500)), ARP]
-    Path("a.pcap").write_bytes(pcap(frames, snap=14, order=">"))
-    (row,) = rows(f"{QUICK} --workload a.pcap")
-    assert row["bytes"] == "1504"
-    assert "left out 2 frame(s) that are not IP; 1 packet(s) show no IP length" in row["note"]
-
-
-def test_a_capture_may_come_through_a_pipe(captures, rows):
-    (row,) = rows(f"{QUICK} --workload /dev/stdin", input=pcap(PACKETS, link=101))
-    assert row["bytes"] == str(sum(ESP_LENGTHS))
-
-
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"", "is empty"),
-        (pcap([]), "holds no packets"),
-        (pcap([ARP]), "no IPv4 or IPv6 packet"),
-        (pcap(PACKETS, link=101)[:-5], "frame 4: truncated"),
-        (pcapng(PACKETS, link=101)[:-5], "frame 4: truncated"),
-        (pcap([])[:10], "truncated"),
-        (pcap([ARP], snap=8), "the snap length cut off"),
-        (pcap([ARP], link=105), "link type is 802.11"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(50), "unknown file format"),
-        (b"\x1f\x8b\x08\0" + bytes(50), "is compressed"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ("words", "messages"),
+    [("--workload esp-imix", 4096), ("--sizes 1K", 4096), ("--sizes 16 --burst 2", 65536)],
 )
-def test_a_bad_capture_is_refused_with_the_cause(captures, aesbench, content, cause):
-    Path("bad.pcap").write_bytes(content)
-    said = aesbench("--workload bad.pcap", status=2).stderr.decode()
-    assert cause in said
-    assert "'bad.pcap'" in said
+def test_a_sweep_over_keys_changes_only_the_keys(rows, words, messages):
+    words = f"{QUICK} {words} --keys 1,4096"
+    found = rows(words)
+    assert [(row["keys"], int(row["messages"])) for row in found] == [
+        ("1", messages),
+        ("4096", messages),
+    ]
+    assert found[0]["bytes"] == found[1]["bytes"]
+    (shard,) = rows(f"{words} --shard 1/2")
+    assert (shard["keys"], shard["bytes"]) == ("1", found[0]["bytes"])
+
+
+def test_more_keys_resume_with_the_larger_pass(rows):
+    words = f"{QUICK} --workload esp-imix --resume --output run.csv --keys 1"
+    rows(words)
+    assert [row["messages"] for row in rows(f"{words},4096")] == ["4096", "4096"]
+    assert len(Path("run.csv").read_text().splitlines()) == 1 + 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_list_keeps_its_order_in_any_encoding(rows, encoding):
-    Path("a,b.csv").write_text("Größe;Anzahl\r\n1.500;2\r\n64;3\r\n", encoding=encoding)
-    whole, cut = rows(f"{QUICK} --workload a,b.csv --messages 5,7")
-    assert (whole["bytes"], cut["bytes"]) == ("3192", "6192")
-    lengths = struct.pack("<5Q", 1500, 1500, 64, 64, 64)
-    digest = subprocess.run(["sha256sum"], input=lengths, capture_output=True, check=True).stdout
-    assert whole["workload"] == f"a,b.csv@{digest[:8].decode()}"
+    Path("a,b.csv").write_text("Größe;\r\n1.500;\r\n1.500;\r\n64;\r\n", encoding=encoding)
+    whole, more = rows(f"{QUICK} --workload a,b.csv --messages 3,5")
+    assert (whole["bytes"], more["bytes"]) == ("3064", "6064")
+    assert whole["workload"] == f"a,b.csv@{digest_in_order(1500, 1500, 64)}"
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "size"),
+    [
+        ("len-proto.tsv", "list of 3 messages; shortest 74 B, longest 1514 B, mean 559.3 B", 1678),
+        ("packet-list.csv", "list of 3 messages; shortest 74 B, longest 1514 B", 1678),
+        ("timestamp.csv", "list of 3 messages; shortest 64 B, longest 1500 B", 2140),
+        ("kib.csv", "mix of 8 messages; shortest 4 KiB, longest 64 KiB", 12 * 92 * 1024),
+    ],
+)
+def test_the_heading_says_how_a_list_was_read(aesbench, rows, name, heading, size):
+    (row,) = rows(f"{QUICK} --workload {SAMPLES / name}")
+    assert int(row["bytes"]) == size
+    for shape in ("", "--set message.gcm_aad=0,8"):
+        table = aesbench(f"{QUICK} --workload {SAMPLES / name} {shape}").stdout.decode()
+        assert table.count(f"{row['workload']}  read as a {heading}") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "mix", "words"),
+    [
+        ("sectors.csv", "4096x7+512x1", "--cipher aes-256-xts --burst 1..1024:x32"),
+        ("imix-counts.csv", "44x7+580x4+1504x1", "--messages 3072"),
+    ],
+)
+def test_a_list_with_counts_is_a_mix(rows, name, mix, words):
+    listed, typed = (rows(f"{QUICK} --workload {it} {words}") for it in (SAMPLES / name, mix))
+    assert [(row["messages"], row["bytes"]) for row in listed] == [
+        (row["messages"], row["bytes"]) for row in typed
+    ]
+
+
+def test_a_mix_never_has_the_name_that_release_2_gave_its_lengths_in_order(rows):
+    Path("a.csv").write_text("length,count\n64,1\n1500,1\n")
+    (row,) = rows(f"{QUICK} --workload a.csv --messages 2")
+    assert row["bytes"] == "1564"
+    assert row["workload"] != f"a.csv@{digest_in_order(64, 1500)}"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("uniq-c.txt", "several columns need a header"),
+        ("tunnel-ip-len.txt", "several columns need a header"),
+        ("row-numbers.csv", "several columns need a header"),
+        ("length-stats.txt", "tshark's or Wireshark's statistics"),
+    ],
+)
+def test_a_list_that_would_take_a_guess_is_refused(aesbench, name, cause):
+    assert cause in aesbench(f"--workload {SAMPLES / name}", status=2).stderr.decode()
+
+
+def test_a_compressed_list_is_read_whole_or_not_at_all(aesbench, rows):
+    packed = gzip.compress("\n".join(map(str, range(1, 1001))).encode())
+    Path("a.gz").write_bytes(packed)
+    assert rows(f"{QUICK} --workload a.gz")[0]["bytes"] == "500500"
+    Path("a.gz").write_bytes(packed[:-100])
+    assert b"its end is missing" in aesbench("--workload a.gz", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -183,6 +170,8 @@ def test_a_list_keeps_its_order_in_any_encoding(rows, encoding):
         ("--workload quic --messages 2^25", "--messages takes counts from 1 to 16777216"),
         ("--workload quic --messages 4 --keys 5", "too few for 5 keys"),
         ("--sizes 64 --messages 9", "--workload 64x1"),
+        ("--workload quic --set message.mtu=9000", "it is for a capture"),
+        ("--workload quic --set message.mtu=1500,9000", "takes one value"),
         ("--unit packet", "unknown unit"),
         ("--cpus 0,9999", "names CPU"),
     ],
@@ -195,7 +184,7 @@ def test_bad_input_exits_2_with_the_cause(aesbench, words, cause):
 
 def test_a_name_that_is_not_utf8_resumes_and_another_seed_does_not(aesbench):
     name = b"gr\xf6\xdfe.txt".decode(errors="surrogateescape")
-    Path(name).write_text("64 2")
+    Path(name).write_text("64\n64")
     words = f"{QUICK} --workload {name} --threads 001 --resume --output run.json"
     assert aesbench(words).stderr == aesbench(words).stderr == b""
     assert b"changed: seed" in aesbench(f"{words} --seed 2").stderr

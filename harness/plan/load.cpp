@@ -49,7 +49,19 @@ std::set<std::uint64_t> parse_sizes(const Words& options) {
   return sizes;
 }
 
-std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& options) {
+// All series of a line run the same messages, so they cannot differ in this setting.
+std::uint64_t mtu_of(const std::vector<Settings>& message_settings) {
+  const std::int64_t mtu = message_settings.front().integer("mtu");
+  for (const Settings& settings : message_settings) {
+    if (settings.integer("mtu") != mtu) {
+      throw InputError("message.mtu takes one value, since it says how to read a capture");
+    }
+  }
+  return mtu;
+}
+
+std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& options,
+                                                             std::uint64_t mtu) {
   std::vector<std::shared_ptr<const Workload>> workloads;
   std::set<std::string> names;
   for (const std::string& option : options) {
@@ -57,7 +69,7 @@ std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& option
     const Words items = is_file(option) ? Words{option} : list_items({option});
     if (std::none_of(items.begin(), items.end(), is_file)) refuse_grouped_digits(option);
     for (const std::string& item : items) {
-      auto workload = std::make_shared<const Workload>(find_workload(item));
+      auto workload = std::make_shared<const Workload>(find_workload(item, mtu));
       if (names.insert(workload->name).second) workloads.push_back(std::move(workload));
     }
   }
@@ -66,7 +78,6 @@ std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& option
 
 Load workload_load(const std::shared_ptr<const Workload>& workload, std::uint64_t keys,
                    std::uint64_t burst, std::uint64_t messages) {
-  if (messages == 0) messages = default_messages(*workload, burst, keys);
   if (messages < keys) {
     throw InputError(
         fmt::format("{} has {} messages in a pass, too few for {} keys; use --messages {} or more",
@@ -92,17 +103,20 @@ struct Grid {
   }
   bool only_plain() const { return keys == Counts{1} && bursts == Counts{1}; }
 
-  // With `as_size`, one key and a burst of 1 make a plain size.
+  // Every number of keys gets the pass that the most keys need, so that only the keys change. With
+  // `as_size`, a burst of 1 is a plain size in a sweep of one key.
   void add_loads(const std::shared_ptr<const Workload>& workload, bool as_size,
                  std::vector<Load>& loads) const {
     for (const std::uint64_t key_count : keys) {
       for (const std::uint64_t burst : bursts) {
-        if (as_size && key_count == 1 && burst == 1) {
+        if (as_size && keys.back() == 1 && burst == 1) {
           loads.push_back({nullptr, workload->lengths[0]});
           continue;
         }
         for (const std::uint64_t count : messages) {
-          loads.push_back(workload_load(workload, key_count, burst, count));
+          const std::uint64_t pass =
+              count > 0 ? count : default_messages(*workload, burst, keys.back());
+          loads.push_back(workload_load(workload, key_count, burst, pass));
         }
       }
     }
@@ -155,13 +169,18 @@ std::string Load::unfit_for_xts() const {
                      format_size(shortest() < block_bytes ? shortest() : longest()));
 }
 
-std::vector<Load> plan_loads(const PlanOptions& options, const std::vector<Settings>&) {
+std::vector<Load> plan_loads(const PlanOptions& options,
+                             const std::vector<Settings>& message_settings) {
   const Grid grid(options);
+  const auto workloads = parse_workloads(options.workloads, mtu_of(message_settings));
+  if (message_settings.front().given().contains("mtu") &&
+      std::ranges::none_of(workloads, &Workload::is_capture)) {
+    throw InputError("setting 'message.mtu' would have no effect; it is for a capture");
+  }
   if (options.workloads.empty()) return loads_of_sizes(parse_sizes(options.sizes), grid);
   if (!options.sizes.empty()) {
     throw InputError("--workload takes the place of --sizes; give one of them");
   }
-  const auto workloads = parse_workloads(options.workloads);
   check_case_count(static_cast<double>(workloads.size()) * grid.points());
   std::vector<Load> loads;
   for (const auto& workload : workloads) grid.add_loads(workload, false, loads);

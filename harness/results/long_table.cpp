@@ -118,18 +118,7 @@ class LongTable final : public Writer {
   }
 
   std::string opening() const override {
-    if (numbered_) return numbered_legend();
-    std::string text;
-    std::vector<const Series*> members;
-    for (std::size_t i = 0; i < plan_.series.size(); ++i) {
-      members.push_back(&plan_.series[i]);
-      const bool last = i + 1 == plan_.series.size();
-      if (last || plan_.series[i + 1].probed->name() != members[0]->probed->name()) {
-        text += kernel_legend(members);
-        members.clear();
-      }
-    }
-    return text;
+    return (numbered_ ? numbered_legend() : legend_by_kernel()) + describe_files(plan_, text_);
   }
 
   std::string add(const ResultRow& row, const Case* what) override {
@@ -201,6 +190,20 @@ class LongTable final : public Writer {
     }
     std::string text;
     for (const Series* series : members) text += text_.item(legend_line(*series));
+    return text;
+  }
+
+  std::string legend_by_kernel() const {
+    std::string text;
+    std::vector<const Series*> members;
+    for (std::size_t i = 0; i < plan_.series.size(); ++i) {
+      members.push_back(&plan_.series[i]);
+      const bool last = i + 1 == plan_.series.size();
+      if (last || plan_.series[i + 1].probed->name() != members[0]->probed->name()) {
+        text += kernel_legend(members);
+        members.clear();
+      }
+    }
     return text;
   }
 

@@ -63,7 +63,7 @@ class WideTable final : public Writer {
       text += text_.item(fmt::format("{:{}}  {}", labels_[i], width,
                                      describe_series(series, series.probed->device.name)));
     }
-    return text;
+    return text + describe_files(plan_, text_);
   }
 
   std::string add(const ResultRow& row, const Case* what) override {

@@ -160,6 +160,18 @@ std::string describe_series(const Series& series, const std::string& device,
   return probed.device.note.empty() ? text : text + " (" + probed.device.note + ")";
 }
 
+std::string describe_files(const Plan& plan, const TableText& table) {
+  std::string text;
+  const Workload* last = nullptr;
+  for (const Load& load : plan.loads) {
+    const Workload* workload = load.workload.get();
+    if (workload == nullptr || workload == last || workload->how_read.empty()) continue;
+    text += table.item(workload->name + "  " + workload->how_read);
+    last = workload;
+  }
+  return text;
+}
+
 bool has_kernel_column(const ProbedTarget& probed, Unit unit) {
   // Cycles are the device's alone, so they need no second column.
   return unit != Unit::cycles && !probed.target.backend->capabilities().runs_in_caller;

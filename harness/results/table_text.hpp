@@ -69,6 +69,9 @@ std::vector<std::string> series_labels(const std::vector<Series>& all);
 std::string describe_series(const Series& series, const std::string& device,
                             const std::vector<std::string>& left_out = {});
 
+// For the legend: how each workload that is a file was read.
+std::string describe_files(const Plan& plan, const TableText& table);
+
 bool has_kernel_column(const ProbedTarget& probed, Unit unit);
 
 std::string work_title(const Case& what);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#ifdef AESBENCH_ZLIB
+#include <zlib.h>
+#endif
 
 #include <array>
 #include <filesystem>
@@ -16,6 +19,11 @@ namespace {
 [[noreturn]] void refuse_size(const std::string& name, std::uint64_t max_bytes) {
   throw InputError(
       fmt::format("'{}' is past the limit of {}; split it", name, format_size(max_bytes)));
+}
+
+void refuse_early_end(const InputFile& file) {
+  if (!file.ended_early()) return;
+  throw InputError(fmt::format("'{}' is compressed, and its end is missing", file.name()));
 }
 
 std::string from_utf16(std::string bytes, const std::string& name) {
@@ -43,15 +51,60 @@ bool is_file(const std::string& name) {
   return std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);
 }
 
-InputFile::InputFile(std::string name)
-    : name_(std::move(name)), stream_(std::fopen(name_.c_str(), "rbe")) {
+InputFile::InputFile(std::string name, Gzip gzip) : name_(std::move(name)) {
+  if (gzip == Gzip::unpack) {
+    open_through_zlib();
+  } else {
+    stream_.reset(std::fopen(name_.c_str(), "rbe"));
+  }
   if (!stream_) throw_file_error("read", name_);
 }
+
+#ifdef AESBENCH_ZLIB
+
+// zlib passes on a file that is not compressed as it is.
+void InputFile::open_through_zlib() {
+  packed_.reset(gzopen(name_.c_str(), "rbe"), gzclose);
+  if (!packed_) return;
+  cookie_io_functions_t calls{};
+  calls.read = [](void* packed, char* bytes, std::size_t count) -> ssize_t {
+    return static_cast<ssize_t>(gzfread(bytes, 1, count, static_cast<gzFile>(packed)));
+  };
+  stream_.reset(fopencookie(packed_.get(), "r", calls));
+}
+
+bool InputFile::ended_early() const {
+  int status = Z_OK;
+  const char* cause = packed_ ? gzerror(packed_.get(), &status) : "";
+  if (status == Z_ERRNO) throw_file_error("read", name_);
+  if (status != Z_OK && status != Z_BUF_ERROR) {
+    throw InputError(fmt::format("the compressed data is damaged: {}", cause));
+  }
+  return status == Z_BUF_ERROR;
+}
+
+#else
+
+void InputFile::open_through_zlib() {
+  stream_.reset(std::fopen(name_.c_str(), "rbe"));
+  if (stream_ && head().starts_with("\x1f\x8b")) {
+    throw InputError(fmt::format(
+        "'{}' is compressed; unpack it first, or install zlib1g-dev and build again", name_));
+  }
+}
+
+bool InputFile::ended_early() const {
+  if (stream_ && std::ferror(stream()) != 0) throw_file_error("read", name_);
+  return false;
+}
+
+#endif
 
 std::string InputFile::head() {
   std::string bytes(4, '\0');
   bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream()));
   if (std::ferror(stream()) != 0) throw_file_error("read", name_);
+  if (bytes.empty()) refuse_early_end(*this);
   // A pipe cannot seek. glibc and musl both take this many back.
   for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
     std::ungetc(static_cast<unsigned char>(*byte), stream());
@@ -74,6 +127,7 @@ std::string InputFile::text(std::size_t max_bytes) {
     if (text.size() > max_bytes) refuse_size(name_, max_bytes);
   }
   if (std::ferror(stream()) != 0) throw_file_error("read", name_);
+  refuse_early_end(*this);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     text = from_utf16(std::move(text), name_);
   }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+struct gzFile_s;
+
 namespace aesbench {
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -15,7 +17,9 @@ bool is_file(const std::string& name);
 // A file or a pipe, read once from its start. Errors are InputError.
 class InputFile {
  public:
-  explicit InputFile(std::string name);
+  enum class Gzip { keep, unpack };
+
+  explicit InputFile(std::string name, Gzip gzip = Gzip::keep);
 
   const std::string& name() const { return name_; }
   std::FILE* stream() const { return stream_.get(); }
@@ -24,6 +28,10 @@ class InputFile {
 
   // Up to four bytes, which are then still to be read.
   std::string head();
+
+  // Once the stream has ended: whether that was in the middle of gzip's data. Throws if the stream
+  // ended on an error.
+  bool ended_early() const;
 
   // Refuses a file past `max_bytes`, before reading any of it.
   void check_size(std::uint64_t max_bytes) const;
@@ -36,7 +44,10 @@ class InputFile {
     void operator()(std::FILE* stream) const { std::fclose(stream); }
   };
 
+  void open_through_zlib();
+
   std::string name_;
+  std::shared_ptr<gzFile_s> packed_;  // what `stream_` reads from, if it unpacks
   std::unique_ptr<std::FILE, Close> stream_;
 };
 

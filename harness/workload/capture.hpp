@@ -1,17 +1,21 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "system/input_file.hpp"
 #include "workload/workload.hpp"
 
 namespace aesbench {
 
-// A message for each IP packet, as long as ESP in tunnel mode would encrypt. Nothing but lengths is
-// taken. Throws InputError, or Unavailable in a build without libpcap.
-Workload read_capture(InputFile& file);
+inline constexpr std::string_view pcapng_mark = "\n\r\r\n";
 
-// Empty if this build reads captures; otherwise what to install.
+// A message for each IP packet on a wire of that MTU: what ESP encrypted, or would encrypt in
+// tunnel mode. Nothing but lengths is taken. Throws InputError, or Unavailable for the pcap format
+// in a build without libpcap.
+Workload read_capture(InputFile& file, std::uint64_t mtu);
+
+// Empty if this build reads every capture; otherwise what to install.
 std::string why_no_captures();
 
 }  // namespace aesbench

@@ -1,106 +1,52 @@
+// One column is a list of lengths. More columns need a header, since nothing else tells a length
+// from a count, a time or a row's number.
 #include "workload/length_list.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
+#include <array>
 
 #include "aesbench/error.hpp"
 #include "api/sizes.hpp"
 #include "api/text.hpp"
+#include "workload/list_header.hpp"
 #include "workload/spreadsheet_number.hpp"
 
 namespace aesbench {
 namespace {
 
-using Cells = std::vector<std::string>;
+constexpr const char* asks_for_a_header =
+    "several columns need a header, such as `length,count`, and a single length has no comma or "
+    "blank in it";
 
 // A spreadsheet's errors, such as #N/A and #REF!, are no comments.
-std::string_view without_comment(std::string_view line) {
-  const std::size_t mark = line.find('#');
-  if (mark == line.npos) return line;
-  const std::string_view word =
-      line.substr(mark + 1, line.find_first_of(" \t,;\"", mark) - mark - 1);
-  const bool is_error =
-      !word.empty() && word[0] >= 'A' && word[0] <= 'Z' && word.find_first_of("/!?") != word.npos;
-  return is_error ? line : line.substr(0, mark);
+bool is_comment(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view word = text.substr(1, text.find_first_of(" \t,;\"") - 1);
+  return word.empty() || word[0] < 'A' || word[0] > 'Z' || word.find_first_of("/!?") == word.npos;
 }
 
-// Calls visit(number, line) for each line that is neither blank nor a comment.
-void for_each_line(std::string_view text,
-                   const std::function<void(std::size_t, std::string_view)>& visit) {
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string_view line = text.substr(0, end);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
-    line = without_comment(line);
-    if (!trim(line).empty()) visit(number, line);
+std::string_view without_closing_comment(std::string_view line) {
+  bool quoted = false;
+  for (std::size_t at = 0; at + 1 < line.size(); ++at) {
+    quoted ^= line[at] == '"';
+    const bool blank = line[at] == ' ' || line[at] == '\t';
+    if (!quoted && blank && is_comment(line.substr(at + 1))) return line.substr(0, at);
   }
+  return line;
 }
 
-// A title, a header or a word in the wrong place, as against figures, however mistyped.
-bool is_prose(std::string_view line) {
-  int letters_in_a_row = 0;
-  for (const char letter : lower(line)) {
-    letters_in_a_row = letter >= 'a' && letter <= 'z' ? letters_in_a_row + 1 : 0;
-    if (letters_in_a_row > 3) return true;  // longer than any unit
-  }
-  const std::size_t first = line.find_first_not_of(" \t\"',;|+-.");
-  return first != std::string_view::npos && (line[first] < '0' || line[first] > '9');
+// Empty cells, a rule under a header, or Markdown's fence.
+bool says_nothing(std::string_view line) {
+  if (line.starts_with("```")) return true;
+  const bool is_rule = line.find("--") != line.npos || line.find("==") != line.npos;
+  return line.find_first_not_of(is_rule ? " \t|+:-=" : " \t,;|\"") == line.npos;
 }
 
-// The first of these that stands in a line of figures, outside quotes; else a comma. Where every
-// row has a label, all lines count.
-char find_separator(std::string_view text) {
-  std::string in_figures;
-  std::string in_prose;
-  for_each_line(text, [&](std::size_t, std::string_view line) {
-    std::string& seen = is_prose(line) ? in_prose : in_figures;
-    bool quoted = false;
-    for (const char letter : trim(line)) {
-      quoted ^= letter == '"';
-      if (!quoted && seen.find(letter) == std::string::npos) seen += letter;
-    }
-  });
-  const std::string& seen = in_figures.empty() ? in_prose : in_figures;
-  for (const char separator : {';', '|', '\t'}) {
-    if (seen.find(separator) != std::string::npos) return separator;
-  }
-  return ',';
-}
-
-std::size_t count_filled(const Cells& cells) {
-  return cells.size() - std::count(cells.begin(), cells.end(), "");
-}
-
-std::size_t first_filled(const Cells& cells) {
-  const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
-  return std::find_if(cells.begin(), cells.end(), is_filled) - cells.begin();
-}
-
-// A line that has no separator may have blanks instead.
-Cells cells_of(std::string_view line, char separator) {
-  const auto on_cell = [](void* data, std::size_t bytes, void* cells) {
-    static_cast<Cells*>(cells)->emplace_back(trim({static_cast<const char*>(data), bytes}));
-  };
-  Cells cells;
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  csv_set_delim(&parser, separator);
-  csv_set_space_func(&parser, [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
-  csv_parse(&parser, line.data(), line.size(), on_cell, nullptr, &cells);
-  csv_fini(&parser, on_cell, nullptr, &cells);
-  csv_free(&parser);
-  if (cells.size() != 1) return cells;
-
-  // A unit stays with its number, as in "4 KiB 12".
-  Cells words;
-  for (const std::string& word : split(cells[0], " \t")) {
-    const bool is_unit = !words.empty() && is_prose(word) && !is_prose(words.back());
-    is_unit ? words.back() += word : words.emplace_back(word);
-  }
-  return words;
+bool starts_with_a_figure(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\"',;|+-.");
+  return first != text.npos && text[first] >= '0' && text[first] <= '9';
 }
 
 std::string without_word_bytes(const std::string& cell) {
@@ -109,173 +55,223 @@ std::string without_word_bytes(const std::string& cell) {
   return has_word ? std::string(trim(lowered.substr(0, lowered.rfind("byte")))) : cell;
 }
 
-bool mentions(const std::string& heading, std::initializer_list<std::string_view> words) {
-  const std::string lowered = lower(heading);
-  return std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return lowered.find(word) != lowered.npos; });
+// Longer than any unit.
+bool has_a_word(std::string_view line) {
+  int letters_in_a_row = 0;
+  for (const char letter : lower(without_word_bytes(std::string(line)))) {
+    letters_in_a_row = letter >= 'a' && letter <= 'z' ? letters_in_a_row + 1 : 0;
+    if (letters_in_a_row > 3) return true;
+  }
+  return false;
 }
 
-bool names_length(const std::string& heading) { return mentions(heading, {"len", "size", "byte"}); }
-
-bool names_count(const std::string& heading) {
-  return !names_length(heading) &&
-         mentions(heading, {"count", "weight", "freq", "packets", "messages", "times", "quantity"});
+// Without the empty cells at the end.
+std::size_t columns_in_use(const Cells& cells) {
+  std::size_t columns = cells.size();
+  while (columns > 0 && cells[columns - 1].empty()) --columns;
+  return columns;
 }
 
-// The column of the one heading that fits.
-std::optional<std::size_t> sole_column(const Cells& headings, bool (*fits)(const std::string&)) {
-  if (std::count_if(headings.begin(), headings.end(), fits) != 1) return std::nullopt;
-  return std::find_if(headings.begin(), headings.end(), fits) - headings.begin();
+bool labels_a_total(const std::string& cell) {
+  constexpr std::array labels = {"total",    "total:", "totals", "grand total",
+                                 "subtotal", "sum",    "mean",   "average"};
+  return std::ranges::count(labels, lower(cell)) > 0;
 }
 
-bool is_header(const Cells& cells) {
-  return sole_column(cells, names_length) &&
-         (cells.size() == 1 || (cells.size() == 2 && sole_column(cells, names_count)));
+std::string not_a_length(std::string_view text) {
+  return fmt::format("expected a length, not '{:.40}'", trim(text));
+}
+
+std::uint64_t parse_count(const std::string& cell, char separator) {
+  if (cell.empty()) throw InputError("the count is missing");
+  const std::string digits = plain_number(cell, separator);
+  if (digits.empty() || digits.find_first_not_of("0123456789") != digits.npos) {
+    throw InputError(fmt::format("the count '{:.40}' is not a whole number", cell));
+  }
+  return parse_size(digits);
+}
+
+// The one filled cell of a line, and its column. A spreadsheet may add empty cells around it.
+struct SoleCell {
+  std::string text;
+  std::size_t column = 0;
+  char separator = ',';
+};
+
+std::optional<SoleCell> sole_cell(std::string_view line) {
+  const std::size_t mark = line.find_first_of("\t;|");
+  const char separator = mark == line.npos ? ',' : line[mark];
+  const Cells cells = cells_of(line, separator);
+  if (cells.size() - std::ranges::count(cells, "") != 1) return std::nullopt;
+  const std::size_t column = columns_in_use(cells) - 1;
+  const Cells words = split(cells[column], " ");
+  if (words.size() > 1 && starts_with_a_figure(words[1])) return std::nullopt;
+  return SoleCell{cells[column], column, separator};
 }
 
 class ListReader {
  public:
-  ListReader(std::string_view text, const std::string& name)
-      : text_(text), name_(name), separator_(find_separator(text)) {}
+  explicit ListReader(const std::string& name) : name_(name) {}
 
-  Mix read() {
-    for_each_line(text_, [&](std::size_t number, std::string_view line) {
+  LengthList read(std::string_view text) {
+    for (number_ = 1; !text.empty(); ++number_) {
+      const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
       try {
-        read_line(number, line);
+        read_line(text.substr(0, end));
       } catch (const InputError& error) {
-        throw InputError(fmt::format("{}:{}: {}", name_, number, error.what()));
+        throw InputError(fmt::format("{}:{}: {}", name_, number_, error.what()));
       }
-    });
-    if (!doubt_.empty() && !has_columns_) throw InputError(doubt_);
-    if (lines_.empty()) {
-      throw InputError(fmt::format("{}: {}; each line has a length, and may have a count", name_,
-                                   columns_ ? "every count is zero" : "there is no length in it"));
+      text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
     }
-    return std::move(lines_);
+    if (in_rows_ && list_.lines.empty()) throw InputError(name_ + ": every count is zero");
+    if (!in_rows_) {
+      throw InputError(fmt::format("{}: there is no length in it; {}", name_, asks_for_a_header));
+    }
+    return std::move(list_);
   }
 
  private:
-  struct Columns {
-    std::size_t length = 0;
-    std::size_t count = 1;
-    bool by_heading = false;  // then any others are of no concern
-  };
-
-  void read_line(std::size_t number, std::string_view line) {
-    Cells cells = cells_of(line, separator_);
-    if (count_filled(cells) == 0) return;
-    if (is_prose(line) && !holds_a_length(cells)) return read_heading(line, std::move(cells));
-    if (!columns_) columns_ = choose_columns(cells, line);
-    weigh_grouping(number, line, cells);
-    read_figures(cells, *columns_);
-  }
-
-  // Whether a line with words in it is a row all the same.
-  bool holds_a_length(const Cells& cells) const {
-    const auto is_length = [&](std::size_t column) {
-      if (column >= cells.size()) return false;
-      const std::string cell = without_word_bytes(cells[column]);
-      return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
-    };
-    const auto headed = header_has_separator_ ? sole_column(headings_, names_length) : std::nullopt;
-    return is_length(first_filled(cells)) || is_length(headed.value_or(cells.size()));
-  }
-
-  void read_heading(std::string_view line, Cells cells) {
-    // Under a header, a line of words is a damaged row.
-    const bool under_header = is_header(headings_) && !is_header(cells);
-    if (!columns_ && !under_header) {
-      headings_ = std::move(cells);
-      header_has_separator_ = line.find(separator_) != line.npos;
-    } else if (cells != headings_) {  // files joined end to end repeat their header
-      throw InputError(fmt::format("expected a length, not '{:.40}'", trim(line)));
-    }
-  }
-
-  // By the last line of words, if that names both columns; otherwise the length comes first.
-  Columns choose_columns(const Cells& figures, std::string_view line) {
-    const auto length = sole_column(headings_, names_length);
-    const auto count = sole_column(headings_, names_count);
-    // Words between blanks are a header only if there are two of them, over figures between blanks.
-    const bool lines_up =
-        header_has_separator_ || (headings_.size() == 2 && line.find(separator_) == line.npos);
-    if (length && count && lines_up) {
-      has_columns_ = true;
-      return {*length, *count, true};
-    }
-    const std::size_t first = first_filled(figures);
-    if (lines_up && length > first && count_filled(figures) > 1) {
-      throw InputError(fmt::format(
-          "the column '{:.40}' is not the first, and none is headed `count`; delete the "
-          "other columns",
-          headings_[length.value_or(0)]));
-    }
-    return {first, first + 1};
-  }
-
-  void read_figures(Cells& cells, const Columns& columns) {
-    cells.resize(std::max({cells.size(), columns.length + 1, columns.count + 1}));
-    const std::string& length_cell = cells[columns.length];
-    const std::string& count_cell = cells[columns.count];
-    if (length_cell.empty()) throw InputError("the length is missing");
-    if (!columns.by_heading && count_filled(cells) > (count_cell.empty() ? 1 : 2)) {
-      throw InputError(fmt::format(
-          "there are {} figures; a line has a length, and may have a count", count_filled(cells)));
-    }
-    const std::uint64_t bytes =
-        parse_size(plain_number(without_word_bytes(length_cell), separator_));
-    const std::uint64_t count = count_cell.empty() ? 1 : parse_count(count_cell);
-    if (count == 0) return;
-    check_message_bytes(bytes);
-    if (count > max_messages - messages_) {
-      throw InputError(fmt::format("this is past the limit of {} messages", max_messages));
-    }
-    messages_ += count;
-    lines_.push_back({bytes, count});
-  }
-
-  std::uint64_t parse_count(const std::string& cell) const {
-    const std::string digits = plain_number(cell, separator_);
-    if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
-      throw InputError(fmt::format("the count '{:.40}' is not a whole number", cell));
-    }
-    return parse_size(digits);
-  }
-
-  // "1,500" may be one grouped number, unless something in the file shows that it has two columns.
-  // So may "1 500", but blanks are the usual separator: only an odd pair or a header casts doubt.
-  void weigh_grouping(std::size_t number, std::string_view line, const Cells& cells) {
-    line = trim(line);
-    if (separator_ != ',' || count_filled(cells) < 2 || line.starts_with('"')) return;
-    if (!is_grouped(line, ',') && !is_grouped(line, ' ')) {
-      has_columns_ = true;
+  void read_line(std::string_view line) {
+    if (is_comment(trim(line))) {
+      // Plotting programs put their header in one.
+      if (!in_rows_ && !header_) read_title(line.substr(line.find('#') + 1));
       return;
     }
-    const bool one_heading = headings_.size() == 1 && names_length(headings_[0]);
-    const bool odd_pair = cells[0].size() == 1 || cells[1].starts_with('0');
-    if (!doubt_.empty() || !(is_grouped(line, ',') || one_heading || odd_pair)) return;
-    doubt_ = fmt::format(
-        "{}:{}: '{}' could be one length, or a length and a count; save the number without "
-        "grouping, or head the columns `length` and `count`",
-        name_, number, line);
+    line = without_closing_comment(line);
+    if (says_nothing(line)) return;
+    if (!in_rows_ && !is_first_row(line)) return read_above_rows(line);
+    if (!in_rows_) begin_rows(line);
+    // Files joined end to end repeat their header.
+    if (line == last_words_) return;
+    header_ && header_->headings.size() > 1 ? read_columns(line, *header_) : read_sole_length(line);
   }
 
-  std::string_view text_;
+  bool is_first_row(std::string_view line) const {
+    if (starts_with_a_figure(line) && !has_a_word(line)) return true;
+    if (!header_ || read_list_header(line)) return false;
+    const Cells cells = cells_of(line, header_->separator);
+    return header_->length < cells.size() && starts_with_a_figure(cells[header_->length]) &&
+           (header_->separator != ' ' || cells.size() == header_->headings.size());
+  }
+
+  void read_above_rows(std::string_view line) {
+    if (trim(line).starts_with("Topic / Item")) {
+      throw InputError(
+          "these are tshark's or Wireshark's statistics, which hold only ranges of lengths; give "
+          "the capture itself, or the output of `tshark -T fields -e ip.len`");
+    }
+    last_words_ = line;
+    const bool under_header = header_ && (header_->separator != ' ' || header_->count);
+    if (read_title(line) || damaged_row_) return;
+    if (under_header || starts_with_a_figure(line)) {
+      damaged_row_ = {number_,
+                      header_ ? not_a_length(line) : not_a_length(line) + "; " + asks_for_a_header};
+    }
+  }
+
+  // Says whether the line is a header. The last one above the rows counts.
+  bool read_title(std::string_view line) {
+    const std::optional<ListHeader> header = read_list_header(line);
+    if ((!header || header->separator == ' ') && hints_at_another_unit(line)) {
+      other_unit_ = {number_, fmt::format("'{:.40}' suggests that the figures are not bytes; head "
+                                          "them `length (B)` or `length (KiB)`",
+                                          trim(line))};
+    }
+    if (!header) return false;
+    header_ = header;
+    header_line_ = number_;
+    damaged_row_.reset();
+    return true;
+  }
+
+  void begin_rows(std::string_view first) {
+    // Words between blanks over a single column are a title.
+    if (header_ && header_->separator == ' ' && sole_cell(first)) header_.reset();
+    if (header_ && !header_->doubt.empty()) refuse({header_line_, header_->doubt});
+    if (damaged_row_) refuse(*damaged_row_);
+    if (other_unit_ && (!header_ || header_->unit.empty())) refuse(*other_unit_);
+    list_.has_counts = header_ && header_->count;
+    in_rows_ = true;
+  }
+
+  void read_sole_length(std::string_view line) {
+    const std::optional<SoleCell> cell = sole_cell(line);
+    if (!cell || cell->column != sole_column_.value_or(cell->column)) {
+      throw InputError(fmt::format("cannot read '{:.40}': {}", trim(line), asks_for_a_header));
+    }
+    sole_column_ = cell->column;
+    add(parse_length(cell->text, cell->separator), 1);
+  }
+
+  void read_columns(std::string_view line, const ListHeader& header) {
+    Cells cells = cells_of(line, header.separator);
+    const std::size_t headed = columns_in_use(header.headings);
+    const bool lines_up =
+        header.separator == ' ' ? cells.size() == headed : columns_in_use(cells) <= headed;
+    if (!lines_up) {
+      throw InputError(fmt::format("'{:.40}' has {} cells, and the header on line {} has {}",
+                                   trim(line), columns_in_use(cells), header_line_, headed));
+    }
+    if (std::ranges::any_of(cells, labels_a_total)) {
+      throw InputError(fmt::format("'{:.40}' sums up other rows; delete it", trim(line)));
+    }
+    cells.resize(headed);
+    const std::uint64_t bytes = parse_length(cells[header.length], header.separator);
+    add(bytes, header.count ? parse_count(cells[*header.count], header.separator) : 1);
+  }
+
+  std::uint64_t parse_length(const std::string& cell, char separator) const {
+    if (cell.empty()) throw InputError("the length is missing");
+    if (!starts_with_a_figure(cell)) throw InputError(not_a_length(cell));
+    if (header_ && header_->is_tshark_field && cell.find(',') != cell.npos) {
+      throw InputError(fmt::format(
+          "'{:.40}' has a length for each layer of a tunnel; give tshark `-E occurrence=f`", cell));
+    }
+    if (!header_ || header_->unit.empty() || header_->unit == "b") {
+      return parse_size(plain_number(without_word_bytes(cell), separator));
+    }
+    return parse_size(plain_decimal(cell) + header_->unit);
+  }
+
+  void add(std::uint64_t bytes, std::uint64_t count) {
+    if (count == 0) return;
+    check_message_bytes(bytes);
+    if (list_.lines.size() == max_messages) {
+      throw InputError(fmt::format("this is past the limit of {} rows", max_messages));
+    }
+    if (__builtin_add_overflow(messages_, count, &messages_)) {
+      throw InputError("the counts add up to more than 64 bits hold");
+    }
+    list_.lines.push_back({bytes, count});
+  }
+
+  // What is wrong with a line above the rows, as far as is known before the first row.
+  struct Doubt {
+    std::size_t line = 0;
+    std::string cause;
+  };
+
+  [[noreturn]] void refuse(const Doubt& doubt) {
+    number_ = doubt.line;
+    throw InputError(doubt.cause);
+  }
+
   const std::string& name_;
-  char separator_;
-  Cells headings_;
-  bool header_has_separator_ = false;
-  std::optional<Columns> columns_;  // from the first line of figures on
-  bool has_columns_ = false;
-  std::string doubt_;
+  std::size_t number_ = 0;  // of the line
+  std::optional<ListHeader> header_;
+  std::size_t header_line_ = 0;
+  std::string_view last_words_;
+  std::optional<Doubt> damaged_row_, other_unit_;
+  bool in_rows_ = false;
+  std::optional<std::size_t> sole_column_;
   std::uint64_t messages_ = 0;
-  Mix lines_;
+  LengthList list_;
 };
 
 }  // namespace
 
-Mix parse_length_lines(std::string_view text, const std::string& name) {
-  return ListReader(text, name).read();
+LengthList parse_length_list(std::string_view text, const std::string& name) {
+  return ListReader(name).read(text);
 }
 
 }  // namespace aesbench

@@ -1,4 +1,4 @@
-// Text with a length, and perhaps a count, on each line, as an editor or a spreadsheet saves it.
+// Text with a length on each line, as an editor, a spreadsheet or tshark saves it.
 #pragma once
 
 #include <string>
@@ -8,8 +8,12 @@
 
 namespace aesbench {
 
-// Each line's length and count, without those whose count is zero. Throws InputError with `name`,
-// the line and the cause.
-Mix parse_length_lines(std::string_view text, const std::string& name);
+struct LengthList {
+  Mix lines;  // without those whose count is zero; the weights add up within 64 bits
+  bool has_counts = false;
+};
+
+// Throws InputError with `name`, the line and the cause.
+LengthList parse_length_list(std::string_view text, const std::string& name);
 
 }  // namespace aesbench

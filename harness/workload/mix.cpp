@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <numeric>
 #include <queue>
 
@@ -41,6 +43,20 @@ MixPart parse_part(std::string_view text) {
   return part;
 }
 
+std::uint64_t common_divisor(const Mix& mix) {
+  std::uint64_t divisor = 0;
+  for (const MixPart& part : mix) divisor = std::gcd(divisor, part.weight);
+  return divisor;
+}
+
+// Where in its share of the list each message of a part is due, from 0 to 1. A histogram has many
+// rare lengths, which would all be due after the pass has ended unless they were staggered.
+double phase_of(std::size_t part, std::size_t parts) {
+  constexpr std::size_t few_parts = 16;
+  if (parts <= few_parts) return 0.5;
+  return std::fmod(0.5 + static_cast<double>(part) * std::numbers::phi, 1.0);
+}
+
 }  // namespace
 
 Mix parse_mix(std::string_view text) {
@@ -71,18 +87,38 @@ std::string to_string(const Mix& mix) {
   return text;
 }
 
-Workload workload_of(const Mix& mix) {
-  std::uint64_t divisor = 0;
-  for (const MixPart& part : mix) divisor = std::gcd(divisor, part.weight);
+Mix scaled_to_at_most(const Mix& mix, std::uint64_t most_messages) {
+  const std::uint64_t divisor = common_divisor(mix);
+  std::uint64_t total = 0;
+  for (const MixPart& part : mix) total += part.weight / divisor;
+  const double scale =
+      static_cast<double>(std::min(total, most_messages)) / static_cast<double>(total);
 
-  // Of a part's n messages, number i is due at (i + 1/2) / n of the way through the list.
+  // Running totals are rounded, so that what one part loses goes to the next.
+  Mix scaled;
+  std::uint64_t seen = 0;
+  std::uint64_t given = 0;
+  for (const MixPart& part : mix) {
+    seen += part.weight / divisor;
+    const std::uint64_t due = std::llround(static_cast<double>(seen) * scale);
+    if (due > given) scaled.push_back({part.bytes, due - given});
+    given = due;
+  }
+  return scaled;
+}
+
+Workload workload_of(const Mix& mix) {
+  const std::uint64_t divisor = common_divisor(mix);
+
+  // Of a part's n messages, number i is due at (i + phase) / n of the way through the list.
   using Turn = std::pair<double, std::size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   std::vector<std::uint64_t> taken(mix.size());
   const auto queue_next = [&](std::size_t part) {
     const std::uint64_t share = mix[part].weight / divisor;
     if (taken[part] == share) return;
-    turns.emplace((static_cast<double>(taken[part]++) + 0.5) / static_cast<double>(share), part);
+    const double turn = static_cast<double>(taken[part]++) + phase_of(part, mix.size());
+    turns.emplace(turn / static_cast<double>(share), part);
   };
   for (std::size_t part = 0; part < mix.size(); ++part) queue_next(part);
 

@@ -1,13 +1,12 @@
-// Whole numbers as spreadsheets dress them.
+// Numbers as spreadsheets dress them.
 #pragma once
 
 #include <string>
-#include <string_view>
 
 namespace aesbench {
 
-// Whether it is digits in groups of three, as "1,500" is for a comma.
-bool is_grouped(std::string_view text, char mark);
+// For a number that may have a fraction: "0,5" gives "0.5". Throws InputError for "1.500".
+std::string plain_decimal(std::string cell);
 
 // The cell without its grouping or its decimals of zero: "1.500" and "1500,00" give "1500". What
 // is neither stays as it is. `separator` is the file's. Throws InputError where "1.000" may be 1.

@@ -1,54 +1,20 @@
 #include "workload/workload.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <openssl/evp.h>
-
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
+#include <cmath>
 #include <random>
 
-#include "aesbench/error.hpp"
 #include "api/text.hpp"
-#include "workload/capture.hpp"
-#include "workload/length_list.hpp"
+#include "system/input_file.hpp"
 #include "workload/mix.hpp"
 #include "workload/presets.hpp"
+#include "workload/workload_file.hpp"
 
 namespace aesbench {
 namespace {
 
 constexpr std::uint64_t least_pass_bytes = 1 << 20;
-constexpr std::size_t max_list_bytes = 256 << 20;
-
-// The start of the SHA-256 of the lengths, each as eight bytes, little-endian.
-std::string digest_of(const Lengths& lengths) {
-  std::vector<std::uint64_t> words(lengths.count());
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] = lengths[i];
-  std::array<std::uint8_t, EVP_MAX_MD_SIZE> digest{};
-  if (EVP_Digest(words.data(), 8 * words.size(), digest.data(), nullptr, EVP_sha256(), nullptr) !=
-      1) {
-    throw Error("OpenSSL could not make a SHA-256 digest");
-  }
-  return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + 4, ""));
-}
-
-// By its first bytes; or by its name, so that a damaged one gets libpcap's complaint.
-bool is_capture(InputFile& file) {
-  const std::string head = file.head();
-  if (head.empty()) throw InputError(fmt::format("'{}' is empty", file.name()));
-  if (head.starts_with("\x1f\x8b") || head == "\x28\xb5\x2f\xfd") {
-    throw InputError(fmt::format("'{}' is compressed; unpack it first", file.name()));
-  }
-  if (head == "PK\x03\x04") {
-    throw InputError(fmt::format("'{}' is a workbook or an archive; save it as CSV", file.name()));
-  }
-  const bool pcap = head.starts_with("\xa1\xb2") || head.ends_with("\xb2\xa1");
-  const bool pcapng = head == "\n\r\r\n";
-  const std::string extension = lower(std::filesystem::path(file.name()).extension().string());
-  return pcap || pcapng || extension == ".pcap" || extension == ".pcapng" || extension == ".cap";
-}
 
 // So that a missing file is reported as one. A point in a mix, as in 1.5K, has a digit after it.
 bool looks_like_a_path(const std::string& name) {
@@ -57,20 +23,13 @@ bool looks_like_a_path(const std::string& name) {
          (point != std::string::npos && std::isalpha(static_cast<unsigned char>(name[point + 1])));
 }
 
-Workload read_workload_file(const std::string& path) {
-  InputFile file(path);
-  Workload workload;
-  if (is_capture(file)) {
-    workload = read_capture(file);
-  } else {
-    for (const MixPart& line : parse_length_lines(file.text(max_list_bytes), path)) {
-      for (std::uint64_t i = 0; i < line.weight; ++i) workload.lengths.append(line.bytes);
-    }
-  }
-  workload.from_file = true;
-  workload.name = fmt::format("{}@{}", std::filesystem::path(path).filename().string(),
-                              digest_of(workload.lengths));
-  return workload;
+// A short pass may lack a rare length that has most of the bytes, or hold too many of it.
+bool has_mean_length(const Lengths& lengths, std::uint64_t messages) {
+  constexpr double tolerance = 0.02;
+  const auto mean_of_first = [&](std::uint64_t count) {
+    return static_cast<double>(lengths.bytes_of_first(count)) / static_cast<double>(count);
+  };
+  return std::abs(mean_of_first(messages) / mean_of_first(lengths.count()) - 1) <= tolerance;
 }
 
 // By hand, since std::shuffle may differ between standard libraries.
@@ -84,7 +43,7 @@ void shuffle(std::vector<MessageShape>& messages, Field MessageShape::*field,
 
 }  // namespace
 
-Workload find_workload(const std::string& name) {
+Workload find_workload(const std::string& name, std::uint64_t mtu) {
   std::string spelling = lower(name);
   std::replace(spelling.begin(), spelling.end(), '_', '-');
   std::vector<std::string> preset_names;
@@ -92,7 +51,7 @@ Workload find_workload(const std::string& name) {
     if (preset.name == spelling) return workload_of(preset);
     preset_names.emplace_back(preset.name);
   }
-  if (is_file(name) || looks_like_a_path(name)) return read_workload_file(name);
+  if (is_file(name) || looks_like_a_path(name)) return read_workload_file(name, mtu);
   if (std::isalpha(static_cast<unsigned char>(name[0])) != 0) {
     find_name("workload or file", name, preset_names);  // throws, with the nearest
   }
@@ -100,9 +59,13 @@ Workload find_workload(const std::string& name) {
 }
 
 std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, std::uint64_t keys) {
-  if (workload.from_file) return workload.lengths.count();
+  if (workload.in_order) return workload.lengths.count();
   const std::uint64_t least = std::max(workload.lengths.messages_for(least_pass_bytes), keys);
-  return (least + burst - 1) / burst * burst;
+  std::uint64_t messages = (least + burst - 1) / burst * burst;
+  while (!has_mean_length(workload.lengths, messages) && messages + burst <= max_messages) {
+    messages += burst;
+  }
+  return messages;
 }
 
 std::vector<MessageShape> deal_messages(const Workload& workload, std::size_t messages,
@@ -113,7 +76,7 @@ std::vector<MessageShape> deal_messages(const Workload& workload, std::size_t me
                 static_cast<std::uint32_t>(i % keys)};
   }
   std::mt19937_64 random(seed);
-  if (!workload.from_file) shuffle(dealt, &MessageShape::bytes, random);
+  if (!workload.in_order) shuffle(dealt, &MessageShape::bytes, random);
   shuffle(dealt, &MessageShape::key, random);
   return dealt;
 }

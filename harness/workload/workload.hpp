@@ -14,20 +14,23 @@ namespace aesbench {
 struct Workload {
   std::string name;  // for the `workload` column
   Lengths lengths;
-  bool from_file = false;  // it keeps its order, and has its own count of messages
+  bool in_order = false;  // it is not shuffled, and has its own count of messages
   Cipher cipher = {Mode::gcm, 128};
   std::size_t gcm_aad_bytes = 0;
   std::uint64_t sector_step = 0;  // as in PassShape
   std::string note = {};          // for each row
+  std::string how_read = {};      // of a file, for the table's heading
+  bool is_capture = false;
 };
 
-// Throws InputError.
-Workload find_workload(const std::string& name);
+// `mtu` is that of a capture's wire. Throws InputError.
+Workload find_workload(const std::string& name, std::uint64_t mtu);
 
-// A file's own messages; otherwise the fewest that give whole bursts, 1 MiB and one for each key.
+// All of a workload in order. Of a mix, the fewest that give whole bursts, 1 MiB, one for each key
+// and nearly the mix's mean length.
 std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, std::uint64_t keys);
 
-// The lengths as asked for, shuffled unless they are a file's. Keys are dealt round, then shuffled.
+// The lengths as asked for, shuffled unless they are in order. Keys are dealt round, then shuffled.
 std::vector<MessageShape> deal_messages(const Workload& workload, std::size_t messages,
                                         std::size_t keys, std::uint64_t seed);
 

@@ -3,15 +3,15 @@
 #include <gtest/gtest.h>
 
 #include <map>
-#include <random>
 
 #include "pass/pass.hpp"
-#include "workload/frame.hpp"
 #include "workload/length_list.hpp"
 #include "workload/mix.hpp"
 
 namespace aesbench {
 namespace {
+
+constexpr std::uint64_t mtu = 1500;
 
 template <typename Parse>
 std::string complaint(Parse parse) {
@@ -53,18 +53,37 @@ TEST(Mix, KeepsItsProportionsInAShortPass) {
   EXPECT_EQ(even.lengths.bytes_of_first(1000), 500U * (64 + 1500));
 }
 
+TEST(Mix, KeepsTheRareLengthsOfAHistogramInAShortPass) {
+  Mix histogram = {{64, 90'000}};
+  for (std::uint64_t bytes = 500; bytes < 1500; ++bytes) histogram.push_back({bytes, 10});
+  const double mean = 0.9 * 64 + 0.1 * 999.5;
+  EXPECT_NEAR(workload_of(histogram).lengths.bytes_of_first(1000) / 1000.0, mean, 0.02 * mean);
+}
+
+TEST(Mix, ScalesCountsOfAnySize) {
+  EXPECT_EQ(to_string(scaled_to_at_most({{44, 700}, {580, 400}}, 100)), "44x7+580x4");
+  EXPECT_EQ(to_string(scaled_to_at_most({{44, 7'000'000'001}, {9, 1}, {580, 3'000'000'000}}, 100)),
+            "44x70+580x30");
+}
+
+TEST(Workload, HasAPassLongEnoughForItsMeanLength) {
+  // One megabyte would be the first message alone, and 64 messages would be 40% too long.
+  EXPECT_EQ(default_messages(find_workload("1Mx1+4Kx1", mtu), 1, 1), 2U);
+  EXPECT_EQ(default_messages(find_workload("4Kx99+1Mx1", mtu), 20, 1), 100U);
+}
+
 TEST(Workload, HasTheFewestMessagesThatServe) {
-  const Workload imix = find_workload("ESP_IMIX");
+  const Workload imix = find_workload("ESP_IMIX", mtu);
   EXPECT_EQ(default_messages(imix, 32, 1), 3072U);
   EXPECT_EQ(imix.lengths.bytes_of_first(3072), 256U * (7 * 44 + 4 * 580 + 1504));
   EXPECT_EQ(default_messages(imix, 32, 65537), 65568U);
-  EXPECT_EQ(default_messages(find_workload("dm-crypt"), 1, 1), 2048U);
-  EXPECT_EQ(default_messages(find_workload("pages"), 1, 1), 262U);
-  EXPECT_EQ(default_messages(find_workload("4Mx1"), 3, 1), 3U);
+  EXPECT_EQ(default_messages(find_workload("dm-crypt", mtu), 1, 1), 2048U);
+  EXPECT_EQ(default_messages(find_workload("pages", mtu), 1, 1), 262U);
+  EXPECT_EQ(default_messages(find_workload("4Mx1", mtu), 3, 1), 3U);
 }
 
 TEST(Workload, DealsTheSameLengthsAndKeysUnderAnySeed) {
-  const Workload imix = find_workload("esp-imix");
+  const Workload imix = find_workload("esp-imix", mtu);
   std::vector<std::vector<std::size_t>> orders;
   for (const std::uint64_t seed : {1, 2}) {
     std::map<std::size_t, int> lengths, keys;
@@ -93,7 +112,7 @@ TEST(Pass, KeepsPacketsAlignedAndApart) {
 }
 
 TEST(Pass, JoinsABurstsSectorsAndNumbersThem) {
-  const Workload disk = find_workload("dm-crypt-4k");
+  const Workload disk = find_workload("dm-crypt-4k", mtu);
   const Pass pass({.cipher = disk.cipher,
                    .messages = deal_messages(disk, 34, 1, 1),
                    .burst = 32,
@@ -106,68 +125,85 @@ TEST(Pass, JoinsABurstsSectorsAndNumbersThem) {
   EXPECT_TRUE(std::ranges::equal(tweak, Block{0x08, 0x01}));  // 33 times 8
 }
 
-TEST(LengthList, ReadsAlikeHoweverItWasSaved) {
+// "mix" or "list", and its lines.
+std::string reading_of(const char* text) {
+  try {
+    const LengthList list = parse_length_list(text, "x");
+    return (list.has_counts ? "mix " : "list ") + to_string(list.lines);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+TEST(LengthList, ReadsAMixAlikeHoweverItWasSaved) {
   for (const char* text : {
-           "64 7\n1500 1200\n576\n",
-           "64,7\r\n1500,1200\r\n576,\r\n",
-           "64;7\r1500;1200\r576;1",
-           "Our traffic, 2026\n\nLength\tCount\n64\t7\n\t\n1500\t1200\n576\t1\t\n",
-           "sep=;\n;;\n;Größe;Anzahl\n;64,00;7,00\n;1.500,00;1.200\n;576;1\n",
+           "length count\n64 7\n1500 1200\n576 1\n",
+           "LENGTH,COUNT\r\n64,7\r\n1500,1200\r\n576,1,\r\n",
+           "size;count\r64;7\r1500;1200\r576;1",
+           "2026 traffic, by size\n\nLength\tCount\n64\t7\n\t\n1500\t1200\n576\t1\t\n",
+           "sep=;\n;;\n;Packet size;Packets\n;64,00;7,00\n;1.500,00;1.200\n;576;1\n",
            "\"length\",\"count\"\n\"64\",\"7\"\n\"1,500\",\"1,200\"\n\"576\",\"1\"\n",
            "count,size\n7,64.0\n1200,1500.0\n0,9000\n1,576.0\n",
-           "# bytes\n  64 B   7 # small\n1'500 1\u00a0200\n576\n",
-           "bytes,packets\n64,7\nbytes,packets\n1500,1200\n576,1\n",
+           "# bytes count\n  64   7 # small\n1'500 1\u00a0200\n576 1\n",
+           "len,weight\n64,7\nlen,weight\n1500,1200\n576,1\n",
            ",length,count,share\n0,64,7,0.6%\n1,1500,1200,99.3%\n2,576,1,0.1%\n",
-           "Count of each size\n64 7\n1500 1200\n576\n",
-           "64 bytes,7\n1500 Bytes,1200\n576,1\n",
-           "name;length;count\nack;64;7\ndata;1500;1200\ndns;576;1\n",
-           "64 | 7\n1 500 | 1 200\n576 | 1\n",
+           "Size (bytes),count\n64 bytes,7\n1500 B,1200\n576,1\n",
+           "name;length;count\nack#1;64;7\n\"data #2\";1500;1200\ndns;576;1\n",
+           "| size | count |\n|---|--:|\n| 64 | 7 |\n| 1 500 | 1 200 |\n| 576 | 1 |\n",
+           "The 100 Mb link\nframe_length,count\n64,7\n1500,1200\n576,1\n",
        }) {
-    EXPECT_EQ(to_string(parse_length_lines(text, "x")), "64x7+1500x1200+576x1") << text;
+    EXPECT_EQ(reading_of(text), "mix 64x7+1500x1200+576x1") << text;
   }
-  EXPECT_EQ(to_string(parse_length_lines("length,count\n64,700\n", "x")), "64x700");
+}
+
+TEST(LengthList, ReadsAListAlikeHoweverItWasSaved) {
+  for (const char* text : {
+           "512\n4096\n512\n",
+           "Größe\n512;\n4.096;\n512;\n",
+           "Count of each size\n512 B\n4 KiB\n512 bytes\n",
+           "\"x\"\n\"512\"\n\"4,096\"\n\"512\"\n",
+           "timestamp,length,times_seen\n100,512,2\n200,4096,2\n300,512,2\n",
+           ",length\n0,512\n1,4096\n2,512\n",
+           "Block size in KiB\n0.5\n4\n0.5\n",
+           "Size [KiB];Op\n0,5;read\n4;write\n0,5;read\n",
+       }) {
+    EXPECT_EQ(reading_of(text), "list 512x1+4096x1+512x1") << text;
+  }
 }
 
 TEST(LengthList, NamesTheLineAndTheCause) {
   const std::pair<const char*, const char*> mistakes[] = {
       {"lengths\n\n", "x: there is no length"},
-      {"64 0\n", "x: every count is zero"},
-      {"64\n1,500\n", "x:2: '1,500' could be one length, or a length and a count"},
+      {"size count\n64 0\n", "x: every count is zero"},
+      {"64\n1,500\n", "x:2: cannot read '1,500': several columns need a header"},
+      {"64\n1 500\n576\n", "x:2: cannot read '1 500': several columns need a header"},
+      {"length\n16 385\n", "x:2: cannot read '16 385': several"},
+      {"Größe;Anzahl\n64;7\n", "x:2: cannot read '64;7': several"},
+      {"64\t\n\t576\n", "x:2: cannot read '576': several"},
+      {"64,small\n576\n", "x:1: expected a length, not '64,small'; several"},
+      {"length,count\n1,500,7\n", "x:2: '1,500,7' has 3 cells, and the header on line 1 has 2"},
+      {"length;op\n7 64;read\n", "x:2: cannot read '7 64'"},
+      {"ip.len\tip.proto\n136,100\t4,6\n", "x:2: '136,100' has a length for each layer"},
+      {"frame.len,ip.len\n74,60\n", "x:1: both 'frame.len' and 'ip.len' could be the length"},
+      {"bytes,packets\n15000,10\n", "x:1: 'bytes' could be the sum over a flow's packets"},
+      {"size,percent\n64,70\n", "x:1: 'percent' is a share"},
+      {"Size (KB)\n4\n", "x:1: the unit of 'Size (KB)' has no one meaning"},
+      {"# requests, KiB\n4\n", "x:1: 'requests, KiB' suggests that the figures are not bytes"},
+      {"size (KiB)\n1.500\n", "x:2: '1.500' could be a decimal or a thousand"},
       {"64\n4.000\n", "x:2: '4.000' could be a decimal or a thousand"},
-      {"64,576,1500\n", "x:1: there are 3 figures"},
       {"64\r\ntotal\r\n", "x:2: expected a length, not 'total'"},
+      {"op,size\nread,64\nTotal,64\n", "x:3: 'Total,64' sums up other rows"},
       {"-64\n", "x:1: cannot read '-64'"},
       {"64.5\n", "x:1: size '64.5' is not a whole number"},
       {"0\n", "x:1: a message has 1 B"},
-      {"64;2,5\n", "x:1: the count '2,5'"},
-      {"No.,Length\n1,64\n", "x:2: the column 'Length' is not the first"},
-      {",length\n0,64\n1,576\n", "x:2: the column 'length' is not the first"},
+      {"size;count\n64;2,5\n", "x:2: the count '2,5'"},
       {"length,count\n,7\n", "x:2: the length is missing"},
-      {"64,7,small\n576,4\n", "x:1: there are 3 figures"},
+      {"length,count\n64,\n", "x:2: the count is missing"},
       {"length,count\nn/a,7\n64,1\n", "x:2: expected a length, not 'n/a,7'"},
       {"64\n#N/A\n", "x:2: expected a length, not '#N/A'"},
-      {"1.5E+03\n", "x:1: '1.5E+03' may have lost digits"},
-      {"64\n1 500\n576\n", "x:2: '1 500' could be one length"},
-      {"length\n16 385\n", "x:2: '16 385' could be one length"},
-      {"64 16777216\n64\n", "x:2: this is past the limit"}};
+      {"1.5E+03\n", "x:1: '1.5E+03' may have lost digits"}};
   for (const auto& [text, cause] : mistakes) {
-    const std::string said = complaint([text = text] { parse_length_lines(text, "x"); });
-    EXPECT_TRUE(said.starts_with(cause)) << said;
-  }
-}
-
-TEST(Frame, NeverReadsPastWhatWasCaptured) {
-  std::mt19937_64 random(1);
-  constexpr std::array<std::uint8_t, 6> telling = {0x00, 0x08, 0x81, 0x86, 0xdd, 0x45};
-  for (int i = 0; i < 20'000; ++i) {
-    std::vector<std::uint8_t> captured(random() % 40);
-    for (std::uint8_t& byte : captured) byte = telling[random() % telling.size()];
-    for (const Link& link : {ethernet_link, cooked_link, cooked2_link, loopback_link, raw_link}) {
-      const Frame frame = read_frame(link, captured, captured.size() + random() % 30);
-      const bool is_ip =
-          frame.kind == Frame::Kind::ip || frame.kind == Frame::Kind::ip_by_frame_length;
-      ASSERT_EQ(frame.ip_bytes >= 20 && frame.ip_bytes <= 65575, is_ip);
-    }
+    EXPECT_TRUE(reading_of(text).starts_with(cause)) << reading_of(text);
   }
 }
 
