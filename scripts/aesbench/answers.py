@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from . import charts, sentences
+from . import charts, failures, sentences
 from .baselines import rival_name
 from .grouping import grouped
 from .offload import BurstOffload, Offload
@@ -65,9 +65,14 @@ def _answer(members: list[Series], offloads: dict[int, AnyOffload], is_workload:
     ]
     title = f"{row.mix}: {row.job}" if is_workload else f"Single messages: {row.job}"
     notes = dict.fromkeys(map(sentences.about_the_baseline, fastest[:_MAX_OF_A_KIND]))
-    return Answer(
-        title, paragraphs, list(filter(None, notes)), charts.lead(members, fastest, is_workload)
-    )
+    small_print = [sentences.about_the_pass(told) if is_workload else "", *notes]
+    chart = charts.lead(members, fastest, is_workload)
+    return Answer(title, paragraphs, list(filter(None, small_print)), chart)
+
+
+def of_failures(failed: failures.Failures) -> list[Answer]:
+    paragraphs = list(_at_most_a_few(failed.of_each_kernel(), failures.sentence))
+    return [Answer("Failed", paragraphs)] if paragraphs else []
 
 
 def of(
@@ -85,7 +90,9 @@ def of(
         *((it, False) for it in _grouped(sized, lambda it: it.first.job)),
     ]
     if not topics:
-        return [Answer("No answer", ["No case was measured or simulated. The caveats say why."])]
+        return [
+            Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])
+        ]
     answers = [_answer(it, offloads, is_workload) for it, is_workload in topics[:_MAX_ANSWERS]]
     if len(topics) > _MAX_ANSWERS:
         rest = f"The tables have {len(topics) - _MAX_ANSWERS} more ciphers or workloads."

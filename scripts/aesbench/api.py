@@ -3,7 +3,6 @@
 import argparse
 import math
 import os
-import subprocess
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -75,7 +74,7 @@ def sweep(**options: object) -> list[Record]:
         if name in options:
             raise CommandError(f"sweep() returns rows, so it takes no `{name}`")
     command = [program.this_program(), *_words_of(options), "--format=csv"]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    result = program.run(command)
     rows = reading.parse_records(result.stdout, "the sweep") if result.stdout else []
     messages = [line.removeprefix("aesbench: ") for line in result.stderr.splitlines()]
     if result.returncode != OK:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import boards, published
 from .errors import CommandError
+from .failures import Failures
 from .grouping import grouped
 from .options import unknown
 from .reading import read_all
@@ -129,13 +130,27 @@ def _names_a_file(choice: str) -> bool:
 
 def _cpu_series_in(path: Path) -> tuple[list[Series], list[Series]]:
     files = read_all([path])
+    failures = Failures(files)
+
+    def serves(series: Series) -> bool:
+        return _is_plain_cpu(series) and series.timing == "measured" and not failures.bars(series)
+
     sized, workloads = (
-        [it for it in group(files, layout) if _is_plain_cpu(it) and it.timing == "measured"]
+        list(filter(serves, group(files, layout)))
         for layout in (by_size, of_workloads(files, by_burst))
     )
     if not sized and not workloads:
-        raise CommandError(f"{path}: a baseline needs measured rows of one CPU thread; it has none")
+        raise CommandError(
+            f"{path}: a baseline needs measured rows of one CPU thread, from a kernel that failed "
+            "no case; it has none"
+        )
     return sized, workloads
+
+
+def refuse_failed_baseline(choice: str | None, every: list[Series], failures: Failures) -> None:
+    named = [series for series in every if choice and choice.strip().lower() in _names(series)]
+    if named and all(map(failures.bars, named)):
+        raise CommandError(f"the baseline '{choice}' failed a case; choose another")
 
 
 class Baselines:
@@ -168,7 +183,8 @@ class Baselines:
             papers = [
                 f"published:{series.paper}" for series in published.all_series() if series.on_cpu
             ]
-            known = [series.label for series in (*sized, *workloads)]
+            every = [*sized, *workloads]
+            known = [name for series in every for name in (series.first.backend, series.label)]
             raise unknown("baseline", self._choice, known + papers)
 
     def _takes(self, series: Series) -> bool:

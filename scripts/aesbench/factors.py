@@ -9,6 +9,7 @@ from .errors import CommandError
 from .options import unknown
 from .rows import Row, pairs
 from .series import Files, distinct_rows, host_name
+from .user_files import names_a_file
 
 ABSENT = "-"
 _SELF_EVIDENT = ("cipher", "direction", "workload", "size", "kernel", "backend", "host")
@@ -146,6 +147,11 @@ class Factors:
             return [it.lower().replace(" ", "") for it in (value, *more.get(factor.name, []))]
 
         wanted = choice.lower().replace(" ", "")
+        if names_a_file(factor.name):
+            # Rows keep only the end of a file's path.
+            ends = [it for it in self.values_of(factor) if choice.strip().endswith(f"/{it}")]
+            if ends:
+                return max(ends, key=len)
         found = {it for row in self._rows if wanted in spellings(row, it := factor.of(row))}
         if len(found) != 1:
             raise unknown(f"value of {factor.heading}", choice.strip(), self.values_of(factor))

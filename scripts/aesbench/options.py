@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .errors import CommandError
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
+_NEAR = 0.75  # about one wrong letter in four
 
 
 class FigureSize(NamedTuple):
@@ -69,7 +70,8 @@ def add_threshold(parser: argparse.ArgumentParser) -> None:
 def add_strict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict",
-        action="store_true",
+        action=argparse.BooleanOptionalAction,
+        default=True,
         help="also exit 4 if a case is inconclusive or not comparable, or none was compared",
     )
 
@@ -80,8 +82,16 @@ def add_format(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _likeness(name: str, choice: str) -> float:
+    """From 0 to 1. A setting may be named without its backend."""
+    spellings = choice.lower(), choice.lower().partition(".")[2]
+    return max(difflib.SequenceMatcher(None, name.lower(), it).ratio() for it in spellings)
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> CommandError:
     choices = sorted(set(known))
-    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0)
-    hint = f"did you mean '{nearest[0]}'? The choices are " if nearest else "there are none"
-    return CommandError(f"unknown {what} '{name}'; {hint}{', '.join(choices[:30])}")
+    if not choices:
+        return CommandError(f"unknown {what} '{name}'; there are none")
+    nearest = max(choices, key=lambda choice: _likeness(name, choice))
+    hint = f"did you mean '{nearest}'? The" if _likeness(name, nearest) >= _NEAR else "the"
+    return CommandError(f"unknown {what} '{name}'; {hint} choices are {', '.join(choices[:30])}")

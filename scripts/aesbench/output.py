@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .errors import CommandError
+from .reading import holds_results
 
 PAGE_WIDTH = 100
 _MAX_PADDING = 200  # so that one long cell does not lengthen every line
@@ -87,6 +88,12 @@ def warn(message: str) -> None:
     print(f"aesbench: warning: {plain_text(message)}", file=sys.stderr)
 
 
+def _refuse_results(path: Path) -> None:
+    """Every input is a result file, so this guards them too, under whatever name or link."""
+    if holds_results(path):
+        raise CommandError(f"'{path}' holds the results of a sweep; name another file")
+
+
 def checked_suffix(path: Path, allowed: Sequence[str]) -> str:
     """The extension without its dot; also refuses a place that cannot be written."""
     suffix = path.suffix.lower().lstrip(".")
@@ -94,6 +101,7 @@ def checked_suffix(path: Path, allowed: Sequence[str]) -> str:
         raise CommandError(f"cannot tell the format of '{path}'; end it in .{', .'.join(allowed)}")
     if not os.access(path if path.exists() else path.resolve().parent, os.W_OK):
         raise CommandError(f"cannot write '{path}'; check the folder and its permissions")
+    _refuse_results(path)
     return suffix
 
 
@@ -107,6 +115,7 @@ def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
 
     A device or a pipe is written directly.
     """
+    _refuse_results(path)
     try:
         if path.exists() and not path.is_file():
             _write_file(path, pieces)

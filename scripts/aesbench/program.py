@@ -1,6 +1,8 @@
 """Runs sweeps."""
 
+import ctypes
 import os
+import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +12,7 @@ from .reading import parse
 from .rows import Row
 
 BUNDLED_PROGRAM = Path(__file__).parent / "bin" / "aesbench"
+_PR_SET_PDEATHSIG = 1
 
 
 def this_program() -> str:
@@ -21,11 +24,23 @@ def this_program() -> str:
     return program
 
 
+def run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
+    """Linux ends the program when this process ends, so no signal leaves a sweep running."""
+    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+    def end_with_parent() -> None:
+        prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))
+        if os.getppid() != parent:  # it ended before that call
+            os._exit(FAILED)
+
+    return subprocess.run(
+        command, capture_output=True, text=True, errors="replace", preexec_fn=end_with_parent
+    )
+
+
 def sweep(program: str, arguments: Sequence[str], must_run: bool = False) -> list[Row]:
     """Failed cases come back as rows, and so do unavailable ones unless they `must_run`."""
-    result = subprocess.run(
-        [program, *arguments, "--format", "csv"], capture_output=True, text=True, errors="replace"
-    )
+    result = run([program, *arguments, "--format", "csv"])
     tolerated = (OK, FAILED) if must_run else (OK, FAILED, UNAVAILABLE)
     # After a crash, the status is that of a failed row, but there is none.
     crashed = result.returncode == FAILED and ",failed," not in result.stdout

@@ -1,5 +1,6 @@
 """Which rows may be ranked together, and which of them lead."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ class Podium:
         """The fastest, and all from which its interval does not part it."""
         best = self.rates
         return [label for label in self.places() if Ratio.of(best, self.entrants[label]).low <= 1]
+
+    def span(self, text_of: Callable[[Rates], str]) -> str:
+        """The winner's figure, or a tie's range."""
+        slowest = self.entrants[self.leaders()[-1]]
+        return " to ".join(dict.fromkeys((text_of(slowest), text_of(self.rates))))
 
     @property
     def winner(self) -> str:

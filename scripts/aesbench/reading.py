@@ -1,6 +1,7 @@
 """Reads result files. Only their rows are kept, never their text."""
 
 import io
+import itertools
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -9,6 +10,7 @@ from . import columns, csv_records, json_records, numbers
 from .errors import CommandError
 from .rows import Case, Row
 from .source import MAX_FILE_BYTES, Record, Source, too_large
+from .user_files import without_folders
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -68,7 +70,7 @@ def _read_file(path: Path, convert: Convert[Item]) -> list[Item]:
 
 
 def parse(text: str, name: str) -> list[Row]:
-    return _read_stream(io.StringIO(text, newline=None), name, _rows)
+    return without_folders(_read_stream(io.StringIO(text, newline=None), name, _rows))
 
 
 def parse_records(text: str, name: str) -> list[dict[str, Any]]:
@@ -83,6 +85,19 @@ def read_records(path: Path) -> list[dict[str, Any]]:
     return _read_file(path, _whole_records)
 
 
+def holds_results(path: Path) -> bool:
+    """By its columns alone, so that one with a damaged cell, or with no row yet, counts too."""
+
+    def first_record(records: Iterable[Record], _: str | None) -> list[Record]:
+        return list(itertools.islice(records, 1))
+
+    try:
+        first = _read_file(path, first_record) if path.is_file() else None
+    except CommandError:
+        return False
+    return first is not None and all("versions" in cells for _, cells in first)
+
+
 def read_all(paths: list[Path]) -> dict[str, list[Row]]:
     return checked({str(path): read(path) for path in paths})
 
@@ -93,7 +108,7 @@ def checked(files: dict[str, list[Row]]) -> dict[str, list[Row]]:
         raise CommandError(f"{next(iter(files))}: the file has no rows")
     for name, rows in files.items():
         refuse_repeats(rows, name, lambda row: (row.case, row.device, row.host))
-    return files
+    return {name: without_folders(rows) for name, rows in files.items()}
 
 
 def refuse_repeats(rows: list[Row], name: str, key: Callable[[Row], Key]) -> dict[Key, Row]:

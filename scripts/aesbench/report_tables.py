@@ -78,7 +78,7 @@ def _spans(ranked: list[Series], baselines: Baselines) -> Iterator[Cells]:
             sizes, tops = zip(*run, strict=True)
             span = " to ".join(dict.fromkeys(map(units.exact_size, (sizes[0], sizes[-1]))))
             machine = host_name(contest_of(row).machine)
-            rate = tables.rate(tops[-1].rates)
+            rate = Figure(tops[-1].span(units.rate_within), tops[-1].rates[0])
             yield machine, row.job, Figure(span, sizes[0]), winner, rate, tops[-1].lead
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from . import units
 from .baselines import Baseline
 from .boards import BulkRate
+from .grouping import grouped
 from .offload import BurstOffload, Offload, Race
 from .ranking import Podium, contest_of
 from .ratio import Ratio
@@ -28,13 +29,13 @@ def _podiums(members: list[Series]) -> dict[object, Podium]:
 
 
 def _standing(podium: Podium, place: str) -> str:
-    rate = units.rate_within(podium.rates)
+    rate = podium.span(units.rate_within)
     leaders, places = podium.leaders(), podium.places()
     if len(places) == 1:
         return f"{places[0]} reaches {rate} at {place}"
     if len(leaders) > 1:
         names = units.listed(sorted(leaders))
-        return f"{names} are too close to call, at about {rate} at {place}"
+        return f"{names} are too close to call, with {rate} at {place}"
     lead = podium.lead_over(places[1])
     interval = f" (95% interval: {lead.span})" if lead.span else ""
     return (
@@ -95,6 +96,30 @@ def fastest(members: list[Series], is_workload: bool, says_keys: bool) -> str:
     if best.label not in first.leaders():
         text += f" At the other end, {_standing(first, best.first.place(is_workload))}."
     return f"{text} {_enough(best)}" if is_workload else text
+
+
+def _size_of_passes(rows: list[Row]) -> str:
+    ends = min(rows, key=lambda row: row.bytes), max(rows, key=lambda row: row.bytes)
+    counts = " to ".join(dict.fromkeys(str(row.messages) for row in ends))
+    sizes = " to ".join(dict.fromkeys(units.size(row.bytes) for row in ends))
+    return f"{counts} message{'' if counts == '1' else 's'} ({sizes})"
+
+
+def about_the_pass(members: list[Series]) -> str:
+    """A pass that outgrows the cache is slower, and may have another winner."""
+    rows = [row for series in members for row in series.rows]
+    by_keys = grouped(sorted(rows, key=lambda row: row.keys), lambda row: row.keys)
+    passes = grouped(rows, lambda row: row.burst).values()
+    if len(by_keys) == 1 or all(len({row.messages for row in its}) == 1 for its in passes):
+        return f"A pass has {_size_of_passes(rows)}."
+    fewest, *_, most = (
+        f"{_size_of_passes(its)} under {units.counted(keys, 'key')}"
+        for keys, its in by_keys.items()
+    )
+    return (
+        f"A pass has {fewest}, and {most}. So the figures differ by more than the keys; one sweep "
+        "of all the key counts gives them the same pass."
+    )
 
 
 def _host_cpu(saved: float | None) -> str:

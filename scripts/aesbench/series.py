@@ -9,6 +9,7 @@ from typing import NamedTuple
 from . import units
 from .grouping import grouped
 from .rows import Row, pairs
+from .user_files import digests_of
 
 Files = dict[str, list[Row]]
 
@@ -20,6 +21,7 @@ class Spot(NamedTuple):
     label: str
     position: float
     device: str
+    messages: int | None = None  # of a pass, where the whole line must have the same
 
 
 # A way to lay rows out. It gives None for a row that has no place in it.
@@ -84,7 +86,9 @@ def by_burst(row: Row) -> Spot:
 
 
 def by_keys(row: Row) -> Spot:
-    return Spot(f"{row.job}: {row.mix}, burst {row.burst}", row.name, row.keys, row.device)
+    """Only the keys change along a line, since a larger pass costs time too."""
+    panel = f"{row.job}: {row.mix}, burst {row.burst}"
+    return Spot(panel, row.name, row.keys, row.device, row.messages)
 
 
 def of_workloads(files: Files, layout: Layout) -> Layout:
@@ -112,8 +116,9 @@ def _line_key(row: Row, spot: Spot) -> tuple[str, ...]:
     masks = [f"{name}={mask}" for name, mask in row.masks.items() if mask != "unset"]
     versions = pairs(row.versions)
     machine = ("", "") if row.modelled else (row.host, versions.get("method", ""))
-    code = row.kernel, versions.get("program_sha256", "")
-    return spot.panel, " ".join([spot.label, *masks]), spot.device, *machine, *code
+    label = " ".join([spot.label, *masks])
+    code = row.kernel, *digests_of(row)
+    return spot.panel, label, spot.device, str(spot.messages), *machine, *code
 
 
 def _tell_apart(found: list[Series]) -> None:

@@ -25,6 +25,8 @@ CURES = {
     "another mask": "measure both sides under the same feature masks",
     "another machine": "measure both sides on one machine, as `gate` does",
     "another method": "measure the old side again with this version's method",
+    "other lengths": "the file, or how it is read, has changed, so measure the old side again",
+    "another size of pass": "give both sides the same --messages",
     "another seed": "a model's cycles follow the order of the messages, so give both one --seed",
     "another number of CPUs at work": "give both sides as many CPUs",
     "one sample gives no interval": "measure both sides with --repetitions 9 and enough --max-time",
@@ -50,6 +52,10 @@ def _both_known_and_differ(one: object, other: object) -> bool:
 
 def obstacle(old: Row, new: Row) -> str | None:
     """Why the figures of two `ok` rows cannot be set against each other."""
+    if old.mix != new.mix:
+        return "other lengths"
+    if old.load != new.load:
+        return "another size of pass"
     if "emulated" in (old.timing, new.timing):
         return "emulated"
     if old.modelled and new.modelled:
@@ -136,7 +142,7 @@ def warn_of_gaps(findings: list[Finding], cure_for_noise: str, strict: bool) -> 
         output.warn("no case has figures on both sides; sweep the same cases on both")
     if not gaps and not all_unpaired:
         return False
-    consequence = "--strict fails on that" if strict else "add --strict to fail on that"
+    consequence = "--no-strict would let that pass" if strict else "--no-strict lets that pass"
     if all(it.verdict in (*UNPAIRED, "not comparable") for it in findings):
         output.warn(f"nothing was checked; {consequence}")
     else:

@@ -22,6 +22,14 @@ def _message_rate(rates: Rates, load: Load) -> Figure:
     return Figure(units.message_rate(per_second, units.digits_within(*rates[1:])), per_second)
 
 
+def _winning_rates(podium: Podium, load: Load) -> Cells:
+    in_messages = podium.span(lambda rates: _message_rate(rates, load).text)
+    return (
+        Figure(podium.span(units.rate_within), podium.rates[0]),
+        Figure(in_messages, _message_rate(podium.rates, load).value),
+    )
+
+
 def _offload_cells(offload: BurstOffload) -> Cells:
     row, race, baseline = offload.series.first, offload.race, offload.baseline
     return (
@@ -71,8 +79,7 @@ def _winners(ranked: list[Series]) -> Iterator[Cells]:
             host_name(contest.machine),
             *_load_cells(row),
             podium.winner,
-            tables.rate(podium.rates),
-            _message_rate(podium.rates, load),
+            *_winning_rates(podium, load),
             podium.lead,
         )
 

@@ -1,4 +1,4 @@
-"""Compares two result files case by case. Exits 4 if one is slower, failed or gone."""
+"""Compares two result files by case. Exits 4 if one is slower, failed, gone or undecided."""
 
 import argparse
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from .. import output, units
 from ..errors import OK, REGRESSION
 from ..options import add_format, add_strict, add_threshold
+from ..pairing import Pair, change_of_files, pair_up
 from ..ratio import Ratio
 from ..reading import by_case, read_all
 from ..rows import Row
@@ -65,9 +66,12 @@ def judge(old: Row | None, new: Row | None, threshold: float) -> Finding:
     return Finding(judge_speed(speed, threshold), speed=speed)
 
 
-def _line(row: Row, sides: tuple[Row | None, Row | None], finding: Finding) -> tuple[str, ...]:
+def _line(sides: Pair, finding: Finding) -> tuple[str, ...]:
+    row = sides[1] or sides[0]
+    assert row
+    detail = "; ".join(filter(None, (finding.detail, change_of_files(*sides))))
     rates = [units.rate(side.bytes_per_second if side else None) for side in sides]
-    return row.title, row.timing, *rates, str(finding.speed or ""), finding.verdict, finding.detail
+    return row.title, row.timing, *rates, str(finding.speed or ""), finding.verdict, detail
 
 
 def run(options: argparse.Namespace) -> int:
@@ -77,8 +81,7 @@ def run(options: argparse.Namespace) -> int:
     lines, findings = [], []
     regressed = False
     new_hosts = {row.host for row in new.values()}
-    for case, row in {**old, **new}.items():
-        sides = old.get(case), new.get(case)
+    for sides in pair_up(old, new).values():
         finding = judge(*sides, options.threshold)
         # Another machine may pick other kernels, or lack a device.
         if (
@@ -95,7 +98,7 @@ def run(options: argparse.Namespace) -> int:
             and any(side and side.modelled for side in sides)
         )
         if finding.verdict not in ("same", "not run") or not options.changed_only:
-            lines.append(_line(row, sides, finding))
+            lines.append(_line(sides, finding))
     header = ("case", "timing", "old", "new", "speed, new/old", "verdict", "detail")
     output.show(output.table(options.format, header, lines))
     print_tally((finding.verdict for finding in findings), options.format)

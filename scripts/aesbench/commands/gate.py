@@ -1,4 +1,4 @@
-"""Races two aesbench programs in alternation, and exits 4 if the candidate is slower."""
+"""Races two aesbench programs in alternation, and exits 4 if the candidate may be slower."""
 
 import argparse
 import dataclasses
@@ -11,6 +11,7 @@ from scipy.stats import binom
 from .. import output, units
 from ..errors import OK, REGRESSION, CommandError
 from ..options import add_format, add_strict, add_threshold
+from ..pairing import Pair, pair_up
 from ..program import sweep, this_program
 from ..ratio import Ratio
 from ..reading import by_case
@@ -32,9 +33,8 @@ _SHORT_RUNS = {"--repetitions": "3", "--min-time": "5ms"}
 _REFUSED = {
     "--resume": "it would replay stored rows as new samples",
     "--dry-run": "it would measure nothing",
+    "--output": "each run would replace the rows of the last",
 }
-
-Pair = tuple[Row | None, Row | None]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -120,8 +120,8 @@ def _run_pair(options: argparse.Namespace, number: int, history: dict[Case, list
     order = 1 if number % 2 == 0 else -1
     sides = ["baseline", "candidate"][::order]
     old, new = [_run_side(options, side, arguments) for side in sides][::order]
-    for case in {**old, **new}:
-        history.setdefault(case, []).append((old.get(case), new.get(case)))
+    for case, pair in pair_up(old, new).items():
+        history.setdefault(case, []).append(pair)
 
 
 def _warn_if_too_few(most_pairs: int, history: dict[Case, list[Pair]]) -> None:

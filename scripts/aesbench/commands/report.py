@@ -9,8 +9,9 @@ import jinja2
 
 from .. import answers, charts, output, report_tables, workload_tables
 from ..answers import Answer
-from ..baselines import Baselines
+from ..baselines import Baselines, refuse_failed_baseline
 from ..errors import OK
+from ..failures import Failures
 from ..offload import BurstOffload, Offload
 from ..reading import read_all
 from ..series import Series, by_burst, by_keys, by_size, group, of_workloads
@@ -59,19 +60,24 @@ def _plain(opening: list[Answer]) -> Iterator[str]:
         yield from map(output.wrapped, answer.small_print)
 
 
-def _rankable(every: list[Series]) -> list[Series]:
-    return [series for series in every if "emulated" not in series.timing]
+def _rankable(every: list[Series], failures: Failures) -> list[Series]:
+    return [it for it in every if "emulated" not in it.timing and not failures.bars(it)]
 
 
 def run(options: argparse.Namespace) -> int:
     suffix = output.checked_suffix(options.output, ("html", "htm", "md", "markdown"))
     files = read_all(options.files)
     sized, workloads = group(files, by_size), group(files, of_workloads(files, by_burst))
-    ranked_sized, ranked_workloads = _rankable(sized), _rankable(workloads)
+    failures = Failures(files)
+    ranked_sized, ranked_workloads = _rankable(sized, failures), _rankable(workloads, failures)
+    refuse_failed_baseline(options.baseline, [*sized, *workloads], failures)
     baselines = Baselines(ranked_sized, ranked_workloads, options.baseline)
     offloads = [Offload.of(series, baselines) for series in ranked_sized if not series.on_cpu]
     by_bursts = [BurstOffload.of(it, baselines) for it in ranked_workloads if not it.on_cpu]
-    opening = answers.of(ranked_sized, ranked_workloads, offloads, by_bursts)
+    opening = [
+        *answers.of_failures(failures),
+        *answers.of(ranked_sized, ranked_workloads, offloads, by_bursts),
+    ]
     accelerators = [it.series for it in offloads] + [it.series for it in by_bursts]
     tables = without_empty(
         [

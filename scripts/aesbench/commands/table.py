@@ -161,8 +161,6 @@ def _check_outputs(options: argparse.Namespace) -> None:
         raise CommandError("--figure-size needs --figure, the file to draw")
     if options.output:
         output.checked_suffix(options.output, list(_STYLES))
-        if options.output.exists() and any(map(options.output.samefile, options.files)):
-            raise CommandError(f"'{options.output}' holds the results; save the table elsewhere")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,13 +1,12 @@
 """Adams, Gupta, Tine and Kim, Cryptography Acceleration in a RISC-V GPGPU (2021)"""
 
 import csv
-import subprocess
 from pathlib import Path
 
 from .. import published, units
 from ..errors import FAILED, CommandError
 from ..figure import Axis, Curve, Point
-from ..program import this_program
+from ..program import run, this_program
 from ..published import Counts
 from ..rows import DIRECTIONS
 from .experiment import Bench, Line, Reproduction, Sweep, remarks
@@ -26,7 +25,7 @@ def _other_workloads() -> Counts:
     program = Path(this_program()).with_name("aesbench-vortex-paper")
     if not program.exists():
         return {}
-    result = subprocess.run([program], capture_output=True, text=True)
+    result = run([str(program)])
     if result.returncode != 0:
         raise CommandError(f"{program.name} failed: {result.stderr.strip()}", FAILED)
     return {

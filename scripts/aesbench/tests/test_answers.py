@@ -47,7 +47,7 @@ def test_no_winner_is_named_while_any_interval_spans_a_tie(aesbench):
 
 def test_a_run_without_figures_says_so(aesbench):
     rows = [line(status="failed"), line("gl", timing="emulated")]
-    assert "No case was measured or simulated" in said(aesbench, rows)
+    assert "No case has figures that can be ranked" in said(aesbench, rows)
 
 
 def test_xts_units_are_never_ranked_together(aesbench):
@@ -189,3 +189,39 @@ def test_the_baseline_is_not_set_against_itself(aesbench, make):
     assert "Does offloading to fpga" in text
     assert "Does offloading to qpu" not in text
     assert "qpu:evp reaches 1 GB/s" in text
+
+
+def test_a_kernel_that_failed_is_named_first_and_never_recommended(aesbench):
+    mine = {"backend": "plugin", "kernel": "mine", "settings": "plugin.library=a.so", "rate": 9e9}
+    failed = line(**mine, size=4096, status="failed", note="wrong output")
+    text = said(aesbench, [line(**mine), failed, workload(**mine), line(), workload()])
+    opening, _, rest = text.partition("wrong output).")
+    assert opening.startswith("Failed - plugin:mine library=a.so failed 1 case")
+    assert "openssl:evp reaches" in rest
+    assert "mine" not in rest
+    assert "| plugin:mine library=a.so, measured" not in Path("run.md").read_text()
+    assert "failed a case" in aesbench("report run.csv --output x.md --baseline plugin", 2)
+
+    mended = line(**mine, versions="method=1;library_sha256=bb")
+    assert "plugin:mine library=a.so is fastest" in said(aesbench, [failed, mended, line()])
+
+
+def test_a_tie_gives_its_range(aesbench):
+    rates = {"a": 0.74e9, "b": 0.72e9, "c": 1.2e9}
+    rows = [workload(backend=name, rate=rate, spread=0.45) for name, rate in rates.items()]
+    assert "too close to call, with 720 MB/s to 1.2 GB/s" in said(aesbench, rows)
+    assert "| 720 MB/s to 1.2 GB/s | 1.8 Mmsg/s to 3 Mmsg/s |" in Path("run.md").read_text()
+
+
+def test_an_answer_says_the_size_of_the_pass(aesbench):
+    text = said(aesbench, [workload(keys=1), workload(keys=2048)])
+    assert "A pass has 2048 messages (800 KiB)." in text
+    text = said(aesbench, [workload(keys=1), workload(keys=65536, messages=65536)])
+    assert "(800 KiB) under 1 key, and 65536 messages (25 MiB) under 65536 keys. So" in text
+
+
+def test_only_a_near_name_is_suggested(aesbench):
+    save("run.csv", [line()])
+    words = "report run.csv --output x.md --baseline"
+    assert "did you mean 'openssl'" in aesbench(f"{words} opensl", 2)
+    assert "unknown baseline 'pi5'; the choices are" in aesbench(f"{words} pi5", 2)

@@ -120,9 +120,12 @@ def test_a_plain_size_is_the_burst_of_one(tmp_path, x):
     ]
 
 
-def test_a_plain_size_is_the_one_key(tmp_path):
+def test_a_line_over_keys_joins_only_equal_passes(tmp_path):
     rows = [line(size=64), line(size=128), workload("64x1", 1, 1024)]
-    assert lines(tmp_path, rows, "keys") == [("Keys", ": 64x1, burst 1", "openssl:evp", [1, 1024])]
+    assert lines(tmp_path, rows, "keys") == [
+        ("Keys", ": 64x1, burst 1", "openssl:evp (1 message)", [1]),
+        ("Keys", ": 64x1, burst 1", "openssl:evp (2048 messages)", [1024]),
+    ]
 
 
 def test_a_pass_never_stands_on_the_size_axis(tmp_path):

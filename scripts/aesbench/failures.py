@@ -1,0 +1,31 @@
+"""Kernels that failed a case. However fast their other rows, the report recommends none of them."""
+
+from . import units
+from .grouping import grouped
+from .rows import Row
+from .series import Files, Series, distinct_rows
+from .user_files import code_of
+
+
+class Failures:
+    def __init__(self, files: Files) -> None:
+        failed = (row for row in distinct_rows(files) if row.status == "failed")
+        self._by_code = grouped(failed, code_of)
+
+    def bars(self, series: Series) -> bool:
+        """Whatever the cipher, settings or machine of the failure."""
+        return code_of(series.first) in self._by_code
+
+    def of_each_kernel(self) -> list[list[Row]]:
+        return list(self._by_code.values())
+
+
+def sentence(rows: list[Row]) -> str:
+    """For the failed rows of one kernel."""
+    first = rows[0]
+    which = "" if len(rows) == 1 else "the first is "
+    cause = f": {first.caveat}" if first.caveat else ""
+    return (
+        f"{first.name} failed {units.counted(len(rows), 'case')}, so none of its figures is "
+        f"ranked ({which}{first.work}, {first.load_text}{cause})."
+    )
