@@ -97,7 +97,7 @@ LinkPayload tunnelled_payload(const Frame& frame, const Packet& packet) {
   }
   if (packet.protocol != Packet::udp) return {};
   constexpr std::uint32_t vxlan_port = 4789, linux_vxlan_port = 8472, geneve_port = 6081;
-  const auto port = field(2, 2);
+  const std::uint32_t port = field(2, 2).value_or(0);
   const std::size_t inner = at + udp_header_bytes + 8;
   if (port == vxlan_port || port == linux_vxlan_port) {
     return payload_of_ether_type(frame, bridged_ethernet_type, inner);
