@@ -27,12 +27,12 @@ bool is_comment(std::string_view text) {
   return word.empty() || word[0] < 'A' || word[0] > 'Z' || word.find_first_of("/!?") == word.npos;
 }
 
-std::string_view without_closing_comment(std::string_view line) {
+std::string_view without_comment(std::string_view line) {
   bool quoted = false;
-  for (std::size_t at = 0; at + 1 < line.size(); ++at) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
     quoted ^= line[at] == '"';
-    const bool blank = line[at] == ' ' || line[at] == '\t';
-    if (!quoted && blank && is_comment(line.substr(at + 1))) return line.substr(0, at);
+    const bool begins_a_word = at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t';
+    if (!quoted && begins_a_word && is_comment(line.substr(at))) return line.substr(0, at);
   }
   return line;
 }
@@ -55,16 +55,6 @@ std::string without_word_bytes(const std::string& cell) {
   return has_word ? std::string(trim(lowered.substr(0, lowered.rfind("byte")))) : cell;
 }
 
-// Longer than any unit.
-bool has_a_word(std::string_view line) {
-  int letters_in_a_row = 0;
-  for (const char letter : lower(without_word_bytes(std::string(line)))) {
-    letters_in_a_row = letter >= 'a' && letter <= 'z' ? letters_in_a_row + 1 : 0;
-    if (letters_in_a_row > 3) return true;
-  }
-  return false;
-}
-
 // Without the empty cells at the end.
 std::size_t columns_in_use(const Cells& cells) {
   std::size_t columns = cells.size();
@@ -78,10 +68,6 @@ bool labels_a_total(const std::string& cell) {
   return std::ranges::count(labels, lower(cell)) > 0;
 }
 
-std::string not_a_length(std::string_view text) {
-  return fmt::format("expected a length, not '{:.40}'", trim(text));
-}
-
 std::uint64_t parse_count(const std::string& cell, char separator) {
   if (cell.empty()) throw InputError("the count is missing");
   const std::string digits = plain_number(cell, separator);
@@ -91,116 +77,86 @@ std::uint64_t parse_count(const std::string& cell, char separator) {
   return parse_size(digits);
 }
 
-// The one filled cell of a line, and its column. A spreadsheet may add empty cells around it.
-struct SoleCell {
-  std::string text;
-  std::size_t column = 0;
-  char separator = ',';
-};
-
-std::optional<SoleCell> sole_cell(std::string_view line) {
-  const std::size_t mark = line.find_first_of("\t;|");
-  const char separator = mark == line.npos ? ',' : line[mark];
-  const Cells cells = cells_of(line, separator);
-  if (cells.size() - std::ranges::count(cells, "") != 1) return std::nullopt;
-  const std::size_t column = columns_in_use(cells) - 1;
-  const Cells words = split(cells[column], " ");
-  if (words.size() > 1 && starts_with_a_figure(words[1])) return std::nullopt;
-  return SoleCell{cells[column], column, separator};
-}
-
 class ListReader {
  public:
-  explicit ListReader(const std::string& name) : name_(name) {}
+  explicit ListReader(std::string_view text) : rest_(text) {}
 
-  LengthList read(std::string_view text) {
-    for (number_ = 1; !text.empty(); ++number_) {
-      const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-      try {
-        read_line(text.substr(0, end));
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("{}:{}: {}", name_, number_, error.what()));
-      }
-      text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
+  std::size_t line_number() const { return number_; }
+
+  LengthList read() {
+    find_header();
+    list_.has_counts = header_ && header_->count;
+    const bool in_columns = header_ && header_->headings.size() > 1;
+    while (!rest_.empty()) {
+      const std::string_view line = without_comment(next_line());
+      // Files joined end to end repeat their header.
+      if (says_nothing(line) || line == header_line_) continue;
+      in_columns ? read_columns(line, *header_) : read_sole_length(line);
     }
-    if (in_rows_ && list_.lines.empty()) throw InputError(name_ + ": every count is zero");
-    if (!in_rows_) {
-      throw InputError(fmt::format("{}: there is no length in it; {}", name_, asks_for_a_header));
+    if (list_.lines.empty()) {
+      throw InputError(list_.has_counts ? "no length has a count above zero"
+                                        : fmt::format("there is no length; {}", asks_for_a_header));
     }
     return std::move(list_);
   }
 
  private:
-  void read_line(std::string_view line) {
-    if (is_comment(trim(line))) {
-      // Plotting programs put their header in one.
-      if (!in_rows_ && !header_) read_title(line.substr(line.find('#') + 1));
-      return;
+  std::string_view next_line() {
+    const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+    const std::size_t end_bytes = rest_.substr(line.size(), 2) == "\r\n" ? 2 : 1;
+    rest_.remove_prefix(std::min(rest_.size(), line.size() + end_bytes));
+    ++number_;
+    return line;
+  }
+
+  // Moves past the titles and the header: the last line above the figures that names a length.
+  void find_header() {
+    std::string_view first_row = rest_;
+    std::size_t lines_above = 0;
+    std::string_view other_unit;
+    while (!rest_.empty()) {
+      const std::string_view whole_line = next_line();
+      const std::string_view line = without_comment(whole_line);
+      if (starts_with_a_figure(line)) break;
+      if (line.starts_with("Topic / Item")) {
+        throw InputError(
+            "these are tshark's or Wireshark's statistics, which hold only ranges of lengths; give "
+            "the capture itself, or the output of `tshark -T fields -e ip.len`");
+      }
+      std::optional<ListHeader> header = read_list_header(line);
+      // Under a header, other words are rows with a label, or damaged ones.
+      if (header_ && (!header || line == header_line_)) continue;
+      if (!header && hints_at_another_unit(whole_line)) other_unit = trim(whole_line);
+      if (!says_nothing(line)) header_line_ = line;
+      header_ = std::move(header);
+      first_row = rest_;
+      lines_above = number_;
     }
-    line = without_closing_comment(line);
-    if (says_nothing(line)) return;
-    if (!in_rows_ && !is_first_row(line)) return read_above_rows(line);
-    if (!in_rows_) begin_rows(line);
-    // Files joined end to end repeat their header.
-    if (line == last_words_) return;
-    header_ && header_->headings.size() > 1 ? read_columns(line, *header_) : read_sole_length(line);
-  }
-
-  bool is_first_row(std::string_view line) const {
-    if (starts_with_a_figure(line) && !has_a_word(line)) return true;
-    if (!header_ || read_list_header(line)) return false;
-    const Cells cells = cells_of(line, header_->separator);
-    return header_->length < cells.size() && starts_with_a_figure(cells[header_->length]) &&
-           (header_->separator != ' ' || cells.size() == header_->headings.size());
-  }
-
-  void read_above_rows(std::string_view line) {
-    if (trim(line).starts_with("Topic / Item")) {
+    rest_ = first_row;
+    number_ = lines_above;
+    if (header_ && !header_->doubt.empty()) throw InputError(header_->doubt);
+    if (!other_unit.empty() && (!header_ || header_->unit.empty())) {
       throw InputError(
-          "these are tshark's or Wireshark's statistics, which hold only ranges of lengths; give "
-          "the capture itself, or the output of `tshark -T fields -e ip.len`");
-    }
-    last_words_ = line;
-    const bool under_header = header_ && (header_->separator != ' ' || header_->count);
-    if (read_title(line) || damaged_row_) return;
-    if (under_header || starts_with_a_figure(line)) {
-      damaged_row_ = {number_,
-                      header_ ? not_a_length(line) : not_a_length(line) + "; " + asks_for_a_header};
+          fmt::format("'{:.40}' suggests that the figures are not bytes; head them "
+                      "`length (B)` or `length (KiB)`",
+                      other_unit));
     }
   }
 
-  // Says whether the line is a header. The last one above the rows counts.
-  bool read_title(std::string_view line) {
-    const std::optional<ListHeader> header = read_list_header(line);
-    if ((!header || header->separator == ' ') && hints_at_another_unit(line)) {
-      other_unit_ = {number_, fmt::format("'{:.40}' suggests that the figures are not bytes; head "
-                                          "them `length (B)` or `length (KiB)`",
-                                          trim(line))};
-    }
-    if (!header) return false;
-    header_ = header;
-    header_line_ = number_;
-    damaged_row_.reset();
-    return true;
-  }
-
-  void begin_rows(std::string_view first) {
-    // Words between blanks over a single column are a title.
-    if (header_ && header_->separator == ' ' && sole_cell(first)) header_.reset();
-    if (header_ && !header_->doubt.empty()) refuse({header_line_, header_->doubt});
-    if (damaged_row_) refuse(*damaged_row_);
-    if (other_unit_ && (!header_ || header_->unit.empty())) refuse(*other_unit_);
-    list_.has_counts = header_ && header_->count;
-    in_rows_ = true;
-  }
-
+  // A spreadsheet may add empty cells around it.
   void read_sole_length(std::string_view line) {
-    const std::optional<SoleCell> cell = sole_cell(line);
-    if (!cell || cell->column != sole_column_.value_or(cell->column)) {
+    const std::size_t mark = line.find_first_of("\t;|");
+    const char separator = mark == line.npos ? ',' : line[mark];
+    const Cells cells = cells_of(line, separator);
+    const std::size_t columns = columns_in_use(cells);
+    if (sole_columns_ == 0) sole_columns_ = columns;
+    const bool is_sole = cells.size() - std::ranges::count(cells, "") == 1;
+    const Cells words = is_sole ? split(cells[columns - 1], " ") : Cells();
+    if (!is_sole || columns != sole_columns_ ||
+        (words.size() > 1 && starts_with_a_figure(words[1]))) {
       throw InputError(fmt::format("cannot read '{:.40}': {}", trim(line), asks_for_a_header));
     }
-    sole_column_ = cell->column;
-    add(parse_length(cell->text, cell->separator), 1);
+    add(parse_length(cells[columns - 1], separator), 1);
   }
 
   void read_columns(std::string_view line, const ListHeader& header) {
@@ -209,8 +165,8 @@ class ListReader {
     const bool lines_up =
         header.separator == ' ' ? cells.size() == headed : columns_in_use(cells) <= headed;
     if (!lines_up) {
-      throw InputError(fmt::format("'{:.40}' has {} cells, and the header on line {} has {}",
-                                   trim(line), columns_in_use(cells), header_line_, headed));
+      throw InputError(fmt::format("'{:.40}' has {} cells, and the header has {}", trim(line),
+                                   columns_in_use(cells), headed));
     }
     if (std::ranges::any_of(cells, labels_a_total)) {
       throw InputError(fmt::format("'{:.40}' sums up other rows; delete it", trim(line)));
@@ -222,7 +178,9 @@ class ListReader {
 
   std::uint64_t parse_length(const std::string& cell, char separator) const {
     if (cell.empty()) throw InputError("the length is missing");
-    if (!starts_with_a_figure(cell)) throw InputError(not_a_length(cell));
+    if (!starts_with_a_figure(cell)) {
+      throw InputError(fmt::format("expected a length, not '{:.40}'", cell));
+    }
     if (header_ && header_->is_tshark_field && cell.find(',') != cell.npos) {
       throw InputError(fmt::format(
           "'{:.40}' has a length for each layer of a tunnel; give tshark `-E occurrence=f`", cell));
@@ -245,25 +203,11 @@ class ListReader {
     list_.lines.push_back({bytes, count});
   }
 
-  // What is wrong with a line above the rows, as far as is known before the first row.
-  struct Doubt {
-    std::size_t line = 0;
-    std::string cause;
-  };
-
-  [[noreturn]] void refuse(const Doubt& doubt) {
-    number_ = doubt.line;
-    throw InputError(doubt.cause);
-  }
-
-  const std::string& name_;
-  std::size_t number_ = 0;  // of the line
+  std::string_view rest_;
+  std::size_t number_ = 0;  // of the last line that was taken from it
   std::optional<ListHeader> header_;
-  std::size_t header_line_ = 0;
-  std::string_view last_words_;
-  std::optional<Doubt> damaged_row_, other_unit_;
-  bool in_rows_ = false;
-  std::optional<std::size_t> sole_column_;
+  std::string_view header_line_;
+  std::size_t sole_columns_ = 0;
   std::uint64_t messages_ = 0;
   LengthList list_;
 };
@@ -271,7 +215,12 @@ class ListReader {
 }  // namespace
 
 LengthList parse_length_list(std::string_view text, const std::string& name) {
-  return ListReader(name).read(text);
+  ListReader reader(text);
+  try {
+    return reader.read();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}:{}: {}", name, reader.line_number(), error.what()));
+  }
 }
 
 }  // namespace aesbench

@@ -65,6 +65,8 @@ struct Heading {
 std::optional<ListHeader> header_of(const Cells& cells, char separator) {
   std::vector<std::size_t> lengths, counts, shares;
   for (std::size_t column = 0; column < cells.size(); ++column) {
+    // A row's label may be a word such as "size", but no heading is a number.
+    if (parse_decimal(cells[column])) return std::nullopt;
     const Heading heading(cells[column]);
     if (heading.is_length()) lengths.push_back(column);
     if (heading.is_count()) counts.push_back(column);
@@ -126,7 +128,10 @@ std::optional<ListHeader> read_list_header(std::string_view line) {
     const Cells cells = cells_of(line, separator);
     // A comma may also be the separator of one column, in which "Packet size" stays whole.
     if (cells.size() < 2 && separator != ',') continue;
-    if (auto header = header_of(cells, separator)) return header;
+    std::optional<ListHeader> header = header_of(cells, separator);
+    // Words between blanks are more often a title, so they must be just the two.
+    const bool is_title = separator == ' ' && header && (cells.size() > 2 || !header->count);
+    if (header && !is_title) return header;
     if (cells.size() > 1 && separator == ',') break;
   }
   return std::nullopt;
