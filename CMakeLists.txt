@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(aesbench VERSION 1.1.0 LANGUAGES CXX
+project(aesbench VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "AES throughput on CPUs, GPUs and FPGAs, verified")
 
 option(AESBENCH_TESTS "Build the tests" OFF)

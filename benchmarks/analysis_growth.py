@@ -21,7 +21,7 @@ COMMANDS = {
     "report": "report run.csv --output run.html",
     "table": "table run.csv --rows copy --columns {across} --speedup copy=0 --output run.tex",
     "plot": "plot run.csv --output run.png",
-    "compare": "compare run.csv run.csv",
+    "compare": "compare run.csv run.csv --no-strict",
 }
 
 

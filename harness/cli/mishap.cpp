@@ -6,9 +6,9 @@
 
 #include <sstream>
 
-#include "api/text.hpp"
 #include "plan/user_files.hpp"
 #include "results/result_file.hpp"
+#include "system/interrupt.hpp"
 #include "system/noticeboard.hpp"
 
 namespace aesbench {
@@ -71,6 +71,7 @@ void end_after(const Mishap& mishap, const SweepOptions& options) {
     warn(error.what());
   }
   warn(fmt::format("{} {}{}", mishap.culprit, mishap.cause, what_is_saved));
+  std::fputs(run_was_ended, stderr);
   [[maybe_unused]] const ssize_t ignored = write(STDOUT_FILENO, to_stdout.data(), to_stdout.size());
   _exit(status_failed);
 }

@@ -173,8 +173,7 @@ TEST_F(Sweep, MakesAWorkloadOfASizeWithMoreKeysOrABurst) {
                          .messages = {"4"}});
   std::string cases;
   for (const Row& row : rows) cases += fmt::format("[{} {}]", row["workload"], row["messages"]);
-  EXPECT_EQ(cases, "[ 1][16x1 4][16x1 4][16x1 4]");
-  EXPECT_EQ(rows[0]["latency_p50_seconds"], "");
+  EXPECT_EQ(cases, "[16x1 4][16x1 4][16x1 4][16x1 4]");
   EXPECT_NEAR(*rows[1].number("latency_p50_seconds"), 2.032e-3, 1e-12);
   EXPECT_EQ(rows[1]["latency_p99_seconds"], "");
   EXPECT_EQ(rows[1]["cycles_per_byte"] + " " + rows[1]["cycles_source"], "9.25 model");

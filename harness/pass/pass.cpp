@@ -188,7 +188,12 @@ void Pass::prepare() {
 }
 
 std::string Pass::place_of(std::size_t index) const {
-  return messages_.size() == 1 ? "" : fmt::format(", in message {}", index);
+  if (messages_.size() == 1) return "";
+  const Message& message = messages_[index].message;
+  if (!is_gcm()) return fmt::format(", in message {}", index);
+  return fmt::format(
+      ", in message {} ({} B, with {} B of IV, {} B of additional data and {} B of tag)", index,
+      message.bytes, message.iv.size(), message.additional_data.size(), message.tag.size());
 }
 
 void Pass::check_output() const {

@@ -92,8 +92,13 @@ std::string fastest_line(const Results& results, const Label& label) {
            same_machine(best, other);
   });
   const bool unsure = best.unsure || std::ranges::any_of(rivals, &Result::unsure);
-  const std::string start =
-      fmt::format("{}, {}: ", work_title(*best.what), best.what->load->label());
+  // A pass that leaves the cache can have another winner.
+  const Load& load = *best.what->load;
+  const std::string pass =
+      load.is_plain()
+          ? ""
+          : fmt::format(", in a pass of {:.1f} MiB", static_cast<double>(load.bytes) / (1 << 20));
+  const std::string start = fmt::format("{}, {}{}: ", work_title(*best.what), load.label(), pass);
   const std::string rate = fmt::format("{} ({}{})", rounded_rate(best.rate, best.high / best.low),
                                        to_string(best.timing), unsure ? ", unsure" : "");
   if (rivals.empty()) return start + fmt::format("{} peaks at {}", label(best), rate);

@@ -67,6 +67,7 @@ void remove_files() {
       last.progress_eraser, "aesbench: ", who, who.empty() ? "" : " ", what,
       last.what_is_saved,   "\n"};
   for (const std::string_view part : message) say(STDERR_FILENO, part);
+  if (status == crashed_status) say(STDERR_FILENO, run_was_ended);
   if (noticeboard != nullptr) noticeboard->has_finished = true;
   _exit(status);
 }

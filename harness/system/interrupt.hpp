@@ -11,6 +11,9 @@ namespace aesbench {
 inline constexpr int interrupted_status = 130;
 inline constexpr int crashed_status = 1;  // as for a failed row
 
+// The last line after a crash or a hang. `gate` knows by it that rows are missing.
+inline constexpr const char* run_was_ended = "aesbench: that ended the run\n";
+
 void install_interrupt_handlers();
 
 // While one lives, a crash of its thread is reported even if the thread's stack has run out.

@@ -42,8 +42,10 @@ def sweep(program: str, arguments: Sequence[str], must_run: bool = False) -> lis
     """Failed cases come back as rows, and so do unavailable ones unless they `must_run`."""
     result = run([program, *arguments, "--format", "csv"])
     tolerated = (OK, FAILED) if must_run else (OK, FAILED, UNAVAILABLE)
-    # After a crash, the status is that of a failed row, but there is none.
-    crashed = result.returncode == FAILED and ",failed," not in result.stdout
+    # A crash or a hang has the status of a failed row, but the later rows are missing.
+    crashed = result.returncode == FAILED and (
+        "that ended the run" in result.stderr or ",failed," not in result.stdout
+    )
     if result.returncode not in tolerated or not result.stdout or crashed:
         raise CommandError(
             f"'{program}' ended with status {result.returncode}: {result.stderr.strip()}",

@@ -68,7 +68,7 @@ def test_a_crash_at_any_other_time_is_blamed_too(fault, command):
 
 
 @pytest.mark.parametrize(
-    ("fault", "command"), [("hang", "verify"), ("hang", ENC), ("hang at load", "list")]
+    ("fault", "command"), [("hang", "verify"), ("hang", f"{ENC} --nopad"), ("hang at load", "list")]
 )
 def test_every_command_has_the_time_limit(fault, command):
     build(fault)

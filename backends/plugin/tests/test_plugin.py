@@ -1,5 +1,6 @@
 """Plug-ins, built as a user would build them. packaging/ tests the two real ones."""
 
+import contextlib
 import csv
 import hashlib
 import json
@@ -236,6 +237,9 @@ def test_gate_races_two_builds_and_report_reads_their_rows():
     sweep = "--backend plugin --cipher aes-128-ctr --sizes 16,4K --min-time 200us"
     assert b"slower" in aesbench(f"{gate.format('slow.so')} {sweep}", 4).stdout
     assert b"crashed" in aesbench(f"{gate.format('crashing.so')} {sweep}", 1).stderr
+    bad_baseline = "gate --baseline-set plugin.library=crashing.so"
+    bad_baseline += " --candidate-set plugin.library=old.so"
+    assert b"crashed" in aesbench(f"{bad_baseline} -- {sweep}", 1).stderr
     aesbench(f"{sweep} --set plugin.library=old.so,slow.so --output run.csv")
     aesbench("report run.csv --output run.md")
     assert "plugin:varied" in Path("run.md").read_text()
@@ -274,7 +278,12 @@ def test_the_verdict_names_no_kernel_that_failed():
     screen, terminal = pty.openpty()
     sweep = f"{PLUGIN} --backend openssl:no-aes --sizes 256,4K {QUICK}"
     subprocess.run([PROGRAM, *sweep.split()], stdout=subprocess.DEVNULL, stderr=terminal)
-    *_, failure, verdict = os.read(screen, 4096).decode().splitlines()
+    os.close(terminal)
+    said = b""
+    with contextlib.suppress(OSError):  # as the terminal ends
+        while piece := os.read(screen, 4096):
+            said += piece
+    *_, failure, verdict = said.decode().splitlines()
     assert failure.endswith("not ranked, for having failed a case: plugin:varied mine.so")
     assert "openssl" in verdict
     assert "plugin" not in verdict
