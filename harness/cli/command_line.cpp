@@ -271,6 +271,7 @@ int dispatch(int argc, char** argv, const Backends& backends) {
     prepare(dump.settings, files_of(backends, dump));
     return dump_command(backends, dump);
   }
+  sweep.time_limit = time_limit;
   prepare(sweep.plan.settings, files_of(backends, sweep));
   return sweep_command(backends, sweep);
 }

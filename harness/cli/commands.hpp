@@ -23,6 +23,7 @@ struct SweepOptions {
   bool in_place = false;
   bool dry_run = false;
   bool resume = false;
+  std::optional<double> time_limit;
 };
 int sweep_command(const Backends& backends, SweepOptions options);
 

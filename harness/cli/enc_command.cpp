@@ -26,6 +26,9 @@ std::vector<std::uint8_t> key_of(const EncOptions& options, Cipher cipher) {
   if (options.key.empty() == options.key_file.empty()) {
     throw InputError("enc needs one key: give --key-file FILE, or --key with its hex digits");
   }
+  if (options.in == "-" && (options.key_file == "-" || options.key_file == "/dev/stdin")) {
+    throw InputError("the key and the data cannot both come from standard input; add --in FILE");
+  }
   return options.key.empty() ? read_key_file(options.key_file, cipher)
                              : parse_hex("--key", options.key);
 }

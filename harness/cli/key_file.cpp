@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "aesbench/error.hpp"
@@ -22,14 +23,16 @@ std::vector<std::uint8_t> read_key_file(const std::string& name, Cipher cipher) 
   std::string text = contents.substr(contents.starts_with(byte_order_mark) ? 3 : 0);
   std::erase_if(text,
                 [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; });
-  // Random bytes never look like this, so hex digits for too short a key are not taken as bytes.
   const bool is_hex = text.find_first_not_of("0123456789abcdefABCDEFxX: ") == std::string::npos;
   if (is_hex && contents.size() <= max_bytes) return parse_hex("--key-file", text);
-  if (contents.size() == cipher.key_bytes()) return {contents.begin(), contents.end()};
-  throw InputError(
-      fmt::format("--key-file '{}' must hold {} hex digits as plain text, or exactly {} bytes, "
-                  "for {}",
-                  name, 2 * cipher.key_bytes(), cipher.key_bytes(), to_string(cipher)));
+  // Random bytes are hardly ever all text, so that is a mistyped key or a passphrase.
+  const bool is_text =
+      std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+  if (!is_text && contents.size() == cipher.key_bytes()) return {contents.begin(), contents.end()};
+  throw InputError(fmt::format(
+      "--key-file '{}' must hold {} hex digits as plain text, or exactly {} random bytes, "
+      "for {}",
+      name, 2 * cipher.key_bytes(), cipher.key_bytes(), to_string(cipher)));
 }
 
 }  // namespace aesbench

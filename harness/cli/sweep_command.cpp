@@ -153,7 +153,8 @@ int sweep_command(const Backends& backends, SweepOptions options) {
   Bench bench(options.measure, clock);
   const Plan plan(backends, options.plan, bench.memory_bytes(), options.measure.seed,
                   bench.chosen_cpus());
-  Resumption earlier(plan, options.measure.exact);
+  Resumption earlier(plan, options.measure.exact,
+                     options.time_limit.value_or(default_time_limit_seconds));
   std::optional<ResultFile> file;
   if (!options.output.empty()) {
     file.emplace(options.output, make_writer(format_of_file(options.output), plan, unit),

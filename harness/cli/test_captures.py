@@ -137,6 +137,9 @@ JUMBO = struct.pack(">BBBBI", TCP, 0, 0xC2, 4, 8 + 20 + 72000)
         (ipv4(udp(VXLAN + ethernet(ipv4(tcp(2820), TCP)), 4789), UDP), 1500, [1500] * 2),
         (ipv4(b"\x20\0\x08\0" + bytes(4) + ipv4(tcp(2864), TCP), 47), 1500, [1500] * 2),
         (ipv6(ipv4(tcp(2840), TCP), 4), 1500, [1500] * 2),
+        # A full packet in a tunnel, on a network with room for it.
+        (ipv4(udp(VXLAN + ethernet(ipv4(tcp(1460), TCP)), 4789), UDP), 1500, [1550]),
+        (ipv4(udp(bytes(8) + ipv4(tcp(1460), TCP), 2152), UDP), 1500, [1536]),
         # Nothing offloads ICMP, so this wire did carry it.
         (ipv4(bytes(4000), 1), 1500, [4020]),
     ],
@@ -184,6 +187,7 @@ def test_a_file_that_is_cut_short_gives_its_whole_frames(check, form):
     for lost in (5, 70):
         assert "cut short" in check(WHOLE[form][:-lost], LENGTHS[:3])
     assert "cut short" in check(gzip.compress(WHOLE[form], 0)[:-20], LENGTHS[:3])
+    check(WHOLE[form] + bytes(4096), LENGTHS)
 
 
 def test_the_note_says_what_was_left_out_or_inferred(check):

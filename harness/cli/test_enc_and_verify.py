@@ -60,7 +60,7 @@ def test_a_key_file_holds_hex_or_bytes(aesbench, contents):
     assert aesbench(from_file, input=b"text").stdout == aesbench(CBC, input=b"text").stdout
 
 
-@pytest.mark.parametrize("contents", [KEY[:16].encode(), b"a secret phrase, too long", b""])
+@pytest.mark.parametrize("contents", [KEY[:16].encode(), b"a secret phrase\n", bytes(17), b""])
 def test_a_key_file_of_another_length_is_refused_unquoted(aesbench, contents):
     Path("key").write_bytes(contents)
     said = aesbench(CBC.replace(f"--key {KEY}", "--key-file key"), status=2, input=b"").stderr
@@ -110,6 +110,7 @@ def test_an_xts_key_of_equal_halves_only_decrypts(aesbench, backend):
         (CBC.replace("--cipher aes-128-cbc", ""), b"", "enc needs --cipher"),
         (CBC.replace(f"--key {KEY}", ""), b"", "give --key-file"),
         (CBC.replace(f"--key {KEY}", "--key-file missing"), b"", "cannot read 'missing'"),
+        (CBC.replace(f"--key {KEY}", "--key-file /dev/stdin"), KEY.encode(), "add --in FILE"),
         (CBC.replace(KEY, "0011"), b"", "the key has 2 bytes"),
         (CBC.replace(IV, "0011"), b"", "the IV has 2 bytes"),
         (CBC.replace("cbc", "gcm"), b"", "does not take 'aes-128-gcm'"),

@@ -12,7 +12,7 @@ QUICK = [
     "vortex --workload dm-crypt --burst 16,4096 --set vortex.cores=1,vortex.launch_bytes=32K",
 ]
 
-# Lines through two small runs miss these by 3% to 12%.
+# A line through two small runs misses these by up to 12%, so most must be simulated whole.
 AWKWARD = [
     "qpu --workload quic --burst 8192",
     "qpu --workload 1504x1+44x1 --burst 8192",
@@ -20,7 +20,21 @@ AWKWARD = [
     "vortex --workload 1Mx1+4Kx1 --cipher aes-128-ctr --burst 20",
     "qpu:naive --workload 100x3+30000+700000 --cipher aes-128-ecb --burst 1,40 --messages 40",
     "vortex:native --workload 100x3+4016 --cipher aes-256-cbc --burst 1,16,400 --messages 400",
+    "qpu --workload 8Mx1+1Mx7+3000x24 --cipher aes-128-cbc --burst 32",
+    "vortex --workload 64Kx1+1Kx4 --cipher aes-128-cbc --burst 3000 --set vortex.cores=2",
+    "fpga --workload 64Kx1+1Kx4 --cipher aes-128-cbc --burst 200",
     "fpga --workload 16x5+256 --cipher aes-128-cbc --keys 2 --burst 7,9000 --messages 9000",
+]
+
+# Many budgets long, so that the smaller runs lie far from the whole.
+LARGE = [
+    "qpu --workload esp-imix --burst 400000 --keys 64",
+    "qpu --workload quic --burst 131072",
+    "qpu --workload 44 --cipher aes-128-ctr --burst 1000000",
+    "qpu --workload 100x50+9000 --cipher aes-128-ecb --burst 500000",
+    "qpu --workload pages --burst 40000",
+    "vortex --workload dm-crypt-4k --burst 30000",
+    "fpga --workload esp-imix --burst 100000 --keys 1024",
 ]
 
 # With a smaller launch, Vortex has a smaller budget, and the exact run stays short.
@@ -70,7 +84,9 @@ def assert_within_two_percent(scaled, exact):
             assert float(ours[column]) == pytest.approx(float(truth[column]), rel=tolerance)
 
 
-@pytest.mark.parametrize("words", QUICK)
+@pytest.mark.parametrize(
+    "words", QUICK + [pytest.param(it, marks=pytest.mark.long) for it in LARGE]
+)
 def test_extrapolation_simulates_a_part(aesbench, words):
     scaled = rows_of(aesbench, words)
     for row in scaled:
@@ -80,6 +96,19 @@ def test_extrapolation_simulates_a_part(aesbench, words):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("words", AWKWARD + [invented(seed) for seed in range(40)])
-def test_any_workload_is_within_two_percent(aesbench, words):
+@pytest.mark.parametrize("words", AWKWARD)
+def test_an_awkward_workload_is_within_two_percent(aesbench, words):
     assert_within_two_percent(rows_of(aesbench, words), rows_of(aesbench, f"{words} --exact"))
+
+
+@pytest.mark.long
+def test_forty_invented_workloads_that_are_extrapolated_are_within_two_percent(aesbench):
+    extrapolated = 0
+    for words in map(invented, range(120)):
+        scaled = rows_of(aesbench, words)
+        if scaled[0]["timing"] == "extrapolated":
+            assert_within_two_percent(scaled, rows_of(aesbench, f"{words} --exact"))
+            extrapolated += 1
+        if extrapolated == 40:
+            break
+    assert extrapolated == 40

@@ -42,8 +42,8 @@ Rank rank_of(MessageSpan burst, std::size_t index) {
 // those costs a blend of theirs.
 class BurstSampler {
  public:
-  BurstSampler(MessageSpan messages, std::size_t burst, const BurstScaler& scaler)
-      : messages_(messages), burst_(burst), scaler_(scaler) {
+  BurstSampler(MessageSpan messages, std::size_t burst, const RunBurst& cost_of)
+      : messages_(messages), burst_(burst), cost_of_(cost_of) {
     for (std::size_t i = 0; i < messages.size() / burst; ++i) {
       ranks_.push_back(rank_of(burst_at(i), i));
     }
@@ -92,7 +92,7 @@ class BurstSampler {
     return messages_.subspan(index * burst_, burst_);
   }
 
-  void run(std::size_t rank) { samples_[rank] = scaler_.cost_of(burst_at(ranks_[rank].index)); }
+  void run(std::size_t rank) { samples_[rank] = cost_of_(burst_at(ranks_[rank].index)); }
 
   std::vector<Gap> gaps(Time time) const {
     std::vector<Gap> found;
@@ -140,18 +140,42 @@ class BurstSampler {
 
   MessageSpan messages_;
   std::size_t burst_;
-  const BurstScaler& scaler_;
+  const RunBurst& cost_of_;
   std::vector<Rank> ranks_;
   std::map<std::size_t, PassCost> samples_;  // by their places among the ranks
 };
+
+// Of messages that are taken `burst` at a time.
+PassCost sum_of_bursts(MessageSpan messages, std::size_t burst, const Budget& budget,
+                       const RunBurst& cost_of) {
+  if (messages.size() <= burst) {
+    PassCost only = cost_of(messages);
+    only.burst_seconds = {*only.cost.seconds};
+    return only;
+  }
+  PassCost pass{.cost = {}, .is_scaled = true};
+  CostSum costs;
+  BurstSampler sampler(messages, burst, cost_of);
+  const double bursts = static_cast<double>(messages.size()) / static_cast<double>(burst);
+  sampler.sample(static_cast<std::size_t>(bursts / share_of(budget, messages)));
+  sampler.add_to(pass, costs);
+  if (const std::size_t left = messages.size() % burst; left != 0) {
+    const PassCost last = cost_of(messages.last(left));
+    costs.add(last.cost);
+    pass.run_bytes += last.run_bytes;
+    pass.burst_seconds.push_back(*last.cost.seconds);
+  }
+  pass.cost = costs.total();
+  return pass;
+}
 
 }  // namespace
 
 PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass& run) {
   const double share = share_of(budget, shape.messages);
-  const auto bursts = static_cast<double>(shape.bursts());
   // So few bursts would each be run anyway.
-  const bool few_small_bursts = shape.bursts() <= least_ragged_samples && share <= bursts;
+  const bool few_small_bursts =
+      shape.bursts() <= least_ragged_samples && share <= static_cast<double>(shape.bursts());
   if (share <= 1 || few_small_bursts) return run(std::move(shape));
 
   const Messages messages = std::exchange(shape.messages, {});
@@ -161,25 +185,12 @@ PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass
     sample.burst = burst.size();
     return run(std::move(sample));
   });
-  if (messages.size() <= shape.burst) {
-    PassCost only = scaler.cost_of(messages);
-    only.burst_seconds = {*only.cost.seconds};
-    return only;
-  }
-
-  PassCost pass{.cost = {}, .is_scaled = true};
-  CostSum costs;
-  BurstSampler sampler(messages, shape.burst, scaler);
-  sampler.sample(static_cast<std::size_t>(bursts / share));
-  sampler.add_to(pass, costs);
-  if (const std::size_t left = messages.size() % shape.burst; left != 0) {
-    const PassCost last = scaler.cost_of(MessageSpan(messages).last(left));
-    costs.add(last.cost);
-    pass.run_bytes += last.run_bytes;
-    pass.burst_seconds.push_back(*last.cost.seconds);
-  }
-  pass.cost = costs.total();
-  return pass;
+  const RunBurst cost_of_section = [&](MessageSpan section) { return scaler.cost_of(section); };
+  const RunBurst cost_of_burst = [&](MessageSpan burst) {
+    if (share_of(budget, burst) <= 1) return scaler.cost_of(burst);
+    return sum_of_bursts(burst, budget.section_messages, budget, cost_of_section);
+  };
+  return sum_of_bursts(messages, shape.burst, budget, cost_of_burst);
 }
 
 }  // namespace aesbench

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <thread>
 
@@ -10,6 +11,7 @@
 #include "api/text.hpp"
 #include "plan/user_files.hpp"
 #include "system/host.hpp"
+#include "system/supervisor.hpp"
 
 namespace aesbench {
 namespace {
@@ -81,7 +83,8 @@ bool names_files_of(const ResultRow& row, const Case& what) {
 
 }  // namespace
 
-Resumption::Resumption(const Plan& plan, bool exact) : plan_(plan), exact_(exact) {
+Resumption::Resumption(const Plan& plan, bool exact, double time_limit_seconds)
+    : plan_(plan), exact_(exact), time_limit_seconds_(time_limit_seconds) {
   for (const ProbedTarget& probed : plan.targets) {
     for (const auto& [setting, path] : paths_of(probed.target)) path_settings_.insert(setting);
   }
@@ -110,6 +113,7 @@ bool Resumption::keep(const ResultRow& row) {
   const std::optional<std::size_t> index = case_of(row);
   if (!index) return true;
   if (row["status"] == "unavailable" || (exact_ && row["timing"] == "extrapolated")) return false;
+  if (time_limit_in(row["note"]).value_or(INFINITY) < time_limit_seconds_) return false;
 
   const Case& what = plan_.cases[*index];
   const std::vector<std::string> changed = changed_versions(row, what);

@@ -12,11 +12,12 @@ namespace aesbench {
 // What --resume takes over from an earlier run.
 class Resumption {
  public:
-  Resumption(const Plan& plan, bool exact);
+  Resumption(const Plan& plan, bool exact, double time_limit_seconds);
 
-  // Whether an earlier row stays. Its case runs again if it was unavailable, is extrapolated where
-  // `exact` is wanted, or came from another program, model, library, method or CPU. Throws
-  // InputError if a timed row of the plan comes from another machine, or from under another mask.
+  // Whether an earlier row stays. Its case runs again if it was unavailable, hung under a lower
+  // time limit, is extrapolated where `exact` is wanted, or came from another program, model,
+  // library, method or CPU. Throws InputError if a timed row of the plan comes from another
+  // machine, or from under another mask.
   bool keep(const ResultRow& row);
 
   // The row that stands for a case, or null if the case is still to run.
@@ -30,6 +31,7 @@ class Resumption {
 
   const Plan& plan_;
   bool exact_;
+  double time_limit_seconds_;
   std::set<std::string> path_settings_;
   std::multimap<std::string, std::size_t> cases_of_identity_;  // without the folders of paths
   std::map<std::size_t, ResultRow> rows_;

@@ -11,12 +11,14 @@
 #include <new>
 
 #include "aesbench/error.hpp"
+#include "api/text.hpp"
 #include "system/noticeboard.hpp"
 
 namespace aesbench {
 namespace {
 
 constexpr long nanoseconds_between_looks = 100'000'000;
+constexpr std::string_view hung = "hung: it did not return within ";
 
 [[noreturn]] void refuse_supervising() {
   throw Error(fmt::format("cannot start a process for your code: {}", std::strerror(errno)));
@@ -60,8 +62,7 @@ Mishap supervise(pid_t worker, std::optional<double> time_limit_seconds) {
     if (silent_seconds <= limit) continue;
     kill(worker, SIGKILL);
     waitpid(worker, &status, 0);
-    return mishap_of(fmt::format(
-        "hung: it did not return within {:.4g} s (if it is only slow, raise --time-limit)", limit));
+    return mishap_of(fmt::format("{}{:g} s (if it is only slow, raise --time-limit)", hung, limit));
   }
 }
 
@@ -87,6 +88,11 @@ std::optional<Mishap> fork_worker(std::optional<double> time_limit_seconds) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor) std::raise(SIGKILL);
   return std::nullopt;
+}
+
+std::optional<double> time_limit_in(const std::string& cause) {
+  if (!cause.starts_with(hung)) return std::nullopt;
+  return parse_decimal(cause.substr(hung.size(), cause.find(' ', hung.size()) - hung.size()));
 }
 
 void finish_work() {

@@ -18,6 +18,9 @@ struct Mishap {
 // crashes, quits early, or passes the time limit: then it returns what happened.
 std::optional<Mishap> fork_worker(std::optional<double> time_limit_seconds);
 
+// The limit that a hang was judged by, if `cause` tells of one.
+std::optional<double> time_limit_in(const std::string& cause);
+
 // Tells the supervisor, if there is one, that the worker is about to end of its own accord.
 void finish_work();
 

@@ -86,6 +86,11 @@ class ListReader {
   LengthList read() {
     find_header();
     list_.has_counts = header_ && header_->count;
+    if (header_ && !list_.has_counts) {
+      list_.ignored_columns = header_->headings;
+      list_.ignored_columns[header_->length].clear();
+      std::erase(list_.ignored_columns, "");
+    }
     const bool in_columns = header_ && header_->headings.size() > 1;
     while (!rest_.empty()) {
       const std::string_view line = without_comment(next_line());
@@ -109,6 +114,13 @@ class ListReader {
     return line;
   }
 
+  // So a title may begin with a figure, such as a year.
+  bool header_comes_next() const {
+    const std::string_view next =
+        rest_.substr(std::min(rest_.size(), rest_.find_first_not_of("\r\n,; \t")));
+    return read_list_header(next.substr(0, next.find_first_of("\r\n"))).has_value();
+  }
+
   // Moves past the titles and the header: the last line above the figures that names a length.
   void find_header() {
     std::string_view first_row = rest_;
@@ -117,13 +129,16 @@ class ListReader {
     while (!rest_.empty()) {
       const std::string_view whole_line = next_line();
       const std::string_view line = without_comment(whole_line);
-      if (starts_with_a_figure(line)) break;
+      const bool has_words = line.find_first_not_of("0123456789.,;|-\t\" ") != line.npos;
+      if (starts_with_a_figure(line) && (header_ || !has_words || !header_comes_next())) break;
       if (line.starts_with("Topic / Item")) {
         throw InputError(
             "these are tshark's or Wireshark's statistics, which hold only ranges of lengths; give "
             "the capture itself, or the output of `tshark -T fields -e ip.len`");
       }
-      std::optional<ListHeader> header = read_list_header(line);
+      // In a header, "# packets" is no comment.
+      std::optional<ListHeader> header = line.empty() ? std::nullopt : read_list_header(whole_line);
+      if (!header || !header->count) header = read_list_header(line);
       // Under a header, other words are rows with a label, or damaged ones.
       if (header_ && (!header || line == header_line_)) continue;
       if (!header && hints_at_another_unit(whole_line)) other_unit = trim(whole_line);
@@ -177,16 +192,25 @@ class ListReader {
   }
 
   std::uint64_t parse_length(const std::string& cell, char separator) const {
+    const bool from_tshark = header_ && header_->is_tshark_field;
+    if (from_tshark && (cell.empty() || cell == "0")) {
+      throw InputError(fmt::format("this frame has no length; give tshark `-Y '{:.40} > 0'`",
+                                   header_->headings[header_->length]));
+    }
     if (cell.empty()) throw InputError("the length is missing");
     if (!starts_with_a_figure(cell)) {
       throw InputError(fmt::format("expected a length, not '{:.40}'", cell));
     }
-    if (header_ && header_->is_tshark_field && cell.find(',') != cell.npos) {
+    if (from_tshark && cell.find(',') != cell.npos) {
       throw InputError(fmt::format(
           "'{:.40}' has a length for each layer of a tunnel; give tshark `-E occurrence=f`", cell));
     }
     if (!header_ || header_->unit.empty() || header_->unit == "b") {
       return parse_size(plain_number(without_word_bytes(cell), separator));
+    }
+    if (cell.back() > '9') {
+      throw InputError(
+          fmt::format("'{:.40}' has a unit, and so has its heading; keep one of them", cell));
     }
     return parse_size(plain_decimal(cell) + header_->unit);
   }

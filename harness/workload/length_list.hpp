@@ -11,6 +11,7 @@ namespace aesbench {
 struct LengthList {
   Mix lines;  // without those whose count is zero; the weights add up within 64 bits
   bool has_counts = false;
+  std::vector<std::string> ignored_columns;  // of a list without counts, in case one held them
 };
 
 // Throws InputError with `name`, the line and the cause.

@@ -28,11 +28,13 @@ bool is_name_for(std::string_view name, Names nouns) {
 bool means_bytes(std::string_view word) { return is_named(word, {"b", "byte", "bytes", "octets"}); }
 
 bool is_other_unit(std::string_view word) {
-  return is_named(word, {"kib", "kb", "kbytes", "kilobytes", "mib", "mb", "bits", "sectors"});
+  return is_named(word, {"kib", "kb", "kbytes", "kilobytes", "mib", "mb", "gib", "gb", "bit",
+                         "bits", "kbit", "mbit", "sector", "sectors"});
 }
 
 bool is_unit(std::string_view word) {
-  return means_bytes(word) || is_other_unit(word) || is_named(word, {"k", "m", "blocks"});
+  return means_bytes(word) || is_other_unit(word) ||
+         is_named(word, {"k", "m", "blocks", "pages", "words"});
 }
 
 // "Packet size (in KiB)" has the name "packetsize" and the unit "kib".
@@ -45,17 +47,32 @@ struct Heading {
       if (words.back() == "in") words.pop_back();
     }
     for (const std::string& word : words) name += word;
+    // As in "sizeKiB".
+    if (unit.empty() && (name.ends_with("kib") || name.ends_with("mib"))) {
+      unit = name.substr(name.size() - 3);
+      name.resize(name.size() - 3);
+    }
     if (text.find('%') != text.npos) name = "percent";
   }
 
   bool is_length() const { return is_name_for(name, {"length", "len", "size", "bytes", "bs"}); }
   bool is_count() const {
-    return is_name_for(name, {"count", "counts", "cnt", "weight", "frequency", "freq"}) ||
-           is_named(name, {"packets", "pkts", "frames", "messages", "requests", "numberofpackets",
-                           "occurrences", "quantity", "times"});
+    for (const std::string_view start : {"", "n", "num", "numberof", "of", "total"}) {
+      const bool counts_messages =
+          name.starts_with(start) &&
+          is_named(name.substr(start.size()),
+                   {"packets", "pkts", "frames", "messages", "requests", "ops", "ios"});
+      if (counts_messages) return true;
+    }
+    return is_name_for(name,
+                       {"count", "counts", "cnt", "weight", "weights", "frequency", "freq"}) ||
+           is_named(name, {"occurrences", "quantity", "times"}) || name.starts_with("countof");
   }
+  // It could as well number the rows, or add up their bytes.
+  bool may_be_count() const { return is_named(name, {"n", "num", "number", "total"}); }
   bool is_share() const {
-    return is_named(name, {"percent", "percentage", "pct", "share", "fraction", "probability"});
+    return is_named(name, {"percent", "percentage", "pct", "share", "fraction", "probability",
+                           "proportion", "ratio"});
   }
 
   std::string name;
@@ -63,13 +80,14 @@ struct Heading {
 };
 
 std::optional<ListHeader> header_of(const Cells& cells, char separator) {
-  std::vector<std::size_t> lengths, counts, shares;
+  std::vector<std::size_t> lengths, counts, perhaps_counts, shares;
   for (std::size_t column = 0; column < cells.size(); ++column) {
     // A row's label may be a word such as "size", but no heading is a number.
     if (parse_decimal(cells[column])) return std::nullopt;
     const Heading heading(cells[column]);
     if (heading.is_length()) lengths.push_back(column);
     if (heading.is_count()) counts.push_back(column);
+    if (heading.may_be_count()) perhaps_counts.push_back(column);
     if (heading.is_share()) shares.push_back(column);
   }
   if (lengths.empty()) return std::nullopt;
@@ -96,6 +114,10 @@ std::optional<ListHeader> header_of(const Cells& cells, char separator) {
   } else if (counts.empty() && !shares.empty()) {
     header.doubt = fmt::format("'{:.40}' is a share; give whole numbers under the heading `count`",
                                cells[shares[0]]);
+  } else if (counts.empty() && !perhaps_counts.empty()) {
+    header.doubt =
+        fmt::format("'{:.40}' could be a count; head it `count` if it is, and `index` if not",
+                    cells[perhaps_counts[0]]);
   } else if (length.name == "bytes" && !counts.empty() &&
              is_named(Heading(cells[counts[0]]).name, {"packets", "pkts", "frames"})) {
     header.doubt = fmt::format(

@@ -95,6 +95,9 @@ Workload workload_of_list(InputFile& file) {
   Workload workload{.name = "", .lengths = {}, .in_order = true};
   for (const MixPart& line : list.lines) workload.lengths.append(line.bytes);
   workload.how_read = "read as a list of " + figures.text();
+  if (!list.ignored_columns.empty()) {
+    workload.how_read += fmt::format("; ignored: {:.20}", fmt::join(list.ignored_columns, ", "));
+  }
   return workload;
 }
 

@@ -150,6 +150,9 @@ TEST(LengthList, ReadsAMixAlikeHoweverItWasSaved) {
            "Size (bytes),count\n64 bytes,7\n1500 B,1200\n576,1\n",
            "name;length;count\nack#1;64;7\n\"data #2\";1500;1200\ndns;576;1\n",
            "| size | count |\n|---|--:|\n| 64 | 7 |\n| 1 500 | 1 200 |\n| 576 | 1 |\n",
+           "2024 capture\n\nlength,Count of length\n64,7\n1500,1200\n576,1\n",
+           "Packet size, # of packets\n64,7\n1500,1200\n576,1\n",
+           "size\tnum_packets\n64\t7\n1500\t1200\n576\t1\n",
            "The 100 Mb link\nframe_length,count\n64,7\n1500,1200\n576,1\n",
        }) {
     EXPECT_EQ(reading_of(text), "mix 64x7+1500x1200+576x1") << text;
@@ -165,6 +168,7 @@ TEST(LengthList, ReadsAListAlikeHoweverItWasSaved) {
            "timestamp,length,times_seen\n100,512,2\n200,4096,2\n300,512,2\n",
            ",length\n0,512\n1,4096\n2,512\n",
            "Block size in KiB\n0.5\n4\n0.5\n",
+           "sizeKiB\n0.5\n4\n0.5\n",
            "Size [KiB];Op\n0,5;read\n4;write\n0,5;read\n",
        }) {
     EXPECT_EQ(reading_of(text), "list 512x1+4096x1+512x1") << text;
@@ -188,6 +192,13 @@ TEST(LengthList, NamesTheLineAndTheCause) {
       {"frame.len,ip.len\n74,60\n", "x:1: both 'frame.len' and 'ip.len' could be the length"},
       {"bytes,packets\n15000,10\n", "x:1: 'bytes' could be the sum over a flow's packets"},
       {"size,percent\n64,70\n", "x:1: 'percent' is a share"},
+      {"length,n\n64,7\n", "x:1: 'n' could be a count"},
+      {"size,proportion\n64,0.7\n", "x:1: 'proportion' is a share"},
+      {"size (pages)\n4\n", "x:1: the unit of 'size (pages)' has no one meaning"},
+      {"nr_sector\n8\n", "x:1: 'nr_sector' suggests that the figures are not bytes"},
+      {"size (KiB)\n4K\n", "x:2: '4K' has a unit, and so has its heading"},
+      {"frame.number\tip.len\n1\t\n",
+       "x:2: this frame has no length; give tshark `-Y 'ip.len > 0'`"},
       {"Size (KB)\n4\n", "x:1: the unit of 'Size (KB)' has no one meaning"},
       {"# requests, KiB\n4\n", "x:1: '# requests, KiB' suggests that the figures are not bytes"},
       {"size (KiB)\n1.500\n", "x:2: '1.500' could be a decimal or a thousand"},

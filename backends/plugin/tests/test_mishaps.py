@@ -76,6 +76,14 @@ def test_every_command_has_the_time_limit(fault, command):
     assert re.search(r"(plugin:varied|plugin.library=mine.so).* hung", said)
 
 
+def test_a_higher_time_limit_tries_a_hung_case_again():
+    build("hang")
+    sweep = f"{PLUGIN} --sizes 4K --resume --output run.csv --time-limit"
+    for limit, noted in ((0.2, 0.2), (0.1, 0.2), (0.3, 0.3)):
+        (row,) = rows_of(f"{sweep} {limit}", 1)
+        assert f"within {noted} s" in row["note"]
+
+
 def test_waiting_for_input_is_no_hang():
     build()
     words = [PROGRAM, *f"{ENC} {PLUGIN} --time-limit 1".split()]

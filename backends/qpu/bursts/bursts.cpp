@@ -47,10 +47,15 @@ class QpuBursts final : public BurstContext {
   // A lone stream takes a whole pass for each block, so CBC encryption is slow to simulate.
   std::optional<Budget> budget() const override {
     if (!setup_seconds_) return std::nullopt;
-    if (!variant_.serial()) return Budget{3 * steady_burst_bytes, steady_burst_bytes};
-    return Budget{.exact_bytes = 16 << 20,
-                  .period_bytes = stretch_bytes,
-                  .wave_messages = launcher_->qpus() * streams_in_a_job};
+    Budget budget{.exact_bytes = 3 * steady_burst_bytes,
+                  .period_bytes = steady_burst_bytes,
+                  .section_messages = messages_in_a_section};
+    if (variant_.serial()) {
+      budget.exact_bytes = 16 << 20;
+      budget.period_bytes = stretch_bytes;
+      budget.wave_messages = launcher_->qpus() * streams_in_a_job;
+    }
+    return budget;
   }
 
  private:

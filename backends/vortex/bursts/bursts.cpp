@@ -67,8 +67,10 @@ class VortexBursts final : public BurstContext {
   // encryption a step is a whole message, so it takes more launches to even out.
   std::optional<Budget> budget() const override {
     const std::size_t launches = operation_ == VORTEX_CBC_ENCRYPT ? 16 : 4;
-    return Budget{launches * platform_.launch_bytes, platform_.launch_bytes,
-                  4 * messages_in_a_launch};
+    return Budget{.exact_bytes = launches * platform_.launch_bytes,
+                  .period_bytes = platform_.launch_bytes,
+                  .exact_messages = 4 * messages_in_a_launch,
+                  .section_messages = messages_in_a_launch};
   }
 
  private:

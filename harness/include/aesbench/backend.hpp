@@ -140,6 +140,8 @@ struct Budget {
   std::size_t wave_messages = 1;
   // A burst is sorted by key, and pays for each key that it uses, however many messages share it.
   bool pays_once_for_each_key = false;
+  // The driver takes a longer burst in parts of so many messages, whose costs simply add up.
+  std::size_t section_messages = SIZE_MAX;
 };
 
 // One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.

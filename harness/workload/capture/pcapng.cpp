@@ -64,9 +64,18 @@ class PcapngReader {
     return true;
   }
 
+  // As after a power cut. If it has read on and says no, the block is damaged anyway.
+  bool only_zeros_remain() const {
+    if (std::ranges::count(block_, 0) != std::ssize(block_)) return false;
+    int byte = 0;
+    while (byte == 0) byte = std::fgetc(stream_);
+    return byte == EOF;
+  }
+
   // False at the file's end.
   bool read_block() {
     if (!read_up_to(least_block_bytes)) return false;
+    if (only_zeros_remain()) return false;
     if (number_at(0) == section_header) {
       big_endian_ = block_[8] == 0x1a;
       if (number_at(8) != 0x1a2b3c4d) refuse("it has no mark of its byte order");

@@ -99,7 +99,11 @@ void Traffic::add_esp(std::uint64_t esp_bytes) {
 
 // With offloading, a capture shows many packets as one, with one set of headers.
 void Traffic::add_clear(const Frame& frame, const Packet& packet) {
-  const auto repeated = packet.bytes > mtu_ ? repeated_header_bytes(frame, packet) : std::nullopt;
+  // The network under a tunnel has room for its headers, so a packet a little over is a real one.
+  constexpr std::uint64_t room_for_a_tunnel = 128;
+  const bool is_tcp = packet.protocol.value_or(Packet::tcp) == Packet::tcp;
+  const bool too_long = packet.bytes > mtu_ + (is_tcp ? 0 : room_for_a_tunnel);
+  const auto repeated = too_long ? repeated_header_bytes(frame, packet) : std::nullopt;
   // Headers that fill half of a packet are no real ones, and would multiply it out of measure.
   if (!repeated || *repeated > mtu_ / 2) return lengths_.append(wrapped_in_esp(packet.bytes));
   ++census_.offloaded;

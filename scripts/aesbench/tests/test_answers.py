@@ -206,6 +206,17 @@ def test_a_kernel_that_failed_is_named_first_and_never_recommended(aesbench):
     assert "plugin:mine library=a.so is fastest" in said(aesbench, [failed, mended, line()])
 
 
+def test_a_file_is_the_same_however_much_of_its_path_a_row_shows(aesbench):
+    def mine(path, **more):
+        versions = "method=1;library_sha256=aa"
+        return line("plugin", "mine", settings=f"plugin.library={path}", versions=versions, **more)
+
+    failed = mine("new/a.so", size=4096, status="failed")
+    assert "fastest" not in said(aesbench, [failed, mine("a.so", rate=9e9), line()])
+    save("two.csv", [mine("new/a.so", size=4096), mine("a.so")])
+    assert "new/" not in aesbench("table two.csv")
+
+
 def test_a_tie_gives_its_range(aesbench):
     rates = {"a": 0.74e9, "b": 0.72e9, "c": 1.2e9}
     rows = [workload(backend=name, rate=rate, spread=0.45) for name, rate in rates.items()]
