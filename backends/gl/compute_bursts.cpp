@@ -12,6 +12,8 @@ namespace {
 
 using common::PackedChunk;
 
+constexpr GLuint karatsuba_parts = 3;  // see gcm.glsl
+
 class ComputeChunks final : public common::ChunkDevice {
  public:
   ComputeChunks(Renderer& renderer, const gl::Limits& limits, const Request& request,
@@ -111,7 +113,7 @@ class ComputeChunks final : public common::ChunkDevice {
     program_.dispatch((segments * lanes + burst_group_size - 1) / burst_group_size,
                       std::array{slot.in.name(), slot.out.name(), keys_.name(), slot.work.name()},
                       {segments, static_cast<GLuint>(std::countr_zero(lanes)),
-                       static_cast<GLuint>(chunk.sums_at())});
+                       static_cast<GLuint>(chunk.sums_at()), karatsuba_parts});
   }
 
   Renderer& renderer_;

@@ -7,26 +7,41 @@ const uint STORED_POWERS = 8u;
 // Between a block and its element, either way.
 uvec4 reversed(uvec4 block) { return swap_bytes(block.wzyx); }
 
-// Three carry-less products from integer ones, as in BearSSL. Of each factor's bits every fourth is
-// taken, so at most eight meet in a place, and their carries stay in the gap above it.
-void spaced_products(uvec3 one, uvec3 other, out uvec3 low, out uvec3 high) {
-  const uint fourths = 0x11111111u;
-  low = high = uvec3(0);
-  for (int place = 0; place < 4; ++place) {
-    for (int i = 0; i < 4; ++i) {
-      uvec3 upper, lower;
-      umulExtended(one & (fourths << i), other & (fourths << ((place + 4 - i) % 4)), upper, lower);
-      low ^= lower & (fourths << place);
-      high ^= upper & (fourths << place);
-    }
-  }
+// Carry-less products come from integer ones, as in BearSSL. Of each factor's 16 bits every third is
+// taken, so at most six meet in a place, and their carries stay in the gap above it. Wider factors
+// would need umulExtended(), on which the compilers for the Pi and for Mali spill, and take minutes.
+uint carryless_16(uint one, uint other) {
+  const uvec3 thirds = uvec3(0x49249249u, 0x92492492u, 0x24924924u);
+  uvec3 ones = one & thirds & 0xffffu, others = other & thirds & 0xffffu;
+  uvec3 places = (ones.x * others ^ ones.y * others.zxy ^ ones.z * others.yzx) & thirds;
+  return places.x | places.y | places.z;
 }
 
-// Of 64 bits by 64, by Karatsuba's method.
-uvec4 carryless_product(uvec2 one, uvec2 other) {
-  uvec3 low, high;
-  spaced_products(uvec3(one, one.x ^ one.y), uvec3(other, other.x ^ other.y), low, high);
-  return uvec4(low.x, high.x ^ low.z ^ low.x ^ low.y, low.y ^ high.z ^ high.x ^ high.y, high.y);
+// Each wider product is three of half the width, by Karatsuba's method.
+uvec2 carryless_32(uint one, uint other) {
+  uint low = carryless_16(one, other);
+  uint high = carryless_16(one >> 16, other >> 16);
+  uint middle = carryless_16(one ^ (one >> 16), other ^ (other >> 16)) ^ low ^ high;
+  return uvec2(low ^ (middle << 16), high ^ (middle >> 16));
+}
+
+// The three are of the low halves, of the halves' sums, and of the high halves. The host gives their
+// number, so that no compiler can unroll a loop over them. Unrolled, they need more registers than
+// the Pi has. backends/gl/check-compilers shows whether a change here still fits.
+#define KARATSUBA_PARTS arguments[0].w
+
+uint factor_of(uint part, uvec2 halves) {
+  return (part < 2u ? halves.x : 0u) ^ (part > 0u ? halves.y : 0u);
+}
+
+uvec4 carryless_64(uvec2 one, uvec2 other) {
+  uvec4 product = uvec4(0);
+  for (uint part = 0u; part < KARATSUBA_PARTS; ++part) {
+    uvec2 term = carryless_32(factor_of(part, one), factor_of(part, other));
+    product.yz ^= term;
+    product ^= uvec4(part == 0u ? term : uvec2(0), part == 2u ? term : uvec2(0));
+  }
+  return product;
 }
 
 // Adds the multiple of x^128 + x^127 + x^126 + x^121 + 1 that clears the lowest word, which goes.
@@ -36,11 +51,16 @@ uvec4 folded(uvec4 words) {
                low ^ (low >> 1) ^ (low >> 2) ^ (low >> 7));
 }
 
+// With F for two foldings, the three terms add up to high ^ F(high ^ sums ^ low ^ F(low)).
 uvec4 hash_product(uvec4 one, uvec4 other) {
-  uvec4 low = carryless_product(one.xy, other.xy);
-  uvec4 high = carryless_product(one.zw, other.zw);
-  uvec4 middle = carryless_product(one.xy ^ one.zw, other.xy ^ other.zw) ^ low ^ high;
-  return high ^ folded(folded(middle ^ folded(folded(low))));
+  uvec4 product = uvec4(0);
+  for (uint part = 0u; part < KARATSUBA_PARTS; ++part) {
+    uvec4 term = carryless_64(uvec2(factor_of(part, one.xz), factor_of(part, one.yw)),
+                              uvec2(factor_of(part, other.xz), factor_of(part, other.yw)));
+    product ^= term;
+    product = part == 1u ? product : term ^ folded(folded(product));
+  }
+  return product;
 }
 
 uvec4 power_of_h(uint exponent) {
@@ -69,31 +89,44 @@ uvec4 counter_of(uint at) {
   return swap_bytes(words);
 }
 
+void add_to_sum(uvec4 block) {
+  uint sum_at = 4u * (arguments[0].z + segment_number);
+  for (uint i = 0u; i < 4u; ++i) atomicXor(work[sum_at + i], block[i]);
+}
+
+// Encrypts or decrypts this lane's text. The lane that has the block of lengths adds the tag's mask.
+void run_counters(uint text_end, uint end) {
+  for (uint place = lane; place < end; place += lanes) {
+    if (place < segment.header_blocks) continue;
+    uint at = place - segment.header_blocks;
+    uvec4 stream = cipher(place < text_end ? counter_of(at) : segment.iv);
+    if (place == text_end) {
+      add_to_sum(stream);
+    } else {
+      output_blocks[segment.start + at] = input_blocks[segment.start + at] ^ stream;
+    }
+  }
+}
+
+uvec4 hashed_block(uint place, uint text_end) {
+  if (place < segment.header_blocks || place == text_end) {
+    return work_block(segment.extras + min(place, segment.header_blocks));
+  }
+  uint at = place - segment.header_blocks;
+  uvec4 block = ENCRYPTING ? output_blocks[segment.start + at] : input_blocks[segment.start + at];
+  return at == segment.bytes / 16u ? first_bytes(block, segment.bytes % 16u) : block;
+}
+
+// Two loops, since the Pi's registers do not hold the cipher's values beside the hash's.
 void run_segment() {
   uint text_end = segment.header_blocks + (segment.bytes + 15u) / 16u;
   uint end = text_end + segment.closes;
   if (lane >= end) return;
-  uvec4 stride = power_of_h(lanes);
+  run_counters(text_end, end);
   uvec4 sum = uvec4(0);
-  uvec4 mask = uvec4(0);
   uint place = lane;
   for (; place < end; place += lanes) {
-    uint at = place - segment.header_blocks;
-    bool is_text = place >= segment.header_blocks && place < text_end;
-    uvec4 block, stream = uvec4(0);
-    if (place >= segment.header_blocks) stream = cipher(is_text ? counter_of(at) : segment.iv);
-    if (is_text) {
-      block = input_blocks[segment.start + at];
-      output_blocks[segment.start + at] = block ^ stream;
-      if (ENCRYPTING) block ^= stream;
-      if (at == segment.bytes / 16u) block = first_bytes(block, segment.bytes % 16u);
-    } else {
-      block = work_block(segment.extras + min(place, segment.header_blocks));
-      mask = stream;
-    }
-    sum = hash_product(sum, stride) ^ reversed(block);
+    sum = hash_product(sum, power_of_h(lanes)) ^ reversed(hashed_block(place, text_end));
   }
-  sum = reversed(times_power(sum, end + lanes - place + segment.blocks_after)) ^ mask;
-  uint sum_at = 4u * (arguments[0].z + segment_number);
-  for (uint i = 0u; i < 4u; ++i) atomicXor(work[sum_at + i], sum[i]);
+  add_to_sum(reversed(times_power(sum, end + lanes - place + segment.blocks_after)));
 }

@@ -6,7 +6,7 @@ precision highp int;
 
 layout(local_size_x = GROUP_SIZE) in;
 layout(std430, binding = 0) readonly restrict buffer Input { uvec4 input_blocks[]; };
-layout(std430, binding = 1) writeonly restrict buffer Output { uvec4 output_blocks[]; };
+layout(std430, binding = 1) restrict buffer Output { uvec4 output_blocks[]; };
 layout(location = 0) uniform uvec4 arguments[2];
 
 #ifdef CONSTANT_TABLE
