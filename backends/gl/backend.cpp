@@ -91,14 +91,17 @@ class GlBackend final : public Backend {
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
     Renderer& renderer = renderer_for(request.kernel, request.settings);
     if (request.kernel == "fragment")
-      return open_fragment(renderer, renderer.limits(), request, key);
+      return open_fragment(renderer, renderer.limits(), request, {&key, 1});
     return open_compute(renderer, renderer.limits(), request, places_for(request.settings), key);
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.kernel == "fragment") return Backend::open_bursts(request, keys);
     Renderer& renderer = renderer_for(request.kernel, request.settings);
+    if (request.kernel == "fragment") {
+      return std::make_unique<common::KeyByKey>(
+          open_fragment(renderer, renderer.limits(), request, keys), request.cipher);
+    }
     return open_compute_bursts(renderer, renderer.limits(), request, places_for(request.settings),
                                keys);
   }

@@ -51,7 +51,7 @@ class ComputeContext final : public Context {
       Slot& slot = slots_[ring.take(finish)];
       upload(slot, chunk);
       slot.out.reserve(chunk.bytes);
-      dispatch(slot);
+      dispatch(chunk, slot.in.name(), slot.out.name());
       if (chain_.serial()) ring.drain(finish);
     });
     ring.drain(finish);
@@ -64,7 +64,10 @@ class ComputeContext final : public Context {
       upload(slots_[0], chunk);
       // The output buffer may hold the right answer from an earlier run.
       slots_[0].out.write(chunk.in, chunk.bytes);
-      *cost.kernel_seconds += seconds_on_device([&] { dispatch(slots_[0]); });
+      const CopyOnCard input(slots_[0].in), output(slots_[0].out);
+      *cost.kernel_seconds +=
+          seconds_on_device([&] { dispatch(chunk, input.name(), output.name()); });
+      output.copy_back();
       download(slots_[0]);
     });
     return cost;
@@ -82,14 +85,12 @@ class ComputeContext final : public Context {
     slot.in.write(chunk.in, chunk.bytes);
   }
 
-  void dispatch(const Slot& slot) {
-    const common::Chunk& chunk = slot.chunk;
+  void dispatch(const common::Chunk& chunk, GLuint in, GLuint out) {
     const auto blocks = static_cast<GLuint>(chunk.blocks());
     const auto iv = std::bit_cast<std::array<GLuint, 4>>(chunk.iv);
     f_.glBindBufferBase(GL_UNIFORM_BUFFER, 0, keys_);
     program_.dispatch(chain_.serial() ? 1 : (blocks + group_size - 1) / group_size,
-                      std::array{slot.in.name(), slot.out.name()},
-                      {blocks, 0, 0, 0, iv[0], iv[1], iv[2], iv[3]});
+                      std::array{in, out}, {blocks, 0, 0, 0, iv[0], iv[1], iv[2], iv[3]});
   }
 
   static void download(const Slot& slot) {

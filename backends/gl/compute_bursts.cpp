@@ -48,16 +48,23 @@ class ComputeChunks final : public common::ChunkDevice {
 
   void start(std::size_t index, const PackedChunk& chunk, unsigned lanes) override {
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
-    upload(slots_[index], chunk);
-    dispatch(slots_[index], chunk, lanes);
+    Slot& slot = slots_[index];
+    upload(slot, chunk);
+    dispatch(slot.in.name(), slot.out.name(), slot.work.name(), chunk, lanes);
   }
 
   double start_timed(std::size_t index, const PackedChunk& chunk, unsigned lanes) override {
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
-    upload(slots_[index], chunk);
+    Slot& slot = slots_[index];
+    upload(slot, chunk);
     // The output buffer may hold the right answer from an earlier run.
-    write_text(slots_[index].out, chunk);
-    return seconds_on_device([&] { dispatch(slots_[index], chunk, lanes); });
+    write_text(slot.out, chunk);
+    const CopyOnCard in(slot.in), out(slot.out), work(slot.work);
+    const double seconds =
+        seconds_on_device([&] { dispatch(in.name(), out.name(), work.name(), chunk, lanes); });
+    out.copy_back();
+    work.copy_back();
+    return seconds;
   }
 
   const Block* finish(std::size_t index, const PackedChunk& chunk) override {
@@ -108,10 +115,11 @@ class ComputeChunks final : public common::ChunkDevice {
     slot.work.fill(chunk.work_bytes(), [&](std::uint8_t* work) { chunk.write_work(work); });
   }
 
-  void dispatch(const Slot& slot, const PackedChunk& chunk, unsigned lanes) const {
+  void dispatch(GLuint in, GLuint out, GLuint work, const PackedChunk& chunk,
+                unsigned lanes) const {
     const auto segments = static_cast<GLuint>(chunk.segments());
     program_.dispatch((segments * lanes + burst_group_size - 1) / burst_group_size,
-                      std::array{slot.in.name(), slot.out.name(), keys_.name(), slot.work.name()},
+                      std::array{in, out, keys_.name(), work},
                       {segments, static_cast<GLuint>(std::countr_zero(lanes)),
                        static_cast<GLuint>(chunk.sums_at()), karatsuba_parts});
   }

@@ -22,7 +22,7 @@ struct ContextPool::Held {
   ~Held() { give_back(); }
 
   void give_back() {
-    if (pool == nullptr) return;
+    if (pool == nullptr || fork_watch().in_a_child()) return;
     if (functions().eglGetCurrentContext() == context)
       functions().eglMakeCurrent(pool->display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     const std::lock_guard lock(pool->mutex_);

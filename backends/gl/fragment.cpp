@@ -3,7 +3,6 @@
 
 #include "common/chain.hpp"
 #include "common/key_schedule.hpp"
-#include "common/profiling_context.hpp"
 #include "embedded/aesbench_gl.hpp"
 #include "gl/kernels.hpp"
 #include "gl/objects.hpp"
@@ -36,16 +35,19 @@ struct Tiling {
   GLsizei width, height;
 };
 
-class FragmentContext final : public common::ProfilingContext {
+class FragmentContext final : public common::ManyKeyContext {
  public:
-  FragmentContext(Renderer& renderer, int side, Bytes key)
+  FragmentContext(Renderer& renderer, int side, std::span<const Bytes> keys)
       : renderer_(renderer), objects_(renderer), side_(side) {
+    keys_.reserve(keys.size());
+    for (const Bytes key : keys) keys_.push_back(common::expand_key(key));
     const Renderer::Current current(renderer_);
     const auto shaders = fragment_shaders();
     for (int stage = 0; stage < 4; ++stage)
       programs_[stage] = renderer_.program({shaders[0], shaders[stage + 1]});
     make_tables();
-    make_keys(common::expand_key(key));
+    make_key_texture();
+    for (Target& target : targets_) target.texture = objects_.texture(rgba_image(4, 4), nullptr);
     const float corners[] = {-1, -1, 3, -1, -1, 3};
     corners_ = objects_.buffer();
     f_.glBindBuffer(GL_ARRAY_BUFFER, corners_);
@@ -54,9 +56,16 @@ class FragmentContext final : public common::ProfilingContext {
   }
 
   void start(const Block&) override {}
+
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    profile(in, out, bytes);
+  }
+
   Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
-    if (targets_[0].texture == 0) make_targets();
+    if (keys_.size() > 1) upload_key(round_keys_, keys_[picked_key()]);
+    const std::size_t viewport_bytes = static_cast<std::size_t>(side_) * side_;
+    grow_targets(Tiling(std::min(bytes, viewport_bytes) / block_bytes, side_));
     const Framebuffers framebuffers(targets_);
     Cost cost{.kernel_seconds = 0};
     const auto run = [&](const common::Chunk& chunk) {
@@ -73,7 +82,7 @@ class FragmentContext final : public common::ProfilingContext {
       for (std::size_t i = 0; i < chunk.bytes; ++i) chunk.out[i] = texels_[4 * tiling.texel(i)];
     };
     common::Chain(Mode::ecb, Direction::encrypt)
-        .for_each_chunk(in, out, bytes, static_cast<std::size_t>(side_) * side_, run);
+        .for_each_chunk(in, out, bytes, viewport_bytes, run);
     return cost;
   }
 
@@ -112,30 +121,37 @@ class FragmentContext final : public common::ProfilingContext {
     byte_tables_ = objects_.texture(rgba_image(256, 1), texels.data());
   }
 
-  void make_keys(const common::RoundKeys& keys) {
-    rounds_ = keys.rounds;
+  void make_key_texture() {
+    round_keys_ = objects_.texture(bytes_image(4, 64), nullptr);
+    upload_key(round_keys_, keys_[0]);
+    objects_.wipe_key = [texture = round_keys_] { upload_key(texture, {}); };
+  }
+
+  static void upload_key(GLuint texture, const common::RoundKeys& keys) {
     std::array<std::uint8_t, 4 * 64> texels{};
     const Tiling column(keys.words.size() / 4, 4);
     for (std::size_t i = 0; i < sizeof keys.words; ++i)
       texels[column.texel(i)] = keys.words[i / 4] >> 8 * (i % 4);
-    round_keys_ = objects_.texture(bytes_image(4, 64), texels.data());
+    functions().glBindTexture(GL_TEXTURE_2D, texture);
+    functions().glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 4, 64, GL_LUMINANCE, GL_UNSIGNED_BYTE,
+                                texels.data());
     common::wipe(texels.data(), texels.size());
-    objects_.wipe_key = [texture = round_keys_, zeros = texels] {
-      functions().glBindTexture(GL_TEXTURE_2D, texture);
-      functions().glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 4, 64, GL_LUMINANCE, GL_UNSIGNED_BYTE,
-                                  zeros.data());
-    };
   }
 
-  void make_targets() {
-    for (Target& target : targets_)
-      target.texture = objects_.texture(rgba_image(side_, side_), nullptr);
+  // They are as large as the longest message so far needs.
+  void grow_targets(const Tiling& tiling) {
+    if (tiling.width <= target_width_ && tiling.height <= target_height_) return;
+    target_width_ = target_height_ = 0;
+    for (const Target& target : targets_)
+      objects_.replace_image(target.texture, rgba_image(tiling.width, tiling.height), nullptr);
     const Framebuffers framebuffers(targets_);
     renderer_.check("allocating the viewport");
     if (f_.glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
       throw DeviceError(
           "the driver cannot render to an RGBA texture of this size; lower gl.viewport");
     }
+    target_width_ = tiling.width;
+    target_height_ = tiling.height;
   }
 
   void draw_rounds(const Tiling& tiling) {
@@ -144,9 +160,10 @@ class FragmentContext final : public common::ProfilingContext {
     f_.glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, nullptr);
     f_.glEnableVertexAttribArray(0);
     draw(add_round_key, 0, tiling);
-    for (int round = 1; round <= rounds_; ++round) {
+    const int rounds = keys_[0].rounds;
+    for (int round = 1; round <= rounds; ++round) {
       for (const Stage stage : {sub_bytes, shift_rows, mix_columns, add_round_key}) {
-        if (stage != mix_columns || round < rounds_) draw(stage, round, tiling);
+        if (stage != mix_columns || round < rounds) draw(stage, round, tiling);
       }
     }
   }
@@ -165,7 +182,8 @@ class FragmentContext final : public common::ProfilingContext {
     }
     f_.glUniform2f(f_.glGetUniformLocation(program, "viewport"), static_cast<float>(tiling.width),
                    static_cast<float>(tiling.height));
-    f_.glUniform1f(f_.glGetUniformLocation(program, "side"), static_cast<float>(side_));
+    f_.glUniform2f(f_.glGetUniformLocation(program, "states_size"),
+                   static_cast<float>(target_width_), static_cast<float>(target_height_));
     f_.glUniform1f(f_.glGetUniformLocation(program, "round_number"), static_cast<float>(round));
     f_.glBindFramebuffer(GL_FRAMEBUFFER, targets_[1].framebuffer);
     f_.glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -176,10 +194,11 @@ class FragmentContext final : public common::ProfilingContext {
   Renderer& renderer_;
   Objects objects_;
   int side_;
-  int rounds_ = 0;
+  std::vector<common::RoundKeys> keys_;
   GLuint programs_[4]{};
   GLuint byte_tables_ = 0, xor_table_ = 0, round_keys_ = 0, corners_ = 0;
   Target targets_[2];
+  GLsizei target_width_ = 0, target_height_ = 0;
   std::vector<std::uint8_t> texels_;
 };
 
@@ -199,9 +218,10 @@ int viewport_side(const Limits& limits, const Settings& settings) {
   return std::min(static_cast<int>(settings.integer("viewport")), limits.texture_side) / 4 * 4;
 }
 
-std::unique_ptr<Context> open_fragment(Renderer& renderer, const Limits& limits,
-                                       const Request& request, Bytes key) {
-  return std::make_unique<FragmentContext>(renderer, viewport_side(limits, request.settings), key);
+std::unique_ptr<common::ManyKeyContext> open_fragment(Renderer& renderer, const Limits& limits,
+                                                      const Request& request,
+                                                      std::span<const Bytes> keys) {
+  return std::make_unique<FragmentContext>(renderer, viewport_side(limits, request.settings), keys);
 }
 
 }  // namespace aesbench::gl

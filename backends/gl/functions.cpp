@@ -9,6 +9,7 @@ namespace aesbench::gl {
 namespace {
 
 Functions load() {
+  fork_watch();
   void* library = dlopen("libEGL.so.1", RTLD_NOW);
   if (library == nullptr) {
     throw Unavailable(
@@ -29,6 +30,11 @@ Functions load() {
 }
 
 }  // namespace
+
+const common::ForkWatch& fork_watch() {
+  static const common::ForkWatch watch;
+  return watch;
+}
 
 const Functions& functions() {
   // Not const, so that a test can watch the calls.

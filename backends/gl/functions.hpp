@@ -6,6 +6,8 @@
 #include <EGL/eglext.h>
 #include <GLES3/gl32.h>
 
+#include "common/fork_watch.hpp"
+
 namespace aesbench::gl {
 
 // clang-format off
@@ -15,7 +17,8 @@ namespace aesbench::gl {
   X(eglMakeCurrent) X(eglQueryString) X(glActiveTexture) X(glAttachShader) \
   X(glBindAttribLocation) X(glBindBuffer) X(glBindBufferBase) X(glBindFramebuffer) \
   X(glBindTexture) X(glBufferData) X(glBufferSubData) X(glCheckFramebufferStatus) \
-  X(glCompileShader) X(glCreateProgram) X(glCreateShader) X(glDeleteBuffers) \
+  X(glCompileShader) X(glCopyBufferSubData) \
+  X(glCreateProgram) X(glCreateShader) X(glDeleteBuffers) \
   X(glDeleteFramebuffers) X(glDeleteProgram) X(glDeleteShader) X(glDeleteTextures) X(glDisable) \
   X(glDispatchCompute) X(glDrawArrays) X(glEnable) X(glEnableVertexAttribArray) X(glFinish) \
   X(glFlush) X(glFramebufferTexture2D) X(glGenBuffers) X(glGenFramebuffers) X(glGenTextures) \
@@ -39,5 +42,8 @@ struct Functions {
 
 // Throws Unavailable.
 const Functions& functions();
+
+// From the loading of EGL on. A child may call none of the functions.
+const common::ForkWatch& fork_watch();
 
 }  // namespace aesbench::gl

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "aesbench/burst.hpp"
+#include "common/key_by_key.hpp"
 #include "gl/compute_program.hpp"
 
 namespace aesbench::gl {
@@ -17,8 +18,9 @@ std::unique_ptr<Context> open_compute(Renderer& renderer, const Limits& limits,
 std::unique_ptr<BurstContext> open_compute_bursts(Renderer& renderer, const Limits& limits,
                                                   const Request& request, const Places& places,
                                                   std::span<const Bytes> keys);
-std::unique_ptr<Context> open_fragment(Renderer& renderer, const Limits& limits,
-                                       const Request& request, Bytes key);
+std::unique_ptr<common::ManyKeyContext> open_fragment(Renderer& renderer, const Limits& limits,
+                                                      const Request& request,
+                                                      std::span<const Bytes> keys);
 
 // By the wall clock: timer queries read 0 on llvmpipe, and the Pi may have none.
 template <typename Work>

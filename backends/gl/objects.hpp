@@ -26,8 +26,8 @@ class Objects {
       f_.glDeleteTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
       f_.glDeleteBuffers(static_cast<GLsizei>(buffers_.size()), buffers_.data());
       f_.glGetError();
-    } catch (const DeviceError&) {
-      // A lost context has taken its objects with it.
+    } catch (const Error&) {
+      // A lost context has taken its objects with it, and a forked child's are its parent's.
     }
   }
 
@@ -41,9 +41,14 @@ class Objects {
       f_.glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
     for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
       f_.glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
+    replace_image(name, image, texels);
+    return name;
+  }
+
+  void replace_image(GLuint texture, const Image& image, const void* texels) const {
+    f_.glBindTexture(GL_TEXTURE_2D, texture);
     f_.glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(image.internal_format), image.width,
                     image.height, 0, image.format, image.type, texels);
-    return name;
   }
 
   void bind_texture(unsigned unit, GLuint texture) const {

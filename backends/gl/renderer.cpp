@@ -10,6 +10,7 @@ namespace aesbench::gl {
 namespace {
 
 std::vector<EGLDeviceEXT> egl_devices() {
+  fork_watch().refuse_a_child("gl");
   std::vector<EGLDeviceEXT> devices(64);
   EGLint count = 0;
   functions().eglQueryDevicesEXT(static_cast<EGLint>(devices.size()), devices.data(), &count);
@@ -33,6 +34,12 @@ std::string error_name(GLenum error) {
   return fmt::format("GL error {:#x}", error);
 }
 
+// In a child, the mutex may be held by a thread that stayed with the parent.
+std::mutex& unless_forked(std::mutex& mutex) {
+  fork_watch().refuse_a_child("gl");
+  return mutex;
+}
+
 // Shaders and programs report alike.
 template <typename Get, typename GetLog>
 void require_built(GLuint object, GLenum status, Get get, GetLog get_log) {
@@ -49,6 +56,7 @@ void require_built(GLuint object, GLenum status, Get get, GetLog get_log) {
 int Renderer::count() { return static_cast<int>(egl_devices().size()); }
 
 Renderer& Renderer::at(int index) {
+  fork_watch().refuse_a_child("gl");
   static std::mutex mutex;
   // Never freed: at exit the driver may already be gone.
   static auto& opened = *new std::map<int, Renderer*>;
@@ -116,7 +124,7 @@ void Renderer::forget_bindings() const {
 Renderer::Current::Current(Renderer& renderer, Purpose purpose)
     : renderer_(renderer),
       purpose_(purpose),
-      lock_(renderer.mutex_),
+      lock_(unless_forked(renderer.mutex_)),
       loan_(renderer.contexts_, purpose == Purpose::work) {
   if (std::exchange(renderer.last_used_, loan_.context()) != loan_.context())
     renderer.forget_bindings();

@@ -38,7 +38,8 @@ class Renderer {
     work,
   };
 
-  // Gives this thread a context, and the device to itself. Every GL call needs one.
+  // Gives this thread a context, and the device to itself. Every GL call needs one. Throws
+  // Unavailable in a forked child.
   class Current {
    public:
     explicit Current(Renderer& renderer, Purpose purpose = Purpose::set_up);

@@ -12,6 +12,7 @@ class StorageBuffer {
       : renderer_(&renderer), name_(objects.buffer()), usage_(usage) {}
 
   GLuint name() const { return name_; }
+  std::size_t capacity() const { return capacity_; }
 
   // In whole blocks, and never empty, since a shader may not be given an empty buffer.
   void reserve(std::size_t bytes) {
@@ -62,6 +63,37 @@ class StorageBuffer {
   GLuint name_ = 0;
   GLenum usage_ = 0;
   std::size_t capacity_ = 0;
+};
+
+// A copy of a buffer for a timed dispatch. Drivers for discrete cards keep a buffer in host memory
+// if the host streams through it, and a kernel there would time the bus. This one is never mapped.
+class CopyOnCard {
+ public:
+  explicit CopyOnCard(const StorageBuffer& original)
+      : original_(original.name()), bytes_(static_cast<GLsizeiptr>(original.capacity())) {
+    f_.glGenBuffers(1, &name_);
+    f_.glBindBuffer(GL_COPY_WRITE_BUFFER, name_);
+    f_.glBufferData(GL_COPY_WRITE_BUFFER, bytes_, nullptr, GL_STATIC_COPY);
+    copy(original_, name_);
+  }
+  CopyOnCard(const CopyOnCard&) = delete;
+  CopyOnCard& operator=(const CopyOnCard&) = delete;
+  ~CopyOnCard() { f_.glDeleteBuffers(1, &name_); }
+
+  GLuint name() const { return name_; }
+  void copy_back() const { copy(name_, original_); }
+
+ private:
+  void copy(GLuint from, GLuint to) const {
+    f_.glBindBuffer(GL_COPY_READ_BUFFER, from);
+    f_.glBindBuffer(GL_COPY_WRITE_BUFFER, to);
+    f_.glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, bytes_);
+  }
+
+  const Functions& f_ = functions();
+  GLuint original_;
+  GLsizeiptr bytes_;
+  GLuint name_ = 0;
 };
 
 }  // namespace aesbench::gl

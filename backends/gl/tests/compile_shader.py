@@ -2,6 +2,7 @@
 
 import sys
 from ctypes import CDLL, CFUNCTYPE, byref, c_char_p, c_int, c_void_p
+from typing import Any
 
 EGL_PLATFORM_SURFACELESS, EGL_CONTEXT_CLIENT_VERSION, EGL_NONE = 0x31DD, 0x3098, 0x3038
 GL_RENDERER, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS = 0x1F01, 0x92E0, 0x8242
@@ -11,16 +12,15 @@ egl = CDLL("libEGL.so.1")
 egl.eglGetProcAddress.restype = c_void_p
 
 
-def call(name, *arguments, gives=c_int):
+def call(name: str, *arguments: object, gives: Any = c_int) -> Any:
     return CFUNCTYPE(gives)(egl.eglGetProcAddress(name.encode()))(*arguments)
 
 
-@CFUNCTYPE(None, c_int, c_int, c_int, c_int, c_int, c_char_p, c_void_p)
-def print_message(_source, _kind, _number, _severity, _length, text, _user):
-    print(text.decode())
+DebugCallback = CFUNCTYPE(None, c_int, c_int, c_int, c_int, c_int, c_char_p, c_void_p)
+print_message = DebugCallback(lambda *details: print(details[5].decode()))
 
 
-def open_context():
+def open_context() -> None:
     display = c_void_p(
         call("eglGetPlatformDisplay", EGL_PLATFORM_SURFACELESS, None, None, gives=c_void_p)
     )

@@ -1,7 +1,10 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <future>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -37,7 +40,7 @@ void expect_right(const Case& what, std::size_t bytes) {
             openssl_reference);
   const Bytes key = pass.keys()[0];
   const auto feed = message_feed(
-      what.place == nullptr ? open_fragment(renderer(), what.limits, request, key)
+      what.place == nullptr ? open_fragment(renderer(), what.limits, request, {&key, 1})
                             : open_compute(renderer(), what.limits, request, {what.place}, key));
   feed->prepare(pass);
   // A context may move between threads.
@@ -94,6 +97,19 @@ TEST(Gl, CutsLongMessagesForTeamsOfAnySize) {
     test::expect_long_headers_right(bursts_with(lanes));
     test::expect_gcm_counter_to_wrap(bursts_with(lanes));
   }
+}
+
+// The longest segment, with the longest header, comes nearest to llvmpipe's limit of loop steps.
+TEST(GlSlow, HashesTheLongestSegmentInOneLane) {
+  PassShape shape = test::burst_of({Mode::gcm, 128}, Direction::encrypt, {16 << 20});
+  shape.gcm_aad_bytes = 16 << 10;
+  test::check_burst(
+      [](Cipher cipher, Direction direction, std::span<const Bytes> keys) {
+        Request request{"compute", cipher, direction, Settings(make_backend()->info().settings)};
+        request.settings.set("lanes", "1").set("chunk", "16M");
+        return open_compute_bursts(renderer(), renderer().limits(), request, {}, keys);
+      },
+      shape);
 }
 
 TEST(Gl, FitsBurstsToTheDevicesLimits) {
@@ -167,6 +183,98 @@ TEST(Gl, NeitherSwitchesContextNorDebugsInsideTheTimer) {
     EXPECT_EQ(real.eglGetCurrentContext(), EGL_NO_CONTEXT);
   }
   const_cast<Functions&>(functions()) = real;
+}
+
+// What a test sees of the calls that allocate and dispatch.
+struct Watched : testing::Test {
+  Watched() {
+    bytes = 0;
+    usages_dispatched = {};
+    auto& f = const_cast<Functions&>(functions());
+    f.glBindBuffer = [](GLenum target, GLuint buffer) {
+      real().glBindBuffer(target, bound = buffer);
+    };
+    f.glBufferData = [](GLenum target, GLsizeiptr size, const void* data, GLenum usage) {
+      bytes += size;
+      usage_of[bound] = usage;
+      real().glBufferData(target, size, data, usage);
+    };
+    f.glTexImage2D = [](GLenum target, GLint level, GLint inner, GLsizei width, GLsizei height,
+                        GLint border, GLenum format, GLenum type, const void* texels) {
+      bytes += std::size_t{4} * width * height;
+      real().glTexImage2D(target, level, inner, width, height, border, format, type, texels);
+    };
+    f.glBindBufferBase = [](GLenum target, GLuint binding, GLuint buffer) {
+      if (buffer != 0) usages_dispatched.insert(usage_of.at(buffer));
+      real().glBindBufferBase(target, binding, buffer);
+    };
+  }
+  ~Watched() override { const_cast<Functions&>(functions()) = real(); }
+
+  static const Functions& real() {
+    static const Functions unwatched = functions();
+    return unwatched;
+  }
+
+  const Functions& taken_before_watching = real();
+  static inline std::size_t bytes = 0;
+  static inline GLuint bound = 0;
+  static inline std::map<GLuint, GLenum> usage_of;
+  static inline std::set<GLenum> usages_dispatched;
+};
+
+TEST_F(Watched, AKeyTakesNoMoreMemoryThanItsRecord) {
+  const auto backend = make_backend();
+  Settings settings(backend->info().settings);
+  settings.set("device", std::to_string(Renderer::count() - 1));
+  for (const auto& [kernel, mode] : each_kind) {
+    const auto bytes_with = [&, kernel = kernel, mode = mode](std::uint32_t keys) {
+      PassShape shape{.cipher = {mode, 128}, .keys = keys, .burst = 16};
+      for (std::uint32_t i = 0; i < shape.burst; ++i) shape.messages.push_back({32, i % keys});
+      bytes = 0;
+      test::check_burst(
+          [&](Cipher cipher, Direction direction, std::span<const Bytes> all) {
+            return backend->open_bursts({kernel, cipher, direction, settings}, all);
+          },
+          shape);
+      return bytes;
+    };
+    const std::size_t for_one = bytes_with(1);
+    EXPECT_LT(for_one, 1U << 20) << kernel;
+    EXPECT_LE(bytes_with(16), for_one + 16 * 512) << kernel;
+  }
+}
+
+// Mesa keeps only the static and dynamic kinds of buffer on a discrete card.
+TEST_F(Watched, ATimedKernelHasOnlyBuffersThatLieOnTheCard) {
+  for (const Mode mode : {Mode::ctr, Mode::gcm}) {
+    const Running running("compute", mode);
+    Pass pass({.cipher = running.cipher, .messages = {{100}}}, openssl_reference);
+    running.feed->prepare(pass);
+    running.feed->profile_burst(pass, 0);
+    pass.check();
+  }
+  EXPECT_EQ(usages_dispatched, (std::set<GLenum>{GL_STATIC_DRAW, GL_STATIC_COPY}));
+}
+
+TEST(Gl, AForkedChildFailsAtOnceAndLeavesItsParentAlone) {
+  for (const auto& [kernel, mode] : each_kind) {
+    std::optional<Running> running(std::in_place, kernel, mode);
+    running->check(64);
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      EXPECT_THROW(running->check(64), Unavailable);
+      EXPECT_THROW(Running(kernel, mode).check(64), Unavailable);
+      running.reset();
+      _exit(HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0) << kernel;
+    running->check(64);
+  }
 }
 
 // Each keeps a context current, and finds that the other has made the buffers anew.

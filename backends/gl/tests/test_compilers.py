@@ -1,4 +1,4 @@
-"""Mesa's compilers for small GPUs, on the compute shaders. backends/gl/check-compilers runs this."""
+"""Mesa's compilers for small GPUs, on the compute shaders. ../check-compilers runs this."""
 
 import os
 import re
