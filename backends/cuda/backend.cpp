@@ -72,7 +72,8 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.kernel != "ttable") return Backend::open_bursts(request, keys);
+    if (request.kernel != "ttable")
+      return open_key_by_key(runtime_for(request.settings), request, keys);
     return open_burst_context(runtime_for(request.settings), request, keys);
   }
 

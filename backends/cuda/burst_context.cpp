@@ -79,6 +79,7 @@ class CardChunks final : public common::ChunkDevice {
   }
 
   Limits limits(std::size_t burst_bytes, bool timed) const override {
+    runtime_->refuse_a_forked_child();
     return {
         .slots = timed ? 1 : slots_.size(),
         .chunk_bytes = timed ? slab_bytes(variant_, *runtime_) : options_.chunk_bytes(burst_bytes),

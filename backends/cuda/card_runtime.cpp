@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "common/fork_watch.hpp"
 #include "cuda/card_errors.hpp"
 #include "cuda/kernels/entries.hpp"
 #include "cuda/runtime.hpp"
@@ -11,15 +12,30 @@
 namespace aesbench::cuda {
 namespace {
 
-// The current card belongs to the thread, and a context may move between threads.
-void use(int card) { CHECKED(cudaSetDevice, card); }
+// From the first call of CUDA on.
+const common::ForkWatch& fork_watch() {
+  static const common::ForkWatch watch;
+  return watch;
+}
 
-using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+// What a forked child holds is its parent's to release.
+template <auto Release, typename Resource>
+void release(Resource* resource) {
+  if (!fork_watch().in_a_child()) Release(resource);
+}
+
+// The current card belongs to the thread, and a context may move between threads.
+void use(int card) {
+  fork_watch().refuse_a_child("cuda");
+  CHECKED(cudaSetDevice, card);
+}
+
+using Event = std::unique_ptr<CUevent_st, void (*)(cudaEvent_t)>;
 
 Event make_event(unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
   CHECKED(cudaEventCreateWithFlags, &event, flags);
-  return {event, cudaEventDestroy};
+  return {event, release<cudaEventDestroy>};
 }
 
 class CardStream final : public Stream {
@@ -31,8 +47,8 @@ class CardStream final : public Stream {
     CHECKED(cudaStreamCreateWithFlags, &stream_, cudaStreamNonBlocking);
   }
   ~CardStream() override {
-    cudaStreamSynchronize(stream_);
-    cudaStreamDestroy(stream_);
+    release<cudaStreamSynchronize>(stream_);
+    release<cudaStreamDestroy>(stream_);
   }
 
   void upload(void* to, const void* from, std::size_t bytes) override {
@@ -89,7 +105,7 @@ class CardStream final : public Stream {
  private:
   int card_;
   cudaStream_t stream_ = nullptr;
-  Event wakener_{nullptr, cudaEventDestroy};
+  Event wakener_{nullptr, nullptr};
   const void* prepared_ = nullptr;
 };
 
@@ -122,10 +138,14 @@ class CardRuntime final : public Runtime {
     const cudaFuncAttributes code = load_code();
     // An embedded or newer card may be given the PTX of an older target.
     properties_.has_clmad = compiled_with_clmad() && code.ptxVersion >= 80;
+    // Left to itself, CUDA may block or yield, as on a Jetson. An event can still ask it to block.
+    CHECKED(cudaSetDeviceFlags, cudaDeviceScheduleSpin);
     hertz_ = pinned_memory(sizeof(double));
   }
 
   const Properties& properties() const override { return properties_; }
+
+  void refuse_a_forked_child() const override { fork_watch().refuse_a_child("cuda"); }
 
   std::size_t free_bytes() const override {
     use(card_);
@@ -139,14 +159,14 @@ class CardRuntime final : public Runtime {
     use(card_);
     void* memory = nullptr;
     CHECKED(cudaMalloc, &memory, bytes);
-    return {static_cast<std::uint8_t*>(memory), cudaFree};
+    return {static_cast<std::uint8_t*>(memory), release<cudaFree, std::uint8_t>};
   }
 
   Buffer pinned_memory(std::size_t bytes) const override {
     use(card_);
     void* memory = nullptr;
     CHECKED(cudaMallocHost, &memory, bytes);
-    return {static_cast<std::uint8_t*>(memory), cudaFreeHost};
+    return {static_cast<std::uint8_t*>(memory), release<cudaFreeHost, std::uint8_t>};
   }
 
   std::unique_ptr<Stream> stream(Waiting waiting) const override {
@@ -186,6 +206,7 @@ class CardRuntime final : public Runtime {
 }  // namespace
 
 std::shared_ptr<const Runtime> open_card(int index) {
+  fork_watch().refuse_a_child("cuda");
   static std::mutex mutex;
   // Never freed: at exit the driver may already be gone.
   static auto& opened = *new std::map<int, std::shared_ptr<const Runtime>>;
@@ -201,7 +222,7 @@ std::shared_ptr<const Runtime> open_card(int index) {
 std::vector<std::string> list_cards() {
   std::vector<std::string> cards;
   int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) return cards;
+  if (fork_watch().in_a_child() || cudaGetDeviceCount(&count) != cudaSuccess) return cards;
   for (int card = 0; card < count; ++card) {
     cudaDeviceProp found{};
     const cudaError_t error = cudaGetDeviceProperties(&found, card);

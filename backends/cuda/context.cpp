@@ -5,6 +5,7 @@
 
 #include "common/burst_of_one.hpp"
 #include "common/chain.hpp"
+#include "common/key_by_key.hpp"
 #include "common/key_schedule.hpp"
 #include "common/slot_ring.hpp"
 #include "cuda/kernel_timer.hpp"
@@ -21,18 +22,20 @@ struct Lane {
   std::unique_ptr<Stream> stream;  // last, so that its work ends before the memory goes
 };
 
-class CudaContext final : public Context {
+class CudaContext final : public common::ManyKeyContext {
  public:
-  CudaContext(std::shared_ptr<const Runtime> runtime, const Request& request, Bytes key)
+  CudaContext(std::shared_ptr<const Runtime> runtime, const Request& request,
+              std::span<const Bytes> keys)
       : runtime_(std::move(runtime)),
         variant_(choose_variant(request, runtime_->properties())),
         chain_(request.cipher.mode, request.direction),
         options_(choose_pipelining(request.settings, variant_, runtime_->properties())),
         timer_(*runtime_),
         lanes_(chain_.serial() ? 1 : options_.streams) {
-    const common::RoundKeys keys = common::text_keys(request.cipher.mode, request.direction, key);
-    std::memcpy(job_.keys, keys.words.data(), sizeof job_.keys);
-    job_.rounds = keys.rounds;
+    keys_.reserve(keys.size());
+    for (const Bytes key : keys)
+      keys_.push_back(common::text_keys(request.cipher.mode, request.direction, key));
+    job_.rounds = variant_.rounds;
   }
   ~CudaContext() override { common::wipe(&job_, sizeof job_); }
 
@@ -95,6 +98,7 @@ class CudaContext final : public Context {
     job_.out = reinterpret_cast<Columns*>(lane.out.get());
     job_.blocks = static_cast<std::uint32_t>(chunk.blocks());
     std::memcpy(&job_.iv, chunk.iv.data(), block_bytes);
+    std::memcpy(job_.keys, keys_[picked_key()].words.data(), sizeof job_.keys);
   }
 
   Launch launch_for(const common::Chunk& chunk) const {
@@ -107,6 +111,7 @@ class CudaContext final : public Context {
   Pipelining options_;
   KernelTimer timer_;
   std::vector<Lane> lanes_;
+  std::vector<common::RoundKeys> keys_;
   Job job_{};
 };
 
@@ -118,7 +123,13 @@ std::unique_ptr<Context> open_context(std::shared_ptr<const Runtime> runtime,
     return std::make_unique<common::BurstOfOne>(
         open_burst_context(std::move(runtime), request, {&key, 1}));
   }
-  return std::make_unique<CudaContext>(std::move(runtime), request, key);
+  return std::make_unique<CudaContext>(std::move(runtime), request, std::span(&key, 1));
+}
+
+std::unique_ptr<BurstContext> open_key_by_key(std::shared_ptr<const Runtime> runtime,
+                                              const Request& request, std::span<const Bytes> keys) {
+  return std::make_unique<common::KeyByKey>(
+      std::make_unique<CudaContext>(std::move(runtime), request, keys), request.cipher);
 }
 
 }  // namespace aesbench::cuda

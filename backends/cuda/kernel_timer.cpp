@@ -35,7 +35,7 @@ double two_way_copy_rate(const Runtime& runtime) {
 double KernelTimer::seconds(Stream& stream, const Launch& launch, const Argument& job,
                             std::span<std::uint8_t> output) {
   const std::size_t l2_bytes = runtime_.properties().l2_bytes;
-  if (!cache_filler_) cache_filler_ = runtime_.device_memory(l2_bytes);
+  if (!cache_filler_) cache_filler_ = runtime_.cache_filler();
   stream.launch(launch, job);
   // The warm-up's output goes, so that what is checked comes from the timed launch.
   stream.clear(output.data(), output.size());

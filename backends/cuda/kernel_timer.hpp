@@ -20,7 +20,7 @@ class KernelTimer {
 
  private:
   const Runtime& runtime_;
-  Buffer cache_filler_;
+  std::shared_ptr<std::uint8_t[]> cache_filler_;
   std::optional<Telemetry> telemetry_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <variant>
@@ -66,9 +67,23 @@ class Runtime {
   // Only a card has any.
   virtual std::optional<Telemetry> telemetry() const = 0;
 
-  // Zero until a context has measured it. That takes long, and a workload has a context for each
-  // key.
+  // Throws Unavailable in a forked child, which may not even touch the pinned memory.
+  virtual void refuse_a_forked_child() const {}
+
+  // Device memory of L2's size. There is one for all who hold it.
+  std::shared_ptr<std::uint8_t[]> cache_filler() const {
+    const std::lock_guard lock(filler_mutex_);
+    std::shared_ptr<std::uint8_t[]> filler = filler_.lock();
+    if (!filler) filler_ = filler = device_memory(properties().l2_bytes);
+    return filler;
+  }
+
+  // Zero until a context has measured it, which takes long.
   mutable std::atomic<double> two_way_copy_rate = 0;
+
+ private:
+  mutable std::mutex filler_mutex_;
+  mutable std::weak_ptr<std::uint8_t[]> filler_;
 };
 
 // Throws Unavailable without nvcc at build time, a driver, or that card.

@@ -1,5 +1,7 @@
 // card_runtime.cpp and all above it, on the stand-in for NVIDIA's runtime.
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -76,6 +78,7 @@ testing::AssertionResult mentions(const std::string& text, const std::string& pa
 TEST_F(StandIn, EachCardGetsCodeThatItCanRun) {
   const std::pair<Card, const char*> expected[] = {{hopper, "sm=90;ghash=clmad"},
                                                    {turing, "sm=75;ghash=integer"},
+                                                   {ada, "sm=89;ghash=clmad"},
                                                    {orin, "sm=87;ghash=clmad"},
                                                    {orin_on_old_ptx, "sm=87;ghash=integer"}};
   for (const auto& [card, versions] : expected) {
@@ -84,9 +87,68 @@ TEST_F(StandIn, EachCardGetsCodeThatItCanRun) {
       test::check_burst(bursts(), burst_of({mode, 256}, Direction::decrypt, {44, 580}));
   }
   EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(pascal); }), "older than Turing"));
-  EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(cards); }), "there is no card 6"));
+  EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(cards); }), "there is no card 7"));
   settings.set("ghash", "clmad");
   EXPECT_TRUE(mentions(message_of<Unavailable>([&] { probe(turing); }), "cuda.ghash=integer"));
+}
+
+TEST_F(StandIn, AsksTheCardToSpin) {
+  probe(orin);
+  EXPECT_EQ(device_flags(orin), cudaDeviceScheduleSpin);
+}
+
+TEST_F(StandIn, AKeyTakesNoMoreMemoryThanItsRecord) {
+  on(ada);
+  for (const char* kernel : {"ttable", "bitsliced", "constant"}) {
+    const auto bytes_with = [&](std::uint32_t keys) {
+      PassShape shape{.cipher = {Mode::ecb, 128}, .keys = keys, .burst = 8};
+      for (std::uint32_t i = 0; i < shape.burst; ++i) shape.messages.push_back({32, 73 * i % keys});
+      controls() = {};
+      test::check_burst(
+          [&](Cipher cipher, Direction direction, std::span<const Bytes> all) {
+            return backend->open_bursts({kernel, cipher, direction, settings}, all);
+          },
+          shape);
+      return controls().most_device_bytes;
+    };
+    bytes_with(1);  // which also measures the rate of copies
+    EXPECT_LE(bytes_with(512), bytes_with(1) + 512 * 240) << kernel;
+  }
+}
+
+TEST_F(StandIn, ContextsShareTheBufferThatFlushesL2) {
+  on(ada);
+  std::vector<std::unique_ptr<Context>> contexts;
+  Block block{};
+  for (int i = 0; i < 4; ++i) {
+    contexts.push_back(backend->open({"bitsliced", {}, Direction::encrypt, settings}, block));
+    contexts.back()->profile(block.data(), block.data(), block.size());
+  }
+  EXPECT_GT(controls().most_device_bytes, 72U << 20);
+  EXPECT_LT(controls().most_device_bytes, 2 * (72U << 20));
+}
+
+TEST_F(StandIn, AForkedChildFailsAtOnceWithoutCallingTheDriver) {
+  settings.set("wait", "block");
+  for (const Mode mode : {Mode::ctr, Mode::gcm}) {
+    const PassShape shape{.cipher = {mode, 128}, .messages = {{64}}};
+    Pass pass(shape, openssl_reference);
+    auto feed = message_feed(
+        backend->open({"ttable", shape.cipher, shape.direction, settings}, pass.keys()[0]));
+    feed->prepare(pass);
+    feed->run(pass, 1);
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+      EXPECT_THROW(feed->run(pass, 1), Unavailable);
+      EXPECT_THROW(probe(turing), Unavailable);
+      feed.reset();
+      _exit(HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  }
 }
 
 TEST_F(StandIn, AContextMovesBetweenThreads) {

@@ -2,6 +2,9 @@
 // stream does nothing until something must wait for it. The kernels run on the CPU.
 #include "cuda/tests/stand_in_runtime.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -32,13 +35,16 @@ struct Model {
   const char* name;
   int sm;
   int code;  // the target whose code it is given
-  std::size_t shared_bytes;
+  int multiprocessors;
+  std::size_t shared_kib, l2_mib, memory_gib;
 };
 
+// With the figures of an H100 SXM, a T4, a Jetson AGX Orin, a GTX 1080 and an RTX 4090.
 constexpr Model models[cards] = {
-    {"Stand-in Hopper", 90, 90, 227 << 10}, {"Stand-in Turing", 75, 75, 64 << 10},
-    {"Stand-in Orin", 87, 80, 163 << 10},   {"Stand-in Orin", 87, 75, 163 << 10},
-    {"Stand-in Pascal", 61, 0, 48 << 10},   {"Stand-in Hopper", 90, 90, 227 << 10}};
+    {"Stand-in Hopper", 90, 90, 132, 227, 50, 80}, {"Stand-in Turing", 75, 75, 40, 64, 4, 16},
+    {"Stand-in Orin", 87, 80, 16, 163, 4, 64},     {"Stand-in Orin", 87, 75, 16, 163, 4, 64},
+    {"Stand-in Pascal", 61, 0, 20, 48, 2, 8},      {"Stand-in Ada", 89, 80, 128, 99, 72, 24},
+    {"Stand-in Hopper", 90, 90, 132, 227, 50, 80}};
 
 struct Kernel {
   Variant variant;
@@ -46,7 +52,7 @@ struct Kernel {
 };
 
 struct Allocation {
-  std::vector<Columns> memory;
+  std::unique_ptr<Columns[]> memory;
   std::size_t bytes;
   bool on_device;
 };
@@ -57,10 +63,15 @@ struct Machine {
   std::set<cudaEvent_t> events;
   std::map<std::tuple<Design, Operation, int, int, Multiplier>, Kernel> kernels;
   CUstream_st default_stream;
+  std::size_t device_bytes = 0;
+  unsigned flags[cards] = {};
+  pid_t process = getpid();
 };
 
 Machine& machine() {
   static auto& only = *new Machine;
+  // NVIDIA's driver does not survive a fork.
+  if (only.process != getpid()) std::abort();
   return only;
 }
 
@@ -68,6 +79,7 @@ thread_local int current_card = 0;
 
 // What a call returns before it does anything.
 cudaError_t enter(const std::string& function) {
+  machine();
   Controls& c = controls();
   if (c.stuck != cudaSuccess) return c.stuck;
   if (!c.fault || (!c.fault->function.empty() && c.fault->function != function)) return cudaSuccess;
@@ -122,12 +134,34 @@ cudaError_t drain_all() {
 }
 
 void* allocate(std::size_t bytes, bool device) {
-  // Poisoned, as by whatever used it before.
-  std::vector<Columns> memory(bytes / sizeof(Columns) + 1, {{0xdead, 0xbeef, 0xdead, 0xbeef}});
-  void* start = memory.data();
+  const std::size_t blocks = bytes / sizeof(Columns) + 1;
+  auto memory = std::make_unique_for_overwrite<Columns[]>(blocks);
+  // Poisoned, as by whatever used it before. Only so far, so that a buffer of L2's size is cheap.
+  constexpr std::size_t most_poisoned = (1 << 20) / sizeof(Columns);
+  std::fill_n(memory.get(), std::min(blocks, most_poisoned),
+              Columns{{0xdead, 0xbeef, 0xdead, 0xbeef}});
+  if (device) machine().device_bytes += bytes;
+  controls().most_device_bytes = std::max(controls().most_device_bytes, machine().device_bytes);
+  void* start = memory.get();
   machine().allocations[start] = {std::move(memory), bytes, device};
   return start;
 }
+
+// Whole pages of zeros come from the system, which need not touch them.
+void fill(void* memory, int value, std::size_t bytes) {
+  const std::size_t page = getpagesize();
+  void* pages = memory;
+  std::size_t left = bytes;
+  if (value == 0 && std::align(page, page, pages, left) != nullptr) {
+    const std::size_t whole = left / page * page;
+    if (madvise(pages, whole, MADV_DONTNEED) != 0) std::abort();
+    std::memset(static_cast<char*>(pages) + whole, 0, left - whole);
+    bytes -= left;
+  }
+  std::memset(memory, value, bytes);
+}
+
+std::size_t total_bytes() { return models[current_card].memory_gib << 30; }
 
 // Freeing waits for the whole card.
 cudaError_t release(void* memory, bool device) {
@@ -138,6 +172,7 @@ cudaError_t release(void* memory, bool device) {
   auto& freed = controls().freed_on_device;
   if (device && found.bytes < 4096 && freed.size() < 100)
     freed.emplace_back(bytes, bytes + found.bytes);
+  if (device) machine().device_bytes -= found.bytes;
   machine().allocations.erase(memory);
   return error;
 }
@@ -177,6 +212,8 @@ Controls& controls() {
   }()};
   return only;
 }
+
+unsigned device_flags(Card card) { return machine().flags[card]; }
 
 std::size_t queued_work() {
   std::size_t count = machine().default_stream.queue.size();
@@ -233,9 +270,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
   std::string_view(models[card].name).copy(properties->name, sizeof properties->name - 1);
   properties->major = models[card].sm / 10;
   properties->minor = models[card].sm % 10;
-  properties->multiProcessorCount = 2;
-  properties->sharedMemPerBlockOptin = models[card].shared_bytes;
-  properties->l2CacheSize = 4096;
+  properties->multiProcessorCount = models[card].multiprocessors;
+  properties->sharedMemPerBlockOptin = models[card].shared_kib << 10;
+  properties->l2CacheSize = static_cast<int>(models[card].l2_mib << 20);
   return cudaSuccess;
 }
 
@@ -252,14 +289,22 @@ cudaError_t cudaSetDevice(int card) {
   return cudaSuccess;
 }
 
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  ENTER();
+  machine().flags[current_card] = flags;
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   ENTER();
-  *free = *total = 1 << 30;
+  *total = total_bytes();
+  *free = *total - machine().device_bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   ENTER();
+  if (machine().device_bytes + bytes > total_bytes()) return cudaErrorMemoryAllocation;
   *memory = allocate(bytes, true);
   return cudaSuccess;
 }
@@ -317,7 +362,7 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
   ENTER();
   if (!usable(stream)) return cudaErrorInvalidResourceHandle;
   if (!on_device(memory, bytes)) return cudaErrorInvalidValue;
-  stream_at(stream).queue.emplace_back([=] { std::memset(memory, value, bytes); });
+  stream_at(stream).queue.emplace_back([=] { fill(memory, value, bytes); });
   return cudaSuccess;
 }
 
@@ -330,7 +375,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   ENTER();
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize ||
-      std::cmp_greater(value, models[current_card].shared_bytes))
+      std::cmp_greater(value, models[current_card].shared_kib << 10))
     return cudaErrorInvalidValue;
   static_cast<Kernel*>(const_cast<void*>(kernel))->shared_bytes_on_card[current_card] = value;
   return cudaSuccess;

@@ -12,7 +12,7 @@
 namespace aesbench::cuda::stand_in {
 
 // `spare` is for the test that needs a card that has never been opened.
-enum Card { hopper, turing, orin, orin_on_old_ptx, pascal, spare, cards };
+enum Card { hopper, turing, orin, orin_on_old_ptx, pascal, ada, spare, cards };
 
 struct Fault {
   std::string function = {};  // any, if empty
@@ -36,12 +36,14 @@ struct Controls {
   std::string struck;  // the function that the fault hit
   std::vector<Launched> launches;
   std::size_t copies = 0;
+  std::size_t most_device_bytes = 0;
   std::size_t most_busy_streams = 0;
   std::vector<std::vector<std::uint8_t>> freed_on_device;  // the contents of the small ones
 };
 
 Controls& controls();
 
+unsigned device_flags(Card card);
 std::size_t queued_work();
 std::size_t live_resources();  // memory, streams and events
 
