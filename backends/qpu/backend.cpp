@@ -105,18 +105,13 @@ class QpuBackend final : public Backend {
     if (!request.cipher.streams()) {
       return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
     }
-    const Workload workload = workload_of(request);
-    if (!uses_board(request.settings)) return open_context(model_for(request), workload, key);
-    const std::shared_ptr<Board> board = Board::open(system_);
-    const Launching launching = launching_of(request.settings);
-    const Workload tested = self_tests_.passed(board, launching, workload);
-    return open_context(board_gpu(board, launching), tested, key);
+    return open_messages(request, {&key, 1});
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     if (request.cipher.streams() && !has_bursts(request)) {
-      return Backend::open_bursts(request, keys);
+      return std::make_unique<common::KeyByKey>(open_messages(request, keys), request.cipher);
     }
     require_bursts(request);
     const Variant variant{request.cipher, request.direction};
@@ -174,6 +169,16 @@ class QpuBackend final : public Backend {
   static const BurstPrograms& programs_of(const Request& request) {
     require_bursts(request);
     return burst_programs({request.cipher, request.direction});
+  }
+
+  std::unique_ptr<common::ManyKeyContext> open_messages(const Request& request,
+                                                        std::span<const Bytes> keys) const {
+    const Workload workload = workload_of(request);
+    if (!uses_board(request.settings)) return open_context(model_for(request), workload, keys);
+    const std::shared_ptr<Board> board = Board::open(system_);
+    const Launching launching = launching_of(request.settings);
+    const Workload tested = self_tests_.passed(board, launching, workload);
+    return open_context(board_gpu(board, launching), tested, keys);
   }
 
   Workload workload_of(const Request& request) const {

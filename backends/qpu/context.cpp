@@ -34,9 +34,10 @@ struct Slot {
   std::size_t bytes() const { return page_bytes + capacity + margin + capacity + page_bytes; }
 };
 
-class QpuContext final : public Context {
+class QpuContext final : public common::ManyKeyContext {
  public:
-  QpuContext(std::unique_ptr<Gpu> gpu, const Workload& workload, Bytes key, bool guarded)
+  QpuContext(std::unique_ptr<Gpu> gpu, const Workload& workload, std::span<const Bytes> keys,
+             bool guarded)
       : gpu_(std::move(gpu)),
         design_(*workload.design),
         variant_(workload.variant),
@@ -46,7 +47,8 @@ class QpuContext final : public Context {
         guarded_(guarded),
         pipeline_(*gpu_),
         chain_(variant_.cipher.mode, variant_.direction) {
-    const KeyWords keys = design_.keys(key, variant_);
+    schedules_.reserve(keys.size());
+    for (const Bytes key : keys) schedules_.push_back(design_.keys(key, variant_));
     const Words table = design_.table(variant_);
     code_ = gpu_->allocate(bytes_of(workload.code).size());
     keys_ = gpu_->allocate(2 * page_bytes);
@@ -54,7 +56,7 @@ class QpuContext final : public Context {
     table_ = keys_ + page_bytes / 2;
     setup_seconds_ = gpu_->modelled_seconds([&] {
       gpu_->write(code_, bytes_of(workload.code));
-      gpu_->write(keys_, bytes_of(keys));
+      gpu_->write(keys_, bytes_of(schedules_[0]));
       gpu_->write(table_, bytes_of(table));
     });
   }
@@ -62,6 +64,8 @@ class QpuContext final : public Context {
   void start(const Block& iv) override { chain_.start(iv); }
 
   void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+    // The GPU's memory holds one key at a time.
+    if (schedules_.size() > 1) gpu_->write(keys_, bytes_of(schedules_[picked_key()]));
     while (bytes > 0) {
       const std::size_t part = std::min<std::uint64_t>(bytes, chain_.bytes_before_carry());
       run(in, out, part);
@@ -215,15 +219,17 @@ class QpuContext final : public Context {
   bool guarded_;
   Pipeline pipeline_;
   common::Chain chain_;
+  std::vector<KeyWords> schedules_;
   BusAddress code_ = 0, keys_ = 0, table_ = 0;
   std::optional<double> setup_seconds_;
 };
 
 }  // namespace
 
-std::unique_ptr<Context> open_context(std::unique_ptr<Gpu> gpu, const Workload& workload, Bytes key,
-                                      bool guarded) {
-  return std::make_unique<QpuContext>(std::move(gpu), workload, key, guarded);
+std::unique_ptr<common::ManyKeyContext> open_context(std::unique_ptr<Gpu> gpu,
+                                                     const Workload& workload,
+                                                     std::span<const Bytes> keys, bool guarded) {
+  return std::make_unique<QpuContext>(std::move(gpu), workload, keys, guarded);
 }
 
 }  // namespace aesbench::qpu

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "common/key_by_key.hpp"
 #include "qpu/design.hpp"
 #include "qpu/isa/assembly.hpp"
 
@@ -23,7 +24,9 @@ struct Workload {
 };
 
 // With `guarded`, the memory round the output is checked after every launch.
-std::unique_ptr<Context> open_context(std::unique_ptr<Gpu> gpu, const Workload& workload, Bytes key,
-                                      bool guarded = false);
+std::unique_ptr<common::ManyKeyContext> open_context(std::unique_ptr<Gpu> gpu,
+                                                     const Workload& workload,
+                                                     std::span<const Bytes> keys,
+                                                     bool guarded = false);
 
 }  // namespace aesbench::qpu

@@ -22,7 +22,8 @@ SampleRun run_sample(std::unique_ptr<Gpu> gpu, const Workload& workload, std::si
   Data key(workload.variant.cipher.key_bytes()), data(bytes);
   std::iota(key.begin(), key.end(), 0);
   for (std::size_t i = 0; i < bytes; ++i) data[i] = i * 0x11 + i / block_bytes;
-  const auto context = open_context(std::move(gpu), workload, key, true);
+  const Bytes keys[] = {key};
+  const auto context = open_context(std::move(gpu), workload, keys, true);
   context->start({});
   const Cost cost = context->profile(data.data(), data.data(), bytes);
   return {std::move(data), cost.cycles.value_or(0)};

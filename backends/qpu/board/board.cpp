@@ -110,8 +110,14 @@ void Board::enable() {
   holdings_->qpus_enabled = reply.first == 0;
 }
 
+// Checked first, since in a forked child the mutex may be held by a thread of the parent.
+std::unique_lock<std::mutex> Board::take_turn() {
+  holdings_->check_held();
+  return std::unique_lock(mutex_);
+}
+
 Allocation& Board::allocate(std::size_t bytes) {
-  const std::lock_guard guard(mutex_);
+  const std::unique_lock guard = take_turn();
   const Holdings::Busy busy(*holdings_);
   check_alive();
   const auto entry = std::ranges::find(holdings_->allocations, 0U, &Allocation::handle);
@@ -132,8 +138,8 @@ Allocation& Board::allocate(std::size_t bytes) {
 }
 
 void Board::release(Allocation& allocation) noexcept {
-  const std::lock_guard guard(mutex_);
   try {
+    const std::unique_lock guard = take_turn();
     const Holdings::Busy busy(*holdings_);
     holdings_->give_back(allocation);
   } catch (const DeviceError&) {
@@ -153,7 +159,7 @@ void Board::require(Launching launching) const {
 }
 
 Board::Run Board::execute(std::span<const Job> jobs, Launching launching) {
-  const std::lock_guard guard(mutex_);
+  const std::unique_lock guard = take_turn();
   const Holdings::Busy busy(*holdings_);
   check_alive();
   require(launching);
@@ -215,7 +221,7 @@ void Board::give_up() {
 }
 
 std::optional<Reply> Board::query(Tag tag, std::uint32_t id, std::uint32_t reply_words) {
-  const std::lock_guard guard(mutex_);
+  const std::unique_lock guard = take_turn();
   const Holdings::Busy busy(*holdings_);
   check_alive();
   const Reply reply = ask(*system_, tag, {id}, reply_words);

@@ -37,6 +37,7 @@ class Board {
   explicit Board(std::shared_ptr<System> system);
   void lock();
   void enable();
+  std::unique_lock<std::mutex> take_turn();
   void run_by_mailbox(std::span<const Job> jobs);
   void run_by_registers(std::span<const Job> jobs);
   bool cycle_power();

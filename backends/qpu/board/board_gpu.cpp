@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <future>
 #include <vector>
 
@@ -92,18 +94,38 @@ class BoardGpu final : public Gpu {
     board_->check_alive();
   }
 
+  std::optional<double> v3d_hertz(Tag tag) {
+    constexpr std::uint32_t v3d_clock = 5;
+    const auto rate = board_->query(tag, v3d_clock, 2);
+    return rate && rate->second != 0 ? std::optional<double>(rate->second) : std::nullopt;
+  }
+
+  // Without Linux's vc4 driver, nothing may ask the firmware for more than the lowest clock.
+  void add_clock(Cost& cost) {
+    cost.clock_hz = v3d_hertz(Tag::measured_clock_rate);
+    if (!cost.clock_hz) cost.clock_hz = v3d_hertz(Tag::clock_rate);
+    const std::optional<double> most = v3d_hertz(Tag::max_clock_rate);
+    if (!cost.clock_hz || !most) return;
+    cost.counters.push_back({"max_clock_hz", *most, Counter::Kind::level});
+    constexpr double measuring_error = 0.02;
+    if (*cost.clock_hz >= *most * (1 - measuring_error)) return;
+    cost.note = fmt::format(
+        "the QPUs ran at {:.0f} MHz, of a possible {:.0f}; to hold them there, set force_turbo=1 "
+        "and v3d_freq_min={:.0f} in config.txt",
+        *cost.clock_hz / 1e6, *most / 1e6, *most / 1e6);
+  }
+
   void add_conditions(Cost& cost) {
-    constexpr std::uint32_t v3d_clock = 5, present_flags = 0xf;
-    for (const Tag tag : {Tag::measured_clock_rate, Tag::clock_rate}) {
-      const auto rate = cost.clock_hz ? std::nullopt : board_->query(tag, v3d_clock, 2);
-      if (rate && rate->second != 0) cost.clock_hz = rate->second;
-    }
+    constexpr std::uint32_t present_flags = 0xf;
+    add_clock(cost);
     if (const auto heat = board_->query(Tag::temperature, 0, 2)) {
       cost.counters.push_back({"celsius", heat->second / 1000.0, Counter::Kind::level});
     }
     const auto flags = board_->query(Tag::throttled, 0, 1);
     if (!flags) return;
     const std::uint32_t now = flags->first & present_flags;
+    // The harness then names the cause of a low clock.
+    if (now != 0) cost.note.clear();
     cost.counters.push_back({"throttled", static_cast<double>(now), Counter::Kind::level});
     cost.counters.push_back(
         {"throttle_flags", static_cast<double>(flags->first), Counter::Kind::level});

@@ -13,6 +13,7 @@ namespace aesbench::qpu {
 
 enum class Tag : std::uint32_t {
   clock_rate = 0x00030002,
+  max_clock_rate = 0x00030004,
   temperature = 0x00030006,
   allocate = 0x0003000c,
   lock = 0x0003000d,

@@ -95,6 +95,35 @@ TEST(Board, CountsThrottlingAndCopesWithOldFirmware) {
   EXPECT_EQ(cost.clock_hz, 250e6);
 }
 
+TEST(Board, SaysWhenTheClockIsUnderItsMaximum) {
+  const Pi pi;
+  EXPECT_EQ(pi.run().note, "");
+  pi.firmware->max_hz = 300'000'000;
+  const Cost slow = pi.run();
+  EXPECT_TRUE(slow.note.starts_with("the QPUs ran at 250 MHz, of a possible 300;")) << slow.note;
+  EXPECT_EQ(counter(slow, "max_clock_hz"), 300e6);
+  pi.firmware->answers[0x30046] = 0x50005;
+  EXPECT_EQ(pi.run().note, "") << "it would hide the warning about throttling";
+  pi.firmware->answers.clear();
+  pi.firmware->unknown_tag = 0x30004;
+  EXPECT_EQ(pi.run().note, "");
+}
+
+TEST(Board, MoreKeysTakeNoMoreGpuMemory) {
+  const Pi pi;
+  const auto backend = make_backend_on(pi.firmware);
+  std::size_t most_allocations = 0;
+  pi.firmware->after_launch = [&](Memory&, const Job&) {
+    most_allocations = std::max(most_allocations, pi.firmware->allocations.size());
+  };
+  for (const char* kernel : {"ttable", "packed", "naive"}) {
+    checked_burst(*backend, request_for(*backend, kernel, {{"qpus", "1"}}),
+                  {{16, 1999}, {32, 0}, {16, 7}, {16, 7}, {16, 1999}});
+  }
+  // The list of jobs, the code, the key, and the staging memory.
+  EXPECT_EQ(most_allocations, 4U);
+}
+
 TEST(Board, SaysWhyItIsBlockedAndLeavesNothing) {
   using F = FakeFirmware&;
   const std::pair<void (*)(F), const char*> cases[] = {

@@ -46,7 +46,7 @@ class FakeFirmware : public System {
   std::optional<unsigned> dead_register;  // writes to it are lost
   bool stuck = false;                     // no job ends until the power has been off
   bool power_stays_on = false;
-  std::uint32_t measured_hz = 249999000;
+  std::uint32_t measured_hz = 249999000, max_hz = 250000000;
   std::function<void(Memory&, const Job&)> after_launch;
 
   // What happened.
@@ -180,6 +180,9 @@ class FakeFirmware : public System {
       case 0x30002:
       case 0x30047:
         values[1] = values[0] != 5 ? 0 : tag == 0x30047 ? measured_hz : 250000000;
+        return values[0];
+      case 0x30004:
+        values[1] = values[0] == 5 ? max_hz : 0;
         return values[0];
       case 0x30006:
         values[1] = 48500;
