@@ -51,10 +51,10 @@ aesbench_backend(
   fpga
   SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_bursts.cpp rtl.cpp stream_context.cpp
           trace_file.cpp bursts/cbc_streams.cpp bursts/commands.cpp bursts/dma.cpp bursts/driver.cpp
-          user/build.cpp user/handshakes.cpp user/port_check.cpp user/sources.cpp user/tools.cpp
-          user/user_cores.cpp
+          user/build.cpp user/file_list.cpp user/handshakes.cpp user/port_check.cpp user/preprocess.cpp
+          user/reading_order.cpp user/sources.cpp user/tools.cpp user/user_cores.cpp user/words.cpp
   LIBRARIES fpga_models OpenSSL::Crypto ${CMAKE_DL_LIBS})
-aesbench_build_in_batches(aesbench_fpga 8)
+aesbench_build_in_batches(aesbench_fpga 10)
 set_source_files_properties(rtl.cpp lite_context.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(file IN LISTS rtl ITEMS ports.hpp verilated_rtl.hpp user/entry.cpp.in user/runtime.cpp.in)
   cmake_path(GET file STEM stem)
@@ -65,7 +65,10 @@ aesbench_test(fpga_test SOURCES tests/aftermath_test.cpp tests/backend_test.cpp 
               LIBRARIES aesbench_fpga aesbench_harness GTest::gmock
               SLOW_FILTER *Slow.*)
 aesbench_pytest(fpga_cocotb tests/test_rtl.py LABELS slow)
-aesbench_pytest(fpga_user_core tests/test_user_core.py LABELS slow)
+aesbench_pytest(fpga_user_core "tests/test_user_core.py;tests/test_core_files.py" LABELS slow)
+
+aesbench_fuzzer(fpga_words_fuzz RUNS 20000 SOURCES user/words_fuzz.cpp user/words.cpp
+                LIBRARIES aesbench_common SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/rtl/burst/aes_queue.sv)
 
 function(fpga_lint name)
   if(AESBENCH_TESTS)

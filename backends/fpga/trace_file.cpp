@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
 
 #include "aesbench/error.hpp"
 #include "aesbench/new_file.hpp"
@@ -10,12 +12,23 @@
 namespace aesbench::fpga {
 namespace {
 
+// The design may read any file as it runs, by $readmemh, so only a waveform is safe to replace.
+bool is_waveform_or_empty(const std::string& path) {
+  std::string word;
+  std::ifstream(path) >> std::setw(16) >> word;
+  return word.empty() || word == "$version" || word == "$date" || word == "$timescale";
+}
+
 // A waveform shows the key, so only its owner may read it.
 NewFile new_trace_file(const std::string& path) {
   // It is written anew for each case, which a pipe or a device cannot be.
   std::error_code error;
   if (std::filesystem::exists(path, error) && !std::filesystem::is_regular_file(path, error)) {
     throw InputError(fmt::format("cannot write fpga.trace='{}': it is not a plain file", path));
+  }
+  if (!is_waveform_or_empty(path)) {
+    throw InputError(fmt::format(
+        "fpga.trace='{}' would replace a file that is not a waveform; pick another name", path));
   }
   return NewFile(path, NewFile::Readers::owner_only);
 }

@@ -10,14 +10,7 @@ import pytest
 
 PROGRAM = os.environ["AESBENCH_PROGRAM"]
 EXAMPLE = Path(__file__).resolve().parents[3] / "examples/fpga_core.v"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def cache(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a cache")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(folder))
-        yield folder / "aesbench/fpga"
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 def run(words, core=None, **options):

@@ -2,6 +2,7 @@
 
 #include "common/user_files.hpp"
 #include "embedded/aesbench_fpga.hpp"
+#include "fpga/user/preprocess.hpp"
 #include "fpga/user/sources.hpp"
 #include "fpga/user/tools.hpp"
 
@@ -19,7 +20,8 @@ Words operator+(Words words, const Words& more) {
 class Builder {
  public:
   Builder(const std::string& path, const std::string& top)
-      : sources_(source_arguments(fs::absolute(path))), top_(top) {
+      : design_(find_design(fs::absolute(path))), top_(top.empty() ? design_.top : top) {
+    if (top_.starts_with('-')) throw InputError(fmt::format("'{}' is no module's name", top_));
     std::string root = workshop_.run({"verilator", "--getenv", "VERILATOR_ROOT"});
     root.resize(root.find_last_not_of('\n') + 1);
     compiler_ = {"g++", "-std=c++20", "-O1", "-w", "-fPIC", "-fvisibility=hidden", "-pthread"};
@@ -31,9 +33,17 @@ class Builder {
                                   "-I" + workshop_.folder().string()};
   }
 
-  BuiltCore build() {
-    const std::string source = workshop_.run(Words{"verilator", "-E", "-P"} + sources_);
-    const std::string digest = common::sha256_in_hex(source);
+  BuiltCore build(const std::string& trace) {
+    const Preprocessed source = preprocess(workshop_, design_);
+    for (const fs::path& file : source.files) {
+      if (std::error_code absent; fs::equivalent(file, trace, absent)) {
+        throw InputError(
+            fmt::format("fpga.trace='{}' would replace its file '{}'; pick another name", trace,
+                        file.string()));
+      }
+    }
+    const std::string digest =
+        common::sha256_in_hex(fmt::format("{}{}", source.text, fmt::join(design_.options, "\n")));
     const std::string name = common::sha256_in_hex(
         fmt::format("{}\n{}\n{}{}{}{}", digest, top_, tools_, embedded::fpga_ports(),
                     embedded::fpga_verilated_rtl(), embedded::fpga_entry()));
@@ -60,7 +70,7 @@ class Builder {
     command = command + Words{"-Wno-fatal", "-Wno-lint", "-Wno-style", "-Werror-INFINITELOOP"};
     command = command + (top_.empty() ? Words{"-Werror-MULTITOP"} : Words{"--top-module", top_});
     try {
-      workshop_.run(command + sources_);
+      workshop_.run(command + verilator_arguments(design_));
     } catch (const InputError& error) {
       if (std::string_view(error.what()).find("MULTITOP") == std::string_view::npos) throw;
       throw InputError("it has several top modules; name yours with --set fpga.top=MODULE");
@@ -94,7 +104,7 @@ class Builder {
     fs::rename(draft, product);
   }
 
-  Words sources_;
+  DesignFiles design_;
   std::string top_;
   Workshop workshop_;
   Words compiler_;
@@ -103,10 +113,9 @@ class Builder {
 
 }  // namespace
 
-BuiltCore build_core(const std::string& path, const std::string& top) {
-  if (top.starts_with('-')) throw InputError(fmt::format("fpga.top='{}' is no module's name", top));
+BuiltCore build_core(const std::string& path, const std::string& top, const std::string& trace) {
   try {
-    return Builder(path, top).build();
+    return Builder(path, top).build(trace);
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("'{}': {}", error.path1().string(), error.code().message()));
   }

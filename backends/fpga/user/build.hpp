@@ -14,7 +14,8 @@ struct BuiltCore {
   std::string digest;  // of the source with its includes, less comments and the files' names
 };
 
-// `path` is a file or a folder. Throws InputError for the design, and Unavailable for the tools.
-BuiltCore build_core(const std::string& path, const std::string& top);
+// `path` is a file, a folder or a list. Throws InputError for the design, or if `trace` is one of
+// its files, and Unavailable for the tools.
+BuiltCore build_core(const std::string& path, const std::string& top, const std::string& trace);
 
 }  // namespace aesbench::fpga

@@ -1,15 +1,15 @@
-// Finds the files of a user's design.
+// Finds the files of a user's design. Each function may throw InputError.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "fpga/user/design_files.hpp"
 
 namespace aesbench::fpga {
 
-inline constexpr std::size_t max_source_bytes = 64 << 20;
+// `path` is a Verilog file, a folder of them, or a list.
+DesignFiles find_design(const std::filesystem::path& path);
 
-// Verilator's arguments for a file, or for all those under a folder. Throws InputError.
-std::vector<std::string> source_arguments(const std::filesystem::path& path);
+std::vector<std::string> verilator_arguments(const DesignFiles& design);
+
+std::string read_source(const std::filesystem::path& file);
 
 }  // namespace aesbench::fpga

@@ -66,7 +66,7 @@ std::shared_ptr<UserCore> UserCores::build_anew(const Settings& settings) {
   const std::lock_guard guard(mutex_);
   BuiltCore built;
   try {
-    built = build_core(path, settings.text("top"));
+    built = build_core(path, settings.text("top"), settings.text("trace"));
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot use fpga.core '{}': {}", path, error.what()));
   }
