@@ -17,13 +17,15 @@ struct Choice {
   Routines (*with_avx)(Mode, Direction) = nullptr;  // a faster build of the same, if it can
 };
 
-// Fastest first.
+// `auto` takes the first that runs. That is the fastest in constant time, since `bitsliced` always
+// does.
 std::vector<Choice> detect_choices() {
   Choice vaes512{"vaes512", "VAES on four blocks", "AVX-512, VAES and VPCLMULQDQ", true};
   Choice vaes256{"vaes256", "VAES on two blocks", "AVX2, VAES and VPCLMULQDQ", true};
   Choice aesni{"aesni", "AES-NI", "AES-NI, PCLMULQDQ and SSE4.1", true};
   Choice armv8{"armv8", "the ARMv8 cryptography extension", "ARMv8's AES and PMULL", true};
-  Choice bitsliced{"bitsliced", "logic gates on vectors, with no tables", "AVX2 or NEON", true};
+  Choice bitsliced{"bitsliced", "logic gates on vectors, with no tables", "", true,
+                   bitsliced_routines};
   const CpuHas& has = cpu_has();
 #if defined(__x86_64__)
   const bool narrow = has.aes && has.carryless_multiply && has.sse4_1;
@@ -33,10 +35,12 @@ std::vector<Choice> detect_choices() {
   if (wide) vaes256.routines = vaes256_routines;
   if (narrow) aesni.routines = aesni_routines;
   if (narrow && has.avx) aesni.with_avx = aesni_avx_routines;
-  if (has.avx2) bitsliced.routines = bitsliced_routines;
+  if (has.avx2) bitsliced.with_avx = bitsliced_avx2_routines;
 #else
   if (has.aes && has.carryless_multiply) armv8.routines = armv8_routines;
-  if (has.neon) bitsliced.routines = bitsliced_routines;
+#endif
+#if defined(__arm__)
+  if (has.neon) bitsliced.routines = bitsliced_neon_routines;
 #endif
   return {vaes512,
           vaes256,

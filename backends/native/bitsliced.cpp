@@ -1,4 +1,4 @@
-// Constant time on AVX2 or NEON, in Kasper and Schwabe's layout: vector i holds bit i of eight
+// Constant time on any CPU, in Kasper and Schwabe's layout: vector i holds bit i of eight
 // blocks in each lane, with every byte in its usual place. So moving bytes is a byte shuffle.
 #include "native/routines.hpp"
 #include "native/software_kernel.hpp"
@@ -9,6 +9,8 @@ namespace {
 using Plane = Blocks<KERNEL_LANES>;
 using Planes = Plane[8];
 
+#if defined(__SSSE3__) || defined(__ARM_NEON)
+
 template <int Step>
 constexpr int shifted_row(int i) {
   return (i + 4 * Step * (i % 4)) % 16;
@@ -18,6 +20,39 @@ template <int Rows>
 constexpr int lower_row(int i) {
   return i / 4 * 4 + (i + Rows) % 4;
 }
+
+// Row r moves r * Step columns to the left.
+template <int Step>
+ALWAYS_INLINE inline Plane shift_rows(Plane x) {
+  return permute_bytes<shifted_row<Step>>(x);
+}
+
+// Each byte is replaced by the one so many rows below it.
+template <int Rows>
+ALWAYS_INLINE inline Plane rows_below(Plane x) {
+  return permute_bytes<lower_row<Rows>>(x);
+}
+
+#else
+// The same for a CPU that cannot shuffle bytes. A column is a word.
+
+template <int Step>
+ALWAYS_INLINE inline Plane shift_rows(Plane x) {
+  auto columns = as<std::uint32_t>(x);
+  const auto by_one = __builtin_shufflevector(columns, columns, Step, (Step + 1) % 4,
+                                              (Step + 2) % 4, (Step + 3) % 4);
+  columns ^= (columns ^ by_one) & 0xff00ff00;
+  const auto by_two = __builtin_shufflevector(columns, columns, 2, 3, 0, 1);
+  return Plane(columns ^ ((columns ^ by_two) & 0xffff0000));
+}
+
+template <int Rows>
+ALWAYS_INLINE inline Plane rows_below(Plane x) {
+  const auto columns = as<std::uint32_t>(x);
+  return Plane(columns >> 8 * Rows | columns << (32 - 8 * Rows));
+}
+
+#endif
 
 // Exchanges bit j of vector i with bit i of vector j, in every byte.
 ALWAYS_INLINE inline void transpose(Planes& x) {
@@ -40,9 +75,9 @@ ALWAYS_INLINE inline Plane doubled(const Planes& x, int i) {
 ALWAYS_INLINE inline void mix_columns(Planes& x) {
   Planes pairs;
   UNROLLED for (int i = 0; i < 8; ++i) {
-    const Plane below = permute_bytes<lower_row<1>>(x[i]);
+    const Plane below = rows_below<1>(x[i]);
     pairs[i] = x[i] ^ below;
-    x[i] = below ^ permute_bytes<lower_row<2>>(pairs[i]);
+    x[i] = below ^ rows_below<2>(pairs[i]);
   }
   UNROLLED for (int i = 0; i < 8; ++i) x[i] ^= doubled(pairs, i);
 }
@@ -50,7 +85,7 @@ ALWAYS_INLINE inline void mix_columns(Planes& x) {
 // InvMixColumns is this, then MixColumns.
 ALWAYS_INLINE inline void prepare_inverse_mix(Planes& x) {
   Planes once, twice;
-  UNROLLED for (int i = 0; i < 8; ++i) once[i] = x[i] ^ permute_bytes<lower_row<2>>(x[i]);
+  UNROLLED for (int i = 0; i < 8; ++i) once[i] = x[i] ^ rows_below<2>(x[i]);
   UNROLLED for (int i = 0; i < 8; ++i) twice[i] = doubled(once, i);
   UNROLLED for (int i = 0; i < 8; ++i) x[i] ^= doubled(twice, i);
 }
@@ -67,7 +102,7 @@ template <bool Inverse>
   transpose(x);
   for (int round = 0;;) {
     add_key(round);
-    UNROLLED for (int i = 0; i < 8; ++i) x[i] = permute_bytes<shifted_row<(Inverse ? 3 : 1)>>(x[i]);
+    UNROLLED for (int i = 0; i < 8; ++i) x[i] = shift_rows<(Inverse ? 3 : 1)>(x[i]);
     Inverse ? common::inverse_sbox_circuit(x) : common::sbox_circuit(x);
     if (++round == schedule.rounds) break;
     if (Inverse) prepare_inverse_mix(x);
@@ -118,7 +153,7 @@ struct Bitsliced : SoftwareKernel {
 
 }  // namespace
 
-Routines bitsliced_routines(Mode mode, Direction direction) {
+Routines KERNEL_ROUTINES(Mode mode, Direction direction) {
   return routines_for<Bitsliced>(mode, direction);
 }
 

@@ -138,7 +138,8 @@ std::vector<Setting> context_settings() {
                        "bytes from which output bypasses the caches, on x86"),
       Setting::choice("limit", {"off", "on"},
                       "also time loops of the AES and multiply instructions alone, as a counter"),
-      Setting::choice("avx", {"auto", "off"}, "off holds `aesni` to its build for SSE4.1")};
+      Setting::choice("avx", {"auto", "off"},
+                      "off holds `aesni` and `bitsliced` to their builds for SSE")};
 }
 
 }  // namespace aesbench::native

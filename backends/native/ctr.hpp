@@ -45,12 +45,14 @@ class Keystream {
   static constexpr unsigned blocks = K::batch * K::lanes;
 
  public:
-  ALWAYS_INLINE Keystream(const Key& key, OneBlock counter, std::size_t bytes)
+  // The short cuts branch on the counter, and look its last byte up. A secret one goes without.
+  ALWAYS_INLINE Keystream(const Key& key, OneBlock counter, std::size_t bytes,
+                          bool is_secret = false)
       : schedule_(key.data),
         // The table pays from the second batch on.
-        effects_(bytes >= 2 * batch_bytes_of<K> ? key.last_byte_effects : nullptr),
+        effects_(!is_secret && bytes >= 2 * batch_bytes_of<K> ? key.last_byte_effects : nullptr),
         counter_(counter),
-        starts_at_two_(counter[0] % blocks == 2) {}
+        starts_at_two_((counter[0] & (std::uint64_t{is_secret} - 1)) % blocks == 2) {}
 
   // x[i] becomes the next keystream plus text(i). between(0) to between(batch - 1) are called.
   template <typename Text, typename Between = Idle>

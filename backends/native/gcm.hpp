@@ -34,11 +34,11 @@ ALWAYS_INLINE inline OneBlock first_counter(const HashKey& key, const std::uint8
 // tail.
 template <typename K, bool Decrypting>
 [[gnu::noinline]] OneBlock gcm_batches(const Key& key, OneBlock counter, OneBlock hash,
-                                       const std::uint8_t* in, std::uint8_t* out,
-                                       std::size_t bytes) {
+                                       const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
+                                       bool counter_is_secret) {
   using V = Blocks<K::lanes>;
   const HashKey& hash_key = key.hash;
-  Keystream<K, std::uint32_t> keystream(key, counter, bytes);
+  Keystream<K, std::uint32_t> keystream(key, counter, bytes, counter_is_secret);
   const auto apply_and_hash = [&](const std::uint8_t* from, V(&x)[K::batch],
                                   auto reversed) ALWAYS_INLINE {
     BatchHash<K> batch(hash_key, hash);
@@ -166,7 +166,11 @@ template <typename K, bool Decrypting>
     done = (message.bytes - 1) / batch_bytes_of<K> * batch_bytes_of<K>;
     const OneBlock hash = opening.is_hash ? opening.block : times_power<K>(key.hash, opening.block);
     const OneBlock counter = count_up<std::uint32_t>(first, OneBlock{1, 0});
-    opening = {gcm_batches<K, Decrypting>(key, counter, hash, message.in, message.out, done), true};
+    // A counter that was hashed from the IV would tell of the hash key.
+    const bool is_secret = message.iv.size() != usual_gcm_iv_bytes;
+    opening = {
+        gcm_batches<K, Decrypting>(key, counter, hash, message.in, message.out, done, is_secret),
+        true};
   }
   gcm_tail<K, Decrypting>(key, first, done, opening, message, untagged);
 }

@@ -73,6 +73,8 @@ Routines vaes256_routines(Mode mode, Direction direction);
 Routines aesni_avx_routines(Mode mode, Direction direction);
 Routines aesni_routines(Mode mode, Direction direction);
 Routines armv8_routines(Mode mode, Direction direction);
+Routines bitsliced_avx2_routines(Mode mode, Direction direction);
+Routines bitsliced_neon_routines(Mode mode, Direction direction);
 Routines bitsliced_routines(Mode mode, Direction direction);
 Routines ttable_routines(Mode mode, Direction direction);
 Routines textbook_routines(Mode mode, Direction direction);
