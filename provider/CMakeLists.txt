@@ -1,7 +1,7 @@
 add_library(aesbench_provider MODULE
     cipher_state.cpp configuration.cpp gcm_message.cpp gcm_pieces.cpp gcm_state.cpp
-    keyed_contexts.cpp parameters.cpp provider.cpp xts_state.cpp)
-aesbench_build_in_batches(aesbench_provider 9)
+    keyed_contexts.cpp parameters.cpp provider.cpp tls_records.cpp xts_state.cpp)
+aesbench_build_in_batches(aesbench_provider 10)
 target_link_libraries(aesbench_provider PRIVATE aesbench_backends aesbench_common OpenSSL::Crypto)
 target_include_directories(aesbench_provider PRIVATE ${PROJECT_SOURCE_DIR}/harness)
 target_compile_definitions(aesbench_provider PRIVATE AESBENCH_VERSION="${PROJECT_VERSION}")
@@ -15,5 +15,6 @@ if(AESBENCH_TESTS AND TARGET aesbench_openssl AND TARGET aesbench_native)
   add_dependencies(provider_test aesbench_provider)
   target_compile_definitions(provider_test PRIVATE MODULE="$<TARGET_FILE:aesbench_provider>")
   aesbench_pytest(provider_under_openssl test_openssl_commands.py LABELS slow)
+  aesbench_pytest(provider_in_programs test_programs.py LABELS slow)
   aesbench_pytest(provider_on_openssls_data test_openssl_data.py LABELS slow)
 endif()

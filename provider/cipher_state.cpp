@@ -12,7 +12,7 @@ CipherState::CipherState(const Configuration& configuration, Cipher cipher)
     : contexts_(configuration, cipher), data_{cipher} {}
 
 CipherState::CipherState(const CipherState& other)
-    : contexts_(other.contexts_), data_(other.data_) {}
+    : contexts_(other.contexts_), data_(other.data_), records_(other.records_) {}
 
 CipherState::~CipherState() {
   common::wipe(data_.buffer.data(), block_bytes);
@@ -24,6 +24,10 @@ void CipherState::init(Direction direction, std::optional<Bytes> key, std::optio
   const Mode mode = data_.cipher.mode;
   if (mode == Mode::ecb) iv.reset();
   require(!iv || iv->size() == block_bytes, "invalid IV length");
+  if (records_) {
+    require(!key || key->size() == data_.cipher.key_bytes(), "invalid key length");
+    return records_->init(direction, key, iv);
+  }
   if (iv) std::copy(iv->begin(), iv->end(), data_.first_iv.begin());
   // Without a new IV, CBC goes back to its first one; a counter must never repeat, so it goes on.
   const Block next_iv = iv || mode == Mode::cbc ? data_.first_iv : current_iv();
@@ -35,6 +39,15 @@ void CipherState::init(Direction direction, std::optional<Bytes> key, std::optio
   if (key) contexts_.set_key(*key, direction);
 }
 
+void CipherState::switch_to_tls_records() {
+  if (records_) return;
+  contexts_.configuration().announce_openssl(data_.cipher,
+                                             "no backend takes TLS records in this mode");
+  records_.emplace(data_.cipher);
+  const auto key = contexts_.has_key() ? std::optional(contexts_.key()) : std::nullopt;
+  records_->init(data_.direction, key, current_iv());
+}
+
 void CipherState::set_keystream_used(std::size_t bytes) {
   require(bytes < block_bytes, "num must be under 16");
   data_.keystream.used = bytes;
@@ -44,15 +57,19 @@ void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
                       std::size_t call_bytes) {
   data_.chain.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& chunk) {
     Context& context = contexts_.for_call(call_bytes, data_.direction);
-    if (std::exchange(in_step_, &context) != &context) context.start(chunk.iv);
-    Context* witness = contexts_.witness_for_call(call_bytes, data_.direction);
-    if (witness == nullptr) return context.process(chunk.in, chunk.out, chunk.bytes);
+    const auto process = [&] {
+      if (std::exchange(in_step_, &context) != &context) context.start(chunk.iv);
+      context.process(chunk.in, chunk.out, chunk.bytes);
+    };
+    Context* witness = contexts_.witness_for(context, data_.direction);
+    if (witness == nullptr) return process();
 
     Testimony testimony(chunk.bytes);
     witness->start(chunk.iv);
     witness->process(chunk.in, testimony.data(), chunk.bytes);
-    context.process(chunk.in, chunk.out, chunk.bytes);
-    testimony.confirm(chunk.out);
+    if (contexts_.accepts(process)) return testimony.confirm(chunk.out);
+    testimony.copy_to(chunk.out);
+    in_step_ = nullptr;
   });
 }
 
@@ -67,6 +84,7 @@ void CipherState::run_ctr(Bytes in, std::uint8_t* out) {
 }
 
 std::size_t CipherState::transform(Bytes in, Output out) {
+  if (records_) return records_->transform(in, out);
   require_room(out, in.size());
   if (data_.cipher.mode == Mode::ctr) {
     run_ctr(in, out.data());
@@ -78,6 +96,7 @@ std::size_t CipherState::transform(Bytes in, Output out) {
 }
 
 std::size_t CipherState::update(Bytes in, Output out) {
+  if (records_) return records_->update(in, out);
   if (data_.cipher.mode == Mode::ctr) return transform(in, out);
   const std::size_t held = data_.buffered;
   const std::size_t total = held + in.size();
@@ -112,6 +131,7 @@ std::size_t CipherState::update(Bytes in, Output out) {
 }
 
 std::size_t CipherState::finish(Output out) {
+  if (records_) return records_->finish(out);
   if (data_.cipher.mode == Mode::ctr || (!data_.padding && data_.buffered == 0)) return 0;
   Block& block = data_.buffer;
   const bool encrypting = data_.direction == Direction::encrypt;

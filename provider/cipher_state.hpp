@@ -4,7 +4,7 @@
 
 #include "api/partial_blocks.hpp"
 #include "common/chain.hpp"
-#include "keyed_contexts.hpp"
+#include "tls_records.hpp"
 
 namespace aesbench::provider {
 
@@ -27,6 +27,10 @@ class CipherState {
 
   void set_padding(bool padding) { data_.padding = padding; }
   void set_keystream_used(std::size_t bytes);
+
+  // From then on, every call goes to OpenSSL's own code.
+  void switch_to_tls_records();
+  TlsRecords* tls_records() { return records_ ? &*records_ : nullptr; }
 
   Cipher cipher() const { return data_.cipher; }
   bool padding() const { return data_.padding; }
@@ -51,6 +55,7 @@ class CipherState {
 
   KeyedContexts contexts_;
   Data data_;
+  std::optional<TlsRecords> records_;
   const Context* in_step_ = nullptr;  // the context whose own IV equals the chain's
 };
 

@@ -1,5 +1,8 @@
 #include "configuration.hpp"
 
+#include <fmt/format.h>
+
+#include <cstdio>
 #include <cstdlib>
 
 #include "api/selection.hpp"
@@ -25,6 +28,14 @@ Configuration::Configuration(Options options) {
   } catch (const InputError& error) {
     throw InputError(std::string("min_bytes: ") + error.what());
   }
+}
+
+void Configuration::announce_openssl(Cipher cipher, std::string_view reason) const {
+  const std::lock_guard lock(mutex_);
+  if (!announced_.insert(to_string(cipher)).second) return;
+  const std::string line = fmt::format("aesbench: OpenSSL's own code does {} here, since {}\n",
+                                       to_string(cipher), reason);
+  std::fputs(line.c_str(), stderr);
 }
 
 bool Configuration::offers(Cipher cipher) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <set>
 #include <string>
 
 #include "aesbench/target.hpp"
@@ -21,11 +23,18 @@ struct Configuration {
   // Whether the backend's kernel has that cipher.
   bool offers(Cipher cipher) const;
 
+  // Says on standard error, once for each cipher, that OpenSSL's own code does some of its work.
+  void announce_openssl(Cipher cipher, std::string_view reason) const;
+
   Backends backends = builtin_backends();
   Target device;
   Target cpu;
   std::uint64_t min_bytes = 0;
   bool runs_users_code = false;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::set<std::string> announced_;
 };
 
 }  // namespace aesbench::provider

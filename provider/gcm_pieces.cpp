@@ -25,11 +25,6 @@ Block padded(Bytes data, std::size_t place = 0) {
 
 GcmPieces::GcmPieces(KeyedContexts& gcm, Bytes iv)
     : ctr_(gcm.configuration(), {Mode::ctr, gcm.cipher().key_bits}) {
-  if (!gcm.configuration().offers(ctr_.cipher())) {
-    throw Unsupported(
-        "a GCM message in several calls, or one whose tag is late, short or wrong, "
-        "needs a backend that has CTR too");
-  }
   ctr_.init(Direction::encrypt, gcm.key(), std::nullopt);
   secrets_.hash_key = common::hash_key(encrypted({}));
   secrets_.first_counter = counter_from(iv);

@@ -21,9 +21,8 @@ void KeyedContexts::set_key(Bytes key, Direction direction) {
   require(key.size() == cipher_.key_bytes(), "invalid key length");
   std::ranges::copy(key, key_.begin());
   has_key_ = true;
-  on_device_ = {};
-  on_cpu_ = {};
-  if (configuration_.min_bytes == 0) opened(configuration_.device, on_device_, direction);
+  contexts_ = {};
+  if (configuration_.min_bytes == 0) for_call(0, direction);
 }
 
 Bytes KeyedContexts::key() const {
@@ -31,31 +30,45 @@ Bytes KeyedContexts::key() const {
   return Bytes(key_).first(cipher_.key_bytes());
 }
 
-Context& KeyedContexts::opened(const Target& target, ByDirection& contexts, Direction direction) {
-  if (cipher_.mode == Mode::ctr) direction = Direction::encrypt;
-  std::unique_ptr<Context>& context = contexts[direction == Direction::encrypt ? 0 : 1];
-  if (!context) {
-    const Bytes known_key = key();
-    target.probe();
-    context = target.open(cipher_, direction, known_key);
-  }
+Direction KeyedContexts::run_as(Direction direction) const {
+  return cipher_.mode == Mode::ctr ? Direction::encrypt : direction;
+}
+
+KeyedContexts::Contexts& KeyedContexts::contexts_for(Direction direction) {
+  return contexts_[run_as(direction) == Direction::encrypt ? 0 : 1];
+}
+
+std::unique_ptr<Context> KeyedContexts::open(const Target& target, Direction direction) const {
+  const Bytes known_key = key();
+  target.probe();
+  return target.open(cipher_, run_as(direction), known_key);
+}
+
+Context& KeyedContexts::on_cpu(Direction direction) {
+  std::unique_ptr<Context>& context = contexts_for(direction).on_cpu;
+  if (!context) context = open(configuration_.cpu, direction);
   return *context;
 }
 
 Context& KeyedContexts::for_call(std::size_t bytes, Direction direction) {
-  if (bytes < configuration_.min_bytes) return opened(configuration_.cpu, on_cpu_, direction);
-  return opened(configuration_.device, on_device_, direction);
+  if (bytes < configuration_.min_bytes) return on_cpu(direction);
+  Contexts& contexts = contexts_for(direction);
+  if (!contexts.on_device && !contexts.device_refused) {
+    contexts.device_refused =
+        !accepts([&] { contexts.on_device = open(configuration_.device, direction); });
+  }
+  return contexts.on_device ? *contexts.on_device : on_cpu(direction);
 }
 
-Context* KeyedContexts::witness_for_call(std::size_t bytes, Direction direction) {
-  if (!configuration_.runs_users_code || bytes < configuration_.min_bytes) return nullptr;
-  return &opened(configuration_.cpu, on_cpu_, direction);
+Context* KeyedContexts::witness_for(const Context& context, Direction direction) {
+  if (!configuration_.runs_users_code) return nullptr;
+  return &context == contexts_for(direction).on_device.get() ? &on_cpu(direction) : nullptr;
 }
 
 bool KeyedContexts::process_whole(const Message& message, Direction direction) {
   const std::size_t call_bytes = message.bytes + message.additional_data.size();
   Context& context = for_call(call_bytes, direction);
-  Context* witness = witness_for_call(call_bytes, direction);
+  Context* witness = witness_for(context, direction);
   if (witness == nullptr) return process_message(context, cipher_, message);
 
   Testimony testimony(message.bytes);
@@ -64,7 +77,12 @@ bool KeyedContexts::process_whole(const Message& message, Direction direction) {
   copy.out = testimony.data();
   copy.tag = tag;
   const bool expected = process_message(*witness, cipher_, copy);
-  const bool authentic = process_message(context, cipher_, message);
+  bool authentic = false;
+  if (!accepts([&] { authentic = process_message(context, cipher_, message); })) {
+    testimony.copy_to(message.out);
+    std::ranges::copy(tag, message.tag.begin());
+    return expected;
+  }
   testimony.confirm(message.out, authentic == expected && std::ranges::equal(tag, message.tag));
   return authentic;
 }
@@ -72,6 +90,8 @@ bool KeyedContexts::process_whole(const Message& message, Direction direction) {
 Testimony::~Testimony() {
   if (!expected_.empty()) common::wipe(expected_.data(), expected_.size());
 }
+
+void Testimony::copy_to(std::uint8_t* out) const { std::ranges::copy(expected_, out); }
 
 void Testimony::confirm(std::uint8_t* out, bool agrees) const {
   if (agrees && std::equal(expected_.begin(), expected_.end(), out)) return;

@@ -31,29 +31,50 @@ class KeyedContexts {
 
   // It opens the backend at once if every call goes there, so that trouble shows early.
   void set_key(Bytes key, Direction direction);
+  bool has_key() const { return has_key_; }
   Bytes key() const;
 
-  // The one that `min_bytes` picks for a call of that length.
+  // The one that `min_bytes` picks for a call of that length, or OpenSSL's own if the backend does
+  // not do this cipher in that direction.
   Context& for_call(std::size_t bytes, Direction direction);
 
   // OpenSSL's own code, if that must run beside the context because it is a user's. Or else null.
-  Context* witness_for_call(std::size_t bytes, Direction direction);
+  Context* witness_for(const Context& context, Direction direction);
+
+  // Runs a call of the backend. Returns false if the backend does not do such a case.
+  template <typename Call>
+  bool accepts(Call call) const {
+    try {
+      call();
+      return true;
+    } catch (const Unsupported& refusal) {
+      configuration_.announce_openssl(cipher_, refusal.what());
+      return false;
+    }
+  }
 
   // An XTS or GCM message, witnessed if need be. Returns false for a wrong tag, with the output
   // zeroed.
   bool process_whole(const Message& message, Direction direction);
 
  private:
-  using ByDirection = std::array<std::unique_ptr<Context>, 2>;
+  // For one direction.
+  struct Contexts {
+    std::unique_ptr<Context> on_device;
+    std::unique_ptr<Context> on_cpu;
+    bool device_refused = false;
+  };
 
-  Context& opened(const Target& target, ByDirection& contexts, Direction direction);
+  Direction run_as(Direction direction) const;
+  Contexts& contexts_for(Direction direction);
+  std::unique_ptr<Context> open(const Target& target, Direction direction) const;
+  Context& on_cpu(Direction direction);
 
   const Configuration& configuration_;
   Cipher cipher_;
   std::array<std::uint8_t, 64> key_{};
   bool has_key_ = false;
-  ByDirection on_device_;
-  ByDirection on_cpu_;
+  std::array<Contexts, 2> contexts_;
 };
 
 // What the witness made, which must be what the user's code makes.
@@ -68,6 +89,8 @@ class Testimony {
 
   // Throws DeviceError, and zeroes the output, unless it is the same and `agrees`.
   void confirm(std::uint8_t* out, bool agrees = true) const;
+  // For a message that the user's code has refused.
+  void copy_to(std::uint8_t* out) const;
 
  private:
   std::vector<std::uint8_t> expected_;

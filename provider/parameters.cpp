@@ -85,6 +85,7 @@ void get_parameters(Cipher cipher, OSSL_PARAM* params) {
 }
 
 void get_parameters(CipherState& state, OSSL_PARAM* params) {
+  if (TlsRecords* records = state.tls_records()) return records->get(params);
   const std::size_t iv_bytes = state.cipher().iv_bytes();
   put_lengths(params, state.cipher(), iv_bytes);
   put_number(params, OSSL_CIPHER_PARAM_PADDING, state.padding());
@@ -117,13 +118,15 @@ void get_parameters(GcmState& state, OSSL_PARAM* params) {
 }
 
 void set_parameters(CipherState& state, const OSSL_PARAM* params) {
+  for (const char* name : {OSSL_CIPHER_PARAM_TLS_VERSION, OSSL_CIPHER_PARAM_TLS_MAC_SIZE}) {
+    if (given_number(params, name).value_or(0) != 0) state.switch_to_tls_records();
+  }
+  if (TlsRecords* records = state.tls_records()) return records->set(params);
   if (const auto padding = given_number(params, OSSL_CIPHER_PARAM_PADDING)) {
     state.set_padding(*padding != 0);
   }
   if (const auto used = given_number(params, OSSL_CIPHER_PARAM_NUM))
     state.set_keystream_used(*used);
-  require(given_number(params, OSSL_CIPHER_PARAM_TLS_VERSION).value_or(0) == 0,
-          "TLS records are supported only in GCM");
 }
 
 void set_parameters(XtsState& state, const OSSL_PARAM* params) {
@@ -177,13 +180,15 @@ const OSSL_PARAM* readable_parameters(Mode mode) {
       OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN, nullptr, 0),
       OSSL_PARAM_END};
   static const OSSL_PARAM of_xts[] = {key_length, iv_length, iv, updated_iv, OSSL_PARAM_END};
-  static const OSSL_PARAM of_others[] = {key_length,
-                                         iv_length,
-                                         iv,
-                                         updated_iv,
-                                         OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, nullptr),
-                                         OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, nullptr),
-                                         OSSL_PARAM_END};
+  static const OSSL_PARAM of_others[] = {
+      key_length,
+      iv_length,
+      iv,
+      updated_iv,
+      OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, nullptr),
+      OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, nullptr),
+      OSSL_PARAM_octet_ptr(OSSL_CIPHER_PARAM_TLS_MAC, nullptr, 0),
+      OSSL_PARAM_END};
   if (mode == Mode::gcm) return of_gcm;
   return mode == Mode::xts ? of_xts : of_others;
 }
@@ -200,6 +205,8 @@ const OSSL_PARAM* writable_parameters(Mode mode) {
                                       OSSL_PARAM_END};
   static const OSSL_PARAM of_others[] = {OSSL_PARAM_uint(OSSL_CIPHER_PARAM_PADDING, nullptr),
                                          OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, nullptr),
+                                         OSSL_PARAM_uint(OSSL_CIPHER_PARAM_TLS_VERSION, nullptr),
+                                         OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, nullptr),
                                          OSSL_PARAM_END};
   if (mode == Mode::gcm) return of_gcm;
   return mode == Mode::xts ? of_xts : of_others;

@@ -17,17 +17,23 @@ enum Reason { bad_input = 1, backend_unavailable, backend_failed };
 class OneCallAtATime {
  public:
   OneCallAtATime() {
-    require(!in_a_call_,
-            "the plug-in asked OpenSSL for AES, and was sent back to aesbench; have it fetch its "
-            "ciphers with \"provider=default\"");
+    sent_back_ = in_a_call_;
+    refuse_if_sent_back();
     in_a_call_ = true;
   }
   OneCallAtATime(const OneCallAtATime&) = delete;
   OneCallAtATime& operator=(const OneCallAtATime&) = delete;
   ~OneCallAtATime() { in_a_call_ = false; }
 
+  // The outer call fails too, or the plug-in would seem merely to lack the cipher.
+  static void refuse_if_sent_back() {
+    require(!sent_back_,
+            "the plug-in asked OpenSSL for AES, and was sent back to aesbench; have it fetch its "
+            "ciphers with \"provider=default\"");
+  }
+
  private:
-  static inline thread_local bool in_a_call_ = false;
+  static inline thread_local bool in_a_call_ = false, sent_back_ = false;
 };
 
 struct Provider {
@@ -54,9 +60,12 @@ struct Provider {
     try {
       const OneCallAtATime call;
       work();
+      OneCallAtATime::refuse_if_sent_back();
       return 1;
     } catch (const AuthenticationError&) {
       // As in the default provider, the result alone tells of a wrong tag.
+    } catch (const ReportedByOpenssl&) {
+      // There is nothing to add.
     } catch (const InputError& error) {
       report(bad_input, "%s", error.what());
     } catch (const Unavailable& error) {

@@ -12,6 +12,10 @@ from conftest import BACKENDS, LISTING, PROGRAM
 LOADING = ["-provider-path", str(PROGRAM.parent), "-provider", "aesbench", "-provider", "default"]
 PROVIDER = [*LOADING, "-propquery", "provider=aesbench"]
 PREFERRED = [*LOADING, "-propquery", "?provider=aesbench"]
+needs_plugin = pytest.mark.skipif(
+    not any(it["name"] == "plugin" and it["settings"] for it in LISTING["backends"]),
+    reason="needs plugin",
+)
 
 
 def openssl(backend, *arguments, data=b""):
@@ -65,10 +69,7 @@ def test_a_users_program_gives_the_right_bytes_or_an_error(tmp_path, monkeypatch
     assert b"not that of this cipher" in result.stderr
 
 
-@pytest.mark.skipif(
-    not any(it["name"] == "plugin" and it["settings"] for it in LISTING["backends"]),
-    reason="needs plugin",
-)
+@needs_plugin
 @pytest.mark.parametrize(
     ("cipher", "fault", "complaint"),
     [
@@ -95,6 +96,37 @@ def test_a_plugin_gives_the_right_bytes_or_an_error(
         assert made == openssl("", *enc, data=bytes(4096)).stdout, result.stderr
 
 
+REFUSING_PLUGIN = """
+#include <aesbench/plugin.h>
+#include <string.h>
+static int set_key(void* state, const struct aesbench_key* key) { return AESBENCH_OK; }
+static int process(void* state, const struct aesbench_message* message) {
+  memset(message->out, 1, message->bytes);
+  return AESBENCH_UNSUPPORTED;
+}
+const struct aesbench_plugin aesbench_plugin = {
+    AESBENCH_PLUGIN_VERSION, "refusing", AESBENCH_CBC | AESBENCH_GCM, 16, set_key, process};
+"""
+
+
+@needs_plugin
+@pytest.mark.parametrize("cipher", ["-aes-256-cbc", "-aes-128-gcm"])
+def test_what_a_plugin_refuses_goes_to_openssls_own_code(identity, tmp_path, monkeypatch, cipher):
+    """It also lacks CTR, which a GCM message in pieces needs."""
+    include = Path(__file__).parent.parent / "harness/include"
+    build = ["cc", "-shared", "-fPIC", f"-I{include}", "-xc", "-", "-o", tmp_path / "mine.so"]
+    subprocess.run(build, input=REFUSING_PLUGIN, text=True, check=True)
+    monkeypatch.setenv("AESBENCH_SETTINGS", f"plugin.library={tmp_path}/mine.so")
+    data = random.Random(1).randbytes(20_001)
+    sealed = openssl(
+        "plugin", "cms", "-encrypt", "-binary", cipher, *PREFERRED, identity, data=data
+    )
+    assert b"OpenSSL's own code does " + cipher[1:].encode() in sealed.stderr
+    opening = ["cms", "-decrypt", "-binary", "-inkey", identity]
+    assert openssl("", *opening, data=sealed.stdout).stdout == data
+    assert openssl("plugin", *opening, *PREFERRED, data=sealed.stdout).stdout == data
+
+
 def test_speed_runs_on_the_provider():
     speed = ["speed", *PROVIDER, "-seconds", "1", "-bytes", "16384", "-mr", "-evp", "aes-128-ctr"]
     assert float(openssl("native", *speed).stdout.split(b":")[-1]) > 0
@@ -112,15 +144,6 @@ def test_the_documented_configuration_serves_only_those_who_ask(tmp_path, monkey
     assert (
         b"unknown backend 'qqu'" in openssl("qqu", *enc, "-propquery", "provider=aesbench").stderr
     )
-
-
-@pytest.fixture(scope="module")
-def identity(tmp_path_factory):
-    """A key and its certificate, in one file."""
-    file = tmp_path_factory.mktemp("identity") / "both.pem"
-    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout -"
-    file.write_bytes(subprocess.check_output(["openssl", *words.split()]))
-    return str(file)
 
 
 def fetch_over_tls(identity, folder, server_backend, client_backend, suite):
@@ -160,6 +183,36 @@ def test_a_file_arrives_over_tls(identity, tmp_path, server, client, suite):
     (tmp_path / "file").write_bytes(data)
     result = fetch_over_tls(identity, tmp_path, server, client, suite)
     assert result.stdout.endswith(data), result.stderr
+
+
+@pytest.mark.parametrize(
+    "suite",
+    [
+        "-tls1_2 -cipher ECDHE-RSA-AES128-SHA256",
+        "-tls1_2 -cipher ECDHE-RSA-AES256-SHA384 -no_etm",
+        "-tls1 -cipher AES128-SHA:@SECLEVEL=0",
+        "-tls1_2 -cipher AES128-CCM",
+    ],
+)
+def test_a_suite_that_no_backend_has_goes_to_openssls_own_code(identity, tmp_path, suite):
+    data = random.Random(1).randbytes(40_000)
+    (tmp_path / "file").write_bytes(data)
+    for sides in [("native", ""), ("", "native")]:
+        result = fetch_over_tls(identity, tmp_path, *sides, suite)
+        assert result.stdout.endswith(data), result.stderr
+    assert result.stderr.count(b"OpenSSL's own code does") == ("CCM" not in suite)
+
+
+@pytest.mark.skipif("qpu" not in BACKENDS, reason="needs qpu")
+def test_so_does_a_direction_that_the_kernel_lacks():
+    enc = ["enc", "-aes-128-ecb", "-K", "01" * 16]
+    result = openssl(
+        "qpu:naive", *enc, "-d", *PREFERRED, data=openssl("", *enc, data=b"text").stdout
+    )
+    assert result.stdout == b"text"
+    assert (
+        b"OpenSSL's own code does aes-128-ecb here, since qpu:naive cannot decrypt" in result.stderr
+    )
 
 
 @pytest.mark.parametrize("suite", [TLS_1_3, TLS_1_2])

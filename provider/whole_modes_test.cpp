@@ -185,6 +185,29 @@ TEST(ProviderGcm, DoesNotFinishWhileATlsRecordIsDue) {
   }
 }
 
+TEST(ProviderXts, NeverEncryptsUnderEqualHalves) {
+  const Data key(32, 5);
+  for (const char* options : {"", "min_bytes = 1K\n", "backend = openssl\n"}) {
+    const Library library(options);
+    const auto context = library.open("aesbench", "AES-128-XTS", true);
+    const auto init = [&](const unsigned char* new_key, bool encrypting) {
+      return EVP_CipherInit_ex2(context.get(), nullptr, new_key, nullptr, encrypting, nullptr);
+    };
+    const auto update = [&] {
+      Data data(16);
+      int written = 0;
+      return EVP_CipherUpdate(context.get(), data.data(), &written, data.data(), 16);
+    };
+    EXPECT_EQ(init(key.data(), true), 0);
+    EXPECT_EQ(update(), 0);
+    EXPECT_EQ(init(key.data(), false), 1);
+    EXPECT_EQ(update(), 1);
+    EXPECT_EQ(init(nullptr, true), 0);
+    EXPECT_EQ(update(), 0);
+    EXPECT_NE(error_stack().find("halves"), std::string::npos);
+  }
+}
+
 TEST(ProviderXts, TakesEachUpdateAsADataUnit) {
   std::mt19937 random(1);
   const Library library("min_bytes = 64\n");

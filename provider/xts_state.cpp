@@ -13,15 +13,22 @@ void XtsState::init(Direction direction, std::optional<Bytes> key, std::optional
     std::ranges::copy(*iv, tweak_.begin());
     has_tweak_ = true;
   }
-  if (!key) return;
-  // Such a key is weak, but old data must still be readable.
-  const std::size_t half = key->size() / 2;
-  const bool equal_halves = CRYPTO_memcmp(key->data(), key->data() + half, half) == 0;
-  require(!equal_halves || direction == Direction::decrypt, "the halves of an XTS key must differ");
-  contexts_.set_key(*key, direction);
+  if (key) {
+    const std::size_t half = key->size() / 2;
+    equal_halves_ = CRYPTO_memcmp(key->data(), key->data() + half, half) == 0;
+  }
+  refuse_weak_encryption();
+  if (key) contexts_.set_key(*key, direction);
+}
+
+// Such a key is weak, but old data must still be readable. The direction can change while it stays.
+void XtsState::refuse_weak_encryption() const {
+  require(!equal_halves_ || direction_ == Direction::decrypt,
+          "the halves of an XTS key must differ");
 }
 
 std::size_t XtsState::update(Bytes in, Output out) {
+  refuse_weak_encryption();
   require(has_tweak_, "no IV set");
   require(in.size() >= block_bytes && in.size() <= max_xts_bytes,
           "an XTS data unit has 16 B to 16 MiB");

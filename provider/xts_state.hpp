@@ -21,10 +21,13 @@ class XtsState {
   const Block& tweak() const { return tweak_; }
 
  private:
+  void refuse_weak_encryption() const;
+
   KeyedContexts contexts_;
   Direction direction_ = Direction::encrypt;
   Block tweak_{};
   bool has_tweak_ = false;
+  bool equal_halves_ = false;  // of the last key that was given
 };
 
 }  // namespace aesbench::provider
