@@ -40,9 +40,21 @@ if(AESBENCH_TESTS AND TARGET native_aesni_avx)
            COMMAND aesbench verify --backend native:aesni,native:bitsliced --set native.avx=off)
   set_tests_properties(conformance_native_sse PROPERTIES SKIP_RETURN_CODE 3)
 endif()
+if(AESBENCH_TESTS AND TARGET native_bitsliced_neon AND CMAKE_CROSSCOMPILING_EMULATOR)
+  # A Pi 1 or Zero has no NEON.
+  add_test(NAME conformance_native_without_neon
+           COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu cortex-a15,neon=off $<TARGET_FILE:aesbench>
+                   verify --backend native:auto --cipher aes-128-gcm,aes-256-cbc)
+  set_tests_properties(conformance_native_without_neon PROPERTIES FAIL_REGULAR_EXPRESSION ttable)
+endif()
 aesbench_test(native_test SOURCES native_test.cpp LIBRARIES aesbench_native aesbench_harness_internals)
 if(AESBENCH_TESTS AND NOT AESBENCH_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
-  find_program(AESBENCH_VALGRIND valgrind REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+  # A compiler from outside the system, such as conda's, does not find the header.
+  include(CheckIncludeFileCXX)
+  check_include_file_cxx(valgrind/memcheck.h AESBENCH_HAS_MEMCHECK)
+endif()
+if(AESBENCH_TESTS AND AESBENCH_HAS_MEMCHECK)
+  find_program(AESBENCH_VALGRIND valgrind REQUIRED)
   add_executable(native_constant_time constant_time_test.cpp)
   target_link_libraries(native_constant_time PRIVATE aesbench_native aesbench_common GTest::gtest_main)
   target_compile_options(native_constant_time PRIVATE -O0)
