@@ -43,14 +43,14 @@ BackendInfo describe() {
                    .modes = {Mode::ecb},
                    .key_bits = {128},
                    .directions = {Direction::encrypt}}},
-      .settings = {
-          Setting::choice("device", {"auto", "board", "emulator"},
-                          "auto: the board on a Raspberry Pi, and the emulator elsewhere"),
-          Setting::choice(
-              "launch", {"mailbox", "registers"},
-              "registers: quicker, and a timeout can recover, but it keeps a core busy"),
-          Setting::integer("qpus", max_qpus, 1, max_qpus, "QPUs to use"),
-          Setting::text("program", "", "machine code or assembly to run in the kernel's place")}};
+      .settings = {Setting::choice("device", {"auto", "board", "emulator"},
+                                   "auto: the board on a Raspberry Pi, and the emulator elsewhere"),
+                   Setting::choice(
+                       "launch", {"mailbox", "registers"},
+                       "registers: quicker, and a timeout can recover, but it keeps a core busy"),
+                   Setting::integer("qpus", max_qpus, 1, max_qpus, "QPUs to use"),
+                   Setting::path("program", Setting::File::read,
+                                 "machine code or assembly to run in the kernel's place")}};
   for (Kernel& kernel : info.kernels) {
     const std::size_t pass = designs().at(kernel.name)->pass_bytes;
     kernel.batch_bytes = {pass, max_qpus * pass};

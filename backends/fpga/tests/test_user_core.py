@@ -122,6 +122,17 @@ def test_a_fault_fails_its_row_alone(old, new, complaint, tmp_path):
     assert complaint in theirs["note"]
 
 
+def test_an_endless_loop_fails_its_case_and_a_long_simulation_does_not(tmp_path):
+    loop = "SEND: begin while (counts) $fflush; if (m_axis_tready) state <= "
+    loop += "m_axis_tlast ? HEADER : TEXT; end"
+    core = edited(tmp_path, "SEND: if (m_axis_tready) state <= m_axis_tlast ? HEADER : TEXT;", loop)
+    words = "--backend fpga:core --cipher aes-128-ecb,aes-128-ctr --sizes 8M --time-limit 1"
+    result = run(f"{words} --format csv", core)
+    ecb, ctr = csv.DictReader(result.stdout.splitlines())
+    assert (result.returncode, ecb["status"], ctr["status"]) == (1, "ok", "failed")
+    assert "fpga:core aes-128-ctr encrypt 8 MiB fpga.core=mine.v hung" in result.stderr
+
+
 def test_a_folder_with_packages_that_use_each_other_and_a_hidden_copy(tmp_path):
     edited(tmp_path, "8'h1b", "aes_pkg::POLYNOMIAL")
     (tmp_path / "aes_pkg.sv").write_text(

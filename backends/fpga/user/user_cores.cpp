@@ -3,10 +3,29 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "aesbench/sign_of_life.hpp"
 #include "fpga/contexts.hpp"
 #include "fpga/user/handshakes.hpp"
 
 namespace aesbench::fpga {
+namespace {
+
+// A design may be as slow as it likes, so long as each of its clock cycles ends.
+class WatchedRtl final : public Rtl {
+ public:
+  explicit WatchedRtl(Rtl* design) : design_(design) {}
+
+  Outputs clock(const Inputs& inputs) override {
+    give_sign_of_life();
+    return design_->clock(inputs);
+  }
+  std::string_view new_waveform() override { return design_->new_waveform(); }
+
+ private:
+  std::unique_ptr<Rtl> design_;
+};
+
+}  // namespace
 
 // The library is never unloaded, since Verilator's code leaves hooks for each thread's end.
 UserCore::UserCore(BuiltCore built) : built_(std::move(built)) {
@@ -20,7 +39,7 @@ UserCore::UserCore(BuiltCore built) : built_(std::move(built)) {
 }
 
 std::unique_ptr<Rtl> UserCore::rtl(const Platform& platform) const {
-  return std::unique_ptr<Rtl>(open_core_(!platform.trace.empty(), platform.clock_hz));
+  return std::make_unique<WatchedRtl>(open_core_(!platform.trace.empty(), platform.clock_hz));
 }
 
 std::unique_ptr<Context> UserCore::open(const Platform& platform, const Request& request,
