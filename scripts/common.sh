@@ -60,6 +60,14 @@ private_apt() {
   apt-get -qq "${apt_options[@]}" update
 }
 
+# A source line for private_apt: Debian 13, from the mirror that this machine already uses.
+debian_13_source() {
+  local mirror
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | head -n 1)
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main"
+}
+
 # As many compilers as there are cores, and memory for.
 build_jobs() {
   local by_memory

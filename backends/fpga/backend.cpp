@@ -72,7 +72,7 @@ BackendInfo describe() {
               Setting::integer("slots", zynq.slots, 1, zynq.slots,
                                "key slots that a burst may use"),
               Setting::path("core", Setting::File::read,
-                            "a Verilog file or folder: your design, to run as fpga:core"),
+                            "a Verilog file, folder or .f list: your design, as fpga:core"),
               Setting::text("top", "", "its top module, if it has several"),
               Setting::path("trace", Setting::File::written,
                             "a VCD file for the waveform of the last case"),
