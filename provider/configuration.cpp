@@ -32,10 +32,9 @@ Configuration::Configuration(Options options) {
 
 void Configuration::announce_openssl(Cipher cipher, std::string_view reason) const {
   const std::lock_guard lock(mutex_);
-  if (!announced_.insert(to_string(cipher)).second) return;
   const std::string line = fmt::format("aesbench: OpenSSL's own code does {} here, since {}\n",
                                        to_string(cipher), reason);
-  std::fputs(line.c_str(), stderr);
+  if (announced_.insert(line).second) std::fputs(line.c_str(), stderr);
 }
 
 bool Configuration::offers(Cipher cipher) const {

@@ -23,7 +23,8 @@ struct Configuration {
   // Whether the backend's kernel has that cipher.
   bool offers(Cipher cipher) const;
 
-  // Says on standard error, once for each cipher, that OpenSSL's own code does some of its work.
+  // Says on standard error, once for each cipher and reason, that OpenSSL's own code does some of
+  // its work.
   void announce_openssl(Cipher cipher, std::string_view reason) const;
 
   Backends backends = builtin_backends();

@@ -14,9 +14,11 @@ namespace {
 
 // The design may read any file as it runs, by $readmemh, so only a waveform is safe to replace.
 bool is_waveform_or_empty(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::exists(path, error) || std::filesystem::is_empty(path, error)) return true;
   std::string word;
   std::ifstream(path) >> std::setw(16) >> word;
-  return word.empty() || word == "$version" || word == "$date" || word == "$timescale";
+  return word == "$version" || word == "$date" || word == "$timescale";
 }
 
 // A waveform shows the key, so only its owner may read it.

@@ -66,7 +66,7 @@ def test_the_headline_verdicts(tmp_path):
 @pytest.mark.parametrize("keys", [1, 1024])
 def test_the_headline_packets(keys):
     backends = ("native", "ipsecmb", "openssl", "gcrypt")
-    rows = [reference("ice-lake", backend=backend, keys=str(keys)) for backend in backends]
+    rows = [reference("zen3-current", backend=backend, keys=str(keys)) for backend in backends]
     rates = [float(row["messages_per_second"]) / 1e6 for row in rows]
     holds("README.md", f"| {keys:,} | {{}} | {{}} | {{}} | {{}} |", *rates)
 

@@ -150,6 +150,13 @@ def test_an_offloaded_packet_gives_those_of_the_wire(check, packet, mtu, on_the_
     check(content, list(map(wrapped, on_the_wire)), f"--set message.mtu={mtu}")
 
 
+@pytest.mark.parametrize("first_byte", [b"\x00", b"\x4c", b"\x6c"])
+def test_a_pseudowire_needs_no_control_word_whatever_its_addresses(check, first_byte):
+    label = bytes(12) + b"\x88\x47\x00\x01\x01\x40"
+    address = first_byte + b"\x5e\x0c\x12\x34\x56"
+    check(pcap([label + address + ethernet(packet)[6:] for packet in PACKETS]), LENGTHS)
+
+
 def test_esp_gives_what_was_encrypted_however_it_travels(check):
     alone, in_udp = esp(1504), udp(esp(3000), 4500)
     ike, keep_alive = udp(bytes(4 + 28), 4500), udp(b"\xff", 4500)

@@ -9,6 +9,8 @@ import pytest
 QUICK = [
     "fpga --workload 16 --cipher aes-128-ecb --keys 2 --burst 2 --messages 20000",
     "qpu --workload 44x7+580x4+1504 --cipher aes-128-ctr --messages 9000 --keys 3",
+    "qpu --workload 48x1 --cipher aes-128-cbc --burst 50000 --set qpu.qpus=3",
+    "fpga --workload 9Mx1 --cipher aes-128-gcm --burst 1 --set fpga.dma_bytes=256",
     "vortex --workload dm-crypt --burst 16,4096 --set vortex.cores=1,vortex.launch_bytes=32K",
 ]
 
@@ -23,6 +25,11 @@ AWKWARD = [
     "qpu --workload 8Mx1+1Mx7+3000x24 --cipher aes-128-cbc --burst 32",
     "vortex --workload 64Kx1+1Kx4 --cipher aes-128-cbc --burst 3000 --set vortex.cores=2",
     "fpga --workload 64Kx1+1Kx4 --cipher aes-128-cbc --burst 200",
+    "qpu --workload 40Kx1 --cipher aes-128-cbc --burst 500 --set qpu.qpus=3",
+    "qpu --workload 48x1,esp-imix --cipher aes-128-cbc --burst 5000 --messages 5000",
+    "fpga --workload pages --burst 600 --keys 300",
+    "fpga --workload esp-imix,64x1 --cipher aes-128-cbc --burst 10000 --keys 1024 --messages 10000",
+    "fpga --workload 300Kx1+16Kx3 --cipher aes-128-cbc --burst 32",
     "fpga --workload 16x5+256 --cipher aes-128-cbc --keys 2 --burst 7,9000 --messages 9000",
 ]
 

@@ -89,7 +89,7 @@ def test_the_verdict_sets_a_model_against_its_boards_cpu(aesbench, program, qpu)
 
 def test_the_verdict_follows_one_size_along_its_bursts(program, qpu):
     fastest, offload = on_a_terminal(program, f"{qpu} --sizes 16,64K --burst 1,2 --messages 2")
-    assert "16x1 keys=1 burst=2 messages=2: qpu:fixsliced peaks at" in fastest
+    assert "16x1 keys=1 burst=2 messages=2, in a pass of 32 B: qpu:fixsliced peaks at" in fastest
     assert "does not pay up to burst 2" in offload
 
 

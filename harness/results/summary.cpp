@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 
+#include "api/sizes.hpp"
 #include "results/figures.hpp"
 #include "results/published_cpus.hpp"
 #include "results/table_text.hpp"
@@ -94,10 +95,10 @@ std::string fastest_line(const Results& results, const Label& label) {
   const bool unsure = best.unsure || std::ranges::any_of(rivals, &Result::unsure);
   // A pass that leaves the cache can have another winner.
   const Load& load = *best.what->load;
-  const std::string pass =
-      load.is_plain()
-          ? ""
-          : fmt::format(", in a pass of {:.1f} MiB", static_cast<double>(load.bytes) / (1 << 20));
+  const double mebibytes = static_cast<double>(load.bytes) / (1 << 20);
+  const std::string size =
+      mebibytes < 1 ? format_size(load.bytes) : fmt::format("{:.1f} MiB", mebibytes);
+  const std::string pass = load.is_plain() ? "" : ", in a pass of " + size;
   const std::string start = fmt::format("{}, {}{}: ", work_title(*best.what), load.label(), pass);
   const std::string rate = fmt::format("{} ({}{})", rounded_rate(best.rate, best.high / best.low),
                                        to_string(best.timing), unsure ? ", unsure" : "");

@@ -277,36 +277,5 @@ TEST(Bill, ChargesTheHostForInterleavingBothWays) {
   EXPECT_NEAR(host_seconds("1") - host_seconds("2"), 2 * 64'000 * (1 / 1e6 - 1 / 2e6), 1e-9);
 }
 
-TEST(ScalingSlow, StaysWithinThreePercentOfEveryCycle) {
-  struct Case {
-    std::string workload, cipher, burst, keys;
-    std::vector<std::string> settings = {};
-  };
-  Backends backends;
-  backends.push_back(make_backend());
-  for (const Case& each :
-       std::initializer_list<Case>{{"pages", "aes-256-cbc", "600", "300"},
-                                   {"esp-imix", "aes-128-cbc", "10000", "1"},
-                                   {"64x1", "aes-128-cbc", "10000", "1024"},
-                                   {"300Kx1+16Kx3", "aes-128-cbc", "32", "1"},
-                                   {"44x1", "aes-128-gcm", "10000", "1000"},
-                                   {"9Mx1", "aes-128-gcm", "1", "1", {"fpga.dma_bytes=256"}}}) {
-    const PlanOptions plan{.backends = {"fpga"},
-                           .workloads = {each.workload},
-                           .bursts = {each.burst},
-                           .keys = {each.keys},
-                           .messages = {each.burst},
-                           .ciphers = {each.cipher},
-                           .settings = each.settings};
-    const ResultRow scaled = sweep(backends, plan).at(0);
-    const ResultRow exact = sweep(backends, plan, {.exact = true}).at(0);
-    EXPECT_EQ(scaled["timing"], "extrapolated") << each.workload;
-    for (const char* column : {"cycles", "kernel_seconds", "seconds"}) {
-      EXPECT_NEAR(scaled.number(column).value_or(0) / exact.number(column).value_or(0), 1, 0.03)
-          << each.workload << ' ' << column;
-    }
-  }
-}
-
 }  // namespace
 }  // namespace aesbench::fpga::burst_test

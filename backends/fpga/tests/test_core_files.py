@@ -115,7 +115,7 @@ def test_a_trace_never_replaces_a_file_of_the_core(tmp_path, trace):
     os.symlink("empty.vh", tmp_path / "soft")
     os.link(tmp_path / "empty.vh", tmp_path / "hard")
     done = run(f"--backend fpga --sizes 16 --set fpga.trace={trace}", "x.f", cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (2, "") and "would replace" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and "fpga.trace" in done.stderr
     assert {name: (tmp_path / name).read_text() for name in [*files, "hard"]} == files | {
         "hard": ""
     }

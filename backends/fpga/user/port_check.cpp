@@ -103,8 +103,9 @@ Ports check_ports(const std::string& header) {
     }
   }
   if (!missing.empty()) {
-    faults.push_back(fmt::format("its top module lacks the port{} {}",
-                                 missing.size() > 1 ? "s" : "", fmt::join(missing, ", ")));
+    faults.push_back(
+        fmt::format("its top module lacks the port{} {} (fpga.top can name another module)",
+                    missing.size() > 1 ? "s" : "", fmt::join(missing, ", ")));
   }
   if (!faults.empty()) throw InputError(fmt::to_string(fmt::join(faults, "; ")));
   return has_registers ? Ports::stream : Ports::burst;

@@ -99,28 +99,6 @@ TEST(Bursts, AUsersProgramLacksGcmAndXts) {
   }
 }
 
-// Until the chip is full, more streams take no more time, so a small part says little of the whole.
-TEST(BurstsSlow, ScaledCbcEncryptionStaysWithinTwoPercent) {
-  Backends backends;
-  backends.push_back(make_backend());
-  for (const auto& [mix, burst] :
-       {std::pair("40Kx1", "500"), {"48x1", "5000"}, {"esp-imix", "5000"}}) {
-    const PlanOptions plan{.backends = {"qpu"},
-                           .workloads = {mix},
-                           .bursts = {burst},
-                           .messages = {burst},
-                           .ciphers = {"aes-128-cbc"},
-                           .settings = {"qpu.device=emulator", "qpu.qpus=3"}};
-    const ResultRow scaled = sweep(backends, plan).at(0);
-    const ResultRow exact = sweep(backends, plan, {.exact = true}).at(0);
-    EXPECT_EQ(scaled["timing"], "extrapolated");
-    for (const char* column : {"kernel_seconds", "seconds"}) {
-      EXPECT_NEAR(scaled.number(column).value_or(0) / exact.number(column).value_or(0), 1, 0.02)
-          << mix << ' ' << column;
-    }
-  }
-}
-
 struct Target {
   PlanOptions plan;
   double kernel_mbps;

@@ -87,7 +87,8 @@ class Layers {
         return {Payload::ipv6, at};
       case 0x8100:
       case 0x88a8:
-      case 0x9100:  // VLANs
+      case 0x9100:
+      case 0x9200:  // VLANs
         return ether_type(field(at + 2, 2), at + 4);
       case 0x8847:
       case 0x8848:
@@ -127,16 +128,31 @@ class Layers {
     return ether_type(field(at + 6, 2), at + snap_header_bytes);
   }
 
-  // Nothing names what the labels carry. By RFC 4385, a first nibble of 0 begins the control word
-  // of a pseudowire, which is taken for Ethernet.
+  // Whether an IP packet whose length fills the frame begins there. A link may pad a short one.
+  bool is_whole_ip(const LinkPayload& payload) const {
+    constexpr std::uint64_t most_padding = 46;
+    if (!payload.is_ip()) return false;
+    const bool is_ipv4 = payload.kind == Payload::ipv4;
+    const auto length = field(payload.start + (is_ipv4 ? 2 : 4), 2);
+    if (!length) return true;
+    const std::uint64_t end = payload.start + *length + (is_ipv4 ? 0 : 40);
+    return end <= frame_.sent_bytes && frame_.sent_bytes <= end + most_padding;
+  }
+
+  // Nothing names what the labels carry. It is IP, or Ethernet with or without the control word of
+  // RFC 4385. An address may begin as IP or that word does, so the IP length must bear it out.
   LinkPayload mpls(std::size_t at) {
     for (bool bottom = false; !bottom; at += 4) {
       const auto label = field(at, 4);
       if (!label) return missing();
       bottom = (*label & 0x100) != 0;
     }
-    const auto first = field(at, 1);
-    return first && *first >> 4 == 0 ? ethernet(at + 4) : bare_ip(at);
+    if (const LinkPayload payload = bare_ip(at); is_whole_ip(payload)) return payload;
+    for (const std::size_t control_word_bytes : {4, 0}) {
+      const LinkPayload payload = ethernet(at + control_word_bytes);
+      if (is_whole_ip(payload)) return payload;
+    }
+    return field(at, 1) ? LinkPayload{} : missing();
   }
 
   // The address and control bytes may be left out, and so may the protocol's leading zero.
