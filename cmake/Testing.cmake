@@ -64,7 +64,8 @@ function(aesbench_pytest name path)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
   add_test(NAME ${name} COMMAND ${AESBENCH_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${path}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}"
+  # These are the longest tests, and COST starts them first.
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" COST 100
                        ENVIRONMENT AESBENCH_PROGRAM=${PROJECT_BINARY_DIR}/aesbench)
 endfunction()
 

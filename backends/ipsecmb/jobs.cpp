@@ -8,8 +8,8 @@
 namespace aesbench::ipsecmb {
 namespace {
 
-struct Key {
-  ~Key() { common::wipe(this, sizeof *this); }
+struct RoundKeys {
+  ~RoundKeys() { common::wipe(this, sizeof *this); }
 
   alignas(64) std::uint8_t forward[15 * block_bytes];
   alignas(64) std::uint8_t inverse[15 * block_bytes];
@@ -38,7 +38,7 @@ class JobList {
     }
   }
 
-  void expand(Bytes key, Key& expanded) const {
+  void expand(Bytes key, RoundKeys& expanded) const {
     const IMB_MGR& m = library_.manager();
     for_key(cipher_, m.keyexp_128, m.keyexp_192, m.keyexp_256)(key.data(), expanded.forward,
                                                                expanded.inverse);
@@ -50,7 +50,7 @@ class JobList {
   }
 
   // `iv` must stand until the job is submitted.
-  void add(const Key& key, const std::uint8_t* iv, const std::uint8_t* in, std::uint8_t* out,
+  void add(const RoundKeys& key, const std::uint8_t* iv, const std::uint8_t* in, std::uint8_t* out,
            std::size_t bytes) {
     IMB_JOB& job = jobs_[count_++];
     job.enc_keys = key.forward;
@@ -77,8 +77,8 @@ class JobList {
   }
 
   // Any length, in pieces that each wait for the one before.
-  void run_chained(const Key& key, common::Chain& chain, const std::uint8_t* in, std::uint8_t* out,
-                   std::size_t bytes) {
+  void run_chained(const RoundKeys& key, common::Chain& chain, const std::uint8_t* in,
+                   std::uint8_t* out, std::size_t bytes) {
     while (bytes > 0) {
       const auto piece = static_cast<std::size_t>(std::min<std::uint64_t>(bytes, room(chain)));
       chain.for_each_chunk(in, out, piece, piece, [&](const common::Chunk& chunk) {
@@ -121,7 +121,7 @@ class JobContext final : public Context {
  private:
   JobList jobs_;
   common::Chain chain_;
-  Key key_{};
+  RoundKeys key_{};
 };
 
 class JobBursts final : public BurstContext {
@@ -149,7 +149,7 @@ class JobBursts final : public BurstContext {
  private:
   JobList jobs_;
   common::Chain chain_;
-  std::vector<Key> keys_;
+  std::vector<RoundKeys> keys_;
 };
 
 }  // namespace

@@ -46,6 +46,7 @@ aesbench_backend(
   TEST_SETTINGS vortex.isa=zbkc
   # A vector has a few blocks, so more cores would only start and stop.
   CAVP_SETTINGS vortex.cores=2)
+aesbench_build_in_batches(aesbench_vortex 8)
 set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
                                          VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
 vortex_kernel(aesbench_vortex tuned ${crypto} ${ours} tuned.c)
