@@ -5,6 +5,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 
 import pytest
 from conftest import BACKENDS, PROGRAM
@@ -132,4 +133,8 @@ def test_nginx_says_why_its_workers_cannot_use_their_parents_gpu(tmp_path, nginx
     address = nginx(under_provider("gl"))
     with pytest.raises((ssl.SSLError, ConnectionError)):
         fetch(address)
-    assert "forked after its parent" in (tmp_path / "log").read_text()
+    # The worker sends its alert before it writes the log.
+    deadline = time.monotonic() + 60
+    while "forked after its parent" not in (tmp_path / "log").read_text():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -56,7 +56,7 @@ Messages shrunk(MessageSpan burst, std::size_t kept_bytes, double share) {
   for (MessageShape& message : shorter) {
     if (message.bytes <= kept_bytes) continue;
     const double cut_bytes = (1 - share) * static_cast<double>(message.bytes - kept_bytes);
-    message.bytes -= static_cast<std::size_t>(cut_bytes + 0.5) / block_bytes * block_bytes;
+    message.bytes -= static_cast<std::size_t>(std::round(cut_bytes)) / block_bytes * block_bytes;
   }
   return shorter;
 }

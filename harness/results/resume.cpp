@@ -20,11 +20,14 @@ bool by_clock(const ResultRow& row) {
   return row["timing"] == "measured" || row["timing"] == "emulated";
 }
 
-// Rows of releases 1 and 2 name their CPUs only in the note, and only if they were pinned.
+// Rows of release 2 name their CPUs only in the note, and only if they were pinned.
 std::string cpus_in_note(const std::string& note) {
   constexpr std::string_view words = "pinned to CPU ";
   const std::size_t at = note.find(words);
-  if (at != std::string::npos) return split(note.substr(at + words.size()), " ").at(0);
+  if (at != std::string::npos) {
+    const std::string rest = note.substr(at + words.size());
+    return rest.substr(0, rest.find(' '));
+  }
   CpuList all(std::thread::hardware_concurrency());
   std::iota(all.begin(), all.end(), 0);
   return format_cpu_list(all);
@@ -34,7 +37,7 @@ std::string cpus_in_note(const std::string& note) {
 // lacks matches anything.
 std::vector<std::string> changed_versions(const ResultRow& row, const Case& what) {
   auto then = pairs_of(row["versions"]);
-  then.emplace("on_cpus", cpus_in_note(row["note"]));
+  if (then.contains("usable_cpus")) then.emplace("on_cpus", cpus_in_note(row["note"]));
   const auto own = pairs_of(what.series->probed->device.versions);
   std::vector<std::string> changed;
   for (const auto& [name, value] : pairs_of(row_of(what, {})["versions"])) {

@@ -27,14 +27,14 @@ NewFile::NewFile(std::string name, Readers readers) : name_(std::move(name)) {
 NewFile::NewFile(std::string name, int source) : name_(std::move(name)) {
   struct stat of_source {};
   const bool is_plain_file = fstat(source, &of_source) == 0 && S_ISREG(of_source.st_mode);
-  const mode_t of_others = of_source.st_mode & 0007;
   begin(owner_permissions | (is_plain_file ? of_source.st_mode & 0777 : 0));
 
-  // Whoever is in one of the two files' groups alone must get no more than from the source.
   struct stat made {};
   if (destination_.empty() || fstat(descriptor_, &made) != 0) return;
-  const mode_t of_both = of_others & of_source.st_mode >> 3;
-  if (made.st_gid != of_source.st_gid) fchmod(descriptor_, made.st_mode & (0700 | of_both * 011));
+  if (made.st_gid == of_source.st_gid) return;
+  // The group is another, so anyone but the owner gets only what the source gives to everyone.
+  const mode_t of_everyone = (of_source.st_mode & S_IRWXO) & (of_source.st_mode & S_IRWXG) >> 3;
+  fchmod(descriptor_, made.st_mode & (S_IRWXU | of_everyone << 3 | of_everyone));
 }
 
 // Not by process number: programs in other containers, or on other hosts, may share the folder.
