@@ -62,23 +62,38 @@ InputFile::InputFile(std::string name, Gzip gzip) : name_(std::move(name)) {
 
 #ifdef AESBENCH_ZLIB
 
+struct InputFile::Unpacker {
+  ~Unpacker() { gzclose(file); }
+
+  ssize_t read(char* bytes, std::size_t count) {
+    const std::size_t got = gzfread(bytes, 1, count, file);
+    // From version 1.3.2, the next read forgets that the data was cut short.
+    if (status == Z_OK) cause = gzerror(file, &status);
+    return static_cast<ssize_t>(got);
+  }
+
+  gzFile file = nullptr;
+  int status = Z_OK;
+  std::string cause;
+};
+
 // zlib passes on a file that is not compressed as it is.
 void InputFile::open_through_zlib() {
-  packed_.reset(gzopen(name_.c_str(), "rbe"), gzclose);
-  if (!packed_) return;
+  unpacker_ = std::make_shared<Unpacker>();
+  unpacker_->file = gzopen(name_.c_str(), "rbe");
+  if (unpacker_->file == nullptr) return;
   cookie_io_functions_t calls{};
-  calls.read = [](void* packed, char* bytes, std::size_t count) -> ssize_t {
-    return static_cast<ssize_t>(gzfread(bytes, 1, count, static_cast<gzFile>(packed)));
+  calls.read = [](void* unpacker, char* bytes, std::size_t count) {
+    return static_cast<Unpacker*>(unpacker)->read(bytes, count);
   };
-  stream_.reset(fopencookie(packed_.get(), "r", calls));
+  stream_.reset(fopencookie(unpacker_.get(), "r", calls));
 }
 
 bool InputFile::ended_early() const {
-  int status = Z_OK;
-  const char* cause = packed_ ? gzerror(packed_.get(), &status) : "";
+  const int status = unpacker_ ? unpacker_->status : Z_OK;
   if (status == Z_ERRNO) throw_file_error("read", name_);
   if (status != Z_OK && status != Z_BUF_ERROR) {
-    throw InputError(fmt::format("the compressed data is damaged: {}", cause));
+    throw InputError(fmt::format("the compressed data is damaged: {}", unpacker_->cause));
   }
   return status == Z_BUF_ERROR;
 }

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-struct gzFile_s;
-
 namespace aesbench {
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -44,10 +42,12 @@ class InputFile {
     void operator()(std::FILE* stream) const { std::fclose(stream); }
   };
 
+  struct Unpacker;
+
   void open_through_zlib();
 
   std::string name_;
-  std::shared_ptr<gzFile_s> packed_;  // what `stream_` reads from, if it unpacks
+  std::shared_ptr<Unpacker> unpacker_;  // what `stream_` reads from, if it unpacks
   std::unique_ptr<std::FILE, Close> stream_;
 };
 
