@@ -8,6 +8,7 @@
 #include "aesbench/error.hpp"
 #include "api/text.hpp"
 #include "system/files.hpp"
+#include "system/input_file.hpp"
 
 namespace aesbench {
 
@@ -19,8 +20,8 @@ std::vector<std::uint8_t> read_key_file(const std::string& name, Cipher cipher) 
   if (!file.is_open() || file.bad()) throw_file_error("read", name);
   contents.resize(file.gcount());
 
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::string text = contents.substr(contents.starts_with(byte_order_mark) ? 3 : 0);
+  std::string text =
+      contents.substr(contents.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   std::erase_if(text,
                 [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; });
   const bool is_hex = text.find_first_not_of("0123456789abcdefABCDEFxX: ") == std::string::npos;
