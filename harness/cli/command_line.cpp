@@ -90,6 +90,8 @@ void add_load_options(CLI::App& app, PlanOptions& plan) {
   add_list(app, "--workload", plan.workloads,
            "Instead: a preset (see `list`), a mix such as 64x7+1500x1, a capture or a list file");
   add_list(app, "--burst", plan.bursts, "Messages in a call; 32 for a workload, else 1");
+  add_list(app, "--depth", plan.depths, "Bursts in flight, on a device that can hold several")
+      ->default_str("1");
   add_list(app, "--keys", plan.keys, "Distinct keys")->default_str("1");
   add_list(app, "--messages", plan.messages, "Messages in a pass; by default 1 MiB of them");
 }

@@ -14,8 +14,10 @@ namespace aesbench {
 namespace {
 
 using Words = std::vector<std::string>;
+using Counts = std::vector<std::uint64_t>;
 
 constexpr unsigned max_threads = 1024;
+constexpr unsigned max_depth = 1024;
 
 Words given_or(const Words& given, const char* otherwise) {
   return given.empty() ? Words{otherwise} : given;
@@ -88,6 +90,11 @@ void check_memory(const Load& load, std::uint64_t header_bytes, std::uint64_t th
       load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
 }
 
+// A backend that finishes in the call runs once, and is the baseline for every depth.
+Counts depths_for(const Target& target, const Counts& depths) {
+  return target.backend->capabilities().overlaps ? depths : Counts{1};
+}
+
 // Thread i runs on the i-th of --cpus. Without that option, any thread may run anywhere.
 CpuList cpus_at_work(CpuList chosen, std::size_t threads) {
   if (chosen.empty()) return usable_cpus();
@@ -102,6 +109,7 @@ std::string Case::description() const {
   std::string text = fmt::format("{} {} {} {}", series->probed->name(), to_string(cipher),
                                  to_string(direction), load->label());
   if (series->threads > 1) text += fmt::format(" threads={}", series->threads);
+  if (series->depth > 1) text += fmt::format(" depth={}", series->depth);
   for (const std::string& pair : series->setting_pairs()) text += " " + pair;
   return text;
 }
@@ -145,6 +153,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
            std::uint64_t seed, const CpuList& chosen_cpus) {
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
+  const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
   loads = plan_loads(options, messages);
   const Words backend_names = given_or(options.backends, "all");
   const auto ciphers = ciphers_of(options, loads);
@@ -172,8 +181,11 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
       const CpuList cpus = cpus_at_work(chosen_cpus, threads);
       const std::string cores = name_of_cores(cpu_name(), cpus);
       for (const ProbedTarget& probed : targets) {
-        series.push_back({&probed, message, static_cast<unsigned>(threads), format_cpu_list(cpus),
-                          probed.device.name == cpu_name() ? cores : probed.device.name});
+        for (const std::uint64_t depth : depths_for(probed.target, depths)) {
+          series.push_back({&probed, message, static_cast<unsigned>(threads), format_cpu_list(cpus),
+                            probed.device.name == cpu_name() ? cores : probed.device.name,
+                            static_cast<unsigned>(depth)});
+        }
       }
     }
   }

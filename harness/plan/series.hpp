@@ -45,6 +45,7 @@ struct Series {
   unsigned threads = 1;
   std::string cpus = {};         // that its threads may run on, as "0,2-3"
   std::string device_name = {};  // of a CPU with unlike cores, it names the kinds among those
+  unsigned depth = 1;            // bursts in flight
 
   bool in_place() const { return message.text("in_place") == "on"; }
   bool rekeys() const { return message.text("key_setup") == "inside"; }

@@ -75,6 +75,8 @@ struct Capabilities {
   bool cheap_calls = false;
   // No test of ours has seen its code, so Cryptor and the provider run the reference beside it.
   bool users_code = false;
+  // It works while the caller goes on, so it takes --depth.
+  bool overlaps = false;
 };
 
 struct BackendInfo {

@@ -26,6 +26,7 @@ struct PlanOptions {
   std::vector<std::string> threads = {};
   std::vector<std::string> settings = {};
   std::string shard = "1/1";
+  std::vector<std::string> depths = {};
 };
 
 struct MeasureOptions {
