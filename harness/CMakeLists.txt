@@ -33,7 +33,7 @@ set(other_sources
     measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
     plan/load.cpp plan/plan.cpp plan/series.cpp plan/user_files.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
-    results/long_table.cpp results/published_cpus.cpp results/result_file.cpp results/resume.cpp
+    results/long_table.cpp results/result_file.cpp results/resume.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
     system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
@@ -84,7 +84,6 @@ endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/PythonArchive.cmake)
 aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
-aesbench_embed(aesbench_harness published_cpus ${PROJECT_SOURCE_DIR}/results/published-cpus.json)
 
 add_executable(aesbench cli/main.cpp)
 target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends)

@@ -72,25 +72,21 @@ def test_many_series_over_keys_and_bursts_fit_the_page(aesbench):
     assert lines[27].split()[:3] == ["2", "2", "6"]
 
 
-def test_the_verdict_sets_a_model_against_its_boards_cpu(aesbench, program, qpu):
+def test_the_verdict_names_the_fastest_and_leaves_offloading_to_the_report(program, qpu):
     fastest, offload = on_a_terminal(program, f"{qpu} --sizes 1K,64K --set qpu.qpus=1,12")
     assert "64 KiB: qpu:fixsliced qpus=12 is fastest at" in fastest
-    assert "(simulated) pays from 64 KiB at the latest, against the bulk rate of 22.4 MB" in offload
-    assert offload.endswith("published for a Pi 2")
-    _, offload = on_a_terminal(program, f"{qpu} --workload dm-crypt --burst 1,2 --messages 2")
-    assert "does not pay up to burst 2, against the bulk rate of 46.5 MB/s" in offload
-    assert offload.endswith("a Pi 3 (a stand-in)")
-    _, offload = on_a_terminal(program, f"{qpu} --sizes 256K --cipher aes-192-ctr")
-    assert "pays from 256 KiB, the smallest tried" in offload
-    assert offload.endswith("63.6 MB/s published for a Pi 3 (a stand-in)")
-    _, offload = on_a_terminal(program, f"{qpu} --sizes 16,256K --cipher aes-192-ctr")
-    assert "pays from 256 KiB, against" in offload
+    assert "`aesbench report` says whether offloading pays" in offload
+
+
+def test_the_verdict_never_ranks_a_model_against_this_cpu(program, qpu):
+    fastest, _ = on_a_terminal(program, f"{qpu} --backend openssl:evp --sizes 256 {QUICK}")
+    assert "256 B: openssl:evp peaks at" in fastest
+    assert "qpu" not in fastest
 
 
 def test_the_verdict_follows_one_size_along_its_bursts(program, qpu):
-    fastest, offload = on_a_terminal(program, f"{qpu} --sizes 16,64K --burst 1,2 --messages 2")
+    fastest, _ = on_a_terminal(program, f"{qpu} --sizes 16,64K --burst 1,2 --messages 2")
     assert "16x1 keys=1 burst=2 messages=2, in a pass of 32 B: qpu:fixsliced peaks at" in fastest
-    assert "does not pay up to burst 2" in offload
 
 
 def test_only_a_terminal_gets_the_verdict(aesbench):

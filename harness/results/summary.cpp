@@ -6,11 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <map>
 
 #include "api/sizes.hpp"
 #include "results/figures.hpp"
-#include "results/published_cpus.hpp"
 #include "results/table_text.hpp"
 
 namespace aesbench {
@@ -19,19 +17,11 @@ namespace {
 using Result = Summary::Result;
 using Results = std::vector<Result>;
 
-// The ends of a ratio's interval. Independent errors add in quadrature, as in the report.
-struct Lead {
-  Lead(const Result& top, const Result& bottom)
-      : value(top.rate / bottom.rate),
-        low(value / std::exp(std::hypot(std::log(top.rate / top.low),
-                                        std::log(bottom.high / bottom.rate)))),
-        high(value * std::exp(std::hypot(std::log(top.high / top.rate),
-                                         std::log(bottom.rate / bottom.low)))) {}
-
-  double value;
-  double low;
-  double high;
-};
+// Whether the interval of their ratio reaches down to 1. Independent errors add in quadrature.
+bool is_tie(const Result& best, const Result& other) {
+  return std::log(best.rate / other.rate) <=
+         std::hypot(std::log(best.rate / best.low), std::log(other.high / other.rate));
+}
 
 bool is_modelled(const Result& result) { return result.timing != Timing::measured; }
 
@@ -104,8 +94,7 @@ std::string fastest_line(const Results& results, const Label& label) {
                                        to_string(best.timing), unsure ? ", unsure" : "");
   if (rivals.empty()) return start + fmt::format("{} peaks at {}", label(best), rate);
 
-  const Results tied =
-      those(rivals, [&](const Result& other) { return Lead(best, other).low <= 1; });
+  const Results tied = those(rivals, [&](const Result& other) { return is_tie(best, other); });
   if (!tied.empty()) {
     const Result& slowest = *std::ranges::min_element(tied, {}, &Result::rate);
     const std::string least = rounded_rate(slowest.rate, slowest.high / slowest.low);
@@ -115,75 +104,7 @@ std::string fastest_line(const Results& results, const Label& label) {
   }
   const Result& next = fastest_of(rivals);
   return start + fmt::format("{} is fastest at {}, {} times {}", label(best), rate,
-                             rounded_lead(Lead(best, next).value), label(next));
-}
-
-std::string place_of(const Result& result) {
-  const Load& load = *result.what->load;
-  return load.is_plain() ? load.label() : fmt::format("burst {}", load.burst);
-}
-
-// `rival_of` gives nothing for a load that the CPU did not run. `bound` follows a break-even.
-std::string offload_answer(const Results& device, const std::string& bound,
-                           const std::function<const Result*(const Load*)>& rival_of) {
-  const Result* ahead_from = nullptr;
-  const Result* last = nullptr;
-  bool ever_ahead = false;
-  bool ever_close = false;
-  for (const Result& result : device) {
-    const Result* rival = rival_of(result.what->load);
-    if (rival == nullptr) continue;
-    const Lead lead(result, *rival);
-    if (lead.low <= 1) ahead_from = nullptr;
-    if (lead.low > 1 && ahead_from == nullptr) ahead_from = &result;
-    ever_ahead |= lead.low > 1;
-    ever_close |= lead.high > 1;
-    last = &result;
-  }
-  if (last == nullptr) return "";
-  if (ahead_from == &device.front()) {
-    return "pays from " + place_of(*ahead_from) + ", the smallest tried";
-  }
-  if (ahead_from != nullptr) return "pays from " + place_of(*ahead_from) + bound;
-  if (ever_ahead) return "pays in some cases, but not at " + place_of(*last);
-  return ever_close ? "is too close to call" : "does not pay up to " + place_of(*last);
-}
-
-// For the fastest accelerator. Empty if there is none, or nothing to set it against.
-std::string offload_line(const Results& results) {
-  const Results accelerated = those(results, std::not_fn(runs_on_cpu));
-  if (accelerated.empty()) return "";
-  const Results real = those(accelerated, std::not_fn(is_modelled));
-  const Result best = fastest_of(real.empty() ? accelerated : real);
-  const Results device =
-      those(accelerated, [&](const Result& it) { return it.what->series == best.what->series; });
-  const std::string start = "offloading to " + best.what->series->probed->name();
-
-  if (is_modelled(best)) {
-    const auto cpu =
-        published_cpu(best.what->target().backend->info().name, work_title(*best.what));
-    if (!cpu) return "";
-    const double rate = cpu->bytes_per_second;
-    const Result bulk{.rate = rate, .low = rate, .high = rate};
-    // A CPU is below its bulk rate on short messages. Another cipher's rate bounds nothing.
-    const std::string bound = cpu->is_same_cipher ? " at the latest" : "";
-    return fmt::format("{} ({}) {}, against the bulk rate of {} published for {}{}", start,
-                       to_string(best.timing),
-                       offload_answer(device, bound, [&](const Load*) { return &bulk; }),
-                       rounded_rate(rate, 1), cpu->name, cpu->is_stand_in ? " (a stand-in)" : "");
-  }
-
-  std::map<const Load*, const Result*> fastest_cpu;
-  for (const Result& result : results) {
-    if (!runs_on_cpu(result) || result.what->series->threads > 1) continue;
-    const Result*& kept = fastest_cpu[result.what->load];
-    if (kept == nullptr || result.rate > kept->rate) kept = &result;
-  }
-  const std::string answer =
-      offload_answer(device, "", [&](const Load* load) { return fastest_cpu[load]; });
-  if (answer.empty()) return "";
-  return fmt::format("{} {}, against the fastest CPU thread here{}", start, answer,
-                     std::ranges::any_of(results, &Result::unsure) ? " (unsure)" : "");
+                             rounded_lead(best.rate / next.rate), label(next));
 }
 
 // With the user's files, since two builds of one kernel are judged apart.
@@ -234,8 +155,10 @@ std::vector<std::string> Summary::lines(const Plan& plan) const {
     return is_like_work(*sound[0].what, *result.what, across_sizes);
   });
   lines.push_back(fastest_line(alike, label));
-  if (std::string line = offload_line(alike); !line.empty()) lines.push_back(line);
   if (alike.size() < sound.size()) lines.back() += "; `aesbench report` has the other cases";
+  if (!std::ranges::all_of(sound, runs_on_cpu)) {
+    lines.emplace_back("`aesbench report` says whether offloading pays, from a file of --output");
+  }
   return lines;
 }
 

@@ -1,4 +1,4 @@
-// A sweep's verdict in a line or two. `aesbench report` gives the whole answer.
+// What was fastest in a sweep, from its own rows. Whether offloading pays is for `aesbench report`.
 #pragma once
 
 #include <set>
@@ -24,8 +24,7 @@ class Summary {
   // `what` must outlive this.
   void add(const ResultRow& row, const Case& what);
 
-  // About the first piece of work: what is fastest, and whether offloading pays. A kernel that
-  // failed any case is left out.
+  // About the first piece of work: what is fastest. A kernel that failed any case is left out.
   std::vector<std::string> lines(const Plan& plan) const;
 
  private:
