@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <link.h>
 
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -13,6 +12,7 @@
 #include <mutex>
 #include <string>
 
+#include "common/elf_file.hpp"
 #include "common/user_files.hpp"
 
 namespace aesbench::common {
@@ -41,6 +41,22 @@ inline std::string digest_pair(const std::string& path) {
   return path.empty() ? "" : digest_pair_of_image(read_library_file(path));
 }
 
+// Throws InputError where the loader would mislead or crash. It names other faults well itself.
+inline void check_library_image(std::string_view image) {
+  if (!begins_as_elf(image)) return;
+  Dl_info ours{};
+  dladdr(reinterpret_cast<const void*>(&check_library_image), &ours);
+  const auto& own = *static_cast<const NativeElfFile::Header*>(ours.dli_fbase);
+  const NativeElfFile elf(image);
+  // The loader would say that there is no such file.
+  if (elf.header().e_ident[EI_CLASS] != own.e_ident[EI_CLASS] ||
+      elf.header().e_machine != own.e_machine) {
+    throw InputError("it was built for another architecture than this aesbench");
+  }
+  // It would map a part that is missing, and crash on reading it.
+  for (const auto& segment : elf.segments()) elf.contents(segment);
+}
+
 // Never unloaded, since a library may have left hooks for the program's exit.
 class LoadedLibrary {
  public:
@@ -65,10 +81,11 @@ class LoadedLibrary {
   // Only that file: the loader would search for a bare name. Throws InputError.
   static LoadedLibrary at(const char* backend, const std::string& path, Isolation isolation) {
     const std::string file = std::filesystem::absolute(path);
-    if (is_for_another_machine(file)) {
-      refuse(backend, path, "it was built for another architecture than this aesbench");
+    try {
+      check_library_image(read_library_file(file));
+    } catch (const InputError& error) {
+      refuse(backend, path, error.what());
     }
-    if (is_cut_short(file)) refuse(backend, path, "the file is cut short");
     if (isolation == Isolation::whole) {
       return {backend, path, dlmopen(LM_ID_NEWLM, file.c_str(), RTLD_NOW)};
     }
@@ -106,36 +123,6 @@ class LoadedLibrary {
   [[noreturn]] static void refuse(const char* backend, const std::string& path,
                                   const std::string& why) {
     throw InputError(fmt::format("cannot use {}.library '{}': {}", backend, path, why));
-  }
-
-  // The loader would say that there is no such file.
-  static bool is_for_another_machine(const std::string& file) {
-    Dl_info ours{};
-    dladdr(reinterpret_cast<const void*>(&is_for_another_machine), &ours);
-    const auto& own = *static_cast<const ElfW(Ehdr)*>(ours.dli_fbase);
-    ElfW(Ehdr) header{};
-    std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
-    return std::equal(own.e_ident, own.e_ident + SELFMAG, header.e_ident) &&
-           (header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS] || header.e_machine != own.e_machine);
-  }
-
-  // The loader would map the missing part, and crash on reading it.
-  static bool is_cut_short(const std::string& file) {
-    std::ifstream in(file, std::ios::binary);
-    const auto read_at = [&](std::uint64_t offset, auto& record) {
-      in.seekg(static_cast<std::streamoff>(offset));
-      return in.read(reinterpret_cast<char*>(&record), sizeof record).good();
-    };
-    ElfW(Ehdr) header{};
-    if (!read_at(0, header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return false;
-    for (std::size_t i = 0; i < header.e_phnum; ++i) {
-      ElfW(Phdr) segment{};
-      if (!read_at(header.e_phoff + i * sizeof segment, segment)) return true;
-      char last_byte = 0;
-      const bool is_mapped = segment.p_type == PT_LOAD && segment.p_filesz > 0;
-      if (is_mapped && !read_at(segment.p_offset + segment.p_filesz - 1, last_byte)) return true;
-    }
-    return false;
   }
 
   LoadedLibrary(const char* backend, std::string path, void* handle)

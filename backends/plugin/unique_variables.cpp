@@ -1,30 +1,18 @@
 #include "plugin/unique_variables.hpp"
 
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <vector>
 
+#include "common/elf_file.hpp"
+
 namespace aesbench::plugin {
 namespace {
-
-using Section = ElfW(Shdr);
-using Symbol = ElfW(Sym);
-
-// Fewer than `count` if the file ends first.
-template <typename Entry>
-std::vector<Entry> table_at(const std::string& file, std::size_t offset, std::size_t count) {
-  if (offset > file.size()) return {};
-  std::vector<Entry> table(std::min(count, (file.size() - offset) / sizeof(Entry)));
-  if (!table.empty()) std::memcpy(table.data(), &file[offset], table.size() * sizeof(Entry));
-  return table;
-}
 
 // Those of namespace std are the same in every build, and nearly all C++ has some.
 bool is_standard(std::string_view mangled) {
@@ -36,18 +24,14 @@ bool is_standard(std::string_view mangled) {
 }  // namespace
 
 std::vector<std::string> unique_variables(const std::string& file) {
-  const auto header = table_at<ElfW(Ehdr)>(file, 0, 1);
-  if (header.empty()) return {};
-  const auto sections = table_at<Section>(file, header[0].e_shoff, header[0].e_shnum);
   std::vector<std::string> names;
-  for (const Section& section : sections) {
-    if (section.sh_type != SHT_DYNSYM || section.sh_link >= sections.size()) continue;
-    const std::size_t count = section.sh_size / sizeof(Symbol);
-    for (const Symbol& symbol : table_at<Symbol>(file, section.sh_offset, count)) {
-      const std::size_t name_at = sections[section.sh_link].sh_offset + symbol.st_name;
-      if (ELF32_ST_BIND(symbol.st_info) != STB_GNU_UNIQUE || name_at >= file.size()) continue;
-      if (!is_standard(&file[name_at])) names.emplace_back(&file[name_at]);
+  try {
+    for (const auto& symbol : common::NativeElfFile(file).symbols(SHT_DYNSYM)) {
+      const bool is_unique = ELF32_ST_BIND(symbol.entry.st_info) == STB_GNU_UNIQUE;
+      if (is_unique && !is_standard(symbol.name())) names.emplace_back(symbol.name());
     }
+  } catch (const InputError&) {
+    return {};  // the loader needs no sections, so a library may have lost them
   }
   return names;
 }

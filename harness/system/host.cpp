@@ -1,13 +1,12 @@
 #include "system/host.hpp"
 
-#include <elf.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <sys/utsname.h>
 
 #include <cstdlib>
-#include <fstream>
+#include <filesystem>
 #include <thread>
 
 #include "aesbench/cpu.hpp"
@@ -18,10 +17,10 @@ namespace {
 // Raise this when a change to the timed loop makes old and new measurements incomparable.
 constexpr int method_version = 1;
 
-unsigned elf_machine(const char* path) {
-  Elf32_Ehdr header{};  // the field sits at the same place in 64-bit files
-  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
-  return header.e_machine;
+// Empty where there is no /proc.
+std::filesystem::path target_of_link(const char* link) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(link, ignored);
 }
 
 }  // namespace
@@ -51,8 +50,10 @@ const std::string& harness_versions() {
 
 bool host_is_emulated() {
   // qemu-user redirects the first path to its guest; the second leads to qemu itself.
-  static const bool emulated =
-      elf_machine("/proc/self/exe") != elf_machine("/proc/thread-self/exe");
+  static const bool emulated = [] {
+    const std::filesystem::path running = target_of_link("/proc/thread-self/exe");
+    return !running.empty() && running != target_of_link("/proc/self/exe");
+  }();
   return emulated;
 }
 

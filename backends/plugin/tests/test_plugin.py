@@ -124,7 +124,7 @@ def test_another_architecture_is_named(place):
 def test_a_file_that_is_cut_short_is_refused(kept):
     build()
     Path("mine.so").write_bytes(Path("mine.so").read_bytes()[:kept])
-    assert b"cut short" in aesbench(PLUGIN, 2).stderr
+    assert b"truncated" in aesbench(PLUGIN, 2).stderr
 
 
 def test_only_the_named_path_is_loaded(tmp_path):

@@ -1,12 +1,12 @@
 #include "vortex/isa/program.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "aesbench/error.hpp"
+#include "common/elf_file.hpp"
 
 namespace aesbench::vortex {
 namespace {
@@ -14,30 +14,9 @@ namespace {
 constexpr unsigned max_segments = 16;
 constexpr std::size_t max_name_bytes = 200;
 
-std::string_view slice(std::string_view file, std::uint64_t offset, std::uint64_t bytes,
-                       std::string_view what) {
-  if (offset > file.size() || bytes > file.size() - offset) {
-    throw InputError(fmt::format("the file is truncated: it has {} bytes, and {} ends at byte {}",
-                                 file.size(), what, offset + bytes));
-  }
-  return file.substr(offset, bytes);
-}
+using ElfFile = common::ElfFile<32>;
 
-template <typename Record>
-std::vector<Record> records(std::string_view file, std::uint64_t offset, std::uint64_t count,
-                            std::string_view what) {
-  const std::string_view bytes = slice(file, offset, count * sizeof(Record), what);
-  std::vector<Record> result(count);
-  if (count != 0) std::memcpy(result.data(), bytes.data(), bytes.size());
-  return result;
-}
-
-Elf32_Ehdr checked_header(std::string_view file) {
-  if (file.empty()) throw InputError("the file is empty");
-  if (!std::string_view(ELFMAG).starts_with(file.substr(0, SELFMAG))) {
-    throw InputError("it is not an ELF file; `dump --format binary` writes an example");
-  }
-  const auto header = records<Elf32_Ehdr>(file, 0, 1, "the ELF header")[0];
+void check_header(const ElfFile::Header& header) {
   if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_RISCV) {
     throw InputError(
         fmt::format("it is for ELF machine {}, not little-endian RISC-V", header.e_machine));
@@ -62,11 +41,9 @@ Elf32_Ehdr checked_header(std::string_view file) {
     throw InputError(
         fmt::format("it has {} segments; the limit is {}", header.e_phnum, max_segments));
   }
-  return header;
 }
 
-void load_segment(Program& program, const Elf32_Phdr& segment) {
-  std::string_view contents = slice(program.file, segment.p_offset, segment.p_filesz, "a segment");
+void load_segment(Program& program, const ElfFile::Segment& segment, std::string_view contents) {
   if (segment.p_filesz > segment.p_memsz)
     throw InputError("a segment is smaller than its contents");
   std::uint32_t address = segment.p_vaddr;
@@ -97,25 +74,15 @@ void load_segment(Program& program, const Elf32_Phdr& segment) {
   }
 }
 
-std::vector<Program::Function> find_functions(std::string_view file, const Elf32_Ehdr& header) {
-  const auto sections =
-      records<Elf32_Shdr>(file, header.e_shoff, header.e_shnum, "the section table");
-  const auto table = std::find_if(sections.begin(), sections.end(), [&](const Elf32_Shdr& section) {
-    return section.sh_type == SHT_SYMTAB && section.sh_link < sections.size();
-  });
+std::vector<Program::Function> find_functions(const ElfFile& elf) {
   std::vector<Program::Function> functions;
-  if (table == sections.end()) return functions;
-  const Elf32_Shdr& strings = sections[table->sh_link];
-  const std::string_view names =
-      slice(file, strings.sh_offset, strings.sh_size, "the string table");
-  for (const auto& symbol : records<Elf32_Sym>(
-           file, table->sh_offset, table->sh_size / sizeof(Elf32_Sym), "the symbol table")) {
-    if (ELF32_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_name >= names.size()) continue;
-    const std::string_view rest = names.substr(symbol.st_name, max_name_bytes);
+  for (const ElfFile::Symbol& symbol : elf.symbols(SHT_SYMTAB)) {
+    if (ELF32_ST_TYPE(symbol.entry.st_info) != STT_FUNC) continue;
+    const std::string_view name = symbol.name(max_name_bytes);
     // A name is printed, so it stops at anything that a terminal might act on.
     const auto* end =
-        std::find_if(rest.begin(), rest.end(), [](unsigned char c) { return c <= ' ' || c > '~'; });
-    functions.push_back({{rest.begin(), end}, {symbol.st_value, symbol.st_size}});
+        std::find_if(name.begin(), name.end(), [](unsigned char c) { return c <= ' ' || c > '~'; });
+    functions.push_back({{name.begin(), end}, {symbol.entry.st_value, symbol.entry.st_size}});
   }
   std::stable_sort(functions.begin(), functions.end(), [](const auto& one, const auto& other) {
     return one.range.address < other.range.address;
@@ -126,15 +93,17 @@ std::vector<Program::Function> find_functions(std::string_view file, const Elf32
 }  // namespace
 
 Program parse_program(std::string_view file) {
-  const Elf32_Ehdr header = checked_header(file);
+  if (file.empty()) throw InputError("the file is empty");
+  if (!common::begins_as_elf(file)) {
+    throw InputError("it is not an ELF file; `dump --format binary` writes an example");
+  }
+  const ElfFile elf(file);
+  check_header(elf.header());
   Program program;
   program.file = file;
-  for (const auto& segment :
-       records<Elf32_Phdr>(file, header.e_phoff, header.e_phnum, "the segment table")) {
-    if (segment.p_type == PT_LOAD && segment.p_memsz != 0) load_segment(program, segment);
-  }
+  for (const auto& segment : elf.segments()) load_segment(program, segment, elf.contents(segment));
   if (program.code.empty()) throw InputError("it has no code");
-  program.functions = find_functions(file, header);
+  program.functions = find_functions(elf);
   return program;
 }
 
