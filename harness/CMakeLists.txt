@@ -3,7 +3,7 @@ add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
     api/openssl_context.cpp api/selection.cpp api/settings.cpp api/sizes.cpp api/suspect.cpp
     api/target.cpp api/text.cpp api/witness.cpp
-    system/cpu.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
+    system/cpu.cpp system/entropy.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 aesbench_build_in_batches(aesbench_api 9)
@@ -38,7 +38,7 @@ set(other_sources
     system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
     system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
-    system/rapl.cpp
+    system/process.cpp system/rapl.cpp
     conformance/bursts.cpp conformance/conformance.cpp conformance/edge_cases.cpp conformance/known_answers.cpp
     conformance/standard_vectors.cpp ${vector_file_sources}
     workload/capture.cpp workload/presets.cpp workload/workload.cpp workload/workload_file.cpp

@@ -10,6 +10,7 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
     measure/together_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation "cli/test_extrapolation.py;-m;not long" LABELS slow)
+aesbench_pytest(system_headers system/test_system_headers.py LABELS lint)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
 file(GLOB vector_samples conformance/samples/*)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp

@@ -1,13 +1,13 @@
 #include "gcm_state.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "common/cpu_backend.hpp"
 #include "common/gcm.hpp"
 #include "common/wipe.hpp"
+// Not OpenSSL's generator, which may itself be running on this provider.
+#include "system/entropy.hpp"
 
 namespace aesbench::provider {
 namespace {
@@ -15,11 +15,6 @@ namespace {
 // RFC 5288
 constexpr std::size_t salt_bytes = 4;
 constexpr std::size_t nonce_bytes = 8;
-
-// From the system, since OpenSSL's generator may itself be running on this provider.
-void fill_at_random(Output bytes) {
-  if (getentropy(bytes.data(), bytes.size()) != 0) throw Error("the system gave no random IV");
-}
 
 void count_up(Output big_endian) {
   for (std::size_t i = big_endian.size(); i-- > 0;) {

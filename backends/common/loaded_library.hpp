@@ -1,9 +1,11 @@
-// A library that is loaded at run time: the system's, or the one that NAME.library names.
+// The loader of libraries: the system's, or the one that NAME.library names. None is ever unloaded,
+// since it may keep threads, or have left hooks for the program's exit.
 #pragma once
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
+#include <sys/mman.h>
 
 #include <filesystem>
 #include <fstream>
@@ -57,7 +59,24 @@ inline void check_library_image(std::string_view image) {
   for (const auto& segment : elf.segments()) elf.contents(segment);
 }
 
-// Never unloaded, since a library may have left hooks for the program's exit.
+// From a library that a backend needs but does not measure, such as a driver's. A bare name is
+// searched for. Throws Unavailable, with the loader's reason.
+template <typename Function>
+Function load_function(const std::string& library, const char* name) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW);
+  void* function = handle == nullptr ? nullptr : dlsym(handle, name);
+  if (function == nullptr) throw Unavailable(dlerror());
+  return reinterpret_cast<Function>(function);
+}
+
+// The loader never loads one file twice, but takes a copy for another library. Gives its path.
+inline std::string copy_in_memory(const std::string& path) {
+  std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("library", MFD_CLOEXEC));
+  std::ofstream(copy, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
+  return copy;
+}
+
+// A library that a backend measures.
 class LoadedLibrary {
  public:
   enum class Isolation {

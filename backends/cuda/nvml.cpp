@@ -1,6 +1,6 @@
 #include "cuda/nvml.hpp"
 
-#include <dlfcn.h>
+#include "common/loaded_library.hpp"
 
 namespace aesbench::cuda {
 namespace {
@@ -11,11 +11,6 @@ using Begin = int (*)();
 using End = int (*)();
 using FindCard = int (*)(const char* pci_address, Card* card);
 using ReadEnergy = int (*)(Card card, unsigned long long* millijoules);
-
-template <typename Function>
-Function symbol(void* library, const char* name) {
-  return reinterpret_cast<Function>(dlsym(library, name));
-}
 
 class NvmlMeter final : public EnergyMeter {
  public:
@@ -53,18 +48,18 @@ class NvmlMeter final : public EnergyMeter {
 }  // namespace
 
 std::unique_ptr<EnergyMeter> nvml_meter(const std::string& pci_address, const char* library) {
-  // Never closed: a driver's library may keep threads.
-  void* loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  if (loaded == nullptr) return nullptr;
-  const auto begin = symbol<Begin>(loaded, "nvmlInit_v2");
-  const auto end = symbol<End>(loaded, "nvmlShutdown");
-  const auto find = symbol<FindCard>(loaded, "nvmlDeviceGetHandleByPciBusId_v2");
-  const auto read = symbol<ReadEnergy>(loaded, "nvmlDeviceGetTotalEnergyConsumption");
-  if (begin == nullptr || end == nullptr || find == nullptr || read == nullptr || begin() != 0) {
+  using common::load_function;
+  try {
+    const auto begin = load_function<Begin>(library, "nvmlInit_v2");
+    const auto end = load_function<End>(library, "nvmlShutdown");
+    const auto find = load_function<FindCard>(library, "nvmlDeviceGetHandleByPciBusId_v2");
+    const auto read = load_function<ReadEnergy>(library, "nvmlDeviceGetTotalEnergyConsumption");
+    if (begin() != 0) return nullptr;
+    auto meter = std::make_unique<NvmlMeter>(pci_address, read, end);
+    return meter->find_card(find) ? std::move(meter) : nullptr;
+  } catch (const Unavailable&) {
     return nullptr;
   }
-  auto meter = std::make_unique<NvmlMeter>(pci_address, read, end);
-  return meter->find_card(find) ? std::move(meter) : nullptr;
 }
 
 }  // namespace aesbench::cuda

@@ -1,22 +1,25 @@
 #include "gl/functions.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "aesbench/error.hpp"
+#include "common/loaded_library.hpp"
 
 namespace aesbench::gl {
 namespace {
 
+auto load_egl() {
+  try {
+    return common::load_function<decltype(&eglGetProcAddress)>("libEGL.so.1", "eglGetProcAddress");
+  } catch (const Unavailable& error) {
+    throw Unavailable(
+        fmt::format("{}; install libegl1, libegl-mesa0 and libgl1-mesa-dri", error.what()));
+  }
+}
+
 Functions load() {
   fork_watch();
-  void* library = dlopen("libEGL.so.1", RTLD_NOW);
-  if (library == nullptr) {
-    throw Unavailable(
-        fmt::format("{}; install libegl1, libegl-mesa0 and libgl1-mesa-dri", dlerror()));
-  }
-  const auto find =
-      reinterpret_cast<decltype(&eglGetProcAddress)>(dlsym(library, "eglGetProcAddress"));
+  const auto find = load_egl();
   Functions found{};
 #define AESBENCH_FIND(name) found.name = reinterpret_cast<decltype(found.name)>(find(#name));
   AESBENCH_GL_FUNCTIONS(AESBENCH_FIND)

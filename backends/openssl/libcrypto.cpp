@@ -1,10 +1,8 @@
 #include "openssl/libcrypto.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 #include <sstream>
 
@@ -32,11 +30,8 @@ LoadedLibrary load(const std::string& path) {
                       : LoadedLibrary::at("openssl", path, LoadedLibrary::Isolation::none);
 }
 
-// libcrypto reads its mask once, as it is loaded, and the loader never loads one file twice. A copy
-// of the file counts as another library.
+// libcrypto reads its mask once, as it is loaded.
 LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask) {
-  const std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("libcrypto", MFD_CLOEXEC));
-  std::ofstream(copy, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
   std::optional<std::string> earlier;
   if (const char* value = std::getenv(mask_variable)) earlier = value;
   const auto restore = [&](const char*) {
@@ -44,7 +39,7 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   };
   const std::unique_ptr<const char, decltype(restore)> restorer(mask_variable, restore);
   setenv(mask_variable, mask.c_str(), 1);
-  return load(copy);
+  return load(common::copy_in_memory(path));
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "aesbench/new_file.hpp"
 #include "api/text.hpp"
 #include "cli/commands.hpp"
@@ -19,7 +17,7 @@ int dump_command(const Backends& backends, const DumpOptions& options) {
     NewFile file(options.output);
     file.write(code);
     file.commit();
-  } else if (format == DumpFormat::binary && isatty(stdout_descriptor()) == 1) {
+  } else if (format == DumpFormat::binary && stdout_is_terminal()) {
     throw InputError("binary code would garble the terminal; redirect it, or add --output FILE");
   } else {
     print(code);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <sstream>
 
@@ -10,6 +9,7 @@
 #include "results/result_file.hpp"
 #include "system/interrupt.hpp"
 #include "system/noticeboard.hpp"
+#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -72,8 +72,7 @@ void end_after(const Mishap& mishap, const SweepOptions& options) {
   }
   warn(fmt::format("{} {}{}", mishap.culprit, mishap.cause, what_is_saved));
   std::fputs(run_was_ended, stderr);
-  [[maybe_unused]] const ssize_t ignored = write(STDOUT_FILENO, to_stdout.data(), to_stdout.size());
-  _exit(status_failed);
+  exit_at_once(status_failed, to_stdout);
 }
 
 }  // namespace aesbench

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <string>
+
+#include "system/files.hpp"
 
 namespace aesbench {
 
@@ -20,11 +20,9 @@ class Progress {
   void show(std::size_t done, const std::string& label) const {
     if (!on_terminal_) return;
     constexpr std::size_t bar_width = 24;
-    winsize window{};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const auto line = fmt::format("[{:{}}] {}/{} {}", std::string(done * bar_width / total_, '#'),
                                   bar_width, done, total_, label);
-    fmt::print(stderr, "{}{:.{}}", eraser(), line, window.ws_col > 1 ? window.ws_col - 1 : 79);
+    fmt::print(stderr, "{}{:.{}}", eraser(), line, stderr_columns() - 1);
   }
 
   bool on_terminal() const { return on_terminal_; }
@@ -33,7 +31,7 @@ class Progress {
 
  private:
   std::size_t total_;
-  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+  bool on_terminal_ = stderr_is_terminal();
 };
 
 }  // namespace aesbench

@@ -1,9 +1,8 @@
 #include "results/result_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include <cstdio>
 #include <filesystem>
 #include <utility>
 
@@ -73,10 +72,6 @@ void ResultFile::take_over(const std::function<bool(const ResultRow&)>& keep) {
   });
 }
 
-ResultFile::~ResultFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 void ResultFile::add(const ResultRow& row, const Case* what) {
   const std::string text = writer_->add(row, what);
   draft_ ? replace_earlier_file(text) : append(text);
@@ -96,22 +91,14 @@ void ResultFile::replace_earlier_file(const std::string& text) {
   }
   draft_->commit();
   draft_.reset();
-  descriptor_ = open(name_.c_str(), O_WRONLY | O_CLOEXEC);
-  if (descriptor_ < 0) throw_file_error("write", name_);
+  file_.emplace(name_);
 }
 
 void ResultFile::append(const std::string& text) {
-  const auto put = [&](const std::string& tail) {
-    lseek(descriptor_, static_cast<off_t>(rows_end_), SEEK_SET);
-    write_all(descriptor_, tail, name_);
-    if (ftruncate(descriptor_, static_cast<off_t>(rows_end_ + tail.size())) != 0) {
-      throw_file_error("write", name_);
-    }
-  };
   try {
-    put(text + writer_->closing());
+    file_->replace_from(rows_end_, text + writer_->closing());
   } catch (const InputError&) {
-    put(closing_);  // fits, since it stood there before
+    file_->replace_from(rows_end_, closing_);  // fits, since it stood there before
     throw;
   }
 }
@@ -119,7 +106,7 @@ void ResultFile::append(const std::string& text) {
 void ResultFile::finish() {
   // An empty shard still leaves a file, so that a script can count on it.
   if (draft_ && !fs::exists(name_)) replace_earlier_file("");
-  if (descriptor_ >= 0 && fsync(descriptor_) != 0) throw_file_error("write", name_);
+  if (file_) file_->sync();
 }
 
 std::string ResultFile::state() const {

@@ -31,9 +31,6 @@ class ResultFile {
 
   // Throws InputError at once if the file cannot be written, or another run is writing it.
   ResultFile(std::string name, std::unique_ptr<Writer> writer, Use use);
-  ResultFile(const ResultFile&) = delete;
-  ResultFile& operator=(const ResultFile&) = delete;
-  ~ResultFile();
 
   // Before add(): begins the file with those rows of the earlier one that `keep` accepts. If it
   // accepts all that have figures, no copy of the earlier file is needed.
@@ -58,9 +55,9 @@ class ResultFile {
   std::unique_ptr<Writer> writer_;
   std::optional<FileLock> lock_;
   std::optional<NewFile> draft_;
+  std::optional<GrowingFile> file_;  // once the draft has taken its name
   std::string earlier_copy_;
   bool keeps_all_ = false;
-  int descriptor_ = -1;
   std::uint64_t rows_end_ = 0;
   std::string closing_;
 };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -47,12 +48,41 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
   }
 }
 
+GrowingFile::GrowingFile(std::string name)
+    : name_(std::move(name)), descriptor_(open(name_.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) throw_file_error("write", name_);
+}
+
+GrowingFile::~GrowingFile() { close(descriptor_); }
+
+void GrowingFile::replace_from(std::uint64_t offset, std::string_view bytes) const {
+  lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET);
+  write_all(descriptor_, bytes, name_);
+  if (ftruncate(descriptor_, static_cast<off_t>(offset + bytes.size())) != 0) {
+    throw_file_error("write", name_);
+  }
+}
+
+void GrowingFile::sync() const {
+  if (fsync(descriptor_) != 0) throw_file_error("write", name_);
+}
+
 void reserve_stdout() {
   reserved_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 int stdout_descriptor() { return reserved_stdout; }
+
+bool stdout_is_terminal() { return isatty(reserved_stdout) == 1; }
+
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) == 1; }
+
+std::size_t stderr_columns() {
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  return window.ws_col > 1 ? window.ws_col : 80;
+}
 
 void print(std::string_view text) { write_all(reserved_stdout, text, "standard output"); }
 

@@ -79,4 +79,12 @@ std::uint64_t usable_memory() {
                                   std::numeric_limits<std::ptrdiff_t>::max()});
 }
 
+void hold_data_to_cgroup_limit() {
+  rlimit data{};
+  getrlimit(RLIMIT_DATA, &data);
+  data.rlim_cur =
+      std::min<std::uint64_t>(data.rlim_cur, cgroup_memory_limit().value_or(UINT64_MAX));
+  setrlimit(RLIMIT_DATA, &data);
+}
+
 }  // namespace aesbench

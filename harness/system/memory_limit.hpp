@@ -13,4 +13,8 @@ std::optional<std::uint64_t> cgroup_memory_limit(const std::filesystem::path& ro
 // The least of physical memory, that limit, and the limits on address space and data.
 std::uint64_t usable_memory();
 
+// Past a control group's limit Linux kills. After this, an allocation fails instead, which a
+// program can report. Programs that this one starts inherit that.
+void hold_data_to_cgroup_limit();
+
 }  // namespace aesbench
