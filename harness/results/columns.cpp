@@ -146,6 +146,8 @@ const std::vector<Column>& columns() {
       {"joules", number, [](C, O o) { return o.energy ? fmt::to_string(o.energy->joules) : ""; },
        nothing},
       {"device_kind", text, device_kind, nothing},
+
+      {"depth", count, [](C c, O) { return fmt::to_string(c.series->depth); }, one},
   };
   return all;
 }

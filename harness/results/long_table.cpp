@@ -72,7 +72,8 @@ std::vector<Factor> series_factors(const std::vector<Series>& all) {
   std::vector<Factor> factors = {factor_of("kernel", all, kernel)};
   const std::vector<std::string> varied = varied_settings(all);
   const auto short_name = [](const std::string& name) { return name.substr(name.find('.') + 1); };
-  std::multiset<std::string> taken = {"kernel", "threads", "size", "keys", "burst", "messages"};
+  std::multiset<std::string> taken = {"kernel", "threads", "depth",   "size",
+                                      "keys",   "burst",   "messages"};
   for (const std::string& name : varied) taken.insert(short_name(name));
   for (const std::string& name : varied) {
     const auto value = [&](const Series& series) { return value_of_setting(series, name); };
@@ -80,6 +81,7 @@ std::vector<Factor> series_factors(const std::vector<Series>& all) {
         factor_of(taken.count(short_name(name)) == 1 ? short_name(name) : name, all, value));
   }
   factors.push_back(factor_of("threads", all, std::mem_fn(&Series::threads)));
+  factors.push_back(factor_of("depth", all, std::mem_fn(&Series::depth)));
   std::erase_if(factors, [](const Factor& factor) { return !factor.varies(); });
   return factors;
 }

@@ -113,6 +113,7 @@ ResultRow stored_row(
 std::string identity(const ResultRow& row) {
   std::string text = fmt::format("{}:{}/{}/{}/{}/threads:{}", row["backend"], row["kernel"],
                                  row["cipher"], row["direction"], row["bytes"], row["threads"]);
+  if (row.number("depth") > 1) text += "/depth:" + row["depth"];
   if (!row["workload"].empty()) {
     text += fmt::format("/workload:{}/keys:{}/burst:{}/messages:{}", row["workload"], row["keys"],
                         row["burst"], row["messages"]);

@@ -12,15 +12,16 @@ namespace {
 
 constexpr std::size_t size_width = 9;
 
-bool varies_keys_bursts_or_threads(const Plan& plan) {
+// Keys, bursts, threads or depths.
+bool varies_how_work_is_given(const Plan& plan) {
   const auto other_load = [&](const Load& load) {
     return load.keys != plan.loads[0].keys || load.burst != plan.loads[0].burst;
   };
-  const auto other_threads = [&](const Series& series) {
-    return series.threads != plan.series[0].threads;
+  const auto other_series = [&](const Series& series) {
+    return series.threads != plan.series[0].threads || series.depth != plan.series[0].depth;
   };
   return std::any_of(plan.loads.begin(), plan.loads.end(), other_load) ||
-         std::any_of(plan.series.begin(), plan.series.end(), other_threads);
+         std::any_of(plan.series.begin(), plan.series.end(), other_series);
 }
 
 // Each cell goes out as it comes, so that closing() stays short however wide the table is.
@@ -29,7 +30,7 @@ class WideTable final : public Writer {
   WideTable(const Plan& plan, Unit unit, bool markdown)
       : plan_(plan),
         unit_(unit),
-        text_(markdown, /*wraps=*/varies_keys_bursts_or_threads(plan)),
+        text_(markdown, /*wraps=*/varies_how_work_is_given(plan)),
         notes_(unit),
         labels_(series_labels(plan.series)) {
     std::size_t label_width = size_width;
@@ -115,7 +116,7 @@ class WideTable final : public Writer {
 std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown) {
   if (varied_settings(plan.series).empty()) {
     auto wide = std::make_unique<WideTable>(plan, unit, markdown);
-    if (wide->fits_the_page() || !varies_keys_bursts_or_threads(plan)) return wide;
+    if (wide->fits_the_page() || !varies_how_work_is_given(plan)) return wide;
   }
   return long_table_writer(plan, unit, markdown);
 }

@@ -138,6 +138,7 @@ std::vector<std::string> series_labels(const std::vector<Series>& all) {
       if (is_among(varied, name_of_pair(pair))) label += " " + pair.substr(pair.find('.') + 1);
     }
     if (series.threads > 1) label += fmt::format(" x{}", series.threads);
+    if (series.depth > 1) label += fmt::format(" depth={}", series.depth);
   }
   return labels;
 }

@@ -74,7 +74,8 @@ def rival_name(labels: list[str], row: Row) -> str:
 
 
 def _ran_on_one_core(rows: Iterable[Row]) -> bool:
-    return all(row.on_cpu and row.threads == 1 for row in rows)
+    """A CPU that has bursts in flight works on them in another thread."""
+    return all(row.on_cpu and row.threads == 1 and row.depth == 1 for row in rows)
 
 
 def _fastest_of(members: list[Series]) -> Baseline:
@@ -108,8 +109,7 @@ def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baselin
 
 
 def _is_plain_cpu(series: Series) -> bool:
-    row = series.first
-    return series.on_cpu and row.threads == 1 and not row.rekeys
+    return _ran_on_one_core(series.rows) and not series.first.rekeys
 
 
 def _names(series: Series) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import units
+from .depths import Depths
 from .errors import CommandError
 from .options import unknown
 from .rows import Row, pairs
@@ -59,6 +60,7 @@ _ALWAYS_APART: dict[str, Callable[[Row], str]] = {
     "burst": lambda row: str(row.burst),
     "kernel": lambda row: row.subject,
     "threads": lambda row: str(row.threads),
+    "depth": lambda row: str(row.depth),
     "host": lambda row: ABSENT if row.modelled or row.status != "ok" else host_name(row.host),
 }
 # These mostly follow from the others, so they show only when asked for or needed.
@@ -162,11 +164,16 @@ def where(files: Files, choices: list[str]) -> Files:
     """For the values of --where."""
     if not choices:
         return files
-    wanted = Factors(distinct_rows(files)).chosen(choices).items()
-    kept = {
-        name: [row for row in rows if all(factor.of(row) in values for factor, values in wanted)]
-        for name, rows in files.items()
-    }
+    every = distinct_rows(files)
+    wanted, depths = Factors(every).chosen(choices).items(), Depths(every)
+
+    def fits(row: Row) -> bool:
+        return all(
+            factor.of(row) in values or (factor.name == "depth" and depths.stands_for_all(row))
+            for factor, values in wanted
+        )
+
+    kept = {name: list(filter(fits, rows)) for name, rows in files.items()}
     if not any(kept.values()):
         raise CommandError(f"no row has all of {','.join(choices)}")
     return kept

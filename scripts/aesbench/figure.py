@@ -53,6 +53,7 @@ class Axis:
 SIZE = Axis("Message size", units.size)
 BURST = Axis("Messages in a burst", "{:.0f}".format)
 KEYS = Axis("Keys", "{:.0f}".format)
+DEPTH = Axis("Bursts in flight", "{:.0f}".format)
 BARS = Axis("")  # for a panel with nothing to put on an x axis
 RATE = Axis("Throughput", units.rate)
 
@@ -64,6 +65,7 @@ class Curve:
     points: list[Point] = field(default_factory=list)
     x_axis: Axis | None = None  # where its panel has another than the figure's
     series: str = ""  # what it takes its colour from, where its label changes between panels
+    is_level: bool = False  # its one point stands for every x
 
     @property
     def identity(self) -> str:
@@ -112,10 +114,14 @@ def _draw_curve(axes: Axes, curve: Curve, colour: str, marker: str) -> None:
             markevery=max(1, len(part) // 30),
         )
         before = part[-1:]
+    if curve.is_level:
+        axes.axhline(points[0].y, color=colour, linestyle=_DASHES[points[0].timing], linewidth=1.3)
 
 
 def _draw_band(axes: Axes, curve: Curve, colour: str) -> None:
-    if bands := sorted((point.x, *point.band) for point in curve.points if point.band):
+    if curve.is_level and (band := curve.points[0].band):
+        axes.axhspan(*band, color=colour, alpha=0.18, linewidth=0)
+    elif bands := sorted((point.x, *point.band) for point in curve.points if point.band):
         axes.fill_between(*zip(*bands, strict=True), color=colour, alpha=0.18, linewidth=0)
 
 

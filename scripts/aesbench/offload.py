@@ -115,7 +115,8 @@ class Offload:
         under_provider = Race.of(series, baselines.provider_cpu(series))
         if not under_provider and baseline and baseline.on_cpu:
             under_provider = race
-        size = under_provider.break_even() if under_provider else None
+        # The provider waits for each call, so a greater depth says nothing of it.
+        size = under_provider.break_even() if under_provider and series.first.depth == 1 else None
         min_bytes = None if size is None else 16 * math.ceil(size / 16)
         return cls(series, baseline, race, min_bytes, baselines.beside(series))
 

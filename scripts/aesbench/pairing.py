@@ -14,7 +14,7 @@ def _kernel_whatever_its_files(row: Row) -> Hashable:
     """A library's other build is the same kernel, but a user's program is not the built-in one."""
     files = files_of(row)
     settings = tuple(pair for pair in pairs(row.settings).items() if pair[0] not in files)
-    return row.backend, row.kernel, bool(row.program), settings, row.threads, row.work
+    return row.backend, row.kernel, bool(row.program), settings, row.threads, row.depth, row.work
 
 
 def _whatever_its_files(row: Row) -> Hashable:

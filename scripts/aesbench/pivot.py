@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from . import factors, quantities, units
+from .depths import Depths
 from .errors import CommandError
 from .factors import Factor, Factors
 from .quantities import Quantity
@@ -55,6 +56,7 @@ class Pivot:
     columns: list[Key]
     cells: dict[tuple[Key, Key], Row]
     known: Factors
+    depths: Depths
     base: dict[Factor, str] = field(default_factory=dict)
 
     @classmethod
@@ -79,7 +81,7 @@ class Pivot:
                 "cells; narrow it with --where"
             )
         cells = {(_key(row, side), _key(row, top)): row for row in rows}
-        return cls(side, top, value, lines, columns, cells, known)
+        return cls(side, top, value, lines, columns, cells, known, Depths(rows))
 
     def set_base(self, choices: list[str]) -> None:
         """A factor that the choices leave out keeps each cell's own value."""
@@ -103,15 +105,23 @@ class Pivot:
     def base_text(self) -> str:
         return ", ".join(factor.text(value) for factor, value in self.base.items())
 
-    def _base_of(self, key: Key, by: list[Factor]) -> Key:
-        return tuple(self.base.get(factor, own) for factor, own in zip(by, key, strict=True))
+    def _cell_at(self, line: Key, column: Key, changed: dict[Factor, str]) -> Row | None:
+        def moved(key: Key, by: list[Factor]) -> Key:
+            return tuple(changed.get(factor, own) for factor, own in zip(by, key, strict=True))
+
+        return self.cells.get((moved(line, self.side), moved(column, self.top)))
+
+    def _base_of(self, line: Key, column: Key) -> Row | None:
+        if base := self._cell_at(line, column, self.base):
+            return base
+        base = self._cell_at(line, column, {self.known.named("depth"): "1", **self.base})
+        return base if base and self.depths.stands_for_all(base) else None
 
     def is_base(self, line: Key, column: Key) -> bool:
-        return (line, column) == (self._base_of(line, self.side), self._base_of(column, self.top))
+        return self.cells.get((line, column)) is self._base_of(line, column)
 
     def speed_up(self, line: Key, column: Key) -> Ratio | None:
-        row = self.cells.get((line, column))
-        base = self.cells.get((self._base_of(line, self.side), self._base_of(column, self.top)))
+        row, base = self.cells.get((line, column)), self._base_of(line, column)
         if not self.base or not row or not base or "emulated" in (row.timing, base.timing):
             return None
         if row is base:
@@ -167,7 +177,7 @@ class Pivot:
             factor.text(value)
             for factor, value in self.known.constant()
             if factor not in (*self.side, *self.top)
-            and not (factor.name in ("keys", "burst", "threads") and value == "1")
+            and not (factor.name in ("keys", "burst", "threads", "depth") and value == "1")
         ]
         return (
             f"{title} ({units.listed(self.timings, 4)})" + ": " * bool(shared) + ", ".join(shared)

@@ -43,7 +43,7 @@ class Load(NamedTuple):
     messages: int
 
 
-Case = tuple[str, str, str, int, str, str, Load]
+Case = tuple[str, str, str, int, int, str, str, Load]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +83,7 @@ class Row:
     cycles_source: Name = ""
     joules: float | None = None
     device_kind: Name = ""
+    depth: Count = 1
     verified_bytes: Aside = field(default=None, compare=False)
     setup_seconds: Aside = field(default=None, compare=False)
     clock_hz: Aside = field(default=None, compare=False)
@@ -98,8 +99,8 @@ class Row:
 
     @property
     def name(self) -> str:
-        """What ran, with its settings and threads."""
-        return _name(self.backend, self.kernel, self.settings, self.threads)
+        """What ran, with its settings, threads and depth."""
+        return _name(self.backend, self.kernel, self.settings, self.threads, self.depth)
 
     @property
     def work(self) -> str:
@@ -114,7 +115,7 @@ class Row:
     def subject(self) -> str:
         """The kernel, or the user's program."""
         program = f"{self.backend}.program={self.program}" if self.program else ""
-        return _name(self.backend, self.kernel, program, 1)
+        return _name(self.backend, self.kernel, program)
 
     @property
     def rekeys(self) -> bool:
@@ -139,7 +140,7 @@ class Row:
 
     @property
     def case(self) -> Case:
-        what_ran = self.backend, self.kernel, self.settings, self.threads
+        what_ran = self.backend, self.kernel, self.settings, self.threads, self.depth
         return *what_ran, self.cipher, self.direction, self.load
 
     @property
@@ -188,8 +189,10 @@ class Row:
 
     @property
     def latency(self) -> float:
-        """Of one call: the median where it was taken, or else the mean."""
-        return self.latency_p50_seconds or self.bytes * self.threads / self.rate / self.calls
+        """Of one burst: the median where it was taken, or else the mean."""
+        share = self.bytes * self.threads / self.rate / self.calls
+        # By Little's law, a burst takes its share of the pass times the number in flight.
+        return self.latency_p50_seconds or share * min(self.depth, self.calls)
 
     @property
     def masks(self) -> dict[str, str]:
@@ -235,7 +238,7 @@ def _job(cipher: str, direction: str, settings: str, is_workload: bool) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _name(backend: str, kernel: str, settings: str, threads: int) -> str:
+def _name(backend: str, kernel: str, settings: str, threads: int = 1, depth: int = 1) -> str:
     subject = ":".join(filter(None, (backend, kernel)))
     words = []
     for item in filter(None, settings.split(";")):
@@ -246,4 +249,6 @@ def _name(backend: str, kernel: str, settings: str, threads: int) -> str:
             words.append(item.removeprefix(f"{backend}.").removeprefix("message."))
     if threads > 1:
         words.append(f"threads={threads}")
+    if depth > 1:
+        words.append(f"depth={depth}")
     return " ".join([subject, *words])

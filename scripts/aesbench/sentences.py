@@ -143,9 +143,10 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
         theirs = f"answers a burst of {race.rows[0].burst} in {shortest}"
     else:
         theirs = f"takes {units.duration(row.bytes / row.messages / rival_rate, 2)} for a message"
+    wait = f"With {row.depth} in flight, a burst" if row.depth > 1 else "A call"
     text = (
         f"At {row.place(is_workload)} it reaches {units.rate_within(row.rates)}, "
-        f"{ratio.rounded} the baseline's rate. A call then takes {_latency(row)}, where the "
+        f"{ratio.rounded} the baseline's rate. {wait} then takes {_latency(row)}, where the "
         f"baseline {theirs}."
     )
     if race.against_one_core:

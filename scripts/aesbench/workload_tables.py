@@ -105,8 +105,8 @@ def _cycles(row: Row) -> Figure:
 def figures_table(every: list[Series]) -> Table:
     return Table(
         "Workloads",
-        "End to end. Latency is of one burst, from call to return. Cycles are the device's, or "
-        "one CPU core's, with their source.",
+        "End to end. Latency is of one burst, from submission to completion. Cycles are the "
+        "device's, or one CPU core's, with their source.",
         (
             "Series",
             *_LOAD_HEADER,

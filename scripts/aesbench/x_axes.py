@@ -24,6 +24,12 @@ def _alone(row: Row) -> Spot:
     return Spot(f"{by_burst(row).panel}, burst {row.burst}", row.name, 0, row.device)
 
 
+def _by_depth(row: Row) -> Spot:
+    """As along the keys, a line joins only equal passes."""
+    label = dataclasses.replace(row, depth=1).name
+    return Spot(_alone(row).panel, label, row.depth, row.device, row.messages)
+
+
 def _knobs(row: Row) -> dict[str, str]:
     return {**pairs(row.settings), "threads": str(row.threads)}
 
@@ -32,7 +38,7 @@ def _knob_named(choice: str, files: Files) -> str:
     known = {name for row in ok_rows(files) for name in _knobs(row)}
     matches = [name for name in known if choice == name.partition(".")[2]]
     if choice not in known and len(matches) != 1:
-        raise unknown("x axis", choice, ["size", "burst", "keys", *known])
+        raise unknown("x axis", choice, ["size", "burst", "keys", "depth", *known])
     return choice if choice in known else matches[0]
 
 
@@ -65,11 +71,13 @@ def _setting_view(name: str, files: Files) -> View:
 def _automatic_views(files: Files) -> list[View]:
     """Sizes where there are several. Each other workload gets what varies in it, or else bars."""
     sizes, bursts, keys = defaultdict(set), defaultdict(set), defaultdict(set)
+    depths = defaultdict(set)
     for row in ok_rows(files):
         if row.message_bytes:
             sizes[row.work].add(row.message_bytes)
         bursts[row.work, row.mix].add(row.burst)
         keys[row.work, row.mix].add(row.keys)
+        depths[row.work, row.mix].add(row.depth)
     workloads = {(row.work, row.workload) for row in ok_rows(files)}
 
     def axis_of(row: Row) -> Axis:
@@ -78,7 +86,9 @@ def _automatic_views(files: Files) -> list[View]:
             return figure.SIZE
         if len(bursts[its]) > 1:
             return figure.BURST
-        return figure.KEYS if len(keys[its]) > 1 else figure.BARS
+        if len(keys[its]) > 1:
+            return figure.KEYS
+        return figure.DEPTH if len(depths[its]) > 1 else figure.BARS
 
     def view(axis: Axis, layout: Layout) -> View:
         return axis, lambda row: layout(row) if axis_of(row) is axis else None
@@ -87,6 +97,7 @@ def _automatic_views(files: Files) -> list[View]:
         view(figure.SIZE, _by_message_size),
         view(figure.BURST, by_burst),
         view(figure.KEYS, by_keys),
+        view(figure.DEPTH, _by_depth),
         view(figure.BARS, _alone),
     ]
 
@@ -104,4 +115,11 @@ def views(choice: str | None, files: Files) -> list[View]:
             raise CommandError(f"--x {choice} needs the rows of a sweep with --{choice}")
         axis, layout = (figure.BURST, by_burst) if choice == "burst" else (figure.KEYS, by_keys)
         return [(axis, of_workloads(files, layout))]
+    if choice == "depth":
+        if {row.depth for row in ok_rows(files)} == {1}:
+            raise CommandError(
+                "--x depth needs the rows of a sweep with --depth, on a backend that can have "
+                "several bursts in flight"
+            )
+        return [(figure.DEPTH, _by_depth)]
     return [_setting_view(_knob_named(choice, files), files)]

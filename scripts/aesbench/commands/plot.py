@@ -1,4 +1,4 @@
-"""Draws a figure of the rows against size, burst, keys or a setting, or over two of them."""
+"""Draws a figure of the rows against size, burst, keys, depth or a setting, or over two."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from .. import canvas, factors, figure, heat_map, output, published, quantities, units, x_axes
+from ..depths import Depths
 from ..errors import OK, CommandError
 from ..figure import Axis, Curve, Point
 from ..options import FIGURE_FORMATS, add_figure_size, add_where, unknown
@@ -14,7 +15,7 @@ from ..pivot import Pivot
 from ..quantities import Quantity
 from ..reading import read_all
 from ..rows import Row
-from ..series import Files, Series, group, ok_rows
+from ..series import Files, Series, distinct_rows, group, ok_rows
 
 _VIEWS = ("throughput", "latency")  # the values of --y that are not just a column
 _UNITS: dict[str, Callable[[float], str]] = {
@@ -49,8 +50,8 @@ def add_figure_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--x",
         type=str.lower,
-        help="size, burst, keys, threads, or a setting such as qpu.qpus "
-        "(default: size; for a workload, the burst or keys that vary, or else bars)",
+        help="size, burst, keys, depth, threads, or a setting such as qpu.qpus "
+        "(default: size; for a workload, the burst, keys or depth that vary, or else bars)",
     )
     parser.add_argument(
         "--unit",
@@ -119,7 +120,11 @@ def _point_of(quantity: Quantity, row: Row, x: float) -> Point | None:
 
 
 def _curve(
-    series: Series, axis: Axis, quantity: Quantity | None, options: argparse.Namespace
+    series: Series,
+    axis: Axis,
+    depths: Depths,
+    quantity: Quantity | None,
+    options: argparse.Namespace,
 ) -> Curve:
     beside_workloads = any(row.workload for row in series.rows)
     points = [
@@ -131,15 +136,17 @@ def _curve(
     if in_cycles and any(row.cycles_source == "estimated" for row in series.rows):
         remarks.add("estimated")
     label = f"{series.label} ({', '.join(sorted(remarks))})" if remarks else series.label
-    return Curve(series.panel, label, [point for point in points if point], axis, series.label)
+    is_level = axis is figure.DEPTH and depths.stands_for_all(series.first)
+    return Curve(series.panel, label, list(filter(None, points)), axis, series.label, is_level)
 
 
 def _curves(files: Files, quantity: Quantity | None, options: argparse.Namespace) -> list[Curve]:
+    depths = Depths(distinct_rows(files))
     curves = [
         curve
         for axis, layout in x_axes.views(options.x, files)
         for series in group(files, layout)
-        if (curve := _curve(series, axis, quantity, options)).points
+        if (curve := _curve(series, axis, depths, quantity, options)).points
     ]
     if not curves:
         name = quantity.name if quantity else _y_axis(files, options).title.lower()

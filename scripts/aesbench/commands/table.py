@@ -23,7 +23,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             action="append",
             default=[],
             metavar="NAMES",
-            help=f"what goes {place}: settings, kernel, cipher, size, workload, keys or burst",
+            help=f"what goes {place}: settings, kernel, cipher, size, workload, keys, burst "
+            "or depth",
         )
     parser.add_argument(
         "--value",
