@@ -6,21 +6,20 @@ namespace {
 
 using namespace aesbench;
 
-class SlowedContext final : public Context {
+class SlowedContext final : public BurstContext {
  public:
-  SlowedContext(std::unique_ptr<Context> real, std::unique_ptr<Context> idle)
+  SlowedContext(std::unique_ptr<BurstContext> real, std::unique_ptr<BurstContext> idle)
       : real_(std::move(real)), idle_(std::move(idle)) {}
 
-  void start(const Block& iv) override { real_->start(iv); }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    if (++calls_ % 5 == 0 && in != out) idle_->process(in, out, bytes);
-    real_->process(in, out, bytes);
+  void submit(const Burst& burst) override {
+    const Message& first = burst.messages[0].message;
+    if (++calls_ % 5 == 0 && first.in != first.out) idle_->run({burst.messages, burst.authentic});
+    real_->run(burst);
   }
 
  private:
-  std::unique_ptr<Context> real_;
-  std::unique_ptr<Context> idle_;
+  std::unique_ptr<BurstContext> real_;
+  std::unique_ptr<BurstContext> idle_;
   unsigned calls_ = 0;
 };
 
@@ -32,8 +31,10 @@ class SlowedBackend final : public Backend {
   Device probe(const std::string& kernel, const Settings& settings) const override {
     return real_->probe(kernel, settings);
   }
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return std::make_unique<SlowedContext>(real_->open(request, key), real_->open(request, key));
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    return std::make_unique<SlowedContext>(real_->open_bursts(request, keys),
+                                           real_->open_bursts(request, keys));
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
+#include "api/padding.hpp"
 #include "common/wipe.hpp"
 
 namespace aesbench::provider {
@@ -17,12 +17,10 @@ CipherState::CipherState(const CipherState& other)
 CipherState::~CipherState() {
   common::wipe(data_.buffer.data(), block_bytes);
   common::wipe(data_.first_iv.data(), block_bytes);
-  common::wipe(&data_.chain, sizeof data_.chain);
 }
 
 void CipherState::init(Direction direction, std::optional<Bytes> key, std::optional<Bytes> iv) {
-  const Mode mode = data_.cipher.mode;
-  if (mode == Mode::ecb) iv.reset();
+  if (data_.cipher.iv_bytes() == 0) iv.reset();
   require(!iv || iv->size() == block_bytes, "invalid IV length");
   if (records_) {
     require(!key || key->size() == data_.cipher.key_bytes(), "invalid key length");
@@ -30,12 +28,11 @@ void CipherState::init(Direction direction, std::optional<Bytes> key, std::optio
   }
   if (iv) std::copy(iv->begin(), iv->end(), data_.first_iv.begin());
   // Without a new IV, CBC goes back to its first one; a counter must never repeat, so it goes on.
-  const Block next_iv = iv || mode == Mode::cbc ? data_.first_iv : current_iv();
+  const Block next_iv = iv || !data_.stream.takes_any_length() ? data_.first_iv : current_iv();
   data_.direction = direction;
-  data_.chain = common::Chain(mode, direction);
-  data_.chain.start(next_iv);
-  data_.buffered = data_.keystream.used = 0;
-  in_step_ = nullptr;
+  data_.stream = MessageStream(data_.cipher, direction);
+  data_.stream.start(next_iv);
+  data_.buffered = 0;
   if (key) contexts_.set_key(*key, direction);
 }
 
@@ -50,54 +47,30 @@ void CipherState::switch_to_tls_records() {
 
 void CipherState::set_keystream_used(std::size_t bytes) {
   require(bytes < block_bytes, "num must be under 16");
-  data_.keystream.used = bytes;
+  data_.stream.set_keystream_used(bytes);
 }
 
 void CipherState::run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
                       std::size_t call_bytes) {
-  data_.chain.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& chunk) {
-    Context& context = contexts_.for_call(call_bytes, data_.direction);
-    const auto process = [&] {
-      if (std::exchange(in_step_, &context) != &context) context.start(chunk.iv);
-      context.process(chunk.in, chunk.out, chunk.bytes);
-    };
-    Context* witness = contexts_.witness_for(context, data_.direction);
-    if (witness == nullptr) return process();
-
-    Testimony testimony(chunk.bytes);
-    witness->start(chunk.iv);
-    witness->process(chunk.in, testimony.data(), chunk.bytes);
-    if (contexts_.accepts(process)) return testimony.confirm(chunk.out);
-    testimony.copy_to(chunk.out);
-    in_step_ = nullptr;
+  data_.stream.update({in, bytes}, out, [&](const Message& piece, bool continues) {
+    // The block for a tail counts as a call of its own, which `min_bytes` may keep off the device.
+    const bool is_tail = data_.stream.is_for_keystream(piece);
+    contexts_.run(piece, data_.direction, is_tail ? block_bytes : call_bytes, continues);
   });
-}
-
-void CipherState::run_ctr(Bytes in, std::uint8_t* out) {
-  const Block& keystream_block = data_.keystream.block;
-  data_.keystream.apply(
-      in, out, [&](const std::uint8_t* from, std::uint8_t* to, std::size_t bytes) {
-        // The block for a tail counts as a call of its own, which `min_bytes` may keep off the
-        // device.
-        run(from, to, bytes, from == keystream_block.data() ? block_bytes : in.size());
-      });
 }
 
 std::size_t CipherState::transform(Bytes in, Output out) {
   if (records_) return records_->transform(in, out);
   require_room(out, in.size());
-  if (data_.cipher.mode == Mode::ctr) {
-    run_ctr(in, out.data());
-  } else {
-    require(in.size() % block_bytes == 0, "the input is not whole blocks");
-    run(in.data(), out.data(), in.size(), in.size());
-  }
+  require(data_.stream.takes_any_length() || in.size() % block_bytes == 0,
+          "the input is not whole blocks");
+  run(in.data(), out.data(), in.size(), in.size());
   return in.size();
 }
 
 std::size_t CipherState::update(Bytes in, Output out) {
   if (records_) return records_->update(in, out);
-  if (data_.cipher.mode == Mode::ctr) return transform(in, out);
+  if (data_.stream.takes_any_length()) return transform(in, out);
   const std::size_t held = data_.buffered;
   const std::size_t total = held + in.size();
   // The last block may be the padding, so decryption keeps it for finish().
@@ -132,7 +105,7 @@ std::size_t CipherState::update(Bytes in, Output out) {
 
 std::size_t CipherState::finish(Output out) {
   if (records_) return records_->finish(out);
-  if (data_.cipher.mode == Mode::ctr || (!data_.padding && data_.buffered == 0)) return 0;
+  if (data_.stream.takes_any_length() || (!data_.padding && data_.buffered == 0)) return 0;
   Block& block = data_.buffer;
   const bool encrypting = data_.direction == Direction::encrypt;
   if (encrypting && data_.padding) {

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "api/partial_blocks.hpp"
-#include "common/chain.hpp"
+#include "api/message_stream.hpp"
 #include "tls_records.hpp"
 
 namespace aesbench::provider {
@@ -34,29 +33,26 @@ class CipherState {
 
   Cipher cipher() const { return data_.cipher; }
   bool padding() const { return data_.padding; }
-  unsigned keystream_used() const { return data_.keystream.used; }
+  unsigned keystream_used() const { return data_.stream.keystream_used(); }
   const Block& first_iv() const { return data_.first_iv; }
-  const Block& current_iv() const { return data_.chain.iv(); }
+  const Block& current_iv() const { return data_.stream.iv(); }
 
  private:
   void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes, std::size_t call_bytes);
-  void run_ctr(Bytes in, std::uint8_t* out);
 
   struct Data {
     Cipher cipher;
     Direction direction = Direction::encrypt;
-    common::Chain chain{cipher.mode, direction};
+    MessageStream stream{cipher, direction};
     bool padding = true;
     Block first_iv{};
     Block buffer{};  // input that waits for a whole block
     std::size_t buffered = 0;
-    Keystream keystream{};
   };
 
   KeyedContexts contexts_;
   Data data_;
   std::optional<TlsRecords> records_;
-  const Context* in_step_ = nullptr;  // the context whose own IV equals the chain's
 };
 
 }  // namespace aesbench::provider

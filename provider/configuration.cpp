@@ -22,7 +22,6 @@ Configuration::Configuration(Options options) {
       backends, options.backend,
       options.settings.empty() ? std::vector<std::string>() : std::vector{options.settings});
   cpu = find_target(backends, "openssl");
-  runs_users_code = aesbench::runs_users_code(device);
   try {
     min_bytes = parse_size(options.min_bytes);
   } catch (const InputError& error) {

@@ -31,7 +31,6 @@ struct Configuration {
   Target device;
   Target cpu;
   std::uint64_t min_bytes = 0;
-  bool runs_users_code = false;
 
  private:
   mutable std::mutex mutex_;

@@ -115,10 +115,10 @@ void GcmPieces::hash(KeyedContexts& gcm, Bytes data, std::uint64_t bytes_before)
 
 // GCM counts in only 32 bits, and CTR in 128.
 void GcmPieces::seek_keystream(std::uint64_t position) {
-  Block counter = common::add_to_counter(secrets_.first_counter, 1 + position / block_bytes);
+  Block counter = add_to_counter(secrets_.first_counter, 1 + position / block_bytes);
   std::copy_n(secrets_.first_counter.begin(), usual_gcm_iv_bytes, counter.begin());
   ctr_.init(Direction::encrypt, std::nullopt, counter);
-  common::Chain chain(Mode::ctr, Direction::encrypt);
+  Chain chain(Mode::ctr, Direction::encrypt);
   chain.start(counter);
 
   Block spent{};

@@ -1,7 +1,9 @@
 #include "keyed_contexts.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "api/witness.hpp"
 #include "common/wipe.hpp"
 
 namespace aesbench::provider {
@@ -22,7 +24,8 @@ void KeyedContexts::set_key(Bytes key, Direction direction) {
   std::ranges::copy(key, key_.begin());
   has_key_ = true;
   contexts_ = {};
-  if (configuration_.min_bytes == 0) for_call(0, direction);
+  last_used_ = nullptr;
+  if (configuration_.min_bytes == 0) on_device(direction);
 }
 
 Bytes KeyedContexts::key() const {
@@ -31,72 +34,51 @@ Bytes KeyedContexts::key() const {
 }
 
 Direction KeyedContexts::run_as(Direction direction) const {
-  return cipher_.mode == Mode::ctr ? Direction::encrypt : direction;
+  return cipher_.info().link == Link::counter ? Direction::encrypt : direction;
 }
 
 KeyedContexts::Contexts& KeyedContexts::contexts_for(Direction direction) {
   return contexts_[run_as(direction) == Direction::encrypt ? 0 : 1];
 }
 
-std::unique_ptr<Context> KeyedContexts::open(const Target& target, Direction direction) const {
+std::unique_ptr<BurstContext> KeyedContexts::open(const Target& target, Direction direction) const {
   const Bytes known_key = key();
-  target.probe();
-  return target.open(cipher_, run_as(direction), known_key);
+  return open_witnessed(target, cipher_, run_as(direction), {&known_key, 1}, lone_messages);
 }
 
-Context& KeyedContexts::on_cpu(Direction direction) {
-  std::unique_ptr<Context>& context = contexts_for(direction).on_cpu;
+BurstContext& KeyedContexts::on_cpu(Direction direction) {
+  std::unique_ptr<BurstContext>& context = contexts_for(direction).on_cpu;
   if (!context) context = open(configuration_.cpu, direction);
   return *context;
 }
 
-Context& KeyedContexts::for_call(std::size_t bytes, Direction direction) {
-  if (bytes < configuration_.min_bytes) return on_cpu(direction);
+BurstContext* KeyedContexts::on_device(Direction direction) {
   Contexts& contexts = contexts_for(direction);
-  if (!contexts.on_device && !contexts.device_refused) {
-    contexts.device_refused =
-        !accepts([&] { contexts.on_device = open(configuration_.device, direction); });
+  if (contexts.on_device || contexts.device_refused) return contexts.on_device.get();
+  try {
+    contexts.on_device = open(configuration_.device, direction);
+  } catch (const Unsupported& refusal) {
+    configuration_.announce_openssl(cipher_, refusal.what());
+    contexts.device_refused = true;
   }
-  return contexts.on_device ? *contexts.on_device : on_cpu(direction);
+  return contexts.on_device.get();
 }
 
-Context* KeyedContexts::witness_for(const Context& context, Direction direction) {
-  if (!configuration_.runs_users_code) return nullptr;
-  return &context == contexts_for(direction).on_device.get() ? &on_cpu(direction) : nullptr;
-}
-
-bool KeyedContexts::process_whole(const Message& message, Direction direction) {
-  const std::size_t call_bytes = message.bytes + message.additional_data.size();
-  Context& context = for_call(call_bytes, direction);
-  Context* witness = witness_for(context, direction);
-  if (witness == nullptr) return process_message(context, cipher_, message);
-
-  Testimony testimony(message.bytes);
-  std::vector<std::uint8_t> tag(message.tag.begin(), message.tag.end());
-  Message copy = message;
-  copy.out = testimony.data();
-  copy.tag = tag;
-  const bool expected = process_message(*witness, cipher_, copy);
-  bool authentic = false;
-  if (!accepts([&] { authentic = process_message(context, cipher_, message); })) {
-    testimony.copy_to(message.out);
-    std::ranges::copy(tag, message.tag.begin());
-    return expected;
+bool KeyedContexts::run(const Message& message, Direction direction, std::size_t call_bytes,
+                        bool continues) {
+  const auto run_on = [&](BurstContext& context) {
+    const bool holds_chain = std::exchange(last_used_, &context) == &context;
+    return run_alone(context, message, nullptr, continues && holds_chain);
+  };
+  if (BurstContext* device =
+          call_bytes < configuration_.min_bytes ? nullptr : on_device(direction)) {
+    try {
+      return run_on(*device);
+    } catch (const Unsupported& refusal) {
+      configuration_.announce_openssl(cipher_, refusal.what());
+    }
   }
-  testimony.confirm(message.out, authentic == expected && std::ranges::equal(tag, message.tag));
-  return authentic;
-}
-
-Testimony::~Testimony() {
-  if (!expected_.empty()) common::wipe(expected_.data(), expected_.size());
-}
-
-void Testimony::copy_to(std::uint8_t* out) const { std::ranges::copy(expected_, out); }
-
-void Testimony::confirm(std::uint8_t* out, bool agrees) const {
-  if (agrees && std::equal(expected_.begin(), expected_.end(), out)) return;
-  std::fill_n(out, expected_.size(), 0);
-  throw DeviceError("your program's output is not that of this cipher");
+  return run_on(on_cpu(direction));
 }
 
 }  // namespace aesbench::provider

@@ -34,66 +34,35 @@ class KeyedContexts {
   bool has_key() const { return has_key_; }
   Bytes key() const;
 
-  // The one that `min_bytes` picks for a call of that length, or OpenSSL's own if the backend does
-  // not do this cipher in that direction.
-  Context& for_call(std::size_t bytes, Direction direction);
+  // Runs a message where `min_bytes` sends a call of `call_bytes`, or in OpenSSL's own code if the
+  // backend does not do such a case. Returns false for a wrong tag, with the output zeroed.
+  bool run(const Message& message, Direction direction, std::size_t call_bytes, bool continues);
 
-  // OpenSSL's own code, if that must run beside the context because it is a user's. Or else null.
-  Context* witness_for(const Context& context, Direction direction);
-
-  // Runs a call of the backend. Returns false if the backend does not do such a case.
-  template <typename Call>
-  bool accepts(Call call) const {
-    try {
-      call();
-      return true;
-    } catch (const Unsupported& refusal) {
-      configuration_.announce_openssl(cipher_, refusal.what());
-      return false;
-    }
+  // For XTS and GCM.
+  bool process_whole(const Message& message, Direction direction) {
+    return run(message, direction, message.bytes + message.additional_data.size(), false);
   }
-
-  // An XTS or GCM message, witnessed if need be. Returns false for a wrong tag, with the output
-  // zeroed.
-  bool process_whole(const Message& message, Direction direction);
 
  private:
   // For one direction.
   struct Contexts {
-    std::unique_ptr<Context> on_device;
-    std::unique_ptr<Context> on_cpu;
+    std::unique_ptr<BurstContext> on_device;
+    std::unique_ptr<BurstContext> on_cpu;
     bool device_refused = false;
   };
 
   Direction run_as(Direction direction) const;
   Contexts& contexts_for(Direction direction);
-  std::unique_ptr<Context> open(const Target& target, Direction direction) const;
-  Context& on_cpu(Direction direction);
+  std::unique_ptr<BurstContext> open(const Target& target, Direction direction) const;
+  BurstContext& on_cpu(Direction direction);
+  BurstContext* on_device(Direction direction);  // null if the backend does not do the case
 
   const Configuration& configuration_;
   Cipher cipher_;
   std::array<std::uint8_t, 64> key_{};
   bool has_key_ = false;
   std::array<Contexts, 2> contexts_;
-};
-
-// What the witness made, which must be what the user's code makes.
-class Testimony {
- public:
-  explicit Testimony(std::size_t bytes) : expected_(bytes) {}
-  Testimony(const Testimony&) = delete;
-  Testimony& operator=(const Testimony&) = delete;
-  ~Testimony();
-
-  std::uint8_t* data() { return expected_.data(); }
-
-  // Throws DeviceError, and zeroes the output, unless it is the same and `agrees`.
-  void confirm(std::uint8_t* out, bool agrees = true) const;
-  // For a message that the user's code has refused.
-  void copy_to(std::uint8_t* out) const;
-
- private:
-  std::vector<std::uint8_t> expected_;
+  const BurstContext* last_used_ = nullptr;  // only that one can continue a message
 };
 
 }  // namespace aesbench::provider

@@ -80,7 +80,7 @@ void get_parameters(Cipher cipher, OSSL_PARAM* params) {
   put_lengths(params, cipher, cipher.iv_bytes());
   put_number(params, OSSL_CIPHER_PARAM_MODE, evp_mode(cipher.mode));
   put_number(params, OSSL_CIPHER_PARAM_BLOCK_SIZE, cipher.whole_blocks() ? block_bytes : 1);
-  put_number(params, OSSL_CIPHER_PARAM_AEAD, cipher.mode == Mode::gcm);
+  put_number(params, OSSL_CIPHER_PARAM_AEAD, cipher.authenticates());
   put_number(params, OSSL_CIPHER_PARAM_CUSTOM_IV, !cipher.streams());
 }
 
@@ -189,8 +189,8 @@ const OSSL_PARAM* readable_parameters(Mode mode) {
       OSSL_PARAM_uint(OSSL_CIPHER_PARAM_NUM, nullptr),
       OSSL_PARAM_octet_ptr(OSSL_CIPHER_PARAM_TLS_MAC, nullptr, 0),
       OSSL_PARAM_END};
-  if (mode == Mode::gcm) return of_gcm;
-  return mode == Mode::xts ? of_xts : of_others;
+  if (Cipher{mode}.authenticates()) return of_gcm;
+  return info_of(mode).for_disks ? of_xts : of_others;
 }
 
 const OSSL_PARAM* writable_parameters(Mode mode) {
@@ -208,8 +208,8 @@ const OSSL_PARAM* writable_parameters(Mode mode) {
                                          OSSL_PARAM_uint(OSSL_CIPHER_PARAM_TLS_VERSION, nullptr),
                                          OSSL_PARAM_size_t(OSSL_CIPHER_PARAM_TLS_MAC_SIZE, nullptr),
                                          OSSL_PARAM_END};
-  if (mode == Mode::gcm) return of_gcm;
-  return mode == Mode::xts ? of_xts : of_others;
+  if (Cipher{mode}.authenticates()) return of_gcm;
+  return info_of(mode).for_disks ? of_xts : of_others;
 }
 
 }  // namespace aesbench::provider

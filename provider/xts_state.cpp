@@ -1,8 +1,8 @@
 #include "xts_state.hpp"
 
-#include <openssl/crypto.h>
-
 #include <algorithm>
+
+#include "api/witness.hpp"
 
 namespace aesbench::provider {
 
@@ -13,10 +13,7 @@ void XtsState::init(Direction direction, std::optional<Bytes> key, std::optional
     std::ranges::copy(*iv, tweak_.begin());
     has_tweak_ = true;
   }
-  if (key) {
-    const std::size_t half = key->size() / 2;
-    equal_halves_ = CRYPTO_memcmp(key->data(), key->data() + half, half) == 0;
-  }
+  if (key) equal_halves_ = has_equal_parts(contexts_.cipher(), *key);
   refuse_weak_encryption();
   if (key) contexts_.set_key(*key, direction);
 }
@@ -30,7 +27,7 @@ void XtsState::refuse_weak_encryption() const {
 std::size_t XtsState::update(Bytes in, Output out) {
   refuse_weak_encryption();
   require(has_tweak_, "no IV set");
-  require(in.size() >= block_bytes && in.size() <= max_xts_bytes,
+  require(contexts_.cipher().info().text.includes(in.size()),
           "an XTS data unit has 16 B to 16 MiB");
   require(out.data() != nullptr, "there is no output buffer");
   require_room(out, in.size());

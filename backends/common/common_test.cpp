@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/ghash.hpp"
 #include "common/key_schedule.hpp"
 #include "common/slot_ring.hpp"

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <span>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/sbox_circuit.hpp"
 #include "common/tables.hpp"
 #include "common/wipe.hpp"

@@ -53,8 +53,8 @@ inline void expect_long_messages_right(const OpenBursts& open) {
 inline void expect_long_headers_right(const OpenBursts& open) {
   for (const std::size_t header_bytes : {4096, 4097, 20'003}) {
     PassShape shape = burst_of({Mode::gcm, 128}, Direction::decrypt, {0, 5, 9000, 16});
-    shape.gcm_aad_bytes = header_bytes;
-    shape.gcm_iv_bytes = header_bytes % 2 == 0 ? 12 : 128;
+    shape.aad_bytes = header_bytes;
+    shape.nonce_bytes = header_bytes % 2 == 0 ? 12 : 128;
     shape.forged = 2;
     EXPECT_NO_THROW(check_burst(open, shape)) << header_bytes;
   }
@@ -82,7 +82,7 @@ inline void expect_gcm_counter_to_wrap(const OpenBursts& open) {
   PassShape shape = burst_of({Mode::gcm, 128}, Direction::encrypt, {20'000});
   const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
   const Block j0 = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 0xff, 0xff, 0xfe, 0x83};
-  shape.gcm_iv_bytes = block_bytes;
+  shape.nonce_bytes = block_bytes;
   shape.iv = iv_that_gives(j0, keys[0]);
 
   // The tag of an empty message is J0's encryption, so OpenSSL confirms the IV.

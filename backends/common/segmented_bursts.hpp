@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "aesbench/chain.hpp"
 #include "common/chunk_pipeline.hpp"
 #include "common/gcm.hpp"
 #include "common/key_records.hpp"
@@ -27,13 +28,22 @@ class SegmentedBursts final : public BurstContext {
         mode_(cipher.mode),
         direction_(direction) {}
 
-  bool process(const Burst& burst) override { return run(burst, nullptr); }
-
-  Cost profile(const Burst& burst) override {
-    Cost cost{.kernel_seconds = 0};
-    run(burst, &cost);
-    device_->end_timing(cost, bytes_of(burst.messages));
-    return cost;
+  void submit(const Burst& burst) override {
+    Cost* const cost = burst.cost;
+    if (cost != nullptr) cost->kernel_seconds = 0;
+    for (std::size_t first = 0; first < burst.messages.size(); first += batch_messages) {
+      messages_ =
+          burst.messages.subspan(first, std::min(batch_messages, burst.messages.size() - first));
+      try {
+        run_batch(cost != nullptr);
+      } catch (...) {
+        device_->abandon();
+        throw;
+      }
+      if (cost != nullptr) *cost->kernel_seconds += pipeline_.kernel_seconds();
+      if (mode_ == Mode::gcm) settle_tags(burst.authentic.subspan(first));
+    }
+    if (cost != nullptr) device_->end_timing(*cost, bytes_of(burst.messages));
   }
 
   Buffer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
@@ -50,24 +60,7 @@ class SegmentedBursts final : public BurstContext {
     return bytes;
   }
 
-  bool serial() const { return mode_ == Mode::cbc && direction_ == Direction::encrypt; }
-
-  bool run(const Burst& burst, Cost* cost) {
-    bool all_authentic = true;
-    for (std::size_t first = 0; first < burst.messages.size(); first += batch_messages) {
-      messages_ =
-          burst.messages.subspan(first, std::min(batch_messages, burst.messages.size() - first));
-      try {
-        run_batch(cost != nullptr);
-      } catch (...) {
-        device_->abandon();
-        throw;
-      }
-      if (cost != nullptr) *cost->kernel_seconds += pipeline_.kernel_seconds();
-      if (mode_ == Mode::gcm) all_authentic &= settle_tags(burst.authentic.subspan(first));
-    }
-    return all_authentic;
-  }
+  bool serial() const { return Cipher{mode_}.is_serial(direction_); }
 
   void run_batch(bool timed) {
     sums_.assign(mode_ == Mode::gcm ? messages_.size() : 0, Block{});
@@ -221,14 +214,10 @@ class SegmentedBursts final : public BurstContext {
     } while (done < message.bytes);
   }
 
-  bool settle_tags(std::span<std::uint8_t> authentic) const {
-    bool all_authentic = true;
+  void settle_tags(std::span<std::uint8_t> authentic) const {
     for (std::size_t i = 0; i < messages_.size(); ++i) {
-      const bool is_authentic = settle_tag(messages_[i].message, sums_[i], direction_);
-      authentic[i] = is_authentic ? 1 : 0;
-      all_authentic &= is_authentic;
+      authentic[i] = settle_tag(messages_[i].message, sums_[i], direction_) ? 1 : 0;
     }
-    return all_authentic;
   }
 
   std::unique_ptr<ChunkDevice> device_;

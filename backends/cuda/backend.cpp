@@ -66,14 +66,11 @@ class CudaBackend final : public Backend {
     return device;
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_context(runtime_for(request.settings), request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.kernel != "ttable")
-      return open_key_by_key(runtime_for(request.settings), request, keys);
+    if (request.kernel != "ttable" || (request.cipher.streams() && request.demand.is_lone())) {
+      return open_message_context(runtime_for(request.settings), request, keys);
+    }
     return open_burst_context(runtime_for(request.settings), request, keys);
   }
 

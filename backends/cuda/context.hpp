@@ -5,14 +5,12 @@
 
 namespace aesbench::cuda {
 
-std::unique_ptr<Context> open_context(std::shared_ptr<const Runtime> runtime,
-                                      const Request& request, Bytes key);
+// A launch for each message, in ECB, CBC or CTR.
+std::unique_ptr<BurstContext> open_message_context(std::shared_ptr<const Runtime> runtime,
+                                                   const Request& request,
+                                                   std::span<const Bytes> keys);
 
-// For a kernel that takes a burst's messages one by one.
-std::unique_ptr<BurstContext> open_key_by_key(std::shared_ptr<const Runtime> runtime,
-                                              const Request& request, std::span<const Bytes> keys);
-
-// For `ttable`.
+// A launch for many messages, on `ttable`.
 std::unique_ptr<BurstContext> open_burst_context(std::shared_ptr<const Runtime> runtime,
                                                  const Request& request,
                                                  std::span<const Bytes> keys);

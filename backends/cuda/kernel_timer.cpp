@@ -56,8 +56,8 @@ void KernelTimer::describe(Cost& cost, std::size_t bytes) const {
   cost.clock_hz = clock_hz;
   cost.counters = {{"multiprocessors", multiprocessors, level},
                    {"bytes_per_sm_clock", static_cast<double>(bytes) / sm_clocks, level},
-                   {"two_way_copy_bytes_per_second", runtime_.two_way_copy_rate, level},
-                   {"throttled", throttled ? 1.0 : 0.0, level}};
+                   {"two_way_copy_bytes_per_second", runtime_.two_way_copy_rate, level}};
+  cost.throttled = throttled ? 1 : 0;
   if (throttled) cost.note = fmt::format("throttled: the SM clock was {:.0f} MHz", clock_hz / 1e6);
 }
 

@@ -49,7 +49,7 @@ fpga_model(burst --top-module aes_burst)
 
 aesbench_backend(
   fpga
-  SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_bursts.cpp rtl.cpp stream_context.cpp
+  SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_core.cpp rtl.cpp stream_context.cpp
           trace_file.cpp bursts/cbc_streams.cpp bursts/commands.cpp bursts/dma.cpp bursts/driver.cpp
           user/build.cpp user/file_list.cpp user/handshakes.cpp user/port_check.cpp user/preprocess.cpp
           user/reading_order.cpp user/sources.cpp user/tools.cpp user/user_cores.cpp user/words.cpp

@@ -115,13 +115,13 @@ Design design_of(const std::string& kernel) {
   throw InputError(fmt::format("fpga has no kernel '{}'", kernel));
 }
 
-// Of `iterative` or `lite`, or the module of `pipelined` that holds one key.
-std::unique_ptr<CoreContext> open_one_key(const Request& request, Bytes key) {
-  const Platform platform = platform_of(request.settings);
-  const Design design = design_of(request.kernel);
-  auto rtl = verilated_rtl(design, platform);
-  if (design == Design::lite) return make_lite_context(std::move(rtl), platform, key);
-  return make_stream_context(std::move(rtl), platform, request, key, design == Design::pipelined);
+// Which of `pipelined`'s two modules is the quicker. aes_stream starts sooner, and halves the time
+// of a lone CBC stream. But it holds one key, and only such a stream repays loading another.
+bool suits_stream_module(const Request& request, std::size_t keys) {
+  constexpr std::size_t bytes_that_repay_a_key = 256;
+  if (!request.cipher.streams() || !request.demand.is_lone()) return false;
+  return keys == 1 || (request.cipher.is_serial(request.direction) &&
+                       request.demand.mean_bytes >= bytes_that_repay_a_key);
 }
 
 class FpgaBackend final : public Backend {
@@ -144,25 +144,20 @@ class FpgaBackend final : public Backend {
     return device;
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    const Platform platform = platform_of(request.settings);
-    if (request.kernel == users_kernel) {
-      return user_cores_.as_probed(request.settings)->open(platform, request, key);
-    }
-    if (request.cipher.streams()) return open_one_key(request, key);
-    return make_slot_context(verilated_rtl(Design::burst, platform), platform, request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     const Platform platform = platform_of(request.settings);
     if (request.kernel == users_kernel) {
       return user_cores_.as_probed(request.settings)->open_bursts(platform, request, keys);
     }
-    if (design_of(request.kernel) == Design::pipelined) {
+    const Design design = design_of(request.kernel);
+    if (design == Design::pipelined && !suits_stream_module(request, keys.size())) {
       return make_slot_bursts(verilated_rtl(Design::burst, platform), platform, request, keys);
     }
-    return make_one_key_bursts(open_one_key(request, keys[0]), request.cipher, keys);
+    auto rtl = verilated_rtl(design, platform);
+    if (design == Design::lite) return make_lite_context(std::move(rtl), platform, request, keys);
+    return make_stream_context(std::move(rtl), platform, request, keys,
+                               design == Design::pipelined);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {

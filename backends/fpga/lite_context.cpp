@@ -2,6 +2,7 @@
 
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
+#include "fpga/one_key_core.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -22,12 +23,11 @@ constexpr int status_cycles_shift = 8;
 constexpr std::size_t exact_cycles = 1 << 22;
 constexpr std::size_t period_blocks_per_core = 64;
 
-class LiteContext final : public CoreContext {
+class LiteContext final : public OneKeyCore {
  public:
-  LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform)
-      : bus_(std::move(rtl), platform), platform_(platform) {}
-
-  void set_up(Bytes key) { setup_cycles_ = static_cast<double>(load(key)); }
+  LiteContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
+              std::span<const Bytes> keys)
+      : OneKeyCore(platform, request, keys), bus_(std::move(rtl), platform) {}
 
   // A reset clears every register but no RAM, so a zero key is expanded over the round keys.
   ~LiteContext() override {
@@ -38,18 +38,22 @@ class LiteContext final : public CoreContext {
     }
   }
 
-  Cost change_key(Bytes key) override { return cost_of_key_change(platform_, load(key)); }
+  std::optional<Budget> budget() const override {
+    const std::size_t cycles_per_block = 5 * (platform().read_cycles + platform().write_cycles);
+    return Budget{exact_cycles / cycles_per_block * block_bytes,
+                  platform().cores * period_blocks_per_core * block_bytes};
+  }
 
-  void start(const Block&) override {}
-
+ private:
   // The host visits the cores in turn: it collects a finished block, and refills an idle core.
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+  Cost transfer(const Message& message, Chain&) override {
     std::array<std::uint8_t*, max_cores> destinations{};  // null for an idle core
     std::array<std::uint64_t, max_cores> started{};
-    Tally tally{.blocks = bytes / block_bytes};
+    Tally tally{.blocks = message.bytes / block_bytes};
     const std::uint64_t began = bus_.cycles();
     std::size_t handed_out = 0;
-    for (std::size_t core = 0, left = tally.blocks; left > 0; core = (core + 1) % platform_.cores) {
+    for (std::size_t core = 0, left = tally.blocks; left > 0;
+         core = (core + 1) % platform().cores) {
       const std::uint32_t base = core * core_stride;
       if (destinations[core] != nullptr) {
         if (!collect(base, destinations[core], tally)) {
@@ -59,10 +63,10 @@ class LiteContext final : public CoreContext {
         destinations[core] = nullptr;
         --left;
       }
-      if (handed_out == bytes) continue;
-      bus_.write_words(base + in_registers, {in + handed_out, block_bytes});
+      if (handed_out == message.bytes) continue;
+      bus_.write_words(base + in_registers, {message.in + handed_out, block_bytes});
       bus_.write(base + control_register, control_start);
-      destinations[core] = out + handed_out;
+      destinations[core] = message.out + handed_out;
       started[core] = bus_.cycles();
       handed_out += block_bytes;
     }
@@ -71,13 +75,6 @@ class LiteContext final : public CoreContext {
     return cost_of(tally);
   }
 
-  std::optional<Budget> budget() const override {
-    const std::size_t cycles_per_block = 5 * (platform_.read_cycles + platform_.write_cycles);
-    return Budget{exact_cycles / cycles_per_block * block_bytes,
-                  platform_.cores * period_blocks_per_core * block_bytes};
-  }
-
- private:
   struct Tally {
     std::size_t blocks = 0;
     std::uint64_t cycles = 0;
@@ -85,14 +82,13 @@ class LiteContext final : public CoreContext {
     std::uint64_t core_cycles = 0;  // by the cores' own counters
   };
 
-  // Gives the cycles that it took.
-  std::uint64_t load(Bytes key) {
+  std::uint64_t load(Bytes key) override {
     const std::uint64_t began = bus_.cycles();
-    for (std::uint32_t core = 0; core < platform_.cores; ++core) {
+    for (std::uint32_t core = 0; core < platform().cores; ++core) {
       bus_.write_words(core * core_stride + key_registers, key);
       bus_.write(core * core_stride + control_register, control_load);
     }
-    for (std::uint32_t core = 0; core < platform_.cores; ++core) {
+    for (std::uint32_t core = 0; core < platform().cores; ++core) {
       bus_.await(core * core_stride + status_register, status_ready, "key schedule");
     }
     return bus_.cycles() - began;
@@ -119,35 +115,33 @@ class LiteContext final : public CoreContext {
     const auto cycles = static_cast<double>(tally.cycles);
     const auto stalls = static_cast<double>(tally.stalls);
     const auto core_cycles = static_cast<double>(tally.core_cycles);
-    const double launch_cycles = blocks * (platform_.write_cycles + platform_.read_cycles);
+    const double launch_cycles = blocks * (platform().write_cycles + platform().read_cycles);
     Cost cost;
     cost.cycles = tally.cycles;
-    cost.clock_hz = platform_.clock_hz;
-    cost.seconds = cost.kernel_seconds = cost.cpu_seconds = platform_.seconds(cycles);
-    cost.setup_seconds = platform_.seconds(setup_cycles_);
+    cost.clock_hz = platform().clock_hz;
+    cost.seconds = cost.kernel_seconds = cost.cpu_seconds = platform().seconds(cycles);
+    cost.launch_seconds = platform().seconds(launch_cycles);
+    cost.copy_seconds = platform().seconds(cycles - stalls - launch_cycles);
     cost.counters = {
         {"latency_cycles", core_cycles / blocks, Counter::Kind::level},
         {"cycles_per_block", cycles / blocks, Counter::Kind::level},
         {"stall_cycles", stalls},
         {"bus_share", 1 - stalls / cycles, Counter::Kind::level},
-        {"core_utilisation", core_cycles / cycles / platform_.cores, Counter::Kind::level},
-        {"launch_seconds", platform_.seconds(launch_cycles)},
-        {"copy_seconds", platform_.seconds(cycles - stalls - launch_cycles)},
+        {"core_utilisation", core_cycles / cycles / platform().cores, Counter::Kind::level},
     };
     return cost;
   }
 
   Bus bus_;
-  Platform platform_;
-  double setup_cycles_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<CoreContext> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                               Bytes key) {
-  auto context = std::make_unique<LiteContext>(std::move(rtl), platform);
-  context->set_up(key);
+std::unique_ptr<BurstContext> make_lite_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
+                                                const Request& request,
+                                                std::span<const Bytes> keys) {
+  auto context = std::make_unique<LiteContext>(std::move(rtl), platform, request, keys);
+  context->set_up();
   return context;
 }
 

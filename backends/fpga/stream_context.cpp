@@ -1,6 +1,6 @@
-#include "common/chain.hpp"
 #include "fpga/bus.hpp"
 #include "fpga/contexts.hpp"
+#include "fpga/one_key_core.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -35,18 +35,15 @@ std::uint32_t control_word(Cipher cipher, Direction direction) {
   return mode_number(cipher.mode) | key_size << control_key_size_shift | decrypt;
 }
 
-class StreamContext final : public CoreContext {
+class StreamContext final : public OneKeyCore {
  public:
   StreamContext(std::unique_ptr<Rtl> rtl, const Platform& platform, const Request& request,
-                bool unrolled)
-      : bus_(std::move(rtl), platform),
-        platform_(platform),
+                std::span<const Bytes> keys, bool unrolled)
+      : OneKeyCore(platform, request, keys),
+        bus_(std::move(rtl), platform),
         cipher_(request.cipher),
-        chain_(request.cipher.mode, request.direction),
         control_(control_word(request.cipher, request.direction)),
         unrolled_(unrolled) {}
-
-  void set_up(Bytes key) { setup_cycles_ = static_cast<double>(load(key)); }
 
   // A reset clears every register but no RAM, so the zeroed key is expanded over the round keys.
   ~StreamContext() override {
@@ -57,68 +54,63 @@ class StreamContext final : public CoreContext {
     }
   }
 
-  Cost change_key(Bytes key) override { return cost_of_key_change(platform_, load(key)); }
+  // The core is empty between transfers, so each whole one adds the same cost.
+  std::optional<Budget> budget() const override {
+    return Budget{exact_cycles / simulated_cycles_per_block() * block_bytes, platform().dma_bytes};
+  }
 
-  void start(const Block& iv) override { chain_.start(iv); }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+ private:
+  Cost transfer(const Message& message, Chain& chain) override {
     Transfer total;
     double blocks = 0;
     double launch_cycles = 0;
     double dma_cycles = 0;
-    chain_.for_each_chunk(in, out, bytes, platform_.dma_bytes, [&](const common::Chunk& chunk) {
-      const std::uint64_t began = bus_.cycles();
-      if (cipher_.mode != Mode::ecb) bus_.write_words(iv_registers, chunk.iv);
-      launch_cycles += static_cast<double>(bus_.cycles() - began + platform_.dma_setup_cycles);
-      const Transfer transfer = stream(chunk);
-      total = {total.cycles + transfer.cycles, transfer.latency, total.stalls + transfer.stalls};
-      blocks += static_cast<double>(chunk.blocks());
-      dma_cycles += cycles_added_by_dma(chunk, transfer);
-    });
+    chain.for_each_chunk(
+        message.in, message.out, message.bytes, platform().dma_bytes, [&](const Chunk& chunk) {
+          const std::uint64_t began = bus_.cycles();
+          if (cipher_.mode != Mode::ecb) bus_.write_words(iv_registers, chunk.iv);
+          launch_cycles += static_cast<double>(bus_.cycles() - began + platform().dma_setup_cycles);
+          const Transfer part = stream(chunk);
+          total = {total.cycles + part.cycles, part.latency, total.stalls + part.stalls};
+          blocks += static_cast<double>(chunk.blocks());
+          dma_cycles += cycles_added_by_dma(chunk, part);
+        });
     bus_.save_trace();
 
     const auto cycles = static_cast<double>(total.cycles);
     Cost cost;
     cost.cycles = total.cycles;
-    cost.clock_hz = platform_.clock_hz;
-    cost.kernel_seconds = platform_.seconds(launch_cycles + cycles);
-    cost.seconds = platform_.seconds(launch_cycles + cycles + dma_cycles);
-    cost.cpu_seconds = platform_.seconds(launch_cycles);
-    cost.setup_seconds = platform_.seconds(setup_cycles_);
+    cost.clock_hz = platform().clock_hz;
+    cost.kernel_seconds = platform().seconds(launch_cycles + cycles);
+    cost.seconds = platform().seconds(launch_cycles + cycles + dma_cycles);
+    cost.cpu_seconds = platform().seconds(launch_cycles);
+    cost.launch_seconds = platform().seconds(launch_cycles);
+    cost.copy_seconds = platform().seconds(dma_cycles);
     cost.counters = {
         {"latency_cycles", static_cast<double>(total.latency), Counter::Kind::level},
         {"cycles_per_block", cycles / blocks, Counter::Kind::level},
         {"stall_cycles", static_cast<double>(total.stalls)},
-        {"launch_seconds", platform_.seconds(launch_cycles)},
-        {"copy_seconds", platform_.seconds(dma_cycles)},
     };
     return cost;
   }
 
-  // The core is empty between transfers, so each whole one adds the same cost.
-  std::optional<Budget> budget() const override {
-    return Budget{exact_cycles / simulated_cycles_per_block() * block_bytes, platform_.dma_bytes};
-  }
-
- private:
   // In short transfers, writing the IV and emptying the core take longer than the blocks do.
   std::size_t simulated_cycles_per_block() const {
     const std::size_t latency = cipher_.rounds() + 1;
-    const std::size_t in_core = unrolled_ && !chain_.serial() ? 1 : latency;
+    const std::size_t in_core = unrolled_ && !is_serial() ? 1 : latency;
     const std::size_t iv_writes = cipher_.mode == Mode::ecb ? 0 : block_bytes / 4;
-    const std::size_t between_transfers = latency + iv_writes * platform_.write_cycles;
-    return std::max(in_core, between_transfers * block_bytes / platform_.dma_bytes);
+    const std::size_t between_transfers = latency + iv_writes * platform().write_cycles;
+    return std::max(in_core, between_transfers * block_bytes / platform().dma_bytes);
   }
 
-  // Gives the cycles that it took.
-  std::uint64_t load(Bytes key) {
+  std::uint64_t load(Bytes key) override {
     const std::uint64_t began = bus_.cycles();
     bus_.write_words(key_registers, key);
     expand_key(control_);
     return bus_.cycles() - began;
   }
 
-  Transfer stream(const common::Chunk& chunk) {
+  Transfer stream(const Chunk& chunk) {
     const Bytes in(chunk.in, chunk.bytes);
     const std::span out(chunk.out, chunk.bytes);
     return bus_.exchange({&in, 1}, {&out, 1});
@@ -132,27 +124,25 @@ class StreamContext final : public CoreContext {
   }
 
   // The engine runs beside the core, so it adds its latency, and whatever it is slower by.
-  double cycles_added_by_dma(const common::Chunk& chunk, const Transfer& transfer) const {
-    const double moving = static_cast<double>(chunk.blocks()) * 100 / platform_.dma_percent;
+  double cycles_added_by_dma(const Chunk& chunk, const Transfer& transfer) const {
+    const double moving = static_cast<double>(chunk.blocks()) * 100 / platform().dma_percent;
     const auto streaming = static_cast<double>(transfer.cycles - transfer.latency);
-    return platform_.dma_latency_cycles + std::max(0.0, moving - streaming);
+    return platform().dma_latency_cycles + std::max(0.0, moving - streaming);
   }
 
   Bus bus_;
-  Platform platform_;
   Cipher cipher_;
-  common::Chain chain_;
   std::uint32_t control_;
   bool unrolled_;
-  double setup_cycles_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<CoreContext> make_stream_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                                 const Request& request, Bytes key, bool unrolled) {
-  auto context = std::make_unique<StreamContext>(std::move(rtl), platform, request, unrolled);
-  context->set_up(key);
+std::unique_ptr<BurstContext> make_stream_context(std::unique_ptr<Rtl> rtl,
+                                                  const Platform& platform, const Request& request,
+                                                  std::span<const Bytes> keys, bool unrolled) {
+  auto context = std::make_unique<StreamContext>(std::move(rtl), platform, request, keys, unrolled);
+  context->set_up();
   return context;
 }
 

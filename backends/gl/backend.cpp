@@ -88,22 +88,14 @@ class GlBackend final : public Backend {
     return device;
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    Renderer& renderer = renderer_for(request.kernel, request.settings);
-    if (request.kernel == "fragment")
-      return open_fragment(renderer, renderer.limits(), request, {&key, 1});
-    return open_compute(renderer, renderer.limits(), request, places_for(request.settings), key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     Renderer& renderer = renderer_for(request.kernel, request.settings);
-    if (request.kernel == "fragment") {
-      return std::make_unique<common::KeyByKey>(
-          open_fragment(renderer, renderer.limits(), request, keys), request.cipher);
-    }
-    return open_compute_bursts(renderer, renderer.limits(), request, places_for(request.settings),
-                               keys);
+    if (request.kernel == "fragment")
+      return open_fragment(renderer, renderer.limits(), request, keys);
+    const auto open =
+        request.cipher.streams() && request.demand.is_lone() ? open_compute : open_compute_bursts;
+    return open(renderer, renderer.limits(), request, places_for(request.settings), keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {

@@ -5,7 +5,7 @@
 
 #include <cctype>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/key_records.hpp"
 #include "embedded/aesbench_gl.hpp"
 
@@ -13,7 +13,7 @@ namespace aesbench::gl {
 namespace {
 
 bool is_inverse(const Request& request) {
-  return common::uses_inverse_cipher(request.cipher.mode, request.direction);
+  return uses_inverse_cipher(request.cipher.mode, request.direction);
 }
 
 // XTS encrypts its tweaks even as it decrypts, so the forward table then follows the inverse one.

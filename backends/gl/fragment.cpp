@@ -1,8 +1,8 @@
 // Pilkington and Irwin's method: each stage of each round is one drawing from a texture to another.
 #include <algorithm>
 
-#include "common/chain.hpp"
 #include "common/key_schedule.hpp"
+#include "common/message_by_message.hpp"
 #include "embedded/aesbench_gl.hpp"
 #include "gl/kernels.hpp"
 #include "gl/objects.hpp"
@@ -35,10 +35,13 @@ struct Tiling {
   GLsizei width, height;
 };
 
-class FragmentContext final : public common::ManyKeyContext {
+class FragmentContext final : public common::MessageByMessage {
  public:
   FragmentContext(Renderer& renderer, int side, std::span<const Bytes> keys)
-      : renderer_(renderer), objects_(renderer), side_(side) {
+      : MessageByMessage(Mode::ecb, Direction::encrypt),
+        renderer_(renderer),
+        objects_(renderer),
+        side_(side) {
     keys_.reserve(keys.size());
     for (const Bytes key : keys) keys_.push_back(common::expand_key(key));
     const Renderer::Current current(renderer_);
@@ -55,20 +58,16 @@ class FragmentContext final : public common::ManyKeyContext {
     renderer_.check("uploading the tables");
   }
 
-  void start(const Block&) override {}
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    profile(in, out, bytes);
-  }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+ private:
+  void run_message(const KeyedMessage& keyed, Chain& chain, CostSum* costs) override {
+    const Message& message = keyed.message;
     const Renderer::Current current(renderer_, Renderer::Purpose::work);
-    if (keys_.size() > 1) upload_key(round_keys_, keys_[picked_key()]);
+    if (keys_.size() > 1) upload_key(round_keys_, keys_[keyed.key]);
     const std::size_t viewport_bytes = static_cast<std::size_t>(side_) * side_;
-    grow_targets(Tiling(std::min(bytes, viewport_bytes) / block_bytes, side_));
+    grow_targets(Tiling(std::min(message.bytes, viewport_bytes) / block_bytes, side_));
     const Framebuffers framebuffers(targets_);
     Cost cost{.kernel_seconds = 0};
-    const auto run = [&](const common::Chunk& chunk) {
+    const auto run = [&](const Chunk& chunk) {
       const Tiling tiling(chunk.blocks(), side_);
       // ES 2.0 renders to, and reads back, only RGBA.
       texels_.resize(std::size_t{4} * tiling.width * tiling.height);
@@ -81,12 +80,10 @@ class FragmentContext final : public common::ManyKeyContext {
       renderer_.check("drawing");
       for (std::size_t i = 0; i < chunk.bytes; ++i) chunk.out[i] = texels_[4 * tiling.texel(i)];
     };
-    common::Chain(Mode::ecb, Direction::encrypt)
-        .for_each_chunk(in, out, bytes, viewport_bytes, run);
-    return cost;
+    chain.for_each_chunk(message.in, message.out, message.bytes, viewport_bytes, run);
+    if (costs != nullptr) costs->add(cost);
   }
 
- private:
   struct Target {
     GLuint texture = 0;
     GLuint framebuffer = 0;
@@ -218,9 +215,8 @@ int viewport_side(const Limits& limits, const Settings& settings) {
   return std::min(static_cast<int>(settings.integer("viewport")), limits.texture_side) / 4 * 4;
 }
 
-std::unique_ptr<common::ManyKeyContext> open_fragment(Renderer& renderer, const Limits& limits,
-                                                      const Request& request,
-                                                      std::span<const Bytes> keys) {
+std::unique_ptr<BurstContext> open_fragment(Renderer& renderer, const Limits& limits,
+                                            const Request& request, std::span<const Bytes> keys) {
   return std::make_unique<FragmentContext>(renderer, viewport_side(limits, request.settings), keys);
 }
 

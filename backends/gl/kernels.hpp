@@ -3,7 +3,6 @@
 #include <chrono>
 
 #include "aesbench/burst.hpp"
-#include "common/key_by_key.hpp"
 #include "gl/compute_program.hpp"
 
 namespace aesbench::gl {
@@ -13,14 +12,14 @@ std::vector<ShaderSource> fragment_shaders();  // the vertex shader, then the fo
 int viewport_side(const Limits& limits, const Settings& settings);
 
 // `limits` are the renderer's, or smaller ones.
-std::unique_ptr<Context> open_compute(Renderer& renderer, const Limits& limits,
-                                      const Request& request, const Places& places, Bytes key);
+std::unique_ptr<BurstContext> open_compute(Renderer& renderer, const Limits& limits,
+                                           const Request& request, const Places& places,
+                                           std::span<const Bytes> keys);
 std::unique_ptr<BurstContext> open_compute_bursts(Renderer& renderer, const Limits& limits,
                                                   const Request& request, const Places& places,
                                                   std::span<const Bytes> keys);
-std::unique_ptr<common::ManyKeyContext> open_fragment(Renderer& renderer, const Limits& limits,
-                                                      const Request& request,
-                                                      std::span<const Bytes> keys);
+std::unique_ptr<BurstContext> open_fragment(Renderer& renderer, const Limits& limits,
+                                            const Request& request, std::span<const Bytes> keys);
 
 // By the wall clock: timer queries read 0 on llvmpipe, and the Pi may have none.
 template <typename Work>

@@ -30,10 +30,6 @@ class IpsecmbBackend final : public Backend {
     return common::this_cpu("ipsecmb=" + library.version() + library.digest_pair());
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return request.cipher.mode == Mode::gcm ? open_gcm(request, key) : open_jobs(request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     return request.cipher.mode == Mode::gcm ? open_gcm_bursts(request, keys)

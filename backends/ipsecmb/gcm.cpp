@@ -60,21 +60,6 @@ class Calls {
 };
 
 template <bool Encrypting>
-class GcmContext final : public Context {
- public:
-  GcmContext(const Request& request, Bytes key) : calls_(request) { calls_.prepare(key, key_); }
-
-  void rekey(Bytes key) override { calls_.prepare(key, key_); }
-  void start(const Block&) override { throw Unsupported("GCM takes whole messages"); }
-  void process(const std::uint8_t*, std::uint8_t*, std::size_t) override { start({}); }
-  bool process_whole(const Message& message) override { return calls_.process(key_, message); }
-
- private:
-  Calls<Encrypting> calls_;
-  Key key_{};
-};
-
-template <bool Encrypting>
 class GcmBursts final : public BurstContext {
  public:
   GcmBursts(const Request& request, std::span<const Bytes> keys)
@@ -82,18 +67,17 @@ class GcmBursts final : public BurstContext {
     for (std::size_t i = 0; i < keys.size(); ++i) calls_.prepare(keys[i], keys_[i]);
   }
 
-  bool process(const Burst& burst) override {
+  void rekey(Bytes key) override { calls_.prepare(key, keys_[0]); }
+
+  void submit(const Burst& burst) override {
     const Key* const keys = keys_.data();
     std::uint8_t* verdict = burst.authentic.data();
-    bool all_authentic = true;
     for (const auto& [message, key] : burst.messages) {
       const bool authentic = calls_.process(keys[key], message);
       if (Encrypting) continue;
       if (!authentic) std::fill_n(message.out, message.bytes, 0);
       *verdict++ = authentic;
-      all_authentic &= authentic;
     }
-    return all_authentic;
   }
 
  private:
@@ -102,12 +86,6 @@ class GcmBursts final : public BurstContext {
 };
 
 }  // namespace
-
-std::unique_ptr<Context> open_gcm(const Request& request, Bytes key) {
-  if (request.direction == Direction::encrypt)
-    return std::make_unique<GcmContext<true>>(request, key);
-  return std::make_unique<GcmContext<false>>(request, key);
-}
 
 std::unique_ptr<BurstContext> open_gcm_bursts(const Request& request, std::span<const Bytes> keys) {
   if (request.direction == Direction::encrypt)

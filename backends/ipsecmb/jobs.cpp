@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/wipe.hpp"
 #include "ipsecmb/contexts.hpp"
 #include "ipsecmb/library.hpp"
@@ -27,7 +27,7 @@ class JobList {
  public:
   JobList(const Request& request, std::size_t capacity)
       : library_(library_for(request.settings)), cipher_(request.cipher), jobs_(capacity) {
-    const bool inverse = common::uses_inverse_cipher(cipher_.mode, request.direction);
+    const bool inverse = uses_inverse_cipher(cipher_.mode, request.direction);
     for (IMB_JOB& job : jobs_) {
       job.cipher_mode = library_mode(cipher_.mode);
       job.cipher_direction = inverse ? IMB_DIR_DECRYPT : IMB_DIR_ENCRYPT;
@@ -45,7 +45,7 @@ class JobList {
   }
 
   // The library counts in the low 32 bits only, and holds other modes' lengths in 16.
-  std::uint64_t room(const common::Chain& chain) const {
+  std::uint64_t room(const Chain& chain) const {
     return cipher_.mode == Mode::ctr ? chain.bytes_before_carry() : 63 << 10;
   }
 
@@ -77,11 +77,11 @@ class JobList {
   }
 
   // Any length, in pieces that each wait for the one before.
-  void run_chained(const RoundKeys& key, common::Chain& chain, const std::uint8_t* in,
-                   std::uint8_t* out, std::size_t bytes) {
+  void run_chained(const RoundKeys& key, Chain& chain, const std::uint8_t* in, std::uint8_t* out,
+                   std::size_t bytes) {
     while (bytes > 0) {
       const auto piece = static_cast<std::size_t>(std::min<std::uint64_t>(bytes, room(chain)));
-      chain.for_each_chunk(in, out, piece, piece, [&](const common::Chunk& chunk) {
+      chain.for_each_chunk(in, out, piece, piece, [&](const Chunk& chunk) {
         add(key, chunk.iv.data(), chunk.in, chunk.out, chunk.bytes);
         submit();
       });
@@ -105,58 +105,45 @@ class JobList {
   std::size_t count_ = 0;
 };
 
-class JobContext final : public Context {
- public:
-  JobContext(const Request& request, Bytes key)
-      : jobs_(request, 1), chain_(request.cipher.mode, request.direction) {
-    jobs_.expand(key, key_);
-  }
-
-  void rekey(Bytes key) override { jobs_.expand(key, key_); }
-  void start(const Block& iv) override { chain_.start(iv); }
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    jobs_.run_chained(key_, chain_, in, out, bytes);
-  }
-
- private:
-  JobList jobs_;
-  common::Chain chain_;
-  RoundKeys key_{};
-};
-
 class JobBursts final : public BurstContext {
  public:
   JobBursts(const Request& request, std::span<const Bytes> keys)
-      : jobs_(request, IMB_MAX_BURST_SIZE),
+      : jobs_(request, std::min<std::size_t>(request.demand.burst, IMB_MAX_BURST_SIZE)),
         chain_(request.cipher.mode, request.direction),
         keys_(keys.size()) {
     for (std::size_t i = 0; i < keys.size(); ++i) jobs_.expand(keys[i], keys_[i]);
   }
 
-  bool process(const Burst& burst) override {
+  void rekey(Bytes key) override { jobs_.expand(key, keys_[0]); }
+
+  void submit(const Burst& burst) override {
     for (const auto& [message, key] : burst.messages) {
-      chain_.start(iv_block(message));
-      if (message.bytes <= jobs_.room(chain_)) {
+      if (!burst.continues) chain_.start(iv_block(message));
+      // The next burst may continue a lone message, so that one keeps the chain up to date.
+      if (burst.messages.size() > 1 && message.bytes <= jobs_.room(chain_)) {
         jobs_.add(keys_[key], message.iv.data(), message.in, message.out, message.bytes);
       } else {
         jobs_.run_chained(keys_[key], chain_, message.in, message.out, message.bytes);
       }
     }
     jobs_.submit();
-    return true;
+  }
+
+  void repeat(Burst burst, std::uint64_t times) override {
+    const auto [message, key] = burst.messages[0];
+    if (!burst.continues) chain_.start(iv_block(message));
+    for (; times > 0; --times) {
+      jobs_.run_chained(keys_[key], chain_, message.in, message.out, message.bytes);
+    }
   }
 
  private:
   JobList jobs_;
-  common::Chain chain_;
+  Chain chain_;
   std::vector<RoundKeys> keys_;
 };
 
 }  // namespace
-
-std::unique_ptr<Context> open_jobs(const Request& request, Bytes key) {
-  return std::make_unique<JobContext>(request, key);
-}
 
 std::unique_ptr<BurstContext> open_job_bursts(const Request& request, std::span<const Bytes> keys) {
   return std::make_unique<JobBursts>(request, keys);

@@ -3,7 +3,7 @@
 #include <mbedtls/gcm.h>
 #include <mbedtls/version.h>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/cpu_backend.hpp"
 
 namespace aesbench::mbedtls {
@@ -17,7 +17,7 @@ class MbedtlsContext final : public Context {
  public:
   explicit MbedtlsContext(const Request& request)
       : mode_(request.cipher.mode),
-        inverse_(common::uses_inverse_cipher(mode_, request.direction)),
+        inverse_(uses_inverse_cipher(mode_, request.direction)),
         operation_(request.direction == Direction::encrypt ? MBEDTLS_AES_ENCRYPT
                                                            : MBEDTLS_AES_DECRYPT) {
     mbedtls_aes_init(&aes_);

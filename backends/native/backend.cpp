@@ -101,13 +101,9 @@ class NativeBackend final : public Backend {
     return {.name = cpu_name(), .kernel = choose(kernel).name};
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_context(routines_of(request), request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    return open_burst_context(routines_of(request), request, keys);
+    return open_context(routines_of(request), request, keys);
   }
 };
 

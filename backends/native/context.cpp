@@ -44,17 +44,34 @@ class InstructionLimit {
   bool wanted_;
 };
 
-class NativeContext final : public Context {
+// For bursts of one, which need none of the sorting that lets a burst's messages share the CPU.
+class LoneMessages final : public BurstContext {
  public:
-  NativeContext(const Routines& routines, const Request& request, Bytes key)
+  LoneMessages(const Routines& routines, const Request& request, std::span<const Bytes> keys)
       : routines_(routines),
-        counts_(request.cipher.mode == Mode::ctr),
+        link_(request.cipher.info().link),
         limit_(routines, request),
-        keys_(routines, request, 1, KeyStore::Use::one_key),
-        stream_{{}, keys_.row().first} {
-    routines_.set_key(stream_.key, key.data());
+        keys_(routines, request, keys, KeyStore::Use::lone_messages),
+        stream_{{}, keys_.row().first} {}
+  ~LoneMessages() override { common::wipe(stream_.chain, sizeof stream_.chain); }
+
+  void submit(const Burst& burst) override {
+    if (burst.cost != nullptr) [[unlikely]]
+      *burst.cost = limit_.as_cost();
+    const Message& message = begin(burst);
+    if (link_ != Link::unbreakable) {
+      return routines_.process(stream_, message.in, message.out, message.bytes);
+    }
+    const bool authentic = routines_.process_whole(stream_.key, message);
+    burst.authentic[0] = authentic ? 1 : 0;
+    if (!authentic) [[unlikely]]
+      std::fill_n(message.out, message.bytes, 0);
   }
-  ~NativeContext() override { common::wipe(stream_.chain, sizeof stream_.chain); }
+
+  void repeat(Burst burst, std::uint64_t times) override {
+    const Message message = begin(burst);
+    for (; times > 0; --times) routines_.process(stream_, message.in, message.out, message.bytes);
+  }
 
   void rekey(Bytes key) override {
     // A key that replaces another may serve just one message.
@@ -62,36 +79,26 @@ class NativeContext final : public Context {
     routines_.set_key(stream_.key, key.data());
   }
 
-  void start(const Block& iv) override {
-    if (!counts_) return static_cast<void>(std::memcpy(stream_.chain, iv.data(), block_bytes));
-    // In one store, which a load of the whole counter can then take without waiting.
-    using Halves [[gnu::vector_size(block_bytes)]] = std::uint64_t;
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(iv);
-    const Halves reversed = {__builtin_bswap64(halves[1]), __builtin_bswap64(halves[0])};
-    std::memcpy(stream_.chain, &reversed, block_bytes);
-  }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    routines_.process(stream_, in, out, bytes);
-  }
-
-  bool process_whole(const Message& message) override {
-    return routines_.process_whole(stream_.key, message);
-  }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    process(in, out, bytes);
-    return limit_.as_cost();
-  }
-
-  bool profile_whole(const Message& message, Cost& cost) override {
-    cost = limit_.as_cost();
-    return process_whole(message);
-  }
-
  private:
+  // Points the stream at the message's key and IV.
+  const Message& begin(const Burst& burst) {
+    const auto& [message, key] = burst.messages[0];
+    if (keys_.row().count > 1) stream_.key = key_at(keys_.row(), key);
+    if (burst.continues) return message;
+    if (link_ == Link::counter) {
+      // In one store, which a load of the whole counter can then take without waiting.
+      using Halves [[gnu::vector_size(block_bytes)]] = std::uint64_t;
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(iv_block(message));
+      const Halves reversed = {__builtin_bswap64(halves[1]), __builtin_bswap64(halves[0])};
+      std::memcpy(stream_.chain, &reversed, block_bytes);
+    } else if (link_ == Link::ciphertext || link_ == Link::keystream) {
+      std::memcpy(stream_.chain, message.iv.data(), block_bytes);
+    }
+    return message;
+  }
+
   Routines routines_;
-  bool counts_;
+  Link link_;
   InstructionLimit limit_;
   KeyStore keys_;
   Stream stream_;
@@ -100,35 +107,28 @@ class NativeContext final : public Context {
 class NativeBursts final : public BurstContext {
  public:
   NativeBursts(const Routines& routines, const Request& request, std::span<const Bytes> keys)
-      : process_(routines.process_burst),
+      : routines_(routines),
         limit_(routines, request),
-        keys_(routines, request, keys.size(), KeyStore::Use::bursts) {
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      routines.set_key(key_at(keys_.row(), i), keys[i].data());
-    }
+        keys_(routines, request, keys, KeyStore::Use::bursts) {}
+
+  void submit(const Burst& burst) override {
+    routines_.process_burst(keys_.row(), burst);
+    if (burst.cost != nullptr) *burst.cost = limit_.as_cost();
   }
 
-  bool process(const Burst& burst) override { return process_(keys_.row(), burst); }
-
-  Cost profile(const Burst& burst) override {
-    process(burst);
-    return limit_.as_cost();
-  }
+  void rekey(Bytes key) override { routines_.set_key(keys_.row().first, key.data()); }
 
  private:
-  decltype(Routines::process_burst) process_;
+  Routines routines_;
   InstructionLimit limit_;
   KeyStore keys_;
 };
 
 }  // namespace
 
-std::unique_ptr<Context> open_context(const Routines& routines, const Request& request, Bytes key) {
-  return std::make_unique<NativeContext>(routines, request, key);
-}
-
-std::unique_ptr<BurstContext> open_burst_context(const Routines& routines, const Request& request,
-                                                 std::span<const Bytes> keys) {
+std::unique_ptr<BurstContext> open_context(const Routines& routines, const Request& request,
+                                           std::span<const Bytes> keys) {
+  if (request.demand.burst == 1) return std::make_unique<LoneMessages>(routines, request, keys);
   return std::make_unique<NativeBursts>(routines, request, keys);
 }
 

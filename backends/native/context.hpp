@@ -4,9 +4,8 @@
 
 namespace aesbench::native {
 
-std::unique_ptr<Context> open_context(const Routines& routines, const Request& request, Bytes key);
-std::unique_ptr<BurstContext> open_burst_context(const Routines& routines, const Request& request,
-                                                 std::span<const Bytes> keys);
+std::unique_ptr<BurstContext> open_context(const Routines& routines, const Request& request,
+                                           std::span<const Bytes> keys);
 
 std::vector<Setting> context_settings();
 

@@ -1,6 +1,7 @@
 #include "native/key_store.hpp"
 
 #include "common/wipe.hpp"
+#include "native/key_row.hpp"
 
 namespace aesbench::native {
 namespace {
@@ -18,8 +19,10 @@ template <std::size_t Depth>
 
 }  // namespace
 
-KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use)
+KeyStore::KeyStore(const Routines& routines, const Request& request, std::span<const Bytes> keys,
+                   Use use)
     : use_(use) {
+  const std::size_t count = keys.size();
   const Mode mode = request.cipher.mode;
   const int rounds = request.cipher.rounds();
   const bool counts = mode == Mode::ctr || mode == Mode::gcm;
@@ -35,7 +38,7 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t
   const std::size_t hash_lines = 2 * table_lines;
   const std::size_t tweak_lines = mode == Mode::xts ? schedule_lines : 0;
   const std::size_t effect_lines =
-      counts && use == Use::one_key ? lines_for(last_byte_effects_bytes) : 0;
+      counts && use == Use::lone_messages && count == 1 ? lines_for(last_byte_effects_bytes) : 0;
   // An odd stride spreads the keys' busiest lines over all of a cache's sets.
   const std::size_t stride = (hash_lines + schedule_lines + tweak_lines + effect_lines) | 1;
   lines_.resize(count * stride);
@@ -52,6 +55,7 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::size_t
                 .streaming_bytes = static_cast<std::size_t>(request.settings.integer("streaming"))};
   row_.stride = stride * sizeof(Line);
   row_.count = count;
+  for (std::size_t i = 0; i < count; ++i) routines.set_key(key_at(row_, i), keys[i].data());
 }
 
 KeyStore::~KeyStore() {

@@ -6,12 +6,12 @@
 
 namespace aesbench::native {
 
-// The memory of one or more expanded keys, packed so that few cache lines and pages hold each.
+// One or more expanded keys, packed so that few cache lines and pages hold each.
 class KeyStore {
  public:
-  enum class Use { one_key, bursts };
+  enum class Use { lone_messages, bursts };
 
-  KeyStore(const Routines& routines, const Request& request, std::size_t count, Use use);
+  KeyStore(const Routines& routines, const Request& request, std::span<const Bytes> keys, Use use);
   KeyStore(const KeyStore&) = delete;
   KeyStore& operator=(const KeyStore&) = delete;
   ~KeyStore();

@@ -79,7 +79,7 @@ void expect_right_at_the_edge(const Target& target, Cipher cipher, std::size_t b
   Pass pass({.cipher = cipher,
              .messages = std::vector<MessageShape>(count, {bytes}),
              .burst = count,
-             .gcm_aad_bytes = bytes % 20,
+             .aad_bytes = bytes % 20,
              .in_place = true},
             openssl_reference);
   pass.prepare();
@@ -139,7 +139,7 @@ TEST(Kernels, SealPacketsOnBothSidesOfEachLimitOfKeysAndLength) {
         shape.messages.push_back({lengths[i / 2], key});
       }
       shape.burst = shape.messages.size();
-      shape.gcm_aad_bytes = 13;
+      shape.aad_bytes = 13;
       Pass pass(shape, openssl_reference);
       for (const Target& target : targets) {
         if (keys > 65 && target.kernel == "lanes") continue;  // too slow to set up

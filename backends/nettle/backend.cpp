@@ -10,7 +10,7 @@
 
 #include <cstdlib>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/cpu_backend.hpp"
 #include "common/gcm.hpp"
 #include "common/wipe.hpp"
@@ -29,7 +29,7 @@ class NettleContext : public Context {
   explicit NettleContext(const Request& request)
       : cipher_(request.cipher),
         encrypting_(request.direction == Direction::encrypt),
-        inverse_(common::uses_inverse_cipher(cipher_.mode, request.direction)),
+        inverse_(uses_inverse_cipher(cipher_.mode, request.direction)),
         aes_(cipher_.key_bits == 128   ? nettle_aes128
              : cipher_.key_bits == 192 ? nettle_aes192
                                        : nettle_aes256),

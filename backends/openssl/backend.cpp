@@ -3,9 +3,11 @@
 #include <openssl/params.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "common/cpu_backend.hpp"
 #include "common/loaded_library.hpp"
+#include "common/wipe.hpp"
 #include "openssl/libcrypto.hpp"
 
 namespace aesbench::openssl {
@@ -25,15 +27,15 @@ const Libcrypto& library_for(const std::string& kernel, const Settings& settings
 // It calls OpenSSL in the fastest way that we have found. That is by parameters:
 // EVP_CIPHER_CTX_ctrl only builds them, and EVP_CIPHER_CTX_set_padding is done over again at each
 // new IV.
-class EvpContext final : public Context {
+class EvpContext : public Context {
  public:
   EvpContext(const Libcrypto& library, const Request& request, Bytes key)
       : library_(library),
         context_(library.new_context(), library.free_context),
         encrypting_(request.direction == Direction::encrypt),
         has_iv_(request.cipher.iv_bytes() > 0),
-        gcm_(request.cipher.mode == Mode::gcm),
-        xts_(request.cipher.mode == Mode::xts),
+        has_tag_(request.cipher.authenticates()),
+        key_has_halves_(request.cipher.info().key_parts == 2),
         update_(encrypting_ ? library.encrypt_update : library.decrypt_update) {
     const std::unique_ptr<EVP_CIPHER, decltype(library.free_cipher)> cipher(
         library.fetch(library.library_context, to_string(request.cipher).c_str(), nullptr),
@@ -43,12 +45,12 @@ class EvpContext final : public Context {
     if (request.cipher.whole_blocks()) set_number(OSSL_CIPHER_PARAM_PADDING, 0);
   }
 
-  void start(const Block& iv) override {
+  void start(const Block& iv) final {
     if (has_iv_) set_iv(iv.data());
   }
   void rekey(Bytes key) override { set_key(nullptr, key); }
 
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
+  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) final {
     bytes <= max_call_bytes ? update(in, out, bytes) : update_in_pieces(in, out, bytes);
   }
 
@@ -59,16 +61,16 @@ class EvpContext final : public Context {
   }
 
   bool process_whole(const Message& message) override {
-    if (gcm_ && message.iv.size() != iv_bytes_) set_iv_length(message.iv.size());
+    if (has_tag_ && message.iv.size() != iv_bytes_) set_iv_length(message.iv.size());
     set_iv(message.iv.data());
     if (const Bytes extra = message.additional_data; !extra.empty()) {
       process(extra.data(), nullptr, extra.size());
     }
     if (message.bytes > 0) process(message.in, message.out, message.bytes);
-    return !gcm_ || finish_with_tag(message.tag);
+    return !has_tag_ || finish_with_tag(message.tag);
   }
 
- private:
+ protected:
   static constexpr std::size_t max_call_bytes = 1 << 30;  // EVP counts in int
   static constexpr std::size_t max_iv_bytes = 128;
 
@@ -82,16 +84,19 @@ class EvpContext final : public Context {
     if (library_.init(context_.get(), cipher, key.data(), nullptr, encrypting_ ? 1 : 0, nullptr) ==
         1)
       return;
-    if (xts_ && std::ranges::equal(key.first(key.size() / 2), key.last(key.size() / 2))) {
+    if (key_has_halves_ &&
+        std::ranges::equal(key.first(key.size() / 2), key.last(key.size() / 2))) {
       throw Unsupported("OpenSSL takes no XTS key whose halves are equal");
     }
     fail("EVP_CipherInit_ex2");
   }
 
   void update(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
-    if (update_(context_.get(), out, &written_, in, static_cast<int>(bytes)) != 1) {
-      fail("EVP_CipherUpdate");
-    }
+    if (!try_update(in, out, bytes)) fail("EVP_CipherUpdate");
+  }
+
+  bool try_update(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
+    return update_(context_.get(), out, &written_, in, static_cast<int>(bytes)) == 1;
   }
 
   [[gnu::noinline]] void update_in_pieces(const std::uint8_t* in, std::uint8_t* out,
@@ -109,18 +114,29 @@ class EvpContext final : public Context {
   }
 
   bool finish_with_tag(std::span<std::uint8_t> tag) {
-    OSSL_PARAM parameters[] = {
-        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag.data(), tag.size()),
-        OSSL_PARAM_END};
     Block none;
     if (!encrypting_) {
-      set(parameters);
+      set_tag(tag.data(), tag.size());
       return library_.decrypt_final(context_.get(), none.data(), &written_) == 1;
     }
     if (library_.encrypt_final(context_.get(), none.data(), &written_) != 1)
       fail("EVP_EncryptFinal_ex");
-    if (library_.get_parameters(context_.get(), parameters) != 1) fail("EVP_CIPHER_CTX_get_params");
+    get_tag(tag);
     return true;
+  }
+
+  // Without `tag`, it sets only the length.
+  void set_tag(std::uint8_t* tag, std::size_t bytes) {
+    const OSSL_PARAM parameters[] = {
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, bytes), OSSL_PARAM_END};
+    set(parameters);
+  }
+
+  void get_tag(std::span<std::uint8_t> tag) {
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag.data(), tag.size()),
+        OSSL_PARAM_END};
+    if (library_.get_parameters(context_.get(), parameters) != 1) fail("EVP_CIPHER_CTX_get_params");
   }
 
   void set_number(const char* name, std::size_t value) {
@@ -136,11 +152,58 @@ class EvpContext final : public Context {
   std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_;
   bool encrypting_;
   bool has_iv_;
-  bool gcm_;
-  bool xts_;
+  bool has_tag_;
+  bool key_has_halves_;
   decltype(&EVP_EncryptUpdate) update_;
   std::size_t iv_bytes_ = 12;
   int written_ = 0;
+};
+
+// OpenSSL builds the lengths of CCM's IV and tag into its key, and takes each part in one call.
+class CcmContext final : public EvpContext {
+ public:
+  CcmContext(const Libcrypto& library, const Request& request, Bytes key)
+      : EvpContext(library, request, key), key_(key.begin(), key.end()) {
+    set_lengths(request.cipher.iv_bytes(), block_bytes);
+  }
+  ~CcmContext() override { common::wipe(key_.data(), key_.size()); }
+
+  void rekey(Bytes key) override {
+    std::ranges::copy(key, key_.begin());
+    set_key(nullptr, key);
+  }
+
+  bool process_whole(const Message& message) override {
+    const auto& [iv, extra, in, out, bytes, tag] = message;
+    if (std::max(bytes, extra.size()) > INT_MAX) {
+      throw Unsupported("OpenSSL takes under 2 GiB in a CCM message");
+    }
+    if (iv.size() != iv_bytes_ || tag.size() != tag_bytes_) set_lengths(iv.size(), tag.size());
+    set_iv(iv.data());
+    if (!encrypting_) set_tag(tag.data(), tag.size());
+    if (!extra.empty()) {
+      update(nullptr, nullptr, bytes);  // the text's length comes first
+      update(extra.data(), nullptr, extra.size());
+    }
+    Block none{};  // a null pointer would mean another step
+    const bool authentic =
+        bytes > 0 ? try_update(in, out, bytes) : try_update(none.data(), none.data(), 0);
+    if (!encrypting_) return authentic;
+    if (!authentic) fail("EVP_EncryptUpdate");
+    get_tag(tag);
+    return true;
+  }
+
+ private:
+  void set_lengths(std::size_t iv_bytes, std::size_t tag_bytes) {
+    set_iv_length(iv_bytes);
+    set_tag(nullptr, tag_bytes);
+    tag_bytes_ = tag_bytes;
+    set_key(nullptr, key_);
+  }
+
+  std::vector<std::uint8_t> key_;
+  std::size_t tag_bytes_ = 0;
 };
 
 BackendInfo describe() {
@@ -170,8 +233,10 @@ class OpensslBackend final : public Backend {
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return std::make_unique<EvpContext>(library_for(request.kernel, request.settings), request,
-                                        key);
+    const Libcrypto& library = library_for(request.kernel, request.settings);
+    if (request.cipher.mode == Mode::ccm)
+      return std::make_unique<CcmContext>(library, request, key);
+    return std::make_unique<EvpContext>(library, request, key);
   }
 };
 

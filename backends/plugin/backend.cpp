@@ -16,15 +16,17 @@ BackendInfo without_kernels() {
 
 BackendInfo describe(const Library& library) {
   const bool on_cpu = library.device_kind == DeviceKind::cpu;
+  const bool in_caller = on_cpu && !library.overlaps();
   BackendInfo info = without_kernels();
   info.kernels = {library.kernel};
   info.capabilities = {.device_kind = library.device_kind,
                        .threads = on_cpu,
-                       .rekey = on_cpu,
-                       .runs_in_caller = on_cpu,
+                       .rekey = in_caller,
+                       .runs_in_caller = in_caller,
                        .shares_buffers = true,
-                       .cheap_calls = on_cpu,
-                       .users_code = true};
+                       .cheap_calls = in_caller,
+                       .users_code = true,
+                       .overlaps = library.overlaps()};
   return info;
 }
 
@@ -35,13 +37,9 @@ class LoadedPlugin final : public Backend {
 
   Device probe(const std::string&, const Settings&) const override { return usable().device; }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_one_key(usable(), request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    return open_many_keys(usable(), request, keys);
+    return open_context(usable(), request, keys);
   }
 
  private:
@@ -71,7 +69,7 @@ class PluginLoader final : public Backend {
     throw Unavailable(needs_a_library);
   }
 
-  std::unique_ptr<Context> open(const Request&, Bytes) const override {
+  std::unique_ptr<BurstContext> open_bursts(const Request&, std::span<const Bytes>) const override {
     throw Unavailable(needs_a_library);
   }
 };

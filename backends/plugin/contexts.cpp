@@ -1,138 +1,197 @@
+// One context for each way in that a plug-in may have: `process`, `process_burst` and
+// `submit_burst`.
 #include "plugin/contexts.hpp"
 
 #include <algorithm>
+#include <deque>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "plugin/key_states.hpp"
 
 namespace aesbench::plugin {
 namespace {
 
-// As plugin.h promises. It bounds the memory that a burst's translation takes.
+// As plugin.h promises.
 constexpr std::size_t max_messages_in_a_call = 1 << 16;
 
-// A plug-in takes whole messages, so each piece of a stream is one, from the IV that it has
-// reached.
-class OneKey final : public Context {
+void zero_forgeries(const Burst& burst) {
+  for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+    const Message& message = burst.messages[i].message;
+    if (burst.authentic[i] == 0) std::fill_n(message.out, message.bytes, 0);
+  }
+}
+
+class SingleCalls final : public BurstContext {
  public:
-  OneKey(const Library& library, const Request& request, Bytes key)
-      : states_(library, request, {&key, 1}),
+  SingleCalls(const Library& library, const Request& request, std::span<const Bytes> keys)
+      : states_(library, request, keys),
         chain_(request.cipher.mode, request.direction),
-        iv_bytes_(request.cipher.iv_bytes()) {}
+        keeps_chain_(request.cipher.streams() && request.demand.is_lone()) {}
 
-  void start(const Block& iv) override { chain_.start(iv); }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    chain_.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& chunk) {
-      states_.process(0, {Bytes(chunk.iv).first(iv_bytes_), {}, in, out, bytes, {}});
-    });
+  void submit(const Burst& burst) override {
+    if (burst.cost == nullptr) return run_each(burst, [](std::uint32_t) {});
+    CostSum costs;
+    run_each(burst, [&](std::uint32_t key) { costs.add(states_.last_cost(key)); });
+    *burst.cost = costs.total();
   }
 
-  void process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
-                          std::uint64_t times) override {
-    for (; times > 0; --times) process(in, out, bytes);
-  }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    process(in, out, bytes);
-    return states_.last_cost(0);
-  }
-
-  bool process_whole(const Message& message) override { return states_.process(0, message); }
-
-  bool profile_whole(const Message& message, Cost& cost) override {
-    const bool authentic = process_whole(message);
-    cost = states_.last_cost(0);
-    return authentic;
+  void repeat(Burst burst, std::uint64_t times) override {
+    const KeyedMessage keyed = burst.messages[0];
+    if (!burst.continues) chain_.start(iv_block(keyed.message));
+    for (; times > 0; --times) go_on(keyed);
   }
 
   void rekey(Bytes key) override { states_.replace_key(key); }
 
  private:
+  template <typename After>
+  void run_each(const Burst& burst, After after_each) {
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const KeyedMessage& keyed = burst.messages[i];
+      if (keeps_chain_) {
+        if (!burst.continues) chain_.start(iv_block(keyed.message));
+        go_on(keyed);
+      } else {
+        burst.authentic[i] = states_.process(keyed.key, keyed.message) ? 1 : 0;
+      }
+      after_each(keyed.key);
+    }
+    if (states_.checks_tags()) zero_forgeries(burst);
+  }
+
+  // A plug-in keeps no chain, so it gets the IV that this one has reached.
+  void go_on(const KeyedMessage& keyed) {
+    const Message& message = keyed.message;
+    chain_.for_each_chunk(message.in, message.out, message.bytes, message.bytes,
+                          [&](const Chunk& all) {
+                            const Bytes iv = Bytes(all.iv).first(message.iv.size());
+                            states_.process(keyed.key, {iv, {}, all.in, all.out, all.bytes, {}});
+                          });
+  }
+
   KeyStates states_;
-  common::Chain chain_;
-  std::size_t iv_bytes_;
+  Chain chain_;
+  bool keeps_chain_;
 };
 
-class ManyKeys final : public BurstContext {
+// The arguments of one call that takes a burst.
+class Call {
  public:
-  ManyKeys(const Library& library, const Request& request, std::span<const Bytes> keys)
-      : states_(library, request, keys) {}
+  // Takes as many of the burst's messages as one call may, from `first` on.
+  void fill(KeyStates& states, const Burst& burst, std::size_t first) {
+    const std::size_t count = std::min(max_messages_in_a_call, burst.messages.size() - first);
+    messages_.resize(count);
+    states_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      messages_[i] = states.translate(burst.messages[first + i].message);
+      states_[i] = states.state(burst.messages[first + i].key);
+    }
+    first_key_ = burst.messages[first].key;
+    authentic_ = &burst.authentic[first];
+    std::fill_n(authentic_, count, 1);
+  }
 
-  bool process(const Burst& burst) override { return run(burst, nullptr); }
+  int make(decltype(aesbench_plugin.process_burst) function) const {
+    return function(states_.data(), messages_.data(), authentic_, messages_.size());
+  }
+  std::uint32_t first_key() const { return first_key_; }
 
-  Cost profile(const Burst& burst) override {
-    CostSum costs;
-    run(burst, &costs);
-    return costs.total();
+ private:
+  std::vector<void*> states_;
+  std::vector<aesbench_message> messages_;
+  std::uint8_t* authentic_ = nullptr;
+  std::uint32_t first_key_ = 0;
+};
+
+class BurstCalls final : public BurstContext {
+ public:
+  BurstCalls(const Library& library, const Request& request, std::span<const Bytes> keys)
+      : library_(library), states_(library, request, keys) {}
+
+  void submit(const Burst& burst) override {
+    std::optional<CostSum> costs;
+    if (burst.cost != nullptr) costs.emplace();
+    for (std::size_t first = 0; first < burst.messages.size(); first += max_messages_in_a_call) {
+      call_.fill(states_, burst, first);
+      library_.require_ok("process_burst", call_.make(library_.calls.process_burst));
+      if (costs) costs->add(states_.last_cost(call_.first_key()));
+    }
+    if (costs) *burst.cost = costs->total();
+    if (states_.checks_tags()) zero_forgeries(burst);
+  }
+
+  void rekey(Bytes key) override { states_.replace_key(key); }
+
+ private:
+  const Library& library_;
+  KeyStates states_;
+  Call call_;
+};
+
+class CallsInFlight final : public BurstContext {
+ public:
+  CallsInFlight(const Library& library, const Request& request, std::span<const Bytes> keys)
+      : library_(library), states_(library, request, keys) {}
+
+  void submit(const Burst& burst) override {
+    for (std::size_t first = 0; first < burst.messages.size(); first += max_messages_in_a_call) {
+      if (spare_.empty()) spare_.emplace_back();
+      spare_.back().fill(states_, burst, first);
+      const int status = spare_.back().make(library_.calls.submit_burst);
+      if (status != AESBENCH_OK) abandon();
+      library_.require_ok("submit_burst", status);
+      calls_.push_back(std::move(spare_.back()));  // its arrays stay where they are
+      spare_.pop_back();
+    }
+    bursts_.push_back(burst);
+  }
+
+  void wait() override {
+    try {
+      finish(bursts_.front());
+    } catch (...) {
+      abandon();
+      throw;
+    }
+    bursts_.pop_front();
   }
 
  private:
-  bool run(const Burst& burst, CostSum* costs) {
-    if (states_.library().calls.process_burst == nullptr) {
-      run_one_by_one(burst, costs);
-    } else {
-      run_in_bursts(burst, costs);
-    }
-    return !states_.checks_tags() || zero_forgeries(burst);
-  }
-
-  void run_one_by_one(const Burst& burst, CostSum* costs) {
-    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-      const auto& [message, key] = burst.messages[i];
-      burst.authentic[i] = states_.process(key, message);
-      if (costs != nullptr) costs->add(states_.last_cost(key));
-    }
-  }
-
-  void run_in_bursts(const Burst& burst, CostSum* costs) {
-    std::ranges::fill(burst.authentic, 1);
+  void finish(const Burst& burst) {
+    CostSum costs;
     for (std::size_t first = 0; first < burst.messages.size(); first += max_messages_in_a_call) {
-      const std::size_t count = std::min(max_messages_in_a_call, burst.messages.size() - first);
-      call_with(burst.messages.subspan(first, count), &burst.authentic[first]);
-      if (costs != nullptr) costs->add(states_.last_cost(burst.messages[first].key));
+      const Call& call = spare_.emplace_back(std::move(calls_.front()));
+      calls_.pop_front();
+      library_.require_ok("wait_burst", call.make(library_.calls.wait_burst));
+      if (burst.cost != nullptr) costs.add(states_.last_cost(call.first_key()));
     }
+    if (burst.cost != nullptr) *burst.cost = costs.total();
+    if (states_.checks_tags()) zero_forgeries(burst);
   }
 
-  void call_with(std::span<const KeyedMessage> messages, std::uint8_t* authentic) {
-    translated_.resize(messages.size());
-    state_of_message_.resize(messages.size());
-    for (std::size_t i = 0; i < messages.size(); ++i) {
-      translated_[i] = states_.translate(messages[i].message);
-      state_of_message_[i] = states_.state(messages[i].key);
-    }
-    const Library& library = states_.library();
-    library.require_ok("process_burst",
-                       library.calls.process_burst(state_of_message_.data(), translated_.data(),
-                                                   authentic, messages.size()));
+  // After a failure. No call may outlive the caller's buffers.
+  void abandon() {
+    for (const Call& call : calls_) call.make(library_.calls.wait_burst);
+    calls_.clear();
+    bursts_.clear();
   }
 
-  // Returns whether there were none.
-  static bool zero_forgeries(const Burst& burst) {
-    bool all_authentic = true;
-    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-      if (burst.authentic[i] != 0) continue;
-      const Message& forged = burst.messages[i].message;
-      std::fill_n(forged.out, forged.bytes, 0);
-      all_authentic = false;
-    }
-    return all_authentic;
-  }
-
+  const Library& library_;
   KeyStates states_;
-  std::vector<aesbench_message> translated_;
-  std::vector<void*> state_of_message_;
+  std::deque<Burst> bursts_;  // in flight, oldest first
+  std::deque<Call> calls_;    // of those
+  std::vector<Call> spare_;
 };
 
 }  // namespace
 
-std::unique_ptr<Context> open_one_key(const Library& library, const Request& request, Bytes key) {
-  return std::make_unique<OneKey>(library, request, key);
-}
-
-std::unique_ptr<BurstContext> open_many_keys(const Library& library, const Request& request,
-                                             std::span<const Bytes> keys) {
-  return std::make_unique<ManyKeys>(library, request, keys);
+std::unique_ptr<BurstContext> open_context(const Library& library, const Request& request,
+                                           std::span<const Bytes> keys) {
+  if (library.overlaps()) return std::make_unique<CallsInFlight>(library, request, keys);
+  if (library.calls.process_burst == nullptr || request.demand.is_lone()) {
+    return std::make_unique<SingleCalls>(library, request, keys);
+  }
+  return std::make_unique<BurstCalls>(library, request, keys);
 }
 
 }  // namespace aesbench::plugin

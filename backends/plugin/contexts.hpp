@@ -5,9 +5,7 @@
 
 namespace aesbench::plugin {
 
-std::unique_ptr<Context> open_one_key(const Library& library, const Request& request, Bytes key);
-
-std::unique_ptr<BurstContext> open_many_keys(const Library& library, const Request& request,
-                                             std::span<const Bytes> keys);
+std::unique_ptr<BurstContext> open_context(const Library& library, const Request& request,
+                                           std::span<const Bytes> keys);
 
 }  // namespace aesbench::plugin

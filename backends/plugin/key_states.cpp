@@ -20,6 +20,7 @@ KeyStates::KeyStates(const Library& library, const Request& request, std::span<c
     : library_(library),
       mode_(mode_flag(request.cipher.mode)),
       decrypt_(request.direction == Direction::decrypt ? 1 : 0),
+      checks_tags_(request.cipher.checks_tags(request.direction)),
       lines_of_a_state_(
           std::max<std::size_t>(library.calls.state_bytes + sizeof(Line) - 1, sizeof(Line)) /
           sizeof(Line)),
@@ -82,8 +83,8 @@ Cost KeyStates::last_cost(std::size_t key) {
   }
   Cost cost;
   if (told.kernel_seconds > 0) cost.kernel_seconds = told.kernel_seconds;
-  if (told.launch_seconds > 0) cost.counters.push_back({"launch_seconds", told.launch_seconds});
-  if (told.copy_seconds > 0) cost.counters.push_back({"copy_seconds", told.copy_seconds});
+  if (told.launch_seconds > 0) cost.launch_seconds = told.launch_seconds;
+  if (told.copy_seconds > 0) cost.copy_seconds = told.copy_seconds;
   if (told.cycles > 0) cost.cycles = told.cycles;
   if (told.clock_hz > 0) cost.clock_hz = told.clock_hz;
   return cost;

@@ -36,7 +36,7 @@ class KeyStates {
             .tag_bytes = message.tag.size()};
   }
 
-  bool checks_tags() const { return mode_ == AESBENCH_GCM && decrypt_ != 0; }
+  bool checks_tags() const { return checks_tags_; }
 
   // Returns false for a wrong tag.
   bool process(std::size_t key, const Message& message) {
@@ -63,6 +63,7 @@ class KeyStates {
   const Library& library_;
   std::uint32_t mode_;
   std::uint32_t decrypt_;
+  bool checks_tags_;
   std::size_t lines_of_a_state_;
   std::vector<Line> lines_;
   std::size_t keys_set_ = 0;

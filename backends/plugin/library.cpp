@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstddef>
 #include <cstring>
 
 #include "common/cpu_backend.hpp"
@@ -41,8 +42,11 @@ Calls read_calls(const LoadedLibrary& library) {
         "or build it against this one's header",
         version, AESBENCH_PLUGIN_VERSION));
   }
-  if (bytes < sizeof(Calls)) library.refuse("its aesbench_plugin is not the header's struct");
-  return *static_cast<const Calls*>(symbol);
+  const std::size_t known_bytes = version == 1 ? offsetof(Calls, submit_burst) : sizeof(Calls);
+  if (bytes < known_bytes) library.refuse("its aesbench_plugin is not the header's struct");
+  Calls calls = {};
+  std::memcpy(&calls, symbol, known_bytes);
+  return calls;
 }
 
 bool is_a_name(const char* text) {
@@ -64,7 +68,9 @@ void check_calls(const Calls& calls, const LoadedLibrary& library) {
           "its `key_sizes` must be flags such as AESBENCH_128 | AESBENCH_256");
   require(calls.state_bytes <= max_state_bytes, "its `state_bytes` is past the limit of 1 MiB");
   require(calls.set_key != nullptr, "it has no `set_key`");
-  require(calls.process != nullptr, "it has no `process`");
+  require((calls.submit_burst == nullptr) == (calls.wait_burst == nullptr),
+          "it must have both `submit_burst` and `wait_burst`, or neither");
+  require(calls.process != nullptr || calls.submit_burst != nullptr, "it has no `process`");
   require(calls.device <= AESBENCH_FPGA,
           "its `device` must be AESBENCH_CPU, AESBENCH_GPU or AESBENCH_FPGA");
   require(calls.last_cost == nullptr || calls.device != AESBENCH_CPU,

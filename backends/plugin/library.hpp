@@ -17,6 +17,8 @@ struct Library {
     if (status != AESBENCH_OK) throw_for(function, status);
   }
 
+  bool overlaps() const { return calls.submit_burst != nullptr; }
+
   struct aesbench_plugin calls = {};
   Kernel kernel;
   DeviceKind device_kind = DeviceKind::cpu;

@@ -5,7 +5,6 @@
 #include <map>
 #include <mutex>
 
-#include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/bursts/bursts.hpp"
@@ -101,17 +100,11 @@ class QpuBackend final : public Backend {
     return device;
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    if (!request.cipher.streams()) {
-      return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
-    }
-    return open_messages(request, {&key, 1});
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.cipher.streams() && !has_bursts(request)) {
-      return std::make_unique<common::KeyByKey>(open_messages(request, keys), request.cipher);
+    // A lone message is quicker on the kernel that needs no table of units.
+    if (request.cipher.streams() && (!has_bursts(request) || request.demand.is_lone())) {
+      return open_messages(request, keys);
     }
     require_bursts(request);
     const Variant variant{request.cipher, request.direction};
@@ -171,8 +164,8 @@ class QpuBackend final : public Backend {
     return burst_programs({request.cipher, request.direction});
   }
 
-  std::unique_ptr<common::ManyKeyContext> open_messages(const Request& request,
-                                                        std::span<const Bytes> keys) const {
+  std::unique_ptr<BurstContext> open_messages(const Request& request,
+                                              std::span<const Bytes> keys) const {
     const Workload workload = workload_of(request);
     if (!uses_board(request.settings)) return open_context(model_for(request), workload, keys);
     const std::shared_ptr<Board> board = Board::open(system_);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "common/chain.hpp"
+#include "common/message_by_message.hpp"
 #include "qpu/pipeline.hpp"
 
 namespace aesbench::qpu {
@@ -34,19 +34,19 @@ struct Slot {
   std::size_t bytes() const { return page_bytes + capacity + margin + capacity + page_bytes; }
 };
 
-class QpuContext final : public common::ManyKeyContext {
+class QpuContext final : public common::MessageByMessage {
  public:
   QpuContext(std::unique_ptr<Gpu> gpu, const Workload& workload, std::span<const Bytes> keys,
              bool guarded)
-      : gpu_(std::move(gpu)),
+      : MessageByMessage(workload.variant.cipher.mode, workload.variant.direction),
+        gpu_(std::move(gpu)),
         design_(*workload.design),
         variant_(workload.variant),
         pass_bytes_(workload.pass_bytes()),
         most_jobs_(workload.most_jobs()),
         most_passes_(workload.most_passes),
         guarded_(guarded),
-        pipeline_(*gpu_),
-        chain_(variant_.cipher.mode, variant_.direction) {
+        pipeline_(*gpu_) {
     schedules_.reserve(keys.size());
     for (const Bytes key : keys) schedules_.push_back(design_.keys(key, variant_));
     const Words table = design_.table(variant_);
@@ -61,26 +61,6 @@ class QpuContext final : public common::ManyKeyContext {
     });
   }
 
-  void start(const Block& iv) override { chain_.start(iv); }
-
-  void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    // The GPU's memory holds one key at a time.
-    if (schedules_.size() > 1) gpu_->write(keys_, bytes_of(schedules_[picked_key()]));
-    while (bytes > 0) {
-      const std::size_t part = std::min<std::uint64_t>(bytes, chain_.bytes_before_carry());
-      run(in, out, part);
-      in += part;
-      out += part;
-      bytes -= part;
-    }
-  }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    Cost cost = gpu_->measure([&] { process(in, out, bytes); });
-    cost.setup_seconds = setup_seconds_;
-    return cost;
-  }
-
   std::optional<Budget> budget() const override {
     if (!setup_seconds_) return std::nullopt;
     const std::size_t period = largest_chunk() * (overlaps() ? overlapped_chunks : 1);
@@ -90,6 +70,25 @@ class QpuContext final : public common::ManyKeyContext {
   }
 
  private:
+  void run_message(const KeyedMessage& keyed, Chain& chain, CostSum* costs) override {
+    if (costs == nullptr) return load_key_and_run(keyed, chain);
+    Cost cost = gpu_->measure([&] { load_key_and_run(keyed, chain); });
+    cost.setup_seconds = setup_seconds_;
+    costs->add(cost);
+  }
+
+  void load_key_and_run(const KeyedMessage& keyed, Chain& chain) {
+    // The GPU's memory holds one key at a time.
+    if (schedules_.size() > 1) gpu_->write(keys_, bytes_of(schedules_[keyed.key]));
+    const Message& message = keyed.message;
+    for (std::size_t done = 0; done < message.bytes;) {
+      const std::size_t part =
+          std::min<std::uint64_t>(message.bytes - done, chain.bytes_before_carry());
+      run_part(chain, message.in + done, message.out + done, part);
+      done += part;
+    }
+  }
+
   bool overlaps() const { return design_.overlaps_copies && !variant_.serial(); }
   std::size_t widening() const { return design_.widens_bytes ? 4 : 1; }
   std::size_t wave_bytes() const { return most_jobs_ * pass_bytes_; }
@@ -113,15 +112,15 @@ class QpuContext final : public common::ManyKeyContext {
             round_up(wave_bytes() * widening(), page_bytes)};
   }
 
-  void run(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
+  void run_part(Chain& chain, const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
     const std::size_t step = chunk_bytes(bytes);
     if (step / wave_bytes() > most_passes_) {
       throw Unsupported(
           "at this size, a launch of the program would take so long that it could hang the board");
     }
     // CBC encryption needs each chunk's output before it knows the next chunk's IV.
-    std::vector<common::Chunk> overlapped;
-    chain_.for_each_chunk(in, out, bytes, step, [&](const common::Chunk& chunk) {
+    std::vector<Chunk> overlapped;
+    chain.for_each_chunk(in, out, bytes, step, [&](const Chunk& chunk) {
       if (overlaps()) {
         overlapped.push_back(chunk);
       } else {
@@ -131,13 +130,13 @@ class QpuContext final : public common::ManyKeyContext {
     run_chunks(overlapped, step);
   }
 
-  void run_chunks(std::span<const common::Chunk> chunks, std::size_t step) {
+  void run_chunks(std::span<const Chunk> chunks, std::size_t step) {
     pipeline_.run(chunks.size(), slot_at(0, step).bytes(), [&](std::size_t i, BusAddress start) {
       return stage(chunks[i], slot_at(start, step));
     });
   }
 
-  StagedChunk stage(const common::Chunk& chunk, const Slot& slot) {
+  StagedChunk stage(const Chunk& chunk, const Slot& slot) {
     Launch launch = write_uniforms(chunk, slot);
     copy_in(chunk, slot);
     if (guarded_) write_guards(chunk, slot);
@@ -148,7 +147,7 @@ class QpuContext final : public common::ManyKeyContext {
   }
 
   // The jobs take the passes in turn.
-  Launch write_uniforms(const common::Chunk& chunk, const Slot& slot) {
+  Launch write_uniforms(const Chunk& chunk, const Slot& slot) {
     const std::size_t passes = divide_up(chunk.bytes, pass_bytes_);
     const auto jobs = static_cast<std::uint32_t>(std::min<std::size_t>(most_jobs_, passes));
     const auto width = static_cast<std::uint32_t>(pass_bytes_ * widening());
@@ -171,7 +170,7 @@ class QpuContext final : public common::ManyKeyContext {
     return launch;
   }
 
-  void copy_in(const common::Chunk& chunk, const Slot& slot) {
+  void copy_in(const Chunk& chunk, const Slot& slot) {
     if (variant_.cipher.mode != Mode::ecb) gpu_->write(slot.iv(), chunk.iv);
     if (design_.widens_bytes) {
       gpu_->write(slot.input(), bytes_of(Words(chunk.in, chunk.in + chunk.bytes)));
@@ -180,7 +179,7 @@ class QpuContext final : public common::ManyKeyContext {
     }
   }
 
-  void copy_out(const common::Chunk& chunk, const Slot& slot) {
+  void copy_out(const Chunk& chunk, const Slot& slot) {
     const std::span out(chunk.out, chunk.bytes);
     if (!design_.widens_bytes) return gpu_->read(slot.output(), out);
     std::vector<std::uint8_t> wide(4 * out.size());
@@ -189,7 +188,7 @@ class QpuContext final : public common::ManyKeyContext {
   }
 
   // The page on each side of the output.
-  std::array<BusAddress, 2> guards(const common::Chunk& chunk, const Slot& slot) const {
+  std::array<BusAddress, 2> guards(const Chunk& chunk, const Slot& slot) const {
     const std::size_t stored = round_up(chunk.bytes, pass_bytes_) * widening();
     return {slot.output() - page_bytes, static_cast<BusAddress>(slot.output() + stored)};
   }
@@ -198,11 +197,11 @@ class QpuContext final : public common::ManyKeyContext {
     return std::vector<std::uint8_t>(page_bytes, guard_byte);
   }
 
-  void write_guards(const common::Chunk& chunk, const Slot& slot) {
+  void write_guards(const Chunk& chunk, const Slot& slot) {
     for (const BusAddress guard : guards(chunk, slot)) gpu_->write(guard, intact_guard());
   }
 
-  void check_guards(const common::Chunk& chunk, const Slot& slot) {
+  void check_guards(const Chunk& chunk, const Slot& slot) {
     for (const BusAddress guard : guards(chunk, slot)) {
       std::vector<std::uint8_t> found(page_bytes);
       gpu_->read(guard, found);
@@ -218,7 +217,6 @@ class QpuContext final : public common::ManyKeyContext {
   std::size_t most_passes_;
   bool guarded_;
   Pipeline pipeline_;
-  common::Chain chain_;
   std::vector<KeyWords> schedules_;
   BusAddress code_ = 0, keys_ = 0, table_ = 0;
   std::optional<double> setup_seconds_;
@@ -226,9 +224,8 @@ class QpuContext final : public common::ManyKeyContext {
 
 }  // namespace
 
-std::unique_ptr<common::ManyKeyContext> open_context(std::unique_ptr<Gpu> gpu,
-                                                     const Workload& workload,
-                                                     std::span<const Bytes> keys, bool guarded) {
+std::unique_ptr<BurstContext> open_context(std::unique_ptr<Gpu> gpu, const Workload& workload,
+                                           std::span<const Bytes> keys, bool guarded) {
   return std::make_unique<QpuContext>(std::move(gpu), workload, keys, guarded);
 }
 

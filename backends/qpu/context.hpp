@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "common/key_by_key.hpp"
+#include "aesbench/burst.hpp"
 #include "qpu/design.hpp"
 #include "qpu/isa/assembly.hpp"
 
@@ -24,9 +24,7 @@ struct Workload {
 };
 
 // With `guarded`, the memory round the output is checked after every launch.
-std::unique_ptr<common::ManyKeyContext> open_context(std::unique_ptr<Gpu> gpu,
-                                                     const Workload& workload,
-                                                     std::span<const Bytes> keys,
-                                                     bool guarded = false);
+std::unique_ptr<BurstContext> open_context(std::unique_ptr<Gpu> gpu, const Workload& workload,
+                                           std::span<const Bytes> keys, bool guarded = false);
 
 }  // namespace aesbench::qpu

@@ -19,7 +19,7 @@ struct CopyAccount {
   Way in, out;  // of the GPU's memory
 
   void add_counters(Cost& cost) const {
-    cost.counters.push_back({"copy_seconds", in.seconds + out.seconds});
+    cost.copy_seconds = in.seconds + out.seconds;
     cost.counters.push_back({"copy_in_mbps", in.mbps(), Counter::Kind::level});
     cost.counters.push_back({"copy_out_mbps", out.mbps(), Counter::Kind::level});
   }

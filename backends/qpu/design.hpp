@@ -31,7 +31,7 @@ struct Variant {
   Direction direction;
 
   bool serial() const { return cipher.mode == Mode::cbc && direction == Direction::encrypt; }
-  bool inverse() const { return common::uses_inverse_cipher(cipher.mode, direction); }
+  bool inverse() const { return uses_inverse_cipher(cipher.mode, direction); }
 };
 
 using Words = std::vector<std::uint32_t>;

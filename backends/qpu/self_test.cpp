@@ -24,8 +24,9 @@ SampleRun run_sample(std::unique_ptr<Gpu> gpu, const Workload& workload, std::si
   for (std::size_t i = 0; i < bytes; ++i) data[i] = i * 0x11 + i / block_bytes;
   const Bytes keys[] = {key};
   const auto context = open_context(std::move(gpu), workload, keys, true);
-  context->start({});
-  const Cost cost = context->profile(data.data(), data.data(), bytes);
+  const Block iv{};
+  Cost cost;
+  run_alone(*context, {iv, {}, data.data(), data.data(), bytes, {}}, &cost);
   return {std::move(data), cost.cycles.value_or(0)};
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "common/burst_of_one.hpp"
 #include "common/user_programs.hpp"
 #include "vortex/built_in.hpp"
 #include "vortex/bursts/bursts.hpp"
@@ -46,6 +45,19 @@ BackendInfo describe() {
           .capabilities = {.device_kind = DeviceKind::gpu}};
 }
 
+// The program for one message starts sooner, and puts four threads on a CBC stream. But in the
+// modes that read a counter or the block before, `tuned`'s burst program has the faster loop.
+bool suits_message_program(const Request& request) {
+  constexpr std::size_t blocks_that_repay_its_start = 64;  // for each thread
+  const Config config = platform_of(request.settings).config;
+  const std::size_t threads = std::size_t{config.cores} * config.warps * config.threads;
+  const bool burst_loop_is_faster = request.kernel == "tuned" && request.cipher.iv_bytes() > 0 &&
+                                    !request.cipher.is_serial(request.direction);
+  const bool is_long =
+      request.demand.mean_bytes > threads * blocks_that_repay_its_start * block_bytes;
+  return request.demand.is_lone() && !(burst_loop_is_faster && is_long);
+}
+
 class VortexBackend final : public Backend {
  public:
   VortexBackend() : Backend(describe()) {}
@@ -67,17 +79,12 @@ class VortexBackend final : public Backend {
     return device;
   }
 
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    if (!request.cipher.streams()) {
-      return std::make_unique<common::BurstOfOne>(open_bursts(request, {&key, 1}));
-    }
-    return make_context(platform_of(request.settings), program_of(request), request, key);
-  }
-
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.cipher.streams() && !has_bursts(request))
-      return Backend::open_bursts(request, keys);
+    if (request.cipher.streams() && (!has_bursts(request) || suits_message_program(request))) {
+      return make_message_context(platform_of(request.settings), program_of(request), request,
+                                  keys);
+    }
     return make_burst_context(platform_of(request.settings), burst_kernel_of(request), request,
                               keys);
   }

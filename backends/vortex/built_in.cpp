@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "embedded/aesbench_vortex.hpp"
 
 namespace aesbench::vortex {
@@ -50,7 +50,7 @@ BurstKernel built_in_burst_kernel(const std::string& kernel, Isa isa) {
 bool serves_another_case(std::string_view function, const Request& request) {
   const std::string_view direction = function.substr(std::min<std::size_t>(3, function.size()));
   if (!direction.starts_with("_encrypt_") && !direction.starts_with("_decrypt_")) return false;
-  const bool inverse = common::uses_inverse_cipher(request.cipher.mode, request.direction);
+  const bool inverse = uses_inverse_cipher(request.cipher.mode, request.direction);
   const std::string stem = to_string(request.cipher.mode) + (inverse ? "_decrypt_" : "_encrypt_");
   return function != stem + "any" && function != stem + std::to_string(request.cipher.key_bits);
 }

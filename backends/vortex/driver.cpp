@@ -51,7 +51,7 @@ Driver::Driver(const Config& config, const Program& program, Mode mode, Directio
     : config_(config), program_(program) {
   arguments_.mode = mode_number(mode);
   const common::RoundKeys keys = common::text_keys(mode, direction, key);
-  arguments_.inverse = common::uses_inverse_cipher(mode, direction);
+  arguments_.inverse = uses_inverse_cipher(mode, direction);
   arguments_.rounds = static_cast<std::uint32_t>(keys.rounds);
   arguments_.hybrid = hybrid;
   std::memcpy(arguments_.key, key.data(), key.size());
@@ -60,19 +60,19 @@ Driver::Driver(const Config& config, const Program& program, Mode mode, Directio
 
 Driver::~Driver() { common::wipe(&arguments_, sizeof arguments_); }
 
-Layout Driver::layout(const common::Chunk& chunk) {
+Layout Driver::layout(const Chunk& chunk) {
   const auto bytes = static_cast<std::uint32_t>(chunk.blocks() * block_bytes);
   const std::uint32_t in = line_aligned(VORTEX_TABLES + sizeof(VortexTables) + block_bytes);
   const std::uint32_t out = line_aligned(in + bytes);
   return {in, out, out + bytes};
 }
 
-void Driver::launch(const common::Chunk& chunk, Statistics& statistics) const {
+void Driver::launch(const Chunk& chunk, Statistics& statistics) const {
   Memory memory(config_, program_, layout(chunk));
   launch(chunk, statistics, memory);
 }
 
-void Driver::launch(const common::Chunk& chunk, Statistics& statistics, Memory& memory) const {
+void Driver::launch(const Chunk& chunk, Statistics& statistics, Memory& memory) const {
   VortexArguments arguments = arguments_;
   arguments.blocks = static_cast<std::uint32_t>(chunk.blocks());
   arguments.in = memory.layout().in;

@@ -1,8 +1,8 @@
 // The host's side of the calling convention in kernels/abi.h.
 #pragma once
 
+#include "aesbench/chain.hpp"
 #include "aesbench/cipher.hpp"
-#include "common/chain.hpp"
 #include "vortex/isa/memory.hpp"
 #include "vortex/timing/parameters.hpp"
 #include "vortex/timing/statistics.hpp"
@@ -24,12 +24,12 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
   ~Driver();
 
-  static Layout layout(const common::Chunk& chunk);
+  static Layout layout(const Chunk& chunk);
 
   // Copies the chunk in, runs the kernel from reset and copies its output back.
-  void launch(const common::Chunk& chunk, Statistics& statistics) const;
+  void launch(const Chunk& chunk, Statistics& statistics) const;
   // The same in memory that the caller made with layout(), to look at afterwards.
-  void launch(const common::Chunk& chunk, Statistics& statistics, Memory& memory) const;
+  void launch(const Chunk& chunk, Statistics& statistics, Memory& memory) const;
 
  private:
   Config config_;

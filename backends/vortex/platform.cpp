@@ -47,9 +47,9 @@ Cost Platform::cost_of(const Bill& bill) const {
             .cycles = bill.statistics.cycles,
             .clock_hz = clock_hz,
             .counters = counters_of(bill.statistics),
-            .seconds = kernel + copying + planning};
-  cost.counters.push_back({"launch_seconds", launching});
-  cost.counters.push_back({"copy_seconds", copying});
+            .seconds = kernel + copying + planning,
+            .launch_seconds = launching,
+            .copy_seconds = copying};
   if (bill.tasks != 0) {
     cost.counters.push_back({"launches", static_cast<double>(bill.launches)});
     cost.counters.push_back({"tasks", static_cast<double>(bill.tasks)});

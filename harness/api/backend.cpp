@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "aesbench/burst.hpp"
 #include "aesbench/energy.hpp"
 
 namespace aesbench {
@@ -14,7 +15,7 @@ class AbsentBackend final : public Backend {
       : Backend({std::move(name), "left out of this build", {}}), reason_(std::move(reason)) {}
 
   Device probe(const std::string&, const Settings&) const override { throw Unavailable(reason_); }
-  std::unique_ptr<Context> open(const Request&, Bytes) const override {
+  std::unique_ptr<BurstContext> open_bursts(const Request&, std::span<const Bytes>) const override {
     throw Unavailable(reason_);
   }
   std::string dump(const Request&, DumpFormat) const override { throw Unavailable(reason_); }
@@ -55,7 +56,9 @@ Cost Context::profile(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
   return {};
 }
 
-bool Context::process_whole(const Message&) { throw Unsupported("this kernel has no XTS or GCM"); }
+bool Context::process_whole(const Message&) {
+  throw Unsupported("this kernel has only the modes that stream");
+}
 
 bool Context::profile_whole(const Message& message, Cost& cost) {
   cost = {};
@@ -76,6 +79,18 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .runs_in_caller = true,
                         .shares_buffers = true,
                         .cheap_calls = true};
+}
+
+std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
+                                                   std::span<const Bytes> keys) const {
+  std::vector<std::unique_ptr<Context>> contexts;
+  contexts.reserve(keys.size());
+  for (const Bytes key : keys) contexts.push_back(open(request, key));
+  return one_by_one(std::move(contexts), request.cipher);
+}
+
+std::unique_ptr<Context> Backend::open(const Request&, Bytes) const {
+  throw Error(info_.name + " opens no Context; it takes bursts, through open_bursts()");
 }
 
 const Backend& Backend::load(const Settings&) const { return *this; }

@@ -2,78 +2,106 @@
 
 #include <cmath>
 
-#include "api/cost_times.hpp"
-
 namespace aesbench {
 namespace {
 
-// The default way to take a burst: a context for each key, and the messages one by one.
 class OneByOne final : public BurstContext {
  public:
-  OneByOne(const Backend& backend, const Request& request, std::span<const Bytes> keys)
-      : cipher_(request.cipher) {
-    contexts_.reserve(keys.size());
-    for (const Bytes key : keys) contexts_.push_back(backend.open(request, key));
-  }
+  OneByOne(std::vector<std::unique_ptr<Context>> contexts, Cipher cipher)
+      : contexts_(std::move(contexts)), streams_(cipher.streams()) {}
 
-  bool process(const Burst& burst) override {
-    const Cipher cipher = cipher_;
-    const std::unique_ptr<Context>* const contexts = contexts_.data();
+  void submit(const Burst& burst) override {
+    if (burst.cost != nullptr) return profile(burst);
     std::uint8_t* verdict = burst.authentic.data();
-    bool all_authentic = true;
     for (const auto& [message, key] : burst.messages) {
-      const bool authentic = process_message(*contexts[key], cipher, message);
-      *verdict++ = authentic;
-      all_authentic &= authentic;
+      Context& context = *contexts_[key];
+      if (streams_) {
+        if (!burst.continues) context.start(iv_block(message));
+        context.process(message.in, message.out, message.bytes);
+      } else {
+        *verdict++ = settle(message, context.process_whole(message));
+      }
     }
-    return all_authentic;
   }
 
-  Cost profile(const Burst& burst) override {
-    CostSum costs;
-    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-      const auto& [message, key] = burst.messages[i];
-      burst.authentic[i] = profile_message(*contexts_[key], cipher_, message, costs);
-    }
-    Cost cost = costs.total();
-    if (cost.setup_seconds) *cost.setup_seconds *= static_cast<double>(contexts_.size());
-    return cost;
+  void repeat(Burst burst, std::uint64_t times) override {
+    const auto& [message, key] = burst.messages[0];
+    if (!burst.continues) contexts_[key]->start(iv_block(message));
+    contexts_[key]->process_repeatedly(message.in, message.out, message.bytes, times);
   }
 
+  void rekey(Bytes key) override { contexts_[0]->rekey(key); }
   Buffer allocate(std::size_t bytes) override { return contexts_[0]->allocate(bytes); }
   std::optional<Budget> budget() const override { return contexts_[0]->budget(); }
 
  private:
-  Cipher cipher_;
+  static std::uint8_t settle(const Message& message, bool authentic) {
+    if (!authentic) std::fill_n(message.out, message.bytes, 0);
+    return authentic ? 1 : 0;
+  }
+
+  [[gnu::noinline]] void profile(const Burst& burst) {
+    CostSum costs;
+    std::uint8_t* verdict = burst.authentic.data();
+    for (const auto& [message, key] : burst.messages) {
+      Context& context = *contexts_[key];
+      Cost cost;
+      if (streams_) {
+        if (!burst.continues) context.start(iv_block(message));
+        cost = context.profile(message.in, message.out, message.bytes);
+      } else {
+        *verdict++ = settle(message, context.profile_whole(message, cost));
+      }
+      costs.add(cost);
+    }
+    *burst.cost = costs.total();
+    if (auto& setup = burst.cost->setup_seconds) *setup *= static_cast<double>(contexts_.size());
+  }
+
   std::vector<std::unique_ptr<Context>> contexts_;
+  bool streams_;
 };
 
 }  // namespace
 
-Cost BurstContext::profile(const Burst& burst) {
-  process(burst);
-  return {};
+std::unique_ptr<BurstContext> one_by_one(std::vector<std::unique_ptr<Context>> contexts,
+                                         Cipher cipher) {
+  return std::make_unique<OneByOne>(std::move(contexts), cipher);
+}
+
+void BurstContext::repeat(Burst burst, std::uint64_t times) {
+  for (; times > 0; --times) {
+    run(burst);
+    burst.continues = true;
+  }
+}
+
+void BurstContext::rekey(Bytes) {
+  throw Unsupported("this kernel cannot change keys inside the timer");
 }
 
 Buffer BurstContext::allocate(std::size_t) { return nullptr; }
 
 std::optional<Budget> BurstContext::budget() const { return std::nullopt; }
 
-std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
-                                                   std::span<const Bytes> keys) const {
-  return std::make_unique<OneByOne>(*this, request, keys);
-}
-
 void CostSum::add(const Cost& cost, double times) {
   if (calls_ == 0) {
-    sum_ = {.cycles = 0, .clock_hz = cost.clock_hz, .setup_seconds = cost.setup_seconds};
-    for (const auto time : work_times) sum_.*time = 0;
+    sum_ = {.kernel_seconds = 0,
+            .cycles = 0,
+            .clock_hz = cost.clock_hz,
+            .seconds = 0,
+            .cpu_seconds = 0,
+            .setup_seconds = cost.setup_seconds};
   }
   calls_ += times;
-  for (const auto time : work_times) {
+  for (const auto time : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds}) {
     if (!(cost.*time)) sum_.*time = std::nullopt;
     if (sum_.*time) *(sum_.*time) += times * *(cost.*time);
   }
+  for (const auto part : {&Cost::launch_seconds, &Cost::copy_seconds}) {
+    if (cost.*part) sum_.*part = (sum_.*part).value_or(0) + times * *(cost.*part);
+  }
+  if (cost.throttled) sum_.throttled = sum_.throttled.value_or(0) | *cost.throttled;
   if (!cost.cycles) sum_.cycles = std::nullopt;
   cycles_ += times * static_cast<double>(cost.cycles.value_or(0));
   if (sum_.note.empty()) sum_.note = cost.note;
@@ -100,23 +128,6 @@ Cost CostSum::total() const {
   Cost cost = sum_;
   if (cost.cycles) cost.cycles = static_cast<std::uint64_t>(std::round(cycles_));
   return cost;
-}
-
-bool profile_message(Context& context, Cipher cipher, const Message& message, CostSum& costs) {
-  // Looks like a context to process_message(), and profiles each call.
-  struct Profiler {
-    void start(const Block& iv) { context.start(iv); }
-    void process(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
-      cost = context.profile(in, out, bytes);
-    }
-    bool process_whole(const Message& whole) { return context.profile_whole(whole, cost); }
-
-    Context& context;
-    Cost cost = {};
-  } profiler{context};
-  const bool authentic = process_message(profiler, cipher, message);
-  costs.add(profiler.cost);
-  return authentic;
 }
 
 }  // namespace aesbench

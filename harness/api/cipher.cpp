@@ -6,18 +6,32 @@
 
 #include "aesbench/error.hpp"
 #include "api/cipher_hint.hpp"
+#include "api/sizes.hpp"
 #include "api/text.hpp"
 
 namespace aesbench {
 
 namespace {
 
-// In the order of the enumeration.
-constexpr std::array mode_names = {"ecb", "cbc", "ctr", "cfb", "ofb", "xts", "gcm"};
+std::string describe(Allowed allowed, std::string (*format)(std::uint64_t)) {
+  if (allowed.least == allowed.most) return format(allowed.least);
+  if (allowed.most == UINT64_MAX) return format(allowed.least) + " or more";
+  const std::string steps = allowed.step > 1 ? ", in steps of " + format(allowed.step) : "";
+  return format(allowed.least) + " to " + format(allowed.most) + steps;
+}
+
+std::string format_count(std::uint64_t count) { return std::to_string(count); }
+
+Allowed text_beside_iv(const ModeInfo& mode, std::size_t iv_bytes) {
+  Allowed text = mode.text;
+  const std::size_t length_bits = 8 * (block_bytes - 1 - iv_bytes);
+  if (mode.iv_limits_text && length_bits < 64) text.most = (std::uint64_t{1} << length_bits) - 1;
+  return text;
+}
 
 }  // namespace
 
-std::string to_string(Mode mode) { return mode_names.at(static_cast<std::size_t>(mode)); }
+std::string to_string(Mode mode) { return std::string(info_of(mode).name); }
 
 std::string to_string(Cipher cipher) {
   return "aes-" + std::to_string(cipher.key_bits) + "-" + to_string(cipher.mode);
@@ -29,7 +43,7 @@ std::string to_string(Direction direction) {
 
 const std::vector<Mode>& all_modes() {
   static const std::vector<Mode> modes = [] {
-    std::vector<Mode> all(mode_names.size());
+    std::vector<Mode> all(mode_table.size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<Mode>(i);
     return all;
   }();
@@ -41,12 +55,36 @@ const std::vector<Cipher>& all_ciphers() {
     std::vector<Cipher> all;
     for (const Mode mode : all_modes()) {
       for (const int key_bits : {128, 192, 256}) {
-        if (mode != Mode::xts || key_bits != 192) all.push_back({mode, key_bits});
+        if (key_bits != 192 || info_of(mode).has_192_bits) all.push_back({mode, key_bits});
       }
     }
     return all;
   }();
   return ciphers;
+}
+
+std::string why_unfit(Cipher cipher, std::uint64_t text_bytes, std::size_t iv_bytes,
+                      std::size_t tag_bytes) {
+  const ModeInfo& mode = cipher.info();
+  if (!mode.iv.includes(iv_bytes)) {
+    const std::string digits = fmt::format(" ({} hex digits)", 2 * mode.iv.most);
+    return fmt::format("the IV has {} bytes; {} takes {}{}", iv_bytes, to_string(cipher),
+                       describe(mode.iv, format_count), mode.iv.least < mode.iv.most ? "" : digits);
+  }
+  if (cipher.authenticates() && !mode.tag.includes(tag_bytes)) {
+    return fmt::format("the tag has {} bytes; {} takes {}", tag_bytes, to_string(cipher),
+                       describe(mode.tag, format_count));
+  }
+  const Allowed text = text_beside_iv(mode, iv_bytes);
+  if (text.includes(text_bytes)) return "";
+  if (text_bytes % text.step != 0) {
+    return fmt::format("{} takes whole {}-byte blocks, not {} bytes", to_string(cipher), text.step,
+                       text_bytes);
+  }
+  const std::string beside_iv = fmt::format(" with an IV of {} bytes", iv_bytes);
+  return fmt::format("a {} of {} has {}{}, not {}", mode.for_disks ? "data unit" : "message",
+                     to_string(cipher), describe(text, format_size),
+                     mode.iv_limits_text ? beside_iv : "", format_size(text_bytes));
 }
 
 Cipher parse_cipher(std::string_view name) {

@@ -71,7 +71,7 @@ std::optional<NamedMode> mode_named(const std::string& word, const std::string& 
   for (const Mode mode : all_modes()) {
     if (name == to_string(mode)) return NamedMode{name, mode};
   }
-  if (short_feedback || is_one_of(name, {"ccm", "ocb", "siv"})) return NamedMode{name, {}};
+  if (short_feedback || is_one_of(name, {"ocb", "siv"})) return NamedMode{name, {}};
   return std::nullopt;
 }
 
@@ -86,15 +86,17 @@ std::string cipher_hint(std::string_view name) {
   const Reading said = read_words(words);
   if (!said.aes) return "";
   if (!said.foreign_mode.empty()) return lacks_mode(said.foreign_mode);
-  if (said.mode == Mode::xts && said.bits == 512) {
-    return did_you_mean(Mode::xts, 256) + " Here an XTS name gives the bits of one of its two keys";
+  if (said.mode && info_of(*said.mode).key_parts == 2 && said.bits == 512) {
+    return did_you_mean(*said.mode, 256) +
+           " Here an XTS name gives the bits of one of its two keys";
   }
   if (said.disk && said.mode) {
     // cryptsetup's default key is AES-256's.
     return did_you_mean(*said.mode, said.bits == 128 ? 128 : 256) +
            " To time it on a disk's sectors, add --workload dm-crypt";
   }
-  if (said.bits > 256 || (said.mode == Mode::xts && said.bits == 192)) return "";
+  if (said.bits > 256) return "";
+  if (said.mode && said.bits == 192 && !info_of(*said.mode).has_192_bits) return "";
   if (said.mode) return did_you_mean(*said.mode, said.bits == 0 ? 128 : said.bits);
   if (said.bits != 0 && words.size() == 2) {
     return did_you_mean(Mode::cbc, said.bits) + " That is what OpenSSL means by it";

@@ -45,20 +45,16 @@ Request Target::request(Cipher cipher, Direction direction) const {
   return {kernel, cipher, direction, settings};
 }
 
-std::unique_ptr<Context> Target::open(Cipher cipher, Direction direction, Bytes key) const {
-  check_key(cipher, key);
-  give_sign_of_life();
-  return backend->open(request(cipher, direction), key);
-}
-
-std::unique_ptr<BurstContext> Target::open_bursts(Cipher cipher, Direction direction,
-                                                  std::span<const Bytes> keys) const {
+std::unique_ptr<BurstContext> Target::open(Cipher cipher, Direction direction,
+                                           std::span<const Bytes> keys, Demand demand) const {
   if (keys.empty() || keys.size() > max_keys) {
     throw InputError(fmt::format("there are {} keys; give 1 to {}", keys.size(), max_keys));
   }
   for (const Bytes key : keys) check_key(cipher, key);
   give_sign_of_life();
-  return backend->open_bursts(request(cipher, direction), keys);
+  Request wanted = request(cipher, direction);
+  wanted.demand = demand;
+  return backend->open_bursts(wanted, keys);
 }
 
 Target find_target(const Backends& backends, std::string_view name,

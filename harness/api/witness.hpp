@@ -8,11 +8,13 @@
 
 namespace aesbench {
 
-// As Target::open() and open_bursts(), with a witness if the target runs a user's code.
-std::unique_ptr<Context> open_witnessed(const Target& target, Cipher cipher, Direction direction,
-                                        Bytes key);
-std::unique_ptr<BurstContext> open_witnessed_bursts(const Target& target, Cipher cipher,
-                                                    Direction direction,
-                                                    std::span<const Bytes> keys);
+// For real data. It probes the target and opens it, with a witness if it runs a user's code.
+std::unique_ptr<BurstContext> open_witnessed(const Target& target, Cipher cipher,
+                                             Direction direction, std::span<const Bytes> keys,
+                                             Demand demand);
+
+// Such a key breaks XTS (FIPS 140-3 IG C.I), so nothing is encrypted with one. What one has
+// encrypted can still be read.
+bool has_equal_parts(Cipher cipher, Bytes key);
 
 }  // namespace aesbench

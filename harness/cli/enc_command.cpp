@@ -39,10 +39,10 @@ EncJob job_of(const Backends& backends, const EncOptions& options) {
   }
   EncJob job;
   job.cipher = parse_cipher(options.cipher);
-  if (job.cipher.mode == Mode::gcm) {
-    throw InputError(
-        fmt::format("enc, like `openssl enc`, does not take '{}'; it takes every mode but GCM",
-                    options.cipher));
+  if (job.cipher.authenticates()) {
+    throw InputError(fmt::format(
+        "enc, like `openssl enc`, does not take '{}'; it takes every mode without a tag",
+        options.cipher));
   }
   job.key = key_of(options, job.cipher);
   job.direction = options.decrypt ? Direction::decrypt : Direction::encrypt;
@@ -53,7 +53,7 @@ EncJob job_of(const Backends& backends, const EncOptions& options) {
 std::unique_ptr<PieceCipher> open_cipher(const EncJob& job, const EncOptions& options) {
   job.target.probe();  // it may compile a user's core, which is not under the time limit
   const Suspect suspect(job.target.name(), work_seconds(job.target, 0));
-  return job.cipher.mode == Mode::xts ? sector_cipher(job, options) : stream_cipher(job, options);
+  return job.cipher.info().for_disks ? sector_cipher(job, options) : stream_cipher(job, options);
 }
 
 }  // namespace

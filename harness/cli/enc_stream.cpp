@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "aesbench/cryptor.hpp"
-#include "api/partial_blocks.hpp"
+#include "api/padding.hpp"
 #include "api/text.hpp"
 #include "cli/enc.hpp"
 

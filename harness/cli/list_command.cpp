@@ -121,16 +121,15 @@ std::vector<std::vector<SelectedTarget>> by_backend(const std::vector<SelectedTa
 Listing list_workloads() {
   Listing listing{"Workloads:\n", Json::array()};
   for (const Preset& preset : presets()) {
-    const std::string extra = preset.gcm_aad_bytes > 0
-                                  ? fmt::format(", {} B of additional data", preset.gcm_aad_bytes)
-                                  : "";
+    const std::string extra =
+        preset.aad_bytes > 0 ? fmt::format(", {} B of additional data", preset.aad_bytes) : "";
     listing.text += fmt::format("  --workload {:<12} {}: {}, {}{}\n", preset.name, preset.summary,
                                 to_string(preset.cipher), preset.mix, extra);
     listing.json.push_back({{"name", preset.name},
                             {"summary", preset.summary},
                             {"cipher", to_string(preset.cipher)},
                             {"mix", preset.mix},
-                            {"gcm_aad", preset.gcm_aad_bytes}});
+                            {"gcm_aad", preset.aad_bytes}});
   }
   const std::string missing = why_no_captures();
   listing.text +=

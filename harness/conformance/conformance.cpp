@@ -42,15 +42,16 @@ bool is_optional(const Target& target, Mode mode) {
 
 std::string describe_lengths(Cipher cipher, std::size_t bytes, std::size_t iv_bytes,
                              std::size_t aad_bytes, std::size_t tag_bytes) {
-  if (cipher.mode != Mode::gcm) return fmt::format("{} bytes", bytes);
+  if (!cipher.authenticates()) return fmt::format("{} bytes", bytes);
   return fmt::format("{} bytes (IV {} B, additional data {} B, tag {} B)", bytes, iv_bytes,
                      aad_bytes, tag_bytes);
 }
 
-bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes) {
+bool is_worth_trying(const Target& target, Cipher cipher, Direction direction, std::size_t bytes) {
   constexpr std::size_t long_bytes = 8192;
-  const bool serial = cipher.mode == Mode::cbc && direction == Direction::encrypt;
-  return bytes <= long_bytes || (cipher.key_bits == kernel.key_bits.front() && !serial);
+  const bool is_slow = cipher.is_serial(direction) && !target.backend->capabilities().cheap_calls;
+  return bytes <= long_bytes ||
+         (cipher.key_bits == target.kernel_info().key_bits.front() && !is_slow);
 }
 
 void check_random_cases(const Target& target, const std::vector<Cipher>& ciphers,

@@ -37,7 +37,7 @@ struct Tally {
   }
 };
 
-// "44 bytes", and for GCM the lengths of its IV, additional data and tag.
+// "44 bytes", and where there is a tag, the lengths of the IV, additional data and tag.
 std::string describe_lengths(Cipher cipher, std::size_t bytes, std::size_t iv_bytes,
                              std::size_t aad_bytes, std::size_t tag_bytes);
 
@@ -58,7 +58,8 @@ void check_edge_cases(const Target& target, Cipher cipher, Direction direction, 
 void check_bursts(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
                   Tally& tally);
 
-// Long cases run under one key size only, and never serially: simulators would take minutes.
-bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes);
+// Long cases run under one key size only, and serially only on a CPU: simulators would take
+// minutes.
+bool is_worth_trying(const Target& target, Cipher cipher, Direction direction, std::size_t bytes);
 
 }  // namespace aesbench

@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "aesbench/chain.hpp"
 #include "conformance/conformance.hpp"
 #include "pass/feed.hpp"
 
@@ -18,7 +19,7 @@ struct EdgeCase {
 
 std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direction direction) {
   const Kernel& kernel = target.kernel_info();
-  std::set<std::size_t> wanted = {1, 15, 16, 17, 32, 47, 48, 1202};
+  std::set<std::size_t> wanted = {0, 1, 15, 16, 17, 32, 47, 48, 1202};
   if (target.backend->capabilities().cheap_calls) {
     // Cheap here, and CPU kernels have a path for each count of leftover blocks.
     for (std::size_t bytes = 49; bytes < 1100; bytes += 15) wanted.insert(bytes);
@@ -30,10 +31,9 @@ std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direct
   std::set<std::size_t> lengths;
   for (std::size_t bytes : wanted) {
     bytes = run_bytes(cipher, bytes);
-    const std::size_t least = cipher.mode == Mode::xts ? block_bytes : 1;
-    if (bytes >= least && is_worth_trying(kernel, cipher, direction, bytes)) lengths.insert(bytes);
+    const bool fits = cipher.info().text.includes(bytes);
+    if (fits && is_worth_trying(target, cipher, direction, bytes)) lengths.insert(bytes);
   }
-  if (cipher.mode == Mode::gcm) lengths.insert(0);
   return lengths;
 }
 
@@ -53,16 +53,20 @@ std::vector<EdgeCase> make_cases(const Target& target, Cipher cipher, Direction 
     const std::size_t turn = cases.size() + cipher.key_bits / 64;
     const bool aligned = turn % 5 == 0;
     EdgeCase edge{{cipher, direction, {{bytes}}, random() >> 8}, turn % 3 == 0};
+    edge.shape.is_plain_size = true;
     edge.shape.in_place = turn % 2 == 0;
     edge.shape.input_offset = aligned ? 0 : random() % 64;
     edge.shape.output_offset = aligned ? 0 : random() % 64;
-    edge.shape.gcm_iv_bytes = turn % 3 == 0 ? 1 + random() % 128 : 12;
-    edge.shape.gcm_aad_bytes = turn % 4 == 0 ? 0 : random() % 600;
-    if (cipher.mode == Mode::xts && turn % 4 != 0) edge.shape.xts_unit = 4096;
+    const Allowed iv = cipher.info().iv;
+    const std::size_t any_iv =
+        iv.least + random() % std::min<std::uint64_t>(128, iv.most - iv.least + 1);
+    const bool takes_it = why_unfit(cipher, bytes, any_iv, block_bytes).empty();
+    edge.shape.nonce_bytes = turn % 3 == 0 && takes_it ? any_iv : cipher.iv_bytes();
+    edge.shape.aad_bytes = turn % 4 == 0 ? 0 : random() % 600;
     return cases.emplace_back(edge);
   };
   for (const std::size_t bytes : lengths_to_try(target, cipher, direction)) add(bytes);
-  if (cipher.mode == Mode::ctr) {
+  if (cipher.info().link == Link::counter) {
     for (const int bits : {8, 16, 32, 64, 96, 128}) {
       for (const unsigned blocks : {1U, 2 + static_cast<unsigned>(random() % 70)}) {
         add(1202).shape.iv = counter_before_carry(bits, blocks, random());
@@ -82,20 +86,28 @@ std::vector<std::size_t> random_pieces(std::size_t bytes, std::mt19937_64& rando
   return pieces;
 }
 
-void check_forgery_is_refused(Context& context, Pass& pass) {
+void check_forgery_is_refused(BurstContext& context, Pass& pass) {
   pass.prepare();
   Message message = pass.messages()[0].message;
   Block tag;
   std::copy(message.tag.begin(), message.tag.end(), tag.begin());
   tag[pass.shape().seed % block_bytes] ^= 1;
   message.tag = tag;
-  if (context.process_whole(message)) throw WrongOutput("accepted a forged tag");
+  if (run_alone(context, message)) throw WrongOutput("accepted a forged tag");
 }
 
-void run_in_pieces(Context& context, const Message& message, std::mt19937_64& random) {
+void run_in_pieces(BurstContext& context, Pass& pass, std::mt19937_64& random) {
+  pass.prepare();
+  const Message& message = pass.messages()[0].message;
+  Chain chain(pass.shape().cipher.mode, pass.shape().direction);
+  chain.start(iv_block(message));
   std::size_t done = 0;
   for (const std::size_t bytes : random_pieces(message.bytes, random)) {
-    context.process(message.in + done, message.out + done, bytes);
+    chain.for_each_chunk(
+        message.in + done, message.out + done, bytes, bytes, [&](const Chunk& piece) {
+          const Bytes iv = Bytes(piece.iv).first(message.iv.size());
+          run_alone(context, {iv, {}, piece.in, piece.out, piece.bytes, {}}, nullptr, done > 0);
+        });
     done += bytes;
   }
 }
@@ -104,36 +116,28 @@ void run_case(const Target& target, const EdgeCase& edge, std::mt19937_64& rando
   const PassShape& shape = edge.shape;
   // Where it can, a context starts under another key, so that a rekey() that does nothing shows.
   const bool rekey = target.backend->capabilities().rekey && shape.in_place;
-  auto opened = target.open(shape.cipher, shape.direction,
-                            SeededKeys(shape.cipher, shape.seed + (rekey ? 1 : 0))[0]);
-  Context& context = *opened;
-  const auto feed = message_feed(std::move(opened));
+  const SeededKeys first_key(shape.cipher, shape.seed + (rekey ? 1 : 0));
+  Feed feed(target.open(shape.cipher, shape.direction, first_key.all(), lone_messages));
   Pass pass(shape, reference_for(target.backend->info()),
-            edge.split ? Allocate() : feed->allocator());
-  if (rekey) context.rekey(pass.keys()[0]);
-  if (shape.cipher.mode == Mode::gcm && shape.direction == Direction::decrypt) {
-    check_forgery_is_refused(context, pass);
-  }
-  feed->prepare(pass);
+            edge.split ? Allocate() : feed.allocator());
+  if (rekey) feed.context().rekey(pass.keys()[0]);
+  if (pass.checks_tags()) check_forgery_is_refused(feed.context(), pass);
   if (edge.split && shape.cipher.streams()) {
-    run_in_pieces(context, pass.messages()[0].message, random);
+    run_in_pieces(feed.context(), pass, random);
   } else {
-    feed->run(pass, 1);
+    feed.prepare(pass);
+    feed.run(pass, 1);
   }
   pass.check();
-  if (edge.bytes() <= 1202 + block_bytes) {
-    // A second message on the same context must owe nothing to the first.
-    feed->prepare(pass);
-    feed->profile_burst(pass, 0);
-    pass.check();
-  }
+  // A second message on the same context must owe nothing to the first.
+  if (edge.bytes() <= 1202 + block_bytes) feed.run_and_check(pass, [](const Cost&) {});
   pass.check_input();
 }
 
 std::string describe(const EdgeCase& edge) {
   const PassShape& shape = edge.shape;
-  const std::string lengths = describe_lengths(shape.cipher, edge.bytes(), shape.gcm_iv_bytes,
-                                               shape.gcm_aad_bytes, block_bytes);
+  const std::string lengths =
+      describe_lengths(shape.cipher, edge.bytes(), shape.nonce_bytes, shape.aad_bytes, block_bytes);
   return fmt::format("{} {}, {}{}{}{}, offsets {} and {}", to_string(shape.cipher),
                      to_string(shape.direction), lengths, shape.in_place ? ", in place" : "",
                      edge.split ? ", split" : "", shape.iv ? ", counter carry" : "",

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "api/message_stream.hpp"
 #include "conformance/conformance.hpp"
 #include "conformance/monte_carlo.hpp"
 #include "pass/guarded_buffer.hpp"
@@ -11,24 +12,26 @@ void run_vector(const Target& target, const Vector& vector) {
   const bool encrypting = vector.direction == Direction::encrypt;
   const Bytes input = encrypting ? vector.plaintext : vector.ciphertext;
   const Bytes expected = encrypting ? vector.ciphertext : vector.plaintext;
-  const auto context = target.open(vector.cipher, vector.direction, vector.key);
+  const Bytes key = vector.key;
+  const auto context = target.open(vector.cipher, vector.direction, {&key, 1}, lone_messages);
   const GuardedBuffer output(expected.size());
   output.poison(expected);
-  if (vector.cipher.streams()) {
+  if (vector.monte_carlo) {
     Block iv{};
     std::copy(vector.iv.begin(), vector.iv.end(), iv.begin());
-    context->start(iv);
-    const auto step = [&](const std::uint8_t* in, std::uint8_t* out) {
-      context->process(in, out, input.size());
-    };
-    vector.monte_carlo ? run_monte_carlo(vector, output.data(), step)
-                       : step(input.data(), output.data());
+    MessageStream stream(vector.cipher, vector.direction);
+    stream.start(iv);
+    run_monte_carlo(vector, output.data(), [&](const std::uint8_t* in, std::uint8_t* out) {
+      stream.update({in, block_bytes}, out, [&](const Message& block, bool continues) {
+        run_alone(*context, block, nullptr, continues);
+      });
+    });
   } else {
     const GuardedBuffer tag(vector.tag.size());
     std::copy(vector.tag.begin(), vector.tag.end(), tag.data());
     if (encrypting) tag.poison(vector.tag);
-    const bool accepted = context->process_whole(
-        {vector.iv, vector.additional_data, input.data(), output.data(), input.size(), tag.view()});
+    const bool accepted = run_alone(*context, {vector.iv, vector.additional_data, input.data(),
+                                               output.data(), input.size(), tag.view()});
     if (accepted == vector.forged) {
       throw WrongOutput(accepted ? "accepted a forged tag" : "rejected a valid tag");
     }

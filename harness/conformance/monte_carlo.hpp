@@ -13,7 +13,7 @@ void run_monte_carlo(const Vector& vector, std::uint8_t* out, Step step) {
   for (int i = 0; i < 1000; ++i) {
     step(next.data(), out);
     next.assign(out, out + block_bytes);
-    if (vector.cipher.mode != Mode::ecb) next.swap(after);
+    if (!vector.iv.empty()) next.swap(after);
   }
 }
 

@@ -19,7 +19,9 @@ bool says(const Record& record, const std::string& name, std::string_view value)
 // As NIST, OpenSSL and BoringSSL mark it.
 bool is_forgery(const Record& record) {
   const bool final_error = says(record, "result", "cipherfinal_error");
-  return record.fields.contains("fail") || says(record, "operation", "invaliddecrypt") ||
+  const auto result = record.fields.find("result");
+  const bool fails = result != record.fields.end() && result->second.text.starts_with("fail");
+  return fails || record.fields.contains("fail") || says(record, "operation", "invaliddecrypt") ||
          (final_error && record.fields.contains("tag"));
 }
 
@@ -37,23 +39,25 @@ class RecordReader {
     }
     if (has("dataunitlen") && parse_size(field("dataunitlen")) % 8 != 0) return std::nullopt;
     read_key_and_iv();
-    read_texts();
-    if (mode_ == Mode::gcm) {
-      if (has("aad")) vector_.additional_data = data("aad");
-      vector_.tag = data("tag");
-      require(vector_.tag.size() >= 4 && vector_.tag.size() <= block_bytes, "a tag", vector_.tag);
-    }
+    vector_.ciphertext = data("ciphertext");
+    if (vector_.cipher.authenticates()) read_additional_data_and_tag();
+    read_plaintext();
     vector_.direction = direction();
     return std::move(vector_);
   }
 
  private:
-  bool has(const std::string& name) const { return record_.fields.contains(name); }
+  bool has(const std::string& name) const {
+    return record_.fields.contains(name) || record_.shared.contains(name);
+  }
 
   const std::string& field(const std::string& name) {
-    blamed_line_ = has(name) ? record_.fields.at(name).line : record_.line;
+    blamed_line_ = record_.line;
     if (!has(name)) throw InputError(fmt::format("the vector has no {}", name));
-    return record_.fields.at(name).text;
+    const Record::Field& found =
+        (record_.fields.contains(name) ? record_.fields : record_.shared).at(name);
+    blamed_line_ = found.line;
+    return found.text;
   }
 
   Vector::Data data(const std::string& name) { return parse_hex("the " + name, field(name)); }
@@ -71,10 +75,9 @@ class RecordReader {
     });
     require(cipher != all_ciphers().end(), "a key", vector_.key);
     vector_.cipher = *cipher;
-    if (mode_ == Mode::ecb) return;
+    if (cipher->iv_bytes() == 0) return;
     vector_.iv = has("dataunitseqnumber") ? numbered_tweak() : data("iv");
-    require(mode_ == Mode::gcm ? !vector_.iv.empty() : vector_.iv.size() == cipher->iv_bytes(),
-            "an IV", vector_.iv);
+    require(cipher->info().iv.includes(vector_.iv.size()), "an IV", vector_.iv);
   }
 
   Vector::Data numbered_tweak() {
@@ -84,14 +87,34 @@ class RecordReader {
     return tweak;
   }
 
-  void read_texts() {
-    vector_.ciphertext = data("ciphertext");
+  // NIST's files for CCM state the lengths, and write an empty value as 00.
+  Vector::Data data_of_length(const std::string& name, const std::string& length) {
+    if (has(length) && field(length) == "0" && field(name) == "00") return {};
+    return data(name);
+  }
+
+  void read_additional_data_and_tag() {
+    if (has("aad")) vector_.additional_data = data_of_length("aad", "alen");
+    // Those files also put the tag at the ciphertext's end.
+    if (!has("tag") && has("tlen")) {
+      Vector::Data& text = vector_.ciphertext;
+      const std::uint64_t tag_bytes = parse_size(field("tlen"));
+      require(tag_bytes <= text.size(), "a ciphertext", text);
+      vector_.tag.assign(text.end() - tag_bytes, text.end());
+      text.resize(text.size() - tag_bytes);
+    } else {
+      vector_.tag = data("tag");
+    }
+    require(vector_.cipher.info().tag.includes(vector_.tag.size()), "a tag", vector_.tag);
+  }
+
+  void read_plaintext() {
     const std::size_t bytes = vector_.ciphertext.size();
-    const std::size_t least = mode_ == Mode::gcm ? 0 : mode_ == Mode::xts ? block_bytes : 1;
-    require(bytes >= least && (!vector_.cipher.whole_blocks() || bytes % block_bytes == 0),
+    field("ciphertext");  // to blame its line
+    require(why_unfit(vector_.cipher, bytes, vector_.iv.size(), vector_.tag.size()).empty(),
             "a ciphertext", vector_.ciphertext);
-    vector_.forged = mode_ == Mode::gcm && is_forgery(record_);
-    vector_.plaintext = vector_.forged ? Vector::Data(bytes) : data("plaintext");
+    vector_.forged = vector_.cipher.authenticates() && is_forgery(record_);
+    vector_.plaintext = vector_.forged ? Vector::Data(bytes) : data_of_length("plaintext", "plen");
     if (vector_.plaintext.size() != bytes) {
       throw InputError("plaintext and ciphertext differ in length");
     }

@@ -36,7 +36,7 @@ bool agrees(Reference reference, const Vector& vector) {
     reference(vector.cipher, vector.key,
               {vector.iv, vector.additional_data, in.data(), out.data(), in.size(), tag});
   };
-  // A forgery comes without plaintext. GCM's keystream undoes itself, so encrypting finds it.
+  // A forgery comes without plaintext. The keystream undoes itself, so encrypting finds it.
   if (vector.forged) encrypt(vector.ciphertext, plaintext);
   encrypt(plaintext, ciphertext);
   return ciphertext == vector.ciphertext && (tag != vector.tag) == vector.forged;

@@ -29,12 +29,17 @@ std::string cleaned(std::string_view line) {
 // Empty for a field that no vector of ours needs, such as "Intermediate Value CIPHERTEXT".
 std::string field_name(const std::string& written) {
   static const std::map<std::string, std::string> aliases = {
-      {"pt", "plaintext"}, {"ct", "ciphertext"}, {"i", "iv"}};
+      {"pt", "plaintext"},      {"ct", "ciphertext"}, {"i", "iv"},
+      {"payload", "plaintext"}, {"nonce", "iv"},      {"adata", "aad"}};
   static const std::set<std::string> known = {
       "count",     "cipher",     "operation", "result", "key",         "iv",
       "plaintext", "ciphertext", "aad",       "tag",    "dataunitlen", "dataunitseqnumber"};
   if (const auto alias = aliases.find(written); alias != aliases.end()) return alias->second;
   return known.contains(written) ? written : "";
+}
+
+bool is_a_length(std::string_view name) {
+  return name == "alen" || name == "plen" || name == "tlen";
 }
 
 class Splitter {
@@ -46,23 +51,42 @@ class Splitter {
       const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
       const std::size_t comment = std::min(text.substr(0, end).find('#'), end);
       read_line(cleaned(text.substr(0, comment)));
-      heading_.add(text.substr(comment, end - comment));
+      read_comment(text.substr(comment, end - comment));
       text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
     }
     return std::move(parts_);
   }
 
  private:
+  void read_comment(std::string_view comment) {
+    heading_.add(comment);
+    const bool may_begin_a_file = !shared_.empty() && CipherWords(comment).names_a_mode();
+    if (may_begin_a_file) shared_.clear();
+  }
+
   void read_line(const std::string& line) {
     if (line.empty()) return;
     if (line[0] == '[') return read_section(line);
     if (line == "fail") return add_field(line, "");
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) return read_title(line);
-    const std::string name = field_name(std::string(trim(line.substr(0, equals))));
+    const std::string written(trim(line.substr(0, equals)));
+    const std::string name = field_name(written);
     const std::string value(trim(line.substr(equals + 1)));
     if (name == "cipher") return read_cipher(value);
+    if (is_a_length(written)) return share(written, value);
+    // After the lengths, a key or nonce that is in no vector is that of the following ones.
+    const bool is_loose = record_ == nullptr && shared_.contains("tlen");
+    if (is_loose && (name == "key" || name == "iv")) return share(name, value);
     if (!name.empty()) add_field(name, value);
+  }
+
+  void share(const std::string& name, std::string value) {
+    record_ = nullptr;
+    // Each vector gets a copy. What is cut here was too long to be right.
+    constexpr std::size_t longest = 200;
+    value.resize(std::min(value.size(), longest));
+    shared_[name] = {std::move(value), line_};
   }
 
   // It is a vector's first line, or its second after a count.
@@ -77,6 +101,10 @@ class Splitter {
   void read_section(const std::string& line) {
     if (record_ != nullptr && !record_->fields.empty()) record_ = nullptr;
     heading_.add(line);
+    for (const std::string& item : aesbench::split(line, "[],")) {
+      const std::vector<std::string> sides = aesbench::split(item, "=");
+      if (sides.size() == 2 && is_a_length(sides[0])) share(sides[0], sides[1]);
+    }
     if (has(line, "encrypt")) new_direction_ = Direction::encrypt;
     if (has(line, "decrypt")) new_direction_ = Direction::decrypt;
     // The section may stand between `Cipher =` and the first vector.
@@ -114,7 +142,7 @@ class Splitter {
     }
     parts_.back().heading.monte_carlo |= std::exchange(heading_, {}).monte_carlo;
     if (new_direction_) direction_ = std::exchange(new_direction_, std::nullopt);
-    record_ = &parts_.back().records.emplace_back(Record{line_, {}, direction_, {}});
+    record_ = &parts_.back().records.emplace_back(Record{line_, {}, direction_, {}, shared_});
   }
 
   const std::string& name_;
@@ -124,6 +152,8 @@ class Splitter {
   std::optional<Direction> direction_, new_direction_;
   Record* record_ = nullptr;  // the one that is still open
   std::vector<Part> parts_;
+  // NIST's files for CCM give some fields once, for all the vectors that follow.
+  std::map<std::string, Record::Field> shared_;
 };
 
 }  // namespace

@@ -20,9 +20,10 @@ struct Record {
   };
 
   std::size_t line = 0;
-  std::map<std::string, Field> fields;  // in lower case, with "pt", "ct" and "i" spelt out
+  std::map<std::string, Field> fields;  // in lower case, with one spelling for each name
   std::optional<Direction> direction;   // of its section
   std::optional<Field> stray_line;
+  std::map<std::string, Field> shared;  // with other vectors; its own fields come first
 };
 
 // Files that were joined have several parts. A heading that names a mode begins one, and so does

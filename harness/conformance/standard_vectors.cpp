@@ -87,7 +87,7 @@ void add_sp_800_38a(std::vector<Vector>& vectors) {
   }
 }
 
-void add_cavp_samples(std::vector<Vector>& vectors) {
+void add_other_modes(std::vector<Vector>& vectors) {
   vectors.push_back({.origin = "CAVP XTSGenAES128, count 1",
                      .cipher = {Mode::xts, 128},
                      .key = hex("a1b90cba3f06ac353b2c343876081762090923026e91771815f29dab01932f2f"),
@@ -99,6 +99,14 @@ void add_cavp_samples(std::vector<Vector>& vectors) {
                      .key = hex("cf063a34d4a9a76c2c86787d3f96db71"),
                      .iv = hex("113b9785971864c83b01c787"),
                      .tag = hex("72ac8493e3a5228b5d130a69d2510e42")});
+  vectors.push_back({.origin = "SP 800-38C appendix C, example 2",
+                     .cipher = {Mode::ccm, 128},
+                     .key = hex("404142434445464748494a4b4c4d4e4f"),
+                     .iv = hex("1011121314151617"),
+                     .plaintext = hex("202122232425262728292a2b2c2d2e2f"),
+                     .ciphertext = hex("d2a1f0e051ea5f62081a7792073d593d"),
+                     .additional_data = hex("000102030405060708090a0b0c0d0e0f"),
+                     .tag = hex("1fc64fbfaccd")});
 }
 
 }  // namespace
@@ -107,7 +115,7 @@ std::vector<Vector> standard_vectors() {
   std::vector<Vector> vectors;
   add_fips_197(vectors);
   add_sp_800_38a(vectors);
-  add_cavp_samples(vectors);
+  add_other_modes(vectors);
   for (Vector vector : std::vector(vectors)) {
     vector.direction = Direction::decrypt;
     vectors.push_back(std::move(vector));

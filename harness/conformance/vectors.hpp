@@ -20,7 +20,7 @@ struct Vector {
   bool monte_carlo = false;  // the answer comes after 1000 chained operations
 };
 
-// FIPS 197 and SP 800-38A, and one each for XTS and GCM, in both directions.
+// FIPS 197 and SP 800-38A, and one for each other mode, in both directions.
 std::vector<Vector> standard_vectors();
 
 // Whether it is AES's answer, or for a forgery, whether the tag is indeed wrong.

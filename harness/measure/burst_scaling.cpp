@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "api/cost_times.hpp"
-
 namespace aesbench {
 namespace {
 
@@ -24,18 +22,14 @@ bool is_ragged(MessageSpan burst) {
   return std::ranges::any_of(burst, [&](const auto& each) { return each.bytes != burst[0].bytes; });
 }
 
-// Whether each block of a message must wait for the one before it.
-bool is_serial(Cipher cipher, Direction direction) {
-  const bool feeds_back_ciphertext = cipher.mode == Mode::cbc || cipher.mode == Mode::cfb;
-  return cipher.mode == Mode::ofb || (feeds_back_ciphertext && direction == Direction::encrypt);
-}
-
 // `longer`, plus `steps` times the step from `shorter` to it.
 Cost extend(const Cost& shorter, const Cost& longer, double steps) {
   Cost cost = longer;
-  for (const auto member : work_times) {
+  for (const auto member : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds,
+                            &Cost::launch_seconds, &Cost::copy_seconds}) {
     if (shorter.*member && longer.*member) {
-      *(cost.*member) += (*(longer.*member) - *(shorter.*member)) * steps;
+      const double step = *(longer.*member) - *(shorter.*member);
+      cost.*member = std::max(0.0, *(longer.*member) + step * steps);
     }
   }
   if (shorter.cycles && longer.cycles) {
@@ -75,7 +69,7 @@ double share_of(const Budget& budget, MessageSpan messages) {
 
 BurstScaler::BurstScaler(const PassShape& shape, const Budget& budget, RunBurst run)
     : cipher_(shape.cipher),
-      serial_(is_serial(shape.cipher, shape.direction)),
+      serial_(shape.cipher.is_serial(shape.direction)),
       budget_(budget),
       run_(std::move(run)) {}
 

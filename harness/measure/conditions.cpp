@@ -55,10 +55,10 @@ void Conditions::report_waiting(Outcome& outcome) const {
 
 void Conditions::report_throttling(Outcome& outcome) const {
   const bool backend_has_warned = is_throttled(outcome.cost) && !outcome.cost.note.empty();
-  if (flags_before_) {
+  if (flags_before_ && !is_throttled(outcome.cost)) {
     // A flag for the past that has newly risen tells of a spell between two of our looks.
     const std::uint32_t risen = (flags_seen_ & ~*flags_before_) >> past_flags_shift;
-    outcome.flag("throttled", (flags_seen_ | risen) & present_flags);
+    outcome.cost.throttled = (flags_seen_ | risen) & present_flags;
   }
   if (!is_throttled(outcome.cost) || backend_has_warned) return;
   const std::string flags = flags_seen_ == 0 ? "" : fmt::format(" (flags {:#x})", flags_seen_);

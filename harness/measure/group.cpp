@@ -29,6 +29,10 @@ void add_standing_notes(const Case& what, Outcome& outcome) {
   if (load.burst > load.messages) {
     outcome.add_note(fmt::format("the one burst has only {} messages", load.messages));
   }
+  const std::uint64_t bursts = (load.messages + load.burst - 1) / load.burst;
+  if (bursts < what.series->depth) {
+    outcome.add_note(fmt::format("a pass has only {} burst(s) to keep in flight", bursts));
+  }
   if (!load.is_plain()) outcome.add_note(load.workload->note);
   outcome.add_note(what.series->probed->device.note);
 }
@@ -124,6 +128,7 @@ class Group {
 
   void conclude(Member& member) {
     if (member.timed) member.outcome = member.timed->outcome();
+    member.outcome.add_counters_of_cost();
     add_standing_notes(*member.what, member.outcome);
   }
 

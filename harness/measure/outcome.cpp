@@ -16,13 +16,17 @@ void Outcome::set_latencies(std::vector<double> seconds) {
   latency_p99_seconds = percentile(seconds, 99);
 }
 
-void Outcome::flag(const std::string& name, double value) {
-  for (Counter& counter : cost.counters) {
-    if (counter.name != name) continue;
-    if (counter.value == 0) counter.value = value;
-    return;
+void Outcome::flag(const std::string& name) {
+  cost.counters.push_back({name, 1, Counter::Kind::level});
+}
+
+void Outcome::add_counters_of_cost() {
+  if (cost.launch_seconds) cost.counters.push_back({"launch_seconds", *cost.launch_seconds});
+  if (cost.copy_seconds) cost.counters.push_back({"copy_seconds", *cost.copy_seconds});
+  if (cost.throttled) {
+    cost.counters.push_back(
+        {"throttled", static_cast<double>(*cost.throttled), Counter::Kind::level});
   }
-  cost.counters.push_back({name, value, Counter::Kind::level});
 }
 
 }  // namespace aesbench

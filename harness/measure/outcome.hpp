@@ -37,8 +37,11 @@ struct Outcome {
   // From the seconds that each burst took.
   void set_latencies(std::vector<double> seconds);
 
-  // Puts a level among the counters, unless the backend has one of that name that is not zero.
-  void flag(const std::string& name, double value = 1);
+  // Puts a level of 1 among the counters.
+  void flag(const std::string& name);
+
+  // Result files have no columns for some of the cost's fields, so these become counters.
+  void add_counters_of_cost();
 };
 
 }  // namespace aesbench

@@ -19,11 +19,7 @@ double median_counter(const std::vector<Cost>& profiles, const std::string& name
 
 }  // namespace
 
-bool is_throttled(const Cost& cost) {
-  return std::any_of(cost.counters.begin(), cost.counters.end(), [](const Counter& counter) {
-    return counter.name == "throttled" && counter.value != 0;
-  });
-}
+bool is_throttled(const Cost& cost) { return cost.throttled.value_or(0) != 0; }
 
 Cost typical_profile(std::vector<Cost> profiles) {
   if (profiles.empty()) return {};
@@ -38,6 +34,7 @@ Cost typical_profile(std::vector<Cost> profiles) {
   if (const auto hot = std::find_if(profiles.begin(), profiles.end(), is_throttled);
       hot != profiles.end()) {
     cost.counters = hot->counters;
+    cost.throttled = hot->throttled;
     cost.note = hot->note;
   }
   return cost;

@@ -5,12 +5,14 @@
 namespace aesbench {
 namespace {
 
-Verdict screen_for_xts(const Case& what) {
+Verdict screen_lengths(const Case& what) {
   const Load& load = *what.load;
-  if (std::string why = load.unfit_for_xts(); !why.empty()) {
+  const Settings& settings = what.series->message;
+  const auto nonce_bytes = static_cast<std::size_t>(settings.integer("gcm_iv"));
+  if (std::string why = load.why_unfit(what.cipher, nonce_bytes); !why.empty()) {
     return {Status::unsupported, std::move(why)};
   }
-  const Settings& settings = what.series->message;
+  if (!what.cipher.info().for_disks) return {};
   if (load.is_plain() || !settings.given().contains("xts_unit")) return {};
   const auto unit_bytes = static_cast<std::uint64_t>(settings.integer("xts_unit"));
   if (load.shortest() == unit_bytes && load.longest() == unit_bytes) return {};
@@ -34,7 +36,10 @@ Verdict screen(const Case& what) {
   if (!what.capabilities().rekey && series.rekeys()) {
     return {Status::unsupported, "message.key_setup=inside is for CPU backends"};
   }
-  return what.cipher.mode == Mode::xts ? screen_for_xts(what) : Verdict{};
+  if (series.rekeys() && series.depth > 1) {
+    return {Status::unsupported, "message.key_setup=inside takes a depth of 1"};
+  }
+  return screen_lengths(what);
 }
 
 }  // namespace aesbench

@@ -8,23 +8,32 @@
 namespace aesbench {
 namespace {
 
-// A device may share one launch among the data units of a plain size; a CPU has none to share.
-bool sends_units_as_burst(const Case& what) {
-  return what.load->is_plain() && what.cipher.mode == Mode::xts &&
-         !what.capabilities().runs_in_caller && !what.capabilities().shares_buffers &&
-         !what.series->rekeys();
+std::size_t size_setting(const Case& what, const char* name) {
+  return static_cast<std::size_t>(what.series->message.integer(name));
 }
 
-// Whether the backend gets bursts, as against calls on one message.
-bool takes_bursts(const Case& what) { return !what.load->is_plain() || sends_units_as_burst(what); }
+// A plain size is one message; or for a disk, its data units, of which the last takes a tail that
+// is shorter than a block.
+std::size_t messages_of_plain_size(const Case& what) {
+  if (!what.cipher.info().for_disks) return 1;
+  return (what.load->bytes - block_bytes) / size_setting(what, "xts_unit") + 1;
+}
 
-void cut_into_units(PassShape& shape, std::size_t unit_bytes) {
-  std::size_t left = shape.messages[0].bytes;
-  for (shape.messages.clear(); left > 0; left -= shape.messages.back().bytes) {
-    shape.messages.push_back({next_unit_bytes(left, unit_bytes)});
-  }
-  shape.burst = shape.messages.size();
-  shape.sector_step = 1;
+void add_plain_size(PassShape& shape, const Case& what) {
+  const std::size_t unit_bytes = size_setting(what, "xts_unit");
+  shape.is_plain_size = true;
+  shape.burst = messages_of_plain_size(what);
+  shape.messages.assign(shape.burst, {unit_bytes});
+  shape.messages.back().bytes = what.load->bytes - (shape.burst - 1) * unit_bytes;
+  if (what.cipher.info().for_disks) shape.sector_step = 1;
+}
+
+Demand demand_of(const Case& what) {
+  const Load& load = *what.load;
+  const std::size_t messages = load.is_plain() ? messages_of_plain_size(what) : load.messages;
+  std::size_t burst = messages;
+  if (!load.is_plain()) burst = what.series->rekeys() ? 1 : std::min(load.burst, load.messages);
+  return {burst, what.series->depth, static_cast<std::size_t>(load.bytes / messages)};
 }
 
 std::uint64_t heap_in_use() {
@@ -35,44 +44,34 @@ std::uint64_t heap_in_use() {
 }  // namespace
 
 PassShape pass_shape(const Case& what, std::uint64_t seed) {
-  const Settings& settings = what.series->message;
-  const auto size = [&](const char* name) {
-    return static_cast<std::size_t>(settings.integer(name));
-  };
   const Load& load = *what.load;
   PassShape shape{.cipher = what.cipher,
                   .direction = what.direction,
                   .seed = seed,
                   .keys = static_cast<std::size_t>(load.keys),
                   .burst = static_cast<std::size_t>(load.burst),
-                  .gcm_iv_bytes = size("gcm_iv"),
-                  .gcm_aad_bytes = size("gcm_aad"),
+                  .short_tweaks = what.cipher.info().for_disks,
+                  .nonce_bytes = size_setting(what, "gcm_iv"),
+                  .aad_bytes = size_setting(what, "gcm_aad"),
                   .in_place = what.series->in_place()};
   if (load.is_plain()) {
-    shape.messages = {{static_cast<std::size_t>(load.bytes)}};
-    if (sends_units_as_burst(what)) {
-      cut_into_units(shape, size("xts_unit"));
-    } else if (what.cipher.mode == Mode::xts) {
-      shape.xts_unit = size("xts_unit");
-    }
+    add_plain_size(shape, what);
   } else {
     shape.messages = deal_messages(*load.workload, load.messages, shape.keys, seed);
     shape.sector_step = load.workload->sector_step;
-    if (!settings.given().contains("gcm_aad")) shape.gcm_aad_bytes = load.workload->gcm_aad_bytes;
+    if (!what.series->message.given().contains("gcm_aad"))
+      shape.aad_bytes = load.workload->aad_bytes;
   }
   for (MessageShape& message : shape.messages)
     message.bytes = run_bytes(what.cipher, message.bytes);
   return shape;
 }
 
-std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys) {
+Feed open_feed(const Case& what, const SeededKeys& keys) {
   const bool rekeys = what.series->rekeys();
-  if (takes_bursts(what) && !rekeys) {
-    return burst_feed(what.target().open_bursts(what.cipher, what.direction, keys.all()));
-  }
-  auto context = what.target().open(what.cipher, what.direction, keys[0]);
-  if (!takes_bursts(what)) return message_feed(std::move(context), rekeys);
-  return burst_feed(rekeying_bursts(std::move(context), what.cipher, keys));
+  const std::vector<Bytes> opened = rekeys ? std::vector{keys[0]} : keys.all();
+  return Feed(what.target().open(what.cipher, what.direction, opened, demand_of(what)),
+              what.series->depth, rekeys);
 }
 
 Pass block_under_each_key(const Case& what, const SeededKeys& keys) {
@@ -94,12 +93,12 @@ void check_keys_fit(const Case& what, std::uint64_t memory_bytes) {
 
   const auto heap_with = [&](std::size_t count) {
     const SeededKeys keys(what.cipher, 0, count);
-    const auto feed = open_feed(what, keys);
+    Feed feed = open_feed(what, keys);
     {
       // A backend may allocate for a key only when it first uses it.
       Pass pass = block_under_each_key(what, keys);
-      feed->prepare(pass);
-      feed->run(pass, 1);
+      feed.prepare(pass);
+      feed.run(pass, 1);
     }
     return heap_in_use();
   };

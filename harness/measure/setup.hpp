@@ -6,10 +6,10 @@
 
 namespace aesbench {
 
-// It is the same for every backend, but that a device gets a plain size in XTS as a burst of units.
+// It is the same for every backend.
 PassShape pass_shape(const Case& what, std::uint64_t seed);
 
-std::unique_ptr<Feed> open_feed(const Case& what, const SeededKeys& keys);
+Feed open_feed(const Case& what, const SeededKeys& keys);
 
 // The least pass that uses every key.
 Pass block_under_each_key(const Case& what, const SeededKeys& keys);

@@ -12,16 +12,13 @@ namespace {
 // Every burst of the pass, with its output checked.
 PassCost run_pass(Feed& feed, PassShape shape, const SeededKeys& keys, Reference reference) {
   Pass pass(std::move(shape), keys, reference, feed.allocator());
-  feed.prepare(pass);
   CostSum costs;
   std::vector<double> burst_seconds;
-  for (std::size_t index = 0; index < pass.shape().bursts(); ++index) {
-    const Cost cost = feed.profile_burst(pass, index);
+  feed.run_and_check(pass, [&](const Cost& cost) {
     if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
     costs.add(cost);
     burst_seconds.push_back(*cost.seconds);
-  }
-  pass.check();
+  });
   pass.check_input();
   return {costs.total(), std::move(burst_seconds), total_bytes(pass.shape().messages)};
 }
@@ -38,12 +35,12 @@ std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint6
 
 Outcome simulate(const Case& what, const MeasureOptions& options) {
   const SeededKeys keys(what.cipher, what.seed, what.load->keys);
-  const auto feed = open_feed(what, keys);
+  Feed feed = open_feed(what, keys);
   const RunPass run = [&](PassShape shape) {
-    return run_pass(*feed, std::move(shape), keys, reference_for(what.target().backend->info()));
+    return run_pass(feed, std::move(shape), keys, reference_for(what.target().backend->info()));
   };
   PassShape shape = pass_shape(what, what.seed);
-  const auto budget = options.exact ? std::nullopt : feed->budget();
+  const auto budget = options.exact ? std::nullopt : feed.context().budget();
 
   Outcome outcome;
   PassCost found =

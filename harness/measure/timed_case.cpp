@@ -45,7 +45,7 @@ TimedCase::TimedCase(const Case& what, Bench& bench)
     feeds_.push_back(open_feed(what, keys));
     setup_seconds_ += clock_.wall() - before;
     if (!what.capabilities().runs_in_caller) {
-      setup_seconds_ += time_first_launches(*feeds_.back(), what, keys, clock_);
+      setup_seconds_ += time_first_launches(feeds_.back(), what, keys, clock_);
     }
   }
   setup_seconds_ /= what.series->threads;
@@ -57,18 +57,18 @@ Passes TimedCase::make_passes(Reference reference) const {
   for (std::size_t thread = 0; thread < feeds_.size(); ++thread) {
     const bool any_memory_suits = case_.capabilities().shares_buffers;
     passes.emplace_back(pass_shape(case_, case_.seed + thread), keys_[thread], reference,
-                        any_memory_suits ? Allocate() : feeds_[thread]->allocator());
+                        any_memory_suits ? Allocate() : feeds_[thread].allocator());
   }
   return passes;
 }
 
-TimedCase::Work TimedCase::plain_work(Passes& passes) const {
+TimedCase::Work TimedCase::plain_work(Passes& passes) {
   return
-      [&](std::size_t thread, std::uint64_t times) { feeds_[thread]->run(passes[thread], times); };
+      [&](std::size_t thread, std::uint64_t times) { feeds_[thread].run(passes[thread], times); };
 }
 
-Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const {
-  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i]->prepare(passes[i]);
+Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work& work) {
+  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i].prepare(passes[i]);
   give_sign_of_life();
   return run_together(passes.size(), bench_.chosen_cpus(), clock_,
                       [&](std::size_t thread) { work(thread, times); });
@@ -159,13 +159,7 @@ void TimedCase::time_latencies(Passes& passes) {
   std::vector<std::vector<double>> seconds(passes.size());
   for (std::vector<double>& own : seconds) own.reserve(times * bursts);
   run_checked(passes, times, [&](std::size_t thread, std::uint64_t left) {
-    for (; left > 0; --left) {
-      for (std::size_t index = 0; index < bursts; ++index) {
-        const double called = clock_.wall();
-        feeds_[thread]->run_burst(passes[thread], index);
-        seconds[thread].push_back(clock_.wall() - called);
-      }
-    }
+    for (; left > 0; --left) feeds_[thread].time_bursts(passes[thread], clock_, seconds[thread]);
   });
   for (const std::vector<double>& own : seconds) {
     burst_seconds_.insert(burst_seconds_.end(), own.begin(), own.end());
@@ -175,12 +169,8 @@ void TimedCase::time_latencies(Passes& passes) {
 void TimedCase::profile(Pass& pass) {
   // A CPU has no kernel time to find, so it is profiled only where one more pass is cheap.
   if (case_.capabilities().runs_in_caller && batch_passes_ == 1) return;
-  feeds_[0]->prepare(pass);
   CostSum costs;
-  for (std::size_t index = 0; index < pass.shape().bursts(); ++index) {
-    costs.add(feeds_[0]->profile_burst(pass, index));
-  }
-  pass.check();
+  feeds_[0].run_and_check(pass, [&](const Cost& cost) { costs.add(cost); });
   profiles_.push_back(costs.total());
 }
 
@@ -194,7 +184,7 @@ void TimedCase::measure_energy(Passes& passes) {
 
   const auto times = static_cast<std::uint64_t>(std::ceil(meter->least_seconds() / pass_seconds));
   const Work work = plain_work(passes);
-  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i]->prepare(passes[i]);
+  for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i].prepare(passes[i]);
   const std::optional<double> joules = meter->joules_during([&] {
     run_together(passes.size(), bench_.chosen_cpus(), clock_,
                  [&](std::size_t thread) { work(thread, times); });
@@ -232,6 +222,8 @@ void TimedCase::repeat(Passes& passes) {
   record_sample(time_next_batch(passes));
   time_latencies(passes);
   profile(passes[0]);
+  // A wait that returns too soon might not show by the end of a pass.
+  if (case_.capabilities().overlaps) feeds_[0].run_and_check(passes[0]);
   spent_seconds_ += clock_.wall() - began;
 
   const bool was_first = samples_.size() == 1;

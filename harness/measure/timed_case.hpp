@@ -42,8 +42,8 @@ class TimedCase {
     double core_hz = 0;
   };
 
-  Work plain_work(Passes& passes) const;
-  Elapsed run_unchecked(Passes& passes, std::uint64_t times, const Work& work) const;
+  Work plain_work(Passes& passes);
+  Elapsed run_unchecked(Passes& passes, std::uint64_t times, const Work& work);
   Elapsed run_checked(Passes& passes, std::uint64_t times, const Work& work);
 
   // A batch is the passes that one sample times together.
@@ -67,7 +67,7 @@ class TimedCase {
   const MeasureOptions& options_;
   const Clock& clock_;
   std::vector<SeededKeys> keys_;  // these and the feeds are one for each thread
-  std::vector<std::unique_ptr<Feed>> feeds_;
+  std::vector<Feed> feeds_;
   double setup_seconds_ = 0;
   double spent_seconds_ = 0;
   bool restores_input_ = false;

@@ -98,7 +98,7 @@ class FakeContext : public Context {
               .cycles = 100 + 3 * bytes,
               .counters = {{"stalls", 7 + 2 * length}, {"ipc", 1.5, Counter::Kind::level}},
               .seconds = seconds(bytes)};
-    if (is("hot")) cost.counters.push_back({"throttled", 5, Counter::Kind::level});
+    if (is("hot")) cost.throttled = 5;
     return cost;
   }
 

@@ -1,38 +1,52 @@
-// How a pass reaches a backend. The measuring loop and the extrapolator see only this.
+// Hands a pass's bursts to a backend. The measuring loop, the extrapolator and `verify` all go
+// through this.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "aesbench/target.hpp"
+#include "measure/clock.hpp"
 #include "pass/pass.hpp"
 
 namespace aesbench {
 
-// A backend with its keys open. Every method may throw.
+// Each pass begins and ends with nothing in flight. Every method may throw.
 class Feed {
  public:
-  virtual ~Feed() = default;
+  using TakeCost = std::function<void(const Cost&)>;
 
-  // Readies the pass. One run of each burst, in order, then gives the expected output.
-  virtual void prepare(Pass& pass) { pass.prepare(); }
+  // With `rekeys`, the context has one key, and each message expands its own.
+  explicit Feed(std::unique_ptr<BurstContext> context, std::size_t depth = 1, bool rekeys = false)
+      : context_(std::move(context)), depth_(depth), rekeys_(rekeys) {}
+
+  // Readies the pass. One run of it then gives the expected output.
+  void prepare(Pass& pass);
 
   // The timed loop.
-  virtual void run(Pass& pass, std::uint64_t passes) = 0;
+  void run(Pass& pass, std::uint64_t passes);
 
-  virtual void run_burst(Pass& pass, std::size_t index) = 0;
-  virtual Cost profile_burst(Pass& pass, std::size_t index) = 0;
+  // Runs it once, and appends each burst's time from submission to completion.
+  void time_bursts(Pass& pass, const Clock& clock, std::vector<double>& seconds);
 
-  virtual Allocate allocator() = 0;
-  virtual std::optional<Budget> budget() const = 0;
+  // Prepares it and runs it once, and checks each burst as soon as its wait returns. With
+  // `take_cost`, it asks what each one cost.
+  void run_and_check(Pass& pass, const TakeCost& take_cost = {});
+
+  BurstContext& context() const { return *context_; }
+  Allocate allocator() const;
+
+ private:
+  template <typename Begin, typename End>
+  void run_bursts(Pass& pass, std::uint64_t passes, Begin begin, End end);
+  void submit_with_new_keys(const Pass& pass, const Burst& burst);
+  bool chains(const Pass& pass) const;
+
+  std::unique_ptr<BurstContext> context_;
+  std::size_t depth_;
+  bool rekeys_;
+  bool continues_ = false;
+  KeyedMessage under_new_key_;
 };
-
-// For a pass of one message. With `rekey`, each run expands the key again.
-std::unique_ptr<Feed> message_feed(std::unique_ptr<Context> context, bool rekey = false);
-
-std::unique_ptr<Feed> burst_feed(std::unique_ptr<BurstContext> context);
-
-// Takes bursts on one context, and expands each message's key as its turn comes.
-std::unique_ptr<BurstContext> rekeying_bursts(std::unique_ptr<Context> context, Cipher cipher,
-                                              SeededKeys keys);
 
 }  // namespace aesbench

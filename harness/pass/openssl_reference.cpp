@@ -5,7 +5,13 @@
 namespace aesbench {
 
 void openssl_reference(Cipher cipher, Bytes key, const Message& message) {
-  process_message(*openssl_context(cipher, Direction::encrypt, key), cipher, message);
+  const auto context = openssl_context(cipher, Direction::encrypt, key);
+  if (cipher.streams()) {
+    context->start(iv_block(message));
+    context->process(message.in, message.out, message.bytes);
+  } else {
+    context->process_whole(message);
+  }
 }
 
 }  // namespace aesbench

@@ -36,14 +36,16 @@ std::vector<std::size_t> lay_out(const PassShape& shape) {
   return offsets;
 }
 
-void shorten_headers(Message& message, std::mt19937_64& random) {
-  constexpr std::array<std::size_t, 5> tag_bytes = {16, 16, 12, 8, 4};
-  const std::size_t iv_bytes =
-      random() % 2 == 0 ? usual_gcm_iv_bytes : 1 + random() % message.iv.size();
+void shorten_headers(const ModeInfo& mode, Message& message, std::mt19937_64& random) {
+  const std::size_t any_iv_bytes =
+      mode.iv.least + random() % (message.iv.size() - mode.iv.least + 1);
+  const std::size_t iv_bytes = random() % 2 == 0 ? mode.usual_iv_bytes : any_iv_bytes;
   message.iv = message.iv.first(std::min(iv_bytes, message.iv.size()));
   const Bytes extra = message.additional_data;
   message.additional_data = extra.first(random() % (extra.size() + 1));
-  message.tag = message.tag.first(tag_bytes[random() % tag_bytes.size()]);
+  constexpr std::array<std::size_t, 5> common_tag_bytes = {16, 16, 12, 8, 4};
+  const std::size_t tag_bytes = common_tag_bytes[random() % common_tag_bytes.size()];
+  if (mode.tag.includes(tag_bytes)) message.tag = message.tag.first(tag_bytes);
 }
 
 std::size_t digest(Bytes bytes) {
@@ -93,7 +95,7 @@ Pass::Pass(PassShape shape, std::optional<SeededKeys> keys, Reference reference,
       output_(offsets_.back(), allocate, shape_.output_offset),
       ivs_(shape_.messages.size() * iv_bytes()),
       additional_data_(shape_.messages.size() * aad_bytes()),
-      tags_(is_gcm() ? shape_.messages.size() * tag_stride : 0),
+      tags_(has_tags() ? shape_.messages.size() * tag_stride : 0),
       expected_tags_(tags_.view().size()),
       authentic_(shape_.messages.size()) {
   make_ivs();
@@ -116,6 +118,8 @@ void Pass::make_ivs() {
         byte = static_cast<std::uint8_t>(number);
         number >>= 8;
       }
+    } else if (shape_.short_tweaks) {
+      std::ranges::fill(iv.subspan(sizeof(std::uint64_t)), 0);
     }
   }
 }
@@ -132,8 +136,8 @@ void Pass::describe_messages() {
         .out = output_.data() + offsets_[i],
         .bytes = shape_.messages[i].bytes,
         .tag = {}};
-    if (is_gcm()) message.tag = tags_.view().subspan(i * tag_stride, block_bytes);
-    if (is_gcm() && shape_.ragged_headers) shorten_headers(message, random);
+    if (has_tags()) message.tag = tags_.view().subspan(i * tag_stride, block_bytes);
+    if (has_tags() && shape_.ragged_headers) shorten_headers(shape_.cipher.info(), message, random);
     messages_.push_back({message, shape_.messages[i].key});
   }
 }
@@ -151,16 +155,9 @@ void Pass::run_reference(Reference reference) {
     Message message = messages_[i].message;
     message.in = plaintext.data() + offsets_[i];
     message.out = ciphertext.data() + offsets_[i];
-    if (is_gcm())
+    if (has_tags())
       message.tag = std::span(expected_tags_).subspan(i * tag_stride, message.tag.size());
-    const auto encrypt = [&](const Message& part) {
-      reference(shape_.cipher, keys_[messages_[i].key], part);
-    };
-    if (shape_.xts_unit) {
-      for_each_data_unit(message, *shape_.xts_unit, encrypt);
-    } else {
-      encrypt(message);
-    }
+    reference(shape_.cipher, keys_[messages_[i].key], message);
   }
 }
 
@@ -190,18 +187,18 @@ void Pass::prepare() {
 std::string Pass::place_of(std::size_t index) const {
   if (messages_.size() == 1) return "";
   const Message& message = messages_[index].message;
-  if (!is_gcm()) return fmt::format(", in message {}", index);
+  if (!has_tags()) return fmt::format(", in message {}", index);
   return fmt::format(
       ", in message {} ({} B, with {} B of IV, {} B of additional data and {} B of tag)", index,
       message.bytes, message.iv.size(), message.additional_data.size(), message.tag.size());
 }
 
-void Pass::check_output() const {
-  output_.check_guards("output");
-  const std::size_t total = offsets_.back();
-  if (std::memcmp(output_.data(), expected_.data(), total) == 0) return;
+void Pass::check_output(std::size_t first, std::size_t end) const {
+  const std::size_t from = offsets_[first];
+  const Bytes expected = expected_.view().subspan(from, offsets_[end] - from);
+  if (std::memcmp(output_.data() + from, expected.data(), expected.size()) == 0) return;
   const auto [right, found] =
-      std::mismatch(expected_.data(), expected_.data() + total, output_.data());
+      std::mismatch(expected.begin(), expected.end(), output_.data() + from);
   const std::size_t offset = found - output_.data();
   const std::size_t index =
       std::upper_bound(offsets_.begin(), offsets_.end(), offset) - offsets_.begin() - 1;
@@ -217,25 +214,37 @@ void Pass::check_output() const {
                                 bytes, *found, *right, place_of(index)));
 }
 
-void Pass::check_tags() const {
-  tags_.check_guards("tag");
-  const auto differing =
-      std::mismatch(expected_tags_.begin(), expected_tags_.end(), tags_.data()).first;
-  if (differing == expected_tags_.end()) return;
+void Pass::check_tags(std::size_t first, std::size_t end) const {
+  const auto stop = expected_tags_.begin() + end * tag_stride;
+  const auto differing = std::mismatch(expected_tags_.begin() + first * tag_stride, stop,
+                                       tags_.data() + first * tag_stride)
+                             .first;
+  if (differing == stop) return;
   const std::size_t offset = differing - expected_tags_.begin();
   const std::size_t index = offset / tag_stride;
   const bool inside = offset % tag_stride < messages_[index].message.tag.size();
   throw WrongOutput((inside ? "wrong tag" : "wrote beside a tag") + place_of(index));
 }
 
-void Pass::check() const {
-  for (std::size_t i = 0; i < authentic_.size(); ++i) {
+void Pass::check_messages(std::size_t first, std::size_t end) const {
+  for (std::size_t i = first; i < end; ++i) {
     const bool forged = i == shape_.forged;
     if ((authentic_[i] != 0) != forged) continue;
     throw WrongOutput((forged ? "accepted a forged tag" : "rejected a valid tag") + place_of(i));
   }
-  check_output();
-  check_tags();
+  check_output(first, end);
+  if (has_tags()) check_tags(first, end);
+}
+
+void Pass::check() const {
+  output_.check_guards("output");
+  tags_.check_guards("tag");
+  check_messages(0, messages_.size());
+}
+
+void Pass::check_burst(std::size_t index) const {
+  const std::size_t first = index * shape_.burst;
+  check_messages(first, std::min(first + shape_.burst, messages_.size()));
 }
 
 std::size_t Pass::input_digest() const {

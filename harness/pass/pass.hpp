@@ -12,22 +12,6 @@ namespace aesbench {
 
 void fill_random(std::span<std::uint8_t> bytes, std::uint64_t seed);
 
-// Calls run(message) for each XTS data unit. The tweak counts up, little-endian.
-template <typename Run>
-void for_each_data_unit(Message message, std::size_t unit_bytes, Run&& run) {
-  Block tweak;
-  std::copy_n(message.iv.begin(), block_bytes, tweak.begin());
-  for (std::size_t left = message.bytes;;) {
-    message.bytes = next_unit_bytes(left, unit_bytes);
-    run(message);
-    if ((left -= message.bytes) == 0) return;
-    message.in += message.bytes;
-    message.out += message.bytes;
-    for (std::size_t i = 0; i < block_bytes && ++tweak[i] == 0;) ++i;
-    message.iv = tweak;
-  }
-}
-
 // Random keys. They depend on the seed and the cipher alone, so a backend can open them first.
 class SeededKeys {
  public:
@@ -71,6 +55,8 @@ class Pass {
   // Poisons outputs, tags and verdicts. For work in place, lays the input there instead.
   void prepare();
 
+  bool checks_tags() const { return shape_.cipher.checks_tags(shape_.direction); }
+
   // Decrypting in place destroys the ciphertext that a tag belongs to, so each run must put it
   // back.
   bool needs_restoring() const { return shape_.in_place && checks_tags(); }
@@ -80,22 +66,25 @@ class Pass {
 
   // After prepare() and one run of every burst. Throws WrongOutput.
   void check() const;
+  // The same for one burst, while others may be in flight.
+  void check_burst(std::size_t index) const;
 
   // Throws WrongOutput if a backend wrote to what it may only read.
   void check_input() const;
 
  private:
-  bool is_gcm() const { return shape_.cipher.mode == Mode::gcm; }
-  bool checks_tags() const { return is_gcm() && shape_.direction == Direction::decrypt; }
-  std::size_t iv_bytes() const { return is_gcm() ? shape_.gcm_iv_bytes : shape_.cipher.iv_bytes(); }
-  std::size_t aad_bytes() const { return is_gcm() ? shape_.gcm_aad_bytes : 0; }
+  bool has_tags() const { return shape_.cipher.authenticates(); }
+  std::size_t iv_bytes() const { return shape_.iv_bytes(); }
+  std::size_t aad_bytes() const { return has_tags() ? shape_.aad_bytes : 0; }
 
   void make_ivs();
   void describe_messages();
   void run_reference(Reference reference);
   void forge(std::size_t index);
-  void check_output() const;
-  void check_tags() const;
+  // Of the messages from `first` up to `end`.
+  void check_messages(std::size_t first, std::size_t end) const;
+  void check_output(std::size_t first, std::size_t end) const;
+  void check_tags(std::size_t first, std::size_t end) const;
   std::string place_of(std::size_t index) const;
   std::size_t input_digest() const;
 

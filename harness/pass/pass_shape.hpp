@@ -34,25 +34,23 @@ struct PassShape {
   // If set, the messages are a disk's sectors: a burst's lie side by side, and each IV is a number,
   // little-endian, this much above the last.
   std::uint64_t sector_step = 0;
-  // A plain size in XTS is cut into data units of this length. Otherwise a message is one unit.
-  std::optional<std::size_t> xts_unit = {};
-  std::size_t gcm_iv_bytes = 12;
-  std::size_t gcm_aad_bytes = 0;
+  // A disk never has a tweak past 64 bits, and a device may pay extra for one.
+  bool short_tweaks = false;
+  // It is one message, though XTS cuts it into data units.
+  bool is_plain_size = false;
+  std::size_t nonce_bytes = 12;  // these two are for the modes that authenticate
+  std::size_t aad_bytes = 0;
   bool in_place = false;
 
   // For `verify`.
   std::optional<Block> iv = {};            // every message's, instead of a random one
-  std::optional<std::size_t> forged = {};  // the GCM message that arrives with a wrong tag
-  bool ragged_headers = false;   // GCM's IVs, additional data and tags have any length, up to those
+  std::optional<std::size_t> forged = {};  // the message that arrives with a wrong tag
+  bool ragged_headers = false;   // IVs, additional data and tags have any length, up to those
   std::size_t input_offset = 0;  // from a page's start
   std::size_t output_offset = 0;
 
   std::size_t bursts() const { return (messages.size() + burst - 1) / burst; }
+  std::size_t iv_bytes() const { return cipher.authenticates() ? nonce_bytes : cipher.iv_bytes(); }
 };
-
-// Bytes of the next data unit, with `left` to go. A tail shorter than a block joins the last unit.
-constexpr std::size_t next_unit_bytes(std::size_t left, std::size_t unit_bytes) {
-  return left < unit_bytes + block_bytes ? left : unit_bytes;
-}
 
 }  // namespace aesbench

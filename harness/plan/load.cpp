@@ -88,10 +88,11 @@ Load workload_load(const std::shared_ptr<const Workload>& workload, std::uint64_
 
 // The lists that multiply with each size or workload. Zero messages stands for the default.
 struct Grid {
-  explicit Grid(const PlanOptions& options)
+  Grid(const PlanOptions& options, std::uint64_t most_depth)
       : keys(parse_counts("--keys", options.keys, max_keys)),
         bursts(parse_counts("--burst", options.bursts, max_messages)),
-        messages(parse_counts("--messages", options.messages, max_messages)) {
+        messages(parse_counts("--messages", options.messages, max_messages)),
+        depth(most_depth) {
     if (keys.empty()) keys = {1};
     if (bursts.empty()) bursts = {options.workloads.empty() ? 1 : default_burst};
     if (messages.empty()) messages = {0};
@@ -101,21 +102,30 @@ struct Grid {
     return static_cast<double>(keys.size()) * static_cast<double>(bursts.size()) *
            static_cast<double>(messages.size());
   }
-  bool only_plain() const { return keys == Counts{1} && bursts == Counts{1}; }
+  // A plain size has one key and one buffer, so it cannot be in flight twice.
+  bool allows_plain() const { return keys.back() == 1 && depth == 1; }
+  bool only_plain() const { return allows_plain() && bursts == Counts{1}; }
 
-  // Every number of keys gets the pass that the most keys need, so that only the keys change. With
-  // `as_size`, a burst of 1 is a plain size in a sweep of one key.
+  // Enough for each key to have one, and for filling and draining the queue to count for little.
+  std::uint64_t least_messages(std::uint64_t burst) const {
+    constexpr std::uint64_t queues_in_a_pass = 8;
+    if (depth == 1) return keys.back();
+    const std::uint64_t most = max_messages / burst * burst;
+    return std::max(keys.back(), std::min(queues_in_a_pass * depth * burst, most));
+  }
+
+  // All numbers of keys and all depths get the same pass, so that nothing else changes with them.
   void add_loads(const std::shared_ptr<const Workload>& workload, bool as_size,
                  std::vector<Load>& loads) const {
     for (const std::uint64_t key_count : keys) {
       for (const std::uint64_t burst : bursts) {
-        if (as_size && keys.back() == 1 && burst == 1) {
+        if (as_size && allows_plain() && burst == 1) {
           loads.push_back({nullptr, workload->lengths[0]});
           continue;
         }
         for (const std::uint64_t count : messages) {
           const std::uint64_t pass =
-              count > 0 ? count : default_messages(*workload, burst, keys.back());
+              count > 0 ? count : default_messages(*workload, burst, least_messages(burst));
           loads.push_back(workload_load(workload, key_count, burst, pass));
         }
       }
@@ -125,6 +135,7 @@ struct Grid {
   Counts keys;
   Counts bursts;
   Counts messages;
+  std::uint64_t depth;  // the greatest
 };
 
 std::vector<Load> loads_of_sizes(const std::set<std::uint64_t>& sizes, const Grid& grid) {
@@ -161,17 +172,23 @@ std::string Load::label() const {
   return text;
 }
 
-std::string Load::unfit_for_xts() const {
-  if (is_plain()) return bytes < block_bytes ? "XTS needs at least 16 bytes" : "";
-  if (shortest() >= block_bytes && longest() <= max_xts_bytes) return "";
-  return fmt::format("an XTS data unit has 16 B to 16 MiB, and {} has a message of {}",
-                     workload->name,
-                     format_size(shortest() < block_bytes ? shortest() : longest()));
+std::string Load::why_unfit(Cipher cipher, std::size_t nonce_bytes) const {
+  const std::size_t iv_bytes = cipher.authenticates() ? nonce_bytes : cipher.iv_bytes();
+  const auto why_not = [&](std::uint64_t length) {
+    return aesbench::why_unfit(cipher, run_bytes(cipher, length), iv_bytes, block_bytes);
+  };
+  // A plain size is cut into data units, so it is never too long.
+  if (is_plain() && cipher.info().for_disks)
+    return why_not(std::min<std::uint64_t>(bytes, block_bytes));
+  std::string why = why_not(shortest());
+  if (why.empty()) why = why_not(longest());
+  return why.empty() || is_plain() ? why : fmt::format("in {}, {}", workload->name, why);
 }
 
 std::vector<Load> plan_loads(const PlanOptions& options,
-                             const std::vector<Settings>& message_settings) {
-  const Grid grid(options);
+                             const std::vector<Settings>& message_settings,
+                             std::uint64_t most_depth) {
+  const Grid grid(options, most_depth);
   const auto workloads = parse_workloads(options.workloads, mtu_of(message_settings));
   if (message_settings.front().given().contains("mtu") &&
       std::ranges::none_of(workloads, &Workload::is_capture)) {

@@ -29,14 +29,16 @@ struct Load {
   // "4 KiB", or "esp-imix keys=1024 burst=32".
   std::string label() const;
 
-  // Empty if XTS can take each message; otherwise why not.
-  std::string unfit_for_xts() const;
+  // Empty if the cipher can take each message; otherwise why not. `nonce_bytes` is the length of
+  // the IV, if the cipher authenticates.
+  std::string why_unfit(Cipher cipher, std::size_t nonce_bytes) const;
 };
 
 // By size or workload, then keys, burst and messages. `message_settings` are those of the plan's
 // series. Throws InputError.
 std::vector<Load> plan_loads(const PlanOptions& options,
-                             const std::vector<Settings>& message_settings);
+                             const std::vector<Settings>& message_settings,
+                             std::uint64_t most_depth);
 
 // Counts from 1 to `most`, in lists and ranges; sorted.
 std::vector<std::uint64_t> parse_counts(std::string_view option,

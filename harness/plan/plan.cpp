@@ -55,16 +55,27 @@ std::vector<Cipher> ciphers_of(const PlanOptions& options, const std::vector<Loa
   return ciphers;
 }
 
-// Beside other ciphers, XTS only gives `unsupported` rows.
-void refuse_hopeless_xts(const std::vector<Cipher>& ciphers, const std::vector<Load>& loads) {
-  const auto is_xts = [](Cipher cipher) { return cipher.mode == Mode::xts; };
-  if (!std::all_of(ciphers.begin(), ciphers.end(), is_xts)) return;
+bool is_for_disks(Cipher cipher) { return cipher.info().for_disks; }
+
+// Beside other ciphers, a disk's only gives `unsupported` rows.
+void refuse_hopeless_disks(const std::vector<Cipher>& ciphers, const std::vector<Load>& loads) {
+  if (!std::ranges::all_of(ciphers, is_for_disks)) return;
   for (const Load& load : loads) {
-    if (const std::string why = load.unfit_for_xts(); !why.empty()) throw InputError(why);
+    if (const std::string why = load.why_unfit(ciphers[0], 0); !why.empty()) throw InputError(why);
   }
 }
 
-std::uint64_t most_gcm_header_bytes(const std::vector<Settings>& messages) {
+// How much memory a pass takes for each byte of a plain size, whose data units are messages.
+double memory_of_a_plain_byte(const std::vector<Cipher>& ciphers,
+                              const std::vector<Settings>& messages) {
+  double lists = 0;
+  for (const Settings& message : messages) {
+    lists = std::max(lists, Pass::overhead_bytes / message.number("xts_unit"));
+  }
+  return Pass::buffers + (std::ranges::any_of(ciphers, is_for_disks) ? lists : 0);
+}
+
+std::uint64_t most_header_bytes(const std::vector<Settings>& messages) {
   std::int64_t most = 0;
   for (const Settings& message : messages) {
     most = std::max(most, message.integer("gcm_iv") + message.integer("gcm_aad"));
@@ -72,10 +83,11 @@ std::uint64_t most_gcm_header_bytes(const std::vector<Settings>& messages) {
   return most;
 }
 
-void check_memory(const Load& load, std::uint64_t header_bytes, std::uint64_t threads,
-                  std::uint64_t memory_bytes) {
+void check_memory(const Load& load, std::uint64_t header_bytes, double plain_byte,
+                  std::uint64_t threads, std::uint64_t memory_bytes) {
   if (load.is_plain()) {
-    const std::uint64_t largest = memory_bytes / Pass::buffers / threads;
+    const std::uint64_t for_a_thread = memory_bytes / threads;
+    const auto largest = static_cast<std::uint64_t>(static_cast<double>(for_a_thread) / plain_byte);
     if (load.bytes <= largest) return;
     throw InputError(fmt::format(
         "size '{}' is past this machine's memory: each of {} thread(s) needs {} buffers of it; use "
@@ -154,7 +166,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
-  loads = plan_loads(options, messages);
+  loads = plan_loads(options, messages, depths.back());
   const Words backend_names = given_or(options.backends, "all");
   const auto ciphers = ciphers_of(options, loads);
   const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();
@@ -162,15 +174,18 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const auto thread_counts = parse_counts("--threads", given_or(options.threads, "1"), max_threads);
   const Shard shard = parse_shard(options.shard);
 
-  if (!options.workloads.empty()) refuse_hopeless_xts(ciphers, loads);
-  const std::uint64_t header_bytes = most_gcm_header_bytes(messages);
+  if (!options.workloads.empty()) refuse_hopeless_disks(ciphers, loads);
+  const std::uint64_t header_bytes = most_header_bytes(messages);
+  const double plain_byte = memory_of_a_plain_byte(ciphers, messages);
   for (const Load& load : loads) {
-    check_memory(load, header_bytes, thread_counts.back(), memory_bytes);
+    check_memory(load, header_bytes, plain_byte, thread_counts.back(), memory_bytes);
   }
-  double count = 1;
-  for (const std::size_t factor :
-       {loads.size(), own_ciphers ? 1 : ciphers.size(), directions.size(), thread_counts.size(),
-        messages.size(), select_targets(backends, backend_names, assignments).size()}) {
+  double count = 0;
+  for (const SelectedTarget& each : select_targets(backends, backend_names, assignments)) {
+    count += static_cast<double>(depths_for(each.target, depths).size());
+  }
+  for (const std::size_t factor : {loads.size(), own_ciphers ? 1 : ciphers.size(),
+                                   directions.size(), thread_counts.size(), messages.size()}) {
     count *= static_cast<double>(factor);
   }
   check_case_count(count);

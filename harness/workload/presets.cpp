@@ -10,17 +10,17 @@ std::span<const Preset> presets() {
        .summary = "IPsec ESP packets of the simple IMIX",
        .mix = "44x7+580x4+1504x1",
        .cipher = {Mode::gcm, 128},
-       .gcm_aad_bytes = 8},
+       .aad_bytes = 8},
       {.name = "quic",
        .summary = "QUIC packets",
        .mix = "1200x1",
        .cipher = {Mode::gcm, 128},
-       .gcm_aad_bytes = 13},
+       .aad_bytes = 13},
       {.name = "tls",
        .summary = "full TLS 1.3 records",
        .mix = "16385x1",
        .cipher = {Mode::gcm, 128},
-       .gcm_aad_bytes = 5},
+       .aad_bytes = 5},
       {.name = "dm-crypt",
        .summary = "consecutive disk sectors, with plain64 tweaks",
        .mix = "512x1",
@@ -43,7 +43,7 @@ Workload workload_of(const Preset& preset) {
   Workload workload = workload_of(parse_mix(preset.mix));
   workload.name = preset.name;
   workload.cipher = preset.cipher;
-  workload.gcm_aad_bytes = preset.gcm_aad_bytes;
+  workload.aad_bytes = preset.aad_bytes;
   workload.sector_step = preset.sector_step;
   return workload;
 }

@@ -13,7 +13,7 @@ struct Preset {
   std::string_view summary;
   std::string_view mix;
   Cipher cipher;
-  std::size_t gcm_aad_bytes = 0;
+  std::size_t aad_bytes = 0;
   std::uint64_t sector_step = 0;
 };
 

@@ -58,9 +58,9 @@ Workload find_workload(const std::string& name, std::uint64_t mtu) {
   return workload_of(parse_mix(name));
 }
 
-std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, std::uint64_t keys) {
+std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, std::uint64_t least) {
   if (workload.in_order) return workload.lengths.count();
-  const std::uint64_t least = std::max(workload.lengths.messages_for(least_pass_bytes), keys);
+  least = std::max(least, workload.lengths.messages_for(least_pass_bytes));
   std::uint64_t messages = (least + burst - 1) / burst * burst;
   while (!has_mean_length(workload.lengths, messages) && messages + burst <= max_messages) {
     messages += burst;

@@ -88,7 +88,7 @@ TEST(Cuda, CutsLongMessagesForTeamsOfAnySize) {
 TEST(Cuda, TakesChunksOfOneBlock) {
   for (const Mode mode : {Mode::cbc, Mode::xts, Mode::gcm}) {
     PassShape shape = test::burst_of({mode, 256}, Direction::encrypt, {17, 100, 16, 47});
-    shape.gcm_aad_bytes = 40;
+    shape.aad_bytes = 40;
     EXPECT_NO_THROW(test::check_burst(bursts_with({{"chunk", "16"}}), shape)) << to_string(mode);
   }
 }

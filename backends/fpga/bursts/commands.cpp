@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -65,7 +65,7 @@ Header Commands::header(Operation operation, unsigned slot) const {
 void Commands::load_key(Bytes key, unsigned slot) {
   const std::size_t bytes = cipher_.key_bits / 8;
   Header command = header(Operation::key, slot);
-  command.decrypt = common::uses_inverse_cipher(cipher_.mode, direction_);
+  command.decrypt = uses_inverse_cipher(cipher_.mode, direction_);
   dma_.send_key(command, key.first(bytes));
   if (cipher_.mode != Mode::xts) return;
   command.decrypt = false;

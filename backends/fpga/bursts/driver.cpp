@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/burst_of_one.hpp"
-#include "common/chain.hpp"
 #include "common/segment.hpp"
 #include "fpga/bursts/commands.hpp"
 #include "fpga/contexts.hpp"
@@ -52,12 +50,7 @@ class SlotBursts final : public BurstContext {
     }
   }
 
-  bool process(const Burst& burst) override {
-    profile(burst);
-    return std::ranges::count(burst.authentic, 0) == 0;
-  }
-
-  Cost profile(const Burst& burst) override {
+  void submit(const Burst& burst) override {
     if (left_unfinished_) start_again();
     std::ranges::fill(burst.authentic, 1);
     left_unfinished_ = true;
@@ -73,7 +66,8 @@ class SlotBursts final : public BurstContext {
     }
     left_unfinished_ = false;
     dma_.bus().save_trace();
-    return cost_of(dma_.take_bill(), burst, key_loads);
+    const Bill bill = dma_.take_bill();
+    if (burst.cost != nullptr) *burst.cost = cost_of(bill, burst, key_loads);
   }
 
   std::optional<Budget> budget() const override {
@@ -82,7 +76,7 @@ class SlotBursts final : public BurstContext {
                   .exact_messages = exact_messages,
                   .pays_once_for_each_key = !keys_fit()};
     while (budget.period_bytes < least_period_bytes) budget.period_bytes *= 2;
-    if (common::Chain(cipher_.mode, direction_).serial()) {
+    if (cipher_.is_serial(direction_)) {
       budget.exact_bytes = exact_cbc_encryption_bytes;
       budget.period_bytes = staging_bytes / cbc_lanes;
       budget.wave_messages = cbc_lanes;
@@ -179,13 +173,13 @@ class SlotBursts final : public BurstContext {
               .clock_hz = platform_.clock_hz,
               .seconds = platform_.seconds(total_of(bill)),
               .cpu_seconds = platform_.seconds(bill.launch + bill.host),
-              .setup_seconds = setup_seconds_};
+              .setup_seconds = setup_seconds_,
+              .launch_seconds = platform_.seconds(bill.launch),
+              .copy_seconds = platform_.seconds(bill.engine + bill.host)};
     cost.counters = {{"blocks", static_cast<double>(blocks)},
                      {"stall_cycles", static_cast<double>(bill.stalls)},
                      {"key_changes", static_cast<double>(key_loads)},
-                     {"descriptors", static_cast<double>(bill.descriptors)},
-                     {"launch_seconds", platform_.seconds(bill.launch)},
-                     {"copy_seconds", platform_.seconds(bill.engine + bill.host)}};
+                     {"descriptors", static_cast<double>(bill.descriptors)}};
     return cost;
   }
 
@@ -202,31 +196,6 @@ class SlotBursts final : public BurstContext {
   double setup_seconds_ = 0;
 };
 
-// ECB, CBC and CTR in pieces, for a core that has only the burst ports.
-class PiecesAsBursts final : public common::ProfilingContext {
- public:
-  PiecesAsBursts(std::unique_ptr<BurstContext> bursts, const Request& request)
-      : bursts_(std::move(bursts)), chain_(request.cipher.mode, request.direction) {}
-
-  void start(const Block& iv) override { chain_.start(iv); }
-
-  Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) override {
-    Cost cost;
-    chain_.for_each_chunk(in, out, bytes, bytes, [&](const common::Chunk& all) {
-      const KeyedMessage keyed{{all.iv, {}, all.in, all.out, all.bytes, {}}};
-      std::uint8_t authentic = 1;
-      cost = bursts_->profile({{&keyed, 1}, {&authentic, 1}});
-    });
-    return cost;
-  }
-
-  std::optional<Budget> budget() const override { return bursts_->budget(); }
-
- private:
-  std::unique_ptr<BurstContext> bursts_;
-  common::Chain chain_;
-};
-
 }  // namespace
 
 std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const Platform& platform,
@@ -235,13 +204,6 @@ std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const P
   auto bursts = std::make_unique<SlotBursts>(std::move(rtl), platform, request, keys);
   bursts->set_up();
   return bursts;
-}
-
-std::unique_ptr<Context> make_slot_context(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                           const Request& request, Bytes key) {
-  auto bursts = make_slot_bursts(std::move(rtl), platform, request, {&key, 1});
-  if (request.cipher.streams()) return std::make_unique<PiecesAsBursts>(std::move(bursts), request);
-  return std::make_unique<common::BurstOfOne>(std::move(bursts));
 }
 
 }  // namespace aesbench::fpga

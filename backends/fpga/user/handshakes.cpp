@@ -76,7 +76,7 @@ class Trial {
       messages.push_back({{iv, additional_data, text.data(), text.data(), text.size(), tag}, key});
     }
     Data authentic(messages.size());
-    open(std::vector<Bytes>(keys_.begin(), keys_.end()), pauses)->process({messages, authentic});
+    open(std::vector<Bytes>(keys_.begin(), keys_.end()), pauses)->run({messages, authentic});
     return records;
   }
 

@@ -42,13 +42,6 @@ std::unique_ptr<Rtl> UserCore::rtl(const Platform& platform) const {
   return std::make_unique<WatchedRtl>(open_core_(!platform.trace.empty(), platform.clock_hz));
 }
 
-std::unique_ptr<Context> UserCore::open(const Platform& platform, const Request& request,
-                                        Bytes key) {
-  try_handshakes(platform, request);
-  if (built_.ports == Ports::burst) return make_slot_context(rtl(platform), platform, request, key);
-  return make_stream_context(rtl(platform), platform, request, key, /*unrolled=*/false);
-}
-
 std::unique_ptr<BurstContext> UserCore::open_bursts(const Platform& platform,
                                                     const Request& request,
                                                     std::span<const Bytes> keys) {
@@ -62,9 +55,7 @@ std::unique_ptr<BurstContext> UserCore::bursts(const Platform& platform, const R
   if (!request.cipher.streams()) {
     throw Unsupported("a core with the ports of aes_stream has no XTS or GCM");
   }
-  return make_one_key_bursts(
-      make_stream_context(rtl(platform), platform, request, keys[0], /*unrolled=*/false),
-      request.cipher, keys);
+  return make_stream_context(rtl(platform), platform, request, keys, /*unrolled=*/false);
 }
 
 void UserCore::try_handshakes(Platform platform, const Request& request) {

@@ -19,8 +19,7 @@ class UserCore {
 
   const std::string& digest() const { return built_.digest; }
 
-  // The first of these for each cipher and direction also tries the core's handshakes.
-  std::unique_ptr<Context> open(const Platform& platform, const Request& request, Bytes key);
+  // The first call for each cipher and direction also tries the core's handshakes.
   std::unique_ptr<BurstContext> open_bursts(const Platform& platform, const Request& request,
                                             std::span<const Bytes> keys);
 

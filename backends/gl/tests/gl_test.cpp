@@ -102,7 +102,7 @@ TEST(Gl, CutsLongMessagesForTeamsOfAnySize) {
 // The longest segment, with the longest header, comes nearest to llvmpipe's limit of loop steps.
 TEST(GlSlow, HashesTheLongestSegmentInOneLane) {
   PassShape shape = test::burst_of({Mode::gcm, 128}, Direction::encrypt, {16 << 20});
-  shape.gcm_aad_bytes = 16 << 10;
+  shape.aad_bytes = 16 << 10;
   test::check_burst(
       [](Cipher cipher, Direction direction, std::span<const Bytes> keys) {
         Request request{"compute", cipher, direction, Settings(make_backend()->info().settings)};

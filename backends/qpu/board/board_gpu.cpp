@@ -126,7 +126,7 @@ class BoardGpu final : public Gpu {
     const std::uint32_t now = flags->first & present_flags;
     // The harness then names the cause of a low clock.
     if (now != 0) cost.note.clear();
-    cost.counters.push_back({"throttled", static_cast<double>(now), Counter::Kind::level});
+    cost.throttled = now;
     cost.counters.push_back(
         {"throttle_flags", static_cast<double>(flags->first), Counter::Kind::level});
   }

@@ -22,26 +22,10 @@ class QpuBursts final : public BurstContext {
     });
   }
 
-  bool process(const Burst& burst) override {
-    std::ranges::fill(burst.authentic, 1);
-    const std::size_t count = burst.messages.size();
-    for (std::size_t first = 0; first < count; first += messages_in_a_section) {
-      std::vector<const KeyedMessage*> section;
-      for (std::size_t i = first; i < std::min(count, first + messages_in_a_section); ++i) {
-        section.push_back(&burst.messages[i]);
-      }
-      // A key that serves pass after pass stays in the caches.
-      std::ranges::stable_sort(section, {}, &KeyedMessage::key);
-      gpu_->note_host_work({.messages = section.size()});
-      run(section, burst);
-    }
-    return std::ranges::count(burst.authentic, 0) == 0;
-  }
-
-  Cost profile(const Burst& burst) override {
-    Cost cost = gpu_->measure([&] { process(burst); });
-    cost.setup_seconds = setup_seconds_;
-    return cost;
+  void submit(const Burst& burst) override {
+    if (burst.cost == nullptr) return run_sections(burst);
+    *burst.cost = gpu_->measure([&] { run_sections(burst); });
+    burst.cost->setup_seconds = setup_seconds_;
   }
 
   // A lone stream takes a whole pass for each block, so CBC encryption is slow to simulate.
@@ -59,7 +43,21 @@ class QpuBursts final : public BurstContext {
   }
 
  private:
-  void run(Messages messages, const Burst& burst) {
+  void run_sections(const Burst& burst) {
+    const std::size_t count = burst.messages.size();
+    for (std::size_t first = 0; first < count; first += messages_in_a_section) {
+      std::vector<const KeyedMessage*> section;
+      for (std::size_t i = first; i < std::min(count, first + messages_in_a_section); ++i) {
+        section.push_back(&burst.messages[i]);
+      }
+      // A key that serves pass after pass stays in the caches.
+      std::ranges::stable_sort(section, {}, &KeyedMessage::key);
+      gpu_->note_host_work({.messages = section.size()});
+      run_section(section, burst);
+    }
+  }
+
+  void run_section(Messages messages, const Burst& burst) {
     switch (variant_.cipher.mode) {
       case Mode::ecb:
         return run_ecb(*launcher_, *keys_, messages);
@@ -122,7 +120,7 @@ std::vector<std::uint8_t> run_sample_burst(std::unique_ptr<Gpu> gpu, Variant var
                    static_cast<std::uint32_t>(i % 3 == 0)};
   }
   std::vector<std::uint8_t> authentic(count);
-  open_bursts(std::move(gpu), variant, qpus, keys)->process({messages, authentic});
+  open_bursts(std::move(gpu), variant, qpus, keys)->run({messages, authentic});
   return records;
 }
 

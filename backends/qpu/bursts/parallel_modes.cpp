@@ -1,5 +1,5 @@
 // ECB, CTR and CBC decryption.
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "qpu/bursts/modes.hpp"
 #include "qpu/bursts/units.hpp"
 
@@ -45,14 +45,14 @@ void run_ctr(Launcher& launcher, const KeyTable& keys, Messages messages) {
   std::vector<Start> starts;
   for (const KeyedMessage* keyed : messages) {
     const Message& message = keyed->message;
-    common::Chain chain(Mode::ctr, Direction::encrypt);
+    Chain chain(Mode::ctr, Direction::encrypt);
     chain.start(iv_block(message));
     for (std::size_t done = 0; done < message.bytes; done += texts.back().bytes) {
       const std::size_t bytes =
           std::min<std::uint64_t>(message.bytes - done, chain.bytes_before_carry());
       texts.push_back({message.in + done, message.out + done, bytes});
       starts.push_back({chain.iv(), keys.schedule(keyed->key)});
-      chain.start(common::add_to_counter(chain.iv(), bytes / block_bytes));
+      chain.start(add_to_counter(chain.iv(), bytes / block_bytes));
     }
   }
   run_texts(launcher, BurstPrograms::units, texts, [&](std::size_t i, std::size_t first_block) {

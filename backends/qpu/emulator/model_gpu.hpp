@@ -55,9 +55,10 @@ class ModelGpu final : public Gpu {
     Cost cost{.kernel_seconds = launching + seconds(bill_.clocks),
               .cycles = bill_.clocks,
               .clock_hz = parameters_.mhz * mega,
-              .counters = {{"launches", bill_.launches}, {"launch_seconds", launching}},
+              .counters = {{"launches", bill_.launches}},
               .seconds = bill_.now,
-              .cpu_seconds = bill_.working};
+              .cpu_seconds = bill_.working,
+              .launch_seconds = launching};
     bill_.copies.add_counters(cost);
     for (const CounterInfo& counter : counter_list) {
       cost.counters.push_back(

@@ -10,7 +10,7 @@ struct Shape {
   std::size_t bytes;
   std::uint32_t key = 0;
   std::size_t additional_bytes = 8;
-  std::size_t gcm_iv_bytes = 12;
+  std::size_t nonce_bytes = 12;
 };
 
 struct Sample {
@@ -19,7 +19,7 @@ struct Sample {
 
 inline Sample sample_of(Cipher cipher, const Data& key, const Shape& shape, unsigned seed) {
   const bool gcm = cipher.mode == Mode::gcm;
-  Sample sample{random_data(gcm ? shape.gcm_iv_bytes : 16, seed),
+  Sample sample{random_data(gcm ? shape.nonce_bytes : 16, seed),
                 random_data(gcm ? shape.additional_bytes : 0, seed + 1),
                 random_data(shape.bytes, seed + 2), Data(shape.bytes + 1), Data(gcm ? 16 : 0)};
   EVP_CIPHER_CTX* reference = EVP_CIPHER_CTX_new();

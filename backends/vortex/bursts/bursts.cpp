@@ -46,21 +46,16 @@ class VortexBursts final : public BurstContext {
     setup_seconds_ = platform_.cost_of(bill).seconds;
   }
 
-  bool process(const Burst& burst) override {
-    profile(burst);
-    return std::ranges::count(burst.authentic, 0) == 0;
-  }
-
-  Cost profile(const Burst& burst) override {
-    std::ranges::fill(burst.authentic, 1);
+  void submit(const Burst& burst) override {
     Bill bill;
     for (std::size_t first = 0; first < burst.messages.size(); first += messages_in_a_launch) {
       const std::size_t count = std::min(messages_in_a_launch, burst.messages.size() - first);
-      run({burst.messages.subspan(first, count), burst.authentic.subspan(first, count)}, bill);
+      run_section({burst.messages.subspan(first, count), burst.authentic.subspan(first, count)},
+                  bill);
     }
-    Cost cost = platform_.cost_of(bill);
-    cost.setup_seconds = setup_seconds_;
-    return cost;
+    if (burst.cost == nullptr) return;
+    *burst.cost = platform_.cost_of(bill);
+    burst.cost->setup_seconds = setup_seconds_;
   }
 
   // Within a launch, cycles rise in steps as threads fill up. Only whole launches add alike. In CBC
@@ -102,7 +97,7 @@ class VortexBursts final : public BurstContext {
     }
   }
 
-  void run(const Burst& burst, Bill& bill) {
+  void run_section(const Burst& burst, Bill& bill) {
     std::vector<Piece> pieces;
     for (std::size_t i = 0; i < burst.messages.size(); ++i) {
       const auto& [message, key] = burst.messages[i];

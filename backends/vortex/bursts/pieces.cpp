@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/chain.hpp"
+#include "aesbench/chain.hpp"
 #include "common/gcm.hpp"
 #include "common/ghash.hpp"
 
@@ -35,7 +35,7 @@ void add_gcm_header(Piece& piece, const Message& message) {
 
 // The kernel counts in 32 bits, so a piece of CTR ends where they carry.
 std::size_t blocks_before_carry(const Block& counter) {
-  common::Chain chain(Mode::ctr, Direction::encrypt);
+  Chain chain(Mode::ctr, Direction::encrypt);
   chain.start(counter);
   return std::min<std::uint64_t>(chain.bytes_before_carry() / block_bytes, max_task_blocks);
 }
@@ -78,7 +78,7 @@ Piece cut_front(Piece& rest, std::size_t blocks, VortexOperation operation) {
   rest.first_block += text_blocks;
   if (operation == VORTEX_GCM) front.exponent += rest.hashed_blocks();
   if (is_xts(operation)) rest.exponent += text_blocks;
-  if (operation == VORTEX_CTR32) rest.iv = common::add_to_counter(rest.iv, text_blocks);
+  if (operation == VORTEX_CTR32) rest.iv = add_to_counter(rest.iv, text_blocks);
   if (operation == VORTEX_CBC_DECRYPT) {
     std::copy_n(rest.in - block_bytes, block_bytes, rest.iv.begin());
   }

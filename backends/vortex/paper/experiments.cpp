@@ -82,7 +82,7 @@ Statistics expand_one_key(std::string_view elf, Direction direction, bool hybrid
   const auto key = seeded_bytes(32);
   const Driver driver(config, program, Mode::ecb, direction, key, hybrid);
 
-  const common::Chunk nothing{};
+  const Chunk nothing{};
   Memory memory(config, program, Driver::layout(nothing));
   Statistics statistics;
   driver.launch(nothing, statistics, memory);

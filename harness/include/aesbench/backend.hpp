@@ -8,8 +8,8 @@
 // move between threads. A backend's own memory stays under 192 MiB whatever the message's size;
 // what it keeps for each key comes on top.
 //
-// The least backend opens a Context, for one key. To take a burst of messages under many keys in
-// its own way, it also opens a BurstContext: see burst.hpp.
+// The harness drives a BurstContext: see burst.hpp. The easy way to write a backend is a Context,
+// for one key and one message at a time, which an adapter turns into that.
 #pragma once
 
 #include <cstddef>
@@ -100,11 +100,23 @@ struct Device {
   std::string note = {};      // a caveat for every row
 };
 
+// What a context will be given, so that the backend can pick its best program for it.
+struct Demand {
+  std::size_t burst = SIZE_MAX;  // the most messages in one
+  std::size_t depth = 1;         // the most bursts in flight
+  std::size_t mean_bytes = 0;    // of a message, if that is known; any length may still come
+
+  bool is_lone() const { return burst == 1 && depth == 1; }
+};
+
+inline constexpr Demand lone_messages = {.burst = 1};
+
 struct Request {
   std::string kernel;
   Cipher cipher = {};
   Direction direction = Direction::encrypt;
   Settings settings = {};
+  Demand demand = {};
 };
 
 struct Counter {
@@ -122,13 +134,16 @@ struct Cost {
   std::optional<double> kernel_seconds = {};  // on the device alone, launch included
   std::optional<std::uint64_t> cycles = {};
   std::optional<double> clock_hz = {};
-  // Reports know "launch_seconds" and "copy_seconds" (totals), and "throttled" (non-zero if so).
   std::vector<Counter> counters = {};
   std::string note = {};  // a warning for this row
   // A model gives these for the machine it models; for a real device the harness measures them.
   std::optional<double> seconds = {};  // host buffer to host buffer
   std::optional<double> cpu_seconds = {};
-  std::optional<double> setup_seconds = {};
+  std::optional<double> setup_seconds = {};  // for all the keys
+  // Parts of the time, from any device.
+  std::optional<double> launch_seconds = {};
+  std::optional<double> copy_seconds = {};
+  std::optional<std::uint32_t> throttled = {};  // the device's flags; 0 if it ran at full speed
 };
 
 // A simulator's limit for one case, derived from simulated work and never from host time.
@@ -146,19 +161,19 @@ struct Budget {
   std::size_t section_messages = SIZE_MAX;
 };
 
-// One XTS data unit (at least a block, with ciphertext stealing) or one GCM message.
+// A whole message. In XTS it is one data unit, with ciphertext stealing.
 struct Message {
   Bytes iv;
   Bytes additional_data;
   const std::uint8_t* in = nullptr;
   std::uint8_t* out = nullptr;
   std::size_t bytes = 0;
-  std::span<std::uint8_t> tag;  // GCM, 4 to 16 bytes: written when encrypting, else read
+  std::span<std::uint8_t> tag;  // if the mode has one: written when encrypting, else read
 };
 
 using Buffer = std::unique_ptr<std::uint8_t[], std::function<void(std::uint8_t*)>>;
 
-// One key, cipher and direction on one device. Destruction wipes the key.
+// The easy way: one key, cipher and direction on one device. Destruction wipes the key.
 // `in` and `out` are equal or disjoint, at any alignment, and nothing outside them is touched.
 class Context {
  public:
@@ -167,7 +182,7 @@ class Context {
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
-  // Begins an ECB, CBC, CTR, CFB or OFB message. ECB ignores `iv`.
+  // Begins a message in a mode that streams. ECB ignores `iv`.
   virtual void start(const Block& iv) = 0;
 
   // Continues the message with `bytes` > 0 more, and returns when `out` is complete. Lengths are
@@ -179,11 +194,10 @@ class Context {
   virtual void process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
                                   std::uint64_t times);
 
-  // As process(), and tells what the call cost. A model starts cold, so that equal calls cost the
-  // same. A real device may arrange the work so as to isolate the kernel. The output is checked.
+  // As process(), and tells what the call cost, on the terms of Burst::cost.
   virtual Cost profile(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes);
 
-  // XTS and GCM, in one call. Returns false for a wrong tag.
+  // A message in any other mode. Returns false for a wrong tag.
   virtual bool process_whole(const Message& message);
 
   // As process_whole(), and tells what the call cost, as profile() does.
@@ -220,14 +234,13 @@ class Backend {
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;
 
-  // Key schedule, compilation and upload. Test files open thousands of keys, so keep what does not
-  // depend on the key from one call to the next.
-  virtual std::unique_ptr<Context> open(const Request& request, Bytes key) const = 0;
-
-  // The same for one or more keys. The default opens a context for each, and runs the messages of
-  // a burst one by one.
+  // Key schedules, compilation and upload. Test files open thousands of keys, so keep what does not
+  // depend on the key from one call to the next. The default calls open() for each key.
   virtual std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                                     std::span<const Bytes> keys) const;
+
+  // A backend overrides either that or this.
+  virtual std::unique_ptr<Context> open(const Request& request, Bytes key) const;
 
   // The device's own energy counter, or null. The harness knows the CPU's and the board's.
   virtual std::unique_ptr<EnergyMeter> energy_meter(const Settings& settings) const;

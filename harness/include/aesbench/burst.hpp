@@ -1,4 +1,4 @@
-// Bursts: many whole messages, under many keys, in one call.
+// The contract: bursts of whole messages, under one or more keys, submitted and then waited for.
 #pragma once
 
 #include <algorithm>
@@ -13,26 +13,31 @@
 namespace aesbench {
 
 inline constexpr std::size_t max_keys = 1 << 20;
-inline constexpr std::size_t max_xts_bytes = block_bytes << 20;    // SP 800-38E
-inline constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
 
-// A whole message, in any mode. Its IV has the cipher's length; GCM's may have any. ECB and CBC
-// take whole blocks, and only a GCM message may be empty.
+// Its parts have lengths that the mode allows.
 struct KeyedMessage {
   Message message;
   std::uint32_t key = 0;  // its place among the context's keys
 };
 
+// All that it points to stays valid, and belongs to the backend, until its wait() returns.
 struct Burst {
-  // One or more. No message's output touches another's memory.
+  // One or more. No output touches the memory of another message that is in flight.
   std::span<const KeyedMessage> messages;
-  // One for each message. GCM decryption sets each to 1, or to 0 for a wrong tag; other work may
-  // set them to 1 or leave them alone.
+  // One for each message. Work that checks tags sets each to 1, or to 0 for a wrong tag. That
+  // spoils the one message, whose output is zeroed. Other work may set them to 1 or leave them.
   std::span<std::uint8_t> authentic;
+  // If set, it is empty, and the backend fills in what it can tell. A model starts cold, so that
+  // equal bursts cost the same. A real device may arrange the work so as to isolate the kernel.
+  Cost* cost = nullptr;
+  // For a lone message in a mode that streams: it goes on from where this context's last one
+  // ended. A backend that still holds that chain may use it, and save loading the IV.
+  bool continues = false;
 };
 
-// Many keys, one cipher and one direction on one device. Destruction wipes the keys.
+// One or more keys, one cipher and one direction on one device. Destruction wipes the keys.
 // Only the keys are known ahead: nothing learnt from one burst may be kept for the next.
+// A call that throws leaves nothing in flight, and Unsupported leaves the input as it was.
 class BurstContext {
  public:
   BurstContext() = default;
@@ -40,21 +45,34 @@ class BurstContext {
   BurstContext& operator=(const BurstContext&) = delete;
   virtual ~BurstContext() = default;
 
-  // Returns when every output and tag is in host memory, with whether all were authentic. A wrong
-  // tag spoils that message alone, whose output is zeroed.
-  virtual bool process(const Burst& burst) = 0;
+  // Begins a burst. A backend that does not overlap also finishes it here. A simulator runs every
+  // byte, whatever its budget.
+  virtual void submit(const Burst& burst) = 0;
 
-  // As process(), and tells what the burst cost, on the terms of Context::profile(). A model's
-  // `setup_seconds` is for all the keys.
-  virtual Cost profile(const Burst& burst);
+  // Follows once for each submit(). Returns when the oldest burst's outputs, tags, verdicts and
+  // cost are in host memory.
+  virtual void wait() {}
+
+  // Submits and waits.
+  void run(const Burst& burst) {
+    submit(burst);
+    wait();
+  }
+
+  // The timed loop of a plain size: runs a lone message so many times, each but the first as one
+  // that continues. An override saves the calls in between, which would show at 16 bytes.
+  virtual void repeat(Burst burst, std::uint64_t times);
+
+  // Replaces the key of a context that has one, by another of its length. Nothing is in flight.
+  virtual void rekey(Bytes key);
 
   // As in Context.
   virtual Buffer allocate(std::size_t bytes);
   virtual std::optional<Budget> budget() const;
 };
 
-// Adds up what several calls cost. A figure that one of them lacks stays empty, a level is their
-// mean, and the set-up counts once.
+// Adds up what several calls cost. A figure that one of them lacks stays empty, but for the times
+// of launches and copies. A level is their mean, and the set-up counts once.
 class CostSum {
  public:
   void add(const Cost& cost, double times = 1);
@@ -67,29 +85,29 @@ class CostSum {
   std::vector<double> calls_of_counter_;
 };
 
-// For Context::start(). ECB, which has no IV, gets zeros.
+// ECB, which has no IV, gets zeros.
 inline Block iv_block(const Message& message) {
   Block iv{};
   if (message.iv.size() == block_bytes) std::copy_n(message.iv.begin(), block_bytes, iv.begin());
   return iv;
 }
 
-// One whole message of any mode, on a context for one key. Returns false for a wrong tag, with the
-// output zeroed.
-template <typename OneKeyContext>
-bool process_message(OneKeyContext& context, Cipher cipher, const Message& message) {
-  if (cipher.streams()) {
-    context.start(iv_block(message));
-    context.process(message.in, message.out, message.bytes);
-    return true;
-  }
-  if (context.process_whole(message)) return true;
-  std::fill_n(message.out, message.bytes, 0);
-  return false;
+inline bool all_authentic(std::span<const std::uint8_t> verdicts) {
+  return std::ranges::count(verdicts, 0) == 0;
 }
 
-// The same, and adds what it cost to `costs`.
-bool profile_message(Context& context, Cipher cipher, const Message& message, CostSum& costs);
+// Runs a burst of one message under the first key. Returns false for a wrong tag.
+inline bool run_alone(BurstContext& context, const Message& message, Cost* cost = nullptr,
+                      bool continues = false) {
+  const KeyedMessage keyed{message};
+  std::uint8_t authentic = 1;
+  context.run({{&keyed, 1}, {&authentic, 1}, cost, continues});
+  return authentic != 0;
+}
+
+// The one adapter: runs a burst's messages one by one, each on the context of its key.
+std::unique_ptr<BurstContext> one_by_one(std::vector<std::unique_ptr<Context>> contexts,
+                                         Cipher cipher);
 
 }  // namespace aesbench
 #pragma GCC visibility pop

@@ -8,35 +8,37 @@
 #include <string_view>
 #include <vector>
 
+#include "aesbench/modes.hpp"
+
 #pragma GCC visibility push(default)
 namespace aesbench {
-
-inline constexpr std::size_t block_bytes = 16;
-inline constexpr std::size_t usual_gcm_iv_bytes = 12;
 
 using Block = std::array<std::uint8_t, block_bytes>;
 using Bytes = std::span<const std::uint8_t>;
 
-// A new one goes last. docs/architecture.md lists what else it needs.
-enum class Mode { ecb, cbc, ctr, cfb, ofb, xts, gcm };
 enum class Direction { encrypt, decrypt };
 
 struct Cipher {
   Mode mode = Mode::ecb;
   int key_bits = 128;
 
+  constexpr const ModeInfo& info() const { return info_of(mode); }
   constexpr int rounds() const { return key_bits / 32 + 6; }
-  // An XTS key is two AES keys: the data's, then the tweak's.
   constexpr std::size_t key_bytes() const {
-    return static_cast<std::size_t>(key_bits / (mode == Mode::xts ? 4 : 8));
+    return info().key_parts * static_cast<std::size_t>(key_bits / 8);
   }
-  // GCM takes any other length too, from one byte.
-  constexpr std::size_t iv_bytes() const {
-    return mode == Mode::ecb ? 0 : mode == Mode::gcm ? usual_gcm_iv_bytes : block_bytes;
+  constexpr std::size_t iv_bytes() const { return info().usual_iv_bytes; }
+  constexpr bool whole_blocks() const { return info().text.step == block_bytes; }
+  // Whether a message may arrive in several pieces.
+  constexpr bool streams() const { return info().link != Link::unbreakable; }
+  constexpr bool authenticates() const { return info().tag.most > 0; }
+  constexpr bool checks_tags(Direction direction) const {
+    return authenticates() && direction == Direction::decrypt;
   }
-  constexpr bool whole_blocks() const { return mode == Mode::ecb || mode == Mode::cbc; }
-  // Whether a message may arrive in several calls.
-  constexpr bool streams() const { return mode != Mode::xts && mode != Mode::gcm; }
+  constexpr bool is_serial(Direction direction) const {
+    return info().serial == Serial::always ||
+           (info().serial == Serial::when_encrypting && direction == Direction::encrypt);
+  }
 
   bool operator==(const Cipher&) const = default;
 };
@@ -48,6 +50,10 @@ std::string to_string(Direction direction);
 
 const std::vector<Mode>& all_modes();
 const std::vector<Cipher>& all_ciphers();
+
+// Empty if the mode takes a message with parts of these lengths; otherwise why it does not.
+std::string why_unfit(Cipher cipher, std::uint64_t text_bytes, std::size_t iv_bytes,
+                      std::size_t tag_bytes);
 
 // Ignores letter case. Throws InputError with the nearest name.
 Cipher parse_cipher(std::string_view name);

@@ -9,6 +9,8 @@
 #pragma GCC visibility push(default)
 namespace aesbench {
 
+class MessageStream;
+
 // Encrypts or decrypts on a target, checking every argument. Nothing is padded.
 // Output is as long as the input, and either the same memory or apart from it.
 // OpenSSL runs beside a user's plug-in, program or core, and output that differs is a DeviceError.
@@ -21,23 +23,21 @@ class Cryptor {
   Cryptor& operator=(Cryptor&&) noexcept;
   ~Cryptor();
 
-  // Begins a message in any mode but XTS and GCM. ECB takes no IV.
+  // Begins a message in ECB, CBC, CTR, CFB or OFB. ECB takes no IV.
   void start(Bytes iv = {});
 
   // Continues it. ECB and CBC take whole blocks; CTR and OFB any length; in CFB a part of a block
   // ends the message.
   void update(Bytes in, std::span<std::uint8_t> out);
 
-  // One XTS data unit or GCM message. A wrong tag zeroes the output and throws AuthenticationError.
+  // A message in any other mode. A wrong tag zeroes the output and throws AuthenticationError.
   void process_whole(const Message& message);
 
  private:
-  struct Leftover;  // of the last keystream block
-
   Cipher cipher_;
-  std::unique_ptr<Context> context_;
+  std::unique_ptr<BurstContext> context_;
+  std::unique_ptr<MessageStream> stream_;
   bool started_ = false;
-  std::unique_ptr<Leftover> keystream_;
 };
 
 // Encrypts or decrypts bursts of whole messages under many keys, checking every message first.
@@ -47,7 +47,7 @@ class BurstCryptor {
   BurstCryptor(const Target& target, Cipher cipher, Direction direction,
                std::span<const Bytes> keys);
 
-  // Gives each message's verdict. Only a wrong GCM tag is false: that message's output is zeroed,
+  // Gives each message's verdict. Only a wrong tag is false: that message's output is zeroed,
   // and the others stand. It is the caller's part to keep one message's memory from another's.
   std::vector<bool> process(std::span<const KeyedMessage> messages);
 
@@ -55,12 +55,11 @@ class BurstCryptor {
   std::vector<bool> profile(std::span<const KeyedMessage> messages, Cost& cost);
 
  private:
-  Burst checked_burst(std::span<const KeyedMessage> messages);
+  std::vector<bool> run(std::span<const KeyedMessage> messages, Cost* cost);
 
   Cipher cipher_;
   std::size_t key_count_;
   std::unique_ptr<BurstContext> context_;
-  std::vector<std::uint8_t> authentic_;
 };
 
 }  // namespace aesbench

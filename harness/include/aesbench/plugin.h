@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define AESBENCH_PLUGIN_VERSION 1
+#define AESBENCH_PLUGIN_VERSION 2
 
 // What a function returns. Any other number is a failure, and the row quotes it.
 enum {
@@ -87,7 +87,7 @@ struct aesbench_plugin {
   // The rest is optional.
 
   uint32_t key_sizes;  // such as AESBENCH_256; by default all
-  uint32_t device;     // with AESBENCH_CPU, the calling thread does the work
+  uint32_t device;     // with AESBENCH_CPU, the calling thread does the work, unless it submits
 
   // Runs once, before all else.
   void (*start)(struct aesbench_about* about);
@@ -100,8 +100,21 @@ struct aesbench_plugin {
   int (*process_burst)(void* const* states, const struct aesbench_message* messages,
                        uint8_t* authentic, size_t count);
 
-  // For a GPU or FPGA: what the last call cost. `state` is that of its first message.
+  // For a GPU or FPGA: what the last finished call cost. `state` is that of its first message.
   void (*last_cost)(void* state, struct aesbench_cost* cost);
+
+  // From version 2, for a device that works while the caller goes on. These two take the place of
+  // `process` and `process_burst`, and let --depth keep several bursts in flight.
+
+  // As `process_burst`, but it may return before the work is done. The arrays and all that they
+  // point to are yours until the burst's `wait_burst` returns. If it fails, none follows.
+  int (*submit_burst)(void* const* states, const struct aesbench_message* messages,
+                      uint8_t* authentic, size_t count);
+
+  // Returns when that burst is done, or has failed for good. It gets the arguments that
+  // `submit_burst` got. Each thread waits for its own bursts, oldest first.
+  int (*wait_burst)(void* const* states, const struct aesbench_message* messages,
+                    uint8_t* authentic, size_t count);
 };
 
 __attribute__((visibility("default"))) extern const struct aesbench_plugin aesbench_plugin;

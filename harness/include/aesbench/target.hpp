@@ -25,10 +25,9 @@ struct Target {
   // Throws Unsupported unless the kernel does this case.
   Request request(Cipher cipher, Direction direction) const;
 
-  // Checks the case and the key's length, then opens a context.
-  std::unique_ptr<Context> open(Cipher cipher, Direction direction, Bytes key) const;
-  std::unique_ptr<BurstContext> open_bursts(Cipher cipher, Direction direction,
-                                            std::span<const Bytes> keys) const;
+  // Checks the case and the keys' lengths, then opens a context.
+  std::unique_ptr<BurstContext> open(Cipher cipher, Direction direction,
+                                     std::span<const Bytes> keys, Demand demand = {}) const;
 
   // Throws Unavailable for a backend that the build left out.
   const Kernel& kernel_info() const;

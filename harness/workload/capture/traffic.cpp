@@ -150,7 +150,7 @@ Workload Traffic::finish(Ending ending) {
   return {.name = "",
           .lengths = std::move(lengths_),
           .in_order = true,
-          .gcm_aad_bytes = esp_aad_bytes,
+          .aad_bytes = esp_aad_bytes,
           .note = remarks,
           .is_capture = true};
 }

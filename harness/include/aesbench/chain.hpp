@@ -8,7 +8,8 @@
 
 #include "aesbench/cipher.hpp"
 
-namespace aesbench::common {
+#pragma GCC visibility push(default)
+namespace aesbench {
 
 // Adds over all 128 bits, big-endian.
 constexpr Block add_to_counter(const Block& counter, std::uint64_t blocks) {
@@ -19,10 +20,8 @@ constexpr Block add_to_counter(const Block& counter, std::uint64_t blocks) {
   return std::bit_cast<Block>(Halves{__builtin_bswap64(high), __builtin_bswap64(low)});
 }
 
-// Whether the case runs the inverse cipher; the other modes decrypt with the forward one.
 constexpr bool uses_inverse_cipher(Mode mode, Direction direction) {
-  return direction == Direction::decrypt &&
-         (mode == Mode::ecb || mode == Mode::cbc || mode == Mode::xts);
+  return direction == Direction::decrypt && info_of(mode).decrypts_with_inverse;
 }
 
 struct Chunk {
@@ -34,23 +33,21 @@ struct Chunk {
   std::size_t blocks() const { return (bytes + block_bytes - 1) / block_bytes; }
 };
 
-// Cuts a message of any mode but XTS and GCM into chunks that a device can take, and carries the IV
-// across.
+// Cuts a message of a mode that streams into chunks, and carries the IV across.
 class Chain {
  public:
-  Chain(Mode mode, Direction direction) : mode_(mode), direction_(direction) {}
+  Chain(Mode mode, Direction direction)
+      : link_(info_of(mode).link), serial_(Cipher{mode}.is_serial(direction)) {}
 
   void start(const Block& iv) { iv_ = iv; }
   const Block& iv() const { return iv_; }
 
   // Whether each block needs the output of the one before.
-  bool serial() const {
-    return mode_ == Mode::ofb || (feeds_ciphertext_back() && direction_ == Direction::encrypt);
-  }
+  bool serial() const { return serial_; }
 
   // How far a device that counts in only 32 bits may go in one launch.
   std::uint64_t bytes_before_carry() const {
-    if (mode_ != Mode::ctr) return UINT64_MAX;
+    if (link_ != Link::counter) return UINT64_MAX;
     const std::uint32_t low =
         __builtin_bswap32(std::bit_cast<std::array<std::uint32_t, 4>>(iv_)[3]);
     return ((std::uint64_t{1} << 32) - low) * block_bytes;
@@ -63,7 +60,7 @@ class Chain {
     for (std::size_t done = 0; done < bytes;) {
       const Chunk chunk{iv_, in + done, out + done, std::min(chunk_bytes, bytes - done)};
       done += chunk.bytes;
-      if (mode_ == Mode::ctr) iv_ = add_to_counter(iv_, chunk.blocks());
+      if (link_ == Link::counter) iv_ = add_to_counter(iv_, chunk.blocks());
       const bool goes_on = chunk.bytes % block_bytes == 0;
       // Taken first, because working in place overwrites it.
       if (goes_on) take_last_input(in + done - block_bytes);
@@ -73,26 +70,25 @@ class Chain {
   }
 
  private:
-  bool feeds_ciphertext_back() const { return mode_ == Mode::cbc || mode_ == Mode::cfb; }
-
   void take_last_input(const std::uint8_t* block) {
-    if (mode_ == Mode::ofb || (feeds_ciphertext_back() && !serial())) {
+    if (link_ == Link::keystream || (link_ == Link::ciphertext && !serial())) {
       std::memcpy(iv_.data(), block, block_bytes);
     }
   }
 
   // OFB goes on from its keystream, which is the input plus the output.
   void take_last_output(const std::uint8_t* block) {
-    if (mode_ == Mode::ofb) {
+    if (link_ == Link::keystream) {
       for (std::size_t i = 0; i < block_bytes; ++i) iv_[i] ^= block[i];
     } else if (serial()) {
       std::memcpy(iv_.data(), block, block_bytes);
     }
   }
 
-  Mode mode_;
-  Direction direction_;
+  Link link_;
+  bool serial_;
   Block iv_{};
 };
 
-}  // namespace aesbench::common
+}  // namespace aesbench
+#pragma GCC visibility pop

@@ -1,0 +1,100 @@
+// The table of modes. Code asks it what a mode is like; only kernels and references go by name.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#pragma GCC visibility push(default)
+namespace aesbench {
+
+inline constexpr std::size_t block_bytes = 16;
+inline constexpr std::size_t usual_gcm_iv_bytes = 12;
+inline constexpr std::size_t max_xts_bytes = block_bytes << 20;    // SP 800-38E
+inline constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
+
+// In the order of `mode_table`. docs/architecture.md says how to add one.
+enum class Mode { ecb, cbc, ctr, cfb, ofb, xts, gcm, ccm };
+
+// The lengths that a part of a message may have, in bytes.
+struct Allowed {
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+  std::uint64_t step = 1;
+
+  constexpr bool includes(std::uint64_t bytes) const {
+    return bytes >= least && bytes <= most && bytes % step == 0;
+  }
+};
+
+// What a message hands on, where it is cut after a block.
+enum class Link {
+  nothing,
+  counter,
+  ciphertext,  // its last block of it
+  keystream,   // its last block of it
+  unbreakable  // it cannot be cut
+};
+
+// When each block must wait for the one before it.
+enum class Serial { never, when_encrypting, always };
+
+struct ModeInfo {
+  std::string_view name;  // OpenSSL's
+  Link link = Link::unbreakable;
+  Serial serial = Serial::never;
+  bool decrypts_with_inverse = false;  // the others only ever run AES forwards
+  std::size_t key_parts = 1;           // each is an AES key, and they must differ
+  bool has_192_bits = true;
+  Allowed text = {1, UINT64_MAX};
+  Allowed iv = {block_bytes, block_bytes};
+  std::size_t usual_iv_bytes = block_bytes;
+  Allowed tag = {};  // a mode that has one also takes additional data
+  // The IV, the text's length and a byte of flags share one block.
+  bool iv_limits_text = false;
+  // A message is a disk's data unit, and its IV is the unit's number.
+  bool for_disks = false;
+};
+
+inline constexpr Allowed whole_blocks = {block_bytes, UINT64_MAX, block_bytes};
+
+inline constexpr std::array mode_table = {
+    ModeInfo{.name = "ecb",
+             .link = Link::nothing,
+             .decrypts_with_inverse = true,
+             .text = whole_blocks,
+             .iv = {},
+             .usual_iv_bytes = 0},
+    ModeInfo{.name = "cbc",
+             .link = Link::ciphertext,
+             .serial = Serial::when_encrypting,
+             .decrypts_with_inverse = true,
+             .text = whole_blocks},
+    ModeInfo{.name = "ctr", .link = Link::counter},
+    ModeInfo{.name = "cfb", .link = Link::ciphertext, .serial = Serial::when_encrypting},
+    ModeInfo{.name = "ofb", .link = Link::keystream, .serial = Serial::always},
+    ModeInfo{.name = "xts",
+             .decrypts_with_inverse = true,
+             .key_parts = 2,  // the data's, then the tweak's
+             .has_192_bits = false,
+             .text = {block_bytes, max_xts_bytes},
+             .for_disks = true},
+    ModeInfo{.name = "gcm",
+             .text = {0, max_gcm_bytes},
+             .iv = {1, UINT64_MAX},
+             .usual_iv_bytes = usual_gcm_iv_bytes,
+             .tag = {4, block_bytes}},
+    ModeInfo{.name = "ccm",
+             .serial = Serial::always,
+             .text = {0, UINT64_MAX},
+             .iv = {7, 13},
+             .usual_iv_bytes = 12,
+             .tag = {4, block_bytes, 2},
+             .iv_limits_text = true},
+};
+
+constexpr const ModeInfo& info_of(Mode mode) { return mode_table[static_cast<std::size_t>(mode)]; }
+
+}  // namespace aesbench
+#pragma GCC visibility pop
