@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "api/selection.hpp"
 #include "api/sizes.hpp"
 
 namespace aesbench::provider {
@@ -39,8 +38,6 @@ void Configuration::announce_openssl(Cipher cipher, std::string_view reason) con
 bool Configuration::offers(Cipher cipher) const {
   // A backend that was left out has no kernel, and says so when it is used.
   if (device.backend->info().kernels.empty()) return true;
-  // Few of users' programs have XTS or GCM, and nothing tells until one is opened.
-  if (runs_users_program(device) && !cipher.streams()) return false;
   const Kernel& kernel = device.kernel_info();
   return kernel.supports(cipher, Direction::encrypt) || kernel.supports(cipher, Direction::decrypt);
 }

@@ -78,8 +78,9 @@ struct Provider {
 };
 
 template <Mode M>
-using StateFor = std::conditional_t<M == Mode::gcm, GcmState,
-                                    std::conditional_t<M == Mode::xts, XtsState, CipherState>>;
+using StateFor =
+    std::conditional_t<Cipher{M}.authenticates(), GcmState,
+                       std::conditional_t<info_of(M).for_disks, XtsState, CipherState>>;
 
 // A cipher context, and OpenSSL's calls on it.
 template <typename State>

@@ -24,17 +24,15 @@ inline PassShape burst_of(Cipher cipher, Direction direction,
   return shape;
 }
 
-// By both calls, against OpenSSL. Throws WrongOutput.
+// With and without asking for the cost, against OpenSSL. Throws WrongOutput.
 inline void check_burst(const OpenBursts& open, const PassShape& shape) {
   const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
-  const auto feed = burst_feed(open(shape.cipher, shape.direction, keys.all()));
-  Pass pass(shape, openssl_reference, feed->allocator());
-  feed->prepare(pass);
-  feed->run(pass, 1);
+  Feed feed(open(shape.cipher, shape.direction, keys.all()));
+  Pass pass(shape, openssl_reference, feed.allocator());
+  feed.prepare(pass);
+  feed.run(pass, 1);
   pass.check();
-  feed->prepare(pass);
-  feed->profile_burst(pass, 0);
-  pass.check();
+  feed.run_and_check(pass, [](const Cost&) {});
   pass.check_input();
 }
 

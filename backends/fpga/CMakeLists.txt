@@ -52,7 +52,7 @@ aesbench_backend(
   SOURCES backend.cpp bus.cpp dump.cpp lite_context.cpp one_key_core.cpp rtl.cpp stream_context.cpp
           trace_file.cpp bursts/cbc_streams.cpp bursts/commands.cpp bursts/dma.cpp bursts/driver.cpp
           user/build.cpp user/file_list.cpp user/handshakes.cpp user/port_check.cpp user/preprocess.cpp
-          user/reading_order.cpp user/sources.cpp user/tools.cpp user/user_cores.cpp user/words.cpp
+          user/reading_order.cpp user/sources.cpp user/tools.cpp user/user_core.cpp user/words.cpp
   LIBRARIES fpga_models OpenSSL::Crypto ${CMAKE_DL_LIBS})
 aesbench_build_in_batches(aesbench_fpga 10)
 set_source_files_properties(rtl.cpp lite_context.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

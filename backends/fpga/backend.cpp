@@ -2,18 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "fpga/bursts/header.hpp"
 #include "fpga/contexts.hpp"
 #include "fpga/dump.hpp"
 #include "fpga/trace_file.hpp"
-#include "fpga/user/user_cores.hpp"
+#include "fpga/user/user_core.hpp"
 
 namespace aesbench::fpga {
 namespace {
 
 constexpr const char* users_kernel = "core";
 
-BackendInfo describe() {
+BackendInfo describe(bool holds_users_core) {
   const std::vector modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm};
   const Platform zynq;
   return {
@@ -40,8 +42,7 @@ BackendInfo describe() {
               {.name = users_kernel,
                .summary = "your own design, from fpga.core",
                .modes = modes,
-               .batch_bytes = {512},
-               .own_settings = {"core", "top"}},
+               .batch_bytes = {512}},
           },
       .settings =
           {
@@ -79,7 +80,8 @@ BackendInfo describe() {
               Setting::integer("watchdog", zynq.watchdog_cycles, 1, 10'000'000,
                                "cycles without an answer before a core counts as hung"),
           },
-      .capabilities = {.device_kind = DeviceKind::fpga}};
+      .capabilities = {.device_kind = DeviceKind::fpga, .users_code = holds_users_core},
+      .users_code = UsersCode{.settings = {"core", "top"}, .kernel = users_kernel}};
 }
 
 Platform platform_of(const Settings& settings) {
@@ -118,7 +120,7 @@ Design design_of(const std::string& kernel) {
 // Which of `pipelined`'s two modules is the quicker. aes_stream starts sooner, and halves the time
 // of a lone CBC stream. But it holds one key, and only such a stream repays loading another.
 bool suits_stream_module(const Request& request, std::size_t keys) {
-  constexpr std::size_t bytes_that_repay_a_key = 256;
+  const std::size_t bytes_that_repay_a_key = 10 * request.cipher.key_bytes();
   if (!request.cipher.streams() || !request.demand.is_lone()) return false;
   return keys == 1 || (request.cipher.is_serial(request.direction) &&
                        request.demand.mean_bytes >= bytes_that_repay_a_key);
@@ -126,7 +128,12 @@ bool suits_stream_module(const Request& request, std::size_t keys) {
 
 class FpgaBackend final : public Backend {
  public:
-  FpgaBackend() : Backend(describe()) {}
+  explicit FpgaBackend(bool holds_users_core = false) : Backend(describe(holds_users_core)) {}
+
+  // The first probe builds the core, since that may take longer than the limit on users' code.
+  std::shared_ptr<const Backend> load(const Settings&) const override {
+    return std::make_shared<FpgaBackend>(true);
+  }
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
     const Platform platform = platform_of(settings);
@@ -139,7 +146,7 @@ class FpgaBackend final : public Backend {
     if (cores != platform.cores) device.note = "fpga.cores applies to the lite kernel alone";
     if (!platform.trace.empty()) check_trace_file(platform.trace);
     if (kernel == users_kernel) {
-      device.versions += ";core_sha256=" + user_cores_.build_anew(settings)->digest();
+      device.versions += ";core_sha256=" + users_core(settings).digest();
     }
     return device;
   }
@@ -148,7 +155,7 @@ class FpgaBackend final : public Backend {
                                             std::span<const Bytes> keys) const override {
     const Platform platform = platform_of(request.settings);
     if (request.kernel == users_kernel) {
-      return user_cores_.as_probed(request.settings)->open_bursts(platform, request, keys);
+      return users_core(request.settings).open_bursts(platform, request, keys);
     }
     const Design design = design_of(request.kernel);
     if (design == Design::pipelined && !suits_stream_module(request, keys.size())) {
@@ -170,7 +177,13 @@ class FpgaBackend final : public Backend {
   }
 
  private:
-  mutable UserCores user_cores_;
+  UserCore& users_core(const Settings& settings) const {
+    const std::lock_guard guard(mutex_);
+    return cores_.try_emplace(settings.text("trace"), settings).first->second;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, UserCore> cores_;  // by trace file, which each build checks
 };
 
 }  // namespace

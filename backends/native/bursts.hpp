@@ -11,7 +11,7 @@ using Process = void (*)(Stream&, const std::uint8_t*, std::uint8_t*, std::size_
 
 // For the modes in which one message keeps the CPU busy.
 template <Mode Chaining, Process Run>
-bool one_by_one(const KeyRow& keys, const Burst& burst) {
+void one_by_one(const KeyRow& keys, const Burst& burst) {
   for (const auto& [message, key] : burst.messages) {
     Stream stream{{}, key_at(keys, key)};
     if constexpr (Chaining != Mode::ecb) {
@@ -20,7 +20,6 @@ bool one_by_one(const KeyRow& keys, const Burst& burst) {
     }
     Run(stream, message.in, message.out, message.bytes);
   }
-  return true;
 }
 
 // Up to a batch of messages' tweaks. Under one key they are one run of AES.
@@ -53,7 +52,7 @@ template <typename K>
 }
 
 template <typename K, bool Inverse>
-bool xts_burst(const KeyRow& keys, const Burst& burst) {
+void xts_burst(const KeyRow& keys, const Burst& burst) {
   constexpr std::size_t group = K::batch * K::lanes;
   alignas(64) std::uint8_t tweaks[group * block_bytes];
   for (std::size_t first = 0; first < burst.messages.size(); first += group) {
@@ -67,7 +66,6 @@ bool xts_burst(const KeyRow& keys, const Burst& burst) {
                            message.in, message.out, message.bytes);
     }
   }
-  return true;
 }
 
 }  // namespace

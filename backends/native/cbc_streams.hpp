@@ -183,9 +183,8 @@ class CbcStreams {
 };
 
 template <typename K>
-bool cbc_encrypt_burst(const KeyRow& keys, const Burst& burst) {
+void cbc_encrypt_burst(const KeyRow& keys, const Burst& burst) {
   CbcStreams<K>(keys).encrypt(burst.messages.data(), burst.messages.data() + burst.messages.size());
-  return true;
 }
 
 }  // namespace

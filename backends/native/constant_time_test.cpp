@@ -20,19 +20,17 @@ std::vector<std::uint8_t> secret(std::size_t bytes) {
 // In setting the key up, and in messages of several lengths, alone and as a burst.
 unsigned leaks_of(const Target& target, Cipher cipher, Direction direction, std::size_t iv_bytes) {
   const unsigned before = VALGRIND_COUNT_ERRORS;
-  const Request request = target.request(cipher, direction);
   const std::vector<std::uint8_t> key = secret(cipher.key_bytes());
   const Bytes keys[] = {key};
-  const auto context = target.backend->open(request, key);
-  const auto bursts = target.backend->open_bursts(request, keys);
+  const auto context = target.open(cipher, direction, keys, lone_messages);
+  const auto bursts = target.open(cipher, direction, keys);
   for (const std::size_t length : {16, 44, 1501, 5000}) {
     const std::size_t bytes = cipher.whole_blocks() ? length / block_bytes * block_bytes : length;
     std::vector<std::uint8_t> text = secret(bytes), header = secret(13), iv(iv_bytes, 1);
     Block tag{};
-    const KeyedMessage keyed{{iv, header, text.data(), text.data(), bytes, tag}};
-    std::uint8_t authentic = 0;
-    process_message(*context, cipher, keyed.message);
-    bursts->process({{&keyed, 1}, {&authentic, 1}});
+    const Message message{iv, header, text.data(), text.data(), bytes, tag};
+    run_alone(*context, message);
+    run_alone(*bursts, message);
   }
   return VALGRIND_COUNT_ERRORS - before;
 }
@@ -51,6 +49,7 @@ TEST(ConstantTime, HoldsForTheDefaultInEveryMode) {
       const Target target{backend.get(), kernel,
                           Settings(backend->info().settings).set("avx", avx)};
       for (const Cipher cipher : all_ciphers()) {
+        if (!target.kernel_info().supports(cipher, Direction::encrypt)) continue;
         SCOPED_TRACE(target.name() + ", avx=" + avx + ", " + to_string(cipher));
         EXPECT_EQ(leaks_of(target, cipher, Direction::encrypt, cipher.iv_bytes()), 0U);
         if (cipher.mode == Mode::gcm) {

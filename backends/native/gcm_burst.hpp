@@ -28,13 +28,12 @@ class GcmBurst {
  public:
   GcmBurst(const KeyRow& keys, const Burst& burst) : keys_(keys), burst_(burst) {}
 
-  bool run() {
+  void run() {
     const std::size_t count = burst_.messages.size();
     if constexpr (Decrypting) std::memset(burst_.authentic.data(), 1, count);
     for (std::size_t first = 0; first < count; first += group) {
       run_group(&burst_.messages[first], count - first < group ? count - first : group);
     }
-    return all_authentic_;
   }
 
  private:
@@ -168,18 +167,16 @@ class GcmBurst {
 
   [[gnu::cold, gnu::noinline]] void refuse(const KeyedMessage& keyed) {
     burst_.authentic[&keyed - burst_.messages.data()] = 0;
-    all_authentic_ = false;
     if (keyed.message.bytes > 0) std::memset(keyed.message.out, 0, keyed.message.bytes);
   }
 
   const KeyRow& keys_;
   const Burst& burst_;
-  bool all_authentic_ = true;
 };
 
 template <typename K, bool Decrypting>
-bool gcm_burst(const KeyRow& keys, const Burst& burst) {
-  return GcmBurst<K, Decrypting>(keys, burst).run();
+void gcm_burst(const KeyRow& keys, const Burst& burst) {
+  GcmBurst<K, Decrypting>(keys, burst).run();
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ struct Routines {
   void (*set_key)(const Key&, const std::uint8_t* key) = nullptr;
   void (*process)(Stream&, const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) = nullptr;
   bool (*process_whole)(const Key&, const Message&) = nullptr;
-  bool (*process_burst)(const KeyRow&, const Burst&) = nullptr;
+  void (*process_burst)(const KeyRow&, const Burst&) = nullptr;
   std::size_t round_key_bytes = 0;
 
   // Each runs one kind of instruction alone: as many as `blocks` blocks take for one round of AES,

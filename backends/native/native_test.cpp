@@ -28,12 +28,9 @@ struct FourLanes : Backend {
       : Backend(
             common::cpu_backend_info("four", "", {{"lanes", "", common::usual_modes(), {128}}})) {}
   Device probe(const std::string&, const Settings&) const override { return {}; }
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return open_context(routines_of(request), request, key);
-  }
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    return open_burst_context(routines_of(request), request, keys);
+    return open_context(routines_of(request), request, keys);
   }
 };
 
@@ -90,8 +87,7 @@ void expect_right_at_the_edge(const Target& target, Cipher cipher, std::size_t b
     message.iv = ivs[i].at_edge(message.iv);
     message.additional_data = extras[i].at_edge(message.additional_data);
   }
-  target.open_bursts(cipher, Direction::encrypt, pass.keys().all())
-      ->process({moved, pass.burst(0).authentic});
+  target.open(cipher, Direction::encrypt, pass.keys().all())->run({moved, pass.burst(0).authentic});
   for (std::size_t i = 0; i < count; ++i) {
     std::copy_n(moved[i].message.out, bytes, pass.messages()[i].message.out);
   }
@@ -144,7 +140,7 @@ TEST(Kernels, SealPacketsOnBothSidesOfEachLimitOfKeysAndLength) {
       for (const Target& target : targets) {
         if (keys > 65 && target.kernel == "lanes") continue;  // too slow to set up
         pass.prepare();
-        target.open_bursts(shape.cipher, direction, pass.keys().all())->process(pass.burst(0));
+        target.open(shape.cipher, direction, pass.keys().all())->run(pass.burst(0));
         EXPECT_NO_THROW(pass.check()) << target.name() << ", " << keys << " keys";
       }
     }
@@ -155,12 +151,13 @@ TEST(Kernels, SealPacketsOnBothSidesOfEachLimitOfKeysAndLength) {
 TEST(Kernels, SealEveryLengthOfPacketAfterANewKey) {
   const Cipher cipher{Mode::gcm, 128};
   for (const Target& target : runnable_kernels()) {
-    const auto context = target.open(cipher, Direction::encrypt, SeededKeys(cipher, 99)[0]);
+    const auto context =
+        target.open(cipher, Direction::encrypt, SeededKeys(cipher, 99).all(), lone_messages);
     for (std::size_t bytes = 16; bytes <= 2064; bytes += 16) {
       Pass pass({.cipher = cipher, .messages = {{bytes}}, .seed = bytes}, openssl_reference);
       pass.prepare();
       context->rekey(pass.keys()[0]);
-      context->process_whole(pass.messages()[0].message);
+      context->run(pass.burst(0));
       EXPECT_NO_THROW(pass.check()) << target.name() << ", " << bytes << " B";
     }
   }
@@ -196,8 +193,8 @@ TEST(Kernels, LeaveNoKeyOnTheStack) {
                 openssl_reference);
       pass.prepare();
       const auto work = [&] {
-        const auto context = target.open_bursts(cipher, Direction::encrypt, pass.keys().all());
-        context->process(pass.burst(0));
+        const auto context = target.open(cipher, Direction::encrypt, pass.keys().all());
+        context->run(pass.burst(0));
       };
       stack_after(work);  // the loader saves the registers when it first binds a call
       const std::vector<std::uint8_t> stack = stack_after(work);

@@ -181,13 +181,13 @@ class CcmContext final : public EvpContext {
     if (iv.size() != iv_bytes_ || tag.size() != tag_bytes_) set_lengths(iv.size(), tag.size());
     set_iv(iv.data());
     if (!encrypting_) set_tag(tag.data(), tag.size());
-    if (!extra.empty()) {
-      update(nullptr, nullptr, bytes);  // the text's length comes first
-      update(extra.data(), nullptr, extra.size());
-    }
+    // The text's length must precede additional data, and a wrong tag leaves the old one in force.
+    if (!extra.empty() || last_was_forged_) update(nullptr, nullptr, bytes);
+    if (!extra.empty()) update(extra.data(), nullptr, extra.size());
     Block none{};  // a null pointer would mean another step
     const bool authentic =
         bytes > 0 ? try_update(in, out, bytes) : try_update(none.data(), none.data(), 0);
+    last_was_forged_ = !authentic;
     if (!encrypting_) return authentic;
     if (!authentic) fail("EVP_EncryptUpdate");
     get_tag(tag);
@@ -204,6 +204,7 @@ class CcmContext final : public EvpContext {
 
   std::vector<std::uint8_t> key_;
   std::size_t tag_bytes_ = 0;
+  bool last_was_forged_ = false;
 };
 
 BackendInfo describe() {

@@ -11,7 +11,8 @@ BackendInfo without_kernels() {
       .name = "plugin",
       .summary = "Your own AES, behind aesbench/plugin.h",
       .kernels = {},
-      .settings = {Setting::path("library", Setting::File::read, "the plug-in's shared library")}};
+      .settings = {Setting::path("library", Setting::File::read, "the plug-in's shared library")},
+      .users_code = UsersCode{.settings = {"library"}}};
 }
 
 BackendInfo describe(const Library& library) {
@@ -59,10 +60,9 @@ class PluginLoader final : public Backend {
  public:
   PluginLoader() : Backend(without_kernels()) {}
 
-  const Backend& load(const Settings& settings) const override {
-    const std::string& path = settings.text("library");
-    if (path.empty()) return *this;
-    return common::load_once<LoadedPlugin>(path);
+  std::shared_ptr<const Backend> load(const Settings& settings) const override {
+    // A plug-in starts once, and is never unloaded.
+    return {&common::load_once<LoadedPlugin>(settings.text("library")), [](const Backend*) {}};
   }
 
   Device probe(const std::string&, const Settings&) const override {

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "common/user_programs.hpp"
+#include "common/user_program.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/bursts/bursts.hpp"
 #include "qpu/bursts/programs.hpp"
@@ -81,11 +81,19 @@ const Program& built_in(const Request& request) {
 
 class QpuBackend final : public Backend {
  public:
-  explicit QpuBackend(std::shared_ptr<System> system)
-      : Backend(describe()), system_(std::move(system)), detected_(detect(*system_)) {}
+  explicit QpuBackend(std::shared_ptr<System> system, common::UserProgram<Code> users = {})
+      : Backend(users.added_to(describe())),
+        system_(std::move(system)),
+        detected_(detect(*system_)),
+        users_(std::move(users)) {}
+
+  std::shared_ptr<const Backend> load(const Settings& settings) const override {
+    return std::make_shared<QpuBackend>(
+        system_,
+        common::UserProgram<Code>::read("qpu", settings, largest_program_file, parse_program));
+  }
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
-    const auto own = programs_.read_anew(kernel, settings);
     Device device;
     if (uses_board(settings)) {
       Board::open(system_)->require(launching_of(settings));
@@ -94,19 +102,21 @@ class QpuBackend final : public Backend {
       device = {.name = model_name,
                 .timing = Timing::simulated,
                 .versions = fmt::format("qpu_model={}", model_version)};
-      if (kernel == "ttable" && !own) device.note = "its speed rests on an assumed TMU rate";
+      if (kernel == "ttable" && !users_.program)
+        device.note = "its speed rests on an assumed TMU rate";
     }
-    if (own) device.versions += (device.versions.empty() ? "" : ";") + own->digest_pair;
+    if (users_.program)
+      device.versions += (device.versions.empty() ? "" : ";") + users_.digest_pair;
     return device;
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     // A lone message is quicker on the kernel that needs no table of units.
-    if (request.cipher.streams() && (!has_bursts(request) || request.demand.is_lone())) {
+    const bool has_bursts = request.kernel == "fixsliced" && !users_.program;
+    if (request.cipher.streams() && (!has_bursts || request.demand.is_lone())) {
       return open_messages(request, keys);
     }
-    require_bursts(request);
     const Variant variant{request.cipher, request.direction};
     const unsigned qpus = qpus_of(request);
     if (!uses_board(request.settings))
@@ -123,7 +133,7 @@ class QpuBackend final : public Backend {
     const Bytes bytes = bytes_of(code);
     if (format == DumpFormat::binary) return {bytes.begin(), bytes.end()};
     if (!streams) return programs_of(request).source;
-    if (request.settings.text("program").empty()) return built_in(request).source;
+    if (!users_.program) return built_in(request).source;
     std::string text;
     for (const std::uint64_t word : code) text += disassemble(word) + "\n";
     return text;
@@ -151,16 +161,7 @@ class QpuBackend final : public Backend {
     return static_cast<unsigned>(request.settings.integer("qpus"));
   }
 
-  static bool has_bursts(const Request& request) {
-    return request.kernel == "fixsliced" && request.settings.text("program").empty();
-  }
-
-  static void require_bursts(const Request& request) {
-    if (!has_bursts(request)) throw Unsupported("a program of your own runs only ECB, CBC and CTR");
-  }
-
   static const BurstPrograms& programs_of(const Request& request) {
-    require_bursts(request);
     return burst_programs({request.cipher, request.direction});
   }
 
@@ -175,12 +176,11 @@ class QpuBackend final : public Backend {
   }
 
   Workload workload_of(const Request& request) const {
-    const auto own = programs_.as_probed(request.kernel, request.settings);
     return {designs().at(request.kernel),
             {request.cipher, request.direction},
-            own ? own->program : built_in(request).code,
+            users_.program ? *users_.program : built_in(request).code,
             qpus_of(request),
-            own != nullptr};
+            users_.program != nullptr};
   }
 
   bool uses_board(const Settings& settings) const {
@@ -207,7 +207,7 @@ class QpuBackend final : public Backend {
 
   std::shared_ptr<System> system_;
   Detected detected_;
-  mutable common::UserPrograms<Code> programs_{"qpu", largest_program_file, parse_program};
+  common::UserProgram<Code> users_;
   mutable SelfTests self_tests_;
 };
 

@@ -49,7 +49,7 @@ std::string draw_value(const Setting& setting, std::mt19937& random) {
   // Some settings take only powers of two, or whole blocks.
   const auto whole = static_cast<std::uint64_t>(value);
   const auto minimum = static_cast<std::uint64_t>(setting.minimum);
-  return fmt::to_string(random() % 3 == 0 ? whole : std::max(minimum, std::bit_floor(whole)));
+  return fmt::to_string(random() % 8 == 0 ? whole : std::max(minimum, std::bit_floor(whole)));
 }
 
 class Trials {
@@ -75,10 +75,15 @@ class Trials {
 
   // One random case that the kernel declares.
   void run(const Target& target, std::size_t least_bytes, std::size_t most_bytes) {
+    // So that a mode which the kernel lacks does not change its draws.
+    std::vector<Cipher> ciphers = all_ciphers();
+    std::erase_if(ciphers, [&](Cipher each) {
+      return std::ranges::count(target.kernel_info().modes, each.mode) == 0;
+    });
     Cipher cipher;
     Direction direction = Direction::encrypt;
     do {
-      cipher = all_ciphers()[random() % all_ciphers().size()];
+      cipher = ciphers[random() % ciphers.size()];
       direction = random() % 2 == 0 ? Direction::encrypt : Direction::decrypt;
     } while (!target.kernel_info().supports(cipher, direction));
     std::size_t bytes = least_bytes + random() % (most_bytes - least_bytes);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/user_programs.hpp"
+#include "common/user_program.hpp"
 #include "vortex/built_in.hpp"
 #include "vortex/bursts/bursts.hpp"
 #include "vortex/context.hpp"
@@ -60,18 +60,24 @@ bool suits_message_program(const Request& request) {
 
 class VortexBackend final : public Backend {
  public:
-  VortexBackend() : Backend(describe()) {}
+  explicit VortexBackend(common::UserProgram<Program> users = {})
+      : Backend(users.added_to(describe())), users_(std::move(users)) {}
 
-  Device probe(const std::string& kernel, const Settings& settings) const override {
+  std::shared_ptr<const Backend> load(const Settings& settings) const override {
+    return std::make_shared<VortexBackend>(
+        common::UserProgram<Program>::read("vortex", settings, max_program_bytes, parse_program));
+  }
+
+  Device probe(const std::string&, const Settings& settings) const override {
     const Platform platform = platform_of(settings);
     const Config& config = platform.config;
     Device device{.name = fmt::format("Vortex model, {} x {} x {} at {:g} MHz", config.cores,
                                       config.warps, config.threads, settings.number("mhz")),
                   .timing = Timing::simulated,
                   .versions = fmt::format("vortex_model={}", model_version)};
-    if (const auto own = programs_.read_anew(kernel, settings)) {
+    if (users_.program) {
       device.kernel = "program";
-      device.versions += ";" + own->digest_pair;
+      device.versions += ";" + users_.digest_pair;
     } else {
       device.versions += ";riscv_gcc=" VORTEX_COMPILER_VERSION;
     }
@@ -81,7 +87,8 @@ class VortexBackend final : public Backend {
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    if (request.cipher.streams() && (!has_bursts(request) || suits_message_program(request))) {
+    const bool has_bursts = !users_.program && has_burst_kernel(request.kernel);
+    if (request.cipher.streams() && (!has_bursts || suits_message_program(request))) {
       return make_message_context(platform_of(request.settings), program_of(request), request,
                                   keys);
     }
@@ -94,29 +101,21 @@ class VortexBackend final : public Backend {
         request.cipher.streams() ? program_of(request) : burst_kernel_of(request).program;
     if (format == DumpFormat::binary) return program->file;
     return listing(*program, [&](std::string_view function) {
-      return !is_users(request) && serves_another_case(function, request);
+      return !users_.program && serves_another_case(function, request);
     });
   }
 
  private:
-  static bool is_users(const Request& request) { return !request.settings.text("program").empty(); }
-
-  static bool has_bursts(const Request& request) {
-    return !is_users(request) && has_burst_kernel(request.kernel);
-  }
-
   static BurstKernel burst_kernel_of(const Request& request) {
-    if (is_users(request)) throw Unsupported("a program of your own runs only ECB, CBC and CTR");
     return built_in_burst_kernel(request.kernel, platform_of(request.settings).config.isa);
   }
 
   std::shared_ptr<const Program> program_of(const Request& request) const {
-    const auto own = programs_.as_probed(request.kernel, request.settings);
-    return own ? std::shared_ptr<const Program>(own, &own->program)
-               : built_in_program(request.kernel, platform_of(request.settings).config.isa);
+    if (users_.program) return users_.program;
+    return built_in_program(request.kernel, platform_of(request.settings).config.isa);
   }
 
-  mutable common::UserPrograms<Program> programs_{"vortex", max_program_bytes, parse_program};
+  common::UserProgram<Program> users_;
 };
 
 }  // namespace

@@ -178,6 +178,14 @@ TEST(Cryptor, GivesNoWrongOutputOfAUsersCode) {
   }
 }
 
+TEST(Cryptor, NeverRunsOurKernelInThePlaceOfAUsersCode) {
+  FakeClock clock;
+  const Backends backends = fake_backends(clock);
+  Target target = find_target(backends, "model");
+  target.settings.set("program", "mine");
+  EXPECT_THROW(Cryptor(target, {}, Direction::encrypt, Block{}), InputError);
+}
+
 TEST(BurstCryptor, GivesEachMessageItsOwnVerdict) {
   const Backends backends = builtin_backends();
   if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";

@@ -78,7 +78,9 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .rekey = true,
                         .runs_in_caller = true,
                         .shares_buffers = true,
-                        .cheap_calls = true};
+                        .cheap_calls = true,
+                        .users_code = info_.capabilities.users_code,
+                        .overlaps = info_.capabilities.overlaps};
 }
 
 std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
@@ -93,7 +95,9 @@ std::unique_ptr<Context> Backend::open(const Request&, Bytes) const {
   throw Error(info_.name + " opens no Context; it takes bursts, through open_bursts()");
 }
 
-const Backend& Backend::load(const Settings&) const { return *this; }
+std::shared_ptr<const Backend> Backend::load(const Settings&) const {
+  throw Error(info_.name + " takes no code of yours");
+}
 
 std::unique_ptr<EnergyMeter> Backend::energy_meter(const Settings&) const { return nullptr; }
 

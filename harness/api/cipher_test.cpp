@@ -35,5 +35,34 @@ TEST(CipherNames, OtherToolsSpellingsGetTheRightHint) {
   }
 }
 
+TEST(Modes, TakeTheLengthsThatTheirStandardsAllow) {
+  struct Example {
+    Mode mode;
+    std::uint64_t text;
+    std::size_t iv, tag;
+    std::string_view complaint;
+  };
+  using enum Mode;
+  for (const auto& [mode, text, iv, tag, complaint] : std::initializer_list<Example>{
+           {ecb, 32, 0, 0, ""},
+           {ecb, 32, 16, 0, "the IV has 16 bytes; aes-128-ecb takes 0"},
+           {cbc, 17, 16, 0, "takes whole 16-byte blocks, not 17 bytes"},
+           {ctr, 0, 16, 0, "has 1 B or more, not 0 B"},
+           {xts, 1 << 24, 16, 0, ""},
+           {xts, 15, 16, 0, "a data unit of aes-128-xts has 16 B to 16 MiB, not 15 B"},
+           {gcm, 0, 1, 5, ""},
+           {gcm, 0, 0, 16, "takes 1 or more"},
+           {gcm, 1ULL << 36, 12, 16, "not 64 GiB"},
+           {ccm, 65535, 13, 4, ""},
+           {ccm, 65536, 13, 4, "0 B to 65535 B with an IV of 13 bytes, not 64 KiB"},
+           {ccm, 1ULL << 63, 7, 16, ""},
+           {ccm, 0, 6, 16, "takes 7 to 13"},
+           {ccm, 0, 12, 5, "the tag has 5 bytes; aes-128-ccm takes 4 to 16, in steps of 2"}}) {
+    const std::string why = why_unfit({mode, 128}, text, iv, tag);
+    EXPECT_EQ(why.empty(), complaint.empty()) << why;
+    EXPECT_NE(why.find(complaint), std::string::npos) << why;
+  }
+}
+
 }  // namespace
 }  // namespace aesbench

@@ -63,80 +63,29 @@ std::vector<std::string> values_of(const Setting& setting, std::string_view text
                   [&](double value) { return setting.canonical(fmt::to_string(value)); });
 }
 
-// As a setting, the user's own code. As a kernel, BACKEND:program, it runs that code.
-constexpr const char* program = "program";
+bool is_users_kernel(const BackendInfo& info, std::string_view kernel) {
+  return info.users_code && !kernel.empty() && kernel == info.users_code->kernel;
+}
 
 bool takes_programs(const BackendInfo& info) {
-  const auto is_program = [](const Setting& setting) { return setting.name == program; };
-  return !info.kernels.empty() && std::ranges::any_of(info.settings, is_program);
+  return info.users_code && info.users_code->is_program;
 }
 
 std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_view wanted) {
-  if (wanted == program && takes_programs(info)) return {info.kernels[0].name};
+  if (takes_programs(info) && is_users_kernel(info, wanted)) return {info.kernels[0].name};
   if (info.kernels.empty()) return {wanted == "all" ? "" : std::string(wanted)};
   auto names = names_of(info.kernels, [](const Kernel& kernel) { return kernel.name; });
   if (wanted != "all") {
     return {names[wanted.empty() ? 0 : find_name(info.name + " kernel", wanted, names)]};
   }
-  // A kernel for a user's code is chosen by its settings.
-  for (const Kernel& kernel : info.kernels) {
-    if (!kernel.own_settings.empty()) std::erase(names, kernel.name);
-  }
+  std::erase_if(names, [&](const std::string& name) { return is_users_kernel(info, name); });
   return names;
-}
-
-Assignments without_others_settings(Assignments assignments, const BackendInfo& info,
-                                    const std::string& kernel) {
-  for (const Kernel& other : info.kernels) {
-    if (other.name == kernel) continue;
-    for (const std::string& setting : other.own_settings) assignments[info.name].erase(setting);
-  }
-  return assignments;
-}
-
-// A backend that loads its kernels could not check the name before.
-Target loaded_target(const Backend& backend, const std::string& kernel, Settings settings) {
-  const Suspect suspect(
-      fmt::format("loading {}", fmt::join(given_pairs(backend.info().name, settings), " ")), 0);
-  const Backend& loaded = backend.load(settings);
-  if (&loaded == &backend) return {&backend, kernel, std::move(settings)};
-  return {&loaded, chosen_kernels(loaded.info(), kernel).front(), std::move(settings)};
-}
-
-void add_targets(std::vector<SelectedTarget>& selected, const Backend& backend,
-                 const std::string& kernel, const Assignments& assignments,
-                 SelectedTarget::Asked asked) {
-  const BackendInfo& info = backend.info();
-  const Assignments given = without_others_settings(assignments, info, kernel);
-  for (Settings& settings : combinations(info.settings, info.name, given)) {
-    selected.push_back({loaded_target(backend, kernel, std::move(settings)), asked});
-  }
-  check_case_count(static_cast<double>(selected.size()));
-}
-
-// If the backend is chosen, each kernel whose own settings are given runs beside the others.
-void add_users_kernels(std::vector<SelectedTarget>& selected, const Backend& backend,
-                       const Assignments& assignments) {
-  const auto given = assignments.find(backend.info().name);
-  std::set<std::string> chosen;
-  for (const SelectedTarget& each : selected) {
-    if (each.target.backend == &backend) chosen.insert(each.target.kernel);
-  }
-  if (given == assignments.end() || chosen.empty()) return;
-  const auto is_given = [&](const std::string& setting) { return given->second.contains(setting); };
-  for (const Kernel& kernel : backend.info().kernels) {
-    if (!chosen.contains(kernel.name) && std::ranges::any_of(kernel.own_settings, is_given)) {
-      add_targets(selected, backend, kernel.name, assignments, SelectedTarget::Asked::kernel);
-    }
-  }
 }
 
 // One item of --backend.
 struct Choice {
   std::size_t backend = 0;  // past the last for all of them
   std::string kernel;
-
-  bool operator==(const Choice&) const = default;
 };
 
 Choice parse_choice(const Backends& backends, const std::string& item) {
@@ -145,18 +94,101 @@ Choice parse_choice(const Backends& backends, const std::string& item) {
           colon == std::string::npos ? "" : lower(trim(item.substr(colon + 1)))};
 }
 
-// Once BACKEND:program is named, the program runs there alone, and the other kernels beside it.
-Assignments beside_program(Assignments assignments, const std::string& backend,
-                           const std::string& kernel) {
-  auto& given = assignments[backend];
-  if (kernel != program) {
-    given.erase(program);
-  } else if (given[program].empty() || std::ranges::count(given[program], "") != 0) {
-    throw InputError(
-        fmt::format("{0}:program needs its file; add --set {0}.program=FILE", backend));
+class Selection {
+ public:
+  using Asked = SelectedTarget::Asked;
+
+  Selection(const Backends& backends, std::vector<Choice> choices, const Assignments& assignments)
+      : backends_(backends), choices_(std::move(choices)), assignments_(assignments) {
+    for (const auto& [named, kernel] : choices_) {
+      const bool every = named == backends.size();
+      if (every && !kernel.empty()) find_name("kernel for every backend", kernel, {"all"});
+      const Asked asked = every ? Asked::nothing : kernel == "all" ? Asked::backend : Asked::kernel;
+      for (std::size_t i = 0; i < backends.size(); ++i) {
+        if (every || i == named) add(i, kernel, asked);
+      }
+    }
+    for (std::size_t i = 0; i < backends.size(); ++i) {
+      if (needs_users_kernel(i)) add(i, info(i).users_code->kernel, Asked::kernel);
+    }
   }
-  return assignments;
-}
+
+  std::vector<SelectedTarget> targets;
+
+ private:
+  const BackendInfo& info(std::size_t backend) const { return backends_[backend]->info(); }
+
+  bool names_users_kernel(std::size_t backend) const {
+    return std::ranges::any_of(choices_, [&](const Choice& choice) {
+      return choice.backend == backend && is_users_kernel(info(backend), choice.kernel);
+    });
+  }
+
+  // Code that takes no kernel's place runs beside those chosen, even if it was not named.
+  bool needs_users_kernel(std::size_t backend) const {
+    const std::optional<UsersCode>& code = info(backend).users_code;
+    const auto given = assignments_.find(info(backend).name);
+    if (!code || code->is_program || code->kernel.empty() || given == assignments_.end())
+      return false;
+    const auto is_given = [&](const std::string& name) { return given->second.contains(name); };
+    const auto chooses_it = [&](const Choice& choice) {
+      return choice.backend == backend || choice.backend == backends_.size();
+    };
+    return std::ranges::any_of(code->settings, is_given) &&
+           std::ranges::any_of(choices_, chooses_it) && !names_users_kernel(backend);
+  }
+
+  // Without the settings of the user's code, unless that is what `wanted` runs.
+  Assignments assignments_for(std::size_t backend, const std::string& wanted) const {
+    Assignments assignments = assignments_;
+    const std::optional<UsersCode>& code = info(backend).users_code;
+    if (!code || code->kernel.empty() || wanted == code->kernel) return assignments;
+    if (code->is_program && !names_users_kernel(backend)) return assignments;
+    for (const std::string& name : code->settings) assignments[info(backend).name].erase(name);
+    return assignments;
+  }
+
+  void add(std::size_t backend, const std::string& wanted, Asked asked) {
+    const BackendInfo& own = info(backend);
+    const Assignments given = assignments_for(backend, wanted);
+    for (const std::string& kernel : chosen_kernels(own, wanted)) {
+      for (Settings& settings : combinations(own.settings, own.name, given)) {
+        Target target{backends_[backend].get(), kernel, std::move(settings)};
+        if (names_users_code(own, target.settings)) {
+          load_users_code(target);
+        } else if (takes_programs(own) && is_users_kernel(own, wanted)) {
+          throw InputError(fmt::format("{0}:{1} needs its file; add --set {0}.{2}=FILE", own.name,
+                                       wanted, own.users_code->settings[0]));
+        }
+        targets.push_back({std::move(target), asked});
+      }
+      check_case_count(static_cast<double>(targets.size()));
+    }
+  }
+
+  // Once for all the targets that name it.
+  void load_users_code(Target& target) {
+    const BackendInfo& own = target.backend->info();
+    std::string what = "loading";
+    for (const std::string& name : own.users_code->settings) {
+      what += fmt::format(" {}.{}={}", own.name, name, target.settings.text(name));
+    }
+    std::shared_ptr<const Backend>& loaded = loaded_[what];
+    if (!loaded) {
+      const Suspect suspect(what, 0);
+      loaded = target.backend->load(target.settings);
+    }
+    // A backend that had no kernels could not check the name before.
+    target.kernel = chosen_kernels(loaded->info(), target.kernel).front();
+    target.backend = loaded.get();
+    target.loaded = loaded;
+  }
+
+  const Backends& backends_;
+  std::vector<Choice> choices_;
+  const Assignments& assignments_;
+  std::map<std::string, std::shared_ptr<const Backend>> loaded_;
+};
 
 }  // namespace
 
@@ -245,46 +277,19 @@ std::vector<std::string> given_pairs(std::string_view prefix, const Settings& se
   });
 }
 
-bool runs_users_program(const Target& target) {
-  const auto given = target.settings.given().find(program);
-  return given != target.settings.given().end() && !given->second.empty();
-}
-
-bool runs_users_code(const Target& target) {
-  if (runs_users_program(target)) return true;
-  const auto is_for_users = [&](const Kernel& kernel) {
-    return kernel.name == target.kernel && !kernel.own_settings.empty();
-  };
-  return target.backend->capabilities().users_code ||
-         std::ranges::any_of(target.backend->info().kernels, is_for_users);
+bool names_users_code(const BackendInfo& info, const Settings& settings) {
+  if (!info.users_code) return false;
+  const auto given = settings.given().find(info.users_code->settings[0]);
+  return given != settings.given().end() && !given->second.empty();
 }
 
 std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments) {
-  using Asked = SelectedTarget::Asked;
-  std::vector<SelectedTarget> selected;
   std::vector<Choice> choices;
   for (const std::string& item : list_items(options))
     choices.push_back(parse_choice(backends, item));
-  for (const auto& [named, kernel] : choices) {
-    const bool every = named == backends.size();
-    if (every && !kernel.empty()) find_name("kernel for every backend", kernel, {"all"});
-    const Asked asked = every ? Asked::nothing : kernel == "all" ? Asked::backend : Asked::kernel;
-    for (std::size_t i = 0; i < backends.size(); ++i) {
-      if (!every && i != named) continue;
-      const BackendInfo& info = backends[i]->info();
-      const bool program_named =
-          takes_programs(info) && std::ranges::count(choices, Choice{i, program}) != 0;
-      const Assignments given =
-          program_named ? beside_program(assignments, info.name, kernel) : assignments;
-      for (const std::string& name : chosen_kernels(info, kernel)) {
-        add_targets(selected, *backends[i], name, given, asked);
-      }
-    }
-  }
-  for (const auto& backend : backends) add_users_kernels(selected, *backend, assignments);
-  return selected;
+  return Selection(backends, std::move(choices), assignments).targets;
 }
 
 }  // namespace aesbench

@@ -39,11 +39,8 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments);
 
-// Whether BACKEND.program names a file to run in the kernel's place.
-bool runs_users_program(const Target& target);
-
-// Whether it runs code that no test of ours has seen: a plug-in, a program or a core.
-bool runs_users_code(const Target& target);
+// Whether they name a file of the backend's `users_code`.
+bool names_users_code(const BackendInfo& info, const Settings& settings);
 
 // The items of options that may repeat and may each hold a list.
 std::vector<std::string> list_items(const std::vector<std::string>& options);

@@ -38,6 +38,9 @@ const Kernel& Target::kernel_info() const {
 }
 
 Request Target::request(Cipher cipher, Direction direction) const {
+  if (names_users_code(backend->info(), settings) && !runs_users_code()) {
+    throw InputError(name() + " has not loaded your code; get the target from find_target()");
+  }
   if (!kernel_info().supports(cipher, direction)) {
     throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list` shows what it does", name(),
                                   to_string(direction), to_string(cipher)));

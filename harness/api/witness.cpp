@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "api/openssl_context.hpp"
-#include "api/selection.hpp"
 
 namespace aesbench {
 namespace {
@@ -93,7 +92,7 @@ std::unique_ptr<BurstContext> open_witnessed(const Target& target, Cipher cipher
                                              Demand demand) {
   target.probe();
   std::unique_ptr<BurstContext> context = target.open(cipher, direction, keys, demand);
-  if (!runs_users_code(target)) return context;
+  if (!target.runs_users_code()) return context;
   std::vector<std::unique_ptr<Context>> witnesses;
   witnesses.reserve(keys.size());
   for (const Bytes key : keys) witnesses.push_back(openssl_context(cipher, direction, key));

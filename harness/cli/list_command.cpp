@@ -109,9 +109,14 @@ Listing list_backend(std::span<const SelectedTarget> targets) {
 
 std::vector<std::vector<SelectedTarget>> by_backend(const std::vector<SelectedTarget>& selected) {
   std::vector<std::vector<SelectedTarget>> groups;
-  std::map<const Backend*, std::size_t> places;
+  std::map<std::string, std::size_t> places;
   for (const SelectedTarget& each : selected) {
-    const auto [place, is_new] = places.try_emplace(each.target.backend, groups.size());
+    // Code that brings its own kernels is listed as a backend of its own.
+    const std::optional<UsersCode>& code = each.target.backend->info().users_code;
+    const std::string file =
+        code && code->kernel.empty() ? each.target.settings.text(code->settings[0]) : "";
+    const auto [place, is_new] =
+        places.try_emplace(each.target.backend_name() + file, groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(each);
   }

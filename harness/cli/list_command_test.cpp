@@ -8,20 +8,21 @@ namespace {
 // Its second kernel runs a user's file. Each kernel names its device after the file that it got.
 struct TakesAUsersFile : Backend {
   TakesAUsersFile()
-      : Backend(
-            {.name = "board",
-             .summary = "",
-             .kernels =
-                 {{"ours", "", {Mode::ecb}},
-                  {.name = "yours", .summary = "", .modes = {Mode::ecb}, .own_settings = {"file"}}},
-             .settings = {Setting::text("file", "", "")}}) {}
+      : Backend({.name = "board",
+                 .summary = "",
+                 .kernels = {{"ours", "", {Mode::ecb}}, {"yours", "", {Mode::ecb}}},
+                 .settings = {Setting::text("file", "", "")},
+                 .users_code = UsersCode{.settings = {"file"}, .kernel = "yours"}}) {}
+
+  std::shared_ptr<const Backend> load(const Settings&) const override {
+    return std::make_shared<TakesAUsersFile>();
+  }
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
     const std::string& file = settings.text("file");
     if (kernel == "yours" && file.empty()) throw Unavailable("it needs a file");
     return {.name = kernel + "[" + file + "]"};
   }
-  std::unique_ptr<Context> open(const Request&, Bytes) const override { return nullptr; }
 };
 
 std::string listing_of_board(const ListOptions& options) {

@@ -211,11 +211,15 @@ def test_every_file_of_the_vectors_package_is_used_or_named(aesbench):
     os.symlink(PACKAGE, "all")
     files = {str(path) for path in Path("all").glob("*/**/*") if path.is_file()}
     ours = {
-        name for name in files if re.match(r"all/AES/(ECB|CBC|CTR|OFB|XTS|GCM|CFB/CFB128)", name)
+        name
+        for name in files
+        if re.match(r"all/AES/(ECB|CBC|CTR|OFB|XTS|GCM|CCM/\w+\d|CFB/CFB128)", name)
     }
     result = aesbench(f"verify --backend native {' '.join(sorted(files))}", text=True)
     complaints = [line for line in result.stderr.splitlines() if "not whole bytes" not in line]
     assert {line.split(":")[1].strip() for line in complaints} == files - ours
     records = sum(len(re.findall("^count", Path(name).read_text(), re.I | re.M)) for name in ours)
     in_bits = sum(map(int, re.findall(r"not whole bytes; passing over (\d+)", result.stderr)))
-    assert f" {records - in_bits} passed, 0 failed" in result.stdout
+    passed, skipped = re.search(r" (\d+) passed, 0 failed, (\d+) not", result.stdout).groups()
+    in_ccm = sum(Path(name).read_text().count("Count =") for name in ours if "CCM" in name)
+    assert (int(passed), int(skipped)) == (records - in_bits - in_ccm, in_ccm)

@@ -75,7 +75,7 @@ def test_no_runnable_case_exits_3(aesbench):
 def test_every_mode_runs_in_place_on_two_threads(aesbench):
     words = "--cipher all --direction both --sizes 5000 --threads 2 --in-place --output run.json"
     aesbench(f"{QUICK} {words}", env={**os.environ, "BENCHMARK_LIST_TESTS": "true"})
-    assert len(rows("run.json")) == 40
+    assert len(rows("run.json")) == 46
     for row in rows("run.json"):
         assert row["verified_bytes"] == 5000
         assert row["bytes_per_second"] == pytest.approx(2 * 5000 / row["real_time"] * 1e9)

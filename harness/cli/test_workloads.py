@@ -52,7 +52,7 @@ def test_each_preset_runs_both_ways_and_is_listed(aesbench, rows, preset, cipher
 def test_every_mode_takes_a_mix_in_place_on_two_threads(rows):
     words = "--workload 17x3+580 --messages 50 --keys 7 --burst 16 --cipher all --direction both"
     found = rows(f"{QUICK} {words} --threads 2 --in-place")
-    assert [row["status"] for row in found] == ["ok"] * 40
+    assert [row["status"] for row in found] == ["ok"] * 46
     assert {row["bytes"] for row in found} == {str(38 * 17 + 12 * 580)}
 
 

@@ -57,7 +57,7 @@ std::string summary(const ProbedTarget& probed, const Tally& tally) {
   for (std::size_t i = 0; i < std::min(tally.failures.size(), failures_shown); ++i) {
     text += fmt::format("  {}\n", tally.failures[i]);
   }
-  if (tally.refused > 0 && runs_users_code(probed.target)) {
+  if (tally.refused > 0 && probed.target.runs_users_code()) {
     text += fmt::format("  the first that it refused: {}\n", tally.first_refused_case);
   }
   return text;

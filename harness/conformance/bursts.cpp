@@ -60,7 +60,7 @@ class BurstCases {
       shape.output_offset = random_() % 64;
     }
     add("three bursts, the last short", random_lengths(7, 100), 2).burst = 3;
-    if (cipher_.streams()) add("lone messages under mixed keys", {16, 100, 32}, 3).burst = 1;
+    if (cipher_.streams()) add("lone messages under mixed keys", {16, 900, 32}, 3).burst = 1;
     add("adjacent sectors", {64, 64, 64, 64}, 1).sector_step = 1;
     if (cipher_.info().link != Link::counter) return;
     Block before_carry;
@@ -127,7 +127,10 @@ class BurstCases {
 Feed feed_for(const Target& target, const PassShape& shape) {
   const std::size_t depth = target.backend->capabilities().overlaps ? 4 : 1;
   const SeededKeys keys(shape.cipher, shape.seed, shape.keys);
-  return Feed(target.open(shape.cipher, shape.direction, keys.all(), {shape.burst, depth}), depth);
+  const auto mean_bytes =
+      static_cast<std::size_t>(total_bytes(shape.messages) / shape.messages.size());
+  const Demand demand{shape.burst, depth, mean_bytes};
+  return Feed(target.open(shape.cipher, shape.direction, keys.all(), demand), depth);
 }
 
 void run_case(const Target& target, PassShape shape) {

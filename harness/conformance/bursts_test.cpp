@@ -13,7 +13,7 @@ class FaultyBursts final : public BurstContext {
   FaultyBursts(std::unique_ptr<BurstContext> real, std::string fault)
       : real_(std::move(real)), fault_(std::move(fault)) {}
 
-  bool process(const Burst& burst) override {
+  void submit(const Burst& burst) override {
     std::vector<KeyedMessage> messages(burst.messages.begin(), burst.messages.end());
     if (fault_ == "first key") {
       for (KeyedMessage& keyed : messages) keyed.key = messages[0].key;
@@ -22,25 +22,26 @@ class FaultyBursts final : public BurstContext {
       messages.pop_back();
     }
     if (fault_ == "no additional data") messages.back().message.additional_data = {};
-    const bool all_authentic = real_->process({messages, burst.authentic});
+    real_->run({messages, burst.authentic});
     for (std::size_t i = 0; i < messages.size(); ++i)
       spoil(messages[i].message, burst.authentic[i]);
-    if (fault_ == "one verdict") std::ranges::fill(burst.authentic, all_authentic);
-    return all_authentic || fault_ == "says all is well";
+    if (fault_ == "one verdict") std::ranges::fill(burst.authentic, all_authentic(burst.authentic));
+    if (fault_ == "says all is well") std::ranges::fill(burst.authentic, 1);
+    if (burst.cost != nullptr) *burst.cost = cost_of(burst);
   }
 
+  std::optional<Budget> budget() const override { return Budget{64 << 10, 4096}; }
+
+ private:
   // A launch of 1 ms, and 1 ns a byte.
-  Cost profile(const Burst& burst) override {
-    process(burst);
+  static Cost cost_of(const Burst& burst) {
     double seconds = 1e-3;
     for (const KeyedMessage& keyed : burst.messages) {
       seconds += 1e-9 * static_cast<double>(keyed.message.bytes);
     }
     return {.seconds = seconds};
   }
-  std::optional<Budget> budget() const override { return Budget{64 << 10, 4096}; }
 
- private:
   void spoil(const Message& message, std::uint8_t authentic) const {
     if (fault_ == "leaks" && authentic == 0 && message.bytes > 0) message.out[0] = 1;
     if (fault_ == "rounds up" && message.bytes % block_bytes != 0) message.out[message.bytes] ^= 1;
@@ -63,14 +64,12 @@ class FaultyBackend final : public Backend {
   Device probe(const std::string&, const Settings&) const override {
     return {"", Timing::simulated};
   }
-  std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
-    return find_target(builtin_, "openssl").open(request.cipher, request.direction, key);
-  }
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     const std::string& fault = request.settings.text("fault");
-    if (fault == "no bursts") throw Unsupported("no bursts");
-    return std::make_unique<FaultyBursts>(Backend::open_bursts(request, keys), fault);
+    if (fault == "no bursts" && !request.demand.is_lone()) throw Unsupported("no bursts");
+    return std::make_unique<FaultyBursts>(
+        find_target(builtin_, "openssl").open(request.cipher, request.direction, keys), fault);
   }
 
  private:

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "api/selection.hpp"
-
 namespace aesbench {
 namespace {
 
@@ -32,10 +30,10 @@ bool refuses_whole_mode(const Target& target, Mode mode, Checks checks, std::uin
   return scratch.ran() == 0;
 }
 
-// A user's program stands in for a kernel, but owes only the modes that release 1 gave it.
-bool is_optional(const Target& target, Mode mode) {
-  if (!target.kernel_info().own_settings.empty()) return true;
-  return runs_users_program(target) && !Cipher{mode}.streams();
+// A user's core cannot say which modes it has, so its kernel declares all that it might.
+bool may_refuse_whole_modes(const Target& target) {
+  const std::optional<UsersCode>& code = target.backend->info().users_code;
+  return code && target.kernel == code->kernel;
 }
 
 }  // namespace
@@ -63,7 +61,7 @@ void check_random_cases(const Target& target, const std::vector<Cipher>& ciphers
     for (const auto& [checks, kind] : kinds) {
       const std::size_t ran_before = tally.ran();
       const bool declared = check_declared(target, mode, checks, ciphers, directions, seed, tally);
-      if (is_optional(target, mode)) continue;
+      if (may_refuse_whole_modes(target)) continue;
       if (declared && tally.ran() == ran_before && refuses_whole_mode(target, mode, checks, seed)) {
         tally.failures.push_back(fmt::format("it declares {}, and refuses every {} of it: {}",
                                              to_string(mode), kind, tally.last_refusal));

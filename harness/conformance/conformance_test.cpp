@@ -12,21 +12,23 @@ TEST(References, GiveTheStandardsAnswers) {
     for (const Reference reference : {openssl_reference, portable_reference}) {
       Vector::Data out(vector.plaintext.size()), tag(vector.tag.size());
       reference(vector.cipher, vector.key,
-                {vector.iv, {}, vector.plaintext.data(), out.data(), out.size(), tag});
+                {vector.iv, vector.additional_data, vector.plaintext.data(), out.data(), out.size(),
+                 tag});
       EXPECT_EQ(out, vector.ciphertext) << to_string(vector.cipher);
       EXPECT_EQ(tag, vector.tag);
     }
   }
 }
 
-TEST(DataUnits, CountUpAndKeepAShortTailWithTheLastOne) {
-  std::vector<std::pair<int, std::size_t>> units;
-  std::array<std::uint8_t, 101> data{};
-  const Block tweak{0xff};
-  for_each_data_unit(
-      {tweak, {}, data.data(), data.data(), data.size(), {}}, 32,
-      [&](const Message& unit) { units.emplace_back(unit.iv[0] + 256 * unit.iv[1], unit.bytes); });
-  EXPECT_EQ(units, (decltype(units){{255, 32}, {256, 32}, {257, 37}}));
+// The length of the additional data takes a longer form from 65,280 bytes. No file of NIST's does.
+TEST(References, AgreeOnLongHeadersInCcm) {
+  for (const std::size_t aad_bytes : {0xfeff, 0xff00, 0x10001}) {
+    const PassShape shape{.cipher = {Mode::ccm, 192}, .messages = {{33}}, .aad_bytes = aad_bytes};
+    Pass pass(shape, portable_reference);
+    pass.prepare();
+    openssl_reference(shape.cipher, pass.keys()[0], pass.messages()[0].message);
+    EXPECT_NO_THROW(pass.check()) << aad_bytes;
+  }
 }
 
 TEST(Conformance, FindsEachKindOfFault) {

@@ -41,6 +41,19 @@ void expect_one_complaint(const VectorFile& file, const std::string& beginning) 
   EXPECT_TRUE(file.complaints[0].starts_with(beginning)) << file.complaints[0];
 }
 
+TEST(VectorFile, TakesWhatCcmFilesSayOnceForAllTheVectorsBelow) {
+  const VectorFile file = read_vector_file(sample("ccm") + sample("gcm"), "x.rsp");
+  EXPECT_EQ(file.complaints, std::vector<std::string>());
+  ASSERT_GT(file.vectors.size(), 3U);
+  EXPECT_EQ(file.vectors[0].tag, (Vector::Data{0x4d, 0xac, 0x25, 0x5d}));
+  EXPECT_EQ(file.vectors[1].direction, Direction::decrypt);
+  EXPECT_TRUE(file.vectors[1].plaintext.empty() && file.vectors[1].additional_data.empty());
+  EXPECT_TRUE(file.vectors[2].forged);
+  EXPECT_EQ(file.vectors[3].cipher.mode, gcm);
+  expect_one_complaint(read_vector_file(replaced(sample("ccm"), "Tlen = 4", "Tlen = 99"), "x.rsp"),
+                       "x.rsp:2: a ciphertext of 8 bytes");
+}
+
 TEST(VectorFile, ReadsUntidyFilesAlike) {
   for (const char* text :
        {"# AESVS data for ECB\n[DECRYPT]\n\nCOUNT = 0\nKEY = 000102030405060708090a0b0c0d0e0f\n"

@@ -1,9 +1,10 @@
 #include "measure/setup.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <algorithm>
+
+#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -34,11 +35,6 @@ Demand demand_of(const Case& what) {
   std::size_t burst = messages;
   if (!load.is_plain()) burst = what.series->rekeys() ? 1 : std::min(load.burst, load.messages);
   return {burst, what.series->depth, static_cast<std::size_t>(load.bytes / messages)};
-}
-
-std::uint64_t heap_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return std::uint64_t{heap.uordblks} + heap.hblkhd;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "measure/setup.hpp"
 #include "measure/statistics.hpp"
 #include "measure/sweep_fixture.hpp"
 #include "results/result_file.hpp"
@@ -238,6 +239,21 @@ TEST(Statistics, MatchTheTables) {
     EXPECT_EQ(median_interval(samples)->high, count + 1 - rank);
   }
   EXPECT_NEAR(median_interval({0.5, 1, 2})->high, 5.596, 1e-3);
+}
+
+TEST_F(Sweep, CutsAPlainSizeInXtsIntoNumberedUnitsAndKeepsAShortTailWithTheLast) {
+  const Plan planned(backends,
+                     {.backends = {"cpu"},
+                      .sizes = {"101"},
+                      .ciphers = {"aes-128-xts"},
+                      .settings = {"message.xts_unit=32"}},
+                     1 << 30);
+  const Pass pass(pass_shape(planned.cases.at(0), 1), portable_reference);
+  std::vector<std::pair<int, std::size_t>> units;
+  for (const auto& [message, key] : pass.messages())
+    units.emplace_back(message.iv[0], message.bytes);
+  EXPECT_EQ(units, (decltype(units){{0, 32}, {1, 32}, {2, 37}}));
+  EXPECT_EQ(pass.shape().bursts(), 1U);
 }
 
 }  // namespace

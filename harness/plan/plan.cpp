@@ -166,7 +166,8 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
-  loads = plan_loads(options, messages, depths.back());
+  most_depth = depths.back();
+  loads = plan_loads(options, messages, most_depth);
   const Words backend_names = given_or(options.backends, "all");
   const auto ciphers = ciphers_of(options, loads);
   const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();

@@ -108,14 +108,14 @@ std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selec
 
 std::vector<std::string> unmet_requests(const std::vector<ProbedTarget>& targets) {
   using Asked = SelectedTarget::Asked;
-  std::set<const Backend*> answered;
+  std::set<std::string> answered;
   for (const ProbedTarget& probed : targets) {
-    if (probed.verdict.status != Status::unavailable) answered.insert(probed.target.backend);
+    if (probed.verdict.status != Status::unavailable) answered.insert(probed.target.backend_name());
   }
   std::vector<std::string> reasons;
   for (const ProbedTarget& probed : targets) {
     if (probed.verdict.status != Status::unavailable || probed.asked == Asked::nothing) continue;
-    if (answered.insert(probed.target.backend).second || probed.asked == Asked::kernel) {
+    if (answered.insert(probed.target.backend_name()).second || probed.asked == Asked::kernel) {
       reasons.push_back(fmt::format("{} is unavailable: {}", probed.name(), probed.verdict.note));
     }
   }

@@ -68,8 +68,9 @@ bool can_hang(const Target& target) {
   const auto names_code = [&](const Setting& setting) {
     return setting.file == Setting::File::read && !target.settings.text(setting.name).empty();
   };
-  return std::ranges::any_of(target.backend->info().settings, names_code) &&
-         !runs_users_program(target);
+  const BackendInfo& info = target.backend->info();
+  const bool is_bounded = info.users_code && info.users_code->is_program;
+  return !is_bounded && std::ranges::any_of(info.settings, names_code);
 }
 
 std::optional<double> work_seconds(const Target& target, double bytes, double keys) {

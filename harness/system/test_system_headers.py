@@ -16,8 +16,6 @@ ALLOWED = (
     "backends/common/loaded_library.hpp",
     "backends/fpga/user/tools.cpp",  # runs Verilator
     "backends/qpu/board/",  # a device's own driver
-    "backends/fpga/user/user_cores.cpp",
-    "harness/measure/setup.cpp",
 )
 
 

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "common/lone_context_test.hpp"
 #include "common/segment.hpp"
 #include "common/segment_cases_test.hpp"
 #include "cuda/tests/stand_in_runtime.hpp"
@@ -31,17 +32,17 @@ class StandIn : public testing::Test {
     };
   }
 
-  // Once by each call. No work may be left behind, even by an error.
+  // With and without asking for the cost. No work may be left behind, even by an error.
   void check_message(Mode mode, std::size_t bytes) {
     const PassShape shape{.cipher = {mode, 128}, .messages = {{bytes}}};
-    const auto feed =
-        message_feed(backend->open({"ttable", shape.cipher, shape.direction, settings},
-                                   SeededKeys(shape.cipher, shape.seed)[0]));
-    Pass pass(shape, openssl_reference, feed->allocator());
+    Feed feed(
+        backend->open_bursts({"ttable", shape.cipher, shape.direction, settings, lone_messages},
+                             SeededKeys(shape.cipher, shape.seed).all()));
+    Pass pass(shape, openssl_reference, feed.allocator());
     for (const bool profiled : {false, true}) {
-      feed->prepare(pass);
+      feed.prepare(pass);
       try {
-        profiled ? void(feed->profile_burst(pass, 0)) : feed->run(pass, 1);
+        profiled ? feed.run_and_check(pass, [](const Cost&) {}) : feed.run(pass, 1);
       } catch (const Error&) {
         EXPECT_EQ(queued_work(), 0U);
         throw;
@@ -118,10 +119,11 @@ TEST_F(StandIn, AKeyTakesNoMoreMemoryThanItsRecord) {
 
 TEST_F(StandIn, ContextsShareTheBufferThatFlushesL2) {
   on(ada);
-  std::vector<std::unique_ptr<Context>> contexts;
+  std::vector<std::unique_ptr<common::LoneContext>> contexts;
   Block block{};
   for (int i = 0; i < 4; ++i) {
-    contexts.push_back(backend->open({"bitsliced", {}, Direction::encrypt, settings}, block));
+    contexts.push_back(
+        common::open_lone(*backend, {"bitsliced", {}, Direction::encrypt, settings}, block));
     contexts.back()->profile(block.data(), block.data(), block.size());
   }
   EXPECT_GT(controls().most_device_bytes, 72U << 20);
@@ -133,10 +135,9 @@ TEST_F(StandIn, AForkedChildFailsAtOnceWithoutCallingTheDriver) {
   for (const Mode mode : {Mode::ctr, Mode::gcm}) {
     const PassShape shape{.cipher = {mode, 128}, .messages = {{64}}};
     Pass pass(shape, openssl_reference);
-    auto feed = message_feed(
-        backend->open({"ttable", shape.cipher, shape.direction, settings}, pass.keys()[0]));
-    feed->prepare(pass);
-    feed->run(pass, 1);
+    auto feed = std::make_unique<Feed>(backend->open_bursts(
+        {"ttable", shape.cipher, shape.direction, settings, lone_messages}, pass.keys().all()));
+    feed->run_and_check(pass);
     std::fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) {
@@ -154,11 +155,10 @@ TEST_F(StandIn, AForkedChildFailsAtOnceWithoutCallingTheDriver) {
 TEST_F(StandIn, AContextMovesBetweenThreads) {
   on(turing);
   const PassShape shape = burst_of({Mode::gcm, 128}, Direction::encrypt, {44, 580});
-  const auto feed = burst_feed(
-      bursts()(shape.cipher, shape.direction, SeededKeys(shape.cipher, 0, shape.keys).all()));
+  Feed feed(bursts()(shape.cipher, shape.direction, SeededKeys(shape.cipher, 0, shape.keys).all()));
   Pass pass(shape, openssl_reference);
-  feed->prepare(pass);
-  std::jthread([&] { EXPECT_NO_THROW(feed->run(pass, 1)); }).join();
+  feed.prepare(pass);
+  std::jthread([&] { EXPECT_NO_THROW(feed.run(pass, 1)); }).join();
   pass.check();
 }
 
@@ -178,13 +178,13 @@ TEST_F(StandIn, ARaggedBurstTakesOneLaunchForEachChunkAndOverlapsThem) {
   // 214,400 bytes in whole blocks.
   for (const auto& [chunk, chunks] : {std::pair("4M", 1U), {"32K", 7}}) {
     settings.set("chunk", chunk);
-    const auto feed = burst_feed(bursts()(shape.cipher, shape.direction, keys.all()));
-    Pass pass(shape, openssl_reference, feed->allocator());
-    feed->prepare(pass);
-    feed->run(pass, 1);  // which allocates, and so waits
+    Feed feed(bursts()(shape.cipher, shape.direction, keys.all()));
+    Pass pass(shape, openssl_reference, feed.allocator());
+    feed.prepare(pass);
+    feed.run(pass, 1);  // which allocates, and so waits
     controls() = {};
-    feed->prepare(pass);
-    feed->run(pass, 1);
+    feed.prepare(pass);
+    feed.run(pass, 1);
     pass.check();
     EXPECT_EQ(controls().launches.size(), chunks);
     EXPECT_EQ(controls().copies, 2 * chunks);
@@ -208,7 +208,7 @@ TEST_F(StandIn, CbcEncryptionRunsAStreamInEachThreadAndStaysInsideAWatchdog) {
 
 TEST_F(StandIn, WipesKeysBeforeItFreesThem) {
   const Block key = {1, 2, 3};
-  backend->open({"ttable", {Mode::gcm, 128}, Direction::encrypt, settings}, key);
+  common::open_lone(*backend, {"ttable", {Mode::gcm, 128}, Direction::encrypt, settings}, key);
   ASSERT_EQ(controls().freed_on_device.size(), 1U);
   EXPECT_EQ(controls().freed_on_device[0], std::vector<std::uint8_t>(23 * block_bytes));
 }

@@ -28,13 +28,13 @@ void expect_right(const HostShape& host, const Request& request, std::size_t byt
              .in_place = true,
              .iv = iv},
             openssl_reference);
-  const auto feed = message_feed(open_context(open_host(host), request, pass.keys()[0]));
-  feed->prepare(pass);
-  feed->run(pass, 1);
+  const auto open = request.cipher.streams() ? open_message_context : open_burst_context;
+  Feed feed(open(open_host(host), request, pass.keys().all()));
+  feed.prepare(pass);
+  feed.run(pass, 1);
   EXPECT_NO_THROW(pass.check()) << request.kernel << " " << to_string(request.cipher);
-  feed->prepare(pass);
-  feed->profile_burst(pass, 0);
-  EXPECT_NO_THROW(pass.check()) << request.kernel << " " << to_string(request.cipher);
+  EXPECT_NO_THROW(feed.run_and_check(pass, [](const Cost&) {}))
+      << request.kernel << " " << to_string(request.cipher);
 }
 
 TEST(Cuda, TakesMessagesLargerThanATuringCardsMemory) {
@@ -113,11 +113,12 @@ TEST(Cuda, NoLaunchOutlastsAWatchdog) {
 }
 
 TEST(Cuda, ReportsAnErrorByName) {
-  const auto context = open_context(open_host({.free_bytes = 16}),
-                                    request_for("ttable", {}, Direction::encrypt), Block{});
+  const auto context =
+      open_message_context(open_host({.free_bytes = 16}),
+                           request_for("ttable", {}, Direction::encrypt), SeededKeys({}, 0).all());
   std::array<std::uint8_t, 32> data{};
   try {
-    context->process(data.data(), data.data(), data.size());
+    run_alone(*context, {{}, {}, data.data(), data.data(), data.size(), {}});
     FAIL();
   } catch (const DeviceError& error) {
     EXPECT_STREQ(error.what(), "cudaErrorMemoryAllocation");

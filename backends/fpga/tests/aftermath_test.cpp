@@ -41,6 +41,10 @@ std::unique_ptr<Rtl> borrow(Rtl& rtl, Tap tap = {}) {
 
 Request request_for(Mode mode) { return {.kernel = "pipelined", .cipher = {mode, 128}}; }
 
+void encrypt_in_place(BurstContext& context, Block& block) {
+  run_alone(context, {{}, {}, block.data(), block.data(), block_bytes, {}});
+}
+
 bool holds_zero_key(Rtl& core, unsigned slot) {
   const Block header = Header{.operation = Operation::ecb, .slot = slot}.beat();
   Block block{};
@@ -74,14 +78,15 @@ TEST(Slots, ForgetABurstThatHung) {
   const auto core = verilated_rtl(Design::burst, {});
   bool silent = false;
   const Tap tap = [&](const Inputs&, Outputs& outputs) { outputs.beat.valid &= !silent; };
-  const auto context = make_slot_context(borrow(*core, tap), {.watchdog_cycles = 200},
-                                         request_for(Mode::ecb), Block{});
+  const Block zeros{};
+  const auto context = make_slot_bursts(borrow(*core, tap), {.watchdog_cycles = 200},
+                                        request_for(Mode::ecb), std::vector<Bytes>{zeros});
   Block abandoned{};
   Block next{};
   silent = true;
-  EXPECT_THROW(context->process(abandoned.data(), abandoned.data(), block_bytes), DeviceError);
+  EXPECT_THROW(encrypt_in_place(*context, abandoned), DeviceError);
   silent = false;
-  context->process(next.data(), next.data(), block_bytes);
+  encrypt_in_place(*context, next);
   EXPECT_EQ(abandoned, Block{});
   EXPECT_EQ(next, encrypted_zeros);
 }
@@ -101,9 +106,10 @@ TEST(OneKeyCores, AreErasedWithACommandThatTheyKnowEvenIfOpeningFailed) {
     const auto open = [&] {
       const Platform platform{.watchdog_cycles = 200};
       auto rtl = borrow(*core, never_ready);
-      if (design == Design::lite) return make_lite_context(std::move(rtl), platform, secret_key);
-      return make_stream_context(std::move(rtl), platform, request_for(Mode::ctr), secret_key,
-                                 false);
+      const Bytes keys[] = {secret_key};
+      if (design == Design::lite)
+        return make_lite_context(std::move(rtl), platform, request_for(Mode::ecb), keys);
+      return make_stream_context(std::move(rtl), platform, request_for(Mode::ctr), keys, false);
     };
     EXPECT_THROW(open(), DeviceError);
     EXPECT_TRUE(before_reset.has_value());

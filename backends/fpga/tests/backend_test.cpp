@@ -12,6 +12,7 @@
 #include <random>
 #include <thread>
 
+#include "common/lone_context_test.hpp"
 #include "fpga/contexts.hpp"
 #include "fpga/user/handshakes.hpp"
 
@@ -53,6 +54,7 @@ struct Figures {
   double seconds;
   double kernel_seconds;
   std::map<std::string, double> counters;
+  double launch_seconds = 0, copy_seconds = 0;
 };
 
 // Runs a message, and checks it against OpenSSL.
@@ -63,7 +65,7 @@ Figures run(const Request& request, std::size_t bytes) {
   iv.fill(0xff);
   iv.back() = 0xf0;
   std::vector<std::uint8_t> out(bytes);
-  const auto context = backend().open(request, key);
+  const auto context = common::open_lone(backend(), request, key);
   context->start(iv);
   const Cost cost = context->profile(in.data(), out.data(), bytes);
 
@@ -80,6 +82,8 @@ Figures run(const Request& request, std::size_t bytes) {
                   cost.kernel_seconds.value_or(0),
                   {}};
   for (const Counter& counter : cost.counters) figures.counters[counter.name] = counter.value;
+  figures.launch_seconds = cost.launch_seconds.value_or(0);
+  figures.copy_seconds = cost.copy_seconds.value_or(0);
   return figures;
 }
 
@@ -116,8 +120,8 @@ TEST(Streams, PayForEachTransfer) {
                          {"write_cycles", "30"}, {"dma_latency_cycles", "7"}};
   const Figures figures = run(request_for("pipelined", "aes-128-ctr", encrypt, values), 4800 - 3);
   EXPECT_EQ(figures.cycles, 3 * (100 + 11));
-  EXPECT_DOUBLE_EQ(figures.counters.at("launch_seconds"), 3 * (1000 + 4 * 30) / 200e6);
-  EXPECT_DOUBLE_EQ(figures.counters.at("copy_seconds"), 3 * (7 + 100) / 200e6);
+  EXPECT_DOUBLE_EQ(figures.launch_seconds, 3 * (1000 + 4 * 30) / 200e6);
+  EXPECT_DOUBLE_EQ(figures.copy_seconds, 3 * (7 + 100) / 200e6);
   EXPECT_DOUBLE_EQ(figures.kernel_seconds, 3 * (1120 + 111) / 200e6);
   EXPECT_DOUBLE_EQ(figures.seconds, 3 * (1120 + 111 + 107) / 200e6);
 }
@@ -137,9 +141,11 @@ TEST(Drivers, NeverRunAModeThatTheyLackAsAnother) {
   for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
     const Request request = request_for("pipelined", cipher);
     Block block{};
-    EXPECT_THROW(backend().open(request, block), Unsupported);
-    const auto slots = make_slot_context(verilated_rtl(Design::burst, {}), {}, request, block);
-    EXPECT_THROW(slots->process(block.data(), block.data(), block.size()), Unsupported);
+    EXPECT_THROW(common::open_lone(backend(), request, block), Unsupported);
+    const auto slots =
+        make_slot_bursts(verilated_rtl(Design::burst, {}), {}, request, std::vector<Bytes>{block});
+    EXPECT_THROW(run_alone(*slots, {block, {}, block.data(), block.data(), block.size(), {}}),
+                 Unsupported);
   }
 }
 
@@ -169,8 +175,9 @@ TEST(Budget, EachPeriodAddsTheSameCost) {
        {request_for("pipelined", "aes-256-ctr", encrypt, {{"dma_bytes", "1040"}}),
         request_for("iterative", "aes-128-cbc", encrypt, {{"dma_bytes", "160"}}),
         ecb_with("lite", {{"cores", "3"}, {"read_cycles", "2"}, {"write_cycles", "3"}})}) {
-    const auto context = backend().open(request, random_bytes(request.cipher.key_bytes()));
-    const std::size_t period = context->budget().value_or(Budget{}).period_bytes;
+    const auto context =
+        common::open_lone(backend(), request, random_bytes(request.cipher.key_bytes()));
+    const std::size_t period = context->bursts().budget().value_or(Budget{}).period_bytes;
     const auto seconds = [&](int periods) { return run(request, periods * period + 32).seconds; };
     EXPECT_NEAR((seconds(5) - seconds(2)) / (seconds(2) - seconds(1)), 3, 1e-9) << request.kernel;
   }
@@ -179,7 +186,12 @@ TEST(Budget, EachPeriodAddsTheSameCost) {
 TEST(Budget, CountsTheCyclesBetweenTransfers) {
   const auto exact_blocks = [](const Values& values) {
     const Request request = request_for("pipelined", "aes-128-ctr", encrypt, values);
-    return backend().open(request, Block{})->budget().value_or(Budget{}).exact_bytes / block_bytes;
+    return common::open_lone(backend(), request, Block{})
+               ->bursts()
+               .budget()
+               .value_or(Budget{})
+               .exact_bytes /
+           block_bytes;
   };
   constexpr std::size_t cycles = 1 << 23;
   EXPECT_EQ(exact_blocks({}), cycles);
@@ -188,8 +200,10 @@ TEST(Budget, CountsTheCyclesBetweenTransfers) {
 }
 
 TEST(Contexts, WorkSideBySideAndMoveBetweenThreads) {
-  std::unique_ptr<Context> context;
-  std::jthread([&] { context = backend().open(request_for("iterative"), Block{}); }).join();
+  std::unique_ptr<common::LoneContext> context;
+  std::jthread([&] {
+    context = common::open_lone(backend(), request_for("iterative"), Block{});
+  }).join();
   std::vector<std::jthread> threads;
   for (const char* kernel : {"pipelined", "iterative", "lite"}) {
     threads.emplace_back([kernel] { run(request_for(kernel), 1024); });
@@ -246,11 +260,13 @@ TEST(Faults, EndInAnErrorThatNamesThem) {
       auto rtl = std::make_unique<FaultyRtl>(fault.design, fault.apply);
       const Platform platform{.watchdog_cycles = 200};
       Block block{};
-      const auto context = fault.design == Design::lite
-                               ? make_lite_context(std::move(rtl), platform, block)
-                               : make_stream_context(std::move(rtl), platform,
-                                                     request_for("iterative"), block, false);
-      context->process(block.data(), block.data(), block.size());
+      const Bytes keys[] = {block};
+      const auto context =
+          fault.design == Design::lite
+              ? make_lite_context(std::move(rtl), platform, request_for("lite"), keys)
+              : make_stream_context(std::move(rtl), platform, request_for("iterative"), keys,
+                                    false);
+      run_alone(*context, {{}, {}, block.data(), block.data(), block.size(), {}});
     };
     EXPECT_THAT(attempt, ThrowsMessage<DeviceError>(HasSubstr(fault.complaint)));
   }

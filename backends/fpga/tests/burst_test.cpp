@@ -8,6 +8,7 @@
 
 #include "aesbench/burst.hpp"
 #include "aesbench/sweep.hpp"
+#include "common/lone_context_test.hpp"
 #include "fpga/backend.hpp"
 
 namespace aesbench::fpga::burst_test {
@@ -55,11 +56,11 @@ class Trial {
         backend->open_bursts(request, std::vector<Bytes>(keys_.begin(), keys_.end()));
     const std::vector<KeyedMessage> messages = make_messages();
     Data authentic(messages.size());
-    Cost cost = context->profile({messages, authentic});
+    Cost cost = common::cost_of(*context, {messages, authentic});
     EXPECT_TRUE(out_ == (encrypts() ? sealed_ : plain_));
     EXPECT_TRUE(tags_ == right_tags_);
     EXPECT_EQ(authentic, Data(messages.size(), 1));
-    EXPECT_EQ(context->profile({messages, authentic}).seconds, cost.seconds);
+    EXPECT_EQ(common::cost_of(*context, {messages, authentic}).seconds, cost.seconds);
     return cost;
   }
 
@@ -231,7 +232,7 @@ TEST(CbcStreams, OfAnyLengthsOutlastTheStagingBuffer) {
 
 TEST(Rings, ThatFillAreRunAndPaidFor) {
   const Cost cost = Trial({"aes-128-ctr", times(6000, 5)}).run();
-  EXPECT_DOUBLE_EQ(counter(cost, "launch_seconds"), 2 * 220 / 100e6);
+  EXPECT_DOUBLE_EQ(cost.launch_seconds.value_or(0), 2 * 220 / 100e6);
 }
 
 TEST(Bill, ChargesTheHostAndTheSlowerOfDataAndDescriptors) {

@@ -39,12 +39,12 @@ void expect_right(const Case& what, std::size_t bytes) {
              .in_place = true},
             openssl_reference);
   const Bytes key = pass.keys()[0];
-  const auto feed = message_feed(
-      what.place == nullptr ? open_fragment(renderer(), what.limits, request, {&key, 1})
-                            : open_compute(renderer(), what.limits, request, {what.place}, key));
-  feed->prepare(pass);
+  Feed feed(what.place == nullptr
+                ? open_fragment(renderer(), what.limits, request, {&key, 1})
+                : open_compute(renderer(), what.limits, request, {what.place}, {&key, 1}));
+  feed.prepare(pass);
   // A context may move between threads.
-  std::jthread([&] { EXPECT_NO_THROW(feed->run(pass, 1)); }).join();
+  std::jthread([&] { EXPECT_NO_THROW(feed.run(pass, 1)); }).join();
   EXPECT_NO_THROW(pass.check()) << bytes;
 }
 
@@ -135,8 +135,9 @@ TEST(GlSlow, RunsBurstsAsAGpuWould) {
 struct Running {
   explicit Running(const char* kernel, Mode mode)
       : cipher{mode, 128},
-        feed(message_feed(backend->open({kernel, cipher, Direction::encrypt, settings()},
-                                        SeededKeys(cipher, 0)[0]))) {}
+        feed(std::make_unique<Feed>(
+            backend->open_bursts({kernel, cipher, Direction::encrypt, settings(), lone_messages},
+                                 SeededKeys(cipher, 0).all()))) {}
 
   Settings settings() const {
     return Settings(backend->info().settings)
@@ -146,9 +147,7 @@ struct Running {
 
   void check(std::size_t bytes) const {
     Pass pass({.cipher = cipher, .messages = {{bytes}}}, openssl_reference);
-    feed->prepare(pass);
-    feed->run(pass, 1);
-    pass.check();
+    feed->run_and_check(pass);
   }
 
   std::unique_ptr<Backend> backend = make_backend();
@@ -250,8 +249,7 @@ TEST_F(Watched, ATimedKernelHasOnlyBuffersThatLieOnTheCard) {
   for (const Mode mode : {Mode::ctr, Mode::gcm}) {
     const Running running("compute", mode);
     Pass pass({.cipher = running.cipher, .messages = {{100}}}, openssl_reference);
-    running.feed->prepare(pass);
-    running.feed->profile_burst(pass, 0);
+    running.feed->run_and_check(pass, [](const Cost&) {});
     pass.check();
   }
   EXPECT_EQ(usages_dispatched, (std::set<GLenum>{GL_STATIC_DRAW, GL_STATIC_COPY}));

@@ -31,7 +31,8 @@ from test_support import (
 def test_every_mode_conforms(overrides):
     build(overrides=overrides)
     said = aesbench(f"verify {PLUGIN}").stdout.decode()
-    assert re.match(r"ok +plugin:varied .* \d{3,} passed, 0 failed.* skipped 0 undeclared", said)
+    # Those two are the known answers of CCM, which plug-ins do not have.
+    assert re.match(r"ok +plugin:varied .* \d{3,} passed, 0 failed.* skipped 2 undeclared", said)
 
 
 def test_the_manuals_least_plugin_works():
@@ -76,7 +77,7 @@ def test_a_device_tells_its_own_cost_for_each_call():
 @pytest.mark.parametrize(
     ("overrides", "cause"),
     [
-        (".version=2", "version 2 of plugin.h, and this aesbench knows up to 1"),
+        (".version=3", "version 3 of plugin.h, and this aesbench knows up to 2"),
         (".version=0", "set its `version`"),
         (".name=0", "`name`"),
         ('.name="a;b"', "`name`"),

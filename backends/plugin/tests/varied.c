@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <aesbench/plugin.h>
 #include <openssl/evp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,7 +60,10 @@ static int set_key(void* memory, const struct aesbench_key* key) {
   return AESBENCH_OK;
 }
 
+static _Thread_local size_t submitted, waited;  // bursts
+
 static void clear_key(void* memory) {
+  if (submitted != waited) abort();
   crash_if("clear_key");
   EVP_CIPHER_CTX_free(((struct state*)memory)->context);
 }
@@ -129,6 +133,46 @@ void last_cost(void* state, struct aesbench_cost* cost) {
   cost->cycles = 100 + ((struct state*)state)->messages_in_last_call;
   cost->clock_hz = 1e12;
   cost->kernel_seconds = is_fault("cost") ? -1 : (double)cost->cycles / cost->clock_hz;
+}
+
+// Each burst in flight has a thread of its own. They take turns, since bursts share their states.
+struct flight {
+  void* const* states;
+  const struct aesbench_message* messages;
+  uint8_t* authentic;
+  size_t count;
+  pthread_t thread;
+  int status;
+};
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local struct flight flights[16];
+
+static void* fly(void* argument) {
+  struct flight* f = argument;
+  pthread_mutex_lock(&turn);
+  f->status = process_burst(f->states, f->messages, f->authentic, f->count);
+  pthread_mutex_unlock(&turn);
+  return NULL;
+}
+
+int submit_burst(void* const* states, const struct aesbench_message* messages, uint8_t* authentic,
+                 size_t count) {
+  if (submitted - waited == (is_fault("short queue") ? 2 : 16)) return -16;
+  struct flight* f = &flights[submitted++ % 16];
+  *f = (struct flight){
+      .states = states, .messages = messages, .authentic = authentic, .count = count};
+  return pthread_create(&f->thread, NULL, fly, f);
+}
+
+int wait_burst(void* const* states, const struct aesbench_message* messages, uint8_t* authentic,
+               size_t count) {
+  if (waited == submitted) abort();
+  struct flight* f = &flights[waited++ % 16];
+  if (f->states != states || f->messages != messages || f->authentic != authentic ||
+      f->count != count)
+    abort();
+  pthread_join(f->thread, NULL);
+  return f->status;
 }
 
 const struct aesbench_plugin aesbench_plugin = {.version = AESBENCH_PLUGIN_VERSION,

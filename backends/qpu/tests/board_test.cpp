@@ -34,9 +34,10 @@ struct Pi {
     const auto backend = make_backend_on(firmware);
     return checked_run(*backend, request_for(*backend, kernel, options), bytes);
   }
-  std::unique_ptr<Context> open(const Options& options = {}) const {
+  std::unique_ptr<common::LoneContext> open(const Options& options = {}) const {
     const auto backend = make_backend_on(firmware);
-    return backend->open(request_for(*backend, "fixsliced", options), random_data(16, 1));
+    return common::open_lone(*backend, request_for(*backend, "fixsliced", options),
+                             random_data(16, 1));
   }
 };
 
@@ -71,7 +72,7 @@ TEST(Board, CountsAsTheEmulatorDoes) {
     }
     EXPECT_EQ(board.clock_hz, 249999000);
     EXPECT_EQ(counter(board, "celsius"), 48.5);
-    EXPECT_EQ(counter(board, "throttled"), 0);
+    EXPECT_EQ(board.throttled, 0U);
     EXPECT_FALSE(board.seconds || board.setup_seconds || board.cycles);
   }
   EXPECT_TRUE(pi.firmware->clean());
@@ -90,7 +91,7 @@ TEST(Board, CountsThrottlingAndCopesWithOldFirmware) {
   pi.firmware->answers[0x30046] = 0x50005;
   pi.firmware->unknown_tag = 0x30047;
   const Cost cost = pi.run();
-  EXPECT_EQ(counter(cost, "throttled"), 5);
+  EXPECT_EQ(cost.throttled, 5U);
   EXPECT_EQ(counter(cost, "throttle_flags"), 0x50005);
   EXPECT_EQ(cost.clock_hz, 250e6);
 }
@@ -333,9 +334,12 @@ TEST(Board, AProgramMeetsTheEmulatorAgainForEachCase) {
   const Pi pi;
   const auto on_pi = make_backend_on(pi.firmware);
   const ProgramFile for_ecb(backend().dump(emulated("ttable"), DumpFormat::binary));
+  std::map<std::string, std::shared_ptr<const Backend>> loaded;
   const auto open = [&](const char* kernel, const std::string& path, const char* qpus, Mode mode) {
-    const Options options = {{"program", path}, {"qpus", qpus}};
-    on_pi->open(request_for(*on_pi, kernel, options, {mode, 128}), random_data(16, 1));
+    const Request request =
+        request_for(*on_pi, kernel, {{"program", path}, {"qpus", qpus}}, {mode, 128});
+    if (!loaded.contains(path)) loaded[path] = on_pi->load(request.settings);
+    common::open_lone(*loaded[path], request, random_data(16, 1));
   };
   open("packed", example_program, "1", Mode::ecb);
   open("ttable", for_ecb.path, "1", Mode::ecb);
@@ -359,8 +363,9 @@ TEST(Board, ASlowProgramGetsNoLaunchThatWouldTimeOut) {
   const Pi pi;
   const auto backend = make_backend_on(pi.firmware);
   const Request request = request_for(*backend, "packed", {{"program", file.path}, {"qpus", "1"}});
+  const auto loaded = backend->load(request.settings);
   for (int opening = 0; opening < 2; ++opening) {
-    const auto context = backend->open(request, random_data(16, 1));
+    const auto context = common::open_lone(*loaded, request, random_data(16, 1));
     Data data(65536);
     context->process(data.data(), data.data(), 256);
     expect_error<Unsupported>([&] { context->process(data.data(), data.data(), data.size()); },
@@ -449,7 +454,8 @@ TEST(Board, ADyingProcessGivesEverythingBack) {
     const pid_t child = fork();
     if (child == 0) {
       const auto backend = make_backend_on(firmware);
-      const auto context = backend->open(request_for(*backend, "packed"), random_data(16, 1));
+      const auto context =
+          common::open_lone(*backend, request_for(*backend, "packed"), random_data(16, 1));
       if (number != 0) std::raise(number);
       std::exit(0);
     }

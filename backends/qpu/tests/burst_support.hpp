@@ -67,7 +67,7 @@ inline Cost checked_burst(const Backend& backend, const Request& request,
   }
   Data authentic(messages.size(), 1);
   const std::vector<Bytes> key_list(keys.begin(), keys.end());
-  Cost cost = backend.open_bursts(request, key_list)->profile({messages, authentic});
+  Cost cost = common::cost_of(*backend.open_bursts(request, key_list), {messages, authentic});
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < work.size(); ++i) {
     const bool right = work[i].plaintext == work[i].ciphertext && work[i].tag == samples[i].tag;

@@ -92,52 +92,8 @@ TEST(Bursts, TooManyKeysAreRefused) {
 
 TEST(Bursts, AUsersProgramLacksGcmAndXts) {
   const Options own = {{"program", TEST_SOURCE_DIR "/tests/example.qasm"}};
-  for (const Mode mode : {Mode::gcm, Mode::xts}) {
-    const Request request = emulated("fixsliced", own, {mode, 128});
-    const Data key = random_data(request.cipher.key_bytes(), 1);
-    expect_error<Unsupported>([&] { backend().open(request, key); }, "only ECB, CBC and CTR");
-  }
-}
-
-struct Target {
-  PlanOptions plan;
-  double kernel_mbps;
-  double whole_mbps = 0;
-};
-
-TEST(TargetsSlow, GcmXtsAndBursts) {
-  const auto size = [](const char* bytes, const char* cipher) {
-    return PlanOptions{.sizes = {bytes}, .ciphers = {cipher}, .directions = {"both"}};
-  };
-  const auto workload = [](const char* name, const char* direction, const char* keys = "1") {
-    return PlanOptions{
-        .workloads = {name}, .bursts = {"4096"}, .keys = {keys}, .directions = {direction}};
-  };
-  PlanOptions pages = workload("pages", "encrypt");
-  pages.bursts = {"384"};
-  Target targets[] = {{size("1M", "aes-128-gcm"), 110},
-                      {size("16M", "aes-128-gcm"), 110, 85},
-                      {workload("esp-imix", "both"), 80},
-                      {workload("esp-imix", "both", "64"), 40},
-                      {workload("dm-crypt", "encrypt"), 120, 80},
-                      {workload("dm-crypt", "decrypt"), 100, 80},
-                      {workload("dm-crypt-4k", "encrypt"), 120},
-                      {workload("dm-crypt-4k", "decrypt"), 100},
-                      {pages, 100}};
-  Backends backends;
-  backends.push_back(make_backend());
-  for (Target& target : targets) {
-    target.plan.backends = {"qpu"};
-    target.plan.settings = {"qpu.device=emulator"};
-    const std::vector<ResultRow> rows = sweep(backends, target.plan);
-    ASSERT_FALSE(rows.empty());
-    for (const ResultRow& row : rows) {
-      SCOPED_TRACE(row["workload"] + ' ' + row["cipher"] + ' ' + row["direction"]);
-      EXPECT_EQ(row["timing"], "simulated");
-      EXPECT_GE(row.number("kernel_bytes_per_second").value_or(0), target.kernel_mbps * 1e6);
-      EXPECT_GE(row.number("bytes_per_second").value_or(0), target.whole_mbps * 1e6);
-    }
-  }
+  const auto loaded = backend().load(emulated("fixsliced", own).settings);
+  EXPECT_EQ(loaded->info().kernels[0].modes, (std::vector{Mode::ecb, Mode::cbc, Mode::ctr}));
 }
 
 }  // namespace

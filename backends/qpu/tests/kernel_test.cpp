@@ -18,7 +18,7 @@ struct Rates {
 
 // As a sweep does it: past three periods, by the line through two shorter messages.
 Rates rates(const Request& request, std::size_t bytes) {
-  const auto budget = backend().open(request, Data(16))->budget();
+  const auto budget = common::open_lone(backend(), request, Data(16))->bursts().budget();
   const std::size_t period = budget.value_or(Budget{}).period_bytes;
   const auto seconds = [&](std::size_t size) {
     const Cost cost = run(request, size);
@@ -82,13 +82,13 @@ TEST(Kernels, FixslicedStaysInTheInstructionCache) {
 TEST(Kernels, FixslicedTimeIgnoresKeyAndData) {
   const Request request = emulated("fixsliced");
   Data zeros(8192);
-  const Cost cost =
-      backend().open(request, Data(16))->profile(zeros.data(), zeros.data(), zeros.size());
+  const Cost cost = common::open_lone(backend(), request, Data(16))
+                        ->profile(zeros.data(), zeros.data(), zeros.size());
   EXPECT_EQ(cost.cycles, run(request, zeros.size()).cycles);
 }
 
 TEST(Model, EqualCallsCostTheSame) {
-  const auto context = backend().open(emulated("fixsliced"), Data(16));
+  const auto context = common::open_lone(backend(), emulated("fixsliced"), Data(16));
   Data data(65536);
   const Cost first = context->profile(data.data(), data.data(), 4096);
   context->process(data.data(), data.data(), data.size());
@@ -120,7 +120,7 @@ TEST(Kernels, NoneKeepsMoreThanFourLookupsOutstanding) {
 
 TEST(Model, ChargesEachDirectionForTheAccessesThatTheDriverMakes) {
   const auto copy_seconds = [](const Options& options, std::size_t bytes) {
-    return counter(run(emulated("packed", options), bytes), "copy_seconds");
+    return run(emulated("packed", options), bytes).copy_seconds.value_or(0);
   };
   constexpr double more = 65536;
   EXPECT_NEAR(copy_seconds({}, 131072) - copy_seconds({}, 65536), more / 933e6 + more / 199.6e6,
@@ -231,7 +231,7 @@ TEST(Programs, TheUsersCodeIsWhatRuns) {
       emulated("packed", {{"program", TEST_SOURCE_DIR "/tests/example.qasm"}, {"qpus", "1"}});
   const Data in = random_data(256, 3);
   Data out(in.size());
-  backend().open(request, Data(16))->process(in.data(), out.data(), in.size());
+  common::open_lone(backend(), request, Data(16))->process(in.data(), out.data(), in.size());
   EXPECT_EQ(out, in);
 }
 
@@ -253,10 +253,10 @@ TEST(Programs, BadFilesNameTheCause) {
   for (const auto& bad : cases) {
     const ProgramFile file(bad.first);
     const Request request = emulated("packed", {{"program", file.path}});
-    expect_error<InputError>([&] { backend().probe("packed", request.settings); }, bad.second);
+    expect_error<InputError>([&] { probe(request); }, bad.second);
   }
   const Request missing = emulated("packed", {{"program", "/no/such/file"}});
-  expect_error<InputError>([&] { backend().probe("packed", missing.settings); }, "No such file");
+  expect_error<InputError>([&] { probe(missing); }, "No such file");
 }
 
 TEST(Programs, ALineAsLongAsTheLimitIsRefusedInOnePass) {
@@ -285,24 +285,25 @@ TEST(Programs, Utf16IsNamedInEitherByteOrder) {
 
 TEST(Programs, TheRowHasTheFilesDigestAndNoKernelsCaveat) {
   const ProgramFile file("nop; thrend\nnop\nnop\n");
-  const Device device =
-      backend().probe("ttable", emulated("ttable", {{"program", file.path}}).settings);
+  const Device device = probe(emulated("ttable", {{"program", file.path}}));
   EXPECT_TRUE(device.versions.ends_with(
       ";program_sha256=38ffcf677c45933f665957475908f0ff55e0a9574c07df12e053313cf6c3ff59"))
       << device.versions;
   EXPECT_EQ(device.note, "");
-  EXPECT_NE(backend().probe("ttable", emulated("ttable").settings).note, "");
+  EXPECT_NE(probe(emulated("ttable")).note, "");
 }
 
-TEST(Programs, WhatWasProbedRunsThoughTheFileChanges) {
+TEST(Programs, WhatWasLoadedRunsThoughTheFileChanges) {
   const std::string source = backend().dump(emulated("packed"), DumpFormat::text);
   const ProgramFile file(source);
   const Request request = emulated("packed", {{"program", file.path}, {"qpus", "2"}});
-  const std::string versions = backend().probe("packed", request.settings).versions;
-  const auto cycles = run(request, 64).cycles;
+  const auto loaded = backend().load(request.settings);
+  const std::string versions = loaded->probe("packed", request.settings).versions;
+  const auto cycles = checked_run(*loaded, request, 64).cycles;
   std::ofstream(file.path) << "nop\nnop\nnop\nnop\n" << source;
-  EXPECT_EQ(run(request, 64).cycles, cycles);
-  EXPECT_NE(backend().probe("packed", request.settings).versions, versions);
+  EXPECT_EQ(checked_run(*loaded, request, 64).cycles, cycles);
+  EXPECT_EQ(loaded->probe("packed", request.settings).versions, versions);
+  EXPECT_NE(probe(request).versions, versions);
   EXPECT_NE(run(request, 64).cycles, cycles);
 }
 

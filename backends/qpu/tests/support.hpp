@@ -8,6 +8,7 @@
 #include <map>
 #include <random>
 
+#include "common/lone_context_test.hpp"
 #include "qpu/backend.hpp"
 
 namespace aesbench::qpu::test {
@@ -41,6 +42,11 @@ inline Request emulated(const std::string& kernel, Options options = {}, Cipher 
   return request_for(backend(), kernel, options, cipher, direction);
 }
 
+inline Device probe(const Request& request) {
+  return common::with_users_code(backend(), request.settings)
+      ->probe(request.kernel, request.settings);
+}
+
 // Runs a random message in place, and compares it with OpenSSL's result.
 inline Cost checked_run(const Backend& backend, const Request& request, std::size_t bytes,
                         const Block& iv = {1, 2, 3}) {
@@ -53,7 +59,7 @@ inline Cost checked_run(const Backend& backend, const Request& request, std::siz
   int written = 0;
   EVP_CipherUpdate(reference, expected.data(), &written, data.data(), static_cast<int>(bytes));
   EVP_CIPHER_CTX_free(reference);
-  const auto context = backend.open(request, key);
+  const auto context = common::open_lone(backend, request, key);
   context->start(iv);
   Cost cost = context->profile(data.data(), data.data(), bytes);
   EXPECT_TRUE(data == expected) << request.kernel << ' ' << to_string(request.cipher) << ' '

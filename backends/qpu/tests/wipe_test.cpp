@@ -72,7 +72,7 @@ void run_burst(Cipher cipher, Direction direction, const Data& key, const Sample
   const Bytes keys[] = {key, key};
   backend()
       .open_bursts(emulated("fixsliced", {}, cipher, direction), keys)
-      ->process({messages, authentic});
+      ->run({messages, authentic});
 }
 
 TEST(Wiping, TheSearchFindsWhatIsNotWiped) {
@@ -89,7 +89,9 @@ TEST(Wiping, KeySchedules) {
   for (const auto& [kernel, design] : designs) {
     const Request request = emulated(kernel);
     const KeyWords schedule = design->keys(key, {request.cipher, request.direction});
-    EXPECT_EQ(times_freed(bytes_of(schedule), [&] { backend().open(request, key); }), 0) << kernel;
+    EXPECT_EQ(times_freed(bytes_of(schedule), [&] { common::open_lone(backend(), request, key); }),
+              0)
+        << kernel;
   }
   const Cipher cbc{Mode::cbc, 128};
   const Sample sample = sample_of(cbc, key, {64}, 2);

@@ -36,7 +36,7 @@ TEST(Kernels, NeverRunAModeThatTheyLackAsAnother) {
   for (const char* cipher : {"aes-128-cfb", "aes-128-ofb"}) {
     const Request request = request_for("tuned", cipher);
     const Block key = {};
-    EXPECT_THROW(backend().open(request, key), Unsupported);
+    EXPECT_THROW(common::open_lone(backend(), request, key), Unsupported);
     EXPECT_THROW(backend().open_bursts(request, std::vector<Bytes>{key}), Unsupported);
   }
 }
@@ -75,7 +75,7 @@ TEST(Kernels, ConstantTimeOnesTakeTheSameCyclesForAnyKeyAndData) {
   for (const Kernel& kernel : backend().info().kernels) {
     const Request request = request_for(kernel.name, "aes-128-ecb", decrypt, shape(1, 4, 4));
     std::vector<uint8_t> zeros(2048);
-    const auto context = backend().open(request, Block{});
+    const auto context = common::open_lone(backend(), request, Block{});
     context->start({});
     const Cost cost = context->profile(zeros.data(), zeros.data(), zeros.size());
     EXPECT_EQ(cost.cycles == checked_cost(request, zeros.size()).cycles, kernel.constant_time)
@@ -87,12 +87,11 @@ TEST(Costs, AddUp) {
   const Values values = {
       {"mhz", "100"}, {"launch_bytes", "4096"}, {"launch_us", "7"}, {"link_mbps", "1"}};
   const Cost cost = checked_cost(request_for("tuned", "aes-128-ecb", encrypt, values), 8192);
-  EXPECT_DOUBLE_EQ(counter_of(cost, "launch_seconds"), 14e-6);
-  EXPECT_DOUBLE_EQ(counter_of(cost, "copy_seconds"),
-                   (2 * 8192 + 2 * sizeof(VortexArguments)) * 1e-6);
+  EXPECT_DOUBLE_EQ(cost.launch_seconds.value_or(0), 14e-6);
+  EXPECT_DOUBLE_EQ(cost.copy_seconds.value_or(0), (2 * 8192 + 2 * sizeof(VortexArguments)) * 1e-6);
   EXPECT_DOUBLE_EQ(cost.kernel_seconds.value_or(0), cycles_of(cost) / 1e8 + 14e-6);
   EXPECT_DOUBLE_EQ(cost.seconds.value_or(0),
-                   cost.kernel_seconds.value_or(0) + counter_of(cost, "copy_seconds"));
+                   cost.kernel_seconds.value_or(0) + cost.copy_seconds.value_or(0));
   EXPECT_DOUBLE_EQ(counter_of(cost, "ipc"), counter_of(cost, "instructions") / cycles_of(cost));
   EXPECT_EQ(counter_of(cost, "dram_writes"), 8192 / 4);
 }
@@ -101,8 +100,11 @@ TEST(Costs, ExtendAlongALineWithinTwoPercent) {
   for (const Kernel& kernel : backend().info().kernels) {
     const Request request = request_for(kernel.name, "aes-128-ctr", encrypt,
                                         {{"cores", "2"}, {"launch_bytes", "4096"}});
-    const size_t period =
-        backend().open(request, Block{})->budget().value_or(Budget{}).period_bytes;
+    const size_t period = common::open_lone(backend(), request, Block{})
+                              ->bursts()
+                              .budget()
+                              .value_or(Budget{})
+                              .period_bytes;
     const auto cycles = [&](size_t periods) {
       return cycles_of(checked_cost(request, periods * period + 1000));
     };
@@ -114,7 +116,8 @@ TEST(Costs, ExtendAlongALineWithinTwoPercent) {
 TEST(Settings, ThatDoNotFitAreRefused) {
   const auto refusal = [](const Values& values) {
     return message_of<InputError>([&] {
-      backend().probe("tuned", request_for("tuned", "aes-128-ecb", encrypt, values).settings);
+      const Settings settings = request_for("tuned", "aes-128-ecb", encrypt, values).settings;
+      common::with_users_code(backend(), settings)->probe("tuned", settings);
     });
   };
   EXPECT_EQ(refusal({{"dcache", "10000"}}),
@@ -154,21 +157,22 @@ TEST(OwnProgram, ADumpLoadsBackWithTheSameCycles) {
   for (const Kernel& kernel : backend().info().kernels) {
     const TemporaryFile file(binary_of(kernel.name));
     const Request own = request_for("tuned", "aes-128-ctr", encrypt, {{"program", file.path}});
-    EXPECT_EQ(backend().probe("tuned", own.settings).kernel, "program");
+    EXPECT_EQ(backend().load(own.settings)->probe("tuned", own.settings).kernel, "program");
     EXPECT_EQ(checked_cost(own, 1000).cycles,
               checked_cost(request_for(kernel.name, "aes-128-ctr"), 1000).cycles);
   }
 }
 
-TEST(OwnProgram, WhatWasProbedRunsThoughTheFileChanges) {
+TEST(OwnProgram, WhatWasLoadedRunsThoughTheFileChanges) {
   const TemporaryFile file(binary_of("tuned"));
   const Request own = request_for("native", "aes-128-ecb", encrypt, {{"program", file.path}});
-  const std::string versions = backend().probe("native", own.settings).versions;
+  const auto loaded = backend().load(own.settings);
+  const std::string versions = loaded->probe("native", own.settings).versions;
   EXPECT_CONTAINS(versions, ";program_sha256=");
-  const auto cycles = checked_cost(own, 64).cycles;
+  const auto cycles = checked_cost(own, 64, *loaded).cycles;
   std::ofstream(file.path, std::ios::binary) << binary_of("ttable");
-  EXPECT_EQ(checked_cost(own, 64).cycles, cycles);
-  EXPECT_NE(backend().probe("native", own.settings).versions, versions);
+  EXPECT_EQ(checked_cost(own, 64, *loaded).cycles, cycles);
+  EXPECT_NE(backend().load(own.settings)->probe("native", own.settings).versions, versions);
   EXPECT_NE(checked_cost(own, 64).cycles, cycles);
 }
 
@@ -180,8 +184,8 @@ TEST(OwnProgram, TheManualsExampleWorks) {
 TEST(OwnProgram, OneOfRelease1StillRunsAndRefusesTheNewModes) {
   const Values own = {{"program", TEST_SOURCE_DIR "/tests/release-1-example.elf"}};
   checked_cost(request_for("tuned", "aes-256-ecb", encrypt, own), 5008);
-  EXPECT_THROW(backend().open(request_for("tuned", "aes-128-gcm", encrypt, own), Block{}),
-               Unsupported);
+  const auto loaded = backend().load(request_for("tuned", "aes-128-ecb", encrypt, own).settings);
+  EXPECT_FALSE(loaded->info().kernels[0].supports({Mode::gcm, 128}, encrypt));
 }
 
 TEST(OwnProgram, AFileCutAnywhereIsTruncated) {

@@ -83,9 +83,9 @@ inline Cost checked_burst(const std::string& kernel, const Samples& samples, Dir
         {{sample.iv, sample.additional, text, text, sample.text.size(), work[i].tag}, sample.key});
   }
   const std::vector<Bytes> keys(samples.keys.begin(), samples.keys.end());
-  std::vector<uint8_t> authentic(count);
   const Request request = request_for(kernel, to_string(samples.cipher), direction, values);
-  Cost cost = backend().open_bursts(request, keys)->profile({messages, authentic});
+  std::vector<uint8_t> authentic(count, request.cipher.checks_tags(request.direction) ? 0 : 1);
+  Cost cost = common::cost_of(*backend().open_bursts(request, keys), {messages, authentic});
   EXPECT_TRUE(work == expected && authentic == std::vector<uint8_t>(count, 1))
       << kernel << ' ' << to_string(samples.cipher) << ' ' << to_string(direction) << ' '
       << testing::PrintToString(values);

@@ -119,9 +119,9 @@ TEST(Gcm, RefusesWhatIsPastItsLimits) {
   const Block key = {};
   Block tag;
   const std::vector<uint8_t> iv(65537);
-  EXPECT_THROW(
-      backend().open(request, key)->process_whole({.iv = iv, .additional_data = {}, .tag = tag}),
-      Unsupported);
+  EXPECT_THROW(common::open_lone(backend(), request, key)
+                   ->process_whole({.iv = iv, .additional_data = {}, .tag = tag}),
+               Unsupported);
   EXPECT_THROW(backend().open_bursts(request, std::vector<Bytes>(100'000, key)), Unsupported);
 }
 
@@ -150,9 +150,9 @@ TEST(Bursts, ChargeForTheirTapesAndTheHostsWork) {
   const Cost cost =
       checked_burst("tuned", samples, Direction::encrypt, {{"link_mbps", "1"}, {"task_us", "3"}});
   // The arguments, the warp's entry, four tasks of a header and text, and the text again.
-  EXPECT_DOUBLE_EQ(counter_of(cost, "copy_seconds"), (28 + 16 + 4 * (32 + 32) + 4 * 32) * 1e-6);
+  EXPECT_DOUBLE_EQ(cost.copy_seconds.value_or(0), (28 + 16 + 4 * (32 + 32) + 4 * 32) * 1e-6);
   EXPECT_DOUBLE_EQ(cost.seconds.value_or(0),
-                   cost.kernel_seconds.value_or(0) + counter_of(cost, "copy_seconds") + 12e-6);
+                   cost.kernel_seconds.value_or(0) + cost.copy_seconds.value_or(0) + 12e-6);
 }
 
 constexpr size_t two_mib = 2 << 20;

@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "common/lone_context_test.hpp"
 #include "vortex/backend.hpp"
 
 namespace aesbench::vortex {
@@ -35,11 +36,11 @@ inline std::vector<uint8_t> random_bytes(size_t count) {
 inline constexpr Block wrapping_iv = {255, 255, 255, 255, 255, 255, 255, 255,
                                       255, 255, 255, 255, 255, 255, 255, 185};
 
-inline Cost checked_cost(const Request& request, size_t bytes) {
+inline Cost checked_cost(const Request& request, size_t bytes, const Backend& on = backend()) {
   const auto key = random_bytes(request.cipher.key_bytes());
   const auto in = random_bytes(bytes);
   std::vector<uint8_t> out(bytes);
-  const auto context = backend().open(request, key);
+  const auto context = common::open_lone(on, request, key);
   context->start(wrapping_iv);
   Cost cost = context->profile(in.data(), out.data(), bytes);
 

@@ -48,9 +48,6 @@ struct Kernel {
   std::vector<std::size_t> batch_bytes = {};
   // The same for the count of messages in a burst.
   std::vector<std::size_t> batch_messages = {};
-  // For a kernel that runs a user's code: the settings that are for it alone. Giving one adds it
-  // to the kernels chosen, as `all` does not. It may refuse whole modes that it declares.
-  std::vector<std::string> own_settings = {};
 
   bool supports(Cipher cipher, Direction direction) const;
 };
@@ -73,10 +70,21 @@ struct Capabilities {
   bool shares_buffers = false;
   // A short message costs microseconds, so `verify` tries many more lengths.
   bool cheap_calls = false;
-  // No test of ours has seen its code, so Cryptor and the provider run the reference beside it.
+  // It came from load(). No test of ours has seen its code, so real data gets a witness.
   bool users_code = false;
   // It works while the caller goes on, so it takes --depth.
   bool overlaps = false;
+};
+
+// The one way in for a user's code: a program, a Verilog core or a plug-in.
+struct UsersCode {
+  // Those that are for the code alone. The first names its file, and giving it leads to load().
+  std::vector<std::string> settings;
+  // NAME:KERNEL runs the code, as `all` does not. Empty if the code brings its own kernels.
+  std::string kernel = {};
+  // It is machine code that is called as the built-in kernels are, and whose cycles the backend
+  // bounds. Unless `kernel` is named, it runs in the place of those chosen, and not beside them.
+  bool is_program = false;
 };
 
 struct BackendInfo {
@@ -89,6 +97,7 @@ struct BackendInfo {
   // Built on the library that serves as the reference, so it is checked against a second one.
   bool wraps_reference = false;
   Capabilities capabilities = {};
+  std::optional<UsersCode> users_code = {};
 };
 
 // What a probe found.
@@ -227,9 +236,9 @@ class Backend {
   const BackendInfo& info() const { return info_; }
   const Capabilities& capabilities() const { return info_.capabilities; }
 
-  // For a backend whose settings decide its kernels and capabilities: the backend that they make,
-  // which must outlive this one. Such a backend lists no kernels itself. Throws InputError.
-  virtual const Backend& load(const Settings& settings) const;
+  // For a backend with `users_code`: another of its name, which holds the code that the settings
+  // name. So a row's digest is of what ran, even if the file changes. Throws InputError.
+  virtual std::shared_ptr<const Backend> load(const Settings& settings) const;
 
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;

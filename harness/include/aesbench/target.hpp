@@ -15,9 +15,13 @@ struct Target {
   const Backend* backend = nullptr;
   std::string kernel;
   Settings settings;
+  std::shared_ptr<const Backend> loaded = {};  // owns `backend`, if that holds a user's code
 
   // "BACKEND:KERNEL"
   std::string name() const;
+
+  const std::string& backend_name() const { return backend->info().name; }
+  bool runs_users_code() const { return backend->capabilities().users_code; }
 
   // Throws Unavailable with the reason.
   Device probe() const;

@@ -1,7 +1,6 @@
-// The designs that fpga.core names.
+// A design that fpga.core names.
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <set>
 #include <tuple>
@@ -15,7 +14,8 @@ namespace aesbench::fpga {
 
 class UserCore {
  public:
-  explicit UserCore(BuiltCore built);
+  // Builds it, or finds it in the cache. Throws InputError for the design, or Unavailable.
+  explicit UserCore(const Settings& settings);
 
   const std::string& digest() const { return built_.digest; }
 
@@ -33,18 +33,6 @@ class UserCore {
   Rtl* (*open_core_)(bool traced, double clock_hz) = nullptr;
   std::mutex mutex_;
   std::set<std::tuple<Mode, int, Direction>> tried_;
-};
-
-// A probe reports a design's digest, so the contexts that follow it run that very build.
-class UserCores {
- public:
-  std::shared_ptr<UserCore> build_anew(const Settings& settings);
-  std::shared_ptr<UserCore> as_probed(const Settings& settings);
-
- private:
-  std::mutex mutex_;
-  std::map<std::map<std::string, std::string, std::less<>>, std::shared_ptr<UserCore>> probed_;
-  std::map<std::filesystem::path, std::shared_ptr<UserCore>> by_library_;
 };
 
 }  // namespace aesbench::fpga

@@ -1,9 +1,9 @@
-#include "fpga/user/user_cores.hpp"
+#include "fpga/user/user_core.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "aesbench/sign_of_life.hpp"
+#include "common/loaded_library.hpp"
 #include "fpga/contexts.hpp"
 #include "fpga/user/handshakes.hpp"
 
@@ -25,16 +25,24 @@ class WatchedRtl final : public Rtl {
   std::unique_ptr<Rtl> design_;
 };
 
+BuiltCore build_core_of(const Settings& settings) {
+  const std::string& path = settings.text("core");
+  if (path.empty()) throw Unavailable("it needs your design; add --set fpga.core=FILE");
+  try {
+    return build_core(path, settings.text("top"), settings.text("trace"));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot use fpga.core '{}': {}", path, error.what()));
+  }
+}
+
 }  // namespace
 
-// The library is never unloaded, since Verilator's code leaves hooks for each thread's end.
-UserCore::UserCore(BuiltCore built) : built_(std::move(built)) {
-  void* library = dlopen(built_.library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library != nullptr) {
-    open_core_ = reinterpret_cast<decltype(open_core_)>(dlsym(library, "aesbench_open_core"));
-  }
-  if (open_core_ == nullptr) {
-    throw Unavailable(fmt::format("cannot load the build of fpga.core: {}; remove it", dlerror()));
+UserCore::UserCore(const Settings& settings) : built_(build_core_of(settings)) {
+  try {
+    open_core_ = common::load_function<decltype(open_core_)>(built_.library, "aesbench_open_core");
+  } catch (const Unavailable& error) {
+    throw Unavailable(
+        fmt::format("cannot load the build of fpga.core: {}; remove it", error.what()));
   }
 }
 
@@ -68,30 +76,6 @@ void UserCore::try_handshakes(Platform platform, const Request& request) {
   };
   check_handshakes(open, request.cipher, request.direction);
   tried_.insert(tried);
-}
-
-std::shared_ptr<UserCore> UserCores::build_anew(const Settings& settings) {
-  const std::string& path = settings.text("core");
-  if (path.empty()) throw Unavailable("it needs your design; add --set fpga.core=FILE");
-  const std::lock_guard guard(mutex_);
-  BuiltCore built;
-  try {
-    built = build_core(path, settings.text("top"), settings.text("trace"));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot use fpga.core '{}': {}", path, error.what()));
-  }
-  std::shared_ptr<UserCore>& core = by_library_[built.library];
-  if (!core) core = std::make_shared<UserCore>(built);
-  return probed_[settings.given()] = core;
-}
-
-std::shared_ptr<UserCore> UserCores::as_probed(const Settings& settings) {
-  {
-    const std::lock_guard guard(mutex_);
-    if (const auto found = probed_.find(settings.given()); found != probed_.end())
-      return found->second;
-  }
-  return build_anew(settings);
 }
 
 }  // namespace aesbench::fpga
