@@ -80,6 +80,13 @@ class GcmBursts final : public BurstContext {
     }
   }
 
+  void repeat(Burst burst, std::uint64_t times, bool) override {
+    const Message message = burst.messages[0].message;
+    const Key& key = keys_[burst.messages[0].key];
+    while (times > 0 && calls_.process(key, message)) --times;
+    give_verdict(burst, 0, times == 0);
+  }
+
  private:
   Calls<Encrypting> calls_;
   std::vector<Key> keys_;

@@ -118,9 +118,8 @@ class JobBursts final : public BurstContext {
 
   void submit(const Burst& burst) override {
     for (const auto& [message, key] : burst.messages) {
-      if (!burst.continues) chain_.start(iv_block(message));
-      // The next burst may continue a lone message, so that one keeps the chain up to date.
-      if (burst.messages.size() > 1 && message.bytes <= jobs_.room(chain_)) {
+      chain_.start(iv_block(message));
+      if (message.bytes <= jobs_.room(chain_)) {
         jobs_.add(keys_[key], message.iv.data(), message.in, message.out, message.bytes);
       } else {
         jobs_.run_chained(keys_[key], chain_, message.in, message.out, message.bytes);
@@ -129,10 +128,12 @@ class JobBursts final : public BurstContext {
     jobs_.submit();
   }
 
-  void repeat(Burst burst, std::uint64_t times) override {
+  void repeat(Burst burst, std::uint64_t times, bool chains) override {
     const auto [message, key] = burst.messages[0];
-    if (!burst.continues) chain_.start(iv_block(message));
+    const Block iv = iv_block(message);
+    chain_.start(iv);
     for (; times > 0; --times) {
+      if (!chains) chain_.start(iv);
       jobs_.run_chained(keys_[key], chain_, message.in, message.out, message.bytes);
     }
   }

@@ -1,7 +1,6 @@
 #include "native/context.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
 #include <cstring>
 
@@ -58,19 +57,27 @@ class LoneMessages final : public BurstContext {
   void submit(const Burst& burst) override {
     if (burst.cost != nullptr) [[unlikely]]
       *burst.cost = limit_.as_cost();
-    const Message& message = begin(burst);
-    if (link_ != Link::unbreakable) {
-      return routines_.process(stream_, message.in, message.out, message.bytes);
-    }
-    const bool authentic = routines_.process_whole(stream_.key, message);
-    burst.authentic[0] = authentic ? 1 : 0;
-    if (!authentic) [[unlikely]]
-      std::fill_n(message.out, message.bytes, 0);
+    const auto& [message, key] = burst.messages[0];
+    pick_key(key);
+    if (link_ == Link::unbreakable)
+      return give_verdict(burst, 0, routines_.process_whole(stream_.key, message));
+    if (!burst.continues) start(message.iv.data());
+    routines_.process(stream_, message.in, message.out, message.bytes);
   }
 
-  void repeat(Burst burst, std::uint64_t times) override {
-    const Message message = begin(burst);
-    for (; times > 0; --times) routines_.process(stream_, message.in, message.out, message.bytes);
+  void repeat(Burst burst, std::uint64_t times, bool chains) override {
+    const Message message = burst.messages[0].message;
+    pick_key(burst.messages[0].key);
+    if (link_ == Link::unbreakable) {
+      while (times > 0 && routines_.process_whole(stream_.key, message)) --times;
+      return give_verdict(burst, 0, times == 0);
+    }
+    const Block iv = iv_block(message);
+    if (!burst.continues) start(iv.data());
+    for (; times > 0; --times) {
+      if (!chains) start(iv.data());
+      routines_.process(stream_, message.in, message.out, message.bytes);
+    }
   }
 
   void rekey(Bytes key) override {
@@ -80,21 +87,20 @@ class LoneMessages final : public BurstContext {
   }
 
  private:
-  // Points the stream at the message's key and IV.
-  const Message& begin(const Burst& burst) {
-    const auto& [message, key] = burst.messages[0];
+  void pick_key(std::uint32_t key) {
     if (keys_.row().count > 1) stream_.key = key_at(keys_.row(), key);
-    if (burst.continues) return message;
-    if (link_ == Link::counter) {
-      // In one store, which a load of the whole counter can then take without waiting.
-      using Halves [[gnu::vector_size(block_bytes)]] = std::uint64_t;
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(iv_block(message));
-      const Halves reversed = {__builtin_bswap64(halves[1]), __builtin_bswap64(halves[0])};
-      std::memcpy(stream_.chain, &reversed, block_bytes);
-    } else if (link_ == Link::ciphertext || link_ == Link::keystream) {
-      std::memcpy(stream_.chain, message.iv.data(), block_bytes);
-    }
-    return message;
+  }
+
+  void start(const std::uint8_t* iv) {
+    if (link_ == Link::nothing) return;
+    if (link_ != Link::counter)
+      return static_cast<void>(std::memcpy(stream_.chain, iv, block_bytes));
+    // In one store, which a load of the whole counter can then take without waiting.
+    using Halves [[gnu::vector_size(block_bytes)]] = std::uint64_t;
+    std::array<std::uint64_t, 2> halves;
+    std::memcpy(halves.data(), iv, block_bytes);
+    const Halves reversed = {__builtin_bswap64(halves[1]), __builtin_bswap64(halves[0])};
+    std::memcpy(stream_.chain, &reversed, block_bytes);
   }
 
   Routines routines_;

@@ -15,63 +15,49 @@ namespace {
 constexpr std::size_t max_messages_in_a_call = 1 << 16;
 
 void zero_forgeries(const Burst& burst) {
-  for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-    const Message& message = burst.messages[i].message;
-    if (burst.authentic[i] == 0) std::fill_n(message.out, message.bytes, 0);
-  }
+  for (std::size_t i = 0; i < burst.messages.size(); ++i)
+    give_verdict(burst, i, burst.authentic[i] != 0);
 }
 
 class SingleCalls final : public BurstContext {
  public:
   SingleCalls(const Library& library, const Request& request, std::span<const Bytes> keys)
-      : states_(library, request, keys),
-        chain_(request.cipher.mode, request.direction),
-        keeps_chain_(request.cipher.streams() && request.demand.is_lone()) {}
+      : states_(library, request, keys), chain_(request.cipher.mode, request.direction) {}
 
   void submit(const Burst& burst) override {
-    if (burst.cost == nullptr) return run_each(burst, [](std::uint32_t) {});
-    CostSum costs;
-    run_each(burst, [&](std::uint32_t key) { costs.add(states_.last_cost(key)); });
-    *burst.cost = costs.total();
+    std::optional<CostSum> costs;
+    if (burst.cost != nullptr) costs.emplace();
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const auto& [message, key] = burst.messages[i];
+      give_verdict(burst, i, states_.process(key, message));
+      if (costs) costs->add(states_.last_cost(key));
+    }
+    if (costs) *burst.cost = costs->total();
   }
 
-  void repeat(Burst burst, std::uint64_t times) override {
-    const KeyedMessage keyed = burst.messages[0];
-    if (!burst.continues) chain_.start(iv_block(keyed.message));
-    for (; times > 0; --times) go_on(keyed);
+  void repeat(Burst burst, std::uint64_t times, bool chains) override {
+    const Message message = burst.messages[0].message;
+    const std::uint32_t key = burst.messages[0].key;
+    if (!chains) {
+      while (times > 0 && states_.process(key, message)) --times;
+      return give_verdict(burst, 0, times == 0);
+    }
+    // A plug-in keeps no chain, so it gets the IV that this one has reached.
+    const auto process = [&](const Chunk& all) {
+      states_.process(key,
+                      {Bytes(all.iv).first(message.iv.size()), {}, all.in, all.out, all.bytes, {}});
+    };
+    chain_.start(iv_block(message));
+    for (; times > 0; --times) {
+      chain_.for_each_chunk(message.in, message.out, message.bytes, message.bytes, process);
+    }
   }
 
   void rekey(Bytes key) override { states_.replace_key(key); }
 
  private:
-  template <typename After>
-  void run_each(const Burst& burst, After after_each) {
-    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-      const KeyedMessage& keyed = burst.messages[i];
-      if (keeps_chain_) {
-        if (!burst.continues) chain_.start(iv_block(keyed.message));
-        go_on(keyed);
-      } else {
-        burst.authentic[i] = states_.process(keyed.key, keyed.message) ? 1 : 0;
-      }
-      after_each(keyed.key);
-    }
-    if (states_.checks_tags()) zero_forgeries(burst);
-  }
-
-  // A plug-in keeps no chain, so it gets the IV that this one has reached.
-  void go_on(const KeyedMessage& keyed) {
-    const Message& message = keyed.message;
-    chain_.for_each_chunk(message.in, message.out, message.bytes, message.bytes,
-                          [&](const Chunk& all) {
-                            const Bytes iv = Bytes(all.iv).first(message.iv.size());
-                            states_.process(keyed.key, {iv, {}, all.in, all.out, all.bytes, {}});
-                          });
-  }
-
   KeyStates states_;
   Chain chain_;
-  bool keeps_chain_;
 };
 
 // The arguments of one call that takes a burst.

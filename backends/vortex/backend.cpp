@@ -45,17 +45,35 @@ BackendInfo describe() {
           .capabilities = {.device_kind = DeviceKind::gpu}};
 }
 
-// The program for one message starts sooner, and puts four threads on a CBC stream. But in the
-// modes that read a counter or the block before, `tuned`'s burst program has the faster loop.
-bool suits_message_program(const Request& request) {
-  constexpr std::size_t blocks_that_repay_its_start = 64;  // for each thread
-  const Config config = platform_of(request.settings).config;
-  const std::size_t threads = std::size_t{config.cores} * config.warps * config.threads;
-  const bool burst_loop_is_faster = request.kernel == "tuned" && request.cipher.iv_bytes() > 0 &&
-                                    !request.cipher.is_serial(request.direction);
-  const bool is_long =
-      request.demand.mean_bytes > threads * blocks_that_repay_its_start * block_bytes;
-  return request.demand.is_lone() && !(burst_loop_is_faster && is_long);
+// With more cores, or slower memory, the burst kernel waits for DRAM sooner than the other does.
+bool is_like_the_papers(const Config& config) {
+  const Config paper;
+  return config.cores <= paper.cores && config.warps == paper.warps &&
+         config.threads == paper.threads && config.dcache_bytes >= paper.dcache_bytes &&
+         config.icache_bytes >= paper.icache_bytes && config.dram_latency <= paper.dram_latency;
+}
+
+// A lone message is quicker on the program that is made for it, which starts sooner and puts four
+// threads on a CBC stream. The exception is a long one in CTR or CBC decryption on `tuned`, where
+// the burst kernel's loop is the shorter. The figures are from the model.
+bool prefers_burst_kernel(const Request& request) {
+  if (!request.demand.is_lone()) return true;
+  const Mode mode = request.cipher.mode;
+  const bool has_shorter_loop =
+      mode == Mode::ctr || (mode == Mode::cbc && request.direction == Direction::decrypt);
+  const Platform platform = platform_of(request.settings);
+  const Config& config = platform.config;
+  if (!is_like_the_papers(config)) return false;
+  if (request.kernel != "tuned" || !has_shorter_loop) return false;
+
+  constexpr double cycles_to_start = 3000;
+  const double cycles_saved_on_a_block = mode == Mode::ctr ? 48 : 95;
+  const double threads = config.cores * config.warps * config.threads;
+  const auto launch_bytes =
+      static_cast<double>(std::min(request.demand.mean_bytes, platform.launch_bytes));
+  const double planning_cycles = threads * platform.task_seconds * platform.clock_hz;
+  return launch_bytes / block_bytes / threads * cycles_saved_on_a_block >
+         cycles_to_start + planning_cycles;
 }
 
 class VortexBackend final : public Backend {
@@ -88,7 +106,7 @@ class VortexBackend final : public Backend {
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     const bool has_bursts = !users_.program && has_burst_kernel(request.kernel);
-    if (request.cipher.streams() && (!has_bursts || suits_message_program(request))) {
+    if (request.cipher.streams() && (!has_bursts || !prefers_burst_kernel(request))) {
       return make_message_context(platform_of(request.settings), program_of(request), request,
                                   keys);
     }

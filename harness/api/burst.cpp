@@ -12,22 +12,34 @@ class OneByOne final : public BurstContext {
 
   void submit(const Burst& burst) override {
     if (burst.cost != nullptr) return profile(burst);
-    std::uint8_t* verdict = burst.authentic.data();
-    for (const auto& [message, key] : burst.messages) {
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const auto& [message, key] = burst.messages[i];
       Context& context = *contexts_[key];
       if (streams_) {
         if (!burst.continues) context.start(iv_block(message));
         context.process(message.in, message.out, message.bytes);
       } else {
-        *verdict++ = settle(message, context.process_whole(message));
+        give_verdict(burst, i, context.process_whole(message));
       }
     }
   }
 
-  void repeat(Burst burst, std::uint64_t times) override {
-    const auto& [message, key] = burst.messages[0];
-    if (!burst.continues) contexts_[key]->start(iv_block(message));
-    contexts_[key]->process_repeatedly(message.in, message.out, message.bytes, times);
+  void repeat(Burst burst, std::uint64_t times, bool chains) override {
+    const Message message = burst.messages[0].message;
+    Context& context = *contexts_[burst.messages[0].key];
+    const Block iv = iv_block(message);
+    if (chains) {
+      if (!burst.continues) context.start(iv);
+      context.process_repeatedly(message.in, message.out, message.bytes, times);
+    } else if (streams_) {
+      for (; times > 0; --times) {
+        context.start(iv);
+        context.process(message.in, message.out, message.bytes);
+      }
+    } else {
+      while (times > 0 && context.process_whole(message)) --times;
+      give_verdict(burst, 0, times == 0);
+    }
   }
 
   void rekey(Bytes key) override { contexts_[0]->rekey(key); }
@@ -35,22 +47,17 @@ class OneByOne final : public BurstContext {
   std::optional<Budget> budget() const override { return contexts_[0]->budget(); }
 
  private:
-  static std::uint8_t settle(const Message& message, bool authentic) {
-    if (!authentic) std::fill_n(message.out, message.bytes, 0);
-    return authentic ? 1 : 0;
-  }
-
   [[gnu::noinline]] void profile(const Burst& burst) {
     CostSum costs;
-    std::uint8_t* verdict = burst.authentic.data();
-    for (const auto& [message, key] : burst.messages) {
+    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
+      const auto& [message, key] = burst.messages[i];
       Context& context = *contexts_[key];
       Cost cost;
       if (streams_) {
         if (!burst.continues) context.start(iv_block(message));
         cost = context.profile(message.in, message.out, message.bytes);
       } else {
-        *verdict++ = settle(message, context.profile_whole(message, cost));
+        give_verdict(burst, i, context.profile_whole(message, cost));
       }
       costs.add(cost);
     }
@@ -69,10 +76,11 @@ std::unique_ptr<BurstContext> one_by_one(std::vector<std::unique_ptr<Context>> c
   return std::make_unique<OneByOne>(std::move(contexts), cipher);
 }
 
-void BurstContext::repeat(Burst burst, std::uint64_t times) {
+void BurstContext::repeat(Burst burst, std::uint64_t times, bool chains) {
   for (; times > 0; --times) {
     run(burst);
-    burst.continues = true;
+    if (burst.authentic[0] == 0) return;
+    burst.continues = chains;
   }
 }
 

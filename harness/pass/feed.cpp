@@ -13,6 +13,18 @@ void check_verdicts(Pass& pass, std::size_t index) {
   throw WrongOutput(holds_forgery ? "accepted a forged tag" : "rejected a valid tag");
 }
 
+// The usual case, with nothing in the loop that would show beside 20 ns of work.
+void run_one_at_a_time(BurstContext& context, Pass& pass, std::uint64_t passes) {
+  const std::size_t bursts = pass.shape().bursts();
+  const bool checks_tags = pass.checks_tags();
+  for (; passes > 0; --passes) {
+    for (std::size_t index = 0; index < bursts; ++index) {
+      context.run(pass.burst(index));
+      if (checks_tags) check_verdicts(pass, index);
+    }
+  }
+}
+
 }  // namespace
 
 // Calls begin(index, burst) just before a burst is submitted, and end(index) just after its wait.
@@ -78,13 +90,15 @@ void Feed::prepare(Pass& pass) {
 }
 
 void Feed::run(Pass& pass, std::uint64_t passes) {
-  if (chains(pass)) {
-    Burst burst = pass.burst(0);
-    burst.continues = std::exchange(continues_, true);
-    return context_->repeat(burst, passes);
+  if (depth_ > 1 || rekeys_ || pass.needs_restoring()) {
+    return run_bursts(
+        pass, passes, [](std::size_t, Burst&) {}, [](std::size_t) {});
   }
-  run_bursts(
-      pass, passes, [](std::size_t, Burst&) {}, [](std::size_t) {});
+  if (pass.messages().size() > 1) return run_one_at_a_time(*context_, pass, passes);
+  Burst burst = pass.burst(0);
+  burst.continues = std::exchange(continues_, chains(pass));
+  context_->repeat(burst, passes, chains(pass));
+  check_verdicts(pass, 0);
 }
 
 void Feed::time_bursts(Pass& pass, const Clock& clock, std::vector<double>& seconds) {

@@ -59,9 +59,10 @@ class BurstContext {
     wait();
   }
 
-  // The timed loop of a plain size: runs a lone message so many times, each but the first as one
-  // that continues. An override saves the calls in between, which would show at 16 bytes.
-  virtual void repeat(Burst burst, std::uint64_t times);
+  // The timed loop of a plain size: runs a burst of one so many times, and stops at a wrong tag.
+  // With `chains`, each run but the first continues. An override saves the calls in between, which
+  // would show at 16 bytes.
+  virtual void repeat(Burst burst, std::uint64_t times, bool chains);
 
   // Replaces the key of a context that has one, by another of its length. Nothing is in flight.
   virtual void rekey(Bytes key);
@@ -90,6 +91,14 @@ inline Block iv_block(const Message& message) {
   Block iv{};
   if (message.iv.size() == block_bytes) std::copy_n(message.iv.begin(), block_bytes, iv.begin());
   return iv;
+}
+
+// Sets a message's verdict, and zeroes its output for a wrong tag.
+inline void give_verdict(const Burst& burst, std::size_t index, bool authentic) {
+  burst.authentic[index] = authentic ? 1 : 0;
+  const Message& message = burst.messages[index].message;
+  if (!authentic) [[unlikely]]
+    std::fill_n(message.out, message.bytes, 0);
 }
 
 inline bool all_authentic(std::span<const std::uint8_t> verdicts) {
