@@ -8,7 +8,7 @@
 namespace aesbench::fpga {
 
 // Changes whenever the same settings give other figures.
-inline constexpr int model_version = 1;
+inline constexpr int model_version = 2;
 
 struct Platform {
   double clock_hz = 100e6;

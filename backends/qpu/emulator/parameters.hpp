@@ -8,7 +8,7 @@
 namespace aesbench::qpu {
 
 // Raise it when a change to the model moves a figure.
-inline constexpr int model_version = 2;
+inline constexpr int model_version = 3;
 
 inline constexpr unsigned clocks_per_instruction = 4;
 

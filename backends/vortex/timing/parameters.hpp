@@ -8,7 +8,7 @@
 namespace aesbench::vortex {
 
 // Raise it with any change that moves a cycle count.
-inline constexpr int model_version = 1;
+inline constexpr int model_version = 2;
 
 inline constexpr Cycle never = std::numeric_limits<Cycle>::max();
 
