@@ -246,12 +246,13 @@ def test_pkcs12_works_with_the_manuals_query(identity):
     assert openssl("qqu", *export).returncode != 0
 
 
-def test_it_offers_only_what_the_kernel_has(monkeypatch):
+def test_it_offers_only_what_the_kernel_has(monkeypatch, tmp_path):
     listing = ["list", "-cipher-algorithms", *LOADING]
     offered = re.findall(rb"AES-256-(\w+).* @ aesbench", openssl("native", *listing).stdout, re.I)
     assert len(offered) == 5
     if "qpu" in BACKENDS:
         assert not re.search(rb"GCM.* @ aesbench", openssl("qpu:naive", *listing).stdout)
-        monkeypatch.setenv("AESBENCH_SETTINGS", "qpu.program=mine.qasm")
+        (tmp_path / "mine.qasm").write_text("nop; thrend\nnop\nnop\n")
+        monkeypatch.setenv("AESBENCH_SETTINGS", f"qpu.program={tmp_path}/mine.qasm")
         offered = re.findall(rb"AES-256-(\w+).* @ aesbench", openssl("qpu", *listing).stdout, re.I)
         assert len(offered) == 3

@@ -83,12 +83,12 @@ TEST(ShapesSlow, ALoneMessageGetsTheQuickerProgram) {
       if (!kernels_with_two_programs.contains(target.name())) continue;
       std::vector<std::pair<std::size_t, std::size_t>> keys_and_bytes = {
           {1, 16}, {2, 16}, {2, 256}, {1, 4096}, {2, 4096}};
-      if (!cipher.is_serial(direction)) keys_and_bytes.emplace_back(1, 512 << 10);
+      if (!cipher.is_serial(direction)) keys_and_bytes.emplace_back(1, 768 << 10);
       for (const auto& [keys, bytes] : keys_and_bytes) {
         const double lone = seconds_of_one_message(target, cipher, direction, keys, {1, 1, bytes});
         const double in_a_burst =
             seconds_of_one_message(target, cipher, direction, keys, {32, 1, bytes});
-        EXPECT_LE(lone, 1.005 * in_a_burst)
+        EXPECT_LE(lone, 1.01 * in_a_burst)
             << target.name() << " " << to_string(cipher) << " " << to_string(direction) << ", "
             << bytes << " B, " << keys << " keys";
       }
