@@ -1,5 +1,13 @@
 # shellcheck shell=bash
-# Bash completion for aesbench. Every word comes from the program, so none can go stale.
+# Bash completion for aesbench. The words come from the program, so that they do not go stale.
+
+# The values that the help on stdin lists for an option, as `{a,b,c}` or as `a, b or c`.
+_aesbench_values() {
+  # A long option has its description on the next line.
+  sed -zE 's/\n {10,}/  /g' |
+    sed -nE -e "s/^  $1 \{(.*)\}.*/\1/p" \
+      -e "s/^  $1 .*(  |: )(([a-z]+, )*[a-z]+) or ([a-z]+)$/\2,\4/p" | tr , ' '
+}
 
 _aesbench() {
   local program=${COMP_WORDS[0]} words
@@ -16,18 +24,18 @@ _aesbench() {
     --set) words=$("$program" list | sed -n 's/^  --set \([^=]*=\).*/\1/p') ;;
     --cipher) words=$("$program" list --format json | grep -o 'aes-[0-9]*-[a-z]*' | sort -u) ;;
     --workload) words=$("$program" list | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
-    --unit) words="bytes bits messages cycles" ;;
-    --direction) words="encrypt decrypt both" ;;
-    --format)
-      words="table csv json markdown"
-      if [[ ${command[*]} == table ]]; then words="text markdown csv latex"; fi ;;
     --figure-size) words="column page" ;;
-    reproduce) words="rixen wang-chu pilkington adams zynq all" ;;
     *)
+      local help
+      help=$("$program" "${command[@]}" --help 2>/dev/null)
       if [[ $current == -* ]]; then
-        words=$("$program" "${command[@]}" --help | grep -o -- '--[a-z][a-z-]*' | sort -u)
+        words=$(grep -o -- '--[a-z][a-z-]*' <<<"$help" | sort -u)
       elif ((${#typed[@]} == 2)); then
-        words=$("$program" --help | sed -n '/^Subcommands/I,$ s/^  \([a-z]*\) .*/\1/p')
+        words=$(sed -n '/^Subcommands/I,$ s/^  \([a-z]*\) .*/\1/p' <<<"$help")
+      elif [[ $previous == reproduce ]]; then
+        words=$(sed -n 's/^  {\(.*\)}$/\1/p' <<<"$help" | tr , ' ')
+      elif [[ $previous =~ ^--[a-z-]+$ ]]; then
+        words=$(_aesbench_values "$previous" <<<"$help")
       fi ;;
   esac
   local item=${current##*,} word

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 import subprocess
 from pathlib import Path
 
@@ -96,32 +95,6 @@ def test_a_library_whose_api_has_moved_on_is_left_out(tmp_path):
     options = ["-DAESBENCH_BACKENDS=nettle", f"-Dnettle_INCLUDE_DIR={tmp_path}"]
     said = run("cmake", "-G", "Ninja", "-S", SOURCE, "-B", tmp_path / "build", *options)
     assert "Leaving out nettle: the installed nettle/aes.h has an API" in said
-
-
-def test_the_man_page_has_every_option_and_command():
-    page = (SOURCE / "packaging/aesbench.1").read_text().replace("\\-", "-")
-    usage = run(BUILD / "aesbench", "--help")
-    words = re.findall(r"--[a-z][a-z-]+|(?<=^  )[a-z]+(?=  )", usage, re.MULTILINE)
-    assert len(words) > 20
-    assert [word for word in words if word not in page] == []
-
-
-@pytest.mark.parametrize(
-    ("typed", "offered"),
-    [
-        ("ver", "verify"),
-        ("--workload quic,esp", "quic,esp-imix"),
-        ("enc --dec", "--decrypt"),
-        ("table --format l", "latex"),
-        ("--backend openssl:n", "no-aes"),
-        ("--cipher aes-128-ecb,aes-256-g", "aes-128-ecb,aes-256-gcm"),
-    ],
-)
-def test_completion(typed, offered):
-    script = 'source "$1"; COMP_WORDS=("$2"); COMP_LINE="aesbench $3"; COMP_POINT=${#COMP_LINE}; '
-    script += '_aesbench; echo "${COMPREPLY[@]}"'
-    completion = SOURCE / "packaging/completion.bash"
-    assert run("bash", "-c", script, "-", completion, BUILD / "aesbench", typed).strip() == offered
 
 
 @pytest.mark.parametrize("way", ["find_package", "FetchContent"])

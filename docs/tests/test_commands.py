@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from manual import PAGES, PROGRAM, ROOT, blocks, on_one_line
+from manual import PAGES, PROGRAM, ROOT, blocks, on_one_line, rows_in
 
 # Blocks that are not commands, by how they begin or by the words that lead to them.
 LISTINGS = (
@@ -69,13 +69,11 @@ CHANGED = {
     "fpga:core --set fpga.core=rtl": "fpga:core --cipher aes-128-ctr --set fpga.core=rtl",
 }
 
-# Stands in for the program on the PATH. It makes measuring brief, and lets a gate find noise.
+# Stands in for the program on the PATH. It makes measuring brief, which may leave a gate undecided.
 BRIEF_PROGRAM = """#!/bin/bash
 case $1 in
   --*) exec {program} "$@" --repetitions 2 --min-time 1ms ;;
-  gate) {program} gate --max-pairs 10 "${{@:2}}" --min-time 100us >gate.txt
-        [[ $? == [04] ]] && cat gate.txt && grep -qE 'pass|inconclusive|regression' gate.txt &&
-          ! grep -E 'failed|vanished' gate.txt ;;
+  gate) exec {program} gate --max-pairs 10 --no-strict "${{@:2}}" --min-time 100us ;;
   *) exec {program} "$@" ;;
 esac
 """
@@ -138,7 +136,7 @@ def shell(tmp_path):
         "SLURM_ARRAY_TASK_ID": "1",
     }
 
-    def run(script):
+    def run(script, status=0):
         result = subprocess.run(
             ["bash", "-e", "-c", script],
             cwd=tmp_path,
@@ -147,10 +145,17 @@ def shell(tmp_path):
             capture_output=True,
             text=True,
         )
-        assert result.returncode == 0, f"{script}\n{result.stderr}"
+        assert result.returncode == status, f"{script}\n{result.stdout}{result.stderr}"
         return result.stdout
 
     return run
+
+
+def assert_it_catches_a_slower_candidate(gate, shell):
+    """As printed, its two sides are alike and it passes. It must not pass whatever they are."""
+    against_slowed = f" --candidate {ROOT}/docs/tests/slowed.py --format csv -- "
+    rows = rows_in(shell(gate.replace(" -- ", against_slowed), status=4))
+    assert {(row["gate"], row["finding"]) for row in rows} == {("regression", "slower")}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if command_blocks(page)])
@@ -164,6 +169,8 @@ def test_the_commands_run_and_print_what_is_shown(page, shell, tmp_path):
         elif not is_output(lead) and not block.startswith(LISTINGS):
             commands = [it for it in commands_in(block) if not it.startswith(tuple(NOT_RUN))]
             printed = shell("\n".join(map(shortened, commands)))
+            for gate in (it for it in commands if it.startswith("aesbench gate")):
+                assert_it_catches_a_slower_candidate(shortened(gate), shell)
 
 
 def test_a_transcript_is_what_a_terminal_shows(shell):
