@@ -97,13 +97,21 @@ def test_a_library_whose_api_has_moved_on_is_left_out(tmp_path):
     assert "Leaving out nettle: the installed nettle/aes.h has an API" in said
 
 
+def share_the_compiler_cache(folder, monkeypatch):
+    """ccache knows a file by its path from the build folder, so make those the main build's."""
+    (folder / "_deps").mkdir()
+    (folder / "_deps/aesbench-build").symlink_to(folder)
+    monkeypatch.setenv("CCACHE_BASEDIR", str(folder))
+
+
 @pytest.mark.parametrize("way", ["find_package", "FetchContent"])
-def test_the_examples_build_and_run(way, package, tmp_path):
+def test_the_examples_build_and_run(way, package, tmp_path, monkeypatch):
     if way == "find_package":
         options = [f"-DCMAKE_PREFIX_PATH={package.parent}/usr"]
     else:
         options = [f"-DAESBENCH_SOURCE={SOURCE}", "-DAESBENCH_BACKENDS=openssl"]
         options += ["-DAESBENCH_WERROR=ON"]
+        share_the_compiler_cache(tmp_path, monkeypatch)
     run("cmake", "-G", "Ninja", "-S", SOURCE / "examples", "-B", tmp_path, *options)
     run("cmake", "--build", tmp_path, "--parallel", "2")
 
@@ -118,3 +126,36 @@ def test_the_examples_build_and_run(way, package, tmp_path):
         assert [row["status"] for row in csv.DictReader(file)] == ["ok", "ok"]
     run(program, "report", "run.csv", "--output", "run.md", cwd=tmp_path)
     assert "simple:bytes" in (tmp_path / "run.md").read_text()
+
+
+FOLLOWS_THE_LOCALE = """
+#include <aesbench/command_line.hpp>
+#include <aesbench/target.hpp>
+#include <locale>
+
+int main(int argc, char** argv) {
+  std::locale::global(std::locale(""));
+  return aesbench::run_command_line(argc, argv, aesbench::builtin_backends());
+}
+"""
+
+
+def test_a_programs_german_locale_changes_nothing(package, tmp_path):
+    usr, program = package.parent / "usr", tmp_path / "program"
+    if "left out" in run(usr / "bin/aesbench", "list", "--backend", "qpu"):
+        pytest.skip("this build has no qpu")
+    (library,) = usr.glob("lib/**/libaesbench.so")
+    (tmp_path / "main.cpp").write_text(FOLLOWS_THE_LOCALE)
+    flags = ["-std=c++20", f"-I{usr}/include", f"-Wl,-rpath,{library.parent}"]
+    run("c++", *flags, tmp_path / "main.cpp", library, "-o", program)
+    run("localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de")
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de", "PATH": "/usr/bin"}
+    assert run("locale", "decimal_point", env=german) == ",\n"
+
+    sweep = [program, "--backend=qpu", "--set=qpu.device=emulator", "--sizes=1.5K"]
+    sweep += ["--max-time=2.5", "--repetitions=1000"]
+    assert run(*sweep, env=german) == run(*sweep, env={})
+    (in_german,), (plain,) = (
+        csv.DictReader(run(*sweep, "--format=csv", env=it).splitlines()) for it in (german, {})
+    )
+    assert (in_german["bytes"], in_german["seconds"]) == ("1536", plain["seconds"])
