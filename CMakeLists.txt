@@ -15,6 +15,7 @@ include(cmake/Testing.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Backend.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiled.cmake)
 
 add_subdirectory(harness)
 add_subdirectory(backends)

@@ -1,5 +1,5 @@
 # Test labels: `slow` stays out of the quick subset and of the sanitizer and ARM runs; `lint` checks
-# source rather than behaviour, and runs once.
+# source rather than behaviour, and runs once. CTest starts the tests of the highest COST first.
 if(AESBENCH_TESTS)
   enable_testing()
   add_custom_target(fuzzers)
@@ -19,14 +19,15 @@ function(aesbench_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} aesbench_common OpenSSL::Crypto
                                         GTest::gtest_main)
   aesbench_build_in_batches(${name} 12)
+  aesbench_use_precompiled(${name} test)
   # Tests are long and run once; optimising them costs more time than it saves.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_compile_definitions(${name} PRIVATE TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   add_test(NAME ${name} COMMAND ${name} --gtest_filter=-${arg_SLOW_FILTER})
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" COST 10)
   if(arg_SLOW_FILTER)
     add_test(NAME ${name}_slow COMMAND ${name} --gtest_filter=${arg_SLOW_FILTER})
-    set_tests_properties(${name}_slow PROPERTIES LABELS slow)
+    set_tests_properties(${name}_slow PROPERTIES LABELS slow COST 50)
   endif()
 endfunction()
 
@@ -47,12 +48,13 @@ function(aesbench_enrol name)
   list(TRANSFORM settings PREPEND --set=)
   set(verify aesbench verify --backend ${name}:all ${settings})
   add_test(NAME conformance_${name} COMMAND ${verify})
+  set_tests_properties(conformance_${name} PROPERTIES COST 20)
   get_property(cavp_settings GLOBAL PROPERTY aesbench_${name}_cavp_settings)
   list(TRANSFORM cavp_settings PREPEND --set=)
   list(APPEND verify ${cavp_settings})
   add_test(NAME conformance_${name}_cavp_messages COMMAND ${verify} ${varied})
   add_test(NAME conformance_${name}_cavp_rest COMMAND ${verify} ${rest})
-  set_tests_properties(conformance_${name}_cavp_rest PROPERTIES LABELS slow)
+  set_tests_properties(conformance_${name}_cavp_rest PROPERTIES LABELS slow COST 50)
 endfunction()
 
 # aesbench_pytest(NAME PATH [LABELS labels...]): Python tests, which find the program through
@@ -64,7 +66,6 @@ function(aesbench_pytest name path)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
   add_test(NAME ${name} COMMAND ${AESBENCH_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${path}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  # These are the longest tests, and COST starts them first.
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" COST 100
                        ENVIRONMENT AESBENCH_PROGRAM=${PROJECT_BINARY_DIR}/aesbench)
 endfunction()
@@ -87,4 +88,5 @@ function(aesbench_fuzzer name)
     return()
   endif()
   target_link_libraries(${name} PRIVATE aesbench_common ${arg_LIBRARIES})
+  aesbench_use_precompiled(${name} library)
 endfunction()

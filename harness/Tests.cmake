@@ -1,3 +1,6 @@
+aesbench_use_precompiled(aesbench_api library)
+aesbench_use_precompiled(aesbench_harness library)
+
 # For tests that reach inside the harness.
 add_library(aesbench_harness_internals INTERFACE)
 target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -25,6 +28,7 @@ if(AESBENCH_FUZZ)
   # Only the parsers, since the whole harness takes minutes to build.
   add_library(fuzzed_workloads STATIC ${mix_sources} ${capture_sources} workload/lengths.cpp)
   aesbench_build_in_batches(fuzzed_workloads 5)
+  aesbench_use_precompiled(fuzzed_workloads library)
   target_include_directories(fuzzed_workloads PRIVATE .)
   target_link_libraries(fuzzed_workloads PRIVATE aesbench_common ${CSV_LIBRARY})
   target_link_libraries(mix_fuzz PRIVATE fuzzed_workloads)

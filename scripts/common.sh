@@ -28,7 +28,7 @@ install_packages() {
     say "this is not a Debian system; see scripts/packages.txt for what to install"
     return
   fi
-  local -a missing offered=() as_root=()
+  local -a missing offered as_root=()
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
@@ -36,13 +36,18 @@ install_packages() {
 
   # Without package lists nothing seems to be on offer, not even the compiler.
   if [[ $(apt-cache madison g++) != *Packages* ]]; then "${apt[@]}" update >&2 || return; fi
-  local package
-  for package in "${missing[@]}"; do
-    if [[ $(apt-cache madison "$package") == *Packages* ]]; then offered+=("$package"); fi
-  done
+  mapfile -t offered < <(apt-cache madison "${missing[@]}" | awk '/Packages$/ { print $1 }' | sort -u)
   ((${#offered[@]} > 0)) || return 0
   say "installing ${offered[*]}"
   "${apt[@]}" update >&2 && "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >&2 </dev/null
+}
+
+# cross_packages arm64|armhf: what builds and runs programs for it.
+cross_packages() {
+  case $1 in
+    arm64) printf '%s\n' g++-aarch64-linux-gnu qemu-user ;;
+    armhf) printf '%s\n' g++-arm-linux-gnueabihf qemu-user ;;
+  esac
 }
 
 # private_apt FOLDER [SOURCE]: sets the array `apt_options` for apt-get and apt-cache, and fetches package
@@ -78,7 +83,6 @@ build_jobs() {
 
 # configure_for_tests FOLDER [CMAKE OPTIONS...]
 configure_for_tests() {
-  export CMAKE_CXX_COMPILER_LAUNCHER=ccache
   cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING -DAESBENCH_TESTS=ON -DAESBENCH_WERROR=ON "${@:2}"
 }
 
