@@ -40,8 +40,9 @@ function(aesbench_enrol name)
             PATHS /usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES
             DOC "NIST's vectors, from the package python3-cryptography-vectors")
   set(cavp ${AESBENCH_CAVP_DIR})
-  file(GLOB varied ${cavp}/*/*MMT*.rsp ${cavp}/CTR/*.txt)
-  file(GLOB rest ${cavp}/*/*Sbox*.rsp ${cavp}/*/*Var*.rsp ${cavp}/XTS/*/*.rsp ${cavp}/GCM/*.rsp)
+  file(GLOB varied ${cavp}/*/*MMT*.rsp ${cavp}/CTR/*.txt ${cavp}/CCM/*128.rsp)
+  file(GLOB rest ${cavp}/*/*Sbox*.rsp ${cavp}/*/*Var*.rsp ${cavp}/XTS/*/*.rsp ${cavp}/GCM/*.rsp
+       ${cavp}/CCM/*192.rsp ${cavp}/CCM/*256.rsp)
   list(FILTER varied EXCLUDE REGEX "/CFB[18][A-Z]")
   list(FILTER rest EXCLUDE REGEX "/CFB[18][A-Z]")
   get_property(settings GLOBAL PROPERTY aesbench_${name}_test_settings)

@@ -66,6 +66,7 @@ TEST(Provider, BehavesLikeTheDefaultOneOnEitherSideOfMinBytes) {
 TEST(Provider, ServesSeveralThreads) {
   const Library library("");
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed)
     threads.emplace_back(expect_like_default, std::cref(library), seed);
 }

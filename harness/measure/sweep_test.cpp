@@ -69,7 +69,7 @@ TEST_F(Sweep, StopsRepeatingASlowCaseAndSaysSo) {
 
 TEST_F(Sweep, KeepsToAGivenMaxTimeAndOnlyTheDefaultGrows) {
   measure.min_seconds = 2;
-  const PlanOptions plan{.backends = {"cpu"}, .sizes = {"1M"}};
+  const PlanOptions plan{.backends = {"cpu"}, .sizes = {"16"}};
   EXPECT_EQ(run(plan)[0]["note"], "");
   measure.max_seconds = 10;
   EXPECT_TRUE(run(plan)[0]["note"].starts_with("stopped after"));

@@ -42,6 +42,7 @@ std::string rate_bound(C what, O outcome, double Interval::*end) {
 
 std::string counters(C, O outcome) {
   std::vector<std::string> pairs;
+  pairs.reserve(outcome.cost.counters.size());
   for (const Counter& counter : outcome.cost.counters) {
     pairs.push_back(fmt::format("{}={}", counter.name, counter.value));
   }

@@ -128,6 +128,7 @@ class LongTable final : public Writer {
     const std::size_t load = what->load - plan_.loads.data();
     const std::size_t series = what->series - plan_.series.data();
     std::vector<std::string> cells;
+    cells.reserve(by_load_.size() + by_series_.size());
     for (const Factor& factor : by_load_) cells.push_back(factor.values[load]);
     for (const Factor& factor : by_series_) cells.push_back(factor.values[series]);
     cells.push_back(main_figure(row, unit_));

@@ -124,6 +124,7 @@ std::vector<std::size_t> times(std::size_t count, std::size_t bytes) {
 
 std::vector<std::size_t> imix(std::size_t count) {
   std::vector<std::size_t> lengths;
+  lengths.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     lengths.push_back(i % 12 < 7 ? 44 : i % 12 < 11 ? 580 : 1504);
   std::ranges::shuffle(lengths, std::mt19937(1));

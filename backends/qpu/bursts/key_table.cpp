@@ -49,6 +49,7 @@ void KeyTable::upload_powers(Launcher& launcher, std::size_t count) const {
   Secrets<Block> hash_keys(count);
   Secrets<common::HashElement> powers(powers_of_a_key);
   std::vector<BusAddress> schedules;
+  schedules.reserve(count);
   for (std::size_t key = 0; key < count; ++key) schedules.push_back(schedule(key));
   encrypt_blocks(launcher, hash_keys, schedules);
 

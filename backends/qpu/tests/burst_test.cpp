@@ -47,6 +47,7 @@ TEST(Bursts, KeysShareLaunches) {
   const std::pair<Mode, int> launches[] = {
       {Mode::ecb, 1}, {Mode::cbc, 1}, {Mode::ctr, 1}, {Mode::xts, 2}, {Mode::gcm, 2}};
   std::vector<Shape> shapes;
+  shapes.reserve(48);
   for (std::uint32_t key = 0; key < 48; ++key) shapes.push_back({64, key});
   for (const auto& [mode, count] : launches) {
     EXPECT_EQ(counter(model_burst(mode, Direction::encrypt, shapes), "launches"), count);
