@@ -41,15 +41,17 @@ class LoneContext {
 inline std::shared_ptr<const Backend> with_users_code(const Backend& backend,
                                                       const Settings& settings) {
   const std::optional<UsersCode>& code = backend.info().users_code;
-  if (code && !backend.capabilities().users_code && !settings.text(code->settings[0]).empty())
-    return backend.load(settings);
+  if (code && !settings.text(code->settings[0]).empty()) return backend.load(settings);
   return {&backend, [](const Backend*) {}};
 }
 
-inline std::unique_ptr<LoneContext> open_lone(const Backend& backend, Request request, Bytes key) {
+// `loads` is false for a backend that holds the user's code already.
+inline std::unique_ptr<LoneContext> open_lone(const Backend& backend, Request request, Bytes key,
+                                              bool loads = true) {
   request.demand = lone_messages;
-  return std::make_unique<LoneContext>(
-      with_users_code(backend, request.settings)->open_bursts(request, {&key, 1}), request);
+  const auto loaded = loads ? with_users_code(backend, request.settings) : nullptr;
+  return std::make_unique<LoneContext>((loads ? *loaded : backend).open_bursts(request, {&key, 1}),
+                                       request);
 }
 
 inline Cost cost_of(BurstContext& context, Burst burst) {

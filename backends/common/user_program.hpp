@@ -33,7 +33,6 @@ struct UserProgram {
   BackendInfo added_to(BackendInfo info) const {
     info.users_code = {.settings = {"program"}, .kernel = "program", .is_program = true};
     if (!program) return info;
-    info.capabilities.users_code = true;
     for (Kernel& kernel : info.kernels) {
       std::erase_if(kernel.modes, [](Mode mode) { return !Cipher{mode}.streams(); });
       kernel.constant_time = false;

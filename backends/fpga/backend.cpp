@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* users_kernel = "core";
 
-BackendInfo describe(bool holds_users_core) {
+BackendInfo describe() {
   const std::vector modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm};
   const Platform zynq;
   return {
@@ -80,7 +80,7 @@ BackendInfo describe(bool holds_users_core) {
               Setting::integer("watchdog", zynq.watchdog_cycles, 1, 10'000'000,
                                "cycles without an answer before a core counts as hung"),
           },
-      .capabilities = {.device_kind = DeviceKind::fpga, .users_code = holds_users_core},
+      .capabilities = {.device_kind = DeviceKind::fpga},
       .users_code = UsersCode{.settings = {"core", "top"}, .kernel = users_kernel}};
 }
 
@@ -128,11 +128,11 @@ bool suits_stream_module(const Request& request, std::size_t keys) {
 
 class FpgaBackend final : public Backend {
  public:
-  explicit FpgaBackend(bool holds_users_core = false) : Backend(describe(holds_users_core)) {}
+  FpgaBackend() : Backend(describe()) {}
 
   // The first probe builds the core, since that may take longer than the limit on users' code.
   std::shared_ptr<const Backend> load(const Settings&) const override {
-    return std::make_shared<FpgaBackend>(true);
+    return std::make_shared<FpgaBackend>();
   }
 
   Device probe(const std::string& kernel, const Settings& settings) const override {

@@ -26,7 +26,6 @@ BackendInfo describe(const Library& library) {
                        .runs_in_caller = in_caller,
                        .shares_buffers = true,
                        .cheap_calls = in_caller,
-                       .users_code = true,
                        .overlaps = library.overlaps()};
   return info;
 }

@@ -58,10 +58,10 @@ TEST(ShapesSlow, APlainSizeIsABurstOfOne) {
 }
 
 double seconds_of_one_message(const Target& target, Cipher cipher, Direction direction,
-                              std::size_t keys, Demand demand) {
+                              std::size_t keys, Demand demand, std::size_t bytes) {
   const Block key{}, iv{};
   std::mt19937 random(1);
-  Data text = random_data(demand.mean_bytes, random);
+  Data text = random_data(bytes, random);
   const Message message{
       Bytes(iv).first(cipher.iv_bytes()), {}, text.data(), text.data(), text.size(), {}};
   Cost cost;
@@ -81,17 +81,37 @@ TEST(ShapesSlow, ALoneMessageGetsTheQuickerProgram) {
     const Cipher cipher{mode, 128};
     for (const Target& target : models_for(cipher, direction)) {
       if (!kernels_with_two_programs.contains(target.name())) continue;
-      std::vector<std::pair<std::size_t, std::size_t>> keys_and_bytes = {
-          {1, 16}, {2, 16}, {2, 256}, {1, 4096}, {2, 4096}};
-      if (!cipher.is_serial(direction)) keys_and_bytes.emplace_back(1, 768 << 10);
-      for (const auto& [keys, bytes] : keys_and_bytes) {
-        const double lone = seconds_of_one_message(target, cipher, direction, keys, {1, 1, bytes});
+      for (const auto& [keys, bytes] : {std::pair<std::size_t, std::size_t>{1, 16},
+                                        {2, 16},
+                                        {2, 256},
+                                        {1, 4096},
+                                        {2, 4096},
+                                        {1, 32768}}) {
+        const double lone =
+            seconds_of_one_message(target, cipher, direction, keys, {1, 1, bytes}, bytes);
         const double in_a_burst =
-            seconds_of_one_message(target, cipher, direction, keys, {32, 1, bytes});
+            seconds_of_one_message(target, cipher, direction, keys, {}, bytes);
         EXPECT_LE(lone, 1.01 * in_a_burst)
             << target.name() << " " << to_string(cipher) << " " << to_string(direction) << ", "
             << bytes << " B, " << keys << " keys";
       }
+    }
+  }
+}
+
+TEST(Shapes, TheQuickerProgramDependsOnTheMachine) {
+  const Cipher cipher{Mode::cbc, 128};
+  for (Target target : models_for(cipher, Direction::decrypt)) {
+    if (target.backend_name() != "vortex" || !kernels_with_two_programs.contains(target.name()))
+      continue;
+    for (const char* latency : {"24", "400"}) {
+      target.settings.set("cores", "1").set("warps", "8").set("dram_latency", latency);
+      const auto seconds = [&](Demand demand, std::size_t bytes) {
+        return seconds_of_one_message(target, cipher, Direction::decrypt, 1, demand, bytes);
+      };
+      constexpr std::size_t bytes = 32 << 10;
+      const double better = std::min(seconds(lone_messages, bytes), seconds({}, bytes));
+      EXPECT_LE(seconds({1, 1, bytes}, bytes), 1.01 * better) << target.name() << " " << latency;
     }
   }
 }

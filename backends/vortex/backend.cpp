@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <mutex>
+#include <random>
+
 #include "common/user_program.hpp"
 #include "vortex/built_in.hpp"
 #include "vortex/bursts/bursts.hpp"
@@ -45,35 +49,15 @@ BackendInfo describe() {
           .capabilities = {.device_kind = DeviceKind::gpu}};
 }
 
-// With more cores, or slower memory, the burst kernel waits for DRAM sooner than the other does.
-bool is_like_the_papers(const Config& config) {
-  const Config paper;
-  return config.cores <= paper.cores && config.warps == paper.warps &&
-         config.threads == paper.threads && config.dcache_bytes >= paper.dcache_bytes &&
-         config.icache_bytes >= paper.icache_bytes && config.dram_latency <= paper.dram_latency;
-}
-
-// A lone message is quicker on the program that is made for it, which starts sooner and puts four
-// threads on a CBC stream. The exception is a long one in CTR or CBC decryption on `tuned`, where
-// the burst kernel's loop is the shorter. The figures are from the model.
-bool prefers_burst_kernel(const Request& request) {
-  if (!request.demand.is_lone()) return true;
-  const Mode mode = request.cipher.mode;
-  const bool has_shorter_loop =
-      mode == Mode::ctr || (mode == Mode::cbc && request.direction == Direction::decrypt);
-  const Platform platform = platform_of(request.settings);
-  const Config& config = platform.config;
-  if (!is_like_the_papers(config)) return false;
-  if (request.kernel != "tuned" || !has_shorter_loop) return false;
-
-  constexpr double cycles_to_start = 3000;
-  const double cycles_saved_on_a_block = mode == Mode::ctr ? 48 : 95;
-  const double threads = config.cores * config.warps * config.threads;
-  const auto launch_bytes =
-      static_cast<double>(std::min(request.demand.mean_bytes, platform.launch_bytes));
-  const double planning_cycles = threads * platform.task_seconds * platform.clock_hz;
-  return launch_bytes / block_bytes / threads * cycles_saved_on_a_block >
-         cycles_to_start + planning_cycles;
+// On the model, for one message of random bytes.
+double seconds_of_trial(BurstContext& context, Cipher cipher, std::size_t bytes) {
+  std::vector<std::uint8_t> text(bytes);
+  std::ranges::generate(text, std::minstd_rand());
+  const Block iv{};
+  Cost cost;
+  run_alone(context, {Bytes(iv).first(cipher.iv_bytes()), {}, text.data(), text.data(), bytes, {}},
+            &cost);
+  return *cost.seconds;
 }
 
 class VortexBackend final : public Backend {
@@ -105,13 +89,8 @@ class VortexBackend final : public Backend {
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    const bool has_bursts = !users_.program && has_burst_kernel(request.kernel);
-    if (request.cipher.streams() && (!has_bursts || !prefers_burst_kernel(request))) {
-      return make_message_context(platform_of(request.settings), program_of(request), request,
-                                  keys);
-    }
-    return make_burst_context(platform_of(request.settings), burst_kernel_of(request), request,
-                              keys);
+    return prefers_burst_kernel(request) ? open_burst_kernel(request, keys)
+                                         : open_program(request, keys);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
@@ -124,6 +103,49 @@ class VortexBackend final : public Backend {
   }
 
  private:
+  std::unique_ptr<BurstContext> open_program(const Request& request,
+                                             std::span<const Bytes> keys) const {
+    return make_message_context(platform_of(request.settings), program_of(request), request, keys);
+  }
+
+  static std::unique_ptr<BurstContext> open_burst_kernel(const Request& request,
+                                                         std::span<const Bytes> keys) {
+    return make_burst_context(platform_of(request.settings), burst_kernel_of(request), request,
+                              keys);
+  }
+
+  // The program for one message starts sooner, and puts four threads on a CBC stream. On a long
+  // message either may win by some percent, depending on the machine, so each runs one launch of
+  // it.
+  bool prefers_burst_kernel(const Request& request) const {
+    if (!request.cipher.streams()) return true;
+    if (users_.program || !has_burst_kernel(request.kernel)) return false;
+    if (!request.demand.is_lone()) return true;
+
+    constexpr std::size_t few_blocks = 16;  // for each thread
+    const Platform platform = platform_of(request.settings);
+    const Config& config = platform.config;
+    const std::size_t threads = std::size_t{config.cores} * config.warps * config.threads;
+    const std::size_t blocks =
+        std::min(request.demand.mean_bytes, platform.launch_bytes) / block_bytes;
+    if (request.cipher.is_serial(request.direction) || blocks <= few_blocks * threads) return false;
+
+    const std::lock_guard guard(mutex_);
+    const Trial trial{request.kernel, to_string(request.cipher), request.direction, blocks,
+                      request.settings.given()};
+    if (!burst_kernel_wins_.contains(trial))
+      burst_kernel_wins_[trial] = burst_kernel_wins(request, blocks * block_bytes);
+    return burst_kernel_wins_[trial];
+  }
+
+  bool burst_kernel_wins(const Request& request, std::size_t bytes) const {
+    constexpr double tie = 0.005;
+    const std::vector<std::uint8_t> zeros(request.cipher.key_bytes());
+    const Bytes keys[] = {zeros};
+    return (1 + tie) * seconds_of_trial(*open_burst_kernel(request, keys), request.cipher, bytes) <
+           seconds_of_trial(*open_program(request, keys), request.cipher, bytes);
+  }
+
   static BurstKernel burst_kernel_of(const Request& request) {
     return built_in_burst_kernel(request.kernel, platform_of(request.settings).config.isa);
   }
@@ -133,7 +155,12 @@ class VortexBackend final : public Backend {
     return built_in_program(request.kernel, platform_of(request.settings).config.isa);
   }
 
+  using Trial = std::tuple<std::string, std::string, Direction, std::size_t,
+                           std::map<std::string, std::string, std::less<>>>;
+
   common::UserProgram<Program> users_;
+  mutable std::mutex mutex_;
+  mutable std::map<Trial, bool> burst_kernel_wins_;
 };
 
 }  // namespace

@@ -178,12 +178,14 @@ TEST(Cryptor, GivesNoWrongOutputOfAUsersCode) {
   }
 }
 
-TEST(Cryptor, NeverRunsOurKernelInThePlaceOfAUsersCode) {
+TEST(Cryptor, NeverRunsOtherCodeThanItsTargetNames) {
   FakeClock clock;
   const Backends backends = fake_backends(clock);
-  Target target = find_target(backends, "model");
-  target.settings.set("program", "mine");
-  EXPECT_THROW(Cryptor(target, {}, Direction::encrypt, Block{}), InputError);
+  for (const char* at_first : {"model.program=", "model.program=other"}) {
+    Target target = find_target(backends, "model", {at_first});
+    target.settings.set("program", "mine");
+    EXPECT_THROW(Cryptor(target, {}, Direction::encrypt, Block{}), InputError);
+  }
 }
 
 TEST(BurstCryptor, GivesEachMessageItsOwnVerdict) {

@@ -79,7 +79,6 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .runs_in_caller = true,
                         .shares_buffers = true,
                         .cheap_calls = true,
-                        .users_code = info_.capabilities.users_code,
                         .overlaps = info_.capabilities.overlaps};
 }
 

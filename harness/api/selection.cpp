@@ -154,7 +154,8 @@ class Selection {
     for (const std::string& kernel : chosen_kernels(own, wanted)) {
       for (Settings& settings : combinations(own.settings, own.name, given)) {
         Target target{backends_[backend].get(), kernel, std::move(settings)};
-        if (names_users_code(own, target.settings)) {
+        target.loaded_from = named_users_code(own, target.settings);
+        if (!target.loaded_from.empty()) {
           load_users_code(target);
         } else if (takes_programs(own) && is_users_kernel(own, wanted)) {
           throw InputError(fmt::format("{0}:{1} needs its file; add --set {0}.{2}=FILE", own.name,
@@ -168,14 +169,9 @@ class Selection {
 
   // Once for all the targets that name it.
   void load_users_code(Target& target) {
-    const BackendInfo& own = target.backend->info();
-    std::string what = "loading";
-    for (const std::string& name : own.users_code->settings) {
-      what += fmt::format(" {}.{}={}", own.name, name, target.settings.text(name));
-    }
-    std::shared_ptr<const Backend>& loaded = loaded_[what];
+    std::shared_ptr<const Backend>& loaded = loaded_[target.loaded_from];
     if (!loaded) {
-      const Suspect suspect(what, 0);
+      const Suspect suspect("loading " + target.loaded_from, 0);
       loaded = target.backend->load(target.settings);
     }
     // A backend that had no kernels could not check the name before.
@@ -277,10 +273,12 @@ std::vector<std::string> given_pairs(std::string_view prefix, const Settings& se
   });
 }
 
-bool names_users_code(const BackendInfo& info, const Settings& settings) {
-  if (!info.users_code) return false;
-  const auto given = settings.given().find(info.users_code->settings[0]);
-  return given != settings.given().end() && !given->second.empty();
+std::string named_users_code(const BackendInfo& info, const Settings& settings) {
+  if (!info.users_code || settings.text(info.users_code->settings[0]).empty()) return "";
+  const auto pair = [&](const std::string& name) {
+    return fmt::format("{}.{}={}", info.name, name, settings.text(name));
+  };
+  return fmt::to_string(fmt::join(names_of(info.users_code->settings, pair), " "));
 }
 
 std::vector<SelectedTarget> select_targets(const Backends& backends,

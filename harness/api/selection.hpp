@@ -39,8 +39,8 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments);
 
-// Whether they name a file of the backend's `users_code`.
-bool names_users_code(const BackendInfo& info, const Settings& settings);
+// The settings of the backend's `users_code`, as typed. Empty if they name no file.
+std::string named_users_code(const BackendInfo& info, const Settings& settings);
 
 // The items of options that may repeat and may each hold a list.
 std::vector<std::string> list_items(const std::vector<std::string>& options);

@@ -38,11 +38,13 @@ const Kernel& Target::kernel_info() const {
 }
 
 Request Target::request(Cipher cipher, Direction direction) const {
-  if (names_users_code(backend->info(), settings) && !runs_users_code()) {
-    throw InputError(name() + " has not loaded your code; get the target from find_target()");
+  if (named_users_code(backend->info(), settings) != loaded_from) {
+    throw InputError(name() + " has not loaded the code that it names; call find_target() for it");
   }
   if (!kernel_info().supports(cipher, direction)) {
-    throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list` shows what it does", name(),
+    const bool is_program = runs_users_code() && backend->info().users_code->is_program;
+    throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list` shows what it does",
+                                  is_program ? "a program of your own" : name(),
                                   to_string(direction), to_string(cipher)));
   }
   return {kernel, cipher, direction, settings};

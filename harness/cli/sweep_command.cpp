@@ -119,15 +119,11 @@ void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, Recorde
   }
 }
 
-void say_what_to_expect(const Plan& plan, const Resumption& earlier, const PlanOptions& options) {
+void say_what_to_expect(const Plan& plan, const Resumption& earlier, const std::string& shard) {
   if (plan.cases.empty()) {
-    warn(fmt::format("shard {} is empty: the plan has fewer lines than there are shards",
-                     options.shard));
+    warn(fmt::format("shard {} is empty: the plan has fewer lines than there are shards", shard));
   }
-  const auto overlaps = [](const ProbedTarget& probed) {
-    return probed.target.backend->capabilities().overlaps;
-  };
-  if (plan.most_depth > 1 && std::ranges::none_of(plan.targets, overlaps)) {
+  if (plan.depth_has_no_effect) {
     warn("no backend of this sweep keeps bursts in flight, so each runs once, at depth 1");
   }
   if (!earlier.changes().empty()) {
@@ -168,7 +164,7 @@ int sweep_command(const Backends& backends, SweepOptions options) {
                  options.dry_run ? ResultFile::Use::trial : ResultFile::Use::real);
     if (options.resume) file->take_over([&](const ResultRow& row) { return earlier.keep(row); });
   }
-  say_what_to_expect(plan, earlier, options.plan);
+  say_what_to_expect(plan, earlier, options.plan.shard);
   if (options.dry_run) return dry_run(plan, earlier);
 
   Recorder recorder(plan, format, unit, file ? &*file : nullptr);

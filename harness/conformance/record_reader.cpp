@@ -18,11 +18,14 @@ bool says(const Record& record, const std::string& name, std::string_view value)
 
 // As NIST, OpenSSL and BoringSSL mark it.
 bool is_forgery(const Record& record) {
-  const bool final_error = says(record, "result", "cipherfinal_error");
+  // CCM checks its tag in the one call that takes the text.
+  const bool tag_error =
+      says(record, "result", "cipherfinal_error") ||
+      (says(record, "result", "cipherupdate_error") && says(record, "operation", "decrypt"));
   const auto result = record.fields.find("result");
   const bool fails = result != record.fields.end() && result->second.text.starts_with("fail");
   return fails || record.fields.contains("fail") || says(record, "operation", "invaliddecrypt") ||
-         (final_error && record.fields.contains("tag"));
+         (tag_error && record.fields.contains("tag"));
 }
 
 class RecordReader {

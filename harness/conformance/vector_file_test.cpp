@@ -54,6 +54,16 @@ TEST(VectorFile, TakesWhatCcmFilesSayOnceForAllTheVectorsBelow) {
                        "x.rsp:2: a ciphertext of 8 bytes");
 }
 
+TEST(VectorFile, TakesAnErrorOfUpdateInCcmForAForgery) {
+  const VectorFile file = read_vector_file(
+      "Cipher = aes-128-ccm\nKey = 404142434445464748494a4b4c4d4e4f\nIV = 10111213141516\n"
+      "Tag = 00000000\nPlaintext = \nCiphertext = \nOperation = DECRYPT\n"
+      "Result = CIPHERUPDATE_ERROR\n",
+      "x.txt");
+  EXPECT_EQ(file.complaints, std::vector<std::string>());
+  EXPECT_TRUE(file.vectors.at(0).forged);
+}
+
 TEST(VectorFile, ReadsUntidyFilesAlike) {
   for (const char* text :
        {"# AESVS data for ECB\n[DECRYPT]\n\nCOUNT = 0\nKEY = 000102030405060708090a0b0c0d0e0f\n"

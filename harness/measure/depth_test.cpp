@@ -140,6 +140,12 @@ TEST_F(Depth, GivesEveryDepthAndTheCpuOnePassOfEightFullQueues) {
                                           "late 16 384", "cpu 1 384"));
 }
 
+TEST_F(Depth, LeavesAPlainSizeAloneIfNothingOverlaps) {
+  const Plan planned(backends, {.backends = {"cpu"}, .sizes = {"64M"}, .depths = {"16"}}, 1 << 30);
+  EXPECT_TRUE(planned.loads.at(0).is_plain());
+  EXPECT_TRUE(planned.depth_has_no_effect);
+}
+
 TEST_F(Depth, SaysIfAPassCannotFillTheQueue) {
   const auto rows =
       run({.backends = {"late"}, .workloads = {"64"}, .messages = {"96"}, .depths = {"3,4"}});

@@ -117,19 +117,18 @@ class FakeContext : public Context {
 
 class FakeBackend : public Backend {
  public:
-  FakeBackend(std::string name, FakeClock& clock, Timing timing, bool on_cpu, bool is_users = false)
+  FakeBackend(std::string name, FakeClock& clock, Timing timing, bool on_cpu)
       : Backend({.name = std::move(name),
                  .summary = "",
                  .kernels = {{"plain", "", {Mode::ecb, Mode::ctr}, {128}, {Direction::encrypt}}},
                  .settings = {Setting::text("fault", "", ""), Setting::text("program", "", "")},
                  .on_cpu = on_cpu,
-                 .capabilities = {.users_code = is_users},
                  .users_code = UsersCode{{"program"}, "program", true}}),
         clock_(clock),
         timing_(timing) {}
 
   std::shared_ptr<const Backend> load(const Settings&) const override {
-    return std::make_shared<FakeBackend>(info().name, clock_, timing_, info().on_cpu, true);
+    return std::make_shared<FakeBackend>(info().name, clock_, timing_, info().on_cpu);
   }
   Device probe(const std::string&, const Settings&) const override {
     return {"=a|<b>,\"c\"", timing_};

@@ -98,7 +98,8 @@ void check_memory(const Load& load, std::uint64_t header_bytes, double plain_byt
   if (needed <= memory_bytes / threads) return;
   throw InputError(fmt::format(
       "a pass of {} is past this machine's memory: its {} messages need {} MiB for each of {} "
-      "thread(s), and there are {} MiB; use fewer or shorter messages",
+      "thread(s), and there are {} MiB; use shorter messages, or a lower --messages, --burst, "
+      "--keys or --depth",
       load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
 }
 
@@ -166,9 +167,16 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
-  most_depth = depths.back();
-  loads = plan_loads(options, messages, most_depth);
   const Words backend_names = given_or(options.backends, "all");
+  double targets_and_depths = 0;
+  std::uint64_t most_depth = 1;
+  for (const SelectedTarget& each : select_targets(backends, backend_names, assignments)) {
+    const Counts own = depths_for(each.target, depths);
+    targets_and_depths += static_cast<double>(own.size());
+    most_depth = std::max(most_depth, own.back());
+  }
+  depth_has_no_effect = most_depth < depths.back();
+  loads = plan_loads(options, messages, most_depth);
   const auto ciphers = ciphers_of(options, loads);
   const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();
   const auto directions = parse_directions(given_or(options.directions, "encrypt"));
@@ -181,10 +189,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   for (const Load& load : loads) {
     check_memory(load, header_bytes, plain_byte, thread_counts.back(), memory_bytes);
   }
-  double count = 0;
-  for (const SelectedTarget& each : select_targets(backends, backend_names, assignments)) {
-    count += static_cast<double>(depths_for(each.target, depths).size());
-  }
+  double count = targets_and_depths;
   for (const std::size_t factor : {loads.size(), own_ciphers ? 1 : ciphers.size(),
                                    directions.size(), thread_counts.size(), messages.size()}) {
     count *= static_cast<double>(factor);

@@ -34,7 +34,7 @@ struct Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
-  std::uint64_t most_depth = 1;  // that was asked for
+  bool depth_has_no_effect = false;  // no target takes the depths that were asked for
   std::vector<ProbedTarget> targets;
   std::vector<Series> series;
   std::vector<Load> loads;

@@ -339,7 +339,7 @@ TEST(Board, AProgramMeetsTheEmulatorAgainForEachCase) {
     const Request request =
         request_for(*on_pi, kernel, {{"program", path}, {"qpus", qpus}}, {mode, 128});
     if (!loaded.contains(path)) loaded[path] = on_pi->load(request.settings);
-    common::open_lone(*loaded[path], request, random_data(16, 1));
+    common::open_lone(*loaded[path], request, random_data(16, 1), false);
   };
   open("packed", example_program, "1", Mode::ecb);
   open("ttable", for_ecb.path, "1", Mode::ecb);
@@ -365,7 +365,7 @@ TEST(Board, ASlowProgramGetsNoLaunchThatWouldTimeOut) {
   const Request request = request_for(*backend, "packed", {{"program", file.path}, {"qpus", "1"}});
   const auto loaded = backend->load(request.settings);
   for (int opening = 0; opening < 2; ++opening) {
-    const auto context = common::open_lone(*loaded, request, random_data(16, 1));
+    const auto context = common::open_lone(*loaded, request, random_data(16, 1), false);
     Data data(65536);
     context->process(data.data(), data.data(), 256);
     expect_error<Unsupported>([&] { context->process(data.data(), data.data(), data.size()); },

@@ -299,9 +299,9 @@ TEST(Programs, WhatWasLoadedRunsThoughTheFileChanges) {
   const Request request = emulated("packed", {{"program", file.path}, {"qpus", "2"}});
   const auto loaded = backend().load(request.settings);
   const std::string versions = loaded->probe("packed", request.settings).versions;
-  const auto cycles = checked_run(*loaded, request, 64).cycles;
+  const auto cycles = checked_run(*loaded, request, 64, {}, false).cycles;
   std::ofstream(file.path) << "nop\nnop\nnop\nnop\n" << source;
-  EXPECT_EQ(checked_run(*loaded, request, 64).cycles, cycles);
+  EXPECT_EQ(checked_run(*loaded, request, 64, {}, false).cycles, cycles);
   EXPECT_EQ(loaded->probe("packed", request.settings).versions, versions);
   EXPECT_NE(probe(request).versions, versions);
   EXPECT_NE(run(request, 64).cycles, cycles);

@@ -49,7 +49,7 @@ inline Device probe(const Request& request) {
 
 // Runs a random message in place, and compares it with OpenSSL's result.
 inline Cost checked_run(const Backend& backend, const Request& request, std::size_t bytes,
-                        const Block& iv = {1, 2, 3}) {
+                        const Block& iv = {1, 2, 3}, bool loads = true) {
   const Data key = random_data(request.cipher.key_bytes(), 1);
   Data data = random_data(bytes, 2), expected(bytes);
   EVP_CIPHER_CTX* reference = EVP_CIPHER_CTX_new();
@@ -59,7 +59,7 @@ inline Cost checked_run(const Backend& backend, const Request& request, std::siz
   int written = 0;
   EVP_CipherUpdate(reference, expected.data(), &written, data.data(), static_cast<int>(bytes));
   EVP_CIPHER_CTX_free(reference);
-  const auto context = common::open_lone(backend, request, key);
+  const auto context = common::open_lone(backend, request, key, loads);
   context->start(iv);
   Cost cost = context->profile(data.data(), data.data(), bytes);
   EXPECT_TRUE(data == expected) << request.kernel << ' ' << to_string(request.cipher) << ' '

@@ -40,7 +40,7 @@ inline Cost checked_cost(const Request& request, size_t bytes, const Backend& on
   const auto key = random_bytes(request.cipher.key_bytes());
   const auto in = random_bytes(bytes);
   std::vector<uint8_t> out(bytes);
-  const auto context = common::open_lone(on, request, key);
+  const auto context = common::open_lone(on, request, key, &on == &backend());
   context->start(wrapping_iv);
   Cost cost = context->profile(in.data(), out.data(), bytes);
 

@@ -70,8 +70,6 @@ struct Capabilities {
   bool shares_buffers = false;
   // A short message costs microseconds, so `verify` tries many more lengths.
   bool cheap_calls = false;
-  // It came from load(). No test of ours has seen its code, so real data gets a witness.
-  bool users_code = false;
   // It works while the caller goes on, so it takes --depth.
   bool overlaps = false;
 };

@@ -15,13 +15,15 @@ struct Target {
   const Backend* backend = nullptr;
   std::string kernel;
   Settings settings;
-  std::shared_ptr<const Backend> loaded = {};  // owns `backend`, if that holds a user's code
+  // For a user's code: the owner of `backend`, and the settings that named what it loaded.
+  std::shared_ptr<const Backend> loaded = {};
+  std::string loaded_from = {};
 
   // "BACKEND:KERNEL"
   std::string name() const;
 
   const std::string& backend_name() const { return backend->info().name; }
-  bool runs_users_code() const { return backend->capabilities().users_code; }
+  bool runs_users_code() const { return loaded != nullptr; }
 
   // Throws Unavailable with the reason.
   Device probe() const;
