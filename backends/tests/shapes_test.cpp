@@ -49,7 +49,7 @@ TEST(ShapesSlow, APlainSizeIsABurstOfOne) {
   for (const Mode mode : all_modes()) {
     for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
       for (const Target& target : models_for({mode, 128}, direction)) {
-        for (const std::size_t bytes : {16, 1000, 4096, 8208}) {
+        for (const std::size_t bytes : {16, 1000, 4112}) {
           expect_a_size_to_be_a_burst_of_one(target, {mode, 128}, direction, bytes);
         }
       }

@@ -18,11 +18,7 @@ struct BurstCase {
 class BurstCases {
  public:
   BurstCases(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed)
-      : target_(target),
-        kernel_(target.kernel_info()),
-        cipher_(cipher),
-        direction_(direction),
-        random_(seed) {
+      : kernel_(target.kernel_info()), cipher_(cipher), direction_(direction), random_(seed) {
     add_ragged_bursts();
     if (cipher.authenticates()) add_bursts_with_tags();
     add_bursts_around_batches();
@@ -90,7 +86,7 @@ class BurstCases {
 
   void add_bursts_around_batches() {
     for (const std::size_t batch : kernel_.batch_bytes) {
-      if (!is_worth_trying(target_, cipher_, direction_, 3 * batch)) continue;
+      if (!is_worth_trying(kernel_, cipher_, direction_, 3 * batch)) continue;
       add("lengths around a batch", {batch - block_bytes, batch + 1, batch}, 2);
       add("lengths that add up to just past a batch", {batch / 2, block_bytes, batch / 2}, 1);
     }
@@ -117,7 +113,6 @@ class BurstCases {
     }
   }
 
-  const Target& target_;
   const Kernel& kernel_;
   Cipher cipher_;
   Direction direction_;
@@ -136,15 +131,17 @@ Feed feed_for(const Target& target, const PassShape& shape) {
 void run_case(const Target& target, PassShape shape) {
   Feed feed = feed_for(target, shape);
   const Allocate allocate = shape.input_offset == 0 ? feed.allocator() : Allocate();
-  Pass pass(shape, reference_for(target.backend->info()), allocate);
-  feed.run_and_check(pass);
-  pass.check_input();
+  std::optional<Pass> pass(std::in_place, shape, reference_for(target.backend->info()), allocate);
+  feed.run_and_check(*pass);
+  pass->check_input();
 
-  // Again on the same context, in the other order, and asking for the cost.
-  std::ranges::reverse(shape.messages);
-  Pass reversed(shape, reference_for(target.backend->info()), allocate);
-  feed.run_and_check(reversed, [](const Cost&) {});
-  reversed.check_input();
+  // Again on the same context, asking for the cost. Several bursts come in the other order.
+  if (shape.bursts() > 1) {
+    std::ranges::reverse(shape.messages);
+    pass.emplace(shape, reference_for(target.backend->info()), allocate);
+  }
+  feed.run_and_check(*pass, [](const Cost&) {});
+  pass->check_input();
 }
 
 // A kernel that throws does not say for which message, so this gives it each of them alone. Empty

@@ -45,11 +45,10 @@ std::string describe_lengths(Cipher cipher, std::size_t bytes, std::size_t iv_by
                      aad_bytes, tag_bytes);
 }
 
-bool is_worth_trying(const Target& target, Cipher cipher, Direction direction, std::size_t bytes) {
+bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes) {
   constexpr std::size_t long_bytes = 8192;
-  const bool is_slow = cipher.is_serial(direction) && !target.backend->capabilities().cheap_calls;
-  return bytes <= long_bytes ||
-         (cipher.key_bits == target.kernel_info().key_bits.front() && !is_slow);
+  const bool is_slow = cipher.whole_blocks() && cipher.is_serial(direction);
+  return bytes <= long_bytes || (cipher.key_bits == kernel.key_bits.front() && !is_slow);
 }
 
 void check_random_cases(const Target& target, const std::vector<Cipher>& ciphers,

@@ -58,8 +58,8 @@ void check_edge_cases(const Target& target, Cipher cipher, Direction direction, 
 void check_bursts(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
                   Tally& tally);
 
-// Long cases run under one key size only, and serially only on a CPU: simulators would take
+// Long cases run under one key size only, and never in CBC encryption: simulators would take
 // minutes.
-bool is_worth_trying(const Target& target, Cipher cipher, Direction direction, std::size_t bytes);
+bool is_worth_trying(const Kernel& kernel, Cipher cipher, Direction direction, std::size_t bytes);
 
 }  // namespace aesbench

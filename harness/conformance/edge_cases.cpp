@@ -32,7 +32,7 @@ std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direct
   for (std::size_t bytes : wanted) {
     bytes = run_bytes(cipher, bytes);
     const bool fits = cipher.info().text.includes(bytes);
-    if (fits && is_worth_trying(target, cipher, direction, bytes)) lengths.insert(bytes);
+    if (fits && is_worth_trying(kernel, cipher, direction, bytes)) lengths.insert(bytes);
   }
   return lengths;
 }
