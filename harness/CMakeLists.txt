@@ -1,8 +1,8 @@
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
-    api/openssl_context.cpp api/selection.cpp api/settings.cpp api/sizes.cpp api/suspect.cpp
-    api/target.cpp api/text.cpp api/witness.cpp
+    api/openssl_context.cpp api/openssl_gcm_siv.cpp api/selection.cpp api/settings.cpp api/sizes.cpp
+    api/suspect.cpp api/target.cpp api/text.cpp api/witness.cpp
     system/cpu.cpp system/entropy.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -12,7 +12,7 @@ target_link_libraries(aesbench_api PRIVATE
     fmt::fmt CpuFeatures::cpu_features OpenSSL::Crypto Threads::Threads)
 
 set(timed_sources
-    pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp pass/portable_reference.cpp
+    pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp reference/portable.cpp
     measure/clock.cpp workload/lengths.cpp)
 set(vector_file_sources
     conformance/cipher_words.cpp conformance/record_reader.cpp conformance/reference_answers.cpp
@@ -23,7 +23,7 @@ set(capture_sources
     workload/capture/link.cpp workload/capture/packet.cpp workload/capture/pcapng.cpp
     workload/capture/traffic.cpp)
 set(other_sources
-    pass/openssl_reference.cpp
+    reference/openssl.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
     cli/command_files.cpp cli/key_file.cpp cli/mishap.cpp measure/burst_scaling.cpp

@@ -35,7 +35,7 @@ if(AESBENCH_FUZZ)
   target_link_libraries(length_list_fuzz PRIVATE fuzzed_workloads)
   target_link_libraries(capture_fuzz PRIVATE fuzzed_workloads)
   target_sources(vector_file_fuzz PRIVATE
-      ${vector_file_sources} pass/openssl_reference.cpp pass/portable_reference.cpp)
+      ${vector_file_sources} reference/openssl.cpp reference/portable.cpp)
 endif()
 if(AESBENCH_TESTS)
   foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz capture_fuzz)

@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "common/user_files.hpp"
+#include "aesbench/private_openssl.hpp"
 
 namespace aesbench::provider {
 namespace {
@@ -21,8 +21,7 @@ int record_length(Bytes in, Output out) {
 
 TlsRecords::TlsRecords(Cipher cipher) {
   const std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)> own(
-      EVP_CIPHER_fetch(common::private_openssl(), to_string(cipher).c_str(), nullptr),
-      EVP_CIPHER_free);
+      EVP_CIPHER_fetch(private_openssl(), to_string(cipher).c_str(), nullptr), EVP_CIPHER_free);
   require_done(own && context_ &&
                EVP_CipherInit_ex2(context_.get(), own.get(), nullptr, nullptr, 1, nullptr) == 1);
 }

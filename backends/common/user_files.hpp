@@ -11,6 +11,7 @@
 #include <string>
 
 #include "aesbench/backend.hpp"
+#include "aesbench/private_openssl.hpp"
 
 namespace aesbench::common {
 
@@ -26,12 +27,6 @@ inline std::string read_program_file(const std::string& path, std::size_t max_by
     throw InputError(std::generic_category().message(errno));
   }
   return contents;
-}
-
-// Under the provider, the program's own context may offer no digest, and no AES but ours.
-inline OSSL_LIB_CTX* private_openssl() {
-  static OSSL_LIB_CTX* const library = OSSL_LIB_CTX_new();
-  return library;
 }
 
 inline std::string sha256_in_hex(std::string_view contents) {

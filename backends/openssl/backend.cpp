@@ -208,11 +208,12 @@ class CcmContext final : public EvpContext {
 };
 
 BackendInfo describe() {
+  std::vector<Mode> modes = common::usual_modes();
+  modes.push_back(Mode::ccm);
   BackendInfo info = common::cpu_backend_info(
       "openssl", "OpenSSL's libcrypto",
-      {{"evp", "the EVP interface, as applications use it", all_modes()},
-       {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4",
-        all_modes()}});
+      {{"evp", "the EVP interface, as applications use it", modes},
+       {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4", modes}});
   info.settings = {common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting()};
   info.wraps_reference = true;
   return info;

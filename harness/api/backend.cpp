@@ -43,7 +43,7 @@ std::string to_string(DeviceKind kind) {
 
 bool Kernel::supports(Cipher cipher, Direction direction) const {
   return contains(modes, cipher.mode) && contains(key_bits, cipher.key_bits) &&
-         contains(directions, direction);
+         cipher.info().key_bits.includes(cipher.key_bits) && contains(directions, direction);
 }
 
 void Context::process_repeatedly(const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,

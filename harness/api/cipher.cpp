@@ -34,6 +34,7 @@ Allowed text_beside_iv(const ModeInfo& mode, std::size_t iv_bytes) {
 std::string to_string(Mode mode) { return std::string(info_of(mode).name); }
 
 std::string to_string(Cipher cipher) {
+  if (!cipher.info().is_aes) return to_string(cipher.mode);
   return "aes-" + std::to_string(cipher.key_bits) + "-" + to_string(cipher.mode);
 }
 
@@ -55,7 +56,7 @@ const std::vector<Cipher>& all_ciphers() {
     std::vector<Cipher> all;
     for (const Mode mode : all_modes()) {
       for (const int key_bits : {128, 192, 256}) {
-        if (key_bits != 192 || info_of(mode).has_192_bits) all.push_back({mode, key_bits});
+        if (info_of(mode).key_bits.includes(key_bits)) all.push_back({mode, key_bits});
       }
     }
     return all;

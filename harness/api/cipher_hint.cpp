@@ -18,31 +18,33 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 // What a name says, in whatever order and with whatever separators.
 struct Reading {
   bool aes = false;
+  bool chacha = false;
   bool disk = false;  // it has one of dm-crypt's ways to make an IV
   int bits = 0;
   std::optional<Mode> mode;
   std::string foreign_mode;
 };
 
-Reading read_words(const std::vector<std::string>& words) {
+Reading read_words(std::vector<std::string> words) {
   Reading said;
-  std::string previous;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    std::string word = words[i];
+    std::string& word = words[i];
     if (word.starts_with("aes")) {
       said.aes = true;
       word.erase(0, 3);
     }
     const bool a_length = is_one_of(word, {"128", "192", "256", "384", "512"});
-    if (a_length && said.bits == 0 && previous != "sha") said.bits = std::stoi(word);
-    if (const auto mode = mode_named(word, i + 1 < words.size() ? words[i + 1] : "")) {
+    const bool of_a_hash = i > 0 && words[i - 1] == "sha";
+    if (a_length && said.bits == 0 && !of_a_hash) said.bits = std::stoi(word);
+    if (const auto mode = mode_named(std::span(words).subspan(i))) {
       if (mode->ours) said.mode = mode->ours;
       if (!mode->ours) said.foreign_mode = mode->name;
+      i += mode->words - 1;
     }
+    said.chacha |= word.starts_with("chacha");
     said.disk |= is_one_of(word, {"plain", "essiv", "benbi", "eboiv"});
     // In a vector file's prose these may be plain words, but not in a cipher's name.
     if (is_one_of(word, {"wrap", "cts", "lrw"})) said.foreign_mode = word;
-    previous = word;
   }
   return said;
 }
@@ -65,13 +67,27 @@ std::vector<std::string> letters_and_numbers(std::string_view text) {
   return split(spaced, " ");
 }
 
-std::optional<NamedMode> mode_named(const std::string& word, const std::string& next_word) {
-  const bool short_feedback = word == "cfb" && is_one_of(next_word, {"1", "8", "64"});
-  const std::string name = short_feedback ? word + next_word : word;
-  for (const Mode mode : all_modes()) {
-    if (name == to_string(mode)) return NamedMode{name, mode};
+std::optional<NamedMode> mode_named(std::span<const std::string> words) {
+  // The longest come first, since "gcm-siv" begins as "gcm" does.
+  static const std::vector<std::pair<std::vector<std::string>, NamedMode>> known = [] {
+    std::vector<std::pair<std::vector<std::string>, NamedMode>> all;
+    const auto add = [&](const std::string& name, std::optional<Mode> ours) {
+      const std::vector<std::string> parts = letters_and_numbers(name);
+      all.push_back({parts, {name, ours, parts.size()}});
+    };
+    for (const Mode mode : all_modes()) add(to_string(mode), mode);
+    for (const char* name :
+         {"cfb1", "cfb8", "cfb64", "ocb", "siv", "cbc-hmac-sha1", "cbc-hmac-sha512"}) {
+      add(name, std::nullopt);
+    }
+    std::ranges::stable_sort(all, std::greater{}, [](const auto& one) { return one.second.words; });
+    return all;
+  }();
+  for (const auto& [parts, mode] : known) {
+    if (parts.size() <= words.size() && std::ranges::equal(parts, words.first(parts.size()))) {
+      return mode;
+    }
   }
-  if (short_feedback || is_one_of(name, {"ocb", "siv"})) return NamedMode{name, {}};
   return std::nullopt;
 }
 
@@ -84,7 +100,7 @@ std::string lacks_mode(std::string_view name) {
 std::string cipher_hint(std::string_view name) {
   const std::vector<std::string> words = letters_and_numbers(name);
   const Reading said = read_words(words);
-  if (!said.aes) return "";
+  if (!said.aes) return said.chacha ? did_you_mean(Mode::chacha20_poly1305, 256) : "";
   if (!said.foreign_mode.empty()) return lacks_mode(said.foreign_mode);
   if (said.mode && info_of(*said.mode).key_parts == 2 && said.bits == 512) {
     return did_you_mean(*said.mode, 256) +
@@ -96,7 +112,7 @@ std::string cipher_hint(std::string_view name) {
            " To time it on a disk's sectors, add --workload dm-crypt";
   }
   if (said.bits > 256) return "";
-  if (said.mode && said.bits == 192 && !info_of(*said.mode).has_192_bits) return "";
+  if (said.mode && said.bits != 0 && !info_of(*said.mode).key_bits.includes(said.bits)) return "";
   if (said.mode) return did_you_mean(*said.mode, said.bits == 0 ? 128 : said.bits);
   if (said.bits != 0 && words.size() == 2) {
     return did_you_mean(Mode::cbc, said.bits) + " That is what OpenSSL means by it";

@@ -16,10 +16,11 @@ std::vector<std::string> letters_and_numbers(std::string_view text);
 struct NamedMode {
   std::string name;
   std::optional<Mode> ours;
+  std::size_t words = 1;  // that its name has
 };
 
-// The mode that a word names, with the word after it where that is a part of the name, as in cfb 8.
-std::optional<NamedMode> mode_named(const std::string& word, const std::string& next_word);
+// The mode whose name these words begin with, as "gcm" and "siv" do.
+std::optional<NamedMode> mode_named(std::span<const std::string> words);
 
 // Says so, and lists the modes that there are.
 std::string lacks_mode(std::string_view name);

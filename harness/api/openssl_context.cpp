@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <climits>
 
+#include "aesbench/burst.hpp"
+#include "aesbench/private_openssl.hpp"
+
 namespace aesbench {
 namespace {
-
-// Under the provider, the program's own context may offer no AES but ours.
-OSSL_LIB_CTX* private_library() {
-  static OSSL_LIB_CTX* const library = OSSL_LIB_CTX_new();
-  return library;
-}
 
 class OpensslContext final : public Context {
  public:
@@ -21,7 +18,7 @@ class OpensslContext final : public Context {
         encrypting_(direction == Direction::encrypt),
         key_(key.begin(), key.end()) {
     const std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)> algorithm(
-        EVP_CIPHER_fetch(private_library(), to_string(cipher).c_str(), nullptr), EVP_CIPHER_free);
+        EVP_CIPHER_fetch(private_openssl(), to_string(cipher).c_str(), nullptr), EVP_CIPHER_free);
     require(algorithm && context_);
     require(EVP_CipherInit_ex2(context_.get(), algorithm.get(), key.data(), nullptr,
                                encrypting_ ? 1 : 0, nullptr) == 1);
@@ -43,12 +40,12 @@ class OpensslContext final : public Context {
 
   bool process_whole(const Message& message) override {
     if (cipher_.mode == Mode::ccm) return process_ccm(message);
-    const bool gcm = cipher_.mode == Mode::gcm;
-    if (gcm) control(EVP_CTRL_AEAD_SET_IVLEN, message.iv.size(), nullptr);
+    const bool has_tag = cipher_.authenticates();
+    if (has_tag) control(EVP_CTRL_AEAD_SET_IVLEN, message.iv.size(), nullptr);
     init(nullptr, message.iv.data());
-    if (gcm) process(message.additional_data.data(), nullptr, message.additional_data.size());
+    if (has_tag) process(message.additional_data.data(), nullptr, message.additional_data.size());
     process(message.in, message.out, message.bytes);
-    if (!gcm) return true;
+    if (!has_tag) return true;
     if (!encrypting_) control(EVP_CTRL_AEAD_SET_TAG, message.tag.size(), message.tag.data());
     Block none;
     int written = 0;
@@ -100,9 +97,68 @@ class OpensslContext final : public Context {
                                                                            EVP_CIPHER_CTX_free};
 };
 
+// From its two parts, since OpenSSL's cipher of this name has TLS's order.
+class CbcHmacContext final : public WholeMessages {
+ public:
+  CbcHmacContext(Cipher cipher, Direction direction, Bytes key)
+      : cbc_({Mode::cbc, cipher.key_bits}, direction, key.first(cipher.key_bits / 8)),
+        encrypting_(direction == Direction::encrypt) {
+    const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> hmac(
+        EVP_MAC_fetch(private_openssl(), "HMAC", nullptr), EVP_MAC_free);
+    require(hmac != nullptr);
+    mac_.reset(EVP_MAC_CTX_new(hmac.get()));
+    char digest[] = "SHA256";
+    const OSSL_PARAM parameters[] = {OSSL_PARAM_construct_utf8_string("digest", digest, 0),
+                                     OSSL_PARAM_construct_end()};
+    const Bytes mac_key = key.last(cipher.info().mac_key_bytes);
+    require(mac_ && EVP_MAC_init(mac_.get(), mac_key.data(), mac_key.size(), parameters) == 1);
+  }
+
+  bool process_whole(const Message& message) override {
+    const auto& [iv, extra, in, out, bytes, tag] = message;
+    if (!encrypting_ && CRYPTO_memcmp(mac_of(message, in).data(), tag.data(), tag.size()) != 0) {
+      return false;
+    }
+    cbc_.start(iv_block(message));
+    cbc_.process(in, out, bytes);
+    if (encrypting_) std::copy_n(mac_of(message, out).begin(), tag.size(), tag.begin());
+    return true;
+  }
+
+ private:
+  static void require(bool worked) {
+    if (!worked) throw Error("the reference, OpenSSL, could not run HMAC-SHA256");
+  }
+
+  std::array<std::uint8_t, 32> mac_of(const Message& message, const std::uint8_t* ciphertext) {
+    require(EVP_MAC_init(mac_.get(), nullptr, 0, nullptr) == 1);
+    for (const Bytes part :
+         {message.additional_data, message.iv, Bytes(ciphertext, message.bytes)}) {
+      require(EVP_MAC_update(mac_.get(), part.data(), part.size()) == 1);
+    }
+    std::array<std::uint8_t, 32> mac{};
+    std::size_t written = 0;
+    require(EVP_MAC_final(mac_.get(), mac.data(), &written, mac.size()) == 1);
+    return mac;
+  }
+
+  OpensslContext cbc_;
+  bool encrypting_;
+  std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> mac_{nullptr, EVP_MAC_CTX_free};
+};
+
 }  // namespace
 
+OSSL_LIB_CTX* private_openssl() {
+  static OSSL_LIB_CTX* const library = OSSL_LIB_CTX_new();
+  return library;
+}
+
 std::unique_ptr<Context> openssl_context(Cipher cipher, Direction direction, Bytes key) {
+  if (cipher.mode == Mode::gcm_siv) return openssl_gcm_siv(cipher, direction, key);
+  if (cipher.mode == Mode::cbc_hmac_sha256) {
+    return std::make_unique<CbcHmacContext>(cipher, direction, key);
+  }
   return std::make_unique<OpensslContext>(cipher, direction, key);
 }
 

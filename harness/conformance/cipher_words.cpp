@@ -26,12 +26,15 @@ std::string stem_of(std::string word) {
 }  // namespace
 
 void CipherWords::add(std::string_view text) {
-  const std::vector<std::string> words = letters_and_numbers(text.substr(0, longest_heading));
+  std::vector<std::string> words = letters_and_numbers(text.substr(0, longest_heading));
+  for (std::string& word : words) {
+    monte_carlo |= word.ends_with("mct") || word.starts_with("monte");
+    word = stem_of(word);
+  }
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string next = i + 1 < words.size() ? words[i + 1] : "";
-    monte_carlo |= words[i].ends_with("mct") || words[i].starts_with("monte");
-    const std::optional<NamedMode> mode = mode_named(stem_of(words[i]), next);
+    const std::optional<NamedMode> mode = mode_named(std::span(words).subspan(i));
     if (!mode) continue;
+    i += mode->words - 1;
     if (!mode->ours) {
       foreign_mode = mode->name;
     } else if (std::ranges::count(modes, *mode->ours) == 0) {

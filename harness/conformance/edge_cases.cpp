@@ -37,6 +37,29 @@ std::set<std::size_t> lengths_to_try(const Target& target, Cipher cipher, Direct
   return lengths;
 }
 
+struct PartLengths {
+  std::size_t text, iv, additional_data, tag;
+};
+
+// For a cipher that has a tag: messages in which some part has a length at one of its limits.
+std::vector<PartLengths> limits_to_try(Cipher cipher, bool long_ones_too) {
+  const ModeInfo& mode = cipher.info();
+  const std::size_t iv = cipher.iv_bytes();
+  const auto shortest_iv = static_cast<std::size_t>(mode.iv.least);
+  const auto longest_iv = static_cast<std::size_t>(std::min<std::uint64_t>(mode.iv.most, 128));
+  const auto shortest_tag = static_cast<std::size_t>(mode.tag.least);
+  std::vector<PartLengths> all = {{0, shortest_iv, 0, shortest_tag},
+                                  {32, longest_iv, 1, shortest_tag}};
+  if (!long_ones_too) return all;
+  for (std::size_t tag = shortest_tag; tag <= mode.tag.most; tag += mode.tag.step) {
+    all.push_back({48, iv, 14, tag});
+  }
+  // CCM writes the length of additional data in a longer form from 65,280 bytes.
+  for (const std::size_t extra : {15, 16, 17, 0xfeff, 0xff00}) all.push_back({16, iv, extra, 16});
+  if (mode.iv_limits_text) all.push_back({0xffff, longest_iv, 8, 16});
+  return all;
+}
+
 // A counter whose low `bits` overflow after `blocks` blocks.
 Block counter_before_carry(int bits, unsigned blocks, std::uint64_t seed) {
   Block counter;
@@ -62,7 +85,7 @@ std::vector<EdgeCase> make_cases(const Target& target, Cipher cipher, Direction 
         iv.least + random() % std::min<std::uint64_t>(128, iv.most - iv.least + 1);
     const bool takes_it = why_unfit(cipher, bytes, any_iv, block_bytes).empty();
     edge.shape.nonce_bytes = turn % 3 == 0 && takes_it ? any_iv : cipher.iv_bytes();
-    edge.shape.aad_bytes = turn % 4 == 0 ? 0 : random() % 600;
+    edge.shape.aad_bytes = turn % 4 == 0 ? 0 : random() % (turn % 4 == 1 ? 40 : 600);
     return cases.emplace_back(edge);
   };
   for (const std::size_t bytes : lengths_to_try(target, cipher, direction)) add(bytes);
@@ -71,6 +94,15 @@ std::vector<EdgeCase> make_cases(const Target& target, Cipher cipher, Direction 
       for (const unsigned blocks : {1U, 2 + static_cast<unsigned>(random() % 70)}) {
         add(1202).shape.iv = counter_before_carry(bits, blocks, random());
       }
+    }
+  }
+  if (cipher.authenticates()) {
+    const bool cheap = target.backend->capabilities().cheap_calls;
+    for (const PartLengths& limit : limits_to_try(cipher, cheap)) {
+      PassShape& shape = add(limit.text).shape;
+      shape.nonce_bytes = limit.iv;
+      shape.aad_bytes = limit.additional_data;
+      shape.tag_bytes = limit.tag;
     }
   }
   return cases;
@@ -91,8 +123,8 @@ void check_forgery_is_refused(BurstContext& context, Pass& pass) {
   Message message = pass.messages()[0].message;
   Block tag;
   std::copy(message.tag.begin(), message.tag.end(), tag.begin());
-  tag[pass.shape().seed % block_bytes] ^= 1;
-  message.tag = tag;
+  tag[pass.shape().seed % message.tag.size()] ^= 1;
+  message.tag = std::span(tag).first(message.tag.size());
   if (run_alone(context, message)) throw WrongOutput("accepted a forged tag");
 }
 
@@ -136,8 +168,8 @@ void run_case(const Target& target, const EdgeCase& edge, std::mt19937_64& rando
 
 std::string describe(const EdgeCase& edge) {
   const PassShape& shape = edge.shape;
-  const std::string lengths =
-      describe_lengths(shape.cipher, edge.bytes(), shape.nonce_bytes, shape.aad_bytes, block_bytes);
+  const std::string lengths = describe_lengths(shape.cipher, edge.bytes(), shape.iv_bytes(),
+                                               shape.aad_bytes, shape.tag_bytes);
   return fmt::format("{} {}, {}{}{}{}, offsets {} and {}", to_string(shape.cipher),
                      to_string(shape.direction), lengths, shape.in_place ? ", in place" : "",
                      edge.split ? ", split" : "", shape.iv ? ", counter carry" : "",

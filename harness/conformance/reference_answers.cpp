@@ -3,9 +3,10 @@
 
 #include <memory>
 
+#include "api/openssl_context.hpp"
 #include "conformance/monte_carlo.hpp"
 #include "conformance/vectors.hpp"
-#include "pass/reference.hpp"
+#include "reference/reference.hpp"
 
 namespace aesbench {
 namespace {
@@ -36,10 +37,17 @@ bool agrees(Reference reference, const Vector& vector) {
     reference(vector.cipher, vector.key,
               {vector.iv, vector.additional_data, in.data(), out.data(), in.size(), tag});
   };
-  // A forgery comes without plaintext. The keystream undoes itself, so encrypting finds it.
+  // A forgery comes without plaintext. GCM's keystream undoes itself, so encrypting finds it.
   if (vector.forged) encrypt(vector.ciphertext, plaintext);
   encrypt(plaintext, ciphertext);
   return ciphertext == vector.ciphertext && (tag != vector.tag) == vector.forged;
+}
+
+bool openssl_refuses(const Vector& vector) {
+  Vector::Data out(vector.ciphertext.size()), tag = vector.tag;
+  return !openssl_context(vector.cipher, Direction::decrypt, vector.key)
+              ->process_whole({vector.iv, vector.additional_data, vector.ciphertext.data(),
+                               out.data(), out.size(), tag});
 }
 
 }  // namespace
@@ -50,7 +58,7 @@ bool a_reference_agrees(const Vector& vector) {
            openssl_ends_the_chain_alike(vector);
   }
   try {
-    if (agrees(openssl_reference, vector)) return true;
+    if (vector.forged ? openssl_refuses(vector) : agrees(openssl_reference, vector)) return true;
   } catch (const Error&) {
     // OpenSSL turns away long IVs, and XTS keys whose halves are equal.
     ERR_clear_error();

@@ -5,6 +5,7 @@ namespace aesbench {
 namespace {
 
 Vector::Data hex(std::string_view digits) { return parse_hex("a standard vector", digits); }
+Vector::Data text(std::string_view letters) { return {letters.begin(), letters.end()}; }
 
 void add_fips_197(std::vector<Vector>& vectors) {
   const std::string_view key = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
@@ -107,6 +108,44 @@ void add_other_modes(std::vector<Vector>& vectors) {
                      .ciphertext = hex("d2a1f0e051ea5f62081a7792073d593d"),
                      .additional_data = hex("000102030405060708090a0b0c0d0e0f"),
                      .tag = hex("1fc64fbfaccd")});
+  vectors.push_back({.origin = "RFC 8452 appendix C.1",
+                     .cipher = {Mode::gcm_siv, 128},
+                     .key = hex("01000000000000000000000000000000"),
+                     .iv = hex("030000000000000000000000"),
+                     .plaintext = hex("0200000000000000"),
+                     .ciphertext = hex("1e6daba35669f427"),
+                     .additional_data = hex("01"),
+                     .tag = hex("3b0a1a2560969cdf790d99759abd1508")});
+  vectors.push_back(
+      {.origin = "RFC 8452 appendix C.3, whose counter wraps",
+       .cipher = {Mode::gcm_siv, 256},
+       .key = Vector::Data(32),
+       .iv = Vector::Data(12),
+       .plaintext = hex("000000000000000000000000000000004db923dc793ee6497c76dcc03a98e108"),
+       .ciphertext = hex("f3f80f2cf0cb2dd9c5984fcda908456cc537703b5ba70324a6793a7bf218d3ea"),
+       .tag = hex("ffffffff000000000000000000000000")});
+  // No RFC has both parts in one vector.
+  vectors.push_back(
+      {.origin = "RFC 3602 case 1, with the tag that Linux's crypto/testmgr.h gives it",
+       .cipher = {Mode::cbc_hmac_sha256, 128},
+       .key = hex("06a9214036b8a15b512e03d534120006" + std::string(64, '0')),
+       .iv = hex("3dafba429d9eb430b422da802c9fac41"),
+       .plaintext = text("Single block msg"),
+       .ciphertext = hex("e353779c1079aeb82708942dbe77181a"),
+       .tag = hex("ccde2d6aaef10bcc38063851b4b8f35b")});
+  vectors.push_back(
+      {.origin = "RFC 8439 section 2.8.2",
+       .cipher = {Mode::chacha20_poly1305, 256},
+       .key = hex("808182838485868788898a8b8c8d8e8f909192939495969798999a9b9c9d9e9f"),
+       .iv = hex("070000004041424344454647"),
+       .plaintext = text("Ladies and Gentlemen of the class of '99: If I could offer you only one "
+                         "tip for the future, sunscreen would be it."),
+       .ciphertext = hex("d31a8d34648e60db7b86afbc53ef7ec2a4aded51296e08fea9e2b5a736ee62d6"
+                         "3dbea45e8ca9671282fafb69da92728b1a71de0a9e060b2905d6a5b67ecd3b36"
+                         "92ddbd7f2d778b8c9803aee328091b58fab324e4fad675945585808b4831d7bc"
+                         "3ff4def08e4b7a9de576d26586cec64b6116"),
+       .additional_data = hex("50515253c0c1c2c3c4c5c6c7"),
+       .tag = hex("1ae10b594f09e26a7e902ecbd0600691")});
 }
 
 }  // namespace

@@ -8,8 +8,9 @@ namespace {
 Verdict screen_lengths(const Case& what) {
   const Load& load = *what.load;
   const Settings& settings = what.series->message;
-  const auto nonce_bytes = static_cast<std::size_t>(settings.integer("gcm_iv"));
-  if (std::string why = load.why_unfit(what.cipher, nonce_bytes); !why.empty()) {
+  const std::size_t iv_bytes = iv_bytes_of(what.cipher, what.series->nonce_bytes());
+  std::string why = load.why_unfit(what.cipher, iv_bytes, what.series->tag_bytes());
+  if (!why.empty()) {
     return {Status::unsupported, std::move(why)};
   }
   if (!what.cipher.info().for_disks) return {};

@@ -47,8 +47,9 @@ PassShape pass_shape(const Case& what, std::uint64_t seed) {
                   .keys = static_cast<std::size_t>(load.keys),
                   .burst = static_cast<std::size_t>(load.burst),
                   .short_tweaks = what.cipher.info().for_disks,
-                  .nonce_bytes = size_setting(what, "gcm_iv"),
+                  .nonce_bytes = what.series->nonce_bytes(),
                   .aad_bytes = size_setting(what, "gcm_aad"),
+                  .tag_bytes = what.series->tag_bytes(),
                   .in_place = what.series->in_place()};
   if (load.is_plain()) {
     add_plain_size(shape, what);

@@ -7,7 +7,7 @@
 
 #include "aesbench/energy.hpp"
 #include "measure/clock.hpp"
-#include "pass/reference.hpp"
+#include "reference/reference.hpp"
 
 namespace aesbench {
 

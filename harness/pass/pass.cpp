@@ -20,14 +20,23 @@ std::uint64_t seed_of(std::uint64_t seed, SeedOffset offset) {
   return std::uint64_t{seeds_in_a_pass} * seed + offset;
 }
 
+// Where a tag is a hash of the packet, the additional data and IV lie just before the ciphertext,
+// as they do on the wire. Libraries and engines that do both jobs in one call need that.
+std::size_t header_bytes_in_line(const PassShape& shape) {
+  const std::size_t bytes = shape.aad_bytes + shape.iv_bytes();
+  const bool is_packet = shape.cipher.info().hashes_packet && shape.sector_step == 0;
+  return is_packet && bytes <= packet_alignment ? bytes : 0;
+}
+
 std::vector<std::size_t> lay_out(const PassShape& shape) {
   std::vector<std::size_t> offsets;
   offsets.reserve(shape.messages.size() + 1);
   std::size_t end = 0;
   for (const MessageShape& message : shape.messages) {
     const bool follows_a_sector = shape.sector_step > 0 && offsets.size() % shape.burst != 0;
-    if (!offsets.empty() && !follows_a_sector) {
-      end = (end + least_gap_bytes + packet_alignment - 1) / packet_alignment * packet_alignment;
+    if (!follows_a_sector) {
+      end += header_bytes_in_line(shape) + (offsets.empty() ? 0 : least_gap_bytes);
+      end = (end + packet_alignment - 1) / packet_alignment * packet_alignment;
     }
     offsets.push_back(end);
     end += message.bytes;
@@ -102,6 +111,7 @@ Pass::Pass(PassShape shape, std::optional<SeededKeys> keys, Reference reference,
   fill_random(additional_data_.view(), seed_of(shape_.seed, additional_data_seed));
   describe_messages();
   run_reference(reference);
+  if (header_bytes_in_line(shape_) > 0) move_headers_in_line();
   if (shape_.forged) forge(*shape_.forged);
   input_digest_ = input_digest();
 }
@@ -136,7 +146,7 @@ void Pass::describe_messages() {
         .out = output_.data() + offsets_[i],
         .bytes = shape_.messages[i].bytes,
         .tag = {}};
-    if (has_tags()) message.tag = tags_.view().subspan(i * tag_stride, block_bytes);
+    if (has_tags()) message.tag = tags_.view().subspan(i * tag_stride, shape_.tag_bytes);
     if (has_tags() && shape_.ragged_headers) shorten_headers(shape_.cipher.info(), message, random);
     messages_.push_back({message, shape_.messages[i].key});
   }
@@ -148,7 +158,7 @@ void Pass::run_reference(Reference reference) {
   const GuardedBuffer& ciphertext = encrypting ? expected_ : input_;
   fill_random(plaintext.view(), seed_of(shape_.seed, text_seed));
   // What the reference does not overwrite is the gaps.
-  if (messages_.size() > 1) fill_random(ciphertext.view(), ~shape_.seed);
+  if (messages_.size() > 1 || offsets_[0] > 0) fill_random(ciphertext.view(), ~shape_.seed);
   fill_random(expected_tags_, ~shape_.seed);
 
   for (std::size_t i = 0; i < messages_.size(); ++i) {
@@ -158,6 +168,23 @@ void Pass::run_reference(Reference reference) {
     if (has_tags())
       message.tag = std::span(expected_tags_).subspan(i * tag_stride, message.tag.size());
     reference(shape_.cipher, keys_[messages_[i].key], message);
+  }
+}
+
+void Pass::move_headers_in_line() {
+  std::copy_n(expected_.data(), offsets_[0], output_.data());
+  const bool reads_input = shape_.direction == Direction::decrypt && !shape_.in_place;
+  const std::uint8_t* const packets = reads_input ? input_.data() : output_.data();
+  for (std::size_t i = 0; i < messages_.size(); ++i) {
+    Message& message = messages_[i].message;
+    const std::size_t iv_at = offsets_[i] - message.iv.size();
+    const std::size_t extra_at = iv_at - message.additional_data.size();
+    for (const GuardedBuffer* buffer : {&input_, &expected_, &output_}) {
+      std::ranges::copy(message.additional_data, buffer->data() + extra_at);
+      std::ranges::copy(message.iv, buffer->data() + iv_at);
+    }
+    message.additional_data = {packets + extra_at, message.additional_data.size()};
+    message.iv = {packets + iv_at, message.iv.size()};
   }
 }
 
@@ -248,7 +275,9 @@ void Pass::check_burst(std::size_t index) const {
 }
 
 std::size_t Pass::input_digest() const {
-  return digest(input_.view()) ^ 3 * digest(ivs_.view()) ^ 5 * digest(additional_data_.view());
+  const Bytes before_first_output = output_.view().first(offsets_[0]);
+  return digest(input_.view()) ^ 3 * digest(ivs_.view()) ^ 5 * digest(additional_data_.view()) ^
+         7 * digest(before_first_output);
 }
 
 void Pass::check_input() const {

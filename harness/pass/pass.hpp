@@ -6,7 +6,7 @@
 #include "aesbench/burst.hpp"
 #include "pass/guarded_buffer.hpp"
 #include "pass/pass_shape.hpp"
-#include "pass/reference.hpp"
+#include "reference/reference.hpp"
 
 namespace aesbench {
 
@@ -80,6 +80,7 @@ class Pass {
   void make_ivs();
   void describe_messages();
   void run_reference(Reference reference);
+  void move_headers_in_line();
   void forge(std::size_t index);
   // Of the messages from `first` up to `end`.
   void check_messages(std::size_t first, std::size_t end) const;

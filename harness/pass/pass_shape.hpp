@@ -18,9 +18,14 @@ inline std::uint64_t total_bytes(std::span<const MessageShape> messages) {
   return total;
 }
 
-// ECB and CBC round a length up to whole blocks.
+// The modes that take whole blocks round a length up to them.
 constexpr std::size_t run_bytes(Cipher cipher, std::size_t bytes) {
   return cipher.whole_blocks() ? (bytes + block_bytes - 1) / block_bytes * block_bytes : bytes;
+}
+
+// `nonce_bytes` is a length that was asked for. Only a cipher that authenticates heeds it.
+constexpr std::size_t iv_bytes_of(Cipher cipher, std::optional<std::size_t> nonce_bytes) {
+  return cipher.authenticates() && nonce_bytes ? *nonce_bytes : cipher.iv_bytes();
 }
 
 // All that decides a pass's bytes, and where they lie.
@@ -38,8 +43,9 @@ struct PassShape {
   bool short_tweaks = false;
   // It is one message, though XTS cuts it into data units.
   bool is_plain_size = false;
-  std::size_t nonce_bytes = 12;  // these two are for the modes that authenticate
+  std::optional<std::size_t> nonce_bytes = {};  // these three are for the modes that authenticate
   std::size_t aad_bytes = 0;
+  std::size_t tag_bytes = block_bytes;
   bool in_place = false;
 
   // For `verify`.
@@ -50,7 +56,7 @@ struct PassShape {
   std::size_t output_offset = 0;
 
   std::size_t bursts() const { return (messages.size() + burst - 1) / burst; }
-  std::size_t iv_bytes() const { return cipher.authenticates() ? nonce_bytes : cipher.iv_bytes(); }
+  std::size_t iv_bytes() const { return iv_bytes_of(cipher, nonce_bytes); }
 };
 
 }  // namespace aesbench

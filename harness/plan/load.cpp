@@ -172,10 +172,9 @@ std::string Load::label() const {
   return text;
 }
 
-std::string Load::why_unfit(Cipher cipher, std::size_t nonce_bytes) const {
-  const std::size_t iv_bytes = cipher.authenticates() ? nonce_bytes : cipher.iv_bytes();
+std::string Load::why_unfit(Cipher cipher, std::size_t iv_bytes, std::size_t tag_bytes) const {
   const auto why_not = [&](std::uint64_t length) {
-    return aesbench::why_unfit(cipher, run_bytes(cipher, length), iv_bytes, block_bytes);
+    return aesbench::why_unfit(cipher, run_bytes(cipher, length), iv_bytes, tag_bytes);
   };
   // A plain size is cut into data units, so it is never too long.
   if (is_plain() && cipher.info().for_disks)

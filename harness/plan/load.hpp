@@ -29,9 +29,8 @@ struct Load {
   // "4 KiB", or "esp-imix keys=1024 burst=32".
   std::string label() const;
 
-  // Empty if the cipher can take each message; otherwise why not. `nonce_bytes` is the length of
-  // the IV, if the cipher authenticates.
-  std::string why_unfit(Cipher cipher, std::size_t nonce_bytes) const;
+  // Empty if the cipher can take each message; otherwise why not.
+  std::string why_unfit(Cipher cipher, std::size_t iv_bytes, std::size_t tag_bytes) const;
 };
 
 // By size or workload, then keys, burst and messages. `message_settings` are those of the plan's

@@ -61,7 +61,8 @@ bool is_for_disks(Cipher cipher) { return cipher.info().for_disks; }
 void refuse_hopeless_disks(const std::vector<Cipher>& ciphers, const std::vector<Load>& loads) {
   if (!std::ranges::all_of(ciphers, is_for_disks)) return;
   for (const Load& load : loads) {
-    if (const std::string why = load.why_unfit(ciphers[0], 0); !why.empty()) throw InputError(why);
+    const std::string why = load.why_unfit(ciphers[0], ciphers[0].iv_bytes(), 0);
+    if (!why.empty()) throw InputError(why);
   }
 }
 

@@ -63,6 +63,11 @@ std::string ProbedTarget::with_paths_shortened(std::string text) const {
   return text;
 }
 
+std::optional<std::size_t> Series::nonce_bytes() const {
+  if (!message.given().contains("gcm_iv")) return std::nullopt;
+  return static_cast<std::size_t>(message.integer("gcm_iv"));
+}
+
 std::vector<std::string> Series::setting_pairs() const {
   auto pairs = probed->setting_pairs();
   for (std::string& pair : given_pairs(message_prefix, message)) pairs.push_back(std::move(pair));

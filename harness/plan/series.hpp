@@ -49,6 +49,8 @@ struct Series {
 
   bool in_place() const { return message.text("in_place") == "on"; }
   bool rekeys() const { return message.text("key_setup") == "inside"; }
+  std::optional<std::size_t> nonce_bytes() const;  // if given; else each cipher has its usual one
+  std::size_t tag_bytes() const { return static_cast<std::size_t>(message.integer("tag")); }
   std::vector<std::string> setting_pairs() const;
 };
 

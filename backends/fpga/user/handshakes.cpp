@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "common/user_files.hpp"
+#include "aesbench/private_openssl.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -32,7 +32,7 @@ struct Record {
 // Text with a wrong tag comes back as zeros whatever the core did, so GCM must open real messages.
 void seal(Record& record, Bytes key) {
   const std::string name = fmt::format("AES-{}-GCM", 8 * key.size());
-  EVP_CIPHER* gcm = EVP_CIPHER_fetch(common::private_openssl(), name.c_str(), nullptr);
+  EVP_CIPHER* gcm = EVP_CIPHER_fetch(private_openssl(), name.c_str(), nullptr);
   EVP_CIPHER_CTX* context = EVP_CIPHER_CTX_new();
   int bytes = 0;
   const auto add = [&](std::uint8_t* out, const Data& in) {

@@ -219,6 +219,16 @@ class Context {
   virtual std::optional<Budget> budget() const;
 };
 
+// A Context for modes that do not stream.
+class WholeMessages : public Context {
+ public:
+  void start(const Block&) final { refuse(); }
+  void process(const std::uint8_t*, std::uint8_t*, std::size_t) final { refuse(); }
+
+ private:
+  static void refuse() { throw Unsupported("this cipher takes whole messages only"); }
+};
+
 enum class DumpFormat { text, binary };
 
 class BurstContext;

@@ -25,7 +25,7 @@ struct Cipher {
   constexpr const ModeInfo& info() const { return info_of(mode); }
   constexpr int rounds() const { return key_bits / 32 + 6; }
   constexpr std::size_t key_bytes() const {
-    return info().key_parts * static_cast<std::size_t>(key_bits / 8);
+    return info().key_parts * static_cast<std::size_t>(key_bits / 8) + info().mac_key_bytes;
   }
   constexpr std::size_t iv_bytes() const { return info().usual_iv_bytes; }
   constexpr bool whole_blocks() const { return info().text.step == block_bytes; }
@@ -43,7 +43,7 @@ struct Cipher {
   bool operator==(const Cipher&) const = default;
 };
 
-// OpenSSL's name, such as "aes-128-ecb".
+// Such as "aes-128-ecb" or "chacha20-poly1305".
 std::string to_string(Cipher cipher);
 std::string to_string(Mode mode);
 std::string to_string(Direction direction);

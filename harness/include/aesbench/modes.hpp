@@ -15,9 +15,21 @@ inline constexpr std::size_t max_xts_bytes = block_bytes << 20;    // SP 800-38E
 inline constexpr std::uint64_t max_gcm_bytes = (1ULL << 36) - 32;  // SP 800-38D
 
 // In the order of `mode_table`. docs/architecture.md says how to add one.
-enum class Mode { ecb, cbc, ctr, cfb, ofb, xts, gcm, ccm };
+enum class Mode {
+  ecb,
+  cbc,
+  ctr,
+  cfb,
+  ofb,
+  xts,
+  gcm,
+  ccm,
+  gcm_siv,
+  cbc_hmac_sha256,
+  chacha20_poly1305
+};
 
-// The lengths that a part of a message may have, in bytes.
+// The lengths that a key or a part of a message may have.
 struct Allowed {
   std::uint64_t least = 0;
   std::uint64_t most = 0;
@@ -41,18 +53,22 @@ enum class Link {
 enum class Serial { never, when_encrypting, always };
 
 struct ModeInfo {
-  std::string_view name;  // OpenSSL's
+  std::string_view name;
+  bool is_aes = true;  // otherwise `name` is the cipher's whole name
   Link link = Link::unbreakable;
   Serial serial = Serial::never;
   bool decrypts_with_inverse = false;  // the others only ever run AES forwards
   std::size_t key_parts = 1;           // each is an AES key, and they must differ
-  bool has_192_bits = true;
-  Allowed text = {1, UINT64_MAX};
+  std::size_t mac_key_bytes = 0;       // of a further key, which follows those
+  Allowed key_bits = {128, 256, 64};
+  Allowed text = {1, UINT64_MAX};  // this and what follows are in bytes
   Allowed iv = {block_bytes, block_bytes};
   std::size_t usual_iv_bytes = block_bytes;
   Allowed tag = {};  // a mode that has one also takes additional data
   // The IV, the text's length and a byte of flags share one block.
   bool iv_limits_text = false;
+  // The tag is a hash of the additional data, IV and ciphertext, as they lie in a packet.
+  bool hashes_packet = false;
   // A message is a disk's data unit, and its IV is the unit's number.
   bool for_disks = false;
 };
@@ -77,7 +93,7 @@ inline constexpr std::array mode_table = {
     ModeInfo{.name = "xts",
              .decrypts_with_inverse = true,
              .key_parts = 2,  // the data's, then the tweak's
-             .has_192_bits = false,
+             .key_bits = {128, 256, 128},
              .text = {block_bytes, max_xts_bytes},
              .for_disks = true},
     ModeInfo{.name = "gcm",
@@ -92,6 +108,30 @@ inline constexpr std::array mode_table = {
              .usual_iv_bytes = 12,
              .tag = {4, block_bytes, 2},
              .iv_limits_text = true},
+    // RFC 8452.
+    ModeInfo{.name = "gcm-siv",
+             .key_bits = {128, 256, 128},
+             .text = {0, 1ULL << 36},
+             .iv = {12, 12},
+             .usual_iv_bytes = 12,
+             .tag = {block_bytes, block_bytes}},
+    // Encrypt, then authenticate, as ESP does (RFC 3602 and 4868). TLS has the other order.
+    ModeInfo{.name = "cbc-hmac-sha256",
+             .serial = Serial::when_encrypting,
+             .decrypts_with_inverse = true,
+             .mac_key_bytes = 32,
+             .key_bits = {128, 256, 128},
+             .text = {0, UINT64_MAX, block_bytes},
+             .tag = {12, block_bytes, 4},  // drafts of RFC 4868 had 12, and Linux still offers it
+             .hashes_packet = true},
+    // RFC 8439.
+    ModeInfo{.name = "chacha20-poly1305",
+             .is_aes = false,
+             .key_bits = {256, 256},
+             .text = {0, (1ULL << 38) - 64},
+             .iv = {12, 12},
+             .usual_iv_bytes = 12,
+             .tag = {block_bytes, block_bytes}},
 };
 
 constexpr const ModeInfo& info_of(Mode mode) { return mode_table[static_cast<std::size_t>(mode)]; }

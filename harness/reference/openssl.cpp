@@ -1,6 +1,6 @@
 #include "aesbench/burst.hpp"
 #include "api/openssl_context.hpp"
-#include "pass/reference.hpp"
+#include "reference/reference.hpp"
 
 namespace aesbench {
 
