@@ -18,8 +18,8 @@ struct Armv8 : HardwareKernel<Armv8> {
                    : vaeseq_u8(uint8x16_t(x), uint8x16_t(key));
   }
 
-  static std::uint32_t sub_word(std::uint32_t word) {
-    return uint32x4_t(substitute<false>(OneBlock(vdupq_n_u32(word)), OneBlock{}))[0];
+  ALWAYS_INLINE static OneBlock shift_and_substitute(OneBlock x) {
+    return OneBlock(substitute<false>(x, OneBlock{}));
   }
 
   static OneBlock inverse_mix_columns(OneBlock block) {

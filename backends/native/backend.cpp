@@ -77,7 +77,7 @@ BackendInfo describe() {
   const auto kernel = [](const char* name, const char* summary, bool constant_time) {
     return Kernel{.name = name,
                   .summary = summary,
-                  .modes = common::usual_modes(),
+                  .modes = native_modes(),
                   .constant_time = constant_time,
                   .batch_bytes = {128, 256, 512},
                   .batch_messages = {8, 16, 32}};

@@ -3,6 +3,7 @@
 // A kernel K gives:
 //   lanes, batch                       blocks in a vector, and vectors in flight
 //   in_hardware                        whether AES and multiply() are instructions
+//   holds_keys                         whether there are registers enough for a HeldSchedule
 //   round_key_bytes                    of one round's key, in the kernel's layout
 //   expand<Inverse>(schedule, key)     the key schedule
 //   whitening<V>(schedule)             what the caller must add to each block first; may be zero
@@ -11,7 +12,7 @@
 // One that is in hardware also gives:
 //   multiply<High>(a, b)               the carry-less product of the low or the high halves
 //   first_round(schedule, x)           so that rounds<false, 1>() can go on from there
-//   holds_keys                         whether there are registers enough for a HeldSchedule
+//   shift_and_substitute(x)            ShiftRows and SubBytes alone
 // Its rounds() takes a schedule for each lane too, and other work to spread between the rounds.
 #pragma once
 
@@ -24,7 +25,8 @@ namespace {
 
 constexpr std::size_t key_bytes(Schedule schedule) { return 4 * (schedule.rounds - 6); }
 
-// A key for each block of a batch: by round, then vector, then lane.
+// A key for each block of a batch: by round, then vector, then lane. From vector N on they repeat.
+template <int N>
 struct LaneSchedules {
   const std::uint8_t* keys;
   int rounds;

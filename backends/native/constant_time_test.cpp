@@ -53,9 +53,10 @@ TEST(ConstantTime, HoldsForTheDefaultInEveryMode) {
         SCOPED_TRACE(target.name() + ", avx=" + avx + ", " + to_string(cipher));
         EXPECT_EQ(leaks_of(target, cipher, Direction::encrypt, cipher.iv_bytes()), 0U);
         if (cipher.mode == Mode::gcm) {
-          // Its decryption has the same parts, and rightly branches on whether the tag matches.
           EXPECT_EQ(leaks_of(target, cipher, Direction::encrypt, 16), 0U) << "with a hashed IV";
-        } else {
+        }
+        // Decryption under a tag has the same parts, and rightly branches on whether it matches.
+        if (!cipher.authenticates()) {
           EXPECT_EQ(leaks_of(target, cipher, Direction::decrypt, cipher.iv_bytes()), 0U);
         }
       }

@@ -23,8 +23,9 @@ class InstructionLimit {
     if (!wanted_) return {};
     constexpr std::size_t blocks = 48 << 10;  // tens of microseconds, in whole turns of the loops
     constexpr int multiplications = 3;        // Karatsuba's
-    double seconds = time(routines_.issue_rounds, blocks * cipher_.rounds());
-    if (cipher_.mode == Mode::gcm) {
+    const std::size_t passes = cipher_.mode == Mode::ccm ? 2 : 1;
+    double seconds = time(routines_.issue_rounds, blocks * passes * cipher_.rounds());
+    if (cipher_.mode == Mode::gcm || cipher_.mode == Mode::gcm_siv) {
       seconds = std::max(seconds, time(routines_.issue_multiplications, blocks * multiplications));
     }
     const double rate = static_cast<double>(blocks * block_bytes) / seconds;
@@ -136,6 +137,11 @@ std::unique_ptr<BurstContext> open_context(const Routines& routines, const Reque
                                            std::span<const Bytes> keys) {
   if (request.demand.burst == 1) return std::make_unique<LoneMessages>(routines, request, keys);
   return std::make_unique<NativeBursts>(routines, request, keys);
+}
+
+std::vector<Mode> native_modes() {
+  using enum Mode;
+  return {ecb, cbc, ctr, cfb, ofb, xts, gcm, ccm, gcm_siv};
 }
 
 std::vector<Setting> context_settings() {

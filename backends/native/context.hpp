@@ -9,4 +9,7 @@ std::unique_ptr<BurstContext> open_context(const Routines& routines, const Reque
 
 std::vector<Setting> context_settings();
 
+// Those that routines.hpp has.
+std::vector<Mode> native_modes();
+
 }  // namespace aesbench::native

@@ -123,15 +123,16 @@ template <typename K>
                               ALWAYS_INLINE { keystream.apply(x, vectors_at<V>(from)); });
 }
 
+// The end of a message, of up to a batch. counters(i) gives vector i of the blocks to encrypt.
 template <typename K>
-ALWAYS_INLINE inline void ctr_tail(Schedule schedule, OneBlock counter, const std::uint8_t* in,
-                                   std::uint8_t* out, std::size_t bytes) {
+ALWAYS_INLINE inline void keystream_tail(Schedule schedule, auto counters, const std::uint8_t* in,
+                                         std::uint8_t* out, std::size_t bytes) {
   using V = Blocks<K::lanes>;
   const Tail<K> tail(bytes);
   V last = load_part<V>(in + tail.whole_bytes, tail.last_bytes);
   tail.unrolled([&]<int N>() ALWAYS_INLINE {
     V x[N + 1];
-    UNROLLED for (int i = 0; i <= N; ++i) x[i] = counter_blocks<std::uint64_t, V>(counter, i);
+    UNROLLED for (int i = 0; i <= N; ++i) x[i] = counters(i);
     crypt<K, false>(schedule, x,
                     [&](int i) ALWAYS_INLINE { return i < N ? vectors_at<V>(in)(i) : last; });
     UNROLLED for (int i = 0; i < N; ++i) store(out + i * sizeof(V), x[i]);
@@ -158,8 +159,11 @@ void ctr_without_carry(Stream& stream, const std::uint8_t* in, std::uint8_t* out
   const std::size_t rest = bytes % batch_bytes_of<K>;
   const std::size_t done = bytes - rest;
   if (rest > 0) {
-    ctr_tail<K>(stream.key.data, counter + OneBlock{done / block_bytes, 0}, in + done, out + done,
-                rest);
+    const OneBlock last = counter + OneBlock{done / block_bytes, 0};
+    const auto counters = [&](int i) ALWAYS_INLINE {
+      return counter_blocks<std::uint64_t, Blocks<K::lanes>>(last, i);
+    };
+    keystream_tail<K>(stream.key.data, counters, in + done, out + done, rest);
   }
   if (done > 0) ctr_batches<K>(stream.key, counter, in, out, done);
 }

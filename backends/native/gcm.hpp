@@ -3,20 +3,13 @@
 #include "native/ctr.hpp"
 #include "native/ghash.hpp"
 #include "native/lanes.hpp"
+#include "native/message.hpp"
 
 namespace aesbench::native {
 namespace {
 
 ALWAYS_INLINE inline OneBlock lengths_block(std::uint64_t first_bytes, std::uint64_t second_bytes) {
   return OneBlock{8 * second_bytes, 8 * first_bytes};  // with its bytes reversed
-}
-
-// Additional data of up to a block.
-ALWAYS_INLINE inline OneBlock extra_block(const Message& message) {
-  const Bytes& extra = message.additional_data;
-  // Even under an empty mask, a read through a null pointer is slow.
-  return __builtin_expect(extra.empty(), false) ? OneBlock{}
-                                                : load_part<OneBlock>(extra.data(), extra.size());
 }
 
 // With its bytes reversed.
@@ -135,22 +128,6 @@ ALWAYS_INLINE inline void gcm_tail(const Key& key, OneBlock first, std::size_t d
   sum.add_ends(key.hash, opening.block, blocks + (opening.is_hash ? 1 : 2),
                lengths_block(message.additional_data.size(), message.bytes));
   untagged = {sum.unreduced(), tag_mask};
-}
-
-// Writes the tag, or checks it in constant time.
-template <bool Decrypting>
-ALWAYS_INLINE inline bool settle_tag(OneBlock tag, const Message& message) {
-  std::uint8_t* const place = message.tag.data();
-  const std::size_t bytes = message.tag.size();
-  const bool whole = __builtin_expect(bytes == block_bytes, true);
-  if constexpr (Decrypting) {
-    tag = whole ? tag ^ load<OneBlock>(place)
-                : keep_first(tag, bytes) ^ load_part<OneBlock>(place, bytes);
-    return (tag[0] | tag[1]) == 0;
-  } else {
-    whole ? store(place, tag) : store_part(place, tag, bytes);
-    return true;
-  }
 }
 
 template <typename K, bool Decrypting>

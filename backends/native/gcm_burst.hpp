@@ -29,17 +29,14 @@ class GcmBurst {
   GcmBurst(const KeyRow& keys, const Burst& burst) : keys_(keys), burst_(burst) {}
 
   void run() {
-    const std::size_t count = burst_.messages.size();
-    if constexpr (Decrypting) std::memset(burst_.authentic.data(), 1, count);
-    for (std::size_t first = 0; first < count; first += group) {
-      run_group(&burst_.messages[first], count - first < group ? count - first : group);
-    }
+    for_each_group<Decrypting>(burst_, [this](const KeyedMessage* messages, std::size_t count)
+                                           ALWAYS_INLINE { run_group(messages, count); });
   }
 
  private:
   using V = Blocks<K::lanes>;
   using Messages = const KeyedMessage* const*;
-  static constexpr std::size_t group = 64;
+  static constexpr std::size_t group = most_in_a_group;
   static constexpr std::size_t most_cached_keys = 64;
   static constexpr bool has_short_packets = K::in_hardware && K::lanes == 4;
 
@@ -154,7 +151,7 @@ class GcmBurst {
       const V differences = tags ^ gather<V>(place);
       if (__builtin_expect(is_zero(differences), true)) return;
       UNROLLED for (int i = 0; i < K::lanes; ++i) {
-        if ((differences[2 * i] | differences[2 * i + 1]) != 0) refuse(*messages[i]);
+        if ((differences[2 * i] | differences[2 * i + 1]) != 0) refuse(burst_, *messages[i]);
       }
     } else {
       scatter(tags, place);
@@ -162,12 +159,7 @@ class GcmBurst {
   }
 
   ALWAYS_INLINE void settle_one(const KeyedMessage& keyed, const Untagged<K>& untagged) {
-    if (!settle_tag<Decrypting>(tag_of(untagged), keyed.message)) refuse(keyed);
-  }
-
-  [[gnu::cold, gnu::noinline]] void refuse(const KeyedMessage& keyed) {
-    burst_.authentic[&keyed - burst_.messages.data()] = 0;
-    if (keyed.message.bytes > 0) std::memset(keyed.message.out, 0, keyed.message.bytes);
+    if (!settle_tag<Decrypting>(tag_of(untagged), keyed.message)) refuse(burst_, keyed);
   }
 
   const KeyRow& keys_;

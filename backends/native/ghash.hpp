@@ -164,20 +164,23 @@ ALWAYS_INLINE inline auto reversed_at(const std::uint8_t* data) {
   return [data](int i) ALWAYS_INLINE { return reverse_bytes(vectors_at<V>(data)(i)); };
 }
 
-// Of one or more bytes, padded with zeros.
-template <typename K>
+// Of one or more bytes, padded with zeros. Without `Reversing` it is POLYVAL.
+template <typename K, bool Reversing = true>
 [[gnu::noinline]] OneBlock hash_of(const HashKey& key, const std::uint8_t* data,
                                    std::size_t bytes) {
   using V = Blocks<K::lanes>;
+  const auto ordered = [](V vector)
+                           ALWAYS_INLINE { return Reversing ? reverse_bytes(vector) : vector; };
   OneBlock hash{};
   for (; bytes > batch_bytes_of<K>; bytes -= batch_bytes_of<K>, data += batch_bytes_of<K>) {
-    hash = hash_batch<K>(key, hash, reversed_at<V>(data));
+    hash = hash_batch<K>(key, hash,
+                         [&](int i) ALWAYS_INLINE { return ordered(vectors_at<V>(data)(i)); });
   }
   HashSum<K, V> sum(key, (bytes + block_bytes - 1) / block_bytes);
   V carried = in_first_lane<V>(hash);
   for (std::size_t at = 0; at < bytes; at += sizeof(V), carried = V{}) {
     const std::size_t part = bytes - at < sizeof(V) ? bytes - at : sizeof(V);
-    sum.add(at, reverse_bytes(load_part<V>(data + at, part)) ^ carried);
+    sum.add(at, ordered(load_part<V>(data + at, part)) ^ carried);
   }
   return sum.reduced();
 }

@@ -1,5 +1,5 @@
 // What x86's and ARM's AES instructions have in common. `Isa` gives round<Inverse>(x, key),
-// sub_word() and inverse_mix_columns().
+// shift_and_substitute() and inverse_mix_columns().
 #pragma once
 
 #include "common/key_schedule.hpp"
@@ -16,8 +16,12 @@ struct HardwareKernel {
 
   template <bool Inverse>
   static void expand(Schedule schedule, const std::uint8_t* key) {
-    const common::RoundKeys keys = common::expand_key(
-        {key, key_bytes(schedule)}, [](std::uint32_t word) { return Isa::sub_word(word); });
+    const common::RoundKeys keys =
+        common::expand_key({key, key_bytes(schedule)}, [](std::uint32_t word) {
+          // With four equal columns, ShiftRows changes nothing.
+          const auto columns = OneBlock(as<std::uint32_t>(OneBlock{}) + word);
+          return as<std::uint32_t>(Isa::shift_and_substitute(columns))[0];
+        });
     const int rounds = keys.rounds;
     for (int round = 0; round <= rounds; ++round) {
       auto block = load<OneBlock>(reinterpret_cast<const std::uint8_t*>(&keys.words[4 * round]));
@@ -32,9 +36,9 @@ struct HardwareKernel {
     return broadcast<V>(load<OneBlock>(schedule.keys + round * block_bytes));
   }
 
-  template <typename V>
-  ALWAYS_INLINE static V key(const LaneSchedules& schedules, int round, int i) {
-    return load<V>(schedules.keys + (round * batch + i) * sizeof(V));
+  template <typename V, int N>
+  ALWAYS_INLINE static V key(const LaneSchedules<N>& schedules, int round, int i) {
+    return load<V>(schedules.keys + (round * batch + i % N) * sizeof(V));
   }
 
   template <typename V, int N>

@@ -60,8 +60,8 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::span<c
 
 KeyStore::~KeyStore() {
   common::wipe(lines_.data(), lines_.size() * sizeof(Line));
-  // A burst takes up to 20 KiB of stack, and a lone message about 2.
-  use_ == Use::bursts ? wipe_stack<32 * 1024>() : wipe_stack<4 * 1024>();
+  // A burst takes up to 20 KiB of stack, and a lone message up to 5.
+  use_ == Use::bursts ? wipe_stack<32 * 1024>() : wipe_stack<8 * 1024>();
 }
 
 }  // namespace aesbench::native

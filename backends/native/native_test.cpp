@@ -25,8 +25,7 @@ Routines routines_of(const Request& request) {
 
 struct FourLanes : Backend {
   FourLanes()
-      : Backend(
-            common::cpu_backend_info("four", "", {{"lanes", "", common::usual_modes(), {128}}})) {}
+      : Backend(common::cpu_backend_info("four", "", {{"lanes", "", native_modes(), {128}}})) {}
   Device probe(const std::string&, const Settings&) const override { return {}; }
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
@@ -113,7 +112,8 @@ std::vector<Target> runnable_kernels() {
 TEST(Kernels, ReadNothingPastAMessage) {
   for (const Target& target : runnable_kernels()) {
     for (std::size_t bytes = 1; bytes < 2100; bytes += bytes < 70 ? 1 : 23 + bytes / 700 * 78) {
-      for (const Mode mode : {Mode::gcm, Mode::ctr, Mode::xts, Mode::cbc}) {
+      for (const Mode mode :
+           {Mode::gcm, Mode::ccm, Mode::gcm_siv, Mode::ctr, Mode::xts, Mode::cbc}) {
         if (mode == Mode::xts && bytes < block_bytes) continue;
         expect_right_at_the_edge(target, {mode, 128}, run_bytes({mode, 128}, bytes));
       }
@@ -185,7 +185,7 @@ TEST(Kernels, LeaveNoKeyOnTheStack) {
   GTEST_SKIP() << "ASan makes the frames far larger";
 #endif
   for (const Target& target : runnable_kernels()) {
-    for (const Mode mode : {Mode::gcm, Mode::cbc}) {
+    for (const Mode mode : {Mode::gcm, Mode::ccm, Mode::cbc}) {
       const Cipher cipher{mode, 128};
       Pass pass({.cipher = cipher,
                  .messages = {{48}, {48}, {48}, {48}, {1504}, {1504}, {1504}, {1504}},

@@ -3,6 +3,8 @@
 
 #include "native/bursts.hpp"
 #include "native/cbc_streams.hpp"
+#include "native/ccm.hpp"
+#include "native/gcm_siv.hpp"
 
 namespace aesbench::native {
 namespace {
@@ -67,6 +69,14 @@ Routines routines_for(Mode mode) {
       return {.set_key = set_gcm_key<K>,
               .process_whole = gcm<K, Decrypting>,
               .process_burst = gcm_burst<K, Decrypting>};
+    case Mode::ccm:
+      return {.set_key = set_key<K, false>,
+              .process_whole = ccm<K, Decrypting>,
+              .process_burst = ccm_burst<K, Decrypting>};
+    case Mode::gcm_siv:
+      return {.set_key = set_key<K, false>,
+              .process_whole = gcm_siv<K, Decrypting>,
+              .process_burst = gcm_siv_burst<K, Decrypting>};
     default:
       refuse_mode(mode);
   }

@@ -9,9 +9,10 @@ namespace {
 
 struct SoftwareKernel {
   static constexpr bool in_hardware = false;
+  static constexpr bool holds_keys = false;
 
   template <typename V>
-  static V whitening(const Schedule&) {
+  static V whitening(const Schedule&, int /*i*/ = 0) {
     return V{};
   }
 

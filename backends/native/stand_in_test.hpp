@@ -12,10 +12,9 @@ struct StandIn : HardwareKernel<StandIn> {
   static constexpr int lanes = 4;
   static constexpr bool holds_keys = true;
 
-  static std::uint32_t sub_word(std::uint32_t word) {
-    auto bytes = std::bit_cast<std::array<std::uint8_t, 4>>(word);
-    for (std::uint8_t& byte : bytes) byte = common::sbox[byte];
-    return std::bit_cast<std::uint32_t>(bytes);
+  template <typename V>
+  static V shift_and_substitute(V x) {
+    return round<false>(x, V{}, true);
   }
 
   static OneBlock inverse_mix_columns(OneBlock block) {

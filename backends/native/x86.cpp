@@ -21,10 +21,9 @@ struct X86 : HardwareKernel<X86> {
   static constexpr int lanes = KERNEL_LANES;
   static constexpr bool holds_keys = lanes == 4;  // AVX-512 has 32 registers
 
-  static std::uint32_t sub_word(std::uint32_t word) {
-    // With four equal columns, ShiftRows changes nothing.
-    return _mm_cvtsi128_si32(
-        _mm_aesenclast_si128(_mm_set1_epi32(static_cast<int>(word)), _mm_setzero_si128()));
+  template <typename V>
+  ALWAYS_INLINE static V shift_and_substitute(V x) {
+    return AT_WIDTH(aesenclast, x, V{});
   }
 
   static OneBlock inverse_mix_columns(OneBlock block) {
