@@ -25,8 +25,9 @@ namespace {
 
 constexpr std::size_t key_bytes(Schedule schedule) { return 4 * (schedule.rounds - 6); }
 
-// A key for each block of a batch: by round, then vector, then lane. From vector N on they repeat.
-template <int N>
+// A key for each block of a batch: by round, then vector, then lane. `Share` vectors in a row
+// take the same keys.
+template <int Share>
 struct LaneSchedules {
   const std::uint8_t* keys;
   int rounds;

@@ -104,7 +104,7 @@ class CbcStreams {
   }
 
   const KeyRow& keys_;
-  Streams<K, most_streams, 1> streams_;
+  Streams<K, most_streams, 1, 1> streams_;
 };
 
 template <typename K>

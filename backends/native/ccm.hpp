@@ -67,36 +67,42 @@ ALWAYS_INLINE inline CcmState begin_ccm(Schedule schedule, const Message& messag
 template <typename K, bool Decrypting, typename V, int N>
 ALWAYS_INLINE inline void ccm_steps(const auto& schedules, const std::uint8_t* const* in,
                                     std::uint8_t* const* out, V (&macs)[N], V (&keystreams)[N],
-                                    V (&counters)[N], std::size_t bytes, auto before_step) {
+                                    V (&counters)[N], std::size_t bytes, auto beside_step) {
   constexpr int lanes = lanes_of<V>;
   const auto whitening = [&](int i)
-                             ALWAYS_INLINE { return K::template whitening<V>(schedules, i); };
-  V x[2 * N];
-  UNROLLED for (int i = 0; i < N; ++i) {
-    x[i] = macs[i] ^ whitening(i);
-    x[N + i] = keystreams[i];
-  }
+                             ALWAYS_INLINE { return K::template whitening<V>(schedules, 2 * i); };
+  V x[2 * N];  // a MAC, then its keystream
+  UNROLLED for (int i = 0; i < N; ++i) x[2 * i] = macs[i] ^ whitening(i);
   for (std::size_t at = 0; at < bytes; at += block_bytes) {
-    before_step(at);
-    // All are read before any is written, since an idle lane repeats a message.
+    // This lies between the rounds. All are read before any is written, since an idle lane repeats
+    // a message.
     V texts[N];
+    const auto move_texts = [&](int step) ALWAYS_INLINE {
+      const int i = step % 4;
+      if (step == 0) beside_step(at);
+      if (i >= N) return;
+      if (step < 4) {
+        texts[i] = gather<V>([&](int lane) ALWAYS_INLINE { return in[i * lanes + lane] + at; });
+      } else {
+        const V output = texts[i] ^ keystreams[i];
+        scatter(output, [&](int lane) ALWAYS_INLINE { return out[i * lanes + lane] + at; });
+        texts[i] = (Decrypting ? output : texts[i]) ^ whitening(i);
+      }
+    };
     UNROLLED for (int i = 0; i < N; ++i) {
-      texts[i] = gather<V>([&](int lane) ALWAYS_INLINE { return in[i * lanes + lane] + at; });
-    }
-    UNROLLED for (int i = 0; i < N; ++i) {
-      const V output = texts[i] ^ x[N + i];
-      scatter(output, [&](int lane) ALWAYS_INLINE { return out[i * lanes + lane] + at; });
-      texts[i] = (Decrypting ? output : texts[i]) ^ whitening(i);
       counters[i] += broadcast<V>(OneBlock{1, 0});
-      x[N + i] = reverse_bytes(counters[i]) ^ whitening(i);
+      x[2 * i + 1] = reverse_bytes(counters[i]) ^ whitening(i);
     }
-    K::template rounds<false>(schedules, x,
-                              [&](int i) ALWAYS_INLINE { return i < N ? texts[i] : V{}; });
+    const auto mask = [&](int i) ALWAYS_INLINE { return i % 2 == 0 ? texts[i / 2] : V{}; };
+    if constexpr (K::in_hardware) {
+      K::template rounds<false>(schedules, x, mask, move_texts);
+    } else {
+      UNROLLED for (int step = 0; step < 8; ++step) move_texts(step);
+      K::template rounds<false>(schedules, x, mask);
+    }
+    UNROLLED for (int i = 0; i < N; ++i) keystreams[i] = x[2 * i + 1];
   }
-  UNROLLED for (int i = 0; i < N; ++i) {
-    macs[i] = x[i] ^ whitening(i);
-    keystreams[i] = x[N + i];
-  }
+  UNROLLED for (int i = 0; i < N; ++i) macs[i] = x[2 * i] ^ whitening(i);
 }
 
 template <typename K, bool Decrypting>
@@ -205,7 +211,7 @@ class CcmBurst {
 
   const KeyRow& keys_;
   const Burst& burst_;
-  Streams<K, most_streams, parts> streams_;
+  Streams<K, most_streams, 2, parts> streams_;
 };
 
 template <typename K, bool Decrypting>

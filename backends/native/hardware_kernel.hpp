@@ -36,9 +36,9 @@ struct HardwareKernel {
     return broadcast<V>(load<OneBlock>(schedule.keys + round * block_bytes));
   }
 
-  template <typename V, int N>
-  ALWAYS_INLINE static V key(const LaneSchedules<N>& schedules, int round, int i) {
-    return load<V>(schedules.keys + (round * batch + i % N) * sizeof(V));
+  template <typename V, int Share>
+  ALWAYS_INLINE static V key(const LaneSchedules<Share>& schedules, int round, int i) {
+    return load<V>(schedules.keys + (round * batch + i / Share) * sizeof(V));
   }
 
   template <typename V, int N>

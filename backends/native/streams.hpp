@@ -7,9 +7,10 @@
 namespace aesbench::native {
 namespace {
 
-// The messages that are in the lanes. Each carries `StateBlocks` blocks from one run to the next.
+// The messages that are in the lanes. Each has `InFlight` blocks in the cipher at once, and carries
+// `StateBlocks` from one run to the next.
 // The arrays are written before they are read, and clearing them would cost a short burst dearly.
-template <typename K, int MostStreams, int StateBlocks>
+template <typename K, int MostStreams, int InFlight, int StateBlocks>
 class Streams {
  public:
   explicit Streams(const KeyRow& keys) : keys_(keys) {}
@@ -85,7 +86,7 @@ class Streams {
     if constexpr (K::in_hardware) {
       if (keys_.count > 1) {
         load_lane_keys(N * K::lanes);
-        const LaneSchedules<N> schedules{lane_keys_, keys_.first.data.rounds};
+        const LaneSchedules<InFlight> schedules{lane_keys_, keys_.first.data.rounds};
         return run.template operator()<N>(schedules, bytes);
       }
     }

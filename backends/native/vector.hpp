@@ -111,6 +111,11 @@ ALWAYS_INLINE inline V broadcast(OneBlock block) {
 
 template <int Lane, typename V>
 ALWAYS_INLINE inline OneBlock lane(V value) {
+#ifdef __AVX2__
+  // GCC would permute the whole vector, and then store its first block.
+  if constexpr (lanes_of<V> == 2 && Lane == 1)
+    return OneBlock(_mm256_extracti128_si256(__m256i(value), 1));
+#endif
   return __builtin_shufflevector(value, value, 2 * Lane, 2 * Lane + 1);
 }
 
