@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/witness.hpp"
+#include "aesbench/cipher.hpp"
 
 namespace aesbench::provider {
 

@@ -18,6 +18,12 @@ inline std::vector<Mode> usual_modes() {
   return {ecb, cbc, ctr, cfb, ofb, xts, gcm};
 }
 
+inline std::vector<Mode> usual_modes_and(std::initializer_list<Mode> further) {
+  std::vector<Mode> modes = usual_modes();
+  for (const Mode mode : further) modes.push_back(mode);
+  return modes;
+}
+
 inline BackendInfo cpu_backend_info(std::string name, std::string summary,
                                     std::vector<Kernel> kernels) {
   return {.name = std::move(name),

@@ -123,6 +123,8 @@ class LoadedLibrary {
 
   const std::string& path() const { return path_; }
 
+  bool has(const char* name) const { return dlsym(handle_, name) != nullptr; }
+
   template <typename Function>
   void find(Function& function, const char* name) const {
     function = reinterpret_cast<Function>(dlsym(handle_, name));

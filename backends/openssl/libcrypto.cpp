@@ -1,6 +1,7 @@
 #include "openssl/libcrypto.hpp"
 
 #include <fmt/format.h>
+#include <openssl/err.h>
 
 #include <cstdlib>
 #include <optional>
@@ -42,16 +43,30 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   return load(common::copy_in_memory(path));
 }
 
+// It leaves no error in OpenSSL's queue, which a program that links aesbench may share.
+bool has_cipher(const LoadedLibrary& library, const Libcrypto& calls, const char* name) {
+  decltype(&ERR_set_mark) mark_errors = nullptr;
+  decltype(&ERR_pop_to_mark) drop_later_errors = nullptr;
+  library.find(mark_errors, "ERR_set_mark");
+  library.find(drop_later_errors, "ERR_pop_to_mark");
+  mark_errors();
+  EVP_CIPHER* cipher = calls.fetch(calls.library_context, name, nullptr);
+  drop_later_errors();
+  const bool found = cipher != nullptr;
+  calls.free_cipher(cipher);
+  return found;
+}
+
 }  // namespace
 
 Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   LoadedLibrary library = load(path);
   decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
-  decltype(&OpenSSL_version) version = nullptr;
+  decltype(&OpenSSL_version) version_text = nullptr;
   library.find(new_library_context, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
   if (!mask.empty()) library = load_masked_copy(library.path(), mask);
   library.find(new_library_context, "OSSL_LIB_CTX_new");
-  library.find(version, "OpenSSL_version");
+  library.find(version_text, "OpenSSL_version");
   library.find(fetch, "EVP_CIPHER_fetch");
   library.find(free_cipher, "EVP_CIPHER_free");
   library.find(new_context, "EVP_CIPHER_CTX_new");
@@ -63,9 +78,16 @@ Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   library.find(decrypt_update, "EVP_DecryptUpdate");
   library.find(encrypt_final, "EVP_EncryptFinal_ex");
   library.find(decrypt_final, "EVP_DecryptFinal_ex");
+  if (library.has("SHA256_Init")) {
+    library.find(begin_sha256, "SHA256_Init");
+    library.find(add_to_sha256, "SHA256_Update");
+    library.find(finish_sha256, "SHA256_Final");
+  }
   library_context = new_library_context();
-  versions =
-      fmt::format("openssl={}{}", version(OPENSSL_VERSION_STRING), common::digest_pair(path));
+  has_gcm_siv = has_cipher(library, *this, "AES-128-GCM-SIV");
+  has_chacha = has_cipher(library, *this, "ChaCha20-Poly1305");
+  version = version_text(OPENSSL_VERSION_STRING);
+  versions = fmt::format("openssl={}{}", version, common::digest_pair(path));
   if (!mask.empty()) versions += fmt::format(";{}={}", mask_variable, mask);
 }
 
@@ -75,6 +97,14 @@ std::string mask_without_aes() {
   return "~0x200000200000000:~0x60000000000";
 #else
   return cpu_has().neon ? "0x1" : "0x0";  // NEON alone
+#endif
+}
+
+std::string mask_without_aes_or_sha() {
+#if defined(__x86_64__)
+  return "~0x200000200000000:~0x60020000000";
+#else
+  return mask_without_aes();
 #endif
 }
 

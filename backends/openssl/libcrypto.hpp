@@ -1,6 +1,7 @@
 #pragma once
 
 #include <openssl/evp.h>
+#include <openssl/sha.h>
 
 #include <string>
 
@@ -23,15 +24,26 @@ struct Libcrypto {
   decltype(&EVP_DecryptUpdate) decrypt_update = nullptr;
   decltype(&EVP_EncryptFinal_ex) encrypt_final = nullptr;
   decltype(&EVP_DecryptFinal_ex) decrypt_final = nullptr;
+  // Null in a build without the deprecated calls.
+  int (*begin_sha256)(SHA256_CTX*) = nullptr;
+  int (*add_to_sha256)(SHA256_CTX*, const void*, std::size_t) = nullptr;
+  int (*finish_sha256)(unsigned char*, SHA256_CTX*) = nullptr;
   // Private, so that openssl.cnf cannot route our calls to another provider, or back to our own.
   OSSL_LIB_CTX* library_context = nullptr;
+  bool has_gcm_siv = false;
+  bool has_chacha = false;
+  std::string version;
   std::string versions;  // as Device::versions
 };
 
 // Hides the CPU's AES and carry-less multiply instructions.
 std::string mask_without_aes();
 
-// Hides only their forms for more than 128 bits. Empty where there are none.
+// Hides its SHA instructions too.
+std::string mask_without_aes_or_sha();
+
+// Hides only the forms of AES and multiplication for more than 128 bits. Empty where there are
+// none.
 std::string mask_without_wide_aes();
 
 // A libcrypto in LD_LIBRARY_PATH that the loader passed over, being of another major version; or

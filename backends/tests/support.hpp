@@ -58,7 +58,7 @@ inline std::vector<Target> targets_for(Cipher cipher) {
       } catch (const Unavailable&) {
         continue;
       }
-      targets.push_back(target);
+      if (backend->why_lacking(cipher, target.settings).empty()) targets.push_back(target);
     }
   }
   return targets;

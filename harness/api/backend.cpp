@@ -82,6 +82,8 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .overlaps = info_.capabilities.overlaps};
 }
 
+std::string Backend::why_lacking(Cipher, const Settings&) const { return ""; }
+
 std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
                                                    std::span<const Bytes> keys) const {
   std::vector<std::unique_ptr<Context>> contexts;

@@ -1,6 +1,7 @@
 #include "aesbench/cipher.hpp"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 
@@ -86,6 +87,12 @@ std::string why_unfit(Cipher cipher, std::uint64_t text_bytes, std::size_t iv_by
   return fmt::format("a {} of {} has {}{}, not {}", mode.for_disks ? "data unit" : "message",
                      to_string(cipher), describe(text, format_size),
                      mode.iv_limits_text ? beside_iv : "", format_size(text_bytes));
+}
+
+bool has_equal_parts(Cipher cipher, Bytes key) {
+  const std::size_t half = key.size() / 2;
+  return cipher.info().key_parts == 2 && key.size() == cipher.key_bytes() &&
+         CRYPTO_memcmp(key.data(), key.data() + half, half) == 0;
 }
 
 Cipher parse_cipher(std::string_view name) {

@@ -47,6 +47,9 @@ Request Target::request(Cipher cipher, Direction direction) const {
                                   is_program ? "a program of your own" : name(),
                                   to_string(direction), to_string(cipher)));
   }
+  if (const std::string cause = backend->why_lacking(cipher, settings); !cause.empty()) {
+    throw Unsupported(cause);
+  }
   return {kernel, cipher, direction, settings};
 }
 

@@ -99,10 +99,4 @@ std::unique_ptr<BurstContext> open_witnessed(const Target& target, Cipher cipher
   return std::make_unique<Witnessed>(std::move(context), one_by_one(std::move(witnesses), cipher));
 }
 
-bool has_equal_parts(Cipher cipher, Bytes key) {
-  const std::size_t half = key.size() / 2;
-  return cipher.info().key_parts == 2 && key.size() == cipher.key_bytes() &&
-         CRYPTO_memcmp(key.data(), key.data() + half, half) == 0;
-}
-
 }  // namespace aesbench

@@ -13,8 +13,4 @@ std::unique_ptr<BurstContext> open_witnessed(const Target& target, Cipher cipher
                                              Direction direction, std::span<const Bytes> keys,
                                              Demand demand);
 
-// Such a key breaks XTS (FIPS 140-3 IG C.I), so nothing is encrypted with one. What one has
-// encrypted can still be read.
-bool has_equal_parts(Cipher cipher, Bytes key);
-
 }  // namespace aesbench

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <map>
 #include <span>
 
@@ -50,22 +51,69 @@ Listing list_settings(std::string_view prefix, const std::vector<Setting>& setti
   return listing;
 }
 
+// What a kernel can run with the library at hand.
+struct Repertoire {
+  std::vector<Cipher> ciphers;
+  std::map<std::string, std::vector<Cipher>> lacking;  // by the cause
+};
+
+Repertoire repertoire_of(const Kernel& kernel, const ProbedTarget& probed) {
+  const Target& target = probed.target;
+  Repertoire found;
+  for (const Cipher cipher : all_ciphers()) {
+    if (!kernel.supports(cipher, kernel.directions[0])) continue;
+    const std::string cause = probed.verdict.status == Status::ok
+                                  ? target.backend->why_lacking(cipher, target.settings)
+                                  : "";
+    (cause.empty() ? found.ciphers : found.lacking[cause]).push_back(cipher);
+  }
+  return found;
+}
+
+// Such as "ecb cbc; 128 192 256 bits". Modes that have other key sizes get a line of their own.
+std::vector<std::string> modes_by_key_sizes(const std::vector<Cipher>& ciphers) {
+  std::vector<std::pair<std::vector<int>, std::vector<Mode>>> groups;
+  for (const Mode mode : all_modes()) {
+    std::vector<int> bits;
+    for (const Cipher cipher : ciphers) {
+      if (cipher.mode == mode) bits.push_back(cipher.key_bits);
+    }
+    if (bits.empty()) continue;
+    auto group = std::ranges::find_if(groups, [&](const auto& one) { return one.first == bits; });
+    if (group == groups.end()) group = groups.insert(group, {bits, {}});
+    group->second.push_back(mode);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(groups.size());
+  for (const auto& [bits, modes] : groups) {
+    lines.push_back(fmt::format("{}; {} bits", fmt::join(names(modes), " "), fmt::join(bits, " ")));
+  }
+  return lines;
+}
+
 Listing list_kernel(const Kernel& kernel, const ProbedTarget& probed) {
   const bool available = probed.verdict.status == Status::ok;
-  std::vector<Cipher> ciphers = all_ciphers();
-  std::erase_if(ciphers,
-                [&](Cipher cipher) { return !kernel.supports(cipher, kernel.directions[0]); });
+  const auto [ciphers, lacking] = repertoire_of(kernel, probed);
+  std::string text = fmt::format("  {:<10} {}\n", kernel.name, kernel.summary);
+  for (const std::string& modes : modes_by_key_sizes(ciphers)) {
+    text += fmt::format("{:13}{}; {}{}\n", "", modes, fmt::join(names(kernel.directions), " "),
+                        kernel.constant_time ? "; constant time" : "");
+  }
+  Json causes = Json::object();
+  for (const auto& [cause, lacked] : lacking) {
+    text += fmt::format("{:13}not {}: {}\n", "", fmt::join(names(lacked), " or "), cause);
+    for (const Cipher cipher : lacked) causes[to_string(cipher)] = cause;
+  }
   const std::string state = available
                                 ? to_string(probed.device.timing) + " on " + probed.device.name
                                 : to_string(probed.verdict.status) + ": " + probed.verdict.note;
-  return {fmt::format("  {:<10} {}\n{:13}{}; {} bits; {}{}\n{:13}{}{}\n", kernel.name,
-                      kernel.summary, "", fmt::join(names(kernel.modes), " "),
-                      fmt::join(kernel.key_bits, " "), fmt::join(names(kernel.directions), " "),
-                      kernel.constant_time ? "; constant time" : "", "", state,
-                      probed.device.kernel == kernel.name ? "" : ", as " + probed.device.kernel),
+  text += fmt::format("{:13}{}{}\n", "", state,
+                      probed.device.kernel == kernel.name ? "" : ", as " + probed.device.kernel);
+  return {text,
           {{"name", kernel.name},
            {"summary", kernel.summary},
            {"ciphers", names(ciphers)},
+           {"lacking", causes},
            {"directions", names(kernel.directions)},
            {"constant_time", kernel.constant_time},
            {"available", available},

@@ -7,7 +7,7 @@ namespace {
 
 using Checks = void (*)(const Target&, Cipher, Direction, std::uint64_t, Tally&);
 
-// Runs what the kernel declares of one mode. Returns whether it declares any.
+// Runs what the kernel declares of one mode, and its library has. Returns whether there is any.
 bool check_declared(const Target& target, Mode mode, Checks checks,
                     const std::vector<Cipher>& ciphers, const std::vector<Direction>& directions,
                     std::uint64_t seed, Tally& tally) {
@@ -15,6 +15,7 @@ bool check_declared(const Target& target, Mode mode, Checks checks,
   for (const Cipher cipher : ciphers) {
     for (const Direction direction : directions) {
       if (cipher.mode != mode || !target.kernel_info().supports(cipher, direction)) continue;
+      if (!target.backend->why_lacking(cipher, target.settings).empty()) continue;
       declared = true;
       checks(target, cipher, direction, seed, tally);
     }

@@ -251,6 +251,10 @@ class Backend {
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;
 
+  // Why it cannot run a cipher that its kernels declare, as when the library that the settings name
+  // is too old. Empty if it can. The harness then never opens that cipher.
+  virtual std::string why_lacking(Cipher cipher, const Settings& settings) const;
+
   // Key schedules, compilation and upload. Test files open thousands of keys, so keep what does not
   // depend on the key from one call to the next. The default calls open() for each key.
   virtual std::unique_ptr<BurstContext> open_bursts(const Request& request,

@@ -55,6 +55,10 @@ const std::vector<Cipher>& all_ciphers();
 std::string why_unfit(Cipher cipher, std::uint64_t text_bytes, std::size_t iv_bytes,
                       std::size_t tag_bytes);
 
+// Such a key breaks XTS (FIPS 140-3 IG C.I), so nothing is encrypted with one. What one has
+// encrypted can still be read.
+bool has_equal_parts(Cipher cipher, Bytes key);
+
 // Ignores letter case. Throws InputError with the nearest name.
 Cipher parse_cipher(std::string_view name);
 
