@@ -54,18 +54,24 @@ class LibraryBackend final : public Backend {
  public:
   using Open = std::unique_ptr<Context> (*)(const Request&);
   using Mask = std::optional<std::string> (*)();
+  using WhyLacking = std::string (*)(Cipher);
 
   LibraryBackend(std::string name, std::string summary, Kernel kernel, std::string (*version)(),
-                 Open open, Mask mask = nullptr)
+                 Open open, Mask mask = nullptr, WhyLacking why_lacking = nullptr)
       : Backend(cpu_backend_info(std::move(name), std::move(summary), {std::move(kernel)})),
         version_(version),
         open_(open),
-        mask_(mask) {}
+        mask_(mask),
+        why_lacking_(why_lacking) {}
 
   Device probe(const std::string&, const Settings&) const override {
     std::string versions = info().name + "=" + version_();
     if (mask_ != nullptr) versions.append(";").append(mask_pair(info().name, mask_()));
     return this_cpu(versions);
+  }
+
+  std::string why_lacking(Cipher cipher, const Settings&) const override {
+    return why_lacking_ != nullptr ? why_lacking_(cipher) : "";
   }
 
   std::unique_ptr<Context> open(const Request& request, Bytes key) const override {
@@ -78,11 +84,7 @@ class LibraryBackend final : public Backend {
   std::string (*version_)();
   Open open_;
   Mask mask_;
+  WhyLacking why_lacking_;
 };
-
-template <typename Concrete>
-std::unique_ptr<Context> make_context(const Request& request) {
-  return std::make_unique<Concrete>(request);
-}
 
 }  // namespace aesbench::common

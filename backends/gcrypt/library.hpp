@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <gcrypt.h>
 
 #include "common/loaded_library.hpp"
@@ -31,10 +32,23 @@ struct Library {
     library.find(encrypt, "gcry_cipher_encrypt");
     library.find(decrypt, "gcry_cipher_decrypt");
     library.find(get_tag, "gcry_cipher_gettag");
+    library.find(control_cipher, "gcry_cipher_ctl");
+    library.find(open_hash, "gcry_md_open");
+    library.find(close_hash, "gcry_md_close");
+    library.find(set_hash_key, "gcry_md_setkey");
+    library.find(reset_hash, "gcry_md_reset");
+    library.find(add_to_hash, "gcry_md_write");
+    library.find(read_hash, "gcry_md_read");
     library.find(error_text, "gcry_strerror");
     // A build that does not know the name has no such code to hide.
     if (isa == "128") control(GCRYCTL_DISABLE_HWF, "intel-vaes-vpclmul", nullptr);
-    versions = std::string("gcrypt=") + begin(nullptr) + common::digest_pair(path);
+    version = begin(nullptr);
+    versions = "gcrypt=" + version + common::digest_pair(path);
+    has_gcm_siv = begin("1.10.0") != nullptr;
+  }
+
+  void require(gcry_error_t error) const {
+    if (error != 0) throw DeviceError(fmt::format("libgcrypt: {}", error_text(error)));
   }
 
   decltype(&gcry_cipher_open) open = nullptr;
@@ -46,7 +60,16 @@ struct Library {
   decltype(&gcry_cipher_encrypt) encrypt = nullptr;
   decltype(&gcry_cipher_decrypt) decrypt = nullptr;
   decltype(&gcry_cipher_gettag) get_tag = nullptr;
+  decltype(&gcry_cipher_ctl) control_cipher = nullptr;
+  decltype(&gcry_md_open) open_hash = nullptr;
+  decltype(&gcry_md_close) close_hash = nullptr;
+  decltype(&gcry_md_setkey) set_hash_key = nullptr;
+  decltype(&gcry_md_reset) reset_hash = nullptr;
+  decltype(&gcry_md_write) add_to_hash = nullptr;
+  decltype(&gcry_md_read) read_hash = nullptr;
   decltype(&gcry_strerror) error_text = nullptr;
+  bool has_gcm_siv = false;
+  std::string version;
   std::string versions;  // as Device::versions
 };
 
