@@ -1,19 +1,12 @@
 #include <utility>
 
 #include "aesbench/chain.hpp"
-#include "common/wipe.hpp"
 #include "ipsecmb/contexts.hpp"
 #include "ipsecmb/library.hpp"
+#include "ipsecmb/round_keys.hpp"
 
 namespace aesbench::ipsecmb {
 namespace {
-
-struct RoundKeys {
-  ~RoundKeys() { common::wipe(this, sizeof *this); }
-
-  alignas(64) std::uint8_t forward[15 * block_bytes];
-  alignas(64) std::uint8_t inverse[15 * block_bytes];
-};
 
 IMB_CIPHER_MODE library_mode(Mode mode) {
   if (mode == Mode::ecb) return IMB_CIPHER_ECB;
@@ -39,9 +32,7 @@ class JobList {
   }
 
   void expand(Bytes key, RoundKeys& expanded) const {
-    const IMB_MGR& m = library_.manager();
-    for_key(cipher_, m.keyexp_128, m.keyexp_192, m.keyexp_256)(key.data(), expanded.forward,
-                                                               expanded.inverse);
+    expanded.expand(library_.manager(), cipher_, key);
   }
 
   // The library counts in the low 32 bits only, and holds other modes' lengths in 16.

@@ -23,6 +23,7 @@ Library::Library(const std::string& path, const std::string& isa) {
   library.find(free_, "free_mb_mgr");
   library.find(error_, "imb_get_errno");
   library.find(error_text_, "imb_get_strerror");
+  if (IMB_VERSION_NUM >= IMB_VERSION(1, 4, 0)) library.find(set_session_, "imb_set_session");
   if (isa == "sse") {
     library.find(begin_with_sse_, "init_mb_mgr_sse");
   } else {
@@ -52,6 +53,10 @@ IMB_MGR& Library::manager() const {
   }
   last_used = {this, managers.at(this).get()};
   return *last_used.second;
+}
+
+void Library::set_session(IMB_JOB& job) const {
+  if (set_session_ != nullptr) set_session_(&manager(), &job);
 }
 
 void Library::fail() const {

@@ -8,6 +8,9 @@
 
 namespace aesbench::ipsecmb {
 
+// The lanes of a multi-buffer job hold its length in 16 bits.
+inline constexpr std::size_t max_lane_bytes = 65'534;
+
 // One build of ipsec-mb. Nearly every call goes through a manager's table of functions.
 class Library {
  public:
@@ -16,6 +19,9 @@ class Library {
 
   // A manager takes long to make, and holds no job between our calls, so each thread keeps one.
   IMB_MGR& manager() const;
+
+  // From version 1.4, a job in a burst of any ciphers carries a number for its own.
+  void set_session(IMB_JOB& job) const;
 
   std::string version() const { return version_(); }
   const std::string& digest_pair() const { return digest_pair_; }
@@ -32,6 +38,7 @@ class Library {
   decltype(&free_mb_mgr) free_ = nullptr;
   decltype(&init_mb_mgr_auto) begin_with_best_ = nullptr;
   decltype(&init_mb_mgr_sse) begin_with_sse_ = nullptr;
+  std::uint32_t (*set_session_)(IMB_MGR*, IMB_JOB*) = nullptr;
   decltype(&imb_get_errno) error_ = nullptr;
   decltype(&imb_get_strerror) error_text_ = nullptr;
   decltype(&imb_get_version_str) version_ = nullptr;
