@@ -29,12 +29,11 @@ class EvpContext : public Context {
         has_iv_(request.cipher.iv_bytes() > 0),
         has_tag_(request.cipher.authenticates()),
         cipher_(request.cipher),
-        update_(encrypting_ ? library.encrypt_update : library.decrypt_update) {
-    const std::unique_ptr<EVP_CIPHER, decltype(library.free_cipher)> cipher(
-        library.fetch(library.library_context, to_string(request.cipher).c_str(), nullptr),
-        library.free_cipher);
-    if (!cipher || !context_) fail("EVP_CIPHER_fetch");
-    set_key(cipher.get(), key);
+        update_(encrypting_ ? library.encrypt_update : library.decrypt_update),
+        algorithm_(library.fetch(library.library_context, to_string(cipher_).c_str(), nullptr),
+                   library.free_cipher) {
+    if (!algorithm_ || !context_) fail("EVP_CIPHER_fetch");
+    set_key(algorithm_.get(), key);
     if (request.cipher.whole_blocks()) set_number(OSSL_CIPHER_PARAM_PADDING, 0);
   }
 
@@ -149,20 +148,31 @@ class EvpContext : public Context {
   decltype(&EVP_EncryptUpdate) update_;
   std::size_t iv_bytes_ = 12;
   int written_ = 0;
+  std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)> algorithm_;
+};
+
+// For the modes in which OpenSSL wants the key again between messages.
+class KeyKeepingContext : public EvpContext {
+ public:
+  KeyKeepingContext(const Libcrypto& library, const Request& request, Bytes key)
+      : EvpContext(library, request, key), key_(key.begin(), key.end()) {}
+  ~KeyKeepingContext() override { common::wipe(key_.data(), key_.size()); }
+
+  void rekey(Bytes key) final {
+    std::ranges::copy(key, key_.begin());
+    set_key(nullptr, key);
+  }
+
+ protected:
+  std::vector<std::uint8_t> key_;
 };
 
 // OpenSSL builds the lengths of CCM's IV and tag into its key, and takes each part in one call.
-class CcmContext final : public EvpContext {
+class CcmContext final : public KeyKeepingContext {
  public:
   CcmContext(const Libcrypto& library, const Request& request, Bytes key)
-      : EvpContext(library, request, key), key_(key.begin(), key.end()) {
+      : KeyKeepingContext(library, request, key) {
     set_lengths(request.cipher.iv_bytes(), block_bytes);
-  }
-  ~CcmContext() override { common::wipe(key_.data(), key_.size()); }
-
-  void rekey(Bytes key) override {
-    std::ranges::copy(key, key_.begin());
-    set_key(nullptr, key);
   }
 
   bool process_whole(const Message& message) override {
@@ -194,25 +204,26 @@ class CcmContext final : public EvpContext {
     set_key(nullptr, key_);
   }
 
-  std::vector<std::uint8_t> key_;
   std::size_t tag_bytes_ = 0;
   bool last_was_forged_ = false;
 };
 
 // OpenSSL needs GCM-SIV's tag before it decrypts, and takes the text in one call.
-class GcmSivContext final : public EvpContext {
+class GcmSivContext final : public KeyKeepingContext {
  public:
-  using EvpContext::EvpContext;
+  using KeyKeepingContext::KeyKeepingContext;
 
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     if (bytes > INT_MAX) throw Unsupported("OpenSSL takes under 2 GiB in a GCM-SIV message");
-    Block none{};  // a null pointer would mean another step
+    if (bytes == 0 && !library_.gcm_siv_takes_empty_pieces) {
+      throw Unsupported(fmt::format("OpenSSL {} takes no empty GCM-SIV message", library_.version));
+    }
+    if (std::exchange(holds_additional_data_, !extra.empty())) drop_additional_data();
     set_iv(iv.data());
     if (!encrypting_) set_tag(tag.data(), tag.size());
-    // The last message's additional data stays in force until an empty piece clears it.
-    if (std::exchange(holds_additional_data_, !extra.empty())) update(none.data(), nullptr, 0);
     if (!extra.empty()) process(extra.data(), nullptr, extra.size());
+    Block none{};  // a null pointer would mean another step
     bytes > 0 ? update(in, out, bytes) : update(none.data(), none.data(), 0);
     if (!encrypting_) return library_.decrypt_final(context_.get(), none.data(), &written_) == 1;
     get_tag(tag);
@@ -220,6 +231,13 @@ class GcmSivContext final : public EvpContext {
   }
 
  private:
+  // The last message's stays in force until an empty piece, or until the cipher is set up anew.
+  void drop_additional_data() {
+    const Block none{};
+    library_.gcm_siv_takes_empty_pieces ? update(none.data(), nullptr, 0)
+                                        : set_key(algorithm_.get(), key_);
+  }
+
   bool holds_additional_data_ = false;
 };
 

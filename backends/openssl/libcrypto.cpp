@@ -43,18 +43,34 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   return load(common::copy_in_memory(path));
 }
 
+using Algorithm = std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)>;
+
+Algorithm fetch_algorithm(const Libcrypto& calls, const char* name) {
+  return {calls.fetch(calls.library_context, name, nullptr), calls.free_cipher};
+}
+
+bool seals_an_empty_message(const Libcrypto& calls, const Algorithm& algorithm) {
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(calls.free_context)> context(calls.new_context(),
+                                                                              calls.free_context);
+  unsigned char zeros[16] = {};
+  int written = 0;
+  return context && calls.init(context.get(), algorithm.get(), zeros, zeros, 1, nullptr) == 1 &&
+         calls.encrypt_update(context.get(), zeros, &written, zeros, 0) == 1 &&
+         calls.encrypt_final(context.get(), zeros, &written) == 1;
+}
+
 // It leaves no error in OpenSSL's queue, which a program that links aesbench may share.
-bool has_cipher(const LoadedLibrary& library, const Libcrypto& calls, const char* name) {
+void try_optional_ciphers(const LoadedLibrary& library, Libcrypto& calls) {
   decltype(&ERR_set_mark) mark_errors = nullptr;
   decltype(&ERR_pop_to_mark) drop_later_errors = nullptr;
   library.find(mark_errors, "ERR_set_mark");
   library.find(drop_later_errors, "ERR_pop_to_mark");
   mark_errors();
-  EVP_CIPHER* cipher = calls.fetch(calls.library_context, name, nullptr);
+  const Algorithm gcm_siv = fetch_algorithm(calls, "AES-128-GCM-SIV");
+  calls.has_gcm_siv = gcm_siv != nullptr;
+  calls.gcm_siv_takes_empty_pieces = gcm_siv && seals_an_empty_message(calls, gcm_siv);
+  calls.has_chacha = fetch_algorithm(calls, "ChaCha20-Poly1305") != nullptr;
   drop_later_errors();
-  const bool found = cipher != nullptr;
-  calls.free_cipher(cipher);
-  return found;
 }
 
 }  // namespace
@@ -84,8 +100,7 @@ Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
     library.find(finish_sha256, "SHA256_Final");
   }
   library_context = new_library_context();
-  has_gcm_siv = has_cipher(library, *this, "AES-128-GCM-SIV");
-  has_chacha = has_cipher(library, *this, "ChaCha20-Poly1305");
+  try_optional_ciphers(library, *this);
   version = version_text(OPENSSL_VERSION_STRING);
   versions = fmt::format("openssl={}{}", version, common::digest_pair(path));
   if (!mask.empty()) versions += fmt::format(";{}={}", mask_variable, mask);

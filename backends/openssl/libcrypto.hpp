@@ -31,6 +31,7 @@ struct Libcrypto {
   // Private, so that openssl.cnf cannot route our calls to another provider, or back to our own.
   OSSL_LIB_CTX* library_context = nullptr;
   bool has_gcm_siv = false;
+  bool gcm_siv_takes_empty_pieces = false;  // early builds ignore them
   bool has_chacha = false;
   std::string version;
   std::string versions;  // as Device::versions
