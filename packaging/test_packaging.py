@@ -82,7 +82,8 @@ def test_the_packaged_plugins_build_and_conform(package, tmp_path, name):
     if "no AES for this CPU" in run(usr / "bin/aesbench", "list", *plugin):
         pytest.skip("this libsodium has no AES for this CPU")
     nist = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES")
-    for files in [], [*nist.glob("GCM/*256.rsp"), *nist.glob("CBC/*MMT*.rsp")]:
+    patterns = ["GCM/*256.rsp", "CBC/*MMT*.rsp", "../ChaCha20Poly1305/*.txt"]
+    for files in [], [file for pattern in patterns for file in nist.glob(pattern)]:
         assert " 0 failed" in run(usr / "bin/aesbench", "verify", *plugin, *files)
     words = "--workload esp-imix --cipher aes-256-gcm --direction both --min-time 1ms --format csv"
     rows = csv.DictReader(run(usr / "bin/aesbench", *plugin, *words.split()).splitlines())

@@ -21,9 +21,17 @@ constexpr std::size_t max_name_letters = 32;
 constexpr std::size_t max_state_bytes = 1 << 20;
 
 constexpr std::pair<Mode, std::uint32_t> mode_flags[] = {
-    {Mode::ecb, AESBENCH_ECB}, {Mode::cbc, AESBENCH_CBC}, {Mode::ctr, AESBENCH_CTR},
-    {Mode::cfb, AESBENCH_CFB}, {Mode::ofb, AESBENCH_OFB}, {Mode::xts, AESBENCH_XTS},
-    {Mode::gcm, AESBENCH_GCM}};
+    {Mode::ecb, AESBENCH_ECB},
+    {Mode::cbc, AESBENCH_CBC},
+    {Mode::ctr, AESBENCH_CTR},
+    {Mode::cfb, AESBENCH_CFB},
+    {Mode::ofb, AESBENCH_OFB},
+    {Mode::xts, AESBENCH_XTS},
+    {Mode::gcm, AESBENCH_GCM},
+    {Mode::ccm, AESBENCH_CCM},
+    {Mode::gcm_siv, AESBENCH_GCM_SIV},
+    {Mode::cbc_hmac_sha256, AESBENCH_CBC_HMAC_SHA256},
+    {Mode::chacha20_poly1305, AESBENCH_CHACHA20_POLY1305}};
 constexpr std::pair<int, std::uint32_t> key_size_flags[] = {
     {128, AESBENCH_128}, {192, AESBENCH_192}, {256, AESBENCH_256}};
 
@@ -62,7 +70,7 @@ void check_calls(const Calls& calls, const LoadedLibrary& library) {
     if (!condition) library.refuse(complaint);
   };
   require(is_a_name(calls.name), "its `name` must be 1 to 32 letters, digits, '-' and '_'");
-  require(calls.modes != 0 && calls.modes < 2 * AESBENCH_GCM,
+  require(calls.modes != 0 && calls.modes < 2 * AESBENCH_CHACHA20_POLY1305,
           "its `modes` must be flags such as AESBENCH_CTR | AESBENCH_GCM");
   require(calls.key_sizes < 2 * AESBENCH_256,
           "its `key_sizes` must be flags such as AESBENCH_128 | AESBENCH_256");
@@ -104,6 +112,12 @@ Library::Library(const std::string& path) {
   const std::string image = common::read_library_file(path);
   if (const auto clash = claim_unique_variables(path, image)) library.refuse(*clash);
   kernel = kernel_of(calls, path);
+  const auto is_declared = [&](Cipher cipher) {
+    return kernel.supports(cipher, Direction::encrypt);
+  };
+  if (std::ranges::none_of(all_ciphers(), is_declared)) {
+    library.refuse("none of its `modes` takes any of its `key_sizes`");
+  }
   device_kind = device_kind_of(calls);
 
   aesbench_about about = {};

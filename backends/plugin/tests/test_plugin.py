@@ -28,11 +28,10 @@ from test_support import (
 
 
 @pytest.mark.parametrize("overrides", ["", AS_A_CARD])
-def test_every_mode_conforms(overrides):
+def test_each_of_its_modes_conforms(overrides):
     build(overrides=overrides)
     said = aesbench(f"verify {PLUGIN}").stdout.decode()
-    # Those two are the known answers of CCM, which plug-ins do not have.
-    assert re.match(r"ok +plugin:varied .* \d{3,} passed, 0 failed.* skipped 2 undeclared", said)
+    assert re.match(r"ok +plugin:varied .* \d{3,} passed, 0 failed", said)
 
 
 def test_the_manuals_least_plugin_works():

@@ -14,9 +14,11 @@ AS_A_CARD = ".device=AESBENCH_GPU, .process_burst=process_burst, .last_cost=last
 SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
 
 
-def build(fault="", overrides="", output="mine.so", source=HERE / "varied.c"):
+def build(fault="", overrides="", output="mine.so", source=HERE / "varied.c", library="crypto"):
     flags = [f'-DFAULT="{fault}"', f"-DOVERRIDES={overrides}", f"-I{ROOT}/harness/include"]
-    subprocess.run(["cc", "-shared", "-fPIC", *flags, source, "-lcrypto", "-o", output], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", *flags, source, f"-l{library}", "-o", output], check=True
+    )
 
 
 def aesbench(words, status=0, **options):

@@ -1,5 +1,5 @@
-// A plug-in over OpenSSL with every mode and every optional member. FAULT names what goes wrong, in
-// messages of 4,096 bytes unless it comes sooner.
+// A plug-in over OpenSSL with seven modes and every optional member. FAULT names what goes wrong,
+// in messages of 4,096 bytes unless it comes sooner.
 #define _GNU_SOURCE
 #include <aesbench/plugin.h>
 #include <openssl/evp.h>

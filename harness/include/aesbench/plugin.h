@@ -32,7 +32,13 @@ enum {
   AESBENCH_CFB = 1 << 3,  // of whole blocks: CFB128
   AESBENCH_OFB = 1 << 4,
   AESBENCH_XTS = 1 << 5,  // a message is one data unit, with ciphertext stealing
-  AESBENCH_GCM = 1 << 6
+  AESBENCH_GCM = 1 << 6,
+  AESBENCH_CCM = 1 << 7,      // an IV of 7 to 13 bytes, and a tag of an even length
+  AESBENCH_GCM_SIV = 1 << 8,  // RFC 8452: an IV of 12 bytes, and a tag of 16
+  // As in ESP: whole blocks, and a tag that is the first 12 or 16 bytes of the HMAC of the
+  // additional data, IV and ciphertext.
+  AESBENCH_CBC_HMAC_SHA256 = 1 << 9,
+  AESBENCH_CHACHA20_POLY1305 = 1 << 10  // RFC 8439: AESBENCH_256, an IV of 12 bytes, a tag of 16
 };
 enum { AESBENCH_128 = 1 << 0, AESBENCH_192 = 1 << 1, AESBENCH_256 = 1 << 2 };
 enum { AESBENCH_CPU = 0, AESBENCH_GPU = 1, AESBENCH_FPGA = 2 };
@@ -40,22 +46,23 @@ enum { AESBENCH_CPU = 0, AESBENCH_GPU = 1, AESBENCH_FPGA = 2 };
 struct aesbench_key {
   uint32_t mode;
   uint32_t decrypt;     // 0 or 1
-  const uint8_t* data;  // for XTS the data's key, then the tweak's
+  const uint8_t* data;  // XTS: the data's key, then the tweak's. CBC-HMAC: AES's, then 32 bytes
   size_t bytes;
 };
 
-// A whole message. Nothing is padded, and only a GCM message may be empty.
+// A whole message. Nothing is padded, and only a message that has a tag may be empty.
+// The modes from AESBENCH_GCM on have one.
 struct aesbench_message {
   uint32_t mode;  // this and `decrypt` are as in its key
   uint32_t decrypt;
-  const uint8_t* iv;  // none for ECB, any length for GCM, or else 16 bytes
+  const uint8_t* iv;  // none for ECB, any length for GCM, or else as above or 16 bytes
   size_t iv_bytes;
-  const uint8_t* aad;  // GCM's additional data
+  const uint8_t* aad;  // additional data, where there is a tag
   size_t aad_bytes;
   const uint8_t* in;  // equal to `out` or apart from it, at any alignment
   uint8_t* out;
   size_t bytes;
-  uint8_t* tag;  // GCM, 4 to 16 bytes: write it when encrypting, or else check it
+  uint8_t* tag;  // 4 to 16 bytes: write it when encrypting, or else check it
   size_t tag_bytes;
 };
 
