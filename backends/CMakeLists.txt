@@ -52,6 +52,7 @@ configure_file(registry.cpp.in registry.cpp @ONLY)
 list(JOIN test_settings " " test_settings)
 set_property(SOURCE tests/settings_test.cpp
              PROPERTY COMPILE_DEFINITIONS TEST_SETTINGS="${test_settings}")
-aesbench_test(every_backend_test LIBRARIES aesbench_backends aesbench_harness SLOW_FILTER *Slow.*
+aesbench_test(every_backend_test LIBRARIES aesbench_backends aesbench_harness_internals
+              SLOW_FILTER *Slow.*
               SOURCES tests/lengths_test.cpp tests/masks_test.cpp tests/settings_test.cpp
                       tests/shapes_test.cpp)

@@ -6,6 +6,11 @@ if(AESBENCH_TESTS)
   find_package(GTest REQUIRED)
   find_program(AESBENCH_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
                DOC "A Python that has the packages of every requirements.txt")
+  # By its place and not by a search, since scripts/test may install it after a first configuring.
+  execute_process(COMMAND ${AESBENCH_TEST_PYTHON} -c "import sysconfig; print(sysconfig.get_path('purelib'))"
+                  OUTPUT_VARIABLE python_packages OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(AESBENCH_GCM_SIV_VECTORS ${python_packages}/cryptography_vectors/ciphers/AES/GCM-SIV/openssl.txt
+      CACHE FILEPATH "RFC 8452's vectors, from PyPI's cryptography-vectors, since Debian 12's lacks them")
 endif()
 
 # aesbench_test(NAME SOURCES files... [LIBRARIES targets...] [LABELS labels...] [SLOW_FILTER glob])
@@ -31,7 +36,7 @@ function(aesbench_test name)
   endif()
 endfunction()
 
-# Puts every kernel of a backend through the conformance suite and NIST's CAVP files.
+# Puts every kernel of a backend through the conformance suite and the published vector files.
 function(aesbench_enrol name)
   if(NOT AESBENCH_TESTS)
     return()
@@ -41,6 +46,8 @@ function(aesbench_enrol name)
             DOC "NIST's vectors, from the package python3-cryptography-vectors")
   set(cavp ${AESBENCH_CAVP_DIR})
   file(GLOB varied ${cavp}/*/*MMT*.rsp ${cavp}/CTR/*.txt ${cavp}/CCM/*128.rsp)
+  list(APPEND varied ${AESBENCH_GCM_SIV_VECTORS} ${cavp}/../ChaCha20Poly1305/openssl.txt
+       ${cavp}/../ChaCha20Poly1305/boringssl.txt)
   file(GLOB rest ${cavp}/*/*Sbox*.rsp ${cavp}/*/*Var*.rsp ${cavp}/XTS/*/*.rsp ${cavp}/GCM/*.rsp
        ${cavp}/CCM/*192.rsp ${cavp}/CCM/*256.rsp)
   list(FILTER varied EXCLUDE REGEX "/CFB[18][A-Z]")

@@ -16,7 +16,8 @@ set(timed_sources
     measure/clock.cpp workload/lengths.cpp)
 set(vector_file_sources
     conformance/cipher_words.cpp conformance/record_reader.cpp conformance/reference_answers.cpp
-    conformance/response_file.cpp conformance/vector_file.cpp)
+    conformance/response_file.cpp conformance/vector_file.cpp
+    conformance/acvp_files.cpp conformance/acvp_set.cpp)
 set(mix_sources
     workload/length_list.cpp workload/list_header.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
 set(capture_sources

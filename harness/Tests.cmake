@@ -10,14 +10,14 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
     measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
     conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp
-    measure/together_test.cpp measure/depth_test.cpp)
+    measure/together_test.cpp measure/depth_test.cpp api/authenticated_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation "cli/test_extrapolation.py;-m;not long" LABELS slow)
 aesbench_pytest(system_headers system/test_system_headers.py LABELS lint)
 aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
 file(GLOB vector_samples conformance/samples/*)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp
-                LIBRARIES OpenSSL::Crypto SEEDS ${vector_samples})
+                LIBRARIES OpenSSL::Crypto nlohmann_json::nlohmann_json SEEDS ${vector_samples})
 set(samples ${CMAKE_CURRENT_SOURCE_DIR}/workload/samples)
 aesbench_fuzzer(mix_fuzz RUNS 50000 SOURCES workload/mix_fuzz.cpp SEEDS ${samples}/mix.txt)
 aesbench_fuzzer(length_list_fuzz RUNS 30000 SOURCES workload/length_list_fuzz.cpp

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <openssl/evp.h>
 
 #include <random>
 
 #include "aesbench/cryptor.hpp"
+#include "reference/reference.hpp"
 
 namespace aesbench::test {
 
@@ -25,24 +25,14 @@ inline Data random_data(std::size_t bytes, std::mt19937& random) {
 
 struct Sealed {
   Data ciphertext;
-  Data tag;  // of GCM, whole
+  Data tag;  // whole, if the cipher has one
 };
 
 inline Sealed openssl_encrypt(Cipher cipher, Bytes key, Bytes iv, Bytes plaintext) {
-  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> owner(EVP_CIPHER_CTX_new(),
-                                                                              EVP_CIPHER_CTX_free);
-  EVP_CIPHER_CTX* context = owner.get();
-  Sealed sealed{Data(plaintext.size()), {}};
-  int written = 0;
-  EVP_EncryptInit(context, EVP_get_cipherbyname(to_string(cipher).c_str()), key.data(), iv.data());
-  EVP_EncryptUpdate(context, sealed.ciphertext.data(), &written, plaintext.data(),
-                    static_cast<int>(plaintext.size()));
-  EXPECT_EQ(static_cast<std::size_t>(written), plaintext.size());
-  if (cipher.mode == Mode::gcm) {
-    sealed.tag.resize(block_bytes);
-    EVP_EncryptFinal_ex(context, sealed.tag.data(), &written);
-    EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, block_bytes, sealed.tag.data());
-  }
+  Sealed sealed{Data(plaintext.size()), Data(cipher.info().tag.most)};
+  openssl_reference(
+      cipher, key,
+      {iv, {}, plaintext.data(), sealed.ciphertext.data(), plaintext.size(), sealed.tag});
   return sealed;
 }
 

@@ -119,39 +119,6 @@ TEST(Cryptor, ChecksItsArguments) {
   EXPECT_THROW(cryptor.update(data.first(32), data.last(32)), InputError);
 }
 
-std::vector<Target> gcm_targets(const Backends& backends) {
-  std::vector<Target> targets;
-  for (const auto& backend : backends) {
-    const auto& kernels = backend->info().kernels;
-    if (kernels.empty() || !kernels[0].supports({Mode::gcm, 256}, Direction::decrypt)) continue;
-    const Target target = find_target(backends, backend->info().name);
-    try {
-      target.probe();
-    } catch (const Unavailable&) {
-      continue;
-    }
-    targets.push_back(target);
-  }
-  return targets;
-}
-
-TEST(Cryptor, GivesNoPlaintextUnderAWrongTag) {
-  const Backends backends = builtin_backends();
-  if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";
-  Pass pass({{Mode::gcm, 256}, Direction::decrypt, {{100}}}, portable_reference);
-  const Message& message = pass.messages()[0].message;
-  for (const Target& target : gcm_targets(backends)) {
-    Cryptor cryptor(target, {Mode::gcm, 256}, Direction::decrypt, pass.keys()[0]);
-    pass.prepare();
-    cryptor.process_whole(message);
-    pass.burst(0).authentic[0] = 1;
-    EXPECT_NO_THROW(pass.check());
-    message.tag[15] ^= 1;
-    EXPECT_THROW(cryptor.process_whole(message), AuthenticationError);
-    EXPECT_EQ(std::count(message.out, message.out + 100, 0), 100);
-  }
-}
-
 TEST(Cryptor, GivesNoWrongOutputOfAUsersCode) {
   FakeClock clock;
   const Backends backends = fake_backends(clock);
@@ -185,26 +152,6 @@ TEST(Cryptor, NeverRunsOtherCodeThanItsTargetNames) {
     Target target = find_target(backends, "model", {at_first});
     target.settings.set("program", "mine");
     EXPECT_THROW(Cryptor(target, {}, Direction::encrypt, Block{}), InputError);
-  }
-}
-
-TEST(BurstCryptor, GivesEachMessageItsOwnVerdict) {
-  const Backends backends = builtin_backends();
-  if (gcm_targets(backends).empty()) GTEST_SKIP() << "no backend of this build has GCM";
-  Pass pass({.cipher = {Mode::gcm, 256},
-             .direction = Direction::decrypt,
-             .messages = {{44, 1}, {580, 0}, {0, 1}},
-             .keys = 2,
-             .burst = 3,
-             .forged = 1},
-            portable_reference);
-  for (const Target& target : gcm_targets(backends)) {
-    BurstCryptor cryptor(target, {Mode::gcm, 256}, Direction::decrypt, pass.keys().all());
-    pass.prepare();
-    const std::vector<bool> verdicts = cryptor.process(pass.messages());
-    EXPECT_EQ(verdicts, (std::vector{true, false, true}));
-    std::copy(verdicts.begin(), verdicts.end(), pass.burst(0).authentic.begin());
-    EXPECT_NO_THROW(pass.check()) << target.name();
   }
 }
 

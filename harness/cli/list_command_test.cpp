@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "cli/commands.hpp"
+#include "conformance/conformance.hpp"
 
 namespace aesbench {
 namespace {
@@ -41,6 +42,36 @@ TEST(List, ProbesAUsersKernelWithItsOwnSettings) {
     EXPECT_NE(text.find(" on yours[mine]"), std::string::npos) << text;
     EXPECT_EQ(text.find("board: "), text.rfind("board: ")) << text;
   }
+}
+
+// It declares two ciphers, and its library has only one.
+struct OverAnOldLibrary : Backend {
+  OverAnOldLibrary()
+      : Backend({"old", "", {{"one", "", {Mode::gcm_siv, Mode::chacha20_poly1305}}}}) {}
+
+  Device probe(const std::string&, const Settings&) const override { return {.name = "here"}; }
+  std::string why_lacking(Cipher cipher, const Settings&) const override {
+    return cipher.mode == Mode::gcm_siv ? "too old" : "";
+  }
+};
+
+TEST(LackingCipher, IsListedApartAndRefusedWithoutFailing) {
+  Backends backends;
+  backends.push_back(std::make_unique<OverAnOldLibrary>());
+  testing::internal::CaptureStdout();
+  list_command(backends, {});
+  const std::string text = testing::internal::GetCapturedStdout();
+  EXPECT_NE(text.find("  chacha20-poly1305; 256 bits; encrypt decrypt\n"
+                      "             not aes-128-gcm-siv or aes-256-gcm-siv: too old\n"),
+            std::string::npos)
+      << text;
+  EXPECT_EQ(text.find("gcm-siv;"), std::string::npos) << text;
+
+  const Target target = find_target(backends, "old");
+  EXPECT_THROW(target.request({Mode::gcm_siv, 128}, Direction::encrypt), Unsupported);
+  Tally tally;
+  check_random_cases(target, {{Mode::gcm_siv, 128}}, {Direction::encrypt}, 1, tally);
+  EXPECT_EQ(tally.failures, std::vector<std::string>());
 }
 
 }  // namespace

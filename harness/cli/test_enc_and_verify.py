@@ -213,13 +213,12 @@ def test_every_file_of_the_vectors_package_is_used_or_named(aesbench):
     ours = {
         name
         for name in files
-        if re.match(r"all/AES/(ECB|CBC|CTR|OFB|XTS|GCM|CCM/\w+\d|CFB/CFB128)", name)
+        if re.match(r"all/(AES/(ECB|CBC|CTR|OFB|XTS|GCM|CCM/\w+\d|CFB/CFB128)|ChaCha20Poly)", name)
     }
-    result = aesbench(f"verify --backend native {' '.join(sorted(files))}", text=True)
+    result = aesbench(f"verify --backend openssl {' '.join(sorted(files))}", text=True)
     complaints = [line for line in result.stderr.splitlines() if "not whole bytes" not in line]
     assert {line.split(":")[1].strip() for line in complaints} == files - ours
     records = sum(len(re.findall("^count", Path(name).read_text(), re.I | re.M)) for name in ours)
     in_bits = sum(map(int, re.findall(r"not whole bytes; passing over (\d+)", result.stderr)))
     passed, skipped = re.search(r" (\d+) passed, 0 failed, (\d+) not", result.stdout).groups()
-    in_ccm = sum(Path(name).read_text().count("Count =") for name in ours if "CCM" in name)
-    assert (int(passed), int(skipped)) == (records - in_bits - in_ccm, in_ccm)
+    assert (int(passed), int(skipped)) == (records - in_bits, 0)

@@ -5,6 +5,7 @@
 #include "api/suspect.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "conformance/acvp_files.hpp"
 #include "conformance/conformance.hpp"
 #include "plan/user_files.hpp"
 #include "system/files.hpp"
@@ -26,16 +27,28 @@ std::optional<Mode> common_mode(const std::vector<Cipher>& ciphers) {
 // All the files as one. What is passed over is named here.
 VectorFile read_vectors(const std::vector<std::string>& files, std::optional<Mode> mode) {
   VectorFile all;
+  const auto take = [&](VectorFile file) {
+    std::move(file.vectors.begin(), file.vectors.end(), std::back_inserter(all.vectors));
+    all.damaged |= file.damaged;
+  };
+  AcvpFiles acvp;
   for (const std::string& name : files) {
-    VectorFile file = read_vector_file(InputFile(name).text(max_file_bytes), name, mode);
+    const std::string text = InputFile(name).text(max_file_bytes);
+    if (looks_like_json(text)) {
+      acvp.add(text, name);
+      continue;
+    }
+    VectorFile file = read_vector_file(text, name, mode);
     const std::size_t shown = std::min(file.complaints.size(), failures_shown);
     for (std::size_t i = 0; i < shown; ++i) warn(file.complaints[i]);
     if (shown < file.complaints.size()) {
       warn(fmt::format("{}: passing over {} more parts", name, file.complaints.size() - shown));
     }
-    std::move(file.vectors.begin(), file.vectors.end(), std::back_inserter(all.vectors));
-    all.damaged |= file.damaged;
+    take(std::move(file));
   }
+  VectorFile sets = acvp.read();
+  for (const std::string& complaint : sets.complaints) warn(complaint);
+  take(std::move(sets));
   if (all.vectors.empty()) throw InputError("nothing was checked: no file has a usable vector");
   return all;
 }

@@ -1,6 +1,7 @@
 #include "conformance/response_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -26,11 +27,22 @@ std::string cleaned(std::string_view line) {
   return text.erase(0, text.find_first_not_of(",; \t"));
 }
 
+// BoringSSL's files may give a message or its additional data as text: IN= "Hello".
+std::string with_text_as_hex(std::string_view line) {
+  const std::size_t equals = std::min(line.find('='), line.size());
+  const std::string name = lower(trim(line.substr(0, equals)));
+  const std::string_view value = trim(line.substr(std::min(equals + 1, line.size())));
+  const bool is_quoted = value.size() >= 2 && value.front() == '"' && value.back() == '"';
+  if (!is_quoted || (name != "in" && name != "ad")) return std::string(line);
+  const std::vector<std::uint8_t> bytes(value.begin() + 1, value.end() - 1);
+  return fmt::format("{}={:02x}", name, fmt::join(bytes, ""));
+}
+
 // Empty for a field that no vector of ours needs, such as "Intermediate Value CIPHERTEXT".
 std::string field_name(const std::string& written) {
   static const std::map<std::string, std::string> aliases = {
-      {"pt", "plaintext"},      {"ct", "ciphertext"}, {"i", "iv"},
-      {"payload", "plaintext"}, {"nonce", "iv"},      {"adata", "aad"}};
+      {"pt", "plaintext"}, {"ct", "ciphertext"}, {"i", "iv"},         {"payload", "plaintext"},
+      {"nonce", "iv"},     {"adata", "aad"},     {"in", "plaintext"}, {"ad", "aad"}};
   static const std::set<std::string> known = {
       "count",     "cipher",     "operation", "result", "key",         "iv",
       "plaintext", "ciphertext", "aad",       "tag",    "dataunitlen", "dataunitseqnumber"};
@@ -49,9 +61,10 @@ class Splitter {
   std::vector<Part> split(std::string_view text) {
     for (line_ = 1; !text.empty(); ++line_) {
       const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-      const std::size_t comment = std::min(text.substr(0, end).find('#'), end);
-      read_line(cleaned(text.substr(0, comment)));
-      read_comment(text.substr(comment, end - comment));
+      const std::string line = with_text_as_hex(text.substr(0, end));
+      const std::size_t comment = std::min(line.find('#'), line.size());
+      read_line(cleaned(line.substr(0, comment)));
+      read_comment(line.substr(comment));
       text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
     }
     return std::move(parts_);

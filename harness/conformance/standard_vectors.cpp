@@ -124,15 +124,6 @@ void add_other_modes(std::vector<Vector>& vectors) {
        .plaintext = hex("000000000000000000000000000000004db923dc793ee6497c76dcc03a98e108"),
        .ciphertext = hex("f3f80f2cf0cb2dd9c5984fcda908456cc537703b5ba70324a6793a7bf218d3ea"),
        .tag = hex("ffffffff000000000000000000000000")});
-  // No RFC has both parts in one vector.
-  vectors.push_back(
-      {.origin = "RFC 3602 case 1, with the tag that Linux's crypto/testmgr.h gives it",
-       .cipher = {Mode::cbc_hmac_sha256, 128},
-       .key = hex("06a9214036b8a15b512e03d534120006" + std::string(64, '0')),
-       .iv = hex("3dafba429d9eb430b422da802c9fac41"),
-       .plaintext = text("Single block msg"),
-       .ciphertext = hex("e353779c1079aeb82708942dbe77181a"),
-       .tag = hex("ccde2d6aaef10bcc38063851b4b8f35b")});
   vectors.push_back(
       {.origin = "RFC 8439 section 2.8.2",
        .cipher = {Mode::chacha20_poly1305, 256},
@@ -148,6 +139,42 @@ void add_other_modes(std::vector<Vector>& vectors) {
        .tag = hex("1ae10b594f09e26a7e902ecbd0600691")});
 }
 
+// No RFC has both parts in one vector. The HMAC keys and tags are those of
+// hmac_sha256_aes_cbc_tv_temp, in crypto/testmgr.h of Linux 6.1.
+void add_cbc_hmac(std::vector<Vector>& vectors) {
+  const std::string mac_key = "112233445566778899aabbccddeeff112233445566778899aabbccddeeff1122";
+  vectors.push_back({.origin = "RFC 3602 case 1, with Linux's tag",
+                     .cipher = {Mode::cbc_hmac_sha256, 128},
+                     .key = hex("06a9214036b8a15b512e03d534120006" + std::string(64, '0')),
+                     .iv = hex("3dafba429d9eb430b422da802c9fac41"),
+                     .plaintext = text("Single block msg"),
+                     .ciphertext = hex("e353779c1079aeb82708942dbe77181a"),
+                     .tag = hex("ccde2d6aaef10bcc38063851b4b8f35b")});
+  vectors.push_back(
+      {.origin = "RFC 3602 case 5, an ESP packet, with Linux's tag",
+       .cipher = {Mode::cbc_hmac_sha256, 128},
+       .key = hex("90d382b410eeba7ad938c46cec1a82bf" + mac_key),
+       .iv = hex("e96e8c08ab465763fd098d45dd3ff893"),
+       .plaintext = hex("08000ebda70a00008e9c083db95b070008090a0b0c0d0e0f1011121314151617"
+                        "18191a1b1c1d1e1f202122232425262728292a2b2c2d2e2f3031323334353637"
+                        "0102030405060708090a0b0c0d0e0e01"),
+       .ciphertext = hex("f663c25d325c18c6a9453e194e120849a4870b66cc6b9965330013b4898dc856"
+                         "a4699e523a55db080b59ec3a8e4b7e52775b07d1db34ed9c538ab50c551b874a"
+                         "a269add047ad2d5913ac19b7cfbad4a6"),
+       .additional_data = hex("0000432100000001"),  // the SPI and the sequence number
+       .tag = hex("bbd40fbea33b4cb83ad2e10386a559b7")});
+  vectors.push_back(
+      {.origin = "SP 800-38A F.2.5, with Linux's tag",
+       .cipher = {Mode::cbc_hmac_sha256, 256},
+       .key = hex("603deb1015ca71be2b73aef0857d77811f352c073b6108d72d9810a30914dff4" + mac_key),
+       .iv = hex("000102030405060708090a0b0c0d0e0f"),
+       .plaintext = hex("6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51"
+                        "30c81c46a35ce411e5fbc1191a0a52eff69f2445df4f9b17ad2b417be66c3710"),
+       .ciphertext = hex("f58c4c04d6e5f1ba779eabfb5f7bfbd69cfc4e967edb808d679f777bc6702c7d"
+                         "39f23369a9d9bacfa530e26304231461b2eb05e2c39be9fcda6c19078c6a9d1b"),
+       .tag = hex("2429edc23149dbb18f74bd179203be8f")});
+}
+
 }  // namespace
 
 std::vector<Vector> standard_vectors() {
@@ -155,6 +182,7 @@ std::vector<Vector> standard_vectors() {
   add_fips_197(vectors);
   add_sp_800_38a(vectors);
   add_other_modes(vectors);
+  add_cbc_hmac(vectors);
   for (Vector vector : std::vector(vectors)) {
     vector.direction = Direction::decrypt;
     vectors.push_back(std::move(vector));

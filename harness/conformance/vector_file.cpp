@@ -36,51 +36,55 @@ class FileReader {
   VectorFile read(std::string_view text) {
     const std::vector<Part> parts = split_response_file(text, name_);
     if (parts.empty()) {
-      file_.complaints.push_back(fmt::format(
-          "{}: no vectors; expected lines such as 'KEY = 00ff...'; passing over the file", name_));
+      file_.complaints.push_back(
+          fmt::format("{}: no vectors; expected lines such as 'KEY = 00ff...', or JSON with "
+                      "nothing before it; passing over the file",
+                      name_));
     }
     for (const Part& part : parts) {
       monte_carlo_ |= part.heading.monte_carlo || file_words_.monte_carlo;
       try {
         accept(part.stated_cipher.empty() ? best_reading(part) : stated_reading(part), part);
       } catch (const InputError& error) {
-        complain(error.what(), part.records.size());
+        file_.pass_over(error.what(), part.records.size());
       }
     }
     return std::move(file_);
   }
 
  private:
-  void complain(std::string_view cause, std::size_t lost) {
-    file_.complaints.push_back(
-        fmt::format("{}; passing over {} vector{}", cause, lost, lost == 1 ? "" : "s"));
-  }
-
   void accept(Reading reading, const Part& part) {
     // Where the file states its cipher, vectors that do not fit cannot be another cipher's.
     if (!reading.fits() && part.stated_cipher.empty()) {
-      return complain(reading.first_fault, part.records.size());
+      return file_.pass_over(reading.first_fault, part.records.size());
     }
     if (reading.faults > 0) {
-      complain(reading.first_fault, reading.faults);
+      file_.pass_over(reading.first_fault, reading.faults);
       file_.damaged = true;
     }
     if (reading.not_whole_bytes > 0) {
-      complain(name_ + ": some data units are not whole bytes", reading.not_whole_bytes);
+      file_.pass_over(name_ + ": some data units are not whole bytes", reading.not_whole_bytes);
     }
     if (reading.openssl_errors > 0) {
-      complain(name_ + ": some cases expect an error of OpenSSL's own", reading.openssl_errors);
+      file_.pass_over(name_ + ": some cases expect an error of OpenSSL's own",
+                      reading.openssl_errors);
     }
     std::ranges::move(reading.vectors, std::back_inserter(file_.vectors));
     last_mode_ = reading.mode;
   }
 
   Reading stated_reading(const Part& part) const {
-    if (const auto cipher = cipher_of_openssl(part.stated_cipher)) {
-      return read_as(cipher->mode, part);
+    const std::optional<Cipher> cipher = cipher_of_openssl(part.stated_cipher);
+    const std::string place = fmt::format("{}:{}", name_, part.records[0].line);
+    if (!cipher) {
+      throw InputError(
+          fmt::format("{}: aesbench has no cipher '{:.40}'", place, part.stated_cipher));
     }
-    throw InputError(fmt::format("{}:{}: aesbench has no cipher '{:.40}'", name_,
-                                 part.records[0].line, part.stated_cipher));
+    if (cipher->info().hashes_packet) {
+      throw InputError(fmt::format("{}: OpenSSL's '{}' has TLS's order, and aesbench's has ESP's",
+                                   place, to_string(*cipher)));
+    }
+    return read_as(cipher->mode, part);
   }
 
   // Of equally good readings, that of the mode with the best claim.
@@ -173,6 +177,11 @@ class FileReader {
 };
 
 }  // namespace
+
+void VectorFile::pass_over(std::string_view cause, std::size_t lost) {
+  complaints.push_back(
+      fmt::format("{}; passing over {} vector{}", cause, lost, lost == 1 ? "" : "s"));
+}
 
 VectorFile read_vector_file(std::string_view text, const std::string& name,
                             std::optional<Mode> mode) {

@@ -64,6 +64,21 @@ TEST(VectorFile, TakesAnErrorOfUpdateInCcmForAForgery) {
   EXPECT_TRUE(file.vectors.at(0).forged);
 }
 
+TEST(VectorFile, PassesOverOpensslsCbcHmacByItsName) {
+  const VectorFile file = read_vector_file(
+      "Cipher = AES-128-CBC-HMAC-SHA256\nKey = 00\nIV = 00\nCiphertext = 00\n", "x.txt");
+  expect_one_complaint(file, "x.txt:1: OpenSSL's 'aes-128-cbc-hmac-sha256' has TLS's order");
+  EXPECT_FALSE(file.damaged);
+}
+
+TEST(VectorFile, TakesBoringsslsQuotedTextLetterForLetter) {
+  const VectorFile file = read_vector_file(sample("quoted"), "x.txt");
+  EXPECT_EQ(file.complaints, std::vector<std::string>());
+  EXPECT_EQ(file.vectors.at(0).cipher.mode, chacha20_poly1305);
+  EXPECT_EQ(file.vectors.at(0).plaintext, (Vector::Data{'A', '#', '=', ' '}));
+  EXPECT_EQ(file.vectors.at(0).additional_data, (Vector::Data{'1', '2'}));
+}
+
 TEST(VectorFile, ReadsUntidyFilesAlike) {
   for (const char* text :
        {"# AESVS data for ECB\n[DECRYPT]\n\nCOUNT = 0\nKEY = 000102030405060708090a0b0c0d0e0f\n"

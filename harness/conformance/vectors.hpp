@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aesbench/cipher.hpp"
@@ -12,7 +13,7 @@ namespace aesbench {
 struct Vector {
   using Data = std::vector<std::uint8_t>;
 
-  std::string origin;  // a standard's section, or FILE:LINE
+  std::string origin;  // a standard's section, or a place in a file
   Cipher cipher;
   Direction direction = Direction::encrypt;
   Data key = {}, iv = {}, plaintext = {}, ciphertext = {}, additional_data = {}, tag = {};
@@ -30,6 +31,9 @@ struct VectorFile {
   std::vector<Vector> vectors;          // a reference agrees with each
   std::vector<std::string> complaints;  // what was passed over, with the line and the cause
   bool damaged = false;                 // bad vectors stand among good ones
+
+  // Adds a complaint.
+  void pass_over(std::string_view cause, std::size_t lost);
 };
 
 // Reads NIST's CAVP response format and OpenSSL's. Without a line `Cipher = NAME`, the heading, the
