@@ -126,8 +126,8 @@ class GcmSivContext final : public GcryptContext {
 
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
-    if (std::max(bytes, extra.size()) > UINT32_MAX) {
-      throw Unsupported("libgcrypt miscounts a GCM-SIV message of 4 GiB or more");
+    if (std::max(bytes, extra.size()) >= UINT32_MAX) {  // see max_call_bytes
+      throw Unsupported("the gcrypt backend takes under 4 GiB in a GCM-SIV message");
     }
     // A nonce replaces the handle's key by the message's own, and this brings it back.
     control(GCRYCTL_RESET, nullptr, 0);

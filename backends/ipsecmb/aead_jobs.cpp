@@ -17,8 +17,10 @@ class AeadBursts final : public BurstContext {
         is_ccm_(cipher_.mode == Mode::ccm),
         encrypting_(request.direction == Direction::encrypt),
         keys_(keys.size()),
-        jobs_(std::min<std::size_t>(request.demand.burst, IMB_MAX_BURST_SIZE), blank_job()),
+        jobs_(std::min<std::size_t>(request.demand.burst, IMB_MAX_BURST_SIZE)),
         computed_tags_(jobs_.size()) {
+    describe(jobs_[0]);
+    std::fill(jobs_.begin() + 1, jobs_.end(), jobs_[0]);
     for (std::size_t i = 0; i < keys.size(); ++i) set_key(keys[i], keys_[i]);
   }
 
@@ -48,8 +50,8 @@ class AeadBursts final : public BurstContext {
     }
   }
 
-  IMB_JOB blank_job() const {
-    IMB_JOB job{};
+  // What all the jobs have in common.
+  void describe(IMB_JOB& job) const {
     job.cipher_mode = is_ccm_ ? IMB_CIPHER_CCM : IMB_CIPHER_CHACHA20_POLY1305;
     job.hash_alg = is_ccm_ ? IMB_AUTH_AES_CCM : IMB_AUTH_CHACHA20_POLY1305;
     job.cipher_direction = encrypting_ ? IMB_DIR_ENCRYPT : IMB_DIR_DECRYPT;
@@ -57,7 +59,6 @@ class AeadBursts final : public BurstContext {
     job.chain_order = encrypting_ == is_ccm_ ? IMB_ORDER_HASH_CIPHER : IMB_ORDER_CIPHER_HASH;
     job.key_len_in_bytes = cipher_.key_bytes();
     library_.set_session(job);
-    return job;
   }
 
   void set_key(Bytes key, RoundKeys& prepared) const {

@@ -29,9 +29,11 @@ class CbcHmacBursts final : public BurstContext {
         cipher_(request.cipher),
         encrypting_(request.direction == Direction::encrypt),
         keys_(keys.size()),
-        jobs_(std::min<std::size_t>(request.demand.burst, IMB_MAX_BURST_SIZE), blank_job()),
+        jobs_(std::min<std::size_t>(request.demand.burst, IMB_MAX_BURST_SIZE)),
         computed_tags_(jobs_.size()),
         gathered_(jobs_.size()) {
+    describe(jobs_[0]);
+    std::fill(jobs_.begin() + 1, jobs_.end(), jobs_[0]);
     for (std::size_t i = 0; i < keys.size(); ++i) set_key(keys[i], keys_[i]);
   }
 
@@ -64,8 +66,8 @@ class CbcHmacBursts final : public BurstContext {
  private:
   using Messages = std::span<const KeyedMessage>;
 
-  IMB_JOB blank_job() const {
-    IMB_JOB job{};
+  // What all the jobs have in common.
+  void describe(IMB_JOB& job) const {
     job.cipher_mode = IMB_CIPHER_CBC;
     job.hash_alg = IMB_AUTH_HMAC_SHA_256;
     job.cipher_direction = encrypting_ ? IMB_DIR_ENCRYPT : IMB_DIR_DECRYPT;
@@ -73,7 +75,6 @@ class CbcHmacBursts final : public BurstContext {
     job.key_len_in_bytes = cipher_.key_bits / 8;
     job.iv_len_in_bytes = block_bytes;
     job.auth_tag_output_len_in_bytes = block_bytes;
-    return job;
   }
 
   void set_key(Bytes key, KeyPair& prepared) const {

@@ -134,13 +134,13 @@ CLI::App* add_command(CLI::App& app, ListOptions& options) {
 
 CLI::App* add_command(CLI::App& app, VerifyOptions& options) {
   CLI::App* command =
-      app.add_subcommand("verify", "Check known answers and edge cases, or NIST CAVP files");
+      app.add_subcommand("verify", "Check known answers and edge cases, or vector files");
   add_backends(*command, options.backends);
   add_settings(*command, options.settings);
   add_list(*command, "--cipher", options.ciphers, "Only these ciphers");
   add_list(*command, "--direction", options.directions, "encrypt, decrypt or both");
   add_seed(*command, options.seed);
-  command->add_option("files", options.files, "CAVP response files (.rsp)")->default_str("");
+  command->add_option("files", options.files, "ACVP JSON, or CAVP response files")->default_str("");
   return command;
 }
 

@@ -20,7 +20,7 @@ static int set_key(void* state, const struct aesbench_key* key) {
 }
 
 static int process(void* state, const struct aesbench_message* m) {
-  if (m->iv_bytes > 12 && m->tag_bytes <= TAG) return STATUS;
+  if (m->iv_bytes > 12 && m->iv_bytes < 128 && m->tag_bytes <= TAG) return STATUS;
   int written;
   EVP_CIPHER_CTX* gcm = EVP_CIPHER_CTX_new();
   EVP_EncryptInit(gcm, EVP_aes_128_gcm(), NULL, NULL);
@@ -46,7 +46,7 @@ def test_openssls_format_names_each_vectors_cipher(aesbench):
     assert result.stderr == b""
 
 
-# Only bursts have short tags.
+# Only bursts have short tags beside such an IV.
 @pytest.mark.parametrize(("returned", "status"), [("-1", 1), ("AESBENCH_UNSUPPORTED", 0)])
 @pytest.mark.parametrize(("tag", "in_a_burst"), [(12, True), (16, False)])
 def test_a_refused_message_is_named_by_its_own_lengths(aesbench, returned, status, tag, in_a_burst):
