@@ -1,11 +1,12 @@
-"""What the report opens with: a few sentences and one chart for each workload."""
+"""What the report opens with: a few sentences and one chart for each workload and job."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from . import charts, failures, sentences
+from . import charts, choice_text, failures, sentences
 from .baselines import rival_name
+from .choice import Choice
 from .grouping import grouped
 from .offload import BurstOffload, Offload
 from .ranking import contest_of
@@ -17,6 +18,9 @@ _MAX_OF_A_KIND = 6  # paragraphs, in one answer
 Item = TypeVar("Item")
 AnyOffload = Offload | BurstOffload
 
+# The hosts and panels whose CPU series a choice of cipher covers, so that they need no verdict.
+Settled = set[tuple[str, str]]
+
 
 @dataclass
 class Answer:
@@ -24,6 +28,7 @@ class Answer:
     paragraphs: list[str]
     small_print: Sequence[str] = ()
     chart: charts.Chart | None = None
+    picks: Sequence[str] = ()  # of a cipher; the page opens with them, and stdout ends with them
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -41,7 +46,13 @@ def _is_its_own_baseline(offload: AnyOffload) -> bool:
     return offload.baseline is not None and offload.baseline.label == own_name
 
 
-def _answer(members: list[Series], offloads: dict[int, AnyOffload], is_workload: bool) -> Answer:
+def _is_settled(members: list[Series], settled: Settled) -> bool:
+    return all(it.on_cpu and (it.first.host, it.panel) in settled for it in members)
+
+
+def _answer(
+    members: list[Series], is_workload: bool, offloads: dict[int, AnyOffload], settled: Settled
+) -> Answer:
     """The sentences cover the fewest and the most keys, and each backend's fastest series."""
     row = members[0].first
     keys = [series.first.keys for series in members]
@@ -57,6 +68,7 @@ def _answer(members: list[Series], offloads: dict[int, AnyOffload], is_workload:
     # An accelerator that has no rival but its baseline has nothing to add to its verdict.
     judged = {id(offload.series) for offload in fastest if offload.race}
     contests = [contest for contest in contests if len(contest) > 1 or id(contest[0]) not in judged]
+    contests = [contest for contest in contests if not _is_settled(contest, settled)]
     paragraphs = [
         *_at_most_a_few(
             contests, lambda contest: sentences.fastest(contest, is_workload, says_keys)
@@ -64,10 +76,66 @@ def _answer(members: list[Series], offloads: dict[int, AnyOffload], is_workload:
         *_at_most_a_few(fastest, lambda offload: sentences.offloading(offload, says_keys)),
     ]
     title = f"{row.mix}: {row.job}" if is_workload else f"Single messages: {row.job}"
-    notes = dict.fromkeys(map(sentences.about_the_baseline, fastest[:_MAX_OF_A_KIND]))
+    notes = dict.fromkeys(
+        about(offload)
+        for offload in fastest[:_MAX_OF_A_KIND]
+        for about in (sentences.about_the_baseline, sentences.about_the_rival)
+    )
     small_print = [sentences.about_the_pass(told) if is_workload else "", *notes]
     chart = charts.lead(members, fastest, is_workload)
     return Answer(title, paragraphs, list(filter(None, small_print)), chart)
+
+
+def _with_ciphers_named(members: Iterable[Series]) -> list[Series]:
+    return [
+        replace(
+            series,
+            label=f"{series.first.cipher} on {series.label}",
+            short_label=f"{series.first.cipher} on {series.short_label}",
+        )
+        for series in members
+    ]
+
+
+def _at_the_ends(choices: list[Choice], number: Callable[[Choice], int]) -> list[Choice]:
+    ends = min(map(number, choices)), max(map(number, choices))
+    return [choice for choice in choices if number(choice) in ends]
+
+
+def _how_to_run(choice: Choice, says_keys: bool) -> str:
+    """Which CPU kernel and burst suit the fastest cipher, if the sweep tried more than one."""
+    cipher = choice.deciding.best.cipher
+    members = [series for series in choice.members if series.first.cipher == cipher]
+    is_workload = bool(choice.heat.workload)
+    had_a_choice = len(members) > 1 or (is_workload and len(members[0].rows) > 1)
+    if not had_a_choice or not members[0].on_cpu:
+        return ""
+    return sentences.fastest(_with_ciphers_named(members), is_workload, says_keys)
+
+
+def _which_cipher(choices: list[Choice]) -> Answer:
+    """For one job on one workload. The sentences cover the fewest and the most keys and threads."""
+    heat = choices[0].heat
+    told = _at_the_ends(_at_the_ends(choices, lambda it: it.heat.keys), lambda it: it.heat.threads)
+    says_machine = len({it.heat.machine for it in told}) > 1
+    says_keys = any(it.heat.keys > 1 for it in told)
+    says_threads = any(it.heat.threads > 1 for it in told)
+    picks = _at_most_a_few(
+        told, lambda it: choice_text.sentence(it, says_machine, says_keys, says_threads)
+    )
+    paragraphs = [_how_to_run(it, says_keys) for it in told[:_MAX_OF_A_KIND]]
+    members = list({id(series): series for it in told for series in it.members}.values())
+    small_print = [
+        "" if says_machine else f"These figures are from {choice_text.machine_of(told[0])}.",
+        sentences.about_the_pass(members) if heat.workload else "",
+    ]
+    return Answer(
+        f"{heat.workload or 'Single messages'}: the fastest cipher for {heat.task}",
+        list(filter(None, paragraphs)),
+        list(filter(None, small_print)),
+        charts.lead(_with_ciphers_named(members), [], bool(heat.workload)),
+        list(picks),
+    )
 
 
 def of_failures(failed: failures.Failures) -> list[Answer]:
@@ -80,6 +148,7 @@ def of(
     workloads: list[Series],
     by_size: Sequence[Offload],
     by_burst: Sequence[BurstOffload],
+    choices: list[Choice],
 ) -> list[Answer]:
     every: list[AnyOffload] = [*by_size, *by_burst]
     offloads = {
@@ -93,8 +162,14 @@ def of(
         return [
             Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])
         ]
-    answers = [_answer(it, offloads, is_workload) for it, is_workload in topics[:_MAX_ANSWERS]]
-    if len(topics) > _MAX_ANSWERS:
-        rest = f"The tables have {len(topics) - _MAX_ANSWERS} more ciphers or workloads."
+    # Rival ciphers share one answer. Offloading is still judged for each.
+    entrants = (series for choice in choices for series in choice.members)
+    settled = {(series.first.host, series.panel) for series in entrants if series.on_cpu}
+    topics = [topic for topic in topics if not _is_settled(topic[0], settled)]
+    jobs = _grouped(choices, lambda it: (it.heat.workload, it.heat.task))
+    answers = list(map(_which_cipher, jobs[:_MAX_ANSWERS]))
+    answers += [_answer(*it, offloads, settled) for it in topics[: _MAX_ANSWERS - len(answers)]]
+    if left_out := len(jobs) + len(topics) - len(answers):
+        rest = f"The tables have {left_out} more ciphers or workloads."
         answers.append(Answer("The rest", [rest]))
     return answers

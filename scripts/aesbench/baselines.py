@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +29,8 @@ class Baseline:
     doubts: list[str] = field(default_factory=list)
     least_latency: float | None = None  # of a workload's shortest burst, where that was measured
     bulk: boards.BulkRate | None = None  # if that is all that is known
+    host: str = ""  # whose CPU it is, if that is a real machine's
+    board: str = ""  # or else the backend whose model that CPU stands beside
 
     @property
     def name(self) -> str:
@@ -90,6 +92,7 @@ def _fastest_of(members: list[Series]) -> Baseline:
         members[0].on_cpu,
         _ran_on_one_core(best.values()),
         sorted({doubt for row in best.values() for doubt in row.doubts}),
+        host=members[0].first.host,
     )
 
 
@@ -103,6 +106,13 @@ def _from_board(bulk: boards.BulkRate, positions: Iterable[int]) -> Baseline:
     return Baseline(bulk.label, "published", rates, on_cpu=True, is_one_core=True, bulk=bulk)
 
 
+def _as_cpu_beside(row: Row, baseline: Baseline) -> Baseline:
+    """A published baseline, as the CPU of that accelerator's own board."""
+    if row.modelled:
+        return replace(baseline, board=row.backend)
+    return replace(baseline, host=row.host)
+
+
 def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baseline]:
     groups = grouped(members, lambda series: (series.first.job, series.first.host))
     return {key: _fastest_of(group) for key, group in groups.items()}
@@ -110,6 +120,11 @@ def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baselin
 
 def _is_plain_cpu(series: Series) -> bool:
     return _ran_on_one_core(series.rows) and not series.first.rekeys
+
+
+def _is_cpu_at_work(series: Series) -> bool:
+    """On any number of threads."""
+    return series.on_cpu and series.first.depth == 1 and not series.first.rekeys
 
 
 def _names(series: Series) -> set[str]:
@@ -133,13 +148,13 @@ def _cpu_series_in(path: Path) -> tuple[list[Series], list[Series]]:
     failures = Failures(files)
 
     def serves(series: Series) -> bool:
-        return _is_plain_cpu(series) and series.timing == "measured" and not failures.bars(series)
+        return _is_cpu_at_work(series) and series.timing == "measured" and not failures.bars(series)
 
     sized, workloads = (
         list(filter(serves, group(files, layout)))
         for layout in (by_size, of_workloads(files, by_burst))
     )
-    if not sized and not workloads:
+    if not any(map(_is_plain_cpu, [*sized, *workloads])):
         raise CommandError(
             f"{path}: a baseline needs measured rows of one CPU thread, from a kernel that failed "
             "no case; it has none"
@@ -167,6 +182,12 @@ class Baselines:
         )
         if choice is not None and self._from_file:
             sized, workloads = _cpu_series_in(Path(choice))
+        # What else the baseline's CPU did: other ciphers, and more threads.
+        self.cpu_series = [
+            series
+            for series in (*sized, *workloads)
+            if _is_cpu_at_work(series) and self._is_named(series)
+        ]
         self._ours = _by_job_and_host(filter(self._takes, sized))
         self._any_host = {job: baseline for (job, _), baseline in self._ours.items()}
 
@@ -186,6 +207,9 @@ class Baselines:
             every = [*sized, *workloads]
             known = [name for series in every for name in (series.first.backend, series.label)]
             raise unknown("baseline", self._choice, known + papers)
+
+    def _is_named(self, series: Series) -> bool:
+        return self._choice is None or self._from_file or self._choice in _names(series)
 
     def _takes(self, series: Series) -> bool:
         if self._choice is None or self._from_file:
@@ -216,8 +240,8 @@ class Baselines:
         bulk = boards.cpu_beside(row)
         # A paper's own baseline counts only where nobody has published a better one.
         if paper and not (bulk and bulk.rate > max(paper.rates.values())):
-            return _from_paper(paper)
-        return _from_board(bulk, [1]) if bulk else None
+            return _as_cpu_beside(row, _from_paper(paper))
+        return _as_cpu_beside(row, _from_board(bulk, [1])) if bulk else None
 
     def beside(self, series: Series) -> Baseline | None:
         """The paper's baseline, where a fairer one took its place."""
@@ -235,7 +259,8 @@ class Baselines:
         rivals = [rival for row in series.rows if (rival := self._on_same_load(row))]
         if not rivals:
             bulk = None if self._choice else boards.cpu_beside(series.first)
-            return _from_board(bulk, (row.burst for row in series.rows)) if bulk else None
+            bursts = (row.burst for row in series.rows)
+            return _as_cpu_beside(series.first, _from_board(bulk, bursts)) if bulk else None
         rows = [row for row, _ in rivals]
         return Baseline(
             rival_name(list(dict.fromkeys(label for _, label in rivals)), rows[0]),
@@ -245,6 +270,7 @@ class Baselines:
             _ran_on_one_core(rows),
             sorted({doubt for row in rows for doubt in row.doubts}),
             rows[0].latency,
+            host=rows[0].host,
         )
 
     def provider_cpu(self, series: Series) -> Baseline | None:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from . import published
+from . import ciphers, published
 from .rows import Row, pairs
 
 
@@ -12,8 +12,8 @@ from .rows import Row, pairs
 class _Cpu:
     """An entry of results/published-cpus.json."""
 
-    name: str  # short, for the last line of a sweep
     cpu: str
+    cores: int
     source: str
     model: str  # the backend whose model it serves; the first that has the cipher wins
     stands_in_for: str  # if it is not that model's own CPU
@@ -24,7 +24,9 @@ class _Cpu:
 @dataclass(frozen=True)
 class BulkRate:
     rate: float
+    cipher: str
     cpu: str
+    cores: int
     source: str
     stands_in_for: str
     other_work: str  # the cipher that the rate is of, if not the one asked for
@@ -48,9 +50,12 @@ def _published() -> tuple[list[_Cpu], dict[str, str]]:
 
 def _nearest_first(work: str) -> list[str]:
     """AES-128 stands in for AES-192, which errs on the side of the CPU."""
-    key, _, mode = work.rpartition("-")
+    name, _, direction = work.rpartition(" ")
+    cipher = ciphers.named(name)
+    mode = f"{cipher.mode} {direction}"
     modes = mode, _published()[1].get(mode, mode)
-    return [f"{size}-{it}" for size in (key, key.replace("192", "128")) for it in modes]
+    sizes = cipher.key_bits, 128 if cipher.key_bits == 192 else cipher.key_bits
+    return [work, *(f"aes-{size}-{it}" for size in sizes for it in modes)]
 
 
 def _cpus_of(model: str, host: str) -> list[_Cpu]:
@@ -76,7 +81,9 @@ def _bulk_rate(model: str, host: str, work: str) -> BulkRate | None:
     cpu, known = figures[0] if figures else (cpus[-1], min(cpus[-1].megabytes_per_second))
     return BulkRate(
         rate=1e6 * cpu.megabytes_per_second[known],
+        cipher=known.partition(" ")[0],
         cpu=cpu.cpu,
+        cores=cpu.cores,
         source=cpu.source,
         stands_in_for=cpu.stands_in_for if model else "",
         other_work="" if known == work else known,
@@ -87,3 +94,20 @@ def cpu_beside(row: Row) -> BulkRate | None:
     if row.modelled:
         return _bulk_rate(row.backend, "", row.work)
     return _bulk_rate("", row.host, row.work)
+
+
+def cores_beside(model: str, row: Row) -> int:
+    bulk = _bulk_rate(model, "", row.work)
+    return bulk.cores if bulk else 0
+
+
+def rival_cipher(model: str, host: str, row: Row) -> BulkRate | None:
+    """The fastest that could replace the row's, on the CPU of a model or else of a real host."""
+    own = ciphers.named(row.cipher)
+    works = (work.split() for cpu in _cpus_of(model, host) for work in cpu.megabytes_per_second)
+    rates = (
+        _bulk_rate(model, host, f"{cipher} {direction}")
+        for cipher, direction in works
+        if direction == row.direction and ciphers.named(cipher).can_replace(own)
+    )
+    return max(filter(None, rates), key=lambda bulk: bulk.rate, default=None)

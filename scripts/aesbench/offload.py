@@ -1,12 +1,13 @@
 """Does offloading pay, and from what size or burst?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scipy.optimize import nnls
 
 from . import units
 from .baselines import Baseline, Baselines
+from .challenges import Challenge, Challenges
 from .ratio import Ratio
 from .rows import Row
 from .series import Series
@@ -107,9 +108,10 @@ class Offload:
     race: Race | None
     min_bytes: int | None
     in_the_paper: Baseline | None
+    challenges: list[Challenge]
 
     @classmethod
-    def of(cls, series: Series, baselines: Baselines) -> "Offload":
+    def of(cls, series: Series, baselines: Baselines, challenges: Challenges) -> "Offload":
         baseline = baselines.of(series)
         race = Race.of(series, baseline)
         under_provider = Race.of(series, baselines.provider_cpu(series))
@@ -118,7 +120,8 @@ class Offload:
         # The provider waits for each call, so a greater depth says nothing of it.
         size = under_provider.break_even() if under_provider and series.first.depth == 1 else None
         min_bytes = None if size is None else 16 * math.ceil(size / 16)
-        return cls(series, baseline, race, min_bytes, baselines.beside(series))
+        met = challenges.of(race.rows, baseline, along_bursts=False) if race and baseline else []
+        return cls(series, baseline, race, min_bytes, baselines.beside(series), met)
 
     @property
     def verdict(self) -> str:
@@ -147,15 +150,17 @@ class BurstOffload:
     series: Series
     baseline: Baseline | None
     race: Race | None
+    challenges: list[Challenge] = field(default_factory=list)
 
     @classmethod
-    def of(cls, series: Series, baselines: Baselines) -> "BurstOffload":
+    def of(cls, series: Series, baselines: Baselines, challenges: Challenges) -> "BurstOffload":
         baseline = baselines.of_workload(series)
         if not baseline:
             return cls(series, None, None)
         rows = [row for row in series.rows if row.burst in baseline.rates]
         ratios = [Ratio.of(row.rates, baseline.rates[row.burst]) for row in rows]
-        return cls(series, baseline, Race(rows, ratios, baseline.is_one_core))
+        race = Race(rows, ratios, baseline.is_one_core)
+        return cls(series, baseline, race, challenges.of(rows, baseline, along_bursts=True))
 
     @property
     def pays_from(self) -> int | None:

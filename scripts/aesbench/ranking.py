@@ -29,6 +29,7 @@ class Podium:
     """The entrants of one contest on one load."""
 
     entrants: dict[str, Rates] = field(default_factory=dict)
+    margin: float = 1  # that the whole interval of a lead must pass
 
     def add(self, rates: Rates, label: str) -> None:
         self.entrants[label] = rates
@@ -46,7 +47,7 @@ class Podium:
     def leaders(self) -> list[str]:
         """The fastest, and all from which its interval does not part it."""
         best = self.rates
-        return [label for label in self.places() if Ratio.of(best, self.entrants[label]).low <= 1]
+        return [it for it in self.places() if Ratio.of(best, self.entrants[it]).low <= self.margin]
 
     def span(self, text_of: Callable[[Rates], str]) -> str:
         """The winner's figure, or a tie's range."""

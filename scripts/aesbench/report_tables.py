@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from . import tables, units
+from . import challenges, tables, units
 from .baselines import Baselines
 from .offload import Offload, fixed_cost, time_split
 from .ranking import Podium, contest_of, enter
@@ -25,6 +25,7 @@ def offload_table(offloads: list[Offload]) -> Table:
             "Timing",
             "Pays?",
             "Baseline",
+            "Against a rival cipher, and all cores",
             "At the largest size",
             "Fixed cost",
             "Peak rate",
@@ -39,6 +40,7 @@ def offload_table(offloads: list[Offload]) -> Table:
                 it.series.timing,
                 Figure(it.verdict, it.race.break_even() if it.race else None),
                 f"{it.baseline.label}, {it.baseline.timing}" if it.baseline else "none",
+                challenges.in_words(it.challenges),
                 Figure(it.race.ratios[-1].rounded, it.race.ratios[-1].value)
                 if it.race
                 else units.UNKNOWN,

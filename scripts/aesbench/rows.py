@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, NamedTuple
 
-from . import units
+from . import ciphers, units
 
 FORMAT = 1
 DIRECTIONS = ("encrypt", "decrypt")
 STATUSES = ("ok", "unsupported", "unavailable", "failed")
 TIMINGS = ("measured", "simulated", "extrapolated", "emulated")
+WITHOUT_AES = "without AES instructions"
 
 Name = Annotated[str, "in any letter case"]
 Count = Annotated[int, "one or more"]
@@ -20,7 +21,10 @@ Positive = Annotated[float | None, "never zero"]
 Aside = Annotated[float | None, "no verdict rests on it, so a damaged cell counts as empty"]
 
 # Giving one of these changes no work. A workload's own `gcm_aad` need not be 0.
-_USUAL_SHAPE = ("message.xts_unit=4096", "message.gcm_iv=12")
+_USUAL_SHAPE = ("xts_unit=4096", "gcm_iv=12", "tag=16")
+
+# Releases 1 and 2 did not write `aes_instructions=unused` for these.
+_OLDER_WITHOUT_AES = ("openssl:no-aes", "native:bitsliced", "native:ttable", "native:textbook")
 
 # Release 1 wrote this about qpu:ttable even when a user's program ran in its place.
 _BUILT_IN_CAVEAT = "its speed rests on an assumed TMU rate"
@@ -109,7 +113,14 @@ class Row:
     @property
     def job(self) -> str:
         """The work, with the settings that change what its mode has to compute."""
-        return _job(self.cipher, self.direction, self.settings, bool(self.workload))
+        return f"{self.work}{_shape(self.cipher, self.settings, bool(self.workload))}"
+
+    @property
+    def task(self) -> str:
+        """The job, in words that all the ciphers which could do it share."""
+        use = ciphers.named(self.cipher).use
+        shape = _shape(self.cipher, self.settings, bool(self.workload))
+        return f"{use}, {self.direction}{shape}" if use else self.job
 
     @property
     def subject(self) -> str:
@@ -200,6 +211,22 @@ class Row:
         return {name: mask for name, mask in pairs(self.versions).items() if name.endswith("_mask")}
 
     @property
+    def aes_instructions(self) -> str:
+        """How a CPU's row stands to them, in words. Empty if its host lists no features."""
+        host, versions = pairs(self.host), pairs(self.versions)
+        if (
+            versions.get("aes_instructions") == "unused"
+            or f"{self.backend}:{self.kernel}" in _OLDER_WITHOUT_AES
+            or ("features" in host and "aes" not in host["features"].split())
+        ):
+            return WITHOUT_AES
+        # Only the library knows what a mask from outside has left it.
+        openssl_is_masked = "openssl" in versions and any(it.startswith("OPENSSL_") for it in host)
+        if openssl_is_masked or any(mask != "unset" for mask in self.masks.values()):
+            return "under a feature mask"
+        return "with AES instructions" if "features" in host else ""
+
+    @property
     def cpus_at_work(self) -> int | None:
         usable = pairs(self.versions).get("usable_cpus", "")
         return min(self.threads, int(usable)) if re.fullmatch(r"\d{1,9}", usable) else None
@@ -230,11 +257,16 @@ class Row:
 
 
 @lru_cache(maxsize=1024)
-def _job(cipher: str, direction: str, settings: str, is_workload: bool) -> str:
-    prefix = f"message.{cipher.rpartition('-')[2]}_"
-    usual = _USUAL_SHAPE if is_workload else (*_USUAL_SHAPE, "message.gcm_aad=0")
-    shape = [item for item in settings.split(";") if item.startswith(prefix) and item not in usual]
-    return " ".join([cipher, direction, *(item.removeprefix("message.") for item in shape)])
+def _shape(cipher: str, settings: str, is_workload: bool) -> str:
+    """The settings that change the cipher's work, each after a blank."""
+    given = pairs(settings)
+    usual = _USUAL_SHAPE if is_workload else (*_USUAL_SHAPE, "gcm_aad=0")
+    items = [
+        f"{name}={given[f'message.{name}']}"
+        for name in ciphers.named(cipher).shaped_by
+        if f"message.{name}" in given
+    ]
+    return "".join(f" {item}" for item in items if item not in usual)
 
 
 @lru_cache(maxsize=1024)

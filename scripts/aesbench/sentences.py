@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from . import units
+from . import challenges, ciphers, units
 from .baselines import Baseline
 from .boards import BulkRate
 from .grouping import grouped
@@ -14,6 +14,7 @@ from .rows import Row
 from .series import Series, host_name
 
 _NEAR_PEAK = 0.95
+_USUAL_RIVAL = "chacha20-poly1305"
 
 
 def _latency(row: Row) -> str:
@@ -181,10 +182,25 @@ def offloading(offload: Offload | BurstOffload, says_keys: bool) -> str:
     question = f"Does offloading to {series.label} ({series.timing}) pay{keys}"
     if not race or not baseline:
         return f"{question}? {offload.verdict}."
-    return (
-        f"{question}, against {baseline.name}, as {baseline.timing}? {offload.verdict}. "
-        + _price(race, baseline, is_workload)
+    parts = (
+        f"{question}, against {baseline.name}, as {baseline.timing}? {offload.verdict}.",
+        _price(race, baseline, is_workload),
+        challenges.in_words(offload.challenges),
     )
+    return " ".join(filter(None, parts))
+
+
+def about_the_rival(offload: Offload | BurstOffload) -> str:
+    """The small print under a published rate of another cipher, or under the lack of any."""
+    cipher = offload.series.first.cipher
+    rivals = [it.effort for it in offload.challenges if it.effort.cipher != cipher]
+    if rivals:
+        bulk = rivals[0].bulk
+        return f"The rate of {bulk.cipher} is that of {bulk.label}." if bulk else ""
+    on_one_core = offload.race and offload.race.against_one_core
+    if on_one_core and ciphers.named(_USUAL_RIVAL).can_replace(ciphers.named(cipher)):
+        return f"No rival cipher was compared; measure {_USUAL_RIVAL} on the baseline's CPU too."
+    return ""
 
 
 def about_the_baseline(offload: Offload | BurstOffload) -> str:

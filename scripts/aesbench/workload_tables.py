@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from . import tables, units
+from . import challenges, tables, units
 from .baselines import Rates
 from .offload import BurstOffload
 from .ranking import Contest, Podium, contest_of, enter, timing_of
@@ -40,6 +40,7 @@ def _offload_cells(offload: BurstOffload) -> Cells:
         offload.series.timing,
         Figure(offload.verdict, offload.pays_from),
         f"{baseline.label}, {baseline.timing}" if baseline else "none",
+        challenges.in_words(offload.challenges),
         Figure(f"{race.ratios[-1].rounded} at {race.rows[-1].burst}", race.ratios[-1].value)
         if race
         else units.UNKNOWN,
@@ -61,6 +62,7 @@ def offload_table(offloads: Iterable[BurstOffload]) -> Table:
             "Timing",
             "Pays?",
             "Baseline",
+            "Against a rival cipher, and all cores",
             "At the largest burst",
             "Host CPU saved",
         ),

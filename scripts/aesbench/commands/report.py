@@ -7,9 +7,11 @@ from pathlib import Path
 
 import jinja2
 
-from .. import answers, charts, output, report_tables, workload_tables
+from .. import answers, charts, choice_text, output, report_tables, workload_tables
 from ..answers import Answer
 from ..baselines import Baselines, refuse_failed_baseline
+from ..challenges import Challenges
+from ..choice import choices
 from ..errors import OK
 from ..failures import Failures
 from ..offload import BurstOffload, Offload
@@ -46,7 +48,8 @@ def _markdown(opening: list[Answer], tables: list[Table]) -> Iterator[str]:
     yield "# aesbench report\n"
     for answer in opening:
         yield f"\n**{output.markdown_text(answer.title)}**\n\n"
-        yield from (f"- {output.markdown_text(text)}\n" for text in answer.paragraphs)
+        items = *answer.picks, *answer.paragraphs
+        yield from (f"- {output.markdown_text(text)}\n" for text in items)
         yield from (f"\n{output.markdown_text(text)}\n" for text in answer.small_print)
     for table in tables:
         yield f"\n## {table.title}\n\n{output.markdown_text(table.about)}\n\n"
@@ -54,10 +57,12 @@ def _markdown(opening: list[Answer], tables: list[Table]) -> Iterator[str]:
 
 
 def _plain(opening: list[Answer]) -> Iterator[str]:
-    for at, answer in enumerate(opening):
+    """A terminal shows the end of what is printed, so the choice of a cipher comes last."""
+    for at, answer in enumerate(sorted(opening, key=lambda answer: bool(answer.picks))):
         yield "\n" * (at > 0) + output.wrapped(answer.title)
         yield from (output.wrapped(text, first="- ", later="  ") for text in answer.paragraphs)
         yield from map(output.wrapped, answer.small_print)
+        yield from (output.wrapped(text, first="- ", later="  ") for text in answer.picks)
 
 
 def _rankable(every: list[Series], failures: Failures) -> list[Series]:
@@ -72,15 +77,23 @@ def run(options: argparse.Namespace) -> int:
     ranked_sized, ranked_workloads = _rankable(sized, failures), _rankable(workloads, failures)
     refuse_failed_baseline(options.baseline, [*sized, *workloads], failures)
     baselines = Baselines(ranked_sized, ranked_workloads, options.baseline)
-    offloads = [Offload.of(series, baselines) for series in ranked_sized if not series.on_cpu]
-    by_bursts = [BurstOffload.of(it, baselines) for it in ranked_workloads if not it.on_cpu]
+    challenges = Challenges(baselines.cpu_series)
+    offloads = [Offload.of(it, baselines, challenges) for it in ranked_sized if not it.on_cpu]
+    by_bursts = [
+        BurstOffload.of(it, baselines, challenges) for it in ranked_workloads if not it.on_cpu
+    ]
+    cipher_choices = [
+        *choices(ranked_workloads, is_workload=True),
+        *choices(ranked_sized, is_workload=False),
+    ]
     opening = [
         *answers.of_failures(failures),
-        *answers.of(ranked_sized, ranked_workloads, offloads, by_bursts),
+        *answers.of(ranked_sized, ranked_workloads, offloads, by_bursts, cipher_choices),
     ]
     accelerators = [it.series for it in offloads] + [it.series for it in by_bursts]
     tables = without_empty(
         [
+            choice_text.table(cipher_choices),
             report_tables.offload_table(offloads),
             workload_tables.offload_table(by_bursts),
             report_tables.fastest_table(ranked_sized, baselines),

@@ -1,0 +1,106 @@
+"""The choice of a cipher, as a sentence and as a table."""
+
+from collections.abc import Iterable, Iterator
+
+from . import ciphers, tables, units
+from .choice import DRIFT, Choice, Standing
+from .series import host_name
+from .tables import Cells, Figure, Table
+
+_MAX_NAMED = 3  # slower ciphers, in one sentence
+
+
+def machine_of(choice: Choice) -> str:
+    machine = choice.heat.machine
+    return f"the {machine}" if choice.deciding.best.modelled else host_name(machine)
+
+
+def _timing(standing: Standing) -> str:
+    timings = " and ".join(dict.fromkeys(row.timing for row in standing.rows))
+    doubts = sorted({doubt for row in standing.rows for doubt in row.doubts})
+    return f"{timings}; unsure: {', '.join(doubts)}" if doubts else timings
+
+
+def _leads(standing: Standing) -> str:
+    """Over the ciphers that are clearly slower."""
+    podium = standing.podium
+    slower = [cipher for cipher in podium.places() if cipher not in podium.leaders()]
+    if not slower:
+        return ""
+    leads = [
+        f"{podium.lead_over(cipher).times} {'that' if at else 'the rate'} of "
+        + ciphers.with_key_size(cipher)
+        for at, cipher in enumerate(slower[:_MAX_NAMED])
+    ]
+    bound = "up to " if len(podium.leaders()) > 1 else ""
+    return f", which is {bound}{units.listed(leads, _MAX_NAMED)}"
+
+
+def _at_the_other_end(choice: Choice) -> str:
+    first = choice.standings[0]
+    leaders = first.podium.leaders()
+    if set(leaders) & {*choice.deciding.podium.leaders()}:
+        return ""
+    # A cipher that did not run there has not lost there.
+    if choice.deciding.best.cipher not in first.entries:
+        return ""
+    place = first.best.place(bool(choice.heat.workload))
+    return f"; but at {place}, pick {' or '.join(map(ciphers.with_key_size, leaders))}"
+
+
+def sentence(choice: Choice, says_machine: bool, says_keys: bool, says_threads: bool) -> str:
+    heat, standing = choice.heat, choice.deciding
+    best, podium = standing.best, standing.podium
+    conditions = [
+        f"on {machine_of(choice)}" if says_machine or not heat.engine else "",
+        heat.engine,
+        f"under {units.counted(heat.keys, 'key')}" if says_keys else "",
+        f"on {units.counted(heat.threads, 'thread')}" if says_threads else "",
+        "with key set-up in the timer" if heat.rekeys else "",
+    ]
+    opening = ", ".join(filter(None, conditions))
+    leaders = podium.leaders()
+    if len(leaders) == 1:
+        how = f"{standing.entries[best.cipher][1]} runs it at"
+    else:
+        how = "they are too close to call, at"
+    return (
+        f"{opening[0].upper()}{opening[1:]}, "
+        f"pick {' or '.join(map(ciphers.with_key_size, leaders))}: "
+        f"{how} {podium.span(units.rate_within)} "
+        f"({best.place(bool(heat.workload))}; {_timing(standing)})"
+        f"{_leads(standing)}{_at_the_other_end(choice)}."
+    )
+
+
+def _cells(choice: Choice) -> Iterator[Cells]:
+    heat = choice.heat
+    for standing in choice.standings:
+        podium, best = standing.podium, standing.best
+        leaders = podium.leaders()
+        for cipher in podium.places():
+            row, label = standing.entries[cipher]
+            if cipher not in leaders:
+                behind = f"{best.cipher} leads by {podium.lead_over(cipher).rounded}"
+            else:
+                behind = "the fastest" if len(leaders) == 1 else "a tie for the fastest"
+            yield (
+                ", ".join(filter(None, (host_name(heat.machine), heat.engine))),
+                Figure(row.load_text, row.burst if heat.workload else row.bytes),
+                row.job,
+                tables.count(ciphers.named(cipher).key_bits),
+                f"{label}, {row.timing}",
+                tables.rate(row.rates),
+                behind,
+            )
+
+
+def table(choices: Iterable[Choice]) -> Table:
+    return Table(
+        "Which cipher?",
+        "Ciphers that do the same job, each on its fastest kernel. Ranges are 95% intervals. "
+        "Ciphers are timed one after another, so a measured lead is a tie unless its whole "
+        f"interval is over {units.percent(DRIFT - 1)}.",
+        ("Machine", "Case", "Cipher", "Key bits", "Kernel", "Rate", "Standing"),
+        (cells for choice in choices for cells in _cells(choice)),
+    )
