@@ -34,6 +34,7 @@ set(other_sources
     plan/load.cpp plan/plan.cpp plan/series.cpp plan/user_files.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
     results/long_table.cpp results/result_file.cpp results/resume.cpp
+    results/cipher_choice.cpp results/ranking.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
     system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp

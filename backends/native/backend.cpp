@@ -98,7 +98,9 @@ class NativeBackend final : public Backend {
   NativeBackend() : Backend(describe()) {}
 
   Device probe(const std::string& kernel, const Settings&) const override {
-    return {.name = cpu_name(), .kernel = choose(kernel).name};
+    const Choice& choice = choose(kernel);
+    const bool runs_anywhere = std::string_view(choice.needs).empty();
+    return {.name = cpu_name(), .kernel = choice.name, .avoids_aes_instructions = runs_anywhere};
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,

@@ -225,6 +225,7 @@ class OpensslBackend final : public Backend {
 
   Device probe(const std::string& kernel, const Settings& settings) const override {
     Device device = common::this_cpu(library_for(kernel, settings).versions);
+    device.avoids_aes_instructions = kernel == "no-aes";
     const std::string other = settings.text("library").empty() ? passed_over_libcrypto() : "";
     if (!other.empty()) {
       device.note = fmt::format(

@@ -31,6 +31,7 @@ class Recorder {
       : progress_(plan.cases.size()),
         writer_(make_writer(format, plan, unit)),
         holds_lines_(format != Format::json),
+        prints_table_(format == Format::table),
         file_(file) {
     emit(writer_->opening());
   }
@@ -43,7 +44,7 @@ class Recorder {
     if (file_ != nullptr && !already_saved) file_->add(row, &what);
     ++done_;
     emit(writer_->add(row, &what));
-    if (progress_.on_terminal()) summary_.add(row, what);
+    if (progress_.on_terminal() || prints_table_) summary_.add(row, what);
     any_ran |= row["status"] == "ok";
     if (row["status"] == "failed") {
       any_failed = true;
@@ -59,9 +60,9 @@ class Recorder {
     print(std::exchange(unfinished_line_, "") + writer_->closing());
   }
 
-  // It is empty unless stderr is a terminal.
+  // Without a terminal, only a table is followed by a verdict, and only by the choice of a cipher.
   void give_verdict(const Plan& plan) const {
-    for (const std::string& line : summary_.lines(plan)) warn(line);
+    for (const std::string& line : summary_.lines(plan, !progress_.on_terminal())) warn(line);
   }
 
   bool any_ran = false;
@@ -87,9 +88,10 @@ class Recorder {
   }
 
   Progress progress_;
-  Summary summary_;
+  ranking::Summary summary_;
   std::unique_ptr<Writer> writer_;
   bool holds_lines_;
+  bool prints_table_;
   ResultFile* file_;
   std::string unfinished_line_;
   std::size_t done_ = 0;

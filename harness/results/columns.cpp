@@ -57,6 +57,7 @@ std::string versions(C what, O) {
   const Device& device = what.series->probed->device;
   std::string text = harness_versions();
   if (!device.versions.empty()) text += ";" + device.versions;
+  if (device.avoids_aes_instructions) text += ";aes_instructions=unused";
   // It decides the order of a workload's messages and keys.
   if (!what.load->is_plain()) text += fmt::format(";seed={}", what.seed);
   if (device.timing != Timing::simulated) {

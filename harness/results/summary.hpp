@@ -5,31 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "results/ranking.hpp"
 #include "results/writer.hpp"
 
-namespace aesbench {
+namespace aesbench::ranking {
 
 class Summary {
  public:
-  // A case's rate, and its 95% interval if it has one.
-  struct Result {
-    const Case* what = nullptr;
-    Timing timing = Timing::measured;
-    double rate = 0;
-    double low = 0;
-    double high = 0;
-    bool unsure = false;
-  };
-
   // `what` must outlive this.
   void add(const ResultRow& row, const Case& what);
 
-  // About the first piece of work: what is fastest. A kernel that failed any case is left out.
-  std::vector<std::string> lines(const Plan& plan) const;
+  // About the first piece of work: which cipher is fastest if it had rivals, or else which kernel.
+  // A kernel that failed any case is left out.
+  std::vector<std::string> lines(const Plan& plan, bool only_for_rival_ciphers) const;
 
  private:
-  std::vector<Result> results_;
+  Results results_;
   std::set<std::string> failed_kernels_;
 };
 
-}  // namespace aesbench
+}  // namespace aesbench::ranking

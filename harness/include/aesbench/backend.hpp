@@ -105,6 +105,8 @@ struct Device {
   std::string kernel = {};    // what will really run, when that was chosen at run time
   std::string versions = {};  // model, driver or library, as "name=value" pairs joined by ';'
   std::string note = {};      // a caveat for every row
+  // It runs as on a CPU that has none, so it shows which cipher to pick there.
+  bool avoids_aes_instructions = false;
 };
 
 // What a context will be given, so that the backend can pick its best program for it.
