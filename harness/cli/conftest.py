@@ -22,5 +22,12 @@ def aesbench(program, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def qpu(aesbench):
+    if b"simulated" not in aesbench("list --backend qpu").stdout:
+        pytest.skip("it needs the QPU model")
+    return "--backend qpu --set qpu.device=emulator"
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: simulations that take too long for every run")

@@ -5,8 +5,6 @@ import os
 import pty
 import subprocess
 
-import pytest
-
 QUICK = "--min-time 100us --repetitions 2"
 
 
@@ -25,13 +23,6 @@ def on_a_terminal(program, words):
     assert process.returncode == 0
     lines = (line.rpartition("\x1b[K")[2] for line in shown.decode().split("\r\n"))
     return list(filter(None, lines))
-
-
-@pytest.fixture
-def qpu(aesbench):
-    if b"simulated" not in aesbench("list --backend qpu").stdout:
-        pytest.skip("it needs the QPU model")
-    return "--backend qpu --set qpu.device=emulator"
 
 
 def test_settings_go_down_the_side(aesbench, qpu):

@@ -58,7 +58,7 @@ std::string engine_of(const Result& result) {
 void add_ciphers_without_aes(Results& entrants, const Results& on_load) {
   const Results others = those(on_load, [&](const Result& result) {
     const auto same_cipher = [&](const Result& it) { return cipher_of(it) == cipher_of(result); };
-    return runs_on_cpu(result) && !cipher_of(result).starts_with("aes-") &&
+    return runs_on_cpu(result) && !result.what->cipher.info().is_aes &&
            std::ranges::none_of(entrants, same_cipher);
   });
   entrants.insert(entrants.end(), others.begin(), others.end());
