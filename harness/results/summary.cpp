@@ -93,6 +93,7 @@ void Summary::add(const ResultRow& row, const Case& what) {
 }
 
 std::vector<std::string> Summary::lines(const Plan& plan, bool only_for_rival_ciphers) const {
+  if (results_.empty()) return {};
   const Results sound = those(results_, [&](const Result& result) {
     return !failed_kernels_.contains(kernel_of(*result.what));
   });
@@ -105,7 +106,7 @@ std::vector<std::string> Summary::lines(const Plan& plan, bool only_for_rival_ci
   if (choice.lines.empty() && only_for_rival_ciphers) return {};
 
   std::vector<std::string> lines;
-  if (!failed_kernels_.empty() && !results_.empty()) {
+  if (!failed_kernels_.empty()) {
     lines.push_back(
         fmt::format("not ranked, for having failed a case: {}", fmt::join(failed_kernels_, ", ")));
   }
