@@ -13,7 +13,7 @@ from .series import Series
 
 
 @dataclass(frozen=True)
-class _Effort:
+class Effort:
     """The CPU's rate in one of the accelerator's cases."""
 
     case: Row
@@ -28,7 +28,7 @@ class _Effort:
         """The accelerator's."""
         return Ratio.of(self.case.rates, self.rates)
 
-    def times(self, cores: int) -> "_Effort":
+    def times(self, cores: int) -> "Effort":
         rate, low, high = (cores * it for it in self.rates)
         basis = f"projected from one core, {self.basis}"
         return replace(self, rates=(rate, low, high), basis=basis)
@@ -39,7 +39,7 @@ class Challenge:
     """The CPU's effort in the case where the accelerator does best against it."""
 
     cores: str  # empty for one
-    effort: _Effort
+    effort: Effort
     along_bursts: bool
 
     @property
@@ -78,12 +78,12 @@ def _cores_of(baseline: Baseline, case: Row) -> int:
     return int(count) if re.fullmatch(r"\d{1,9}", count) else 0
 
 
-def _of_baseline(cases: list[Row], baseline: Baseline, along_bursts: bool) -> list[_Effort]:
+def _of_baseline(cases: list[Row], baseline: Baseline, along_bursts: bool) -> list[Effort]:
     basis = "by a published bulk rate" if baseline.bulk else f"as {baseline.timing}"
     if baseline.bulk and baseline.bulk.other_work:
         basis = "by a stand-in cipher"
     return [
-        _Effort(case, rates, case.cipher, basis, tuple(baseline.doubts))
+        Effort(case, rates, case.cipher, basis, tuple(baseline.doubts))
         for case in cases
         if (rates := baseline.at(case.burst if along_bursts else case.bytes))
     ]
@@ -91,36 +91,39 @@ def _of_baseline(cases: list[Row], baseline: Baseline, along_bursts: bool) -> li
 
 class Challenges:
     def __init__(self, cpu_series: Iterable[Series]) -> None:
-        self._rows: dict[tuple[str, str, Load], list[Row]] = defaultdict(list)
-        for series in cpu_series:
-            for row in series.rows:
-                self._rows[row.host, row.task, row.load].append(row)
+        # The fastest row of each cipher, by host, task, load and threads.
+        self._fastest: dict[tuple[str, str, Load, int], dict[str, Row]] = defaultdict(dict)
+        for row in (row for series in cpu_series for row in series.rows):
+            by_cipher = self._fastest[row.host, row.task, row.load, row.threads]
+            if row.rate > by_cipher.setdefault(row.cipher, row).rate:
+                by_cipher[row.cipher] = row
 
-    def _measured(self, case: Row, host: str, rival: bool, threads: int) -> _Effort | None:
+    def _measured(self, case: Row, host: str, threads: int, rival: bool) -> Effort | None:
         """The fastest on the same messages, in a rival cipher or else in the case's own."""
         own = ciphers.named(case.cipher)
         rows = [
             row
-            for row in self._rows.get((host, case.task, case.load), [])
-            if row.threads == threads
-            and (ciphers.named(row.cipher).can_replace(own) if rival else row.cipher == case.cipher)
+            for row in self._fastest.get((host, case.task, case.load, threads), {}).values()
+            if (ciphers.named(row.cipher).can_replace(own) if rival else row.cipher == case.cipher)
         ]
         if not rows:
             return None
         row = max(rows, key=lambda row: row.rate)
-        return _Effort(case, row.rates, row.cipher, f"measured on {row.name}", tuple(row.doubts))
+        return Effort(case, row.rates, row.cipher, f"measured on {row.name}", tuple(row.doubts))
 
-    def _in_a_rival_cipher(self, cases: list[Row], baseline: Baseline) -> list[_Effort]:
-        measured = [it for case in cases if (it := self._measured(case, baseline.host, True, 1))]
+    def _in_a_rival_cipher(self, cases: list[Row], baseline: Baseline) -> list[Effort]:
+        efforts = (self._measured(case, baseline.host, threads=1, rival=True) for case in cases)
+        measured = list(filter(None, efforts))
         bulk = boards.rival_cipher(baseline.board, baseline.host, cases[0])
         if measured or not bulk:
             return measured
         rates, basis = (bulk.rate, bulk.rate, bulk.rate), "by a published bulk rate"
-        return [_Effort(case, rates, bulk.cipher, basis, bulk=bulk) for case in cases]
+        return [Effort(case, rates, bulk.cipher, basis, bulk=bulk) for case in cases]
 
-    def _on_all_cores(self, on_one: list[_Effort], host: str, cores: int) -> list[_Effort]:
+    def _on_all_cores(self, on_one: list[Effort], host: str, cores: int) -> list[Effort]:
         return [
-            self._measured(it.case, host, it.cipher != it.case.cipher, cores) or it.times(cores)
+            self._measured(it.case, host, cores, rival=it.cipher != it.case.cipher)
+            or it.times(cores)
             for it in on_one
         ]
 
@@ -129,7 +132,7 @@ class Challenges:
         if not baseline.is_one_core:
             return []
 
-        def challenge(efforts: list[_Effort], cores: str = "") -> Challenge:
+        def challenge(efforts: list[Effort], cores: str = "") -> Challenge:
             return Challenge(cores, max(efforts, key=lambda it: it.lead.low), along_bursts)
 
         rival = self._in_a_rival_cipher(cases, baseline)
