@@ -22,7 +22,7 @@ _aesbench() {
       words="all $("$program" list | awk '/^[a-z]+:/ { name = $1; sub(/:/, "", $1); print $1, name "all" }
         /^  [a-z]/ && $1 != "device" && $1 != "unavailable:" { print name $1 }')" ;;
     --set) words=$("$program" list | sed -n 's/^  --set \([^=]*=\).*/\1/p') ;;
-    --cipher) words=$("$program" list --format json | grep -o 'aes-[0-9]*-[a-z]*' | sort -u) ;;
+    --cipher) words=$("$program" list --format json | sed -n '/^  "ciphers"/,/]/s/^    "\(.*\)".*/\1/p') ;;
     --workload) words=$("$program" list | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
     --figure-size) words="column page" ;;
     *)

@@ -80,6 +80,8 @@ def test_completion_offers_each_commands_options_and_their_values(command):
     [
         ("ver", "verify"),
         ("--workload quic,esp", "quic,esp-imix"),
+        ("--cipher cha", "chacha20-poly1305"),
+        ("--cipher aes-128-gcm-", "aes-128-gcm-siv"),
         ("enc --dec", "--decrypt"),
         ("table --format l", "latex"),
         ("--direction b", "both"),

@@ -24,6 +24,10 @@ class AbsentBackend final : public Backend {
   std::string reason_;
 };
 
+[[noreturn]] void refuse_new_key() {
+  throw Unsupported("this kernel cannot change keys inside the timer");
+}
+
 template <typename Value>
 bool contains(const std::vector<Value>& values, Value value) {
   return std::find(values.begin(), values.end(), value) != values.end();
@@ -65,7 +69,9 @@ bool Context::profile_whole(const Message& message, Cost& cost) {
   return process_whole(message);
 }
 
-void Context::rekey(Bytes) { throw Unsupported("this kernel cannot change keys inside the timer"); }
+void Context::rekey(Bytes) { refuse_new_key(); }
+
+void BurstContext::rekey(Bytes) { refuse_new_key(); }
 
 Buffer Context::allocate(std::size_t) { return nullptr; }
 

@@ -84,10 +84,6 @@ void BurstContext::repeat(Burst burst, std::uint64_t times, bool chains) {
   }
 }
 
-void BurstContext::rekey(Bytes) {
-  throw Unsupported("this kernel cannot change keys inside the timer");
-}
-
 Buffer BurstContext::allocate(std::size_t) { return nullptr; }
 
 std::optional<Budget> BurstContext::budget() const { return std::nullopt; }

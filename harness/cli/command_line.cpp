@@ -101,7 +101,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_backends(app, plan.backends);
   add_load_options(app, plan);
   add_list(app, "--cipher", plan.ciphers,
-           "OpenSSL's names, or all; a workload's own, or aes-128-ecb");
+           "Such as aes-256-gcm, or all; a workload's own, or aes-128-ecb");
   add_list(app, "--direction", plan.directions, "encrypt, decrypt or both")->default_str("encrypt");
   add_list(app, "--threads", plan.threads, "Independent passes at once, on CPU backends")
       ->default_str("1");

@@ -74,9 +74,12 @@ def test_no_runnable_case_exits_3(aesbench):
 
 def test_every_mode_runs_in_place_on_two_threads(aesbench):
     words = "--cipher all --direction both --sizes 5000 --threads 2 --in-place --output run.json"
-    aesbench(f"{QUICK} {words}", env={**os.environ, "BENCHMARK_LIST_TESTS": "true"})
-    assert len(rows("run.json")) == 46
-    for row in rows("run.json"):
+    aesbench(
+        f"{QUICK} --backend native {words}", env={**os.environ, "BENCHMARK_LIST_TESTS": "true"}
+    )
+    ran = [row for row in rows("run.json") if row["status"] != "unsupported"]
+    assert len({(row["cipher"], row["direction"]) for row in ran}) == 56
+    for row in ran:
         assert row["verified_bytes"] == 5000
         assert row["bytes_per_second"] == pytest.approx(2 * 5000 / row["real_time"] * 1e9)
         assert row["cycles"] is None

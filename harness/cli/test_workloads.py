@@ -28,6 +28,8 @@ def rows(aesbench):
     ("preset", "cipher", "messages", "size"),
     [
         ("esp-imix", "aes-128-gcm", 3072, 256 * (7 * 44 + 4 * 580 + 1504)),
+        ("wireguard", "chacha20-poly1305", 3072, 256 * (7 * 48 + 4 * 576 + 1504)),
+        ("zfs", "aes-256-gcm", 32, 32 << 17),
         ("quic", "aes-128-gcm", 896, 896 * 1200),
         ("tls", "aes-128-gcm", 64, 64 * 16385),
         ("dm-crypt", "aes-256-xts", 2048, 1 << 20),
@@ -51,9 +53,25 @@ def test_each_preset_runs_both_ways_and_is_listed(aesbench, rows, preset, cipher
 
 def test_every_mode_takes_a_mix_in_place_on_two_threads(rows):
     words = "--workload 17x3+580 --messages 50 --keys 7 --burst 16 --cipher all --direction both"
-    found = rows(f"{QUICK} {words} --threads 2 --in-place")
-    assert [row["status"] for row in found] == ["ok"] * 46
+    found = rows(f"{QUICK} --backend native {words} --threads 2 --in-place")
+    ran = {(row["cipher"], row["direction"]) for row in found if row["status"] == "ok"}
+    assert len(ran) == 56
+    assert {row["status"] for row in found} == {"ok", "unsupported"}
     assert {row["bytes"] for row in found} == {str(38 * 17 + 12 * 580)}
+
+
+def test_a_length_of_iv_or_tag_runs_on_the_ciphers_that_take_it(rows):
+    ciphers = "aes-128-gcm,aes-128-ccm,aes-128-cbc-hmac-sha256,chacha20-poly1305"
+
+    def taken(setting):
+        found = rows(f"{QUICK} --workload esp-imix --messages 32 --cipher {ciphers} {setting}")
+        assert all("bytes;" in row["note"] for row in found if row["status"] != "ok")
+        return [row["status"] == "ok" for row in found]
+
+    assert taken("") == [True, True, True, True]
+    assert taken("--set message.tag=12") == [True, True, True, False]
+    assert taken("--set message.tag=5") == [True, False, False, False]
+    assert taken("--set message.gcm_iv=16") == [True, False, True, False]
 
 
 def test_the_options_multiply(aesbench):
