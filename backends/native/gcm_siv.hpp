@@ -106,90 +106,104 @@ ALWAYS_INLINE inline void siv_text(const Key& key, OneBlock tag, const Message& 
   }
 }
 
-// Up to `Most` messages, each under master_key(i). Gives the tags that they should have.
+// Up to `Most` messages. Each step is a loop over them, whose turns a CPU can overlap.
 template <typename K, bool Decrypting, int Most>
 class SivGroup {
  public:
-  ALWAYS_INLINE void run(std::size_t count, auto message, auto master_key, OneBlock (&tags)[Most]) {
-    const Key first = master_key(0);
-    const int rounds = first.data.rounds;
-    const auto each = [count](auto step) ALWAYS_INLINE {
-      for (std::size_t i = 0; i < count; ++i) step(i);
-    };
-    const auto key_of = [&](std::size_t i) ALWAYS_INLINE {
-      return Key{.data = {keys_[i].round_keys, rounds},
-                 .tweak = {},
-                 .hash = keys_[i].hash_key(),
-                 .last_byte_effects = nullptr,
-                 .streaming_bytes = first.streaming_bytes};
-    };
-    each([&](std::size_t i) ALWAYS_INLINE {
-      rounds == 10 ? derive_keys<K, 2>(master_key(i).data, message(i), keys_[i])
-                   : derive_keys<K, 3>(master_key(i).data, message(i), keys_[i]);
-    });
-    expand_text_keys<K, Most>(keys_, count, rounds);
-    each([&](std::size_t i) ALWAYS_INLINE { make_powers(keys_[i], powers_for(message(i))); });
+  // Its arrays are written before they are read, and clearing them would cost a short message
+  // dearly.
+  ALWAYS_INLINE explicit SivGroup(const Key& any_key)
+      : rounds_(any_key.data.rounds), streaming_bytes_(any_key.streaming_bytes) {}
+
+  ALWAYS_INLINE void add(Schedule master_key, const Message& message) {
+    rounds_ == 10 ? derive_keys<K, 2>(master_key, message, keys_[count_])
+                  : derive_keys<K, 3>(master_key, message, keys_[count_]);
+    messages_[count_++] = &message;
+  }
+
+  // Runs their texts, and gives the tags that they should have. The group is then empty again.
+  ALWAYS_INLINE void run(OneBlock (&tags)[Most]) {
+    const std::size_t count = count_;
+    count_ = 0;
+    expand_text_keys<K, Most>(keys_, count, rounds_);
+    for (std::size_t i = 0; i < count; ++i) make_powers(keys_[i], powers_for(*messages_[i]));
 
     SivHash hashes[Most];
-    each([&](std::size_t i) ALWAYS_INLINE {
-      hashes[i] = begin_siv_hash<K>(key_of(i).hash, message(i));
+    for (std::size_t i = 0; i < count; ++i) {
+      const Message& message = *messages_[i];
+      hashes[i] = begin_siv_hash<K>(key(i).hash, message);
       if constexpr (Decrypting) {
-        siv_text<K, true>(key_of(i), load<OneBlock>(message(i).tag.data()), message(i), &hashes[i]);
+        siv_text<K, true>(key(i), load<OneBlock>(message.tag.data()), message, &hashes[i]);
       }
-    });
-    each([&](std::size_t i) ALWAYS_INLINE {
-      tags[i] = finish_siv_hash<K>(key_of(i).hash, hashes[i], message(i),
-                                   Decrypting ? message(i).out : message(i).in);
-    });
-    each([&](std::size_t i)
-             ALWAYS_INLINE { tags[i] = siv_tag<K>(key_of(i).data, tags[i], message(i)); });
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const Message& message = *messages_[i];
+      const std::uint8_t* const plaintext = Decrypting ? message.out : message.in;
+      tags[i] = finish_siv_hash<K>(key(i).hash, hashes[i], message, plaintext);
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      tags[i] = siv_tag<K>(key(i).data, tags[i], *messages_[i]);
     if constexpr (!Decrypting) {
-      each([&](std::size_t i)
-               ALWAYS_INLINE { siv_text<K, false>(key_of(i), tags[i], message(i), nullptr); });
+      for (std::size_t i = 0; i < count; ++i)
+        siv_text<K, false>(key(i), tags[i], *messages_[i], nullptr);
     }
   }
 
  private:
   ALWAYS_INLINE static std::size_t powers_for(const Message& message) {
     const std::size_t extra_bytes = message.additional_data.size();
-    return ((message.bytes > extra_bytes ? message.bytes : extra_bytes) + block_bytes - 1) /
-               block_bytes +
-           2;
+    const std::size_t longer = message.bytes > extra_bytes ? message.bytes : extra_bytes;
+    return (longer + block_bytes - 1) / block_bytes + 2;
   }
 
+  ALWAYS_INLINE Key key(std::size_t i) {
+    return {.data = {keys_[i].round_keys, rounds_},
+            .tweak = {},
+            .hash = keys_[i].hash_key(),
+            .last_byte_effects = nullptr,
+            .streaming_bytes = streaming_bytes_};
+  }
+
+  int rounds_;
+  std::size_t streaming_bytes_;
+  std::size_t count_ = 0;
+  const Message* messages_[Most];
   NonceKeys<K> keys_[Most];
 };
 
 template <typename K, bool Decrypting>
 bool gcm_siv(const Key& key, const Message& message) {
-  SivGroup<K, Decrypting, 1> group;
+  SivGroup<K, Decrypting, 1> group(key);
+  group.add(key.data, message);
   OneBlock tag[1];
-  group.run(
-      1, [&](std::size_t) ALWAYS_INLINE -> const Message& { return message; },
-      [&](std::size_t) ALWAYS_INLINE { return key; }, tag);
+  group.run(tag);
   return settle_tag<Decrypting>(tag[0], message);
+}
+
+template <typename K, bool Decrypting>
+void gcm_siv_in_eights(const KeyRow& keys, const Burst& burst, const KeyedMessage* messages,
+                       std::size_t count) {
+  constexpr std::size_t eight = 8;
+  const KeyedMessage* sorted[most_in_a_group];
+  sort_longest_first(messages, count, sorted);
+  SivGroup<K, Decrypting, eight> group(keys.first);
+  for (std::size_t first = 0; first < count; first += eight) {
+    const std::size_t end = first + eight < count ? first + eight : count;
+    for (std::size_t i = first; i < end; ++i)
+      group.add(key_at(keys, sorted[i]->key).data, sorted[i]->message);
+    OneBlock tags[eight];
+    group.run(tags);
+    for (std::size_t i = first; i < end; ++i) {
+      if (!settle_tag<Decrypting>(tags[i - first], sorted[i]->message)) refuse(burst, *sorted[i]);
+    }
+  }
 }
 
 template <typename K, bool Decrypting>
 void gcm_siv_burst(const KeyRow& keys, const Burst& burst) {
   if constexpr (K::in_hardware) {
-    constexpr std::size_t together = 8;
-    SivGroup<K, Decrypting, together> group;
-    for_each_group<Decrypting>(burst, [&](const KeyedMessage* messages,
-                                          std::size_t count) ALWAYS_INLINE {
-      const KeyedMessage* sorted[most_in_a_group];
-      sort_longest_first(messages, count, sorted);
-      for (std::size_t first = 0; first < count; first += together) {
-        const KeyedMessage* const* some = sorted + first;
-        const std::size_t taken = count - first < together ? count - first : together;
-        OneBlock tags[together];
-        group.run(
-            taken, [&](std::size_t i) ALWAYS_INLINE -> const Message& { return some[i]->message; },
-            [&](std::size_t i) ALWAYS_INLINE { return key_at(keys, some[i]->key); }, tags);
-        for (std::size_t i = 0; i < taken; ++i) {
-          if (!settle_tag<Decrypting>(tags[i], some[i]->message)) refuse(burst, *some[i]);
-        }
-      }
+    for_each_group<Decrypting>(burst, [&](const KeyedMessage* messages, std::size_t count) {
+      gcm_siv_in_eights<K, Decrypting>(keys, burst, messages, count);
     });
   } else {
     whole_one_by_one<Decrypting, gcm_siv<K, Decrypting>>(keys, burst);

@@ -54,9 +54,9 @@ class MessageStream {
     spend_keystream(in.subspan(done), out + done);
   }
 
- private:
+  // Gives the piece to the backend as it is. If it ends within a block, so does the message.
   template <typename Run>
-  void run_piece(Bytes in, std::uint8_t* out, Run& run) {
+  void run_piece(Bytes in, std::uint8_t* out, Run&& run) {
     chain_.for_each_chunk(in.data(), out, in.size(), in.size(), [&](const Chunk& all) {
       const Message message{
           Bytes(all.iv).first(cipher_.iv_bytes()), {}, all.in, all.out, all.bytes, {}};
@@ -66,6 +66,7 @@ class MessageStream {
     });
   }
 
+ private:
   // Returns how much of the input it covered.
   std::size_t spend_keystream(Bytes in, std::uint8_t* out) {
     const std::size_t bytes = std::min(in.size(), block_bytes - keystream_used_);

@@ -91,8 +91,9 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
   if (vectors.empty() && !options.files.empty()) {
     warn("the files have no vector of this --cipher and --direction");
   }
+  const Assignments assignments = parse_assignments(backends, options.settings);
   const auto targets =
-      resolve_targets(backends, options.backends, parse_assignments(backends, options.settings));
+      resolve_targets(select_targets(backends, options.backends, assignments), assignments);
 
   const Progress progress(targets.size());
   bool any_failed = false;

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "aesbench/chain.hpp"
+#include "api/message_stream.hpp"
 #include "conformance/conformance.hpp"
 #include "pass/feed.hpp"
 
@@ -131,15 +131,14 @@ void check_forgery_is_refused(BurstContext& context, Pass& pass) {
 void run_in_pieces(BurstContext& context, Pass& pass, std::mt19937_64& random) {
   pass.prepare();
   const Message& message = pass.messages()[0].message;
-  Chain chain(pass.shape().cipher.mode, pass.shape().direction);
-  chain.start(iv_block(message));
+  MessageStream stream(pass.shape().cipher, pass.shape().direction);
+  stream.start(iv_block(message));
   std::size_t done = 0;
   for (const std::size_t bytes : random_pieces(message.bytes, random)) {
-    chain.for_each_chunk(
-        message.in + done, message.out + done, bytes, bytes, [&](const Chunk& piece) {
-          const Bytes iv = Bytes(piece.iv).first(message.iv.size());
-          run_alone(context, {iv, {}, piece.in, piece.out, piece.bytes, {}}, nullptr, done > 0);
-        });
+    stream.run_piece({message.in + done, bytes}, message.out + done,
+                     [&](const Message& piece, bool continues) {
+                       run_alone(context, piece, nullptr, continues);
+                     });
     done += bytes;
   }
 }

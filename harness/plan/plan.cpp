@@ -147,10 +147,8 @@ std::vector<Direction> parse_directions(const std::vector<std::string>& options)
   return directions;
 }
 
-std::vector<ProbedTarget> resolve_targets(const Backends& backends,
-                                          const std::vector<std::string>& options,
+std::vector<ProbedTarget> resolve_targets(const std::vector<SelectedTarget>& selected,
                                           const Assignments& assignments) {
-  const auto selected = select_targets(backends, options, assignments);
   for (const auto& given : assignments) {
     const auto owns = [&](const SelectedTarget& choice) {
       return choice.target.backend->info().name == given.first;
@@ -168,10 +166,10 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
-  const Words backend_names = given_or(options.backends, "all");
+  const auto selected = select_targets(backends, given_or(options.backends, "all"), assignments);
   double targets_and_depths = 0;
   std::uint64_t most_depth = 1;
-  for (const SelectedTarget& each : select_targets(backends, backend_names, assignments)) {
+  for (const SelectedTarget& each : selected) {
     const Counts own = depths_for(each.target, depths);
     targets_and_depths += static_cast<double>(own.size());
     most_depth = std::max(most_depth, own.back());
@@ -197,7 +195,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   }
   check_case_count(count);
 
-  targets = resolve_targets(backends, backend_names, assignments);
+  targets = resolve_targets(selected, assignments);
   for (const Settings& message : messages) {
     for (const std::uint64_t threads : thread_counts) {
       const CpuList cpus = cpus_at_work(chosen_cpus, threads);

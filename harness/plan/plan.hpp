@@ -44,9 +44,8 @@ struct Plan {
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options);
 std::vector<Direction> parse_directions(const std::vector<std::string>& options);
 
-// Selects and probes. Refuses a setting for a backend that was not selected.
-std::vector<ProbedTarget> resolve_targets(const Backends& backends,
-                                          const std::vector<std::string>& options,
+// Probes them. Refuses a setting for a backend that was not selected.
+std::vector<ProbedTarget> resolve_targets(const std::vector<SelectedTarget>& selected,
                                           const Assignments& assignments);
 
 }  // namespace aesbench
