@@ -87,7 +87,7 @@ def test_completion_offers_each_commands_options_and_their_values(command):
         ("--direction b", "both"),
         ("reproduce w", "wang-chu"),
         ("--backend openssl:n", "no-aes"),
-        ("--cipher aes-128-ecb,aes-256-g", "aes-128-ecb,aes-256-gcm"),
+        ("--cipher aes-128-ecb,aes-256-x", "aes-128-ecb,aes-256-xts"),
     ],
 )
 def test_completion(typed, offered):

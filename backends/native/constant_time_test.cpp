@@ -17,21 +17,26 @@ std::vector<std::uint8_t> secret(std::size_t bytes) {
   return data;
 }
 
-// In setting the key up, and in messages of several lengths, alone and as a burst.
-unsigned leaks_of(const Target& target, Cipher cipher, Direction direction, std::size_t iv_bytes) {
+// In setting the key up, and in messages of those lengths, alone and as a burst.
+unsigned leaks_of(const Target& target, Cipher cipher, Direction direction, std::size_t iv_bytes,
+                  const std::vector<std::size_t>& lengths = {16, 44, 44, 44, 80, 1501, 5000}) {
   const unsigned before = VALGRIND_COUNT_ERRORS;
   const std::vector<std::uint8_t> key = secret(cipher.key_bytes());
   const Bytes keys[] = {key};
-  const auto context = target.open(cipher, direction, keys, lone_messages);
-  const auto bursts = target.open(cipher, direction, keys);
-  for (const std::size_t length : {16, 44, 1501, 5000}) {
-    const std::size_t bytes = cipher.whole_blocks() ? length / block_bytes * block_bytes : length;
-    std::vector<std::uint8_t> text = secret(bytes), header = secret(13), iv(iv_bytes, 1);
-    Block tag{};
-    const Message message{iv, header, text.data(), text.data(), bytes, tag};
-    run_alone(*context, message);
-    run_alone(*bursts, message);
+  const std::vector<std::uint8_t> header = secret(13), iv(iv_bytes, 1);
+  std::vector<std::vector<std::uint8_t>> texts(lengths.size());
+  std::vector<Block> tags(lengths.size());
+  std::vector<KeyedMessage> messages;
+  const auto lone = target.open(cipher, direction, keys, lone_messages);
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const std::size_t bytes = lengths[i] - (cipher.whole_blocks() ? lengths[i] % block_bytes : 0);
+    texts[i] = secret(bytes);
+    messages.push_back({{iv, header, texts[i].data(), texts[i].data(), bytes, tags[i]}});
+    run_alone(*lone, messages[i].message);
+    VALGRIND_MAKE_MEM_UNDEFINED(texts[i].data(), bytes);  // a wrong tag zeroes it
   }
+  std::vector<std::uint8_t> authentic(messages.size());
+  target.open(cipher, direction, keys)->run({messages, authentic});
   return VALGRIND_COUNT_ERRORS - before;
 }
 
@@ -55,10 +60,12 @@ TEST(ConstantTime, HoldsForTheDefaultInEveryMode) {
         if (cipher.mode == Mode::gcm) {
           EXPECT_EQ(leaks_of(target, cipher, Direction::encrypt, 16), 0U) << "with a hashed IV";
         }
-        // Decryption under a tag has the same parts, and rightly branches on whether it matches.
-        if (!cipher.authenticates()) {
-          EXPECT_EQ(leaks_of(target, cipher, Direction::decrypt, cipher.iv_bytes()), 0U);
-        }
+        const auto decrypting = [&](const std::vector<std::size_t>& lengths) {
+          return leaks_of(target, cipher, Direction::decrypt, cipher.iv_bytes(), lengths);
+        };
+        // Decryption rightly branches on whether a tag matches, but no more often for a long text.
+        EXPECT_EQ(decrypting({16, 44, 1501, 5000}),
+                  cipher.authenticates() ? decrypting({16, 16, 16, 2100}) : 0U);
       }
     }
   }

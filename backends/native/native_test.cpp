@@ -180,27 +180,44 @@ std::vector<std::uint8_t> stack_after(std::function<void()> work) {
   return stack;
 }
 
+// The key that the first message's text is encrypted under. In GCM-SIV it comes from the nonce.
+Block text_key_of(const Pass& pass) {
+  Block key;
+  std::ranges::copy(pass.keys()[0], key.begin());
+  if (pass.shape().cipher.mode != Mode::gcm_siv) return key;
+  for (const std::uint8_t half : {0, 1}) {
+    Block in{static_cast<std::uint8_t>(2 + half)}, out;
+    std::ranges::copy(pass.messages()[0].message.iv, in.begin() + 4);
+    openssl_reference({Mode::ecb, 128}, pass.keys()[0],
+                      {{}, {}, in.data(), out.data(), block_bytes, {}});
+    std::copy_n(out.begin(), 8, key.begin() + 8 * half);
+  }
+  return key;
+}
+
 TEST(Kernels, LeaveNoKeyOnTheStack) {
 #if defined(AESBENCH_SANITIZE)
   GTEST_SKIP() << "ASan makes the frames far larger";
 #endif
   for (const Target& target : runnable_kernels()) {
-    for (const Mode mode : {Mode::gcm, Mode::ccm, Mode::cbc}) {
-      const Cipher cipher{mode, 128};
-      Pass pass({.cipher = cipher,
-                 .messages = {{48}, {48}, {48}, {48}, {1504}, {1504}, {1504}, {1504}},
-                 .burst = 8},
-                openssl_reference);
-      pass.prepare();
-      const auto work = [&] {
-        const auto context = target.open(cipher, Direction::encrypt, pass.keys().all());
-        context->run(pass.burst(0));
-      };
-      stack_after(work);  // the loader saves the registers when it first binds a call
-      const std::vector<std::uint8_t> stack = stack_after(work);
-      const Bytes key = pass.keys()[0];
-      EXPECT_EQ(memmem(stack.data(), stack.size(), key.data(), key.size()), nullptr)
-          << target.name() << " " << to_string(cipher);
+    for (const Mode mode : {Mode::gcm, Mode::ccm, Mode::gcm_siv, Mode::cbc}) {
+      for (const std::size_t burst : {1, 8}) {
+        const Cipher cipher{mode, 128};
+        Pass pass({.cipher = cipher,
+                   .messages = {{48}, {48}, {48}, {48}, {1504}, {1504}, {1504}, {1504}},
+                   .burst = burst},
+                  openssl_reference);
+        pass.prepare();
+        const auto work = [&] {
+          target.open(cipher, Direction::encrypt, pass.keys().all(), {.burst = burst})
+              ->run(pass.burst(0));
+        };
+        stack_after(work);  // the loader saves the registers when it first binds a call
+        const std::vector<std::uint8_t> stack = stack_after(work);
+        const Block key = text_key_of(pass);
+        EXPECT_EQ(memmem(stack.data(), stack.size(), key.data(), key.size()), nullptr)
+            << target.name() << " " << to_string(cipher) << ", a burst of " << burst;
+      }
     }
   }
 }

@@ -194,7 +194,9 @@ const std::vector<Setting>& message_settings() {
       Setting::choice("key_setup", {"outside", "inside"},
                       "whether each timed message also expands its key (CPU backends)"),
       Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in an XTS data unit"),
-      Setting::integer("gcm_iv", 12, 1, 128, "bytes in the IV of a cipher that has a tag"),
+      Setting::integer(
+          "gcm_iv", 12, 1, 128,
+          "bytes in the IV of a cipher that has a tag; unless given, CBC with HMAC has 16"),
       Setting::integer("gcm_aad", 0, 0, 1 << 24, "bytes of additional data under a tag"),
       Setting::integer("tag", 16, 4, 16, "bytes in a tag"),
       Setting::integer("mtu", 1500, 576, 1 << 20,

@@ -40,6 +40,19 @@ def test_a_prompt_meets_its_results_however_they_come(verify):
     assert verify("gcm-prompt.json gcm-results.json --direction decrypt") == (2, "")
 
 
+def test_a_prompt_beside_a_set_that_holds_its_answers_is_not_missed(verify):
+    both = json.loads(PROMPT)
+    for group, answers in zip(both["testGroups"], json.loads(RESULTS)["testGroups"], strict=True):
+        for test, answer in zip(group["tests"], answers["tests"], strict=True):
+            test.update(answer)
+    assert verify("gcm-prompt.json both", both=json.dumps(both)) == (3, "")
+
+
+def test_wycheproofs_layout_is_named_as_not_acvp(verify):
+    other = {"algorithm": "AES-GCM", "testGroups": [{"tests": [{"tcId": 1, "key": "00"}]}]}
+    assert "is not ACVP's" in verify("other", status=2, other=json.dumps(other))[1]
+
+
 def test_sets_that_hold_their_results_run_and_the_rest_is_named(verify):
     passed, said = verify("several-sets.json")
     assert passed == 6  # the XTS payload is two units

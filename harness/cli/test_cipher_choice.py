@@ -23,7 +23,8 @@ def verdict_on(aesbench, words, rate_of, spread=0.001):
     for row in (row for row in rows if row["status"] == "ok"):
         rate = rate_of(row)
         seconds = int(row["bytes"]) * int(row["threads"]) / rate
-        row.update(bytes_per_second=rate, ci_low=rate * (1 - spread), ci_high=rate * (1 + spread))
+        width = spread(row) if callable(spread) else spread
+        row.update(bytes_per_second=rate, ci_low=rate * (1 - width), ci_high=rate * (1 + width))
         row.update(kernel_bytes_per_second=rate, seconds=seconds, kernel_seconds=seconds)
         row.update(dict.fromkeys(("counters", "samples", "cpu_seconds", "cycles_per_byte"), ""))
         row.update(latency_p50_seconds="", latency_p99_seconds="", messages_per_second="")
@@ -78,7 +79,48 @@ def test_the_pick_is_at_a_size_that_every_cipher_ran(aesbench):
     words += ",aes-256-gcm"
     pointer, heading, _ = verdict_on(aesbench, words, lambda row: 1e4 * int(row["bytes"]))
     assert pointer == "`aesbench report` has the other cases"
-    assert heading == "the fastest cipher for packets, encrypt, 4 KiB:"
+    assert heading == "the fastest cipher for packets, encrypt, 4 KiB, gcm_iv=13:"
+
+
+def said_by_both(aesbench, words, rate_of, spread=0.001):
+    terminal = " ".join(verdict_on(aesbench, words, rate_of, spread))
+    return terminal, " ".join(aesbench("report run.csv --output run.md").stdout.decode().split())
+
+
+def test_a_wide_interval_makes_no_pick(aesbench):
+    rates, spreads = {GCM: 1e9, CCM: 6.5e8, CHACHA: 5e8}, {GCM: 0.6, CCM: 0.01, CHACHA: 0.01}
+    for text in said_by_both(
+        aesbench, WHICH, lambda row: rates[row["cipher"]], lambda row: spreads[row["cipher"]]
+    ):
+        assert (
+            f"noisy to choose. The fastest is {GCM} (128-bit key) or {CCM} (128-bit key)," in text
+        )
+        assert ", pick " not in text
+
+
+def test_both_say_where_short_messages_have_another_winner(aesbench):
+    def rate_of(row):
+        return 1e8 if row["cipher"] == CCM else 1e5 * int(row["bytes"])
+
+    words = f"--backend openssl --sizes 16,16K --cipher {CCM},{CHACHA}"
+    for text in said_by_both(aesbench, words, rate_of):
+        assert text.endswith(f"; but at 16 B, pick {CCM} (128-bit key).")
+
+
+def test_both_name_a_cipher_that_could_not_run(aesbench):
+    words = f"--backend openssl --sizes 1K --set message.tag=12 --cipher {GCM},{CCM},{CHACHA}"
+    for text in said_by_both(aesbench, words, lambda row: 1e9):
+        assert re.search(f"ot in the race, [a-z ]+: {CHACHA}", text)
+
+
+@pytest.mark.usefixtures("has_aes")
+def test_chacha_enters_on_its_fastest_library_without_aes_instructions_too(aesbench):
+    def rate_of(row):
+        return 2e9 if row["backend"] == "nettle" else {GCM: 5e8, CHACHA: 4e8}[row["cipher"]]
+
+    words = f"--backend openssl:no-aes,nettle --sizes 1K --cipher {GCM},{CHACHA}"
+    for text in said_by_both(aesbench, words, rate_of):
+        assert f"Without AES instructions, pick {CHACHA} (256-bit key): nettle:direct runs" in text
 
 
 def test_ciphers_meet_only_on_as_many_threads(aesbench):
@@ -91,9 +133,9 @@ def test_ciphers_meet_only_on_as_many_threads(aesbench):
 
 def test_packets_and_disks_each_get_a_pick_and_other_modes_none(aesbench):
     lines = verdict(aesbench, "--backend openssl --sizes 1K --cipher all")
-    _, for_disks, disks, for_packets, packets = lines
+    for_disks, disks, for_packets, packets = [it for it in lines[1:] if "in the race" not in it]
     assert "for disks" in for_disks and "for packets" in for_packets
-    assert set(re.findall(r"aes-\d+-(\S+)", disks)) == {"xts"}
+    assert set(re.findall(r"aes-\d+-(\w+)", disks)) == {"xts"}
     assert not re.search(r"-(xts|ecb|ctr|cbc|cfb|ofb) ", packets)
 
 
@@ -107,7 +149,7 @@ def test_a_model_picks_by_its_exact_cycles(aesbench, qpu):
 def test_a_library_that_is_masked_from_outside_is_in_neither_group(aesbench, monkeypatch):
     monkeypatch.setenv("OPENSSL_ia32cap", "~0x200000200000000")
     pick = verdict(aesbench, f"--backend openssl --sizes 1K --cipher {GCM},{CCM}")[-1]
-    assert pick.startswith("Under a feature mask, pick")
+    assert pick.startswith("Under a feature mask, ")
 
 
 @pytest.mark.parametrize(

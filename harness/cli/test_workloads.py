@@ -28,7 +28,7 @@ def rows(aesbench):
     ("preset", "cipher", "messages", "size"),
     [
         ("esp-imix", "aes-128-gcm", 3072, 256 * (7 * 44 + 4 * 580 + 1504)),
-        ("wireguard", "chacha20-poly1305", 3072, 256 * (7 * 48 + 4 * 576 + 1504)),
+        ("wireguard", "chacha20-poly1305", 3040, 253 * (7 * 48 + 4 * 576 + 1504) + 3 * 48 + 576),
         ("zfs", "aes-256-gcm", 32, 32 << 17),
         ("quic", "aes-128-gcm", 896, 896 * 1200),
         ("tls", "aes-128-gcm", 64, 64 * 16385),

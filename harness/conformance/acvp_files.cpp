@@ -173,12 +173,22 @@ VectorFile AcvpFiles::read() {
   AcvpSets prompts, results;
   for (const AcvpSet& set : sets_) (set.is_prompt() ? prompts : results).push_back(&set);
   for (const AcvpSet* prompt : prompts) {
-    read_acvp_set(*prompt, prompt->holds_its_results() ? *prompt : results_for(*prompt, results),
-                  file_);
+    const auto repeats_it = [&](const AcvpSet* other) {
+      return other->holds_its_results() && answers(*other, *prompt);
+    };
+    if (prompt->holds_its_results()) {
+      read_acvp_set(*prompt, *prompt, file_);
+    } else if (!results.empty() || std::ranges::none_of(prompts, repeats_it)) {
+      read_acvp_set(*prompt, results_for(*prompt, results), file_);
+    }
   }
   for (const AcvpSet* one : results) {
     const auto is_answered = [&](const AcvpSet* prompt) { return answers(*one, *prompt); };
     if (std::ranges::any_of(prompts, is_answered)) continue;
+    if (one->label("vsId").empty()) {
+      throw InputError(
+          fmt::format(R"('{}' has no "vsId", so it is not ACVP's JSON)", one->file_name));
+    }
     throw InputError(
         fmt::format("{} holds only answers; also give their prompt.json", describe_set(*one)));
   }

@@ -15,6 +15,7 @@ struct CipherChoice {
 };
 
 // For packets and for disks, it covers the first piece of work in which ciphers met.
-CipherChoice choose_ciphers(const Results& results, const Label& label, bool across_sizes);
+CipherChoice choose_ciphers(const std::vector<Case>& cases, const Results& results,
+                            const Label& label, bool across_sizes);
 
 }  // namespace aesbench::ranking

@@ -102,7 +102,7 @@ std::vector<std::string> Summary::lines(const Plan& plan, bool only_for_rival_ci
     return labels[result.what->series - plan.series.data()];
   };
   const bool across_sizes = std::ranges::all_of(plan.loads, &Load::is_plain);
-  const CipherChoice choice = choose_ciphers(sound, label, across_sizes);
+  const CipherChoice choice = choose_ciphers(plan.cases, sound, label, across_sizes);
   if (choice.lines.empty() && only_for_rival_ciphers) return {};
 
   std::vector<std::string> lines;

@@ -4,12 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from . import charts, choice_text, failures, sentences
+from . import charts, choice_text, failures, sentences, units
 from .baselines import rival_name
 from .choice import Choice
 from .grouping import grouped
 from .offload import BurstOffload, Offload
 from .ranking import contest_of
+from .rows import Row
 from .series import Series
 
 _MAX_ANSWERS = 24
@@ -113,7 +114,18 @@ def _how_to_run(choice: Choice, says_keys: bool) -> str:
     return sentences.fastest(_with_ciphers_named(members), is_workload, says_keys)
 
 
-def _which_cipher(choices: list[Choice]) -> Answer:
+def _about_the_absent(choices: list[Choice], unsupported: Sequence[Row]) -> str:
+    """The ciphers for this job that were asked for, and that no kernel could run."""
+    heat = choices[0].heat
+    entered = {series.first.cipher for choice in choices for series in choice.members}
+    asked = (
+        row.cipher for row in unsupported if (row.task, row.workload) == (heat.task, heat.workload)
+    )
+    absent = [cipher for cipher in dict.fromkeys(asked) if cipher not in entered]
+    return f"Not in the race, since no kernel ran it: {units.listed(absent)}." if absent else ""
+
+
+def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:
     """For one job on one workload. The sentences cover the fewest and the most keys and threads."""
     heat = choices[0].heat
     told = _at_the_ends(_at_the_ends(choices, lambda it: it.heat.keys), lambda it: it.heat.threads)
@@ -128,6 +140,7 @@ def _which_cipher(choices: list[Choice]) -> Answer:
     small_print = [
         "" if says_machine else f"These figures are from {choice_text.machine_of(told[0])}.",
         sentences.about_the_pass(members) if heat.workload else "",
+        _about_the_absent(choices, unsupported),
     ]
     return Answer(
         f"{heat.workload or 'Single messages'}: the fastest cipher for {heat.task}",
@@ -149,6 +162,7 @@ def of(
     by_size: Sequence[Offload],
     by_burst: Sequence[BurstOffload],
     choices: list[Choice],
+    unsupported: Sequence[Row],
 ) -> list[Answer]:
     every: list[AnyOffload] = [*by_size, *by_burst]
     offloads = {
@@ -167,7 +181,7 @@ def of(
     settled = {(series.first.host, series.panel) for series in entrants if series.on_cpu}
     topics = [topic for topic in topics if not _is_settled(topic[0], settled)]
     jobs = _grouped(choices, lambda it: (it.heat.workload, it.heat.task))
-    answers = list(map(_which_cipher, jobs[:_MAX_ANSWERS]))
+    answers = [_which_cipher(job, unsupported) for job in jobs[:_MAX_ANSWERS]]
     answers += [_answer(*it, offloads, settled) for it in topics[: _MAX_ANSWERS - len(answers)]]
     if left_out := len(jobs) + len(topics) - len(answers):
         rest = f"The tables have {left_out} more ciphers or workloads."

@@ -41,6 +41,7 @@ class Challenge:
     cores: str  # empty for one
     effort: Effort
     along_bursts: bool
+    is_no_gain: bool = False  # it is no faster than the baseline, so beating it shows nothing
 
     @property
     def beats_the_accelerator(self) -> bool:
@@ -55,6 +56,8 @@ class Challenge:
         unsure = f"; unsure: {', '.join(effort.doubts)}" if effort.doubts else ""
         theirs = f"{units.rate_within(effort.rates)} ({effort.basis}{unsure})"
         ours, place = units.rate_within(case.rates), case.place(self.along_bursts)
+        if self.is_no_gain:
+            return f"{who} is no faster than the baseline, with {theirs}."
         if self.beats_the_accelerator:
             is_plural = effort.cipher == case.cipher
             outruns = f"{who[0].upper()}{who[1:]} outrun" if is_plural else f"{who} outruns"
@@ -136,13 +139,15 @@ class Challenges:
             return Challenge(cores, max(efforts, key=lambda it: it.lead.low), along_bursts)
 
         rival = self._in_a_rival_cipher(cases, baseline)
-        found = [challenge(rival)] if rival else []
+        own = _of_baseline(cases, baseline, along_bursts)
+        own_rates = {it.case.load: it.rates[0] for it in own}
+        gains = any(it.rates[0] > own_rates.get(it.case.load, 0) for it in rival)
+        found = [replace(challenge(rival), is_no_gain=not gains)] if rival else []
         if (cores := _cores_of(baseline, cases[0])) > 1:
             # A host counts each hardware thread of a core.
             kind = "of the host's CPUs" if baseline.host else "cores of that CPU"
             name = f"all {cores} {kind}"
-            own = _of_baseline(cases, baseline, along_bursts)
             found.append(challenge(self._on_all_cores(own, baseline.host, cores), name))
-            if rival and not any(it.beats_the_accelerator for it in found):
+            if gains and not any(it.beats_the_accelerator for it in found):
                 found.append(challenge(self._on_all_cores(rival, baseline.host, cores), name))
         return found

@@ -6,12 +6,29 @@ from typing import NamedTuple
 
 from . import ciphers
 from .ranking import Podium, contest_of
+from .ratio import Ratio
 from .rows import WITHOUT_AES, Load, Row
 from .series import Series
 
 # Ciphers are timed one after another, so the machine may drift between them by more than their
-# intervals show. harness/results/cipher_choice.cpp allows the same.
+# intervals show. harness/results/cipher_choice.cpp has both numbers too.
 DRIFT = 1.05
+WIDEST_TIE = 1.25  # rates that are further apart than this tie only through noise
+
+
+class CipherPodium(Podium):
+    def leaders(self) -> list[str]:
+        """Those that no other clearly beats, since the fastest may be too unsteady to beat any."""
+        rates = self.entrants
+        return [
+            it
+            for it in self.places()
+            if all(Ratio.of(other, rates[it]).low <= self.margin for other in rates.values())
+        ]
+
+    @property
+    def is_noise(self) -> bool:
+        return self.lead_over(self.leaders()[-1]).value > WIDEST_TIE
 
 
 class Heat(NamedTuple):
@@ -45,9 +62,9 @@ class Standing:
         return max(self.rows, key=lambda row: row.rate)
 
     @property
-    def podium(self) -> Podium:
+    def podium(self) -> CipherPodium:
         margin = 1 if self.best.modelled else DRIFT
-        return Podium({row.cipher: row.rates for row in self.rows}, margin)
+        return CipherPodium({row.cipher: row.rates for row in self.rows}, margin)
 
 
 @dataclass
@@ -84,8 +101,12 @@ def _standings(members: list[Series]) -> list[Standing]:
 
 
 def _add_ciphers_without_aes(heats: dict[Heat, list[Series]]) -> None:
-    """A cipher that is not AES needs no such instructions, whichever kernel ran it."""
-    entered = {(heat, series.first.cipher) for heat, members in heats.items() for series in members}
+    """A cipher that is not AES needs no such instructions, so each library may enter it."""
+    entered = {
+        (heat, series.first.backend, series.first.cipher)
+        for heat, members in heats.items()
+        for series in members
+    }
     for heat, members in heats.items():
         without = heat._replace(engine=WITHOUT_AES)
         if without in heats and heat != without:
@@ -94,7 +115,7 @@ def _add_ciphers_without_aes(heats: dict[Heat, list[Series]]) -> None:
                 for series in members
                 if series.on_cpu
                 and not ciphers.named(series.first.cipher).is_aes
-                and (without, series.first.cipher) not in entered
+                and (without, series.first.backend, series.first.cipher) not in entered
             ]
 
 

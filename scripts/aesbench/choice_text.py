@@ -15,6 +15,10 @@ def machine_of(choice: Choice) -> str:
     return f"the {machine}" if choice.deciding.best.modelled else host_name(machine)
 
 
+def _either(names: list[str]) -> str:
+    return " or ".join(map(ciphers.with_key_size, names))
+
+
 def _timing(standing: Standing) -> str:
     timings = " and ".join(dict.fromkeys(row.timing for row in standing.rows))
     doubts = sorted({doubt for row in standing.rows for doubt in row.doubts})
@@ -45,7 +49,18 @@ def _at_the_other_end(choice: Choice) -> str:
     if choice.deciding.best.cipher not in first.entries:
         return ""
     place = first.best.place(bool(choice.heat.workload))
-    return f"; but at {place}, pick {' or '.join(map(ciphers.with_key_size, leaders))}"
+    return f"; but at {place}, pick {_either(leaders)}"
+
+
+def _past_a_limit(choice: Choice) -> str:
+    """Where a cipher could not run the largest size or burst, the others' pick there."""
+    last = choice.standings[-1]
+    absent = [cipher for cipher in choice.deciding.entries if cipher not in last.entries]
+    if not absent:
+        return ""
+    place = last.best.place(bool(choice.heat.workload))
+    leaders = _either(last.podium.leaders())
+    return f" At {place}, where {units.listed(absent)} did not run, pick {leaders}."
 
 
 def sentence(choice: Choice, says_machine: bool, says_keys: bool, says_threads: bool) -> str:
@@ -59,17 +74,20 @@ def sentence(choice: Choice, says_machine: bool, says_keys: bool, says_threads: 
         "with key set-up in the timer" if heat.rekeys else "",
     ]
     opening = ", ".join(filter(None, conditions))
+    opening = opening[0].upper() + opening[1:]
     leaders = podium.leaders()
-    if len(leaders) == 1:
-        how = f"{standing.entries[best.cipher][1]} runs it at"
-    else:
-        how = "they are too close to call, at"
+    place = best.place(bool(heat.workload))
+    rates = f"{podium.span(units.rate_within)} ({place}; {_timing(standing)})"
+    if podium.is_noise:
+        return (
+            f"{opening}, the run was too noisy to choose. The fastest is {_either(leaders)}, at "
+            f"{rates}. Run it again with more --repetitions."
+        )
+    kernels = units.listed(list(dict.fromkeys(standing.entries[it][1] for it in leaders)))
+    how = f"{kernels} runs it" if len(leaders) == 1 else f"they are too close to call on {kernels},"
     return (
-        f"{opening[0].upper()}{opening[1:]}, "
-        f"pick {' or '.join(map(ciphers.with_key_size, leaders))}: "
-        f"{how} {podium.span(units.rate_within)} "
-        f"({best.place(bool(heat.workload))}; {_timing(standing)})"
-        f"{_leads(standing)}{_at_the_other_end(choice)}."
+        f"{opening}, pick {_either(leaders)}: {how} at {rates}"
+        f"{_leads(standing)}{_at_the_other_end(choice)}.{_past_a_limit(choice)}"
     )
 
 

@@ -196,10 +196,18 @@ def about_the_rival(offload: Offload | BurstOffload) -> str:
     rivals = [it.effort for it in offload.challenges if it.effort.cipher != cipher]
     if rivals:
         bulk = rivals[0].bulk
-        return f"The rate of {bulk.cipher} is that of {bulk.label}." if bulk else ""
+        if not bulk:
+            return ""
+        return (
+            f"The rate of {bulk.cipher} is that of {bulk.label}. It is a bulk rate, and the "
+            "CPU is slower on short messages."
+        )
     on_one_core = offload.race and offload.race.against_one_core
     if on_one_core and ciphers.named(_USUAL_RIVAL).can_replace(ciphers.named(cipher)):
-        return f"No rival cipher was compared; measure {_USUAL_RIVAL} on the baseline's CPU too."
+        return (
+            f"No rival cipher was compared; measure {_USUAL_RIVAL} on the baseline's CPU too, at "
+            "the same sizes or bursts."
+        )
     return ""
 
 

@@ -86,9 +86,12 @@ def run(options: argparse.Namespace) -> int:
         *choices(ranked_workloads, is_workload=True),
         *choices(ranked_sized, is_workload=False),
     ]
+    unsupported = [row for file in files for row in file.rows if row.status == "unsupported"]
     opening = [
         *answers.of_failures(failures),
-        *answers.of(ranked_sized, ranked_workloads, offloads, by_bursts, cipher_choices),
+        *answers.of(
+            ranked_sized, ranked_workloads, offloads, by_bursts, cipher_choices, unsupported
+        ),
     ]
     accelerators = [it.series for it in offloads] + [it.series for it in by_bursts]
     tables = without_empty(

@@ -48,6 +48,13 @@ def test_a_device_that_beats_each_meets_the_rival_on_all_cores(aesbench):
     assert "on all 4 of the host's CPUs outruns it in every case compared, with 1.41 GB/s" in text
 
 
+def test_a_rival_that_is_slower_than_the_baseline_is_no_test(aesbench):
+    cpu = [workload(cipher=GCM, rate=1e9), workload(cipher=CHACHA, rate=5e8)]
+    text = said(aesbench, [card(9e9), *cpu])
+    assert f"{CHACHA} (256-bit key) on one core is no faster than the baseline" in text
+    assert f"even {CHACHA}" not in text
+
+
 def test_measured_rows_come_before_published_and_projected_ones(aesbench):
     cpu = [
         workload(cipher=GCM, rate=3e7, host=PI_4),

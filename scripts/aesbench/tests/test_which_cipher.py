@@ -146,7 +146,10 @@ def test_sizes_are_compared_where_the_most_ciphers_ran(aesbench):
     middle = rows({GCM: 2e9, CCM: 1e9, CHACHA: 1.5e9}, line, size=4096)
     text = said(aesbench, [*rows({GCM: 3e9, CHACHA: 2e9}, line, size=2**24), *middle, *small])
     assert f"pick {GCM} (128-bit key): openssl:evp runs it at 2 GB/s (4 KiB; measured)" in text
-    assert text.endswith(f"; but at 16 B, pick {CCM} (128-bit key).")
+    assert text.endswith(
+        f"; but at 16 B, pick {CCM} (128-bit key). "
+        f"At 16 MiB, where {CCM} did not run, pick {GCM} (128-bit key)."
+    )
 
 
 def test_a_cipher_runs_on_its_fastest_kernel_and_keys_are_told_apart(aesbench):
