@@ -24,7 +24,7 @@ class CbcStreams {
       }
       if (streams_.count <= 1) break;
       streams_.run_until_one_ends([this]<int N>(const auto& schedules, std::size_t bytes)
-                                      ALWAYS_INLINE { run<N>(schedules, bytes); },
+                                      ALWAYS_INLINE { this->template run<N>(schedules, bytes); },
                                   Idle{});
     }
     if (streams_.count == 0) return;

@@ -181,7 +181,7 @@ class CcmBurst {
       }
       if (streams_.count == 0) return;
       streams_.run_until_one_ends([this]<int N>(const auto& schedules, std::size_t bytes)
-                                      ALWAYS_INLINE { run<N>(schedules, bytes); },
+                                      ALWAYS_INLINE { this->template run<N>(schedules, bytes); },
                                   [&](int lane) ALWAYS_INLINE {
                                     CcmState& state = states[streams_.message[lane] - messages];
                                     state.mac = streams_.state[mac][lane];

@@ -86,7 +86,7 @@ def run(options: argparse.Namespace) -> int:
         *choices(ranked_workloads, is_workload=True),
         *choices(ranked_sized, is_workload=False),
     ]
-    unsupported = [row for file in files for row in file.rows if row.status == "unsupported"]
+    unsupported = [row for rows in files.values() for row in rows if row.status == "unsupported"]
     opening = [
         *answers.of_failures(failures),
         *answers.of(
