@@ -175,7 +175,7 @@ template <typename K, bool Decrypting>
 bool gcm_siv(const Key& key, const Message& message) {
   SivGroup<K, Decrypting, 1> group(key);
   group.add(key.data, message);
-  OneBlock tag[1];
+  OneBlock tag[1] = {};
   group.run(tag);
   return settle_tag<Decrypting>(tag[0], message);
 }
@@ -191,7 +191,7 @@ void gcm_siv_in_eights(const KeyRow& keys, const Burst& burst, const KeyedMessag
     const std::size_t end = first + eight < count ? first + eight : count;
     for (std::size_t i = first; i < end; ++i)
       group.add(key_at(keys, sorted[i]->key).data, sorted[i]->message);
-    OneBlock tags[eight];
+    OneBlock tags[eight] = {};
     group.run(tags);
     for (std::size_t i = first; i < end; ++i) {
       if (!settle_tag<Decrypting>(tags[i - first], sorted[i]->message)) refuse(burst, *sorted[i]);
