@@ -7,7 +7,7 @@
 namespace aesbench::openssl {
 namespace {
 
-const Libcrypto& library_for(const std::string& kernel, const Settings& settings) {
+const Libcrypto& library_for(std::string_view kernel, const Settings& settings) {
   const std::string mask = kernel == "no-aes"              ? mask_without_aes()
                            : settings.text("isa") == "128" ? mask_without_wide_aes()
                                                            : "";
