@@ -41,7 +41,7 @@ std::string to_string(Timing timing) {
 }
 
 std::string to_string(DeviceKind kind) {
-  constexpr std::array names = {"cpu", "gpu", "fpga"};
+  constexpr std::array names = {"cpu", "gpu", "fpga", "engine"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -87,6 +87,8 @@ Backend::Backend(BackendInfo info) : info_(std::move(info)) {
                         .cheap_calls = true,
                         .overlaps = info_.capabilities.overlaps};
 }
+
+std::vector<Settings> Backend::expand(const Settings& settings, Cipher) const { return {settings}; }
 
 std::string Backend::why_lacking(Cipher, const Settings&) const { return ""; }
 

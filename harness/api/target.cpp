@@ -26,6 +26,7 @@ std::string Target::name() const {
 Device Target::probe() const {
   Device device = backend->probe(kernel, settings);
   if (device.kernel.empty()) device.kernel = kernel;
+  if (!device.kind) device.kind = backend->capabilities().device_kind;
   return device;
 }
 

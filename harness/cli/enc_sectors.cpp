@@ -37,11 +37,9 @@ Numbering numbering_of(const EncOptions& options) {
   return numbering;
 }
 
-// The number as 64 bits, little-endian, and then zeros.
-Block plain64_tweak(std::uint64_t number) {
-  Block tweak{};
+// The number as 64 bits, little-endian, over a tweak of zeros.
+void write_plain64(std::uint64_t number, std::span<std::uint8_t> tweak) {
   for (std::size_t i = 0; i < sizeof number; ++i) tweak[i] = number >> 8 * i;
-  return tweak;
 }
 
 BurstCryptor open_for_sectors(const EncJob& job) {
@@ -52,7 +50,9 @@ BurstCryptor open_for_sectors(const EncJob& job) {
 class SectorCipher final : public PieceCipher {
  public:
   SectorCipher(const EncJob& job, Numbering numbering)
-      : numbering_(numbering), cryptor_(open_for_sectors(job)) {}
+      : numbering_(numbering),
+        tweak_bytes_(job.cipher.iv_bytes()),
+        cryptor_(open_for_sectors(job)) {}
 
   void transform(std::vector<std::uint8_t>& piece, bool) override {
     const std::uint64_t bytes_read = sectors_done_ * numbering_.sector_bytes + piece.size();
@@ -67,17 +67,19 @@ class SectorCipher final : public PieceCipher {
  private:
   void run_as_one_burst(std::vector<std::uint8_t>& piece) {
     const std::size_t count = piece.size() / numbering_.sector_bytes;
-    std::vector<Block> tweaks(count);
+    std::vector<std::uint8_t> tweaks(count * tweak_bytes_);
     std::vector<KeyedMessage> sectors(count);
     for (std::size_t i = 0; i < count; ++i) {
-      tweaks[i] = plain64_tweak(numbering_.first + (sectors_done_ + i) * numbering_.step);
+      const std::span tweak = std::span(tweaks).subspan(i * tweak_bytes_, tweak_bytes_);
+      write_plain64(numbering_.first + (sectors_done_ + i) * numbering_.step, tweak);
       std::uint8_t* data = &piece[i * numbering_.sector_bytes];
-      sectors[i].message = {tweaks[i], {}, data, data, numbering_.sector_bytes, {}};
+      sectors[i].message = {tweak, {}, data, data, numbering_.sector_bytes, {}};
     }
     cryptor_.process(sectors);
   }
 
   Numbering numbering_;
+  std::size_t tweak_bytes_;
   BurstCryptor cryptor_;
   std::uint64_t sectors_done_ = 0;
 };
@@ -86,7 +88,8 @@ class SectorCipher final : public PieceCipher {
 
 std::unique_ptr<PieceCipher> sector_cipher(const EncJob& job, const EncOptions& options) {
   if (!options.iv.empty()) {
-    throw InputError("XTS takes no --iv: a sector's tweak is its number, from --first-sector");
+    throw InputError(to_string(job.cipher) +
+                     " takes no --iv: a sector's tweak is its number, from --first-sector");
   }
   return std::make_unique<SectorCipher>(job, numbering_of(options));
 }

@@ -175,6 +175,23 @@ void add_cbc_hmac(std::vector<Vector>& vectors) {
        .tag = hex("2429edc23149dbb18f74bd179203be8f")});
 }
 
+// Its designers' vectors, from github.com/google/adiantum, as Linux's crypto/testmgr.h has them.
+void add_adiantum(std::vector<Vector>& vectors) {
+  vectors.push_back({.origin = "Adiantum's vector of 16 bytes",
+                     .cipher = {Mode::adiantum, 256},
+                     .key = hex("9eebb2493c1cf5f46a99c2c4dfb1f4dd752057ea2c4fcdb2a53d7b491eabfd0f"),
+                     .iv = hex("df63d4abd249f3d8338137607dfa7308d8496d80e82f6254eb0ea9395b457f8a"),
+                     .plaintext = hex("67c9f23084418e43fbf3b33e79367fe8"),
+                     .ciphertext = hex("6d32861867860f3f967c9d280d53ec9f")});
+  vectors.push_back(
+      {.origin = "Adiantum's vector of 31 bytes",
+       .cipher = {Mode::adiantum, 256},
+       .key = hex("362b5797f85dcd995f1a5a441d920f27cc16d72b856399d3ba96a1dbd26068da"),
+       .iv = hex("ef5869b12c5e9a4724c1b169e112938f433d6d00db5ed8d9129afed9ff2daac4"),
+       .plaintext = hex("5ea8681985981223260accdb0a04b9df4db3487bb0e3c819435a4606942df2"),
+       .ciphertext = hex("c7c6f1738fc4ff4a39be78be8d28c8894663e70c7d87e84ec9187bbe186050")});
+}
+
 }  // namespace
 
 std::vector<Vector> standard_vectors() {
@@ -183,6 +200,7 @@ std::vector<Vector> standard_vectors() {
   add_sp_800_38a(vectors);
   add_other_modes(vectors);
   add_cbc_hmac(vectors);
+  add_adiantum(vectors);
   for (Vector vector : std::vector(vectors)) {
     vector.direction = Direction::decrypt;
     vectors.push_back(std::move(vector));

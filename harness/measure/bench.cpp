@@ -51,11 +51,12 @@ std::optional<std::uint32_t> Bench::throttle_flags() const {
   return has_firmware_ ? aesbench::throttle_flags(ask_firmware_) : std::nullopt;
 }
 
-std::shared_ptr<EnergyMeter> Bench::meter_for(const Target& target) const {
+std::shared_ptr<EnergyMeter> Bench::meter_for(const ProbedTarget& probed) const {
+  const Target& target = probed.target;
   if (options_.repetitions * options_.min_seconds < least_seconds_for_energy) return nullptr;
   if (auto own = target.backend->energy_meter(target.settings)) return own;
   if (board_meter_) return board_meter_;
-  return target.backend->capabilities().device_kind == DeviceKind::cpu ? cpu_meter_ : nullptr;
+  return probed.device.kind == DeviceKind::cpu ? cpu_meter_ : nullptr;
 }
 
 std::optional<double> Bench::idle_watts(EnergyMeter& meter) {

@@ -6,6 +6,7 @@
 
 #include "measure/clock.hpp"
 #include "measure/outcome.hpp"
+#include "plan/series.hpp"
 #include "system/affinity.hpp"
 #include "system/memory_limit.hpp"
 #include "system/pi_firmware.hpp"
@@ -32,7 +33,7 @@ class Bench {
 
   // The device's own meter; else the board's; else, for a CPU, that of its packages. May be null.
   // Short runs have none, since a meter needs a long one.
-  std::shared_ptr<EnergyMeter> meter_for(const Target& target) const;
+  std::shared_ptr<EnergyMeter> meter_for(const ProbedTarget& probed) const;
 
   // Taken once for each meter.
   std::optional<double> idle_watts(EnergyMeter& meter);

@@ -178,7 +178,7 @@ void TimedCase::profile(Pass& pass) {
 void TimedCase::measure_energy(Passes& passes) {
   const double pass_seconds = median(each(&Sample::seconds));
   if (case_.series->probed->device.timing != Timing::measured) return;
-  const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(case_.target());
+  const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(*case_.series->probed);
   if (!meter || pass_seconds > bench_.max_seconds()) return;
   const std::optional<double> idle_watts = bench_.idle_watts(*meter);
 

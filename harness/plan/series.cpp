@@ -88,6 +88,7 @@ std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selec
       probed.shown_paths[path] = ends.at(path);
     }
     probed.device.kernel = choice.target.kernel;
+    probed.device.kind = choice.target.backend->capabilities().device_kind;
     try {
       probed.device = choice.target.probe();
     } catch (const InputError&) {

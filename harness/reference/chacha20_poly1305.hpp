@@ -9,27 +9,43 @@
 
 namespace aesbench::portable {
 
-inline std::array<std::uint8_t, 64> chacha20_block(Bytes key, std::uint32_t count, Bytes nonce) {
-  std::array<std::uint32_t, 16> start{};
+using ChachaState = std::array<std::uint32_t, 16>;
+
+inline ChachaState chacha_start(Bytes key, std::uint32_t count, Bytes nonce) {
+  ChachaState start{};
   std::memcpy(&start[0], "expand 32-byte k", 16);  // NOLINT(bugprone-not-null-terminated-result)
   std::memcpy(&start[4], key.data(), key.size());
   start[12] = count;
   std::memcpy(&start[13], nonce.data(), nonce.size());
+  return start;
+}
 
-  std::array<std::uint32_t, 16> x = start;
+inline ChachaState after_chacha_rounds(int rounds, ChachaState x) {
   const auto quarter_round = [&](int a, int b, int c, int d) {
     x[d] = std::rotl(x[d] ^ (x[a] += x[b]), 16);
     x[b] = std::rotl(x[b] ^ (x[c] += x[d]), 12);
     x[d] = std::rotl(x[d] ^ (x[a] += x[b]), 8);
     x[b] = std::rotl(x[b] ^ (x[c] += x[d]), 7);
   };
-  for (int round = 0; round < 20; round += 2) {
+  for (int round = 0; round < rounds; round += 2) {
     for (int i = 0; i < 4; ++i) quarter_round(i, 4 + i, 8 + i, 12 + i);
     for (int i = 0; i < 4; ++i)
       quarter_round(i, 4 + (i + 1) % 4, 8 + (i + 2) % 4, 12 + (i + 3) % 4);
   }
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] += start[i];
-  return std::bit_cast<std::array<std::uint8_t, 64>>(x);
+  return x;
+}
+
+// XORs the data with the keystream, from the block that `start` counts.
+inline void add_chacha_stream(int rounds, ChachaState start, Bytes in, std::uint8_t* out) {
+  for (std::size_t at = 0; at < in.size(); ++start[12]) {
+    ChachaState block = after_chacha_rounds(rounds, start);
+    for (std::size_t i = 0; i < block.size(); ++i) block[i] += start[i];
+    for (const std::uint8_t byte : std::bit_cast<std::array<std::uint8_t, 64>>(block)) {
+      if (at == in.size()) break;
+      out[at] = in[at] ^ byte;
+      ++at;
+    }
+  }
 }
 
 // It works modulo 2^130 - 5, on numbers of five digits of 26 bits, so that products fit 64 bits.
@@ -109,15 +125,10 @@ class Poly1305 {
 };
 
 inline void encrypt_chacha20_poly1305(Bytes key, const Message& message) {
-  std::uint32_t count = 1;
-  for (std::size_t at = 0; at < message.bytes;) {
-    for (const std::uint8_t byte : chacha20_block(key, count++, message.iv)) {
-      if (at == message.bytes) break;
-      message.out[at] = message.in[at] ^ byte;
-      ++at;
-    }
-  }
-  Poly1305 mac(chacha20_block(key, 0, message.iv));
+  add_chacha_stream(20, chacha_start(key, 1, message.iv), {message.in, message.bytes}, message.out);
+  std::array<std::uint8_t, 32> mac_key{};
+  add_chacha_stream(20, chacha_start(key, 0, message.iv), mac_key, mac_key.data());
+  Poly1305 mac(mac_key);
   mac.add(message.additional_data);
   mac.add({message.out, message.bytes});
   const std::array<std::uint64_t, 2> lengths = {message.additional_data.size(), message.bytes};

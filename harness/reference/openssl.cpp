@@ -5,6 +5,7 @@
 namespace aesbench {
 
 void openssl_reference(Cipher cipher, Bytes key, const Message& message) {
+  if (cipher.mode == Mode::adiantum) return portable_reference(cipher, key, message);
   const auto context = openssl_context(cipher, Direction::encrypt, key);
   if (cipher.streams()) {
     context->start(iv_block(message));

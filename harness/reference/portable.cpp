@@ -1,4 +1,5 @@
 // Every mode from its standard, plainly. The modes of SP 800-38A and 38E are here.
+#include "reference/adiantum.hpp"
 #include "reference/ccm.hpp"
 #include "reference/chacha20_poly1305.hpp"
 #include "reference/gcm_siv.hpp"
@@ -76,6 +77,8 @@ void portable_reference(Cipher cipher, Bytes key, const Message& message) {
       return encrypt_cbc_hmac_sha256(aes, key.last(cipher.info().mac_key_bytes), message);
     case Mode::chacha20_poly1305:
       return encrypt_chacha20_poly1305(key, message);
+    case Mode::adiantum:
+      return Adiantum(key).encrypt(message);
   }
 }
 

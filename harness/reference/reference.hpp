@@ -8,6 +8,7 @@ namespace aesbench {
 // Encrypts one message, or one XTS data unit, from `in` to a separate `out`.
 using Reference = void (*)(Cipher cipher, Bytes key, const Message& message);
 
+// OpenSSL has no Adiantum, so that cipher has the portable reference alone.
 void openssl_reference(Cipher cipher, Bytes key, const Message& message);
 
 // Shares no code with OpenSSL or with any backend.

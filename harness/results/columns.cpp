@@ -77,7 +77,7 @@ std::string cycles_source(C, O outcome) {
 }
 
 std::string device_kind(C what, O) {
-  const std::optional<DeviceKind>& kind = what.capabilities().device_kind;
+  const std::optional<DeviceKind>& kind = what.series->probed->device.kind;
   return kind ? to_string(*kind) : "";
 }
 

@@ -24,9 +24,9 @@ const Result& fastest_of(const Results& results) {
 bool is_modelled(const Result& result) { return result.timing != Timing::measured; }
 
 bool runs_on_cpu(const Result& result) {
-  const Capabilities& capabilities = result.what->capabilities();
-  return !is_modelled(result) &&
-         (capabilities.runs_in_caller || capabilities.device_kind == DeviceKind::cpu);
+  const Case& what = *result.what;
+  return !is_modelled(result) && (what.capabilities().runs_in_caller ||
+                                  what.series->probed->device.kind == DeviceKind::cpu);
 }
 
 Results measured_if_any(const Results& results) {

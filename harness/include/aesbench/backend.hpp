@@ -52,7 +52,12 @@ struct Kernel {
   bool supports(Cipher cipher, Direction direction) const;
 };
 
-enum class DeviceKind { cpu, gpu, fpga };
+enum class DeviceKind {
+  cpu,
+  gpu,
+  fpga,
+  engine,  // fixed-function hardware
+};
 
 std::string to_string(DeviceKind kind);
 
@@ -72,6 +77,8 @@ struct Capabilities {
   bool cheap_calls = false;
   // It works while the caller goes on, so it takes --depth.
   bool overlaps = false;
+  // A call may never return, as when an engine loses a request. So the commands watch the time.
+  bool can_hang = false;
 };
 
 // The one way in for a user's code: a program, a Verilog core or a plug-in.
@@ -107,6 +114,8 @@ struct Device {
   std::string note = {};      // a caveat for every row
   // It runs as on a CPU that has none, so it shows which cipher to pick there.
   bool avoids_aes_instructions = false;
+  // For a backend that reaches several kinds. Otherwise the harness takes it from the capabilities.
+  std::optional<DeviceKind> kind = {};
 };
 
 // What a context will be given, so that the backend can pick its best program for it.
@@ -249,6 +258,10 @@ class Backend {
   // For a backend with `users_code`: another of its name, which holds the code that the settings
   // name. So a row's digest is of what ran, even if the file changes. Throws InputError.
   virtual std::shared_ptr<const Backend> load(const Settings& settings) const;
+
+  // For settings that leave a choice open, as of a driver: what they stand for under this cipher.
+  // A sweep and `verify` run each as a target of its own. The default gives them back unchanged.
+  virtual std::vector<Settings> expand(const Settings& settings, Cipher cipher) const;
 
   // Throws Unavailable with the reason, or InputError for settings that do not fit together.
   virtual Device probe(const std::string& kernel, const Settings& settings) const = 0;

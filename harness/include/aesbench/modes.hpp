@@ -26,7 +26,8 @@ enum class Mode {
   ccm,
   gcm_siv,
   cbc_hmac_sha256,
-  chacha20_poly1305
+  chacha20_poly1305,
+  adiantum
 };
 
 // The lengths that a key or a part of a message may have.
@@ -132,6 +133,15 @@ inline constexpr std::array mode_table = {
              .iv = {12, 12},
              .usual_iv_bytes = 12,
              .tag = {block_bytes, block_bytes}},
+    // XChaCha12 and AES-256 over a whole sector, as Linux's adiantum(xchacha12,aes).
+    ModeInfo{.name = "adiantum",
+             .is_aes = false,
+             .decrypts_with_inverse = true,
+             .key_bits = {256, 256},
+             .text = {block_bytes, 1ULL << 38},  // the 32 bits of count that our reference has
+             .iv = {32, 32},
+             .usual_iv_bytes = 32,
+             .for_disks = true},
 };
 
 constexpr const ModeInfo& info_of(Mode mode) { return mode_table[static_cast<std::size_t>(mode)]; }
