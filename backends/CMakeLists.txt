@@ -6,6 +6,7 @@ set(backends
     ipsecmb
     nettle
     mbedtls
+    linux
     qpu
     cuda
     vortex

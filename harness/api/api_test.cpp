@@ -74,6 +74,8 @@ TEST(Settings, TakeRanges) {
   EXPECT_EQ(values("b.x=0.1..0.4:+0.1"), (Words{"0.1", "0.2", "0.3", "0.4"}));
   EXPECT_EQ(values("b.x=62.5..250"), (Words{"62.5", "125", "250"}));
   EXPECT_EQ(values("b.file=../a..b"), Words{"../a..b"});
+  EXPECT_EQ(values("b.file=a(b(c),d),e"), (Words{"a(b(c),d)", "e"}));
+  EXPECT_EQ(values("b.file=a(b,c"), (Words{"a(b", "c"}));
   for (const char* bad : {"b.n=0..8", "b.n=1..8K", "b.n=4..2", "b.n=1..4:+0", "b.n=1..4:+0.5",
                           "b.x=1..2:+1e-9", "b.x=1..2:xnan", "b.x=1..2:+1e-300"}) {
     EXPECT_THROW(values(bad), InputError) << bad;

@@ -84,6 +84,11 @@ void BurstContext::repeat(Burst burst, std::uint64_t times, bool chains) {
   }
 }
 
+Cost BurstContext::observe(const std::function<void()>& pass) {
+  pass();
+  return {};
+}
+
 Buffer BurstContext::allocate(std::size_t) { return nullptr; }
 
 std::optional<Budget> BurstContext::budget() const { return std::nullopt; }

@@ -82,6 +82,18 @@ std::vector<std::string> chosen_kernels(const BackendInfo& info, std::string_vie
   return names;
 }
 
+// Linux's drivers have names such as gcm_base(ctr-aes-ce,ghash-ce), which are one item.
+std::vector<std::string> split_outside_brackets(std::string_view list) {
+  const bool brackets_pair_up = std::ranges::count(list, '(') == std::ranges::count(list, ')');
+  std::string marked(list);
+  int depth = 0;
+  for (char& letter : marked) {
+    if (brackets_pair_up) depth += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
+    if (letter == ',' && depth <= 0) letter = ';';
+  }
+  return split(marked, ";");
+}
+
 // One item of --backend.
 struct Choice {
   std::size_t backend = 0;  // past the last for all of them
@@ -193,7 +205,7 @@ const std::vector<Setting>& message_settings() {
       Setting::choice("in_place", {"off", "on"}, "write the output over the input"),
       Setting::choice("key_setup", {"outside", "inside"},
                       "whether each timed message also expands its key (CPU backends)"),
-      Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in an XTS data unit"),
+      Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in a data unit of XTS or Adiantum"),
       Setting::integer(
           "gcm_iv", 12, 1, 128,
           "bytes in the IV of a cipher that has a tag; unless given, CBC with HMAC has 16"),
@@ -217,7 +229,7 @@ void check_case_count(double cases) {
 std::vector<std::string> list_items(const std::vector<std::string>& options) {
   std::vector<std::string> items;
   for (const std::string& option : options) {
-    const auto parts = split(option, ",;");
+    const auto parts = split_outside_brackets(option);
     if (parts.empty())
       throw InputError(fmt::format("the list '{}' is empty; give a value", option));
     items.insert(items.end(), parts.begin(), parts.end());
@@ -290,6 +302,43 @@ std::vector<SelectedTarget> select_targets(const Backends& backends,
   for (const std::string& item : list_items(options))
     choices.push_back(parse_choice(backends, item));
   return Selection(backends, std::move(choices), assignments).targets;
+}
+
+std::vector<SelectedTarget> expand_targets(const std::vector<SelectedTarget>& selected,
+                                           const std::vector<Cipher>& ciphers) {
+  using Asked = SelectedTarget::Asked;
+  std::vector<SelectedTarget> expanded;
+  for (const SelectedTarget& open : selected) {
+    std::vector<SelectedTarget> own;
+    for (const Cipher cipher : ciphers) {
+      for (const Settings& settings : open.target.backend->expand(open.target.settings, cipher)) {
+        auto known = std::ranges::find_if(own, [&](const SelectedTarget& each) {
+          return each.target.settings.given() == settings.given();
+        });
+        if (known == own.end()) {
+          known = own.insert(own.end(), open);
+          known->target.settings = settings;
+        }
+        known->only_for.push_back(cipher);
+      }
+    }
+    for (SelectedTarget& each : own) {
+      if (each.only_for.size() == ciphers.size()) each.only_for.clear();
+      // The user named none of these, so any one of them meets the request.
+      if (own.size() > 1) each.asked = std::min(each.asked, Asked::backend);
+      expanded.push_back(std::move(each));
+    }
+  }
+  return expanded;
+}
+
+bool selects_one_that_can_hang(const Backends& backends, const std::vector<std::string>& options) {
+  const auto can_hang = [](const auto& backend) { return backend->capabilities().can_hang; };
+  return std::ranges::any_of(list_items(options), [&](const std::string& item) {
+    const std::size_t named = parse_choice(backends, item).backend;
+    return named == backends.size() ? std::ranges::any_of(backends, can_hang)
+                                    : can_hang(backends[named]);
+  });
 }
 
 }  // namespace aesbench

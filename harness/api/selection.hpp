@@ -1,6 +1,7 @@
 // Turns --backend and --set into targets.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -33,11 +34,23 @@ struct SelectedTarget {
 
   Target target;
   Asked asked = Asked::nothing;
+  std::vector<Cipher> only_for = {};  // empty unless expand_targets() chose it for some ciphers
+
+  bool is_for(Cipher cipher) const {
+    return only_for.empty() || std::ranges::count(only_for, cipher) > 0;
+  }
 };
 
 std::vector<SelectedTarget> select_targets(const Backends& backends,
                                            const std::vector<std::string>& options,
                                            const Assignments& assignments);
+
+// Replaces each by what its settings stand for under those ciphers. See Backend::expand().
+std::vector<SelectedTarget> expand_targets(const std::vector<SelectedTarget>& selected,
+                                           const std::vector<Cipher>& ciphers);
+
+// Whether --backend names any whose calls may never return.
+bool selects_one_that_can_hang(const Backends& backends, const std::vector<std::string>& options);
 
 // The settings of the backend's `users_code`, as typed. Empty if they name no file.
 std::string named_users_code(const BackendInfo& info, const Settings& settings);

@@ -80,8 +80,9 @@ CLI::Option* add_seconds(CLI::App& app, const char* name, Seconds& seconds, cons
 }
 
 void add_time_limit(CLI::App& app, std::optional<double>& seconds) {
-  add_seconds(app, "--time-limit", seconds,
-              "Fail your own code if a call lasts this long; 30, or more for long messages");
+  add_seconds(
+      app, "--time-limit", seconds,
+      "Fail your own code, or an engine, if a call lasts this long; 30, or more for long messages");
 }
 
 void add_load_options(CLI::App& app, PlanOptions& plan) {
@@ -157,13 +158,17 @@ CLI::App* add_command(CLI::App& app, EncOptions& options) {
   add_one_kernel(*command, options);
   command->add_option("--key-file", options.key_file, "A file with the key, in hex or as bytes");
   command->add_option("--key", options.key, "In hex; other users of the machine can see it");
-  command->add_option("--iv", options.iv, "In hex; ECB and XTS take none");
-  command->add_option("--sector-size", options.sector_size, "XTS: 512, 1024, 2048 or 4096 bytes")
+  command->add_option("--iv", options.iv, "In hex; ECB, XTS and Adiantum take none");
+  command
+      ->add_option("--sector-size", options.sector_size,
+                   "For a disk: 512, 1024, 2048 or 4096 bytes")
       ->default_str("512");
-  command->add_option("--first-sector", options.first_sector, "XTS: the number in the first tweak")
+  command
+      ->add_option("--first-sector", options.first_sector,
+                   "For a disk: the number in the first tweak")
       ->default_str("0");
   command->add_flag("--iv-large-sectors", options.large_sector_numbers,
-                    "XTS: count whole sectors, not units of 512 bytes");
+                    "For a disk: count whole sectors, not units of 512 bytes");
   command->add_flag("--decrypt", options.decrypt, "Decrypt instead");
   command->add_flag("--nopad", options.no_padding, "No PKCS #7 padding in ECB and CBC");
   command->add_option("--in", options.in, "A file, or - for stdin");
@@ -201,12 +206,13 @@ void refuse_leftovers(const CLI::App& app) {
 }
 
 // Returns only in the process that is to do the work.
-void supervise_users_code(const Backends& backends, const Words& settings,
-                          std::optional<double> time_limit, const SweepOptions& sweep) {
+void supervise(const Backends& backends, const Words& chosen, const Words& settings,
+               std::optional<double> time_limit, const SweepOptions& sweep) {
   if (time_limit && !(*time_limit > 0)) {
     throw InputError(fmt::format("--time-limit takes a time above 0, not '{}'", *time_limit));
   }
-  if (files_of_settings(backends, settings).inputs.empty()) return;
+  const bool runs_users_code = !files_of_settings(backends, settings).inputs.empty();
+  if (!runs_users_code && !selects_one_that_can_hang(backends, chosen)) return;
   if (const std::optional<Mishap> mishap = fork_worker(time_limit)) end_after(*mishap, sweep);
 }
 
@@ -250,31 +256,32 @@ int dispatch(int argc, char** argv, const Backends& backends) {
     throw InputError(fmt::format("put the command '{}' before its options",
                                  app.get_subcommands()[0]->get_name()));
   }
-  const auto prepare = [&](const Words& settings, const FilesInUse& files) {
+  const auto prepare = [&](const Words& to_run, const Words& settings, const FilesInUse& files) {
     refuse_overwriting(files);
-    supervise_users_code(backends, settings, time_limit, sweep);
+    supervise(backends, to_run, settings, time_limit, sweep);
     install_interrupt_handlers();
     // A named output may be /dev/stdout, which must then stay what it is.
     if (enc.out == "-" && dump.output == "-") reserve_stdout();
   };
   if (listing->parsed()) {
-    prepare(list.settings, {});
+    prepare({}, list.settings, {});
     return list_command(backends, list);
   }
   if (verifying->parsed()) {
-    prepare(verify.settings, files_of(backends, verify));
+    prepare(verify.backends, verify.settings, files_of(backends, verify));
     return verify_command(backends, verify);
   }
   if (encrypting->parsed()) {
-    prepare(enc.settings, files_of(backends, enc));
+    prepare({enc.backend}, enc.settings, files_of(backends, enc));
     return enc_command(backends, enc);
   }
   if (dumping->parsed()) {
-    prepare(dump.settings, files_of(backends, dump));
+    prepare({}, dump.settings, files_of(backends, dump));
     return dump_command(backends, dump);
   }
   sweep.time_limit = time_limit;
-  prepare(sweep.plan.settings, files_of(backends, sweep));
+  prepare(sweep.plan.backends.empty() ? Words{"all"} : sweep.plan.backends, sweep.plan.settings,
+          files_of(backends, sweep));
   return sweep_command(backends, sweep);
 }
 

@@ -64,7 +64,7 @@ std::unique_ptr<PieceCipher> stream_cipher(const EncJob& job, const EncOptions& 
   if (!options.sector_size.empty() || !options.first_sector.empty() ||
       options.large_sector_numbers) {
     throw InputError(
-        fmt::format("only XTS works by sectors, and the cipher is {}; give --cipher "
+        fmt::format("only XTS and Adiantum work by sectors, and the cipher is {}; give --cipher "
                     "aes-128-xts or aes-256-xts",
                     to_string(job.cipher)));
   }

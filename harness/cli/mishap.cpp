@@ -50,7 +50,8 @@ std::optional<std::string> save(const ResultRow& row, const SweepOptions& option
 }  // namespace
 
 void post_row_of(const Case& what) {
-  if (noticeboard == nullptr || paths_of(what.target()).empty()) return;
+  const bool is_watched = what.capabilities().can_hang || !paths_of(what.target()).empty();
+  if (noticeboard == nullptr || !is_watched) return;
   const ResultRow row = row_of(what, {.verdict = {Status::failed, ""}});
   noticeboard->latest_case.post(what.description());
   noticeboard->row_of_case.post(fmt::to_string(fmt::join(row.cells, "\n")));
@@ -61,6 +62,7 @@ void end_after(const Mishap& mishap, const SweepOptions& options) {
   std::string to_stdout(noticeboard->to_stdout.text());
   std::fputs(std::string(noticeboard->progress_eraser.text()).c_str(), stderr);
   try {
+    if (mishap.worker_is_stuck && !options.output.empty()) FileLock::break_lock_on(options.output);
     if (mishap.culprit == noticeboard->latest_case.text()) {
       const ResultRow row = failed_row(mishap.cause);
       const auto writer = writer_after(parse_format(options.format), noticeboard->rows_printed);

@@ -92,8 +92,8 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     warn("the files have no vector of this --cipher and --direction");
   }
   const Assignments assignments = parse_assignments(backends, options.settings);
-  const auto targets =
-      resolve_targets(select_targets(backends, options.backends, assignments), assignments);
+  const auto selected = select_targets(backends, options.backends, assignments);
+  const auto targets = resolve_targets(expand_targets(selected, ciphers), assignments);
 
   const Progress progress(targets.size());
   bool any_failed = false;
@@ -103,9 +103,12 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
     Tally tally;
     if (probed.verdict.status == Status::ok) {
       const Suspect suspect(probed.description(), work_seconds(probed.target, 0));
-      for (const Vector& vector : vectors) check_vector(probed.target, vector, tally);
+      for (const Vector& vector : vectors) {
+        if (probed.is_for(vector.cipher)) check_vector(probed.target, vector, tally);
+      }
       if (options.files.empty()) {
-        check_random_cases(probed.target, ciphers, directions, options.seed, tally);
+        const auto& own = probed.only_for.empty() ? ciphers : probed.only_for;
+        check_random_cases(probed.target, own, directions, options.seed, tally);
       }
     }
     progress.clear();

@@ -180,8 +180,17 @@ std::string describe(const EdgeCase& edge) {
 void check_edge_cases(const Target& target, Cipher cipher, Direction direction, std::uint64_t seed,
                       Tally& tally) {
   std::mt19937_64 random(seed);
-  for (const EdgeCase& edge : make_cases(target, cipher, direction, random)) {
-    tally.attempt([&] { run_case(target, edge, random); }, [&] { return describe(edge); });
+  for (EdgeCase& edge : make_cases(target, cipher, direction, random)) {
+    const auto is_refused = [&] {
+      const std::size_t refused_before = tally.refused;
+      tally.attempt([&] { run_case(target, edge, random); }, [&] { return describe(edge); });
+      return tally.refused > refused_before;
+    };
+    // Most engines take only the usual IV, and their other lengths must still be tried.
+    if (is_refused() && edge.shape.iv_bytes() != cipher.iv_bytes()) {
+      edge.shape.nonce_bytes = cipher.iv_bytes();
+      is_refused();
+    }
   }
 }
 

@@ -18,7 +18,7 @@ Verdict screen_lengths(const Case& what) {
   const auto unit_bytes = static_cast<std::uint64_t>(settings.integer("xts_unit"));
   if (load.shortest() == unit_bytes && load.longest() == unit_bytes) return {};
   return {Status::unsupported,
-          "each message of a workload is one XTS data unit, so message.xts_unit has no effect"};
+          "each message of a workload is one data unit, so message.xts_unit has no effect"};
 }
 
 }  // namespace

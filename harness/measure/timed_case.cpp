@@ -170,8 +170,11 @@ void TimedCase::profile(Pass& pass) {
   // A CPU has no kernel time to find, so it is profiled only where one more pass is cheap.
   if (case_.capabilities().runs_in_caller && batch_passes_ == 1) return;
   CostSum costs;
-  feeds_[0].run_and_check(pass, [&](const Cost& cost) { costs.add(cost); });
-  profiles_.push_back(costs.total());
+  const Cost observed = feeds_[0].context().observe(
+      [&] { feeds_[0].run_and_check(pass, [&](const Cost& cost) { costs.add(cost); }); });
+  Cost& total = profiles_.emplace_back(costs.total());
+  total.counters.insert(total.counters.end(), observed.counters.begin(), observed.counters.end());
+  if (!observed.note.empty()) total.note += (total.note.empty() ? "" : "; ") + observed.note;
 }
 
 // In a run of its own too, since an energy counter moves in steps far longer than a batch.

@@ -105,8 +105,19 @@ void check_memory(const Load& load, std::uint64_t header_bytes, double plain_byt
 }
 
 // A backend that finishes in the call runs once, and is the baseline for every depth.
-Counts depths_for(const Target& target, const Counts& depths) {
-  return target.backend->capabilities().overlaps ? depths : Counts{1};
+Counts depths_for(const Target& target, const Device& device, const Counts& depths) {
+  const bool overlaps = target.backend->capabilities().overlaps && !device.finishes_in_the_call;
+  return overlaps ? depths : Counts{1};
+}
+
+// No device is known yet, so it takes each to overlap if its backend can.
+double count_cases_of_a_line(const std::vector<SelectedTarget>& targets, Cipher cipher,
+                             const Counts& depths) {
+  std::size_t count = 0;
+  for (const SelectedTarget& each : targets) {
+    if (each.is_for(cipher)) count += depths_for(each.target, {}, depths).size();
+  }
+  return static_cast<double>(count);
 }
 
 // Thread i runs on the i-th of --cpus. Without that option, any thread may run anywhere.
@@ -166,15 +177,11 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const Assignments assignments = parse_assignments(backends, options.settings);
   const auto messages = combinations(message_settings(), message_prefix, assignments);
   const Counts depths = parse_counts("--depth", given_or(options.depths, "1"), max_depth);
-  const auto selected = select_targets(backends, given_or(options.backends, "all"), assignments);
-  double targets_and_depths = 0;
+  auto selected = select_targets(backends, given_or(options.backends, "all"), assignments);
   std::uint64_t most_depth = 1;
   for (const SelectedTarget& each : selected) {
-    const Counts own = depths_for(each.target, depths);
-    targets_and_depths += static_cast<double>(own.size());
-    most_depth = std::max(most_depth, own.back());
+    most_depth = std::max(most_depth, depths_for(each.target, {}, depths).back());
   }
-  depth_has_no_effect = most_depth < depths.back();
   loads = plan_loads(options, messages, most_depth);
   const auto ciphers = ciphers_of(options, loads);
   const bool own_ciphers = options.ciphers.empty() && !options.workloads.empty();
@@ -188,7 +195,11 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   for (const Load& load : loads) {
     check_memory(load, header_bytes, plain_byte, thread_counts.back(), memory_bytes);
   }
-  double count = targets_and_depths;
+  selected = expand_targets(selected, ciphers);
+  double count = 0;
+  for (const Cipher cipher : ciphers) {
+    count = std::max(count, count_cases_of_a_line(selected, cipher, depths));
+  }
   for (const std::size_t factor : {loads.size(), own_ciphers ? 1 : ciphers.size(),
                                    directions.size(), thread_counts.size(), messages.size()}) {
     count *= static_cast<double>(factor);
@@ -201,7 +212,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
       const CpuList cpus = cpus_at_work(chosen_cpus, threads);
       const std::string cores = name_of_cores(cpu_name(), cpus);
       for (const ProbedTarget& probed : targets) {
-        for (const std::uint64_t depth : depths_for(probed.target, depths)) {
+        for (const std::uint64_t depth : depths_for(probed.target, probed.device, depths)) {
           series.push_back({&probed, message, static_cast<unsigned>(threads), format_cpu_list(cpus),
                             probed.device.name == cpu_name() ? cores : probed.device.name,
                             static_cast<unsigned>(depth)});
@@ -209,6 +220,9 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
       }
     }
   }
+  depth_has_no_effect = depths.back() > 1 && std::ranges::none_of(series, [](const Series& each) {
+                          return each.depth > 1 && each.probed->verdict.status == Status::ok;
+                        });
   // Whole lines go to a shard, so that the series of one line are still measured side by side.
   std::uint64_t line = 0;
   for (const Cipher cipher : ciphers) {
@@ -216,8 +230,10 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
       for (const Load& load : loads) {
         if (own_ciphers && load.workload->cipher != cipher) continue;
         if (line++ % shard.count != shard.index - 1) continue;
-        for (const Series& column : series)
-          cases.push_back({&column, cipher, direction, &load, seed});
+        for (const Series& column : series) {
+          if (column.probed->is_for(cipher))
+            cases.push_back({&column, cipher, direction, &load, seed});
+        }
       }
     }
   }

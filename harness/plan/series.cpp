@@ -10,6 +10,15 @@
 #include "system/host.hpp"
 
 namespace aesbench {
+namespace {
+
+void merge_requests(SelectedTarget& kept, const SelectedTarget& repeat) {
+  kept.asked = std::max(kept.asked, repeat.asked);
+  if (kept.only_for.empty() || repeat.only_for.empty()) return kept.only_for.clear();
+  kept.only_for.insert(kept.only_for.end(), repeat.only_for.begin(), repeat.only_for.end());
+}
+
+}  // namespace
 
 std::string to_string(Status status) {
   constexpr std::array names = {"ok", "unsupported", "unavailable", "failed"};
@@ -106,7 +115,7 @@ std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selec
     if (const auto [at, fresh] = seen.try_emplace(identity, targets.size()); fresh) {
       targets.push_back(std::move(probed));
     } else {
-      targets[at->second].asked = std::max(targets[at->second].asked, choice.asked);
+      merge_requests(targets[at->second], choice);
     }
   }
   return targets;

@@ -69,6 +69,7 @@ bool can_hang(const Target& target) {
     return setting.file == Setting::File::read && !target.settings.text(setting.name).empty();
   };
   const BackendInfo& info = target.backend->info();
+  if (info.capabilities.can_hang) return true;
   const bool is_bounded = info.users_code && info.users_code->is_program;
   return !is_bounded && std::ranges::any_of(info.settings, names_code);
 }

@@ -18,8 +18,8 @@ FilesInUse files_of_plan(const Backends& backends, const PlanOptions& options);
 // The target's settings that name a file, as "BACKEND.NAME" and the path.
 std::map<std::string, std::string> paths_of(const Target& target);
 
-// Whether it runs a user's machine code or Verilog in this process. Our emulators bound a program
-// by its cycles, so that needs no time limit.
+// Whether it says so, or runs a user's machine code or Verilog in this process. Our emulators bound
+// a program by its cycles, so that needs no time limit.
 bool can_hang(const Target& target);
 
 // For Suspect: how long so much work may take, on the slowest machine that we expect.

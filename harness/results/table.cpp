@@ -114,7 +114,9 @@ class WideTable final : public Writer {
 }  // namespace
 
 std::unique_ptr<Writer> table_writer(const Plan& plan, Unit unit, bool markdown) {
-  if (varied_settings(plan.series).empty()) {
+  const bool fills_every_cell = std::ranges::all_of(
+      plan.targets, [](const ProbedTarget& probed) { return probed.only_for.empty(); });
+  if (fills_every_cell && varied_settings(plan.series).empty()) {
     auto wide = std::make_unique<WideTable>(plan, unit, markdown);
     if (wide->fits_the_page() || !varies_how_work_is_given(plan)) return wide;
   }

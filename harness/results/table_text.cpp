@@ -174,8 +174,10 @@ std::string describe_files(const Plan& plan, const TableText& table) {
 }
 
 bool has_kernel_column(const ProbedTarget& probed, Unit unit) {
-  // Cycles are the device's alone, so they need no second column.
-  return unit != Unit::cycles && !probed.target.backend->capabilities().runs_in_caller;
+  // Cycles are the device's alone, so they need no second column. An engine has no clock to read.
+  const std::optional<DeviceKind> kind = probed.device.kind;
+  return unit != Unit::cycles && kind != DeviceKind::cpu && kind != DeviceKind::engine &&
+         !probed.target.backend->capabilities().runs_in_caller;
 }
 
 std::string work_title(const Case& what) {

@@ -24,11 +24,16 @@ bool still_has_its_name(int descriptor, const std::string& name) {
          opened.st_ino == named.st_ino;
 }
 
+std::string lock_name_of(const std::string& name) {
+  const std::filesystem::path path = follow_links(name);
+  return path.parent_path() / ("." + path.filename().string() + ".lock");
+}
+
 }  // namespace
 
-FileLock::FileLock(const std::string& name) {
-  const std::filesystem::path path = follow_links(name);
-  lock_name_ = path.parent_path() / ("." + path.filename().string() + ".lock");
+void FileLock::break_lock_on(const std::string& name) { unlink(lock_name_of(name).c_str()); }
+
+FileLock::FileLock(const std::string& name) : lock_name_(lock_name_of(name)) {
   const Uninterrupted uninterrupted;
   for (;; close(descriptor_)) {
     descriptor_ = open(lock_name_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);

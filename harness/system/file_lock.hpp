@@ -14,6 +14,9 @@ class FileLock {
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
+  // For an owner that was killed, but that the system cannot end.
+  static void break_lock_on(const std::string& name);
+
  private:
   std::string lock_name_;
   int descriptor_ = -1;

@@ -5,11 +5,17 @@
 #include <openssl/crypto.h>
 #include <sys/utsname.h>
 
+#include <array>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <thread>
 
 #include "aesbench/cpu.hpp"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 namespace aesbench {
 namespace {
@@ -21,6 +27,24 @@ constexpr int method_version = 1;
 std::filesystem::path target_of_link(const char* link) {
   std::error_code ignored;
   return std::filesystem::read_symlink(link, ignored);
+}
+
+// qemu-user redirects the first path to its guest; the second leads to qemu itself.
+bool runs_under_qemu_user() {
+  const std::filesystem::path running = target_of_link("/proc/thread-self/exe");
+  return !running.empty() && running != target_of_link("/proc/self/exe");
+}
+
+// An x86 that QEMU emulates in software names its translator as the hypervisor.
+bool cpu_is_qemus_translator() {
+#if defined(__x86_64__)
+  unsigned highest_leaf = 0;
+  std::array<unsigned, 3> signature{};
+  __cpuid(0x4000'0000, highest_leaf, signature[0], signature[1], signature[2]);
+  return std::memcmp(signature.data(), "TCGTCGTCGTCG", sizeof signature) == 0;
+#else
+  return false;
+#endif
 }
 
 }  // namespace
@@ -49,11 +73,7 @@ const std::string& harness_versions() {
 }
 
 bool host_is_emulated() {
-  // qemu-user redirects the first path to its guest; the second leads to qemu itself.
-  static const bool emulated = [] {
-    const std::filesystem::path running = target_of_link("/proc/thread-self/exe");
-    return !running.empty() && running != target_of_link("/proc/self/exe");
-  }();
+  static const bool emulated = runs_under_qemu_user() || cpu_is_qemus_translator();
   return emulated;
 }
 

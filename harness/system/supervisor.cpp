@@ -17,11 +17,11 @@
 namespace aesbench {
 namespace {
 
-constexpr long nanoseconds_between_looks = 100'000'000;
+constexpr timespec between_looks{.tv_sec = 0, .tv_nsec = 100'000'000};
 constexpr std::string_view hung = "hung: it did not return within ";
 
 [[noreturn]] void refuse_supervising() {
-  throw Error(fmt::format("cannot start a process for your code: {}", std::strerror(errno)));
+  throw Error(fmt::format("cannot start a process to do the work: {}", std::strerror(errno)));
 }
 
 sigset_t awaited_signals() {
@@ -33,7 +33,7 @@ sigset_t awaited_signals() {
 
 Mishap mishap_of(std::string cause) {
   const std::string_view suspect = noticeboard->suspect.text();
-  return {std::string(suspect.empty() ? "your code" : suspect), std::move(cause)};
+  return {std::string(suspect.empty() ? "the worker process" : suspect), std::move(cause)};
 }
 
 Mishap exit_as_worker_did(int status) {
@@ -45,24 +45,35 @@ Mishap exit_as_worker_did(int status) {
   return mishap_of(fmt::format("quit the program, with status {}", WEXITSTATUS(status)));
 }
 
+// False if it is still there. No signal ends a wait for an engine that has lost its request.
+bool kill_and_wait(pid_t worker) {
+  constexpr int looks = 30;
+  kill(worker, SIGKILL);
+  for (int look = 0; look < looks; ++look) {
+    if (waitpid(worker, nullptr, WNOHANG) == worker) return true;
+    nanosleep(&between_looks, nullptr);
+  }
+  return false;
+}
+
 // It counts its own looks rather than reading a clock, so that Ctrl-Z or a laptop's sleep stops it.
 Mishap supervise(pid_t worker, std::optional<double> time_limit_seconds) {
   const sigset_t awaited = awaited_signals();
-  const timespec pause{.tv_sec = 0, .tv_nsec = nanoseconds_between_looks};
   double silent_seconds = 0;
   for (int status = 0;;) {
     if (waitpid(worker, &status, WNOHANG) == worker) return exit_as_worker_did(status);
-    const int signal = sigtimedwait(&awaited, nullptr, &pause);
+    const int signal = sigtimedwait(&awaited, nullptr, &between_looks);
     if (signal > 0 && signal != SIGCHLD) kill(worker, signal);
-    if (signal < 0) silent_seconds += nanoseconds_between_looks * 1e-9;
+    if (signal < 0) silent_seconds += between_looks.tv_nsec * 1e-9;
 
     const double work_seconds = noticeboard->work_seconds;
     if (noticeboard->showed_life.exchange(false) || work_seconds < 0) silent_seconds = 0;
     const double limit = time_limit_seconds.value_or(default_time_limit_seconds + work_seconds);
     if (silent_seconds <= limit) continue;
-    kill(worker, SIGKILL);
-    waitpid(worker, &status, 0);
-    return mishap_of(fmt::format("{}{:g} s (if it is only slow, raise --time-limit)", hung, limit));
+    Mishap mishap =
+        mishap_of(fmt::format("{}{:g} s (if it is only slow, raise --time-limit)", hung, limit));
+    mishap.worker_is_stuck = !kill_and_wait(worker);
+    return mishap;
   }
 }
 

@@ -1,5 +1,6 @@
 // A user's code can hang, or end its process with any status, and nothing inside that process can
-// prevent it. So a command that runs such code forks: the child works, and the parent supervises.
+// prevent it. A device's driver can hang too. So a command that runs either forks: the child works,
+// and the parent supervises.
 #pragma once
 
 #include <optional>
@@ -12,6 +13,8 @@ inline constexpr double default_time_limit_seconds = 30;
 struct Mishap {
   std::string culprit;
   std::string cause;  // continues the sentence that the culprit begins
+  bool worker_is_stuck =
+      false;  // in a call that Linux never leaves, so that it keeps its files open
 };
 
 // In the worker it returns nothing, at once. The supervisor exits as the worker does, unless that

@@ -15,6 +15,7 @@ ALLOWED = (
     "backends/common/fork_watch.hpp",
     "backends/common/loaded_library.hpp",
     "backends/fpga/user/tools.cpp",  # runs Verilator
+    "backends/linux/socket.cpp",  # AF_ALG
     "backends/qpu/board/",  # a device's own driver
 )
 

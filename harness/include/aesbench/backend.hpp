@@ -116,6 +116,9 @@ struct Device {
   bool avoids_aes_instructions = false;
   // For a backend that reaches several kinds. Otherwise the harness takes it from the capabilities.
   std::optional<DeviceKind> kind = {};
+  // Its backend overlaps on other devices, but this one is the caller's CPU. So it takes no
+  // --depth.
+  bool finishes_in_the_call = false;
 };
 
 // What a context will be given, so that the backend can pick its best program for it.

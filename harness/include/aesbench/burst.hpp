@@ -67,6 +67,10 @@ class BurstContext {
   // Replaces the key of a context that has one, by another of its length. Nothing is in flight.
   virtual void rekey(Bytes key);
 
+  // Calls `pass`, which runs bursts outside the timer and leaves none in flight. Gives the counters
+  // and the note that can be had only of all of them together, such as a device's interrupts.
+  virtual Cost observe(const std::function<void()>& pass);
+
   // As in Context.
   virtual Buffer allocate(std::size_t bytes);
   virtual std::optional<Budget> budget() const;
