@@ -2,7 +2,7 @@
 aesbench_backend(linux NO_KERNELS SOURCES backend.cpp channels.cpp context.cpp interrupts.cpp
                                           proc_files.cpp routes.cpp socket.cpp)
 aesbench_build_in_batches(aesbench_linux 7)
-aesbench_test(linux_test SOURCES tests/proc_files_test.cpp LIBRARIES aesbench_linux)
+aesbench_test(linux_test SOURCES tests/fork_test.cpp tests/proc_files_test.cpp LIBRARIES aesbench_linux)
 aesbench_fuzzer(proc_files_fuzz RUNS 20000 SOURCES tests/proc_files_fuzz.cpp
                 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/tests/fuzz-seed.txt)
 if(AESBENCH_FUZZ)

@@ -127,7 +127,16 @@ void Channels::check_tag_length(std::size_t bytes) {
   known_tag_bytes_.insert(bytes);
 }
 
-void Channels::check(const Burst& burst) {
+// Two processes on one socket would read each other's output.
+void Channels::leave_the_parents_sockets() {
+  for (Lane& lane : lanes_) {
+    for (Channel& channel : lane.channels) channel.is_clean = false;
+  }
+  forks_ = {};
+}
+
+void Channels::prepare(const Burst& burst) {
+  if (forks_.in_a_child()) leave_the_parents_sockets();
   for (const auto& [message, key] : burst.messages) {
     check_lengths(message);
     if (cipher_.authenticates()) check_tag_length(message.tag.size());

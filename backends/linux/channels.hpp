@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aesbench/burst.hpp"
+#include "common/fork_watch.hpp"
 #include "linux/routes.hpp"
 
 namespace aesbench::linux {
@@ -22,9 +23,9 @@ class Channels {
   std::size_t key_count() const { return lanes_[0].channels.size(); }
 
   // Throws Unsupported for a message that the kernel cannot take.
-  void check(const Burst& burst);
+  void prepare(const Burst& burst);
 
-  // After check(). Throws DeviceError.
+  // After prepare(). Throws DeviceError.
   void run(std::size_t lane, const Burst& burst);
 
  private:
@@ -42,6 +43,7 @@ class Channels {
 
   Bytes key_at(std::size_t index) const;
   Socket open_key(Bytes key, std::size_t tag_bytes) const;
+  void leave_the_parents_sockets();
   void check_lengths(const Message& message) const;
   void check_tag_length(std::size_t bytes);
   bool run_message(Lane& lane, const KeyedMessage& keyed) const;
@@ -56,6 +58,7 @@ class Channels {
   std::size_t longest_request_ = 0;
   std::set<std::size_t> known_tag_bytes_;
   std::vector<Lane> lanes_;
+  common::ForkWatch forks_;
 };
 
 }  // namespace aesbench::linux

@@ -25,7 +25,7 @@ class KernelContext final : public BurstContext {
 
   void submit(const Burst& burst) override {
     try {
-      channels_.check(burst);
+      channels_.prepare(burst);
     } catch (...) {
       abandon_the_rest();
       throw;

@@ -156,6 +156,10 @@ void require_af_alg() {
   try {
     Socket::unbound();
   } catch (const std::system_error& error) {
+    if (restriction() == 2) {
+      throw Unavailable(
+          "the sysctl crypto.af_alg_restrict is 2, which turns AF_ALG off; root can set that to 0");
+    }
     if (error.code() == std::errc::address_family_not_supported) {
       throw Unavailable(
           "this kernel has no AF_ALG: it was built without CONFIG_CRYPTO_USER_API, or its module "

@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from machine import ENGINE, Machine, driver_of, pairs
+from machine import ENGINE, PROGRAM, Machine, driver_of, pairs
 
 CAVP = Path("/usr/lib/python3/dist-packages/cryptography_vectors/ciphers/AES")
 VECTORS = [CAVP / "CBC/CBCMMT192.rsp", CAVP / "CCM/VNT128.rsp", CAVP / "CCM/VTT128.rsp"]
+UNIT_TESTS = PROGRAM.parent / "backends/linux/linux_test"
 CPU = "cbc-aes-aesni"
 ON_ENGINE = f"--cipher aes-128-cbc --set linux.driver={ENGINE}"
 
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
-    with Machine("stable", tmp_path_factory.mktemp("machine"), VECTORS) as booted:
+    with Machine("stable", tmp_path_factory.mktemp("machine"), [*VECTORS, UNIT_TESTS]) as booted:
         yield booted
 
 
@@ -41,7 +42,9 @@ def test_every_driver_passes_the_conformance_suite(machine):
 
 
 def test_nists_files_pass(machine):
-    statuses = machine.verify("--set linux.driver=all --cipher aes-192-cbc,aes-128-ccm /files/*")
+    statuses = machine.verify(
+        "--set linux.driver=all --cipher aes-192-cbc,aes-128-ccm /files/*.rsp"
+    )
     assert statuses[ENGINE] == "ok"
     assert set(statuses.values()) == {"ok"}
 
@@ -136,6 +139,10 @@ def test_enc_numbers_adiantums_sectors(machine):
     machine.run(f"head -c 1024 /dev/zero | {enc} >both; head -c 512 /dev/zero >zeros")
     machine.run(f"tail -c 512 both | {enc} --decrypt --first-sector 1 | cmp - zeros")
     machine.run(f"tail -c 512 both | {enc} --decrypt | cmp - zeros", status=1)
+
+
+def test_a_program_that_forks_keeps_its_output_apart(machine):
+    assert "[  PASSED  ] 1 test." in machine.run("/files/linux_test --gtest_filter=Fork.*")[0]
 
 
 def test_a_machine_with_parts_missing_or_broken_says_which(tmp_path):
