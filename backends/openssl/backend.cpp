@@ -3,6 +3,7 @@
 #include "common/cpu_backend.hpp"
 #include "common/loaded_library.hpp"
 #include "openssl/contexts.hpp"
+#include "openssl/provider_backend.hpp"
 
 namespace aesbench::openssl {
 namespace {
@@ -22,7 +23,14 @@ BackendInfo describe() {
       "openssl", "OpenSSL's libcrypto",
       {{"evp", "the EVP interface, as applications use it", modes},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4", modes}});
-  info.settings = {common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting()};
+  info.settings = {
+      common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting(),
+      Setting::path("provider", Setting::File::read,
+                    "a provider to measure instead: its name, or the path of its module"),
+      Setting::path("config", Setting::File::read,
+                    "an openssl.cnf that activates that provider, and gives it its options")};
+  // A provider is loaded into one build of the library.
+  info.users_code = UsersCode{.settings = {"provider", "config", "library"}};
   info.wraps_reference = true;
   return info;
 }
@@ -31,7 +39,14 @@ class OpensslBackend final : public Backend {
  public:
   OpensslBackend() : Backend(describe()) {}
 
+  std::shared_ptr<const Backend> load(const Settings& settings) const override {
+    return provider_backend(info(), settings);
+  }
+
   Device probe(const std::string& kernel, const Settings& settings) const override {
+    if (!settings.text("config").empty()) {
+      throw InputError("openssl.config is for a provider; add --set openssl.provider=NAME");
+    }
     Device device = common::this_cpu(library_for(kernel, settings).versions);
     device.avoids_aes_instructions = kernel == "no-aes";
     const std::string other = settings.text("library").empty() ? passed_over_libcrypto() : "";

@@ -13,16 +13,12 @@
 namespace aesbench::openssl {
 namespace {
 
-[[noreturn]] void fail(const char* call) {
-  throw DeviceError(fmt::format("OpenSSL's {} failed", call));
-}
-
 // It calls OpenSSL in the fastest way that we have found. That is by parameters:
 // EVP_CIPHER_CTX_ctrl only builds them, and EVP_CIPHER_CTX_set_padding is done over again at each
 // new IV.
 class EvpContext : public Context {
  public:
-  EvpContext(const Libcrypto& library, const Request& request, Bytes key)
+  EvpContext(const Libcrypto& library, Algorithm algorithm, const Request& request, Bytes key)
       : library_(library),
         context_(library.new_context(), library.free_context),
         encrypting_(request.direction == Direction::encrypt),
@@ -30,8 +26,7 @@ class EvpContext : public Context {
         has_tag_(request.cipher.authenticates()),
         cipher_(request.cipher),
         update_(encrypting_ ? library.encrypt_update : library.decrypt_update),
-        algorithm_(library.fetch(library.library_context, to_string(cipher_).c_str(), nullptr),
-                   library.free_cipher) {
+        algorithm_(std::move(algorithm)) {
     if (!algorithm_ || !context_) fail("EVP_CIPHER_fetch");
     set_key(algorithm_.get(), key);
     if (request.cipher.whole_blocks()) set_number(OSSL_CIPHER_PARAM_PADDING, 0);
@@ -55,6 +50,8 @@ class EvpContext : public Context {
   bool process_whole(const Message& message) override {
     if (has_tag_ && message.iv.size() != iv_bytes_) set_iv_length(message.iv.size());
     set_iv(message.iv.data());
+    // Ahead of the text, as TLS gives it, so that a provider can take the message in one request.
+    if (has_tag_ && !encrypting_) set_tag(message.tag.data(), message.tag.size());
     if (const Bytes extra = message.additional_data; !extra.empty()) {
       process(extra.data(), nullptr, extra.size());
     }
@@ -65,6 +62,10 @@ class EvpContext : public Context {
  protected:
   static constexpr std::size_t max_call_bytes = 1 << 30;  // EVP counts in int
   static constexpr std::size_t max_iv_bytes = 128;
+
+  [[noreturn]] void fail(const char* call) const {
+    throw DeviceError(fmt::format("OpenSSL's {} failed{}", call, library_.cause_of_error()));
+  }
 
   void set_iv(const std::uint8_t* iv) {
     if (library_.init(context_.get(), nullptr, nullptr, iv, encrypting_ ? 1 : 0, nullptr) != 1) {
@@ -106,10 +107,7 @@ class EvpContext : public Context {
 
   bool finish_with_tag(std::span<std::uint8_t> tag) {
     Block none;
-    if (!encrypting_) {
-      set_tag(tag.data(), tag.size());
-      return library_.decrypt_final(context_.get(), none.data(), &written_) == 1;
-    }
+    if (!encrypting_) return library_.decrypt_final(context_.get(), none.data(), &written_) == 1;
     if (library_.encrypt_final(context_.get(), none.data(), &written_) != 1)
       fail("EVP_EncryptFinal_ex");
     get_tag(tag);
@@ -148,14 +146,15 @@ class EvpContext : public Context {
   decltype(&EVP_EncryptUpdate) update_;
   std::size_t iv_bytes_ = 12;
   int written_ = 0;
-  std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)> algorithm_;
+  Algorithm algorithm_;
 };
 
 // For the modes in which OpenSSL wants the key again between messages.
 class KeyKeepingContext : public EvpContext {
  public:
-  KeyKeepingContext(const Libcrypto& library, const Request& request, Bytes key)
-      : EvpContext(library, request, key), key_(key.begin(), key.end()) {}
+  KeyKeepingContext(const Libcrypto& library, const Algorithm& algorithm, const Request& request,
+                    Bytes key)
+      : EvpContext(library, algorithm, request, key), key_(key.begin(), key.end()) {}
   ~KeyKeepingContext() override { common::wipe(key_.data(), key_.size()); }
 
   void rekey(Bytes key) final {
@@ -170,8 +169,9 @@ class KeyKeepingContext : public EvpContext {
 // OpenSSL builds the lengths of CCM's IV and tag into its key, and takes each part in one call.
 class CcmContext final : public KeyKeepingContext {
  public:
-  CcmContext(const Libcrypto& library, const Request& request, Bytes key)
-      : KeyKeepingContext(library, request, key) {
+  CcmContext(const Libcrypto& library, const Algorithm& algorithm, const Request& request,
+             Bytes key)
+      : KeyKeepingContext(library, algorithm, request, key) {
     set_lengths(request.cipher.iv_bytes(), block_bytes);
   }
 
@@ -259,8 +259,9 @@ struct Sha256 {
 // From its two parts, since OpenSSL's cipher of this name has TLS's order.
 std::unique_ptr<Context> open_cbc_hmac(const Libcrypto& library, const Request& request,
                                        Bytes key) {
-  auto cbc = std::make_unique<EvpContext>(library, common::cbc_part_of(request),
-                                          key.first(request.cipher.key_bits / 8));
+  const Request part = common::cbc_part_of(request);
+  auto cbc = std::make_unique<EvpContext>(library, library.own_algorithm(to_string(part.cipher)),
+                                          part, key.first(request.cipher.key_bits / 8));
   auto context = std::make_unique<common::CbcHmac<common::Hmac<Sha256>>>(request, std::move(cbc),
                                                                          Sha256{&library});
   context->rekey(key);
@@ -270,15 +271,19 @@ std::unique_ptr<Context> open_cbc_hmac(const Libcrypto& library, const Request& 
 }  // namespace
 
 std::unique_ptr<Context> open_context(const Libcrypto& library, const Request& request, Bytes key) {
+  if (request.cipher.mode == Mode::cbc_hmac_sha256) return open_cbc_hmac(library, request, key);
+  return open_context(library, library.own_algorithm(to_string(request.cipher)), request, key);
+}
+
+std::unique_ptr<Context> open_context(const Libcrypto& library, const Algorithm& algorithm,
+                                      const Request& request, Bytes key) {
   switch (request.cipher.mode) {
     case Mode::ccm:
-      return std::make_unique<CcmContext>(library, request, key);
+      return std::make_unique<CcmContext>(library, algorithm, request, key);
     case Mode::gcm_siv:
-      return std::make_unique<GcmSivContext>(library, request, key);
-    case Mode::cbc_hmac_sha256:
-      return open_cbc_hmac(library, request, key);
+      return std::make_unique<GcmSivContext>(library, algorithm, request, key);
     default:
-      return std::make_unique<EvpContext>(library, request, key);
+      return std::make_unique<EvpContext>(library, algorithm, request, key);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "openssl/libcrypto.hpp"
 
 #include <fmt/format.h>
-#include <openssl/err.h>
 
 #include <cstdlib>
 #include <optional>
@@ -43,12 +42,6 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   return load(common::copy_in_memory(path));
 }
 
-using Algorithm = std::unique_ptr<EVP_CIPHER, decltype(&EVP_CIPHER_free)>;
-
-Algorithm fetch_algorithm(const Libcrypto& calls, const char* name) {
-  return {calls.fetch(calls.library_context, name, nullptr), calls.free_cipher};
-}
-
 bool seals_an_empty_message(const Libcrypto& calls, const Algorithm& algorithm) {
   const std::unique_ptr<EVP_CIPHER_CTX, decltype(calls.free_context)> context(calls.new_context(),
                                                                               calls.free_context);
@@ -66,18 +59,39 @@ void try_optional_ciphers(const LoadedLibrary& library, Libcrypto& calls) {
   library.find(mark_errors, "ERR_set_mark");
   library.find(drop_later_errors, "ERR_pop_to_mark");
   mark_errors();
-  const Algorithm gcm_siv = fetch_algorithm(calls, "AES-128-GCM-SIV");
+  const Algorithm gcm_siv = calls.own_algorithm("AES-128-GCM-SIV");
   calls.has_gcm_siv = gcm_siv != nullptr;
   calls.gcm_siv_takes_empty_pieces = gcm_siv && seals_an_empty_message(calls, gcm_siv);
-  calls.has_chacha = fetch_algorithm(calls, "ChaCha20-Poly1305") != nullptr;
+  calls.has_chacha = calls.own_algorithm("ChaCha20-Poly1305") != nullptr;
   drop_later_errors();
+}
+
+void find_calls_for_providers(const LoadedLibrary& library, Libcrypto& calls) {
+  library.find(calls.load_config, "OSSL_LIB_CTX_load_config");
+  library.find(calls.load_provider, "OSSL_PROVIDER_load");
+  library.find(calls.has_provider, "OSSL_PROVIDER_available");
+  library.find(calls.get_provider_parameters, "OSSL_PROVIDER_get_params");
+  library.find(calls.functions_of_provider, "OSSL_PROVIDER_get0_dispatch");
+  library.find(calls.query_provider, "OSSL_PROVIDER_query_operation");
+  library.find(calls.end_query, "OSSL_PROVIDER_unquery_operation");
+  library.find(calls.provider_of_cipher, "EVP_CIPHER_get0_provider");
+}
+
+// A cause may end up in a row, which names no folder of the user's.
+std::string without_folders(std::string text) {
+  for (std::size_t at = text.find('/'); at != std::string::npos; at = text.find('/', at)) {
+    const std::size_t before = text.find_last_of(" '\"(=", at);
+    const std::size_t start = before == std::string::npos ? 0 : before + 1;
+    text.erase(start, at + 1 - start);
+    at = start;
+  }
+  return text;
 }
 
 }  // namespace
 
 Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   LoadedLibrary library = load(path);
-  decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
   decltype(&OpenSSL_version) version_text = nullptr;
   library.find(new_library_context, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
   if (!mask.empty()) library = load_masked_copy(library.path(), mask);
@@ -94,6 +108,10 @@ Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   library.find(decrypt_update, "EVP_DecryptUpdate");
   library.find(encrypt_final, "EVP_EncryptFinal_ex");
   library.find(decrypt_final, "EVP_DecryptFinal_ex");
+  library.find(peek_error, "ERR_peek_error_data");
+  library.find(reason_of_error, "ERR_reason_error_string");
+  library.find(clear_errors, "ERR_clear_error");
+  find_calls_for_providers(library, *this);
   if (library.has("SHA256_Init")) {
     library.find(begin_sha256, "SHA256_Init");
     library.find(add_to_sha256, "SHA256_Update");
@@ -104,6 +122,21 @@ Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
   version = version_text(OPENSSL_VERSION_STRING);
   versions = fmt::format("openssl={}{}", version, common::digest_pair(path));
   if (!mask.empty()) versions += fmt::format(";{}={}", mask_variable, mask);
+}
+
+Algorithm Libcrypto::own_algorithm(const std::string& name) const {
+  return {fetch(library_context, name.c_str(), nullptr), free_cipher};
+}
+
+std::string Libcrypto::cause_of_error() const {
+  const char* details = nullptr;
+  int flags = 0;
+  const unsigned long error = peek_error(&details, &flags);
+  if (error == 0) return "";
+  std::string cause;
+  if (const char* reason = reason_of_error(error)) cause += fmt::format(": {}", reason);
+  if ((flags & ERR_TXT_STRING) != 0 && *details != '\0') cause += fmt::format(": {}", details);
+  return without_folders(cause);
 }
 
 std::string mask_without_aes() {

@@ -1,17 +1,28 @@
 #pragma once
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/provider.h>
 #include <openssl/sha.h>
 
+#include <memory>
 #include <string>
 
 namespace aesbench::openssl {
+
+using Algorithm = std::shared_ptr<EVP_CIPHER>;
 
 // One loaded copy of libcrypto, by the calls that the backend needs. They are the same from 3.0 on.
 struct Libcrypto {
   // An empty path is the build that the program was linked with. A mask, if any, is the value of
   // OPENSSL_ia32cap or OPENSSL_armcap under which to load a copy. Throws InputError.
   Libcrypto(const std::string& path, const std::string& mask);
+
+  // OpenSSL's own code for the cipher of that name, or null.
+  Algorithm own_algorithm(const std::string& name) const;
+
+  // The oldest entry of this thread's queue of errors, after ": ". Empty if there is none.
+  std::string cause_of_error() const;
 
   decltype(&EVP_CIPHER_fetch) fetch = nullptr;
   decltype(&EVP_CIPHER_free) free_cipher = nullptr;
@@ -24,6 +35,18 @@ struct Libcrypto {
   decltype(&EVP_DecryptUpdate) decrypt_update = nullptr;
   decltype(&EVP_EncryptFinal_ex) encrypt_final = nullptr;
   decltype(&EVP_DecryptFinal_ex) decrypt_final = nullptr;
+  decltype(&ERR_peek_error_data) peek_error = nullptr;
+  decltype(&ERR_reason_error_string) reason_of_error = nullptr;
+  decltype(&ERR_clear_error) clear_errors = nullptr;
+  decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
+  decltype(&OSSL_LIB_CTX_load_config) load_config = nullptr;
+  decltype(&OSSL_PROVIDER_load) load_provider = nullptr;
+  decltype(&OSSL_PROVIDER_available) has_provider = nullptr;
+  decltype(&OSSL_PROVIDER_get_params) get_provider_parameters = nullptr;
+  decltype(&OSSL_PROVIDER_get0_dispatch) functions_of_provider = nullptr;
+  decltype(&OSSL_PROVIDER_query_operation) query_provider = nullptr;
+  decltype(&OSSL_PROVIDER_unquery_operation) end_query = nullptr;
+  decltype(&EVP_CIPHER_get0_provider) provider_of_cipher = nullptr;
   // Null in a build without the deprecated calls.
   int (*begin_sha256)(SHA256_CTX*) = nullptr;
   int (*add_to_sha256)(SHA256_CTX*, const void*, std::size_t) = nullptr;

@@ -15,6 +15,7 @@ ALLOWED = (
     "backends/common/fork_watch.hpp",
     "backends/common/loaded_library.hpp",
     "backends/fpga/user/tools.cpp",  # runs Verilator
+    "backends/openssl/jobs.cpp",  # waits on a provider's descriptors
     "backends/qpu/board/",  # a device's own driver
 )
 
