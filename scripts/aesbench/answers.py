@@ -4,11 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from . import charts, choice_text, failures, sentences, units
+from . import charts, choice_text, engine_text, failures, sentences, units
 from .baselines import rival_name
 from .choice import Choice
+from .engines import Engine, sizes_told
 from .grouping import grouped
-from .offload import BurstOffload, Offload
+from .offload import AnyOffload, BurstOffload, Offload
 from .ranking import contest_of
 from .rows import Row
 from .series import Series
@@ -17,7 +18,6 @@ _MAX_ANSWERS = 24
 _MAX_OF_A_KIND = 6  # paragraphs, in one answer
 
 Item = TypeVar("Item")
-AnyOffload = Offload | BurstOffload
 
 # The hosts and panels whose CPU series a choice of cipher covers, so that they need no verdict.
 Settled = set[tuple[str, str]]
@@ -29,7 +29,7 @@ class Answer:
     paragraphs: list[str]
     small_print: Sequence[str] = ()
     chart: charts.Chart | None = None
-    picks: Sequence[str] = ()  # of a cipher; the page opens with them, and stdout ends with them
+    picks: Sequence[str] = ()  # what to do; an answer opens with them, but on stdout ends with them
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -51,6 +51,12 @@ def _is_settled(members: list[Series], settled: Settled) -> bool:
     return all(it.on_cpu and (it.first.host, it.panel) in settled for it in members)
 
 
+def _is_told(members: list[Series], told: set[tuple[str, str]]) -> bool:
+    """By an engine's answer. Any other accelerator still needs its own verdict."""
+    rows = [series.first for series in members]
+    return all((it.task, it.workload) in told and (it.on_cpu or it.on_engine) for it in rows)
+
+
 def _answer(
     members: list[Series], is_workload: bool, offloads: dict[int, AnyOffload], settled: Settled
 ) -> Answer:
@@ -62,12 +68,13 @@ def _answer(
     told = [series for series in members if series.first.keys in ends]
     contests = _grouped(told, lambda it: (contest_of(it.first), it.first.keys))
     devices = _grouped(
-        (series for series in told if id(series) in offloads),
+        (series for series in told if id(series) in offloads and not series.first.on_engine),
         lambda it: (contest_of(it.first), it.first.backend, it.first.keys),
     )
     fastest = [offloads[id(max(group, key=lambda it: it.peak.rate))] for group in devices]
     # An accelerator that has no rival but its baseline has nothing to add to its verdict.
     judged = {id(offload.series) for offload in fastest if offload.race}
+    judged |= {id(series) for series in told if series.first.on_engine}
     contests = [contest for contest in contests if len(contest) > 1 or id(contest[0]) not in judged]
     contests = [contest for contest in contests if not _is_settled(contest, settled)]
     paragraphs = [
@@ -141,6 +148,7 @@ def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:
         "" if says_machine else f"These figures are from {choice_text.machine_of(told[0])}.",
         sentences.about_the_pass(members) if heat.workload else "",
         _about_the_absent(choices, unsupported),
+        sentences.about_af_alg(members),
     ]
     return Answer(
         f"{heat.workload or 'Single messages'}: the fastest cipher for {heat.task}",
@@ -152,8 +160,45 @@ def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:
 
 
 def of_failures(failed: failures.Failures) -> list[Answer]:
-    paragraphs = list(_at_most_a_few(failed.of_each_kernel(), failures.sentence))
+    """An engine's are in its own answer."""
+    kernels = [rows for rows in failed.of_each_kernel() if not rows[0].on_engine]
+    paragraphs = list(_at_most_a_few(kernels, failures.sentence))
     return [Answer("Failed", paragraphs)] if paragraphs else []
+
+
+def _is_it_worth_it(engine: Engine, says_host: bool) -> Answer:
+    told = engine.trials[:_MAX_OF_A_KIND]
+    paragraphs = [
+        engine_text.right_and_used(engine),
+        *_at_most_a_few(engine.trials, engine_text.of_trial),
+    ]
+    small_print = [
+        *(sentences.about_the_baseline(trial.best) for trial in told),
+        *(sentences.about_the_rival(trial.fastest) for trial in told),
+        engine_text.about_cpu_time(engine),
+        sentences.about_af_alg(trial.best.series for trial in told),
+    ]
+    chart = None
+    if told:
+        members = [offload.series for offload in told[0].offloads]
+        chart = charts.lead(members, [told[0].best], told[0].along_bursts)
+    return Answer(
+        engine_text.title(engine, says_host),
+        list(filter(None, paragraphs)),
+        list(filter(None, dict.fromkeys(small_print))),
+        chart,
+        [engine_text.verdict(engine)],
+    )
+
+
+def of_engines(engines: list[Engine]) -> list[Answer]:
+    """Those that failed come first, so that none of them is left out."""
+    says_host = len({engine.rows[0].host for engine in engines}) > 1
+    in_order = sorted(engines, key=lambda engine: not engine.failed)
+    answers = [_is_it_worth_it(engine, says_host) for engine in in_order[:_MAX_ANSWERS]]
+    if left_out := len(engines) - len(answers):
+        answers.append(Answer("Other engines", [f"The tables have {left_out} more."]))
+    return answers
 
 
 def of(
@@ -163,6 +208,7 @@ def of(
     by_burst: Sequence[BurstOffload],
     choices: list[Choice],
     unsupported: Sequence[Row],
+    engines: list[Engine],
 ) -> list[Answer]:
     every: list[AnyOffload] = [*by_size, *by_burst]
     offloads = {
@@ -172,7 +218,7 @@ def of(
         *((it, True) for it in _grouped(workloads, lambda it: (it.first.job, it.first.mix))),
         *((it, False) for it in _grouped(sized, lambda it: it.first.job)),
     ]
-    if not topics:
+    if not topics and not engines:
         return [
             Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])
         ]
@@ -180,10 +226,14 @@ def of(
     entrants = (series for choice in choices for series in choice.members)
     settled = {(series.first.host, series.panel) for series in entrants if series.on_cpu}
     topics = [topic for topic in topics if not _is_settled(topic[0], settled)]
+    # With --depth each size is a workload. An engine's answer spans them, so one of them will do.
+    told = sizes_told(engines)
+    topics = [topic for topic in topics if not _is_told(topic[0], told)]
+    choices = [it for it in choices if (it.heat.task, it.heat.workload) not in told]
     jobs = _grouped(choices, lambda it: (it.heat.workload, it.heat.task))
     answers = [_which_cipher(job, unsupported) for job in jobs[:_MAX_ANSWERS]]
     answers += [_answer(*it, offloads, settled) for it in topics[: _MAX_ANSWERS - len(answers)]]
     if left_out := len(jobs) + len(topics) - len(answers):
         rest = f"The tables have {left_out} more ciphers or workloads."
         answers.append(Answer("The rest", [rest]))
-    return answers
+    return [answer for answer in answers if answer.paragraphs or answer.picks]

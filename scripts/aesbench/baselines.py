@@ -1,7 +1,7 @@
 """What an accelerator is set against."""
 
 import bisect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -76,8 +76,7 @@ def rival_name(labels: list[str], row: Row) -> str:
 
 
 def _ran_on_one_core(rows: Iterable[Row]) -> bool:
-    """A CPU that has bursts in flight works on them in another thread."""
-    return all(row.on_cpu and row.threads == 1 and row.depth == 1 for row in rows)
+    return all(row.on_one_core and row.threads == 1 for row in rows)
 
 
 def _fastest_of(members: list[Series]) -> Baseline:
@@ -124,7 +123,7 @@ def _is_plain_cpu(series: Series) -> bool:
 
 def _is_cpu_at_work(series: Series) -> bool:
     """On any number of threads."""
-    return series.on_cpu and series.first.depth == 1 and not series.first.rekeys
+    return all(row.on_one_core for row in series.rows) and not series.first.rekeys
 
 
 def _names(series: Series) -> set[str]:
@@ -230,8 +229,10 @@ class Baselines:
         return None
 
     def of(self, series: Series) -> Baseline | None:
-        """For a series of plain sizes."""
+        """For a series of sizes."""
         row = series.first
+        if row.workload:
+            return self._on_same_loads(series, lambda it: it.size)
         paper, measured = self._paper_for(row), self._ours.get((row.job, row.host))
         if self._choice:
             return _from_paper(paper) if paper else measured or self._any_host.get(row.job)
@@ -255,17 +256,21 @@ class Baselines:
         return on_its_host or self._by_load.get((row.job, row.load, None))
 
     def of_workload(self, series: Series) -> Baseline | None:
+        """For a series of bursts."""
+        return self._on_same_loads(series, lambda row: row.burst)
+
+    def _on_same_loads(self, series: Series, place: Callable[[Row], int]) -> Baseline | None:
         """Rows with its very messages, keys and burst, or else its board's bulk rate."""
         rivals = [rival for row in series.rows if (rival := self._on_same_load(row))]
         if not rivals:
             bulk = None if self._choice else boards.cpu_beside(series.first)
-            bursts = (row.burst for row in series.rows)
-            return _as_cpu_beside(series.first, _from_board(bulk, bursts)) if bulk else None
+            places = map(place, series.rows)
+            return _as_cpu_beside(series.first, _from_board(bulk, places)) if bulk else None
         rows = [row for row, _ in rivals]
         return Baseline(
             rival_name(list(dict.fromkeys(label for _, label in rivals)), rows[0]),
             rows[0].timing,
-            {row.burst: row.rates for row in rows},
+            {place(row): row.rates for row in rows},
             rows[0].on_cpu,
             _ran_on_one_core(rows),
             sorted({doubt for row in rows for doubt in row.doubts}),

@@ -88,7 +88,7 @@ def _of_baseline(cases: list[Row], baseline: Baseline, along_bursts: bool) -> li
     return [
         Effort(case, rates, case.cipher, basis, tuple(baseline.doubts))
         for case in cases
-        if (rates := baseline.at(case.burst if along_bursts else case.bytes))
+        if (rates := baseline.at(case.burst if along_bursts else case.size))
     ]
 
 

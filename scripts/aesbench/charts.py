@@ -131,7 +131,7 @@ def _baseline_lines(offloads: Iterable[Offload | BurstOffload], charted: set[str
             continue
         marks = []
         for row, ratio in zip(race.rows, race.ratios, strict=True):
-            x = row.burst if isinstance(offload, BurstOffload) else row.bytes
+            x = row.burst if isinstance(offload, BurstOffload) else row.size
             rate = row.rate / ratio.value
             marks.append(Mark(x, rate, units.rate(rate, 2), baseline.timing))
         name = baseline.name + (", in bulk" if baseline.bulk else "")

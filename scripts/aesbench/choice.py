@@ -101,7 +101,7 @@ def _standings(members: list[Series]) -> list[Standing]:
 
 
 def _add_ciphers_without_aes(heats: dict[Heat, list[Series]]) -> None:
-    """A cipher that is not AES needs no such instructions, so each library may enter it."""
+    """A cipher that is not AES hardly needs such instructions, so each library may enter it."""
     entered = {
         (heat, series.first.backend, series.first.cipher)
         for heat, members in heats.items()
@@ -122,7 +122,9 @@ def _add_ciphers_without_aes(heats: dict[Heat, list[Series]]) -> None:
 def choices(ranked: list[Series], is_workload: bool) -> list[Choice]:
     heats: dict[Heat, list[Series]] = defaultdict(list)
     for series in ranked:
-        if ciphers.named(series.first.cipher).use:
+        # A CPU that spread its bursts over several cores would win by that alone.
+        is_fair = not series.on_cpu or all(row.on_one_core for row in series.rows)
+        if is_fair and ciphers.named(series.first.cipher).use:
             heats[_heat(series.first, is_workload)].append(series)
     _add_ciphers_without_aes(heats)
     found = [Choice(heat, members, _standings(members)) for heat, members in heats.items()]

@@ -14,7 +14,11 @@ _USES = {
     "cbc-hmac-sha256": PACKETS,
     "chacha20-poly1305": PACKETS,
     "xts": DISKS,
+    "adiantum": DISKS,
 }
+
+# What a CPU without AES instructions would use for that job.
+_USUAL_RIVALS = {PACKETS: "chacha20-poly1305", DISKS: "adiantum"}
 
 # The `message.` settings that change what such a cipher has to compute.
 _SHAPED_BY = {PACKETS: ("gcm_aad", "gcm_iv", "tag"), DISKS: ("xts_unit",)}
@@ -44,6 +48,12 @@ def named(name: str) -> Cipher:
     """Those that are not AES have only a 256-bit key."""
     aes = re.fullmatch(r"aes-(\d{3})-(.+)", name)
     return Cipher(aes[2], int(aes[1]), is_aes=True) if aes else Cipher(name, 256, is_aes=False)
+
+
+def usual_rival(name: str) -> str:
+    """Empty if it has none."""
+    rival = _USUAL_RIVALS.get(named(name).use, name)
+    return rival if rival != name else ""
 
 
 def with_key_size(name: str) -> str:

@@ -26,6 +26,9 @@ class Factor:
         """With its name, unless the value speaks for itself."""
         return value if self.name in _SELF_EVIDENT else f"{self.heading}={value}"
 
+    def is_setting_of(self, row: Row) -> bool:
+        return self.name.startswith(f"{row.backend}.")
+
     def order(self, rows: list[Row]) -> dict[str, int]:
         """Each value's place: numbers ascend, and words keep the order of the files."""
         first_rows: dict[str, Row] = {}
@@ -83,6 +86,17 @@ def _setting(name: str, heading: str) -> Factor:
     return Factor(name, heading, value)
 
 
+def _items(text: str) -> list[str]:
+    """Between its commas. Those in a name such as gcm_base(ctr-aes-ce,ghash-ce) do not count."""
+    items: list[str] = []
+    for part in text.split(","):
+        if items and items[-1].count("(") > items[-1].count(")"):
+            items[-1] += f",{part}"
+        else:
+            items.append(part)
+    return items
+
+
 class Factors:
     """Those of some rows."""
 
@@ -131,7 +145,7 @@ class Factors:
         """From `NAME=VALUE,...`. A word without a name is another value for the last."""
         chosen = defaultdict(set)
         factor = None
-        for word in filter(str.strip, ",".join(choices).replace(";", ",").split(",")):
+        for word in filter(str.strip, _items(",".join(choices).replace(";", ","))):
             name, equals, value = word.partition("=")
             if equals:
                 factor = self.named(name)

@@ -14,7 +14,10 @@ class Failures:
 
     def bars(self, series: Series) -> bool:
         """Whatever the cipher, settings or machine of the failure."""
-        return code_of(series.first) in self._by_code
+        return bool(self.of_code(series.first))
+
+    def of_code(self, row: Row) -> list[Row]:
+        return self._by_code.get(code_of(row), [])
 
     def of_each_kernel(self) -> list[list[Row]]:
         return list(self._by_code.values())

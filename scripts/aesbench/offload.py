@@ -19,7 +19,7 @@ def fixed_cost(rows: list[Row]) -> float | None:
     """The a of seconds = a + b * bytes, fitted for least relative error."""
     if len(rows) < 2:
         return None
-    terms = [(1 / row.seconds, row.bytes / row.seconds) for row in rows if row.seconds]
+    terms = [(row.calls / row.seconds, row.bytes / row.seconds) for row in rows if row.seconds]
     cost = float(nnls(terms, [1.0] * len(terms))[0][0])
     return cost if cost * max(term[0] for term in terms) > _RESOLUTION else 0.0
 
@@ -47,14 +47,14 @@ class Race:
     def of(cls, series: Series, baseline: Baseline | None) -> "Race | None":
         if not baseline:
             return None
-        met = [(row, rates) for row in series.rows if (rates := baseline.at(row.bytes))]
+        met = [(row, rates) for row in series.rows if (rates := baseline.at(row.size))]
         ratios = [Ratio.of(row.rates, rates) for row, rates in met]
         return cls([row for row, _ in met], ratios, baseline.is_one_core) if met else None
 
     def break_even(self, end: str = "value") -> float | None:
         return crossing(
             [
-                (row.bytes, row.bytes / row.rate * (getattr(ratio, end) - 1))
+                (row.size, row.size / row.rate * (getattr(ratio, end) - 1))
                 for row, ratio in zip(self.rows, self.ratios, strict=True)
             ]
         )
@@ -81,27 +81,31 @@ class Race:
     def verdict(self, bound: str = "") -> str:
         size, earliest, latest = (self.break_even(end) for end in ("value", "high", "low"))
         if earliest is None:
-            largest = units.exact_size(self.rows[-1].bytes)
+            largest = units.exact_size(self.rows[-1].size)
             if wins := self.wins:
-                return f"Not at {largest}, though it does at {units.exact_size(wins[-1].bytes)}"
+                return f"Not at {largest}, though it does at {units.exact_size(wins[-1].size)}"
             return f"No, up to {largest}"
         if size is None or latest is None:
             return "Too close to call"
-        if latest == self.rows[0].bytes:
-            return f"Yes, from {units.exact_size(self.rows[0].bytes)}, the smallest size tried"
+        if latest == self.rows[0].size:
+            return f"Yes, from {units.exact_size(self.rows[0].size)}, the smallest compared"
         about, low, high = map(units.about_size, (size, earliest, latest))
         return f"Yes, from about {about}" + ("" if low == high else f" ({low} to {high})") + bound
 
 
+def doubts_of(race: Race, baseline: Baseline) -> list[str]:
+    return sorted({*baseline.doubts, *(doubt for row in race.rows for doubt in row.doubts)})
+
+
 def _qualified(answer: str, race: Race, baseline: Baseline) -> str:
     verdict = answer + baseline.proviso(pays=race.ahead_from is not None)
-    doubts = sorted({*baseline.doubts, *(doubt for row in race.rows for doubt in row.doubts)})
+    doubts = doubts_of(race, baseline)
     return f"{verdict} (unsure: {', '.join(doubts)})" if doubts else verdict
 
 
 @dataclass
 class Offload:
-    """For a series of plain sizes."""
+    """For a series of sizes."""
 
     series: Series
     baseline: Baseline | None
@@ -117,8 +121,9 @@ class Offload:
         under_provider = Race.of(series, baselines.provider_cpu(series))
         if not under_provider and baseline and baseline.on_cpu:
             under_provider = race
-        # The provider waits for each call, so a greater depth says nothing of it.
-        size = under_provider.break_even() if under_provider and series.first.depth == 1 else None
+        # The provider waits for each call, so a depth or a burst says nothing of it.
+        is_one_call = not series.first.workload and series.first.depth == 1
+        size = under_provider.break_even() if under_provider and is_one_call else None
         min_bytes = None if size is None else 16 * math.ceil(size / 16)
         met = challenges.of(race.rows, baseline, along_bursts=False) if race and baseline else []
         return cls(series, baseline, race, min_bytes, baselines.beside(series), met)
@@ -192,6 +197,9 @@ class BurstOffload:
             return "Unknown: no baseline has the same cases"
         answer = self._answer(self.race, self.baseline.bound)
         return _qualified(answer, self.race, self.baseline)
+
+
+AnyOffload = Offload | BurstOffload
 
 
 def time_split(row: Row) -> tuple[float | None, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from . import factors, quantities, units
 from .depths import Depths
 from .errors import CommandError
-from .factors import Factor, Factors
+from .factors import ABSENT, Factor, Factors
 from .quantities import Quantity
 from .ratio import Ratio
 from .rows import Row
@@ -112,10 +112,16 @@ class Pivot:
         return self.cells.get((moved(line, self.side), moved(column, self.top)))
 
     def _base_of(self, line: Key, column: Key) -> Row | None:
-        if base := self._cell_at(line, column, self.base):
-            return base
-        base = self._cell_at(line, column, {self.known.named("depth"): "1", **self.base})
-        return base if base and self.depths.stands_for_all(base) else None
+        """Another backend lacks this one's settings, such as a driver, and may lack its depth."""
+        row = self.cells.get((line, column))
+        own = (it for it in (*self.side, *self.top) if row and it.is_setting_of(row))
+        for changed in (self.base, dict.fromkeys(own, ABSENT) | self.base):
+            if base := self._cell_at(line, column, changed):
+                return base
+            base = self._cell_at(line, column, {self.known.named("depth"): "1", **changed})
+            if base and self.depths.stands_for_all(base):
+                return base
+        return None
 
     def is_base(self, line: Key, column: Key) -> bool:
         return self.cells.get((line, column)) is self._base_of(line, column)
@@ -145,7 +151,9 @@ class Pivot:
             yield "*", "simulated"
         if row.timing == "emulated":
             yield "!", "emulated"
-        if row.disturbances:
+        if row.fell_back:
+            yield "#", "the engine raised no interrupt"
+        elif row.disturbances:
             yield "?", "throttled or contended"
 
     def marks(self) -> tuple[dict[int, str], str]:

@@ -1,14 +1,29 @@
 """Which rows may be ranked together, and which of them lead."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from . import units
 from .baselines import Rates
+from .failures import Failures
 from .ratio import Ratio
 from .rows import Row
 from .series import Series
+
+
+def _where_it_ran(series: Series) -> Series:
+    """An engine gets no credit for the work that the CPU did in its place."""
+    kept = [at for at, row in enumerate(series.rows) if not row.fell_back]
+    if len(kept) == len(series.rows):
+        return series
+    rows, positions = [series.rows[at] for at in kept], [series.positions[at] for at in kept]
+    return replace(series, rows=rows, positions=positions)
+
+
+def rankable(every: list[Series], failures: Failures) -> list[Series]:
+    sound = (it for it in every if "emulated" not in it.timing and not failures.bars(it))
+    return [series for series in map(_where_it_ran, sound) if series.rows]
 
 
 class Contest(NamedTuple):

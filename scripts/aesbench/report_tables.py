@@ -121,6 +121,8 @@ def caveat_table(rows: Iterable[Row]) -> Table:
     def caveat(row: Row) -> tuple[str, str]:
         if row.status != "ok":
             return row.status, row.caveat
+        if row.fell_back:
+            return "no interrupt", "the CPU probably did the engine's work: not ranked"
         if row.timing == "emulated":
             return "emulated", "right output, but the time says nothing of the target: not ranked"
         if row.timing == "extrapolated":

@@ -145,6 +145,11 @@ class Row:
         return int(uniform[1]) if uniform else None
 
     @property
+    def size(self) -> int:
+        """Where it stands among sizes."""
+        return self.message_bytes or self.bytes
+
+    @property
     def mix(self) -> str:
         """The workload, or the one that a plain size becomes with more keys or a longer burst."""
         return self.workload or f"{self.bytes}x1"
@@ -162,7 +167,7 @@ class Row:
 
     def place(self, along_bursts: bool) -> str:
         """Where it stands in a series of bursts, or else of sizes."""
-        return f"burst {self.burst}" if along_bursts else units.exact_size(self.bytes)
+        return f"burst {self.burst}" if along_bursts else units.exact_size(self.size)
 
     @property
     def title(self) -> str:
@@ -177,7 +182,28 @@ class Row:
         """Where the row does not say: only a CPU has no time outside its kernel."""
         if self.modelled or self.device_kind:
             return not self.modelled and self.device_kind == "cpu"
-        return self.kernel_seconds == self.seconds
+        return self.kernel_seconds == self.seconds and not self.provider
+
+    @property
+    def on_one_core(self) -> bool:
+        """For each thread. A CPU that has bursts in flight may work on them in other threads."""
+        if self.depth == 1 or not self.on_cpu:
+            return self.on_cpu
+        return 0.9 < (self.cpu_seconds or 0) / (self.seconds or 1) < 1.1
+
+    @property
+    def provider(self) -> str:
+        return pairs(self.settings).get("openssl.provider", "")
+
+    @property
+    def on_engine(self) -> bool:
+        """A provider does not say what it runs on, so any but OpenSSL's own counts as one."""
+        return self.device_kind == "engine" or (bool(self.provider) and not self.on_cpu)
+
+    @property
+    def fell_back(self) -> bool:
+        """Its engine did not answer, so the CPU probably did the work."""
+        return self.device_kind == "engine" and self.counter("interrupts") == 0
 
     @property
     def rate(self) -> float:
@@ -233,7 +259,8 @@ class Row:
 
     @property
     def disturbances(self) -> list[str]:
-        return [name for name in ("throttled", "contended", "oversubscribed") if self.counter(name)]
+        flags = (it for it in ("throttled", "contended", "oversubscribed") if self.counter(it))
+        return [*flags, *["no interrupt"] * self.fell_back]
 
     @property
     def doubts(self) -> list[str]:

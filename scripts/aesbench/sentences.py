@@ -1,6 +1,7 @@
 """The report's answers in plain words."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from . import challenges, ciphers, units
@@ -14,7 +15,6 @@ from .rows import Row
 from .series import Series, host_name
 
 _NEAR_PEAK = 0.95
-_USUAL_RIVAL = "chacha20-poly1305"
 
 
 def _latency(row: Row) -> str:
@@ -203,12 +203,22 @@ def about_the_rival(offload: Offload | BurstOffload) -> str:
             "CPU is slower on short messages."
         )
     on_one_core = offload.race and offload.race.against_one_core
-    if on_one_core and ciphers.named(_USUAL_RIVAL).can_replace(ciphers.named(cipher)):
+    if on_one_core and (rival := ciphers.usual_rival(cipher)):
         return (
-            f"No rival cipher was compared; measure {_USUAL_RIVAL} on the baseline's CPU too, at "
+            f"No rival cipher was compared; measure {rival} on the baseline's CPU too, at "
             "the same sizes or bursts."
         )
     return ""
+
+
+def about_af_alg(members: Iterable[Series]) -> str:
+    if not any(series.first.backend == "linux" for series in members):
+        return ""
+    return (
+        "Each message to one of Linux's drivers pays for two system calls and two copies here. "
+        "Inside the kernel, as for dm-crypt or IPsec, a driver is faster, above all on short "
+        "messages."
+    )
 
 
 def about_the_baseline(offload: Offload | BurstOffload) -> str:

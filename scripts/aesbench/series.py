@@ -80,6 +80,14 @@ def by_size(row: Row) -> Spot | None:
     return None if row.workload else Spot(row.job, row.name, row.bytes, row.device)
 
 
+def by_message_size(row: Row) -> Spot | None:
+    """Plain sizes, and workloads of one length."""
+    if row.message_bytes is None:
+        return None
+    label = f"{row.name} keys={row.keys} burst={row.burst}" if row.workload else row.name
+    return Spot(row.job, label, row.message_bytes, row.device)
+
+
 def by_burst(row: Row) -> Spot:
     panel = f"{row.job}: {row.mix}, {units.counted(row.keys, 'key')}"
     return Spot(panel, row.name, row.burst, row.device)

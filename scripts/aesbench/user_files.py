@@ -8,9 +8,14 @@ from pathlib import PurePosixPath
 from .grouping import grouped
 from .rows import Row, pairs
 
+_OTHER_FILES = ("fpga.core", "fpga.trace", "openssl.provider", "openssl.config")
+
+# One kernel of these backends reaches code of many authors.
+_DRIVERS = ("linux.driver", "dpdk.device")
+
 
 def names_a_file(setting: str) -> bool:
-    return setting.endswith((".program", ".library")) or setting in ("fpga.core", "fpga.trace")
+    return setting.endswith((".program", ".library")) or setting in _OTHER_FILES
 
 
 def files_of(row: Row) -> dict[str, str]:
@@ -24,7 +29,8 @@ def digests_of(row: Row) -> list[str]:
 def code_of(row: Row) -> tuple[str, ...]:
     """What tells the code that ran from any other."""
     files = [path for name, path in files_of(row).items() if name != "fpga.trace"]
-    return row.backend, row.kernel, *(digests_of(row) or files)
+    drivers = [it for name, it in pairs(row.settings).items() if name in _DRIVERS]
+    return row.backend, row.kernel, *drivers, *(digests_of(row) or files)
 
 
 def _tails(path: str) -> list[str]:

@@ -21,6 +21,7 @@ TWOFOLD = 0.5 + 1e-9
 CURES = {
     "emulated": "an emulator's time means nothing, so leave that backend out of the sweep",
     "a throttled run": "cool the machine, and measure again",
+    "the engine answered on one side only": "find out why its driver did the work on the CPU",
     "a contended run": "measure again on an idle machine, or use `gate`",
     "another mask": "measure both sides under the same feature masks",
     "another machine": "measure both sides on one machine, as `gate` does",
@@ -65,6 +66,8 @@ def obstacle(old: Row, new: Row) -> str | None:
         return f"{old.timing}, then {new.timing}"
     if old.counter("throttled") or new.counter("throttled"):
         return "a throttled run"
+    if old.device == new.device and old.fell_back != new.fell_back:
+        return "the engine answered on one side only"
     if _openssl_masks(old) != _openssl_masks(new) or any(
         _both_known_and_differ(mask, new.masks.get(name)) for name, mask in old.masks.items()
     ):

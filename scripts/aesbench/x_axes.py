@@ -8,16 +8,9 @@ from .errors import CommandError
 from .figure import Axis
 from .options import unknown
 from .rows import Row, pairs
-from .series import Files, Layout, Spot, by_burst, by_keys, of_workloads, ok_rows
+from .series import Files, Layout, Spot, by_burst, by_keys, by_message_size, of_workloads, ok_rows
 
 View = tuple[Axis, Layout]
-
-
-def _by_message_size(row: Row) -> Spot | None:
-    if row.message_bytes is None:
-        return None
-    label = f"{row.name} keys={row.keys} burst={row.burst}" if row.workload else row.name
-    return Spot(row.job, label, row.message_bytes, row.device)
 
 
 def _alone(row: Row) -> Spot:
@@ -94,7 +87,7 @@ def _automatic_views(files: Files) -> list[View]:
         return axis, lambda row: layout(row) if axis_of(row) is axis else None
 
     return [
-        view(figure.SIZE, _by_message_size),
+        view(figure.SIZE, by_message_size),
         view(figure.BURST, by_burst),
         view(figure.KEYS, by_keys),
         view(figure.DEPTH, _by_depth),
@@ -109,7 +102,7 @@ def views(choice: str | None, files: Files) -> list[View]:
     if choice == "size":
         if {row.message_bytes for row in ok_rows(files)} == {None}:
             raise CommandError("these workloads have no one message size; use --x burst or keys")
-        return [(figure.SIZE, _by_message_size)]
+        return [(figure.SIZE, by_message_size)]
     if choice in ("burst", "keys"):
         if {row.workload for row in ok_rows(files)} == {""}:
             raise CommandError(f"--x {choice} needs the rows of a sweep with --{choice}")

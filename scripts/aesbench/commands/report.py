@@ -12,11 +12,13 @@ from ..answers import Answer
 from ..baselines import Baselines, refuse_failed_baseline
 from ..challenges import Challenges
 from ..choice import choices
+from ..engines import across_workloads, engines_in
 from ..errors import OK
 from ..failures import Failures
 from ..offload import BurstOffload, Offload
+from ..ranking import rankable
 from ..reading import read_all
-from ..series import Series, by_burst, by_keys, by_size, group, of_workloads
+from ..series import by_burst, by_keys, by_size, group, of_workloads
 from ..tables import Table, without_empty
 
 
@@ -57,7 +59,7 @@ def _markdown(opening: list[Answer], tables: list[Table]) -> Iterator[str]:
 
 
 def _plain(opening: list[Answer]) -> Iterator[str]:
-    """A terminal shows the end of what is printed, so the choice of a cipher comes last."""
+    """A terminal shows the end of what is printed, so the answers that say what to do come last."""
     for at, answer in enumerate(sorted(opening, key=lambda answer: bool(answer.picks))):
         yield "\n" * (at > 0) + output.wrapped(answer.title)
         yield from (output.wrapped(text, first="- ", later="  ") for text in answer.paragraphs)
@@ -65,16 +67,12 @@ def _plain(opening: list[Answer]) -> Iterator[str]:
         yield from (output.wrapped(text, first="- ", later="  ") for text in answer.picks)
 
 
-def _rankable(every: list[Series], failures: Failures) -> list[Series]:
-    return [it for it in every if "emulated" not in it.timing and not failures.bars(it)]
-
-
 def run(options: argparse.Namespace) -> int:
     suffix = output.checked_suffix(options.output, ("html", "htm", "md", "markdown"))
     files = read_all(options.files)
     sized, workloads = group(files, by_size), group(files, of_workloads(files, by_burst))
     failures = Failures(files)
-    ranked_sized, ranked_workloads = _rankable(sized, failures), _rankable(workloads, failures)
+    ranked_sized, ranked_workloads = rankable(sized, failures), rankable(workloads, failures)
     refuse_failed_baseline(options.baseline, [*sized, *workloads], failures)
     baselines = Baselines(ranked_sized, ranked_workloads, options.baseline)
     challenges = Challenges(baselines.cpu_series)
@@ -87,17 +85,25 @@ def run(options: argparse.Namespace) -> int:
         *choices(ranked_sized, is_workload=False),
     ]
     unsupported = [row for rows in files.values() for row in rows if row.status == "unsupported"]
+    engines = engines_in(files, failures, baselines, challenges)
     opening = [
         *answers.of_failures(failures),
+        *answers.of_engines(engines),
         *answers.of(
-            ranked_sized, ranked_workloads, offloads, by_bursts, cipher_choices, unsupported
+            ranked_sized,
+            ranked_workloads,
+            offloads,
+            by_bursts,
+            cipher_choices,
+            unsupported,
+            engines,
         ),
     ]
     accelerators = [it.series for it in offloads] + [it.series for it in by_bursts]
     tables = without_empty(
         [
             choice_text.table(cipher_choices),
-            report_tables.offload_table(offloads),
+            report_tables.offload_table([*offloads, *across_workloads(engines)]),
             workload_tables.offload_table(by_bursts),
             report_tables.fastest_table(ranked_sized, baselines),
             workload_tables.fastest_table(ranked_workloads),

@@ -142,7 +142,7 @@ def test_figures_are_rounded_to_what_they_hold():
     ("rows", "verdict"),
     [
         (fpga(cipher="aes-128-gcm")[:2], "No, up to 64 B, by a stand-in cipher."),
-        (fpga(cipher="aes-128-gcm")[-1:], "the smallest size tried, by a stand-in cipher."),
+        (fpga(cipher="aes-128-gcm")[-1:], "the smallest compared, by a stand-in cipher."),
         ([{**it, "cipher": "aes-192-ctr"} for it in DISK[-1:]], "compared, by a stand-in cipher."),
         (fpga(cipher="aes-128-ctr")[:2], "No, up to 64 B, by a bulk rate."),
         (DISK[:2], "No, up to burst 128, by a bulk rate."),
