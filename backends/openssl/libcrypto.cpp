@@ -67,6 +67,7 @@ void try_optional_ciphers(const LoadedLibrary& library, Libcrypto& calls) {
 }
 
 void find_calls_for_providers(const LoadedLibrary& library, Libcrypto& calls) {
+  library.find(calls.free_library_context, "OSSL_LIB_CTX_free");
   library.find(calls.load_config, "OSSL_LIB_CTX_load_config");
   library.find(calls.load_provider, "OSSL_PROVIDER_load");
   library.find(calls.has_provider, "OSSL_PROVIDER_available");

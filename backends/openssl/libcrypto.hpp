@@ -39,6 +39,7 @@ struct Libcrypto {
   decltype(&ERR_reason_error_string) reason_of_error = nullptr;
   decltype(&ERR_clear_error) clear_errors = nullptr;
   decltype(&OSSL_LIB_CTX_new) new_library_context = nullptr;
+  decltype(&OSSL_LIB_CTX_free) free_library_context = nullptr;
   decltype(&OSSL_LIB_CTX_load_config) load_config = nullptr;
   decltype(&OSSL_PROVIDER_load) load_provider = nullptr;
   decltype(&OSSL_PROVIDER_available) has_provider = nullptr;

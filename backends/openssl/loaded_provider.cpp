@@ -110,9 +110,10 @@ std::map<std::string, Algorithm> algorithms_of(const Libcrypto& library, OSSL_LI
 
 LoadedProvider::LoadedProvider(const std::string& provider, const std::string& config,
                                const std::string& library_path)
-    : library(common::load_once<Libcrypto>(library_path, std::string())) {
+    : library(common::load_once<Libcrypto>(library_path, std::string())),
+      library_context(library.new_library_context(), library.free_library_context) {
   library.clear_errors();
-  OSSL_LIB_CTX* const context = library.new_library_context();
+  OSSL_LIB_CTX* const context = library_context.get();
   std::string config_digest;
   if (!config.empty()) {
     config_digest =

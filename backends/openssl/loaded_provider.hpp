@@ -16,6 +16,7 @@ struct LoadedProvider {
                  const std::string& library_path);
 
   const Libcrypto& library;
+  std::unique_ptr<OSSL_LIB_CTX, decltype(&OSSL_LIB_CTX_free)> library_context;
   std::string name;      // as it gives it
   std::string module;    // the file that holds its code
   std::string versions;  // as Device::versions
