@@ -16,6 +16,7 @@ ALLOWED = (
     "backends/common/loaded_library.hpp",
     "backends/fpga/user/tools.cpp",  # runs Verilator
     "backends/linux/socket.cpp",  # AF_ALG
+    "backends/openssl/jobs.cpp",  # waits on a provider's descriptors
     "backends/qpu/board/",  # a device's own driver
 )
 
