@@ -104,7 +104,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--cipher", plan.ciphers,
            "Such as aes-256-gcm, or all; a workload's own, or aes-128-ecb");
   add_list(app, "--direction", plan.directions, "encrypt, decrypt or both")->default_str("encrypt");
-  add_list(app, "--threads", plan.threads, "Independent passes at once, on CPU backends")
+  add_list(app, "--threads", plan.threads, "Independent passes at once, on a CPU or an engine")
       ->default_str("1");
   app.add_option("--cpus", options.measure.cpus, "Pin the threads to these CPUs, as in 0,2-3")
       ->type_name("LIST");

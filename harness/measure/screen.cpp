@@ -32,7 +32,7 @@ Verdict screen(const Case& what) {
     return verdict_on_exception();
   }
   if (!what.capabilities().threads && series.threads > 1) {
-    return {Status::unsupported, "--threads is for CPU backends"};
+    return {Status::unsupported, "--threads is for CPUs and engines"};
   }
   if (!what.capabilities().rekey && series.rekeys()) {
     return {Status::unsupported, "message.key_setup=inside is for CPU backends"};

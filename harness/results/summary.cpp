@@ -89,6 +89,8 @@ void Summary::add(const ResultRow& row, const Case& what) {
   for (const char* condition : {"throttled", "contended", "oversubscribed"}) {
     result.unsure |= !counters[condition].empty() && counters[condition] != "0";
   }
+  // An engine that raised none may have left the work to the CPU.
+  result.unsure |= counters["interrupts"] == "0";
   results_.push_back(result);
 }
 

@@ -1,6 +1,8 @@
 """The backend on the kernel of this Debian release, which reaches engines."""
 
 import hashlib
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -139,6 +141,19 @@ def test_enc_numbers_adiantums_sectors(machine):
     machine.run(f"head -c 1024 /dev/zero | {enc} >both; head -c 512 /dev/zero >zeros")
     machine.run(f"tail -c 512 both | {enc} --decrypt --first-sector 1 | cmp - zeros")
     machine.run(f"tail -c 512 both | {enc} --decrypt | cmp - zeros", status=1)
+
+
+def test_the_guides_commands_say_that_the_engine_was_right_and_used(machine, tmp_path):
+    guide = (Path(__file__).parents[3] / "docs/guides.md").read_text()
+    section = guide.partition("## Is my engine worth it?")[2].partition("\n## ")[0]
+    listing, verify, sweep, report = re.findall(r"(?m)^    (.*)", section)
+    machine.run(f"{listing} && {verify} && {sweep} --repetitions 2 --min-time 1ms --messages 16")
+    (tmp_path / "engine.csv").write_text(machine.run("cat engine.csv")[0])
+    printed = subprocess.check_output([PROGRAM, *report.split()[1:]], cwd=tmp_path, text=True)
+    said = " ".join(printed.split())
+    assert ENGINE in said
+    assert "Its output was right in all 12 cases. It raised interrupts, so it was used." in said
+    assert "frees" not in said  # an emulator's times give no verdict
 
 
 def test_a_program_that_forks_keeps_its_output_apart(machine):
