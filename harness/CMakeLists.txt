@@ -37,7 +37,9 @@ set(other_sources
     results/long_table.cpp results/result_file.cpp results/resume.cpp
     results/cipher_choice.cpp results/ranking.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
-    system/core_kinds.cpp system/supervisor.cpp
+    cli/profile_command.cpp cli/recorder.cpp
+    profile/advice.cpp profile/findings.cpp profile/run.cpp profile/screen.cpp
+    system/machine.cpp system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp
     system/memory_limit.cpp system/perf_counter.cpp system/pi_firmware.cpp
     system/process.cpp system/rapl.cpp

@@ -40,6 +40,7 @@ BackendInfo describe() {
                        "what multiplies for GCM; auto takes clmad where card and build have it"),
        common::lanes_setting()}};
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.can_be_deployed = false;
   return info;
 }
 

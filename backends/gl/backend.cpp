@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "common/segmented_bursts.hpp"
 #include "common/user_input.hpp"
 #include "gl/kernels.hpp"
@@ -33,6 +35,7 @@ BackendInfo describe() {
                        "software, else buffer"),
        Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.can_be_deployed = false;
   return info;
 }
 
@@ -86,6 +89,16 @@ class GlBackend final : public Backend {
           fmt::format("the viewport is {} texels, to fit whole states and the device", side);
     }
     return device;
+  }
+
+  // Mesa's software renderer would take 100 MB, only to say that it is no GPU.
+  std::optional<std::vector<std::string>> profile_settings() const override {
+    const auto is_there = [](const char* device) {
+      std::error_code ignored;
+      return std::filesystem::exists(device, ignored);
+    };
+    const bool has_gpu = is_there("/dev/dri/renderD128") || is_there("/dev/nvidiactl");
+    return has_gpu ? Backend::profile_settings() : std::nullopt;
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,

@@ -108,6 +108,10 @@ class LinuxBackend final : public Backend {
     return open_context(route_for(request.cipher, request.settings), request, keys);
   }
 
+  std::optional<std::vector<std::string>> profile_settings() const override {
+    return std::vector<std::string>{"linux.driver=all"};
+  }
+
   std::vector<std::string> devices() const override {
     if (!has_af_alg()) return {};
     std::vector<std::string> lines;

@@ -86,6 +86,7 @@ BackendInfo describe() {
       common::cpu_backend_info("native", "aesbench's own CPU kernels",
                                {kernel("auto", "the first of the others that this CPU can run",
                                        choose("auto").constant_time)});
+  info.can_be_deployed = false;
   for (const Choice& choice : choices()) {
     info.kernels.push_back(kernel(choice.name, choice.summary, choice.constant_time));
   }

@@ -58,6 +58,7 @@ BackendInfo describe() {
   info.kernels.front().batch_messages = {8, 32};
   for (Setting& setting : Parameters::declare()) info.settings.push_back(std::move(setting));
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.can_be_deployed = false;
   return info;
 }
 

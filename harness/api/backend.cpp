@@ -114,6 +114,10 @@ std::string Backend::dump(const Request&, DumpFormat) const {
   throw Unsupported(info_.name + " runs ordinary host code, so there is nothing to dump");
 }
 
+std::optional<std::vector<std::string>> Backend::profile_settings() const {
+  return std::vector<std::string>();
+}
+
 std::vector<std::string> Backend::devices() const { return {}; }
 
 void refuse_mode(Mode mode) { throw Unsupported("this kernel has no code for " + to_string(mode)); }

@@ -97,6 +97,11 @@ void add_load_options(CLI::App& app, PlanOptions& plan) {
   add_list(app, "--messages", plan.messages, "Messages in a pass; by default 1 MiB of them");
 }
 
+void add_outputs(CLI::App& app, SweepOptions& options) {
+  app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
+  app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
+}
+
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
   PlanOptions& plan = options.plan;
   add_backends(app, plan.backends);
@@ -118,11 +123,20 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   app.add_flag("--in-place", options.in_place, "Write the output over the input");
   app.add_flag("--exact", options.measure.exact, "Simulate every cycle, however long it takes");
   app.add_flag("--dry-run", options.dry_run, "List the cases and run none");
-  app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
+  add_outputs(app, options);
   app.add_option("--unit", options.unit, "In tables: bytes, bits, messages or cycles");
-  app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
   app.add_flag("--resume", options.resume, "Skip the cases already in the output file");
   app.add_option("--shard", plan.shard, "Run part I of N of the plan")->type_name("I/N");
+}
+
+CLI::App* add_profile_command(CLI::App& app, SweepOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("profile", "Show on one screen what this machine does; the default");
+  add_list(*command, "--backend", options.plan.backends,
+           "Only these; by default all real hardware");
+  add_settings(*command, options.plan.settings);
+  add_outputs(*command, options);
+  return command;
 }
 
 CLI::App* add_command(CLI::App& app, ListOptions& options) {
@@ -227,12 +241,13 @@ int dispatch(int argc, char** argv, const Backends& backends) {
   EncOptions enc;
   DumpOptions dump;
   add_sweep_options(app, sweep);
+  CLI::App* profiling = add_profile_command(app, sweep);
   CLI::App* listing = add_command(app, list);
   CLI::App* verifying = add_command(app, verify);
   CLI::App* encrypting = add_command(app, enc);
   CLI::App* dumping = add_command(app, dump);
   std::optional<double> time_limit;
-  for (CLI::App* command : {&app, listing, verifying, encrypting, dumping}) {
+  for (CLI::App* command : {&app, profiling, listing, verifying, encrypting, dumping}) {
     add_time_limit(*command, time_limit);
   }
   for (const auto& [name, summary] : analysis_commands) {
@@ -282,6 +297,7 @@ int dispatch(int argc, char** argv, const Backends& backends) {
   sweep.time_limit = time_limit;
   prepare(sweep.plan.backends.empty() ? Words{"all"} : sweep.plan.backends, sweep.plan.settings,
           files_of(backends, sweep));
+  if (profiling->parsed() || argc == 1) return profile_command(backends, sweep);
   return sweep_command(backends, sweep);
 }
 

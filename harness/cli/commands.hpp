@@ -27,6 +27,9 @@ struct SweepOptions {
 };
 int sweep_command(const Backends& backends, SweepOptions options);
 
+// Of a sweep's options, it takes the backends, the settings, the format and the output.
+int profile_command(const Backends& backends, const SweepOptions& options);
+
 struct ListOptions {
   std::vector<std::string> backends = {"all"};
   std::vector<std::string> settings;

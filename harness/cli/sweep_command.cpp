@@ -1,101 +1,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <utility>
-
 #include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/mishap.hpp"
-#include "cli/progress.hpp"
+#include "cli/recorder.hpp"
 #include "measure/screen.hpp"
 #include "measure/sweep.hpp"
 #include "results/result_file.hpp"
 #include "results/resume.hpp"
 #include "results/summary.hpp"
-#include "system/interrupt.hpp"
-#include "system/noticeboard.hpp"
+#include "system/supervisor.hpp"
 
 namespace aesbench {
 namespace {
-
-bool was_throttled(const ResultRow& row) {
-  const auto counters = pairs_of(row["counters"]);
-  const auto found = counters.find("throttled");
-  return found != counters.end() && found->second != "0";
-}
-
-// Sends rows to stdout and the file, and keeps both ready for an interrupt.
-class Recorder {
- public:
-  Recorder(const Plan& plan, Format format, Unit unit, ResultFile* file)
-      : progress_(plan.cases.size()),
-        writer_(make_writer(format, plan, unit)),
-        holds_lines_(format != Format::json),
-        prints_table_(format == Format::table),
-        file_(file) {
-    emit(writer_->opening());
-  }
-
-  void starting(const Case& what) const { progress_.show(done_, what.description()); }
-
-  void record(const Case& what, const ResultRow& row, bool already_saved) {
-    progress_.clear();
-    const Uninterrupted uninterrupted;
-    if (file_ != nullptr && !already_saved) file_->add(row, &what);
-    ++done_;
-    emit(writer_->add(row, &what));
-    if (progress_.on_terminal() || prints_table_) summary_.add(row, what);
-    any_ran |= row["status"] == "ok";
-    if (row["status"] == "failed") {
-      any_failed = true;
-      warn(fmt::format("{} failed: {}", what.description(), row["note"]));
-    } else if (was_throttled(row)) {
-      warn(fmt::format("{}: {}", what.description(), row["note"]));
-    }
-  }
-
-  void close() {
-    const Uninterrupted uninterrupted;
-    uninterrupted.set_last_words({"", progress_.eraser(), what_is_saved()});
-    print(std::exchange(unfinished_line_, "") + writer_->closing());
-  }
-
-  // Without a terminal, only a table is followed by a verdict, and only by the choice of a cipher.
-  void give_verdict(const Plan& plan) const {
-    for (const std::string& line : summary_.lines(plan, !progress_.on_terminal())) warn(line);
-  }
-
-  bool any_ran = false;
-  bool any_failed = false;
-
- private:
-  std::string what_is_saved() const { return file_ != nullptr ? "; " + file_->state() : ""; }
-
-  void emit(const std::string& text) {
-    const Uninterrupted uninterrupted;
-    // The progress bar would erase a part of a line, so a table's cells wait for their line's end.
-    const std::size_t ready = holds_lines_ ? text.rfind('\n') + 1 : text.size();
-    const std::string lines =
-        ready > 0 ? std::exchange(unfinished_line_, "") + text.substr(0, ready) : "";
-    unfinished_line_ += text.substr(ready);
-    uninterrupted.set_last_words(
-        {unfinished_line_ + writer_->closing(), progress_.eraser(), what_is_saved()});
-    if (noticeboard != nullptr) {
-      noticeboard->rows_printed = done_;
-      noticeboard->file_has_new_rows = file_ != nullptr && file_->has_new_rows();
-    }
-    print(lines);
-  }
-
-  Progress progress_;
-  ranking::Summary summary_;
-  std::unique_ptr<Writer> writer_;
-  bool holds_lines_;
-  bool prints_table_;
-  ResultFile* file_;
-  std::string unfinished_line_;
-  std::size_t done_ = 0;
-};
 
 int dry_run(const Plan& plan, const Resumption& earlier) {
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
@@ -107,16 +25,21 @@ int dry_run(const Plan& plan, const Resumption& earlier) {
   return closing_status(plan.targets, false, true);
 }
 
-void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, Recorder& recorder) {
-  const SweepListener listener{[&](const Case& what) { recorder.starting(what); }, post_row_of,
-                               [&](const Case& what, const Outcome& outcome) {
-                                 recorder.record(what, row_of(what, outcome), false);
-                               }};
+using Record = std::function<void(const Case&, const ResultRow&, bool already_saved)>;
+
+void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, const Progress& progress,
+              const Record& record) {
+  const SweepListener listener{
+      [&](const Case& what) { progress.show(&what - plan.cases.data(), what.description()); },
+      post_row_of,
+      [&](const Case& what, const Outcome& outcome) {
+        record(what, row_of(what, outcome), false);
+      }};
   for (std::size_t first = 0; first < plan.cases.size();) {
     std::size_t end = first;
     while (end < plan.cases.size() && earlier.row_of_case(end) == nullptr) ++end;
     run_sweep(std::span(plan.cases).subspan(first, end - first), bench, listener);
-    if (end < plan.cases.size()) recorder.record(plan.cases[end], *earlier.row_of_case(end), true);
+    if (end < plan.cases.size()) record(plan.cases[end], *earlier.row_of_case(end), true);
     first = end + 1;
   }
 }
@@ -169,21 +92,22 @@ int sweep_command(const Backends& backends, SweepOptions options) {
   say_what_to_expect(plan, earlier, options.plan.shard);
   if (options.dry_run) return dry_run(plan, earlier);
 
-  Recorder recorder(plan, format, unit, file ? &*file : nullptr);
-  try {
-    run_plan(plan, earlier, bench, recorder);
-    if (file) file->finish();
-  } catch (const InputError& error) {
-    recorder.close();
-    throw InputError(file ? fmt::format("{}. {}", error.what(), file->state()) : error.what());
-  }
-  recorder.close();
+  const Progress progress(plan.cases.size());
+  Recorder recorder(make_writer(format, plan, unit), format, file ? &*file : nullptr, progress);
+  ranking::Summary summary;
+  const Record record = [&](const Case& what, const ResultRow& row, bool already_saved) {
+    recorder.record(what, row, already_saved);
+    // Without a terminal, only a table is followed by a verdict, and only by the choice of a
+    // cipher.
+    if (progress.on_terminal() || format == Format::table) summary.add(row, what);
+  };
+  recorder.complete([&] { run_plan(plan, earlier, bench, progress, record); });
   if (file && file->moved_earlier_file()) {
     warn(file->state() + (options.resume ? "" : "; --resume would have added to it"));
   }
   const int status =
       closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());
-  recorder.give_verdict(plan);
+  for (const std::string& line : summary.lines(plan, !progress.on_terminal())) warn(line);
   return status;
 }
 

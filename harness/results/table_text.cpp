@@ -23,11 +23,17 @@ std::string without(std::string note, const std::string& part) {
   return note;
 }
 
-// Broken at spaces to fit the page, with later lines indented.
-std::string wrapped(std::string_view text) {
-  constexpr std::string_view indent = "    ";
+std::string name_of_pair(const std::string& pair) { return pair.substr(0, pair.find('=')); }
+
+bool is_among(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+}  // namespace
+
+std::string wrapped(std::string_view text, std::size_t width, std::string_view indent) {
   std::string lines;
-  for (std::size_t room = page_width; text.size() > room; room = page_width - indent.size()) {
+  for (std::size_t room = width; text.size() > room; room = width - indent.size()) {
     std::size_t end = text.rfind(' ', room);
     if (end == text.npos) end = text.find(' ');
     if (end == text.npos) break;
@@ -36,14 +42,6 @@ std::string wrapped(std::string_view text) {
   }
   return lines.append(text);
 }
-
-std::string name_of_pair(const std::string& pair) { return pair.substr(0, pair.find('=')); }
-
-bool is_among(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-}  // namespace
 
 void TableText::add_column(const std::string& heading, std::size_t least_width) {
   headings_.push_back(heading);
@@ -74,7 +72,7 @@ std::string TableText::line(const std::vector<std::string>& cells) const {
 
 std::string TableText::item(const std::string& text) const {
   if (markdown_) return "- " + literal(text) + "\n";
-  return (wraps_ ? wrapped(literal(text)) : literal(text)) + "\n";
+  return (wraps_ ? wrapped(literal(text), page_width, "    ") : literal(text)) + "\n";
 }
 
 std::string TableText::literal(const std::string& text) const {

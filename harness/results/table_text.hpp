@@ -13,6 +13,9 @@ inline constexpr std::size_t rate_width = 12;
 inline constexpr std::size_t latency_width = 13;
 inline constexpr const char* latency_heading = "latency p50/p99";
 
+// Broken at spaces to fit that width, with later lines indented.
+std::string wrapped(std::string_view text, std::size_t width, std::string_view indent);
+
 // Right-aligned columns, for a terminal or as Markdown. Users' text stays text.
 class TableText {
  public:

@@ -12,4 +12,13 @@ namespace aesbench {
 std::string name_of_cores(const std::string& processor, const CpuList& cpus,
                           const std::filesystem::path& root = "/");
 
+struct CoreKind {
+  std::string name;  // such as "Cortex-A55" or "E-core"; empty if nothing tells it
+  CpuList cpus;
+};
+
+// The kinds among `cpus`, the fastest first.
+std::vector<CoreKind> kinds_of_cores(const std::string& processor, const CpuList& cpus,
+                                     const std::filesystem::path& root = "/");
+
 }  // namespace aesbench

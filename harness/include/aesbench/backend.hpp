@@ -103,6 +103,8 @@ struct BackendInfo {
   bool wraps_reference = false;
   Capabilities capabilities = {};
   std::optional<UsersCode> users_code = {};
+  // False for code that was written for this benchmark, which advice then passes over.
+  bool can_be_deployed = true;
 };
 
 // What a probe found.
@@ -286,6 +288,10 @@ class Backend {
 
   // The code that runs. Throws Unsupported where there is none to show.
   virtual std::string dump(const Request& request, DumpFormat format) const;
+
+  // What `profile` runs it under, each as for --set. Nothing keeps it out of the profile, for a
+  // backend that knows that it has no hardware here, and whose probe would be costly.
+  virtual std::optional<std::vector<std::string>> profile_settings() const;
 
   // A line for each device that a setting can pick, for `list`.
   virtual std::vector<std::string> devices() const;
