@@ -59,12 +59,18 @@ inline void check_library_image(std::string_view image) {
   for (const auto& segment : elf.segments()) elf.contents(segment);
 }
 
-// From a library that a backend needs but does not measure, such as a driver's. A bare name is
-// searched for. Throws Unavailable, with the loader's reason.
+// A library that a backend needs but does not measure, such as a driver's. A bare name is searched
+// for. Throws Unavailable, with the loader's reason.
+inline void* load_library(const std::string& library) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW);
+  if (handle == nullptr) throw Unavailable(dlerror());
+  return handle;
+}
+
+// From such a library.
 template <typename Function>
 Function load_function(const std::string& library, const char* name) {
-  void* handle = dlopen(library.c_str(), RTLD_NOW);
-  void* function = handle == nullptr ? nullptr : dlsym(handle, name);
+  void* function = dlsym(load_library(library), name);
   if (function == nullptr) throw Unavailable(dlerror());
   return reinterpret_cast<Function>(function);
 }
