@@ -6,6 +6,7 @@ set(backends
     ipsecmb
     nettle
     mbedtls
+    dpdk
     qpu
     cuda
     vortex

@@ -1,0 +1,185 @@
+#include "dpdk/queue.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <thread>
+
+namespace aesbench::dpdk {
+namespace {
+
+// Fewer than a queue holds. crypto_openssl does an operation before it finds its queue full, so a
+// second try would encrypt the text twice.
+constexpr std::size_t most_in_flight = queue_descriptors / 2;
+
+constexpr std::size_t most_dequeued = 256;
+
+void set_up(Operation& operation, rte_iova_t address) {
+  operation.op.type = RTE_CRYPTO_OP_TYPE_SYMMETRIC;
+  operation.op.sess_type = RTE_CRYPTO_OP_WITH_SESSION;
+  operation.op.phys_addr = address;
+  operation.sym.m_src = &operation.source;
+  for (rte_mbuf* buffer : {&operation.source, &operation.destination}) {
+    buffer->nb_segs = 1;
+    buffer->port = RTE_MBUF_PORT_INVALID;
+    rte_mbuf_refcnt_set(buffer, 1);
+  }
+}
+
+const char* status_in_words(std::uint8_t status) {
+  switch (status) {
+    case RTE_CRYPTO_OP_STATUS_NOT_PROCESSED:
+      return "not processed";
+    case RTE_CRYPTO_OP_STATUS_AUTH_FAILED:
+      return "authentication failed";
+    case RTE_CRYPTO_OP_STATUS_INVALID_SESSION:
+      return "invalid session";
+    case RTE_CRYPTO_OP_STATUS_INVALID_ARGS:
+      return "invalid arguments";
+    default:
+      return "error";
+  }
+}
+
+}  // namespace
+
+// Adds up how long polling has brought nothing.
+class Queue::Patience {
+ public:
+  double seconds_after_idle_poll() {
+    constexpr unsigned polls_between_looks = 4096;
+    if (++polls_ % polls_between_looks != 0) return seconds_;
+    // The worker may be waiting for this very core.
+    std::this_thread::yield();
+    const auto now = std::chrono::steady_clock::now();
+    // A longer gap means that this program was stopped, which is not the device's fault.
+    constexpr double longest_gap = 0.05;
+    const std::chrono::duration<double> gap = now - last_look_.value_or(now);
+    seconds_ += std::min(gap.count(), longest_gap);
+    last_look_ = now;
+    return seconds_;
+  }
+
+ private:
+  unsigned polls_ = 0;
+  double seconds_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> last_look_;
+};
+
+Queue::Queue(CryptoDevice& device, std::size_t wanted, double timeout_seconds)
+    : device_(device),
+      calls_((*rte().crypto_fp_ops)[device.id()]),
+      timeout_seconds_(timeout_seconds),
+      mask_(std::bit_ceil(std::min(wanted, most_in_flight)) - 1),
+      zone_(device, (mask_ + 1) * sizeof(Operation)),
+      operations_(reinterpret_cast<Operation*>(zone_.start().host)),
+      twice_round_(2 * (mask_ + 1)),
+      queue_pair_(device.borrow_queue_pair()) {
+  std::uninitialized_value_construct_n(operations_, mask_ + 1);
+  for (std::size_t i = 0; i <= mask_; ++i) {
+    set_up(operations_[i], zone_.start().device + i * sizeof(Operation));
+    twice_round_[i] = twice_round_[i + mask_ + 1] = &operations_[i].op;
+  }
+}
+
+Queue::~Queue() { device_.give_back(queue_pair_); }
+
+void Queue::enqueue() {
+  Patience patience;
+  while (enqueued_ < added_) {
+    // This is all that rte_cryptodev_enqueue_burst() does, and that would need linking with DPDK.
+    enqueued_ += calls_.enqueue_burst(calls_.qp.data[queue_pair_], &twice_round_[enqueued_ & mask_],
+                                      added_ - enqueued_);
+    if (enqueued_ == added_) return;
+    // A driver stops at an operation that fails, just as it does when its queue is full.
+    Operation& refused = operations_[enqueued_ & mask_];
+    if (refused.op.status != RTE_CRYPTO_OP_STATUS_NOT_PROCESSED) {
+      deliver_failure(refused);
+      ++enqueued_;
+      continue;
+    }
+    ++times_full_;
+    dequeue(most_dequeued) ? void(patience = {}) : note_silence(patience);
+  }
+}
+
+void Queue::finish(std::uint64_t count) {
+  if (enqueued_ < count) enqueue();
+  Patience patience;
+  // A software driver may work as it dequeues, so asking for more would delay this burst.
+  while (finished_ < count) {
+    dequeue(count - finished_) ? void(patience = {}) : note_silence(patience);
+  }
+}
+
+// Half of the ring stays in flight.
+void Queue::make_room() {
+  enqueue();
+  finish(finished_ + mask_ / 2 + 1);
+}
+
+// Returns whether anything was finished.
+bool Queue::dequeue(std::size_t most) {
+  rte_crypto_op* done[most_dequeued];
+  const std::size_t count =
+      calls_.dequeue_burst(calls_.qp.data[queue_pair_], done, std::min(most, most_dequeued));
+  for (std::size_t i = 0; i < count; ++i) deliver(*reinterpret_cast<Operation*>(done[i]));
+  const std::uint64_t before = finished_;
+  std::uint64_t oldest = before;
+  while (oldest < enqueued_ && !operations_[oldest & mask_].delivery.is_due) ++oldest;
+  finished_ = oldest;
+  return count > 0 || oldest > before;
+}
+
+inline void Queue::deliver(Operation& operation) {
+  if (operation.op.status != RTE_CRYPTO_OP_STATUS_SUCCESS) [[unlikely]]
+    return deliver_failure(operation);
+  Delivery& delivery = operation.delivery;
+  delivery.is_due = false;
+  if (delivery.tag != nullptr) copy_few(delivery.tag, operation.tag, delivery.tag_bytes);
+  if (delivery.verdict != nullptr) *delivery.verdict = 1;
+  if (delivery.staged != nullptr) [[unlikely]]
+    std::copy_n(delivery.staged, delivery.bytes, delivery.out);
+}
+
+// A wrong tag spoils one message. Anything else fails the call.
+void Queue::deliver_failure(Operation& operation) {
+  Delivery& delivery = operation.delivery;
+  delivery.is_due = false;
+  if (delivery.verdict != nullptr) {
+    *delivery.verdict = 0;
+    std::fill_n(delivery.out, delivery.bytes, 0);
+    if (operation.op.status == RTE_CRYPTO_OP_STATUS_AUTH_FAILED) return;
+  }
+  if (!failure_.empty()) return;
+  failure_ = with_dpdks_words(fmt::format("{} failed an operation of {} B, with the status '{}'",
+                                          device_.name(), delivery.bytes,
+                                          status_in_words(operation.op.status)));
+}
+
+void Queue::note_silence(Patience& patience) {
+  if (patience.seconds_after_idle_poll() < timeout_seconds_) return;
+  is_lost_ = true;
+  device_.mark_lost();
+  failure_ = with_dpdks_words(
+      fmt::format("{} finished no operation in {} s; dpdk.timeout sets how long to wait",
+                  device_.name(), timeout_seconds_));
+  throw DeviceError(failure_);
+}
+
+void Queue::abandon() noexcept {
+  if (is_lost_) return;
+  added_ = enqueued_;
+  try {
+    finish_all();
+    failure_.clear();
+  } catch (const DeviceError&) {
+    // The next call reports it.
+  }
+}
+
+}  // namespace aesbench::dpdk

@@ -1,0 +1,77 @@
+// One queue pair, and a ring of operations that go through it. They are counted from the first, and
+// the device may hand them back in any order.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dpdk/operation.hpp"
+
+namespace aesbench::dpdk {
+
+class Queue {
+ public:
+  // It holds `wanted` operations, up to a limit. With more, add() waits for the device.
+  Queue(CryptoDevice& device, std::size_t wanted, double timeout_seconds);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  // The operation to fill in. Nothing may wait on this queue between the two calls.
+  Operation& next() {
+    if (added_ - finished_ > mask_) [[unlikely]]
+      make_room();
+    return operations_[added_ & mask_];
+  }
+  void add(Operation& operation) {
+    operation.op.status = RTE_CRYPTO_OP_STATUS_NOT_PROCESSED;
+    operation.delivery.is_due = true;
+    ++added_;
+  }
+  std::uint64_t added() const { return added_; }
+  bool is_empty() const { return finished_ == added_; }
+
+  // Gives the device all that was added. These three throw DeviceError if it stays silent.
+  void enqueue();
+  // Returns when the first `count` are delivered.
+  void finish(std::uint64_t count);
+  void finish_all() { finish(added_); }
+
+  // After an error: leaves nothing in flight, unless the device is lost.
+  void abandon() noexcept;
+
+  // Throws DeviceError if an operation has failed, or the device is lost.
+  void report_failure() const {
+    if (!failure_.empty()) [[unlikely]]
+      throw DeviceError(failure_);
+  }
+
+  // How often the device has taken fewer operations than it was offered.
+  std::uint64_t times_full() const { return times_full_; }
+
+ private:
+  class Patience;
+
+  void make_room();
+  bool dequeue(std::size_t most);
+  void deliver(Operation& operation);
+  void deliver_failure(Operation& operation);
+  void note_silence(Patience& patience);
+
+  CryptoDevice& device_;
+  const struct rte_crypto_fp_ops& calls_;
+  double timeout_seconds_;
+  std::size_t mask_;  // one less than the ring's size
+  Zone zone_;
+  Operation* operations_;
+  std::vector<rte_crypto_op*> twice_round_;  // so that any run of operations is one array
+  std::uint64_t added_ = 0;
+  std::uint64_t enqueued_ = 0;
+  std::uint64_t finished_ = 0;  // all before this are delivered
+  std::uint64_t times_full_ = 0;
+  std::string failure_;
+  bool is_lost_ = false;
+  std::uint16_t queue_pair_;  // last, so that it is borrowed only if all else went well
+};
+
+}  // namespace aesbench::dpdk
