@@ -20,20 +20,20 @@ constexpr std::size_t room_before_ccm_data = 18;
 // Where an operation's parts lie. With a hash, the header comes just before each text.
 struct Places {
   Address source;
-  Address destination;            // the same, in place
-  Address additional_data = {};   // if the operation itself is too small for it
-  std::uint16_t room_before = 0;  // these two are for the driver's own use
-  std::uint16_t room_after = 0;
+  Address destination;           // the same, in place
+  Address additional_data = {};  // if it is staged
   bool is_staged = false;
 };
 
-void point_at(rte_mbuf& buffer, Address address, std::size_t bytes, const Places& places) {
-  buffer.buf_addr = address.host - places.room_before;
-  rte_mbuf_iova_set(&buffer, address.device - places.room_before);
-  buffer.data_off = places.room_before;
-  buffer.pkt_len = bytes;
-  buffer.data_len = bytes;
-  buffer.buf_len = places.room_before + bytes + places.room_after;
+// Those of a message's input and output.
+struct Buffers {
+  Range in;
+  Range out;
+};
+
+Yield yield_of(const Request& request) {
+  if (!request.cipher.authenticates()) return Yield::nothing;
+  return request.direction == Direction::encrypt ? Yield::tag : Yield::verdict;
 }
 
 std::size_t operations_wanted(const Demand& demand) {
@@ -43,20 +43,30 @@ std::size_t operations_wanted(const Demand& demand) {
                   pieces_of_a_long_message);
 }
 
-template <Form form>
+template <Form form, bool is_ccm = false>
 class DeviceContext final : public BurstContext {
  public:
   DeviceContext(CryptoDevice& device, const Request& request, std::span<const Bytes> keys)
       : device_(device),
         cipher_(request.cipher),
         direction_(request.direction),
-        is_ccm_(cipher_.mode == Mode::ccm),
+        streams_(cipher_.streams()),
         counts_blocks_(cipher_.info().link == Link::counter),
-        wants_room_(device.info().min_mbuf_headroom_req + device.info().min_mbuf_tailroom_req > 0),
+        room_before_(RTE_CACHE_LINE_ROUNDUP(device.info().min_mbuf_headroom_req)),
+        room_after_(device.info().min_mbuf_tailroom_req),
         works_out_of_place_(device.has(RTE_CRYPTODEV_FF_OOP_LB_IN_LB_OUT)),
         memory_(device, request.demand),
         sessions_(device, request, keys),
-        queue_(device, operations_wanted(request.demand), request.settings.number("timeout")) {}
+        queue_(device, operations_wanted(request.demand), yield_of(request),
+               request.settings.number("timeout")) {
+    if (form == Form::cipher) sessions_.use({cipher_.iv_bytes(), 0, 0});
+    for (Operation& operation : queue_.all_operations()) {
+      operation.source.data_off = room_before_;
+      const Address tag = operation.address_of(operation.tag);
+      if (form == Form::aead) operation.sym.aead.digest = {tag.host, tag.device};
+      if (form == Form::cipher_and_hash) operation.sym.auth.digest = {tag.host, tag.device};
+    }
+  }
 
   ~DeviceContext() override {
     if (device_.may_free_memory()) queue_.abandon();
@@ -74,15 +84,11 @@ class DeviceContext final : public BurstContext {
       const bool is_uniform = check_messages(burst.messages);
       const std::uint64_t staged_before = staged_;
       const std::uint64_t full_before = queue_.times_full();
-      for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-        const auto& [message, key] = burst.messages[i];
-        if (!is_uniform) use_lengths_of(message);
-        void* session = sessions_.of_key(key, queue_);
-        if (form == Form::cipher && needs_cutting(message)) [[unlikely]] {
-          add_in_pieces(message, session);
-        } else {
-          add(message, session, &burst.authentic[i]);
-        }
+      for (std::size_t done = 0; done < burst.messages.size();) {
+        const std::size_t count =
+            is_uniform ? add_usual(burst.messages.subspan(done), &burst.authentic[done]) : 0;
+        if (count == 0) add_any(burst.messages[done], &burst.authentic[done]);
+        done += std::max<std::size_t>(count, 1);
       }
       queue_.enqueue();
       burst_ends_.push_back(queue_.added());
@@ -126,10 +132,12 @@ class DeviceContext final : public BurstContext {
 
   // Throws Unsupported before any work is done. Returns whether all suit the sessions in use.
   bool check_messages(std::span<const KeyedMessage> messages) const {
+    if (form == Form::cipher && streams_) return true;
+    const Lengths in_use = sessions_.lengths();
     bool is_uniform = true;
     for (const auto& [message, key] : messages) {
       check_text(message);
-      if (sessions_.are_for(Lengths::of(message))) [[likely]]
+      if (form == Form::cipher || Lengths::of(message) == in_use) [[likely]]
         continue;
       is_uniform = false;
       const std::string cause = why_device_lacks(device_, cipher_, Lengths::of(message));
@@ -139,7 +147,7 @@ class DeviceContext final : public BurstContext {
   }
 
   void check_text(const Message& message) const {
-    if (message.bytes + header_bytes(message) > most_operation_bytes && !cipher_.streams()) {
+    if (message.bytes + header_bytes(message) > most_operation_bytes) {
       throw Unsupported("in this mode a message must fit one of DPDK's buffers, of 63 KiB");
     }
     // No capability tells, and crypto_aesni_mb does not survive it.
@@ -148,17 +156,45 @@ class DeviceContext final : public BurstContext {
     }
   }
 
-  void use_lengths_of(const Message& message) {
-    if (!sessions_.are_for(Lengths::of(message))) sessions_.use(Lengths::of(message));
+  // The timed loop. It stops at a message that needs more than describing, or when the ring ends.
+  // Returns how many it took.
+  [[gnu::noinline]] std::size_t add_usual(std::span<const KeyedMessage> messages,
+                                          std::uint8_t* verdicts) {
+    const std::span<Operation> operations = queue_.free_operations();
+    const std::size_t most = std::min(messages.size(), operations.size());
+    const Buffers buffers = buffers_for(messages.front().message);
+    const std::span<void* const> sessions = sessions_.all();
+    std::size_t count = 0;
+    for (; count < most; ++count) {
+      const auto& [message, key] = messages[count];
+      void* session = sessions[key];
+      if (session == nullptr || needs_cutting(message)) [[unlikely]]
+        break;
+      if (!can_stay(message, buffers)) [[unlikely]]
+        break;
+      describe(operations[count], message, places_in(buffers, message), session, verdicts + count);
+    }
+    queue_.add(count);
+    return count;
+  }
+
+  void add_any(const KeyedMessage& keyed, std::uint8_t* verdict) {
+    const auto& [message, key] = keyed;
+    if (form != Form::cipher && Lengths::of(message) != sessions_.lengths()) {
+      sessions_.use(Lengths::of(message));
+    }
+    void* session = sessions_.of_key(key, queue_);
+    needs_cutting(message) ? add_in_pieces(message, session) : add_one(message, session, verdict);
   }
 
   // Some drivers count in only the last 32 bits of CTR's block, and no capability says which.
   bool needs_cutting(const Message& message) const {
+    if (form != Form::cipher) return false;
     if (message.bytes > most_operation_bytes) return true;
     return counts_blocks_ && message.iv[12] == 0xff && message.iv[13] == 0xff;
   }
 
-  [[gnu::noinline]] void add_in_pieces(const Message& message, void* session) {
+  void add_in_pieces(const Message& message, void* session) {
     Chain chain(cipher_.mode, direction_);
     chain.start(iv_block(message));
     for (std::size_t done = 0; done < message.bytes;) {
@@ -167,22 +203,19 @@ class DeviceContext final : public BurstContext {
       chain.for_each_chunk(message.in + done, message.out + done, bytes, most_operation_bytes,
                            [&](const Chunk& it) {
                              const Bytes iv = Bytes(it.iv).first(message.iv.size());
-                             add({iv, {}, it.in, it.out, it.bytes, {}}, session, nullptr);
+                             add_one({iv, {}, it.in, it.out, it.bytes, {}}, session, nullptr);
                              if (chain.serial()) queue_.finish_all();
                            });
       done += bytes;
     }
   }
 
-  [[gnu::always_inline]] void add(const Message& message, void* session, std::uint8_t* verdict) {
-    // Staging may wait on the queue, but never takes this operation.
-    Operation& operation = queue_.next();
-    if (const std::optional<Places> places = where_it_lies(message)) [[likely]] {
-      describe(operation, message, *places, session, verdict);
-    } else {
-      add_staged(operation, message, session, verdict);
-    }
-    queue_.add(operation);
+  void add_one(const Message& message, void* session, std::uint8_t* verdict) {
+    Operation& operation = queue_.free_operations().front();
+    const Buffers buffers = buffers_for(message);
+    const Places places = can_stay(message, buffers) ? places_in(buffers, message) : stage(message);
+    describe(operation, message, places, session, verdict);
+    queue_.add(1);
   }
 
   // With its padding, which the driver may write.
@@ -191,101 +224,119 @@ class DeviceContext final : public BurstContext {
     return message.additional_data.size() + room_before_ccm_data + block_bytes;
   }
 
-  // Empty if the device cannot work on the message there.
-  [[gnu::always_inline]] std::optional<Places> where_it_lies(const Message& message) const {
-    if (wants_room_ || room_for_additional_data(message) > sizeof(Operation::additional_data)) {
-      return std::nullopt;
+  // They hold nothing if it must be staged wherever it lies. That depends only on the lengths that
+  // a session fixes.
+  Buffers buffers_for(const Message& message) const {
+    if (room_before_ + room_after_ > 0 ||
+        room_for_additional_data(message) > sizeof(Operation::additional_data)) {
+      return {};
     }
-    const std::size_t header = header_bytes(message);
-    const Address source = memory_.find(message.in, header, message.bytes);
-    if (source.host == nullptr) return std::nullopt;
-    Address destination = source;
-    if (message.in != message.out) {
-      destination = memory_.find(message.out, header, message.bytes);
-      if (destination.host == nullptr || !works_out_of_place_) return std::nullopt;
-    }
-    if constexpr (form == Form::cipher_and_hash) {
-      const bool encrypting = direction_ == Direction::encrypt;
-      if (common::packet_in_line(message, encrypting ? message.out : message.in).empty()) {
-        return std::nullopt;
-      }
-      // A driver copies the header from the source to the destination, which must change nothing.
-      if (message.in != message.out && std::memcmp(source.host, destination.host, header) != 0) {
-        return std::nullopt;
-      }
-    }
-    return Places{source, destination};
+    return {memory_.buffer_of(message.in), memory_.buffer_of(message.out)};
   }
 
-  [[gnu::noinline]] void add_staged(Operation& operation, const Message& message, void* session,
-                                    std::uint8_t* verdict) {
-    const std::uint16_t before = RTE_CACHE_LINE_ROUNDUP(device_.info().min_mbuf_headroom_req);
-    const std::uint16_t after = device_.info().min_mbuf_tailroom_req;
+  // Whether the device can work on the message where it lies.
+  [[gnu::always_inline]] bool can_stay(const Message& message, const Buffers& buffers) const {
     const std::size_t header = header_bytes(message);
-    const std::size_t packet = RTE_CACHE_LINE_ROUNDUP(before + header + message.bytes + after);
+    if (!buffers.in.holds(message.in, header, message.bytes)) return false;
+    if (message.in != message.out) {
+      if (!works_out_of_place_ || !buffers.out.holds(message.out, header, message.bytes)) {
+        return false;
+      }
+    }
+    if (form != Form::cipher_and_hash) return true;
+
+    const bool encrypting = direction_ == Direction::encrypt;
+    if (common::packet_in_line(message, encrypting ? message.out : message.in).empty())
+      return false;
+    // A driver copies the header from the source to the destination, which must change nothing.
+    return message.in == message.out ||
+           std::memcmp(message.in - header, message.out - header, header) == 0;
+  }
+
+  [[gnu::always_inline]] static Places places_in(const Buffers& buffers, const Message& message) {
+    const std::size_t header = header_bytes(message);
+    return {buffers.in.address_of(message.in, header), buffers.out.address_of(message.out, header)};
+  }
+
+  Places stage(const Message& message) {
+    const std::size_t header = header_bytes(message);
+    const std::size_t packet =
+        RTE_CACHE_LINE_ROUNDUP(room_before_ + header + message.bytes + room_after_);
     const Address room = memory_.stage(packet + room_for_additional_data(message), queue_);
-    const Address text = room + before;
+    const Address text = room + room_before_;
     if (form == Form::cipher_and_hash) {
       std::ranges::copy(message.iv, std::ranges::copy(message.additional_data, text.host).out);
     }
     std::copy_n(message.in, message.bytes, text.host + header);
-    describe(operation, message, {text, text, room + packet, before, after, true}, session,
-             verdict);
     ++staged_;
+    return {text, text, room + packet, true};
   }
 
-  [[gnu::always_inline]] void describe(Operation& operation, const Message& given,
+  [[gnu::always_inline]] void point_at(rte_mbuf& buffer, Address text, std::size_t bytes,
+                                       bool is_staged) const {
+    const std::size_t before = is_staged ? room_before_ : 0;
+    buffer.buf_addr = text.host - before;
+    rte_mbuf_iova_set(&buffer, text.device - before);
+    buffer.pkt_len = bytes;
+    buffer.data_len = bytes;
+    buffer.buf_len = before + bytes + (is_staged ? room_after_ : 0);
+  }
+
+  [[gnu::always_inline]] void describe(Operation& operation, const Message& message,
                                        const Places& places, void* session,
                                        std::uint8_t* verdict) const {
-    const Message message = given;  // the compiler must assume that our stores change the original
     const std::size_t header = header_bytes(message);
-    const bool in_place = places.source.host == places.destination.host;
-    const bool is_ccm = form == Form::aead && is_ccm_;
-    const bool checks_tag = form != Form::cipher && direction_ == Direction::decrypt;
-    const bool makes_tag = form != Form::cipher && !checks_tag;
-
+    const std::size_t bytes = message.bytes;
     rte_crypto_sym_op& sym = operation.sym;
+    operation.op.status = RTE_CRYPTO_OP_STATUS_NOT_PROCESSED;
+    operation.delivery.staged_for = places.is_staged ? message.out : nullptr;
     sym.session = session;
-    sym.m_dst = in_place ? nullptr : &operation.destination;
-    point_at(operation.source, places.source, header + message.bytes, places);
-    if (!in_place)
-      point_at(operation.destination, places.destination, header + message.bytes, places);
+
+    point_at(operation.source, places.source, header + bytes, places.is_staged);
+    sym.m_dst = nullptr;
+    if (places.destination.host != places.source.host) {
+      sym.m_dst = &operation.destination;
+      point_at(operation.destination, places.destination, header + bytes, false);
+    }
     copy_few(operation.iv + (is_ccm ? room_before_ccm_nonce : 0), message.iv.data(),
              message.iv.size());
-    if (checks_tag) copy_few(operation.tag, message.tag.data(), message.tag.size());
 
-    const Address tag = operation.address_of(operation.tag);
     if constexpr (form == Form::aead) {
       const Address extra = places.is_staged ? places.additional_data
                                              : operation.address_of(operation.additional_data);
       copy_few(extra.host + (is_ccm ? room_before_ccm_data : 0), message.additional_data.data(),
                message.additional_data.size());
-      sym.aead.data.length = message.bytes;
       sym.aead.aad = {extra.host, extra.device};
-      sym.aead.digest = {tag.host, tag.device};
+      sym.aead.data.length = bytes;
     } else {
-      sym.cipher.data.offset = header;
-      sym.cipher.data.length = message.bytes;
+      sym.cipher.data.length = bytes;
     }
     if constexpr (form == Form::cipher_and_hash) {
-      sym.auth.data.length = header + message.bytes;
-      sym.auth.digest = {tag.host, tag.device};
+      sym.cipher.data.offset = header;
+      sym.auth.data.length = header + bytes;
     }
+    if constexpr (form != Form::cipher) describe_tag(operation, message.tag, verdict);
+  }
 
-    operation.delivery = {.out = message.out,
-                          .staged = places.is_staged ? places.destination.host + header : nullptr,
-                          .tag = makes_tag ? message.tag.data() : nullptr,
-                          .verdict = checks_tag ? verdict : nullptr,
-                          .bytes = static_cast<std::uint16_t>(message.bytes),
-                          .tag_bytes = static_cast<std::uint8_t>(message.tag.size())};
+  [[gnu::always_inline]] void describe_tag(Operation& operation, std::span<std::uint8_t> tag,
+                                           std::uint8_t* verdict) const {
+    if (direction_ == Direction::encrypt) {
+      operation.delivery.yield = tag.data();
+      operation.delivery.tag_bytes = tag.size();
+    } else {
+      operation.delivery.yield = verdict;
+      copy_few(operation.tag, tag.data(), tag.size());
+    }
   }
 
   CryptoDevice& device_;
   Cipher cipher_;
   Direction direction_;
-  bool is_ccm_;
+  bool streams_;
   bool counts_blocks_;
-  bool wants_room_;  // around each text, and only the staging area has that
+  // That the driver wants around each text. Only the staging area has any.
+  std::uint16_t room_before_;
+  std::uint16_t room_after_;
   bool works_out_of_place_;
   Memory memory_;
   Sessions sessions_;
@@ -302,6 +353,9 @@ std::unique_ptr<BurstContext> open_context(CryptoDevice& device, const Request& 
     case Form::cipher:
       return std::make_unique<DeviceContext<Form::cipher>>(device, request, keys);
     case Form::aead:
+      if (request.cipher.mode == Mode::ccm) {
+        return std::make_unique<DeviceContext<Form::aead, true>>(device, request, keys);
+      }
       return std::make_unique<DeviceContext<Form::aead>>(device, request, keys);
     default:
       return std::make_unique<DeviceContext<Form::cipher_and_hash>>(device, request, keys);

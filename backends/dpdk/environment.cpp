@@ -88,7 +88,7 @@ class NoRuntimeFolder {
  public:
   NoRuntimeFolder() {
     if (const char* value = std::getenv(variable)) earlier_ = value;
-    setenv(variable, "/dev/null", 1);
+    setenv(variable, no_folder, 1);
   }
   ~NoRuntimeFolder() { earlier_ ? setenv(variable, earlier_->c_str(), 1) : unsetenv(variable); }
 
@@ -103,7 +103,7 @@ Started start_for(const Choice& choice) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   remove_buses_but(choice.is_pci() ? "pci" : "");
-  const NoRuntimeFolder no_folder;
+  const NoRuntimeFolder while_starting;
   if (rte().eal_init(static_cast<int>(words.size()), pointers.data()) >= 0) {
     return {choice, cpus.size(), ""};
   }

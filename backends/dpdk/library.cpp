@@ -33,6 +33,7 @@ ssize_t keep_log_line(void*, const char* text, std::size_t bytes) {
   std::string line(text, bytes);
   std::ranges::replace(line, '\n', ' ');
   line.erase(line.find_last_not_of(' ') + 1);
+  if (line.find(no_folder) != std::string::npos) return static_cast<ssize_t>(bytes);
   Log& log = dpdks_log();
   const std::lock_guard lock(log.mutex);
   log.last_lines.push_back(line);
@@ -43,8 +44,8 @@ ssize_t keep_log_line(void*, const char* text, std::size_t bytes) {
 // DPDK would load them itself as it starts, but we must know its drivers and buses before that.
 void load_drivers() {
   const std::string ending = fmt::format(".so.{}", abi_version);
-  std::error_code no_folder;
-  for (const auto& file : std::filesystem::directory_iterator(RTE_EAL_PMD_PATH, no_folder)) {
+  std::error_code is_missing;
+  for (const auto& file : std::filesystem::directory_iterator(RTE_EAL_PMD_PATH, is_missing)) {
     if (file.path().string().ends_with(ending)) common::load_library(file.path());
   }
 }

@@ -62,6 +62,9 @@ struct Library {
 // The first call loads DPDK and its drivers, and takes over its log. That touches no device.
 const Library& rte();
 
+// DPDK is given this for its files, so that it makes none. Its complaint is left out of the log.
+inline constexpr const char* no_folder = "/dev/null";
+
 // Our words, followed by the errors that DPDK has logged since the last call.
 std::string with_dpdks_words(const std::string& ours);
 

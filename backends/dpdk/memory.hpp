@@ -11,6 +11,24 @@
 
 namespace aesbench::dpdk {
 
+// A buffer that the device can reach. The default one holds nothing.
+struct Range {
+  Address start;
+  std::size_t bytes = 0;
+
+  // A text, and the `before` bytes that precede it.
+  bool holds(const std::uint8_t* text, std::size_t before, std::size_t text_bytes) const {
+    const std::size_t offset = offset_of(text) - before;
+    return offset < bytes && before + text_bytes <= bytes - offset;
+  }
+  Address address_of(const std::uint8_t* text, std::size_t before) const {
+    return {const_cast<std::uint8_t*>(text) - before, start.device + offset_of(text) - before};
+  }
+  std::size_t offset_of(const std::uint8_t* text) const {
+    return reinterpret_cast<std::uintptr_t>(text) - reinterpret_cast<std::uintptr_t>(start.host);
+  }
+};
+
 class Memory {
  public:
   Memory(const CryptoDevice& device, const Demand& demand)
@@ -25,13 +43,9 @@ class Memory {
             }};
   }
 
-  // Of the `before` bytes that precede a text. Its `host` is null unless all lie in one buffer.
-  Address find(const std::uint8_t* text, std::size_t before, std::size_t bytes) const {
-    const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(text) - before;
+  Range buffer_of(const std::uint8_t* text) const {
     for (const Range& range : reachable_) {
-      const std::size_t offset = first - reinterpret_cast<std::uintptr_t>(range.start.host);
-      if (offset < range.bytes && before + bytes <= range.bytes - offset)
-        return range.start + offset;
+      if (range.holds(text, 0, 0)) return range;
     }
     return {};
   }
@@ -47,11 +61,6 @@ class Memory {
   }
 
  private:
-  struct Range {
-    Address start;
-    std::size_t bytes;
-  };
-
   const CryptoDevice& device_;
   std::vector<Range> reachable_;
   std::size_t staging_bytes_;  // enough for the longest text with the longest additional data

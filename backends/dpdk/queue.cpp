@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace aesbench::dpdk {
 namespace {
@@ -70,9 +71,10 @@ class Queue::Patience {
   std::optional<std::chrono::steady_clock::time_point> last_look_;
 };
 
-Queue::Queue(CryptoDevice& device, std::size_t wanted, double timeout_seconds)
+Queue::Queue(CryptoDevice& device, std::size_t wanted, Yield yield, double timeout_seconds)
     : device_(device),
       calls_((*rte().crypto_fp_ops)[device.id()]),
+      yield_(yield),
       timeout_seconds_(timeout_seconds),
       mask_(std::bit_ceil(std::min(wanted, most_in_flight)) - 1),
       zone_(device, (mask_ + 1) * sizeof(Operation)),
@@ -98,8 +100,8 @@ void Queue::enqueue() {
     // A driver stops at an operation that fails, just as it does when its queue is full.
     Operation& refused = operations_[enqueued_ & mask_];
     if (refused.op.status != RTE_CRYPTO_OP_STATUS_NOT_PROCESSED) {
-      deliver_failure(refused);
       ++enqueued_;
+      deliver_out_of_turn(refused);
       continue;
     }
     ++times_full_;
@@ -109,55 +111,66 @@ void Queue::enqueue() {
 
 void Queue::finish(std::uint64_t count) {
   if (enqueued_ < count) enqueue();
-  Patience patience;
   // A software driver may work as it dequeues, so asking for more would delay this burst.
   while (finished_ < count) {
-    dequeue(count - finished_) ? void(patience = {}) : note_silence(patience);
+    for (Patience patience; !dequeue(count - finished_);) note_silence(patience);
   }
 }
 
-// Half of the ring stays in flight.
+// Half of the ring may stay in flight.
 void Queue::make_room() {
   enqueue();
-  finish(finished_ + mask_ / 2 + 1);
+  finish(added_ - (mask_ + 1) / 2);
 }
 
-// Returns whether anything was finished.
+// Returns whether any came back.
 bool Queue::dequeue(std::size_t most) {
   rte_crypto_op* done[most_dequeued];
   const std::size_t count =
       calls_.dequeue_burst(calls_.qp.data[queue_pair_], done, std::min(most, most_dequeued));
-  for (std::size_t i = 0; i < count; ++i) deliver(*reinterpret_cast<Operation*>(done[i]));
-  const std::uint64_t before = finished_;
-  std::uint64_t oldest = before;
-  while (oldest < enqueued_ && !operations_[oldest & mask_].delivery.is_due) ++oldest;
-  finished_ = oldest;
-  return count > 0 || oldest > before;
+  rte_crypto_op* const* in_turn = &twice_round_[finished_ & mask_];
+  std::size_t i = 0;
+  if (early_ == 0) [[likely]] {
+    for (; i < count && done[i] == in_turn[i]; ++i) deliver(*reinterpret_cast<Operation*>(done[i]));
+    finished_ += i;
+  }
+  for (; i < count; ++i) deliver_out_of_turn(*reinterpret_cast<Operation*>(done[i]));
+  return count > 0;
 }
 
-inline void Queue::deliver(Operation& operation) {
+[[gnu::always_inline]] inline void Queue::deliver(Operation& operation) {
   if (operation.op.status != RTE_CRYPTO_OP_STATUS_SUCCESS) [[unlikely]]
     return deliver_failure(operation);
-  Delivery& delivery = operation.delivery;
-  delivery.is_due = false;
-  if (delivery.tag != nullptr) copy_few(delivery.tag, operation.tag, delivery.tag_bytes);
-  if (delivery.verdict != nullptr) *delivery.verdict = 1;
-  if (delivery.staged != nullptr) [[unlikely]]
-    std::copy_n(delivery.staged, delivery.bytes, delivery.out);
+  const Delivery delivery = operation.delivery;
+  if (yield_ == Yield::tag) copy_few(delivery.yield, operation.tag, delivery.tag_bytes);
+  if (yield_ == Yield::verdict) *delivery.yield = 1;
+  if (delivery.staged_for != nullptr) [[unlikely]]
+    std::ranges::copy(operation.output(), delivery.staged_for);
+}
+
+[[gnu::noinline]] void Queue::deliver_out_of_turn(Operation& operation) {
+  deliver(operation);
+  operation.delivery.came_early = true;
+  ++early_;
+  while (std::exchange(operations_[finished_ & mask_].delivery.came_early, false)) {
+    ++finished_;
+    --early_;
+  }
 }
 
 // A wrong tag spoils one message. Anything else fails the call.
-void Queue::deliver_failure(Operation& operation) {
-  Delivery& delivery = operation.delivery;
-  delivery.is_due = false;
-  if (delivery.verdict != nullptr) {
-    *delivery.verdict = 0;
-    std::fill_n(delivery.out, delivery.bytes, 0);
+[[gnu::noinline]] void Queue::deliver_failure(Operation& operation) {
+  const Delivery& delivery = operation.delivery;
+  const std::span<std::uint8_t> output = operation.output();
+  if (yield_ == Yield::verdict) {
+    *delivery.yield = 0;
+    std::fill_n(delivery.staged_for != nullptr ? delivery.staged_for : output.data(), output.size(),
+                0);
     if (operation.op.status == RTE_CRYPTO_OP_STATUS_AUTH_FAILED) return;
   }
   if (!failure_.empty()) return;
   failure_ = with_dpdks_words(fmt::format("{} failed an operation of {} B, with the status '{}'",
-                                          device_.name(), delivery.bytes,
+                                          device_.name(), output.size(),
                                           status_in_words(operation.op.status)));
 }
 

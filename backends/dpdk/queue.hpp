@@ -2,6 +2,8 @@
 // the device may hand them back in any order.
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,23 +13,23 @@ namespace aesbench::dpdk {
 
 class Queue {
  public:
-  // It holds `wanted` operations, up to a limit. With more, add() waits for the device.
-  Queue(CryptoDevice& device, std::size_t wanted, double timeout_seconds);
+  // It holds `wanted` operations, up to a limit. With more, it waits for the device.
+  Queue(CryptoDevice& device, std::size_t wanted, Yield yield, double timeout_seconds);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  // The operation to fill in. Nothing may wait on this queue between the two calls.
-  Operation& next() {
+  std::span<Operation> all_operations() { return {operations_, mask_ + 1}; }
+
+  // One or more to fill in. add() then takes the first so many of them.
+  std::span<Operation> free_operations() {
     if (added_ - finished_ > mask_) [[unlikely]]
       make_room();
-    return operations_[added_ & mask_];
+    const std::size_t first = added_ & mask_;
+    const std::size_t taken = added_ - finished_;
+    return {operations_ + first, mask_ + 1 - std::max(first, taken)};
   }
-  void add(Operation& operation) {
-    operation.op.status = RTE_CRYPTO_OP_STATUS_NOT_PROCESSED;
-    operation.delivery.is_due = true;
-    ++added_;
-  }
+  void add(std::size_t count) { added_ += count; }
   std::uint64_t added() const { return added_; }
   bool is_empty() const { return finished_ == added_; }
 
@@ -55,11 +57,13 @@ class Queue {
   void make_room();
   bool dequeue(std::size_t most);
   void deliver(Operation& operation);
+  void deliver_out_of_turn(Operation& operation);
   void deliver_failure(Operation& operation);
   void note_silence(Patience& patience);
 
   CryptoDevice& device_;
   const struct rte_crypto_fp_ops& calls_;
+  Yield yield_;
   double timeout_seconds_;
   std::size_t mask_;  // one less than the ring's size
   Zone zone_;
@@ -68,6 +72,7 @@ class Queue {
   std::uint64_t added_ = 0;
   std::uint64_t enqueued_ = 0;
   std::uint64_t finished_ = 0;  // all before this are delivered
+  std::size_t early_ = 0;       // after that, but delivered too
   std::uint64_t times_full_ = 0;
   std::string failure_;
   bool is_lost_ = false;

@@ -18,11 +18,14 @@ class Sessions {
   Sessions& operator=(const Sessions&) = delete;
   ~Sessions();
 
-  // Whether these are the lengths in use, which the device is thus known to take.
-  bool are_for(const Lengths& lengths) const { return lengths == lengths_; }
+  // Those in use, which the device is thus known to take.
+  const Lengths& lengths() const { return lengths_; }
   void use(const Lengths& lengths);
 
-  // For the lengths in use. It may have to empty the queue, so as to free other sessions.
+  // For each key, under the lengths in use. Null where it is not yet made.
+  std::span<void* const> all() const { return current_; }
+
+  // Makes it if need be. It may have to empty the queue, so as to free other sessions.
   void* of_key(std::uint32_t key, Queue& queue) {
     void* session = current_[key];
     return session != nullptr ? session : create(key, queue);
