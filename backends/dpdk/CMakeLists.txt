@@ -17,3 +17,21 @@ aesbench_backend(dpdk SOURCES algorithm.cpp backend.cpp choice.cpp context.cpp d
 aesbench_build_in_batches(aesbench_dpdk 9)
 target_include_directories(aesbench_dpdk SYSTEM PUBLIC
                            $<BUILD_INTERFACE:${dpdk_INCLUDE_DIR}> $<BUILD_INTERFACE:${dpdk_CONFIG_DIR}>)
+
+aesbench_test(dpdk_test SOURCES tests/dpdk_test.cpp LIBRARIES aesbench_dpdk aesbench_harness_internals)
+aesbench_pytest(dpdk_commands tests/test_dpdk_commands.py LABELS slow)
+if(NOT AESBENCH_TESTS)
+  return()
+endif()
+set(verify aesbench verify --backend dpdk)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_test(NAME conformance_dpdk_aesni_mb COMMAND ${verify} --set dpdk.device=crypto_aesni_mb)
+endif()
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(cores GREATER 1)
+  add_test(NAME conformance_dpdk_scheduler
+           COMMAND ${verify} --set dpdk.device=crypto_openssl,dpdk.workers=1
+                   --cipher aes-128-gcm,aes-128-cbc,aes-128-cbc-hmac-sha256)
+  # Both of its threads poll, so it crawls beside another test.
+  set_tests_properties(conformance_dpdk_scheduler PROPERTIES PROCESSORS 2 LABELS slow)
+endif()

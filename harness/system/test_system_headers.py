@@ -14,6 +14,7 @@ ALLOWED = (
     "backends/common/elf_file.hpp",
     "backends/common/fork_watch.hpp",
     "backends/common/loaded_library.hpp",
+    "backends/dpdk/environment.cpp",  # tells DPDK which CPUs it may use
     "backends/fpga/user/tools.cpp",  # runs Verilator
     "backends/qpu/board/",  # a device's own driver
 )
