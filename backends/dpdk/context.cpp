@@ -31,6 +31,12 @@ struct Buffers {
   Range out;
 };
 
+// No capability tells that this driver takes no more than an mbuf of the usual size.
+std::size_t longest_operation(const CryptoDevice& device) {
+  const bool is_virtio = device.info().driver_name == std::string_view("crypto_virtio");
+  return is_virtio ? RTE_MBUF_DEFAULT_DATAROOM : most_operation_bytes;
+}
+
 Yield yield_of(const Request& request) {
   if (!request.cipher.authenticates()) return Yield::nothing;
   return request.direction == Direction::encrypt ? Yield::tag : Yield::verdict;
@@ -50,6 +56,7 @@ class DeviceContext final : public BurstContext {
       : device_(device),
         cipher_(request.cipher),
         direction_(request.direction),
+        most_bytes_(longest_operation(device)),
         streams_(cipher_.streams()),
         counts_blocks_(cipher_.info().link == Link::counter),
         room_before_(RTE_CACHE_LINE_ROUNDUP(device.info().min_mbuf_headroom_req)),
@@ -122,7 +129,7 @@ class DeviceContext final : public BurstContext {
   static void report(Cost& cost, std::uint64_t staged, std::uint64_t times_full) {
     cost.counters = {{"staged_operations", static_cast<double>(staged)},
                      {"queue_full", static_cast<double>(times_full)}};
-    if (staged > 0) cost.note = "includes copying each message into DPDK's memory and back";
+    if (staged > 0) cost.note = "includes copying messages into DPDK's memory and back";
   }
 
   // The bytes before the text that the hash covers.
@@ -136,7 +143,7 @@ class DeviceContext final : public BurstContext {
     const Lengths in_use = sessions_.lengths();
     bool is_uniform = true;
     for (const auto& [message, key] : messages) {
-      check_text(message);
+      if (message.bytes + header_bytes(message) > most_bytes_) refuse_long_message();
       if (form == Form::cipher || Lengths::of(message) == in_use) [[likely]]
         continue;
       is_uniform = false;
@@ -146,14 +153,9 @@ class DeviceContext final : public BurstContext {
     return is_uniform;
   }
 
-  void check_text(const Message& message) const {
-    if (message.bytes + header_bytes(message) > most_operation_bytes) {
-      throw Unsupported("in this mode a message must fit one of DPDK's buffers, of 63 KiB");
-    }
-    // No capability tells, and crypto_aesni_mb does not survive it.
-    if (form == Form::cipher_and_hash && message.bytes == 0) {
-      throw Unsupported("DPDK's drivers take no empty text in CBC");
-    }
+  [[noreturn]] void refuse_long_message() const {
+    throw Unsupported(fmt::format(
+        "in this mode a message must fit one of DPDK's buffers, of {} KiB", most_bytes_ >> 10));
   }
 
   // The timed loop. It stops at a message that needs more than describing, or when the ring ends.
@@ -190,7 +192,7 @@ class DeviceContext final : public BurstContext {
   // Some drivers count in only the last 32 bits of CTR's block, and no capability says which.
   bool needs_cutting(const Message& message) const {
     if (form != Form::cipher) return false;
-    if (message.bytes > most_operation_bytes) return true;
+    if (message.bytes > most_bytes_) return true;
     return counts_blocks_ && message.iv[12] == 0xff && message.iv[13] == 0xff;
   }
 
@@ -200,7 +202,7 @@ class DeviceContext final : public BurstContext {
     for (std::size_t done = 0; done < message.bytes;) {
       const std::size_t bytes =
           std::min<std::uint64_t>(message.bytes - done, chain.bytes_before_carry());
-      chain.for_each_chunk(message.in + done, message.out + done, bytes, most_operation_bytes,
+      chain.for_each_chunk(message.in + done, message.out + done, bytes, most_bytes_,
                            [&](const Chunk& it) {
                              const Bytes iv = Bytes(it.iv).first(message.iv.size());
                              add_one({iv, {}, it.in, it.out, it.bytes, {}}, session, nullptr);
@@ -231,7 +233,7 @@ class DeviceContext final : public BurstContext {
         room_for_additional_data(message) > sizeof(Operation::additional_data)) {
       return {};
     }
-    return {memory_.buffer_of(message.in), memory_.buffer_of(message.out)};
+    return {memory_.range_of(message.in), memory_.range_of(message.out)};
   }
 
   // Whether the device can work on the message where it lies.
@@ -332,6 +334,7 @@ class DeviceContext final : public BurstContext {
   CryptoDevice& device_;
   Cipher cipher_;
   Direction direction_;
+  std::size_t most_bytes_;  // in one operation
   bool streams_;
   bool counts_blocks_;
   // That the driver wants around each text. Only the staging area has any.

@@ -30,7 +30,7 @@ CryptoDevice& CryptoDevice::of(const Choice& choice) {
   Attempt& attempt = place->second;
   try {
     if (is_new) attempt.device = new CryptoDevice(choice);
-  } catch (const Unavailable& error) {
+  } catch (const std::exception& error) {
     attempt.failure = error.what();
   }
   if (attempt.device == nullptr) throw Unavailable(attempt.failure);
@@ -71,16 +71,23 @@ void CryptoDevice::start() {
   }
 }
 
-// A scheduler's workers poll for as long as it runs, so it runs only while a context has it.
+// They poll for as long as the scheduler runs, so it runs only while a context has it.
+void CryptoDevice::start_workers() {
+  if (workers_are_busy.exchange(true)) {
+    throw Unsupported("with dpdk.workers there is one queue pair, so only one thread or context");
+  }
+  try {
+    start();
+  } catch (...) {
+    workers_are_busy = false;
+    throw;
+  }
+}
+
 std::uint16_t CryptoDevice::borrow_queue_pair() {
   const std::lock_guard lock(mutex_);
   if (is_lost_) throw DeviceError(name() + " lost operations earlier in this run");
-  if (is_scheduler()) {
-    if (workers_are_busy.exchange(true)) {
-      throw Unsupported("with dpdk.workers there is one queue pair, so only one thread or context");
-    }
-    start();
-  }
+  if (is_scheduler()) start_workers();
   if (free_queue_pairs_.empty()) {
     throw Unsupported(fmt::format("{} has {} queue pair(s), and each thread or context takes one",
                                   name(), queue_pairs_));

@@ -42,6 +42,7 @@ class CryptoDevice {
   explicit CryptoDevice(Choice choice);
   void configure();
   void start();
+  void start_workers();
 
   Choice choice_;
   std::uint8_t id_;

@@ -74,7 +74,7 @@ void* find_in_dpdk(const char* name) {
 }
 
 const Library& rte() {
-  static const Library library = load_dpdk();
+  static Library library = load_dpdk();
   return library;
 }
 

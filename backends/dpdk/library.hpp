@@ -46,6 +46,7 @@ struct Library {
   AESBENCH_FROM_DPDK(cryptodev_sym_session_pool_create);
   AESBENCH_FROM_DPDK(dev_probe);
   AESBENCH_FROM_DPDK(eal_init);
+  AESBENCH_FROM_DPDK(mem_virt2iova);
   AESBENCH_FROM_DPDK(mempool_free);
   AESBENCH_FROM_DPDK(memzone_free);
   AESBENCH_FROM_DPDK(memzone_reserve_aligned);

@@ -11,7 +11,8 @@
 
 namespace aesbench::dpdk {
 
-// A buffer that the device can reach. The default one holds nothing.
+// A buffer, or a part of one, that is of one piece for the device too. The default one holds
+// nothing.
 struct Range {
   Address start;
   std::size_t bytes = 0;
@@ -32,18 +33,20 @@ struct Range {
 class Memory {
  public:
   Memory(const CryptoDevice& device, const Demand& demand)
-      : device_(device), staging_bytes_(demand.is_lone() ? 192 << 10 : 2 << 20) {}
+      : device_(device), staging_bytes_(demand.is_lone() ? 192 << 10 : 1 << 20) {}
 
   Buffer allocate(std::size_t bytes) {
-    const auto zone = std::make_shared<Zone>(device_, bytes);
-    reachable_.push_back({zone->start(), bytes});
-    return {zone->start().host, [this, zone = zone](std::uint8_t* host) mutable {
-              std::erase_if(reachable_, [&](const Range& it) { return it.start.host == host; });
+    const auto zone = std::make_shared<Zone>(device_, bytes, Zone::Pages::any);
+    const Range whole{zone->start(), bytes};
+    add_ranges(whole.start.host, bytes, zone->page_bytes());
+    return {whole.start.host, [this, whole, zone = zone](std::uint8_t*) mutable {
+              std::erase_if(reachable_,
+                            [&](const Range& it) { return whole.holds(it.start.host, 0, 0); });
               zone.reset();
             }};
   }
 
-  Range buffer_of(const std::uint8_t* text) const {
+  Range range_of(const std::uint8_t* text) const {
     for (const Range& range : reachable_) {
       if (range.holds(text, 0, 0)) return range;
     }
@@ -61,6 +64,20 @@ class Memory {
   }
 
  private:
+  void add_ranges(std::uint8_t* start, std::size_t bytes, std::size_t page_bytes) {
+    for (std::size_t done = 0; done < bytes;) {
+      const Address page{start + done, rte().mem_virt2iova(start + done)};
+      const std::size_t rest_of_page =
+          page_bytes - reinterpret_cast<std::uintptr_t>(page.host) % page_bytes;
+      const bool follows_on =
+          done > 0 && reachable_.back().address_of(page.host, 0).device == page.device;
+      if (!follows_on) reachable_.push_back({page, 0});
+      const std::size_t step = std::min(rest_of_page, bytes - done);
+      reachable_.back().bytes += step;
+      done += step;
+    }
+  }
+
   const CryptoDevice& device_;
   std::vector<Range> reachable_;
   std::size_t staging_bytes_;  // enough for the longest text with the longest additional data

@@ -46,10 +46,8 @@ const char* status_in_words(std::uint8_t status) {
   }
 }
 
-}  // namespace
-
 // Adds up how long polling has brought nothing.
-class Queue::Patience {
+class Patience {
  public:
   double seconds_after_idle_poll() {
     constexpr unsigned polls_between_looks = 4096;
@@ -71,6 +69,8 @@ class Queue::Patience {
   std::optional<std::chrono::steady_clock::time_point> last_look_;
 };
 
+}  // namespace
+
 Queue::Queue(CryptoDevice& device, std::size_t wanted, Yield yield, double timeout_seconds)
     : device_(device),
       calls_((*rte().crypto_fp_ops)[device.id()]),
@@ -91,29 +91,36 @@ Queue::Queue(CryptoDevice& device, std::size_t wanted, Yield yield, double timeo
 Queue::~Queue() { device_.give_back(queue_pair_); }
 
 void Queue::enqueue() {
-  Patience patience;
   while (enqueued_ < added_) {
     // This is all that rte_cryptodev_enqueue_burst() does, and that would need linking with DPDK.
     enqueued_ += calls_.enqueue_burst(calls_.qp.data[queue_pair_], &twice_round_[enqueued_ & mask_],
                                       added_ - enqueued_);
-    if (enqueued_ == added_) return;
-    // A driver stops at an operation that fails, just as it does when its queue is full.
-    Operation& refused = operations_[enqueued_ & mask_];
-    if (refused.op.status != RTE_CRYPTO_OP_STATUS_NOT_PROCESSED) {
-      ++enqueued_;
-      deliver_out_of_turn(refused);
-      continue;
-    }
-    ++times_full_;
-    dequeue(most_dequeued) ? void(patience = {}) : note_silence(patience);
+    if (enqueued_ < added_) handle_refusal(operations_[enqueued_ & mask_]);
   }
+}
+
+// A driver stops at an operation that it cannot do, just as it does when its queue is full. Only
+// some then set its status.
+void Queue::handle_refusal(Operation& refused) {
+  const bool may_be_full = enqueued_ > finished_ + early_;
+  if (may_be_full && refused.op.status == RTE_CRYPTO_OP_STATUS_NOT_PROCESSED) {
+    ++times_full_;
+    return dequeue_some(most_dequeued);
+  }
+  ++enqueued_;
+  deliver_out_of_turn(refused);
+  report_failure();
 }
 
 void Queue::finish(std::uint64_t count) {
   if (enqueued_ < count) enqueue();
   // A software driver may work as it dequeues, so asking for more would delay this burst.
-  while (finished_ < count) {
-    for (Patience patience; !dequeue(count - finished_);) note_silence(patience);
+  while (finished_ < count) dequeue_some(count - finished_);
+}
+
+inline void Queue::dequeue_some(std::size_t most) {
+  for (Patience patience; !dequeue(most);) {
+    if (patience.seconds_after_idle_poll() >= timeout_seconds_) give_up();
   }
 }
 
@@ -174,8 +181,7 @@ bool Queue::dequeue(std::size_t most) {
                                           status_in_words(operation.op.status)));
 }
 
-void Queue::note_silence(Patience& patience) {
-  if (patience.seconds_after_idle_poll() < timeout_seconds_) return;
+void Queue::give_up() {
   is_lost_ = true;
   device_.mark_lost();
   failure_ = with_dpdks_words(

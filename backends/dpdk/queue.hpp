@@ -33,7 +33,8 @@ class Queue {
   std::uint64_t added() const { return added_; }
   bool is_empty() const { return finished_ == added_; }
 
-  // Gives the device all that was added. These three throw DeviceError if it stays silent.
+  // Gives the device all that was added. These three throw DeviceError if it refuses or stays
+  // silent.
   void enqueue();
   // Returns when the first `count` are delivered.
   void finish(std::uint64_t count);
@@ -52,14 +53,14 @@ class Queue {
   std::uint64_t times_full() const { return times_full_; }
 
  private:
-  class Patience;
-
   void make_room();
+  void handle_refusal(Operation& refused);
+  void dequeue_some(std::size_t most);
   bool dequeue(std::size_t most);
   void deliver(Operation& operation);
   void deliver_out_of_turn(Operation& operation);
   void deliver_failure(Operation& operation);
-  void note_silence(Patience& patience);
+  [[noreturn]] void give_up();
 
   CryptoDevice& device_;
   const struct rte_crypto_fp_ops& calls_;

@@ -1,4 +1,4 @@
-// A piece of DPDK's own memory, which is all of one piece for the device too.
+// A piece of DPDK's own memory.
 #pragma once
 
 #include <fmt/format.h>
@@ -18,10 +18,16 @@ struct Address {
 
 class Zone {
  public:
-  Zone(const CryptoDevice& device, std::size_t bytes) : device_(device), bytes_(bytes) {
-    constexpr unsigned page_bytes = 4096;
+  // Without an IOMMU, the device sees the huge pages in no particular order. So only a zone that
+  // fits into one can be sure to be of one piece for it.
+  enum class Pages { adjacent, any };
+
+  Zone(const CryptoDevice& device, std::size_t bytes, Pages pages = Pages::adjacent)
+      : device_(device) {
+    constexpr unsigned alignment = 4096;
     zone_ = rte().memzone_reserve_aligned(unique_name("aesbench").c_str(), bytes, device.socket(),
-                                          RTE_MEMZONE_IOVA_CONTIG, page_bytes);
+                                          pages == Pages::adjacent ? RTE_MEMZONE_IOVA_CONTIG : 0,
+                                          alignment);
     if (zone_ == nullptr) report_full_memory(fmt::format("a buffer of {} B", bytes));
     start_ = {static_cast<std::uint8_t*>(zone_->addr), zone_->iova};
   }
@@ -32,11 +38,10 @@ class Zone {
   }
 
   Address start() const { return start_; }
-  std::size_t bytes() const { return bytes_; }
+  std::size_t page_bytes() const { return zone_->hugepage_sz; }
 
  private:
   const CryptoDevice& device_;
-  std::size_t bytes_;
   const rte_memzone* zone_ = nullptr;
   Address start_;
 };

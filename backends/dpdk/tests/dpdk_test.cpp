@@ -227,23 +227,67 @@ TEST(OpensslDriver, ReportsAnOperationThatItRejects) {
   EXPECT_TRUE(Trial(target, packets(gcm, Direction::encrypt, 32, 8)).error().ends_with("session'"));
 }
 
-TEST(SilentDevice, IsGivenUpForGood) {
-  const auto silence = [](void*, Operations, std::uint16_t) -> std::uint16_t { return 0; };
-  const PassShape shape = packets(gcm, Direction::encrypt, 32, 8);
-  for (const bool takes_nothing : {false, true}) {
-    Target target = target_of("crypto_openssl", takes_nothing ? "deaf" : "mute");
-    target.settings.set("timeout", "0.1");
+// As crypto_virtio does with a long one, and it loses a buffer at each try.
+TEST(Device, ThatWillNotTakeAnOperationIsNotAskedForEver) {
+  static int tries;
+  tries = 0;
+  const Target target = target_of("crypto_openssl");
+  Trial trial(target, packets(gcm, Direction::encrypt, 32, 8));
+  {
     Faults faults(target);
-    takes_nothing ? faults.enqueue(silence) : faults.dequeue(silence);
-    Trial run(target, shape);
-    EXPECT_TRUE(run.error().starts_with("crypto_openssl finished no operation in 0.1 s"));
-    EXPECT_TRUE(run.error().starts_with("crypto_openssl finished no operation"));
-    EXPECT_THROW(Trial(target, shape), DeviceError);
+    faults.enqueue([](void* queue, Operations operations, std::uint16_t) {
+      return Faults::real_enqueue(queue, operations, ++tries == 1 ? 3 : 0);
+    });
+    EXPECT_TRUE(trial.error().ends_with("of 64 B, with the status 'not processed'"));
   }
+  EXPECT_EQ(tries, 2);
+  trial.check();
+}
+
+TEST(Device, ThatStaysSilentIsGivenUpForGood) {
+  const PassShape shape = packets(gcm, Direction::encrypt, 32, 8);
+  Target target = target_of("crypto_openssl", "mute");
+  target.settings.set("timeout", "0.1");
+  Faults faults(target);
+  faults.dequeue([](void*, Operations, std::uint16_t) -> std::uint16_t { return 0; });
+  Trial trial(target, shape);
+  EXPECT_TRUE(trial.error().starts_with("crypto_openssl finished no operation in 0.1 s"));
+  EXPECT_TRUE(trial.error().starts_with("crypto_openssl finished no operation"));
+  EXPECT_THROW(Trial(target, shape), DeviceError);
+}
+
+// As it does without an IOMMU. Here the device sees each odd page a long way off.
+TEST(Device, ThatSeesThePagesApartGetsNoTextAcrossTwo) {
+  static constexpr std::uintptr_t page = 4096;
+  static const auto scattered = [](const void* host) -> rte_iova_t {
+    const auto address = reinterpret_cast<std::uintptr_t>(host);
+    return address + (rte_iova_t{address / page % 2} << 50);
+  };
+  const Target target = target_of("crypto_openssl");
+  Faults faults(target);
+  auto& translate = const_cast<Library&>(rte()).mem_virt2iova;
+  const auto real = std::exchange(translate, scattered);
+  Trial trial(target, packets(gcm, Direction::encrypt, 2000, 32));
+  translate = real;
+  faults.enqueue([](void* queue, Operations operations, std::uint16_t count) {
+    for (const rte_crypto_op* operation : std::span(operations, count)) {
+      // What is staged runs in place.
+      if (operation->sym->m_dst == nullptr) continue;
+      for (const rte_mbuf* buffer : {operation->sym->m_src, operation->sym->m_dst}) {
+        const std::size_t last = buffer->data_len - 1;
+        EXPECT_EQ(rte_pktmbuf_iova_offset(buffer, last),
+                  scattered(rte_pktmbuf_mtod_offset(buffer, char*, last)));
+      }
+    }
+    return Faults::real_enqueue(queue, operations, count);
+  });
+  const double staged = trial.check("staged_operations");
+  EXPECT_GT(staged, 0);
+  EXPECT_LT(staged, 100);
 }
 
 // As Octeon's drivers do.
-TEST(DeviceThatWantsRoom, GetsItAroundEachText) {
+TEST(Device, ThatWantsRoomGetsItAroundEachText) {
   const Target target = target_of("crypto_openssl", "roomy");
   auto& info = const_cast<rte_cryptodev_info&>(CryptoDevice::of(choice_in(target.settings)).info());
   info.min_mbuf_headroom_req = 24;

@@ -113,27 +113,32 @@ def test_what_the_device_lacks_is_unsupported(words, cause):
 
 @pytest.fixture
 def run_script(tmp_path):
-    """scripts/run in a copy of the lists, on a machine where no package is installed."""
+    """scripts/run in a copy of the lists, with apt and CMake only saying what they are asked."""
     (tmp_path / "scripts").mkdir()
     for name in ("run", "common.sh", "packages.txt"):
         shutil.copy(ROOT / "scripts" / name, tmp_path / "scripts")
     for name in ("backends", "harness"):
         (tmp_path / name).symlink_to(ROOT / name)
     with (tmp_path / "scripts/common.sh").open("a") as common:
-        common.write('install_packages() { echo "$@"; }\ncmake() { mkdir -p "$root/build"; }\n')
+        common.write('install_packages() { echo "$@"; }\nmissing_packages() { :; }\n')
+        common.write('cmake() { touch "$root/build/build.ninja"; echo "cmake$1"; }\n')
     (tmp_path / "build").mkdir()
     (tmp_path / "build/aesbench").write_text('#!/bin/sh\necho "arguments:$*"\n')
     (tmp_path / "build/aesbench").chmod(0o755)
 
     def run(words):
         command = [tmp_path / "scripts/run", *words.split()]
-        return subprocess.run(command, capture_output=True, text=True).stdout.split()
+        result = subprocess.run(command, capture_output=True, text=True)
+        return result.stderr.split() + result.stdout.split()
 
     return run
 
 
 def test_the_script_installs_dpdk_only_on_request_and_remembers_it(run_script):
     assert "libdpdk-dev" not in run_script("list")
+    assert "cmake-S" not in run_script("list")
+    assert "cmake-S" in run_script("--with dpdk list")
+    assert "libdpdk-dev" not in run_script("--with none list")
     both = run_script("--without ipsecmb --with=DPDK list")
     assert "libdpdk-dev" in both
     assert "libipsec-mb-dev" not in both
@@ -141,5 +146,4 @@ def test_the_script_installs_dpdk_only_on_request_and_remembers_it(run_script):
     assert "libdpdk-dev" in run_script("list")
     assert "libdpdk-dev" not in run_script("--without dpdk list")
     assert "libdpdk-dev" in run_script("--with dpdk --without none list")
-    assert "libdpdk-dev" not in run_script("--with none list")
-    assert run_script("--with fpga list") == []
+    assert run_script("--with fpga list")[-1] == "'fpga'"
