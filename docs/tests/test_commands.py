@@ -39,6 +39,7 @@ NOT_RUN = {
 # Each is slow as printed, or stands for something of the reader's.
 CHANGED = {
     "scripts/run --without vortex,fpga,cuda": "aesbench",
+    "scripts/run --with dpdk": "aesbench",
     "scripts/run": "aesbench",
     "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
     "--repetitions 51 ": "",
@@ -47,6 +48,7 @@ CHANGED = {
     "16..1M": "16..1K",
     "16..2^26:x4,2^27": "16",
     "qpu:packed --set": "qpu:packed --sizes 16 --set",
+    "workers=0,1 --workload esp-imix": "workers=0,1 --workload esp-imix --messages 128",
     "--sizes 1M,16M": "--sizes 1K",
     "--sizes 2MiB": "--sizes 64",
     "--sizes 2M ": "--sizes 64 ",
