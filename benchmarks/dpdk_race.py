@@ -75,7 +75,8 @@ def race(case: Case, program: Path, rounds: int) -> float:
     first_rate, shape = max((our_rate(case, shape, program), shape) for shape in SHAPES)
     messages = round(first_rate * SECONDS_OF_A_RUN / case.size)
     pairs = [(our_rate(case, shape, program), peers_rate(case, messages)) for _ in range(rounds)]
-    our_best, peers_best = (max(side) for side in zip(*pairs, strict=True))
+    our_best = max(ours for ours, _ in pairs)
+    peers_best = max(peers for _, peers in pairs)
     median = statistics.median(ours / peers for ours, peers in pairs)
     print(
         f"{case}, {shape}: {our_best / 1e6:.0f} against {peers_best / 1e6:.0f} MB/s, "

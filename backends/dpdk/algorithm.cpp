@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <map>
 
 #include "dpdk/operation.hpp"
@@ -76,9 +77,16 @@ std::string in_words(const rte_crypto_param_range& range) {
   return fmt::format("{} to {} B{}", range.min, range.max, steps);
 }
 
+// All of it: braces would clear only the first member of its union.
+rte_crypto_sym_xform blank_transform() {
+  rte_crypto_sym_xform transform;
+  std::memset(&transform, 0, sizeof transform);
+  return transform;
+}
+
 rte_crypto_sym_xform aead_transform(Cipher cipher, bool encrypting, Bytes key,
                                     const Lengths& lengths) {
-  rte_crypto_sym_xform transform{};
+  rte_crypto_sym_xform transform = blank_transform();
   transform.type = RTE_CRYPTO_SYM_XFORM_AEAD;
   transform.aead.op = encrypting ? RTE_CRYPTO_AEAD_OP_ENCRYPT : RTE_CRYPTO_AEAD_OP_DECRYPT;
   transform.aead.algo = aead_algorithms().at(cipher.mode);
@@ -92,7 +100,7 @@ rte_crypto_sym_xform aead_transform(Cipher cipher, bool encrypting, Bytes key,
 }
 
 rte_crypto_sym_xform cipher_transform(Cipher cipher, bool encrypting, Bytes key) {
-  rte_crypto_sym_xform transform{};
+  rte_crypto_sym_xform transform = blank_transform();
   transform.type = RTE_CRYPTO_SYM_XFORM_CIPHER;
   transform.cipher.op = encrypting ? RTE_CRYPTO_CIPHER_OP_ENCRYPT : RTE_CRYPTO_CIPHER_OP_DECRYPT;
   transform.cipher.algo = cipher_algorithms().at(cipher.mode);
@@ -104,7 +112,7 @@ rte_crypto_sym_xform cipher_transform(Cipher cipher, bool encrypting, Bytes key)
 }
 
 rte_crypto_sym_xform hmac_transform(bool encrypting, Bytes key, const Lengths& lengths) {
-  rte_crypto_sym_xform transform{};
+  rte_crypto_sym_xform transform = blank_transform();
   transform.type = RTE_CRYPTO_SYM_XFORM_AUTH;
   transform.auth.op = encrypting ? RTE_CRYPTO_AUTH_OP_GENERATE : RTE_CRYPTO_AUTH_OP_VERIFY;
   transform.auth.algo = RTE_CRYPTO_AUTH_SHA256_HMAC;
@@ -169,7 +177,7 @@ void* create_session(const CryptoDevice& device, Cipher cipher, Direction direct
   rte_crypto_sym_xform first = form == Form::aead
                                    ? aead_transform(cipher, encrypting, key, lengths)
                                    : cipher_transform(cipher, encrypting, key.first(own_bytes));
-  rte_crypto_sym_xform second{};
+  rte_crypto_sym_xform second = blank_transform();
   if (form == Form::cipher_and_hash) {
     second = hmac_transform(encrypting, key.subspan(own_bytes), lengths);
     // The hash is of the ciphertext, so it comes first when decrypting.

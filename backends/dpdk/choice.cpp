@@ -14,7 +14,7 @@ namespace {
 
 // `x` stands for a hexadecimal digit.
 bool has_form(std::string_view text, std::string_view form) {
-  return std::ranges::equal(text, form, [](unsigned char letter, char wanted) {
+  return std::ranges::equal(text, form, [](unsigned char letter, unsigned char wanted) {
     return wanted == 'x' ? std::isxdigit(letter) != 0 : letter == wanted;
   });
 }

@@ -1,4 +1,4 @@
-// Turns messages into operations.
+// Takes bursts: checks them, cuts long messages, and keeps them in order.
 #include "dpdk/context.hpp"
 
 #include <fmt/format.h>
@@ -6,30 +6,11 @@
 #include <deque>
 
 #include "aesbench/chain.hpp"
-#include "common/cbc_hmac.hpp"
-#include "dpdk/memory.hpp"
+#include "dpdk/description.hpp"
 #include "dpdk/sessions.hpp"
 
 namespace aesbench::dpdk {
 namespace {
-
-// In CCM, DPDK wants room for the driver before the nonce, and before the additional data.
-constexpr std::size_t room_before_ccm_nonce = 1;
-constexpr std::size_t room_before_ccm_data = 18;
-
-// Where an operation's parts lie. With a hash, the header comes just before each text.
-struct Places {
-  Address source;
-  Address destination;           // the same, in place
-  Address additional_data = {};  // if it is staged
-  bool is_staged = false;
-};
-
-// Those of a message's input and output.
-struct Buffers {
-  Range in;
-  Range out;
-};
 
 // No capability tells that this driver takes no more than an mbuf of the usual size.
 std::size_t longest_operation(const CryptoDevice& device) {
@@ -59,20 +40,12 @@ class DeviceContext final : public BurstContext {
         most_bytes_(longest_operation(device)),
         streams_(cipher_.streams()),
         counts_blocks_(cipher_.info().link == Link::counter),
-        room_before_(RTE_CACHE_LINE_ROUNDUP(device.info().min_mbuf_headroom_req)),
-        room_after_(device.info().min_mbuf_tailroom_req),
-        works_out_of_place_(device.has(RTE_CRYPTODEV_FF_OOP_LB_IN_LB_OUT)),
-        memory_(device, request.demand),
+        placement_(device, request),
         sessions_(device, request, keys),
         queue_(device, operations_wanted(request.demand), yield_of(request),
                request.settings.number("timeout")) {
     if (form == Form::cipher) sessions_.use({cipher_.iv_bytes(), 0, 0});
-    for (Operation& operation : queue_.all_operations()) {
-      operation.source.data_off = room_before_;
-      const Address tag = operation.address_of(operation.tag);
-      if (form == Form::aead) operation.sym.aead.digest = {tag.host, tag.device};
-      if (form == Form::cipher_and_hash) operation.sym.auth.digest = {tag.host, tag.device};
-    }
+    for (Operation& operation : queue_.all_operations()) describe_once<form>(operation);
   }
 
   ~DeviceContext() override {
@@ -81,7 +54,7 @@ class DeviceContext final : public BurstContext {
 
   Buffer allocate(std::size_t bytes) override {
     device_.refuse_a_child();
-    return memory_.allocate(bytes);
+    return placement_.allocate(bytes);
   }
 
   void submit(const Burst& burst) override {
@@ -89,7 +62,7 @@ class DeviceContext final : public BurstContext {
     leaving_nothing_in_flight([&] {
       queue_.report_failure();
       const bool is_uniform = check_messages(burst.messages);
-      const std::uint64_t staged_before = staged_;
+      const std::uint64_t staged_before = placement_.staged();
       const std::uint64_t full_before = queue_.times_full();
       for (std::size_t done = 0; done < burst.messages.size();) {
         const std::size_t count =
@@ -100,7 +73,7 @@ class DeviceContext final : public BurstContext {
       queue_.enqueue();
       burst_ends_.push_back(queue_.added());
       if (burst.cost != nullptr) {
-        report(*burst.cost, staged_ - staged_before, queue_.times_full() - full_before);
+        report(*burst.cost, placement_.staged() - staged_before, queue_.times_full() - full_before);
       }
     });
   }
@@ -132,18 +105,13 @@ class DeviceContext final : public BurstContext {
     if (staged > 0) cost.note = "includes copying messages into DPDK's memory and back";
   }
 
-  // The bytes before the text that the hash covers.
-  static std::size_t header_bytes(const Message& message) {
-    return form == Form::cipher_and_hash ? message.additional_data.size() + block_bytes : 0;
-  }
-
   // Throws Unsupported before any work is done. Returns whether all suit the sessions in use.
   bool check_messages(std::span<const KeyedMessage> messages) const {
     if (form == Form::cipher && streams_) return true;
     const Lengths in_use = sessions_.lengths();
     bool is_uniform = true;
     for (const auto& [message, key] : messages) {
-      if (message.bytes + header_bytes(message) > most_bytes_) refuse_long_message();
+      if (message.bytes + header_bytes<form>(message) > most_bytes_) refuse_long_message();
       if (form == Form::cipher || Lengths::of(message) == in_use) [[likely]]
         continue;
       is_uniform = false;
@@ -164,17 +132,18 @@ class DeviceContext final : public BurstContext {
                                           std::uint8_t* verdicts) {
     const std::span<Operation> operations = queue_.free_operations();
     const std::size_t most = std::min(messages.size(), operations.size());
-    const Buffers buffers = buffers_for(messages.front().message);
-    const std::span<void* const> sessions = sessions_.all();
+    const Buffers buffers = placement_.buffers_for(messages.front().message);
+    const std::span<void* const> sessions = sessions_.at_hand();
     std::size_t count = 0;
     for (; count < most; ++count) {
       const auto& [message, key] = messages[count];
       void* session = sessions[key];
       if (session == nullptr || needs_cutting(message)) [[unlikely]]
         break;
-      if (!can_stay(message, buffers)) [[unlikely]]
+      if (!placement_.can_stay(message, buffers)) [[unlikely]]
         break;
-      describe(operations[count], message, places_in(buffers, message), session, verdicts + count);
+      describe<form, is_ccm>(operations[count], message, placement_.places_in(buffers, message),
+                             direction_, session, verdicts + count);
     }
     queue_.add(count);
     return count;
@@ -214,121 +183,9 @@ class DeviceContext final : public BurstContext {
 
   void add_one(const Message& message, void* session, std::uint8_t* verdict) {
     Operation& operation = queue_.free_operations().front();
-    const Buffers buffers = buffers_for(message);
-    const Places places = can_stay(message, buffers) ? places_in(buffers, message) : stage(message);
-    describe(operation, message, places, session, verdict);
+    describe<form, is_ccm>(operation, message, placement_.place(message, queue_), direction_,
+                           session, verdict);
     queue_.add(1);
-  }
-
-  // With its padding, which the driver may write.
-  std::size_t room_for_additional_data(const Message& message) const {
-    if (form != Form::aead) return 0;
-    return message.additional_data.size() + room_before_ccm_data + block_bytes;
-  }
-
-  // They hold nothing if it must be staged wherever it lies. That depends only on the lengths that
-  // a session fixes.
-  Buffers buffers_for(const Message& message) const {
-    if (room_before_ + room_after_ > 0 ||
-        room_for_additional_data(message) > sizeof(Operation::additional_data)) {
-      return {};
-    }
-    return {memory_.range_of(message.in), memory_.range_of(message.out)};
-  }
-
-  // Whether the device can work on the message where it lies.
-  [[gnu::always_inline]] bool can_stay(const Message& message, const Buffers& buffers) const {
-    const std::size_t header = header_bytes(message);
-    if (!buffers.in.holds(message.in, header, message.bytes)) return false;
-    if (message.in != message.out) {
-      if (!works_out_of_place_ || !buffers.out.holds(message.out, header, message.bytes)) {
-        return false;
-      }
-    }
-    if (form != Form::cipher_and_hash) return true;
-
-    const bool encrypting = direction_ == Direction::encrypt;
-    if (common::packet_in_line(message, encrypting ? message.out : message.in).empty())
-      return false;
-    // A driver copies the header from the source to the destination, which must change nothing.
-    return message.in == message.out ||
-           std::memcmp(message.in - header, message.out - header, header) == 0;
-  }
-
-  [[gnu::always_inline]] static Places places_in(const Buffers& buffers, const Message& message) {
-    const std::size_t header = header_bytes(message);
-    return {buffers.in.address_of(message.in, header), buffers.out.address_of(message.out, header)};
-  }
-
-  Places stage(const Message& message) {
-    const std::size_t header = header_bytes(message);
-    const std::size_t packet =
-        RTE_CACHE_LINE_ROUNDUP(room_before_ + header + message.bytes + room_after_);
-    const Address room = memory_.stage(packet + room_for_additional_data(message), queue_);
-    const Address text = room + room_before_;
-    if (form == Form::cipher_and_hash) {
-      std::ranges::copy(message.iv, std::ranges::copy(message.additional_data, text.host).out);
-    }
-    std::copy_n(message.in, message.bytes, text.host + header);
-    ++staged_;
-    return {text, text, room + packet, true};
-  }
-
-  [[gnu::always_inline]] void point_at(rte_mbuf& buffer, Address text, std::size_t bytes,
-                                       bool is_staged) const {
-    const std::size_t before = is_staged ? room_before_ : 0;
-    buffer.buf_addr = text.host - before;
-    rte_mbuf_iova_set(&buffer, text.device - before);
-    buffer.pkt_len = bytes;
-    buffer.data_len = bytes;
-    buffer.buf_len = before + bytes + (is_staged ? room_after_ : 0);
-  }
-
-  [[gnu::always_inline]] void describe(Operation& operation, const Message& message,
-                                       const Places& places, void* session,
-                                       std::uint8_t* verdict) const {
-    const std::size_t header = header_bytes(message);
-    const std::size_t bytes = message.bytes;
-    rte_crypto_sym_op& sym = operation.sym;
-    operation.op.status = RTE_CRYPTO_OP_STATUS_NOT_PROCESSED;
-    operation.delivery.staged_for = places.is_staged ? message.out : nullptr;
-    sym.session = session;
-
-    point_at(operation.source, places.source, header + bytes, places.is_staged);
-    sym.m_dst = nullptr;
-    if (places.destination.host != places.source.host) {
-      sym.m_dst = &operation.destination;
-      point_at(operation.destination, places.destination, header + bytes, false);
-    }
-    copy_few(operation.iv + (is_ccm ? room_before_ccm_nonce : 0), message.iv.data(),
-             message.iv.size());
-
-    if constexpr (form == Form::aead) {
-      const Address extra = places.is_staged ? places.additional_data
-                                             : operation.address_of(operation.additional_data);
-      copy_few(extra.host + (is_ccm ? room_before_ccm_data : 0), message.additional_data.data(),
-               message.additional_data.size());
-      sym.aead.aad = {extra.host, extra.device};
-      sym.aead.data.length = bytes;
-    } else {
-      sym.cipher.data.length = bytes;
-    }
-    if constexpr (form == Form::cipher_and_hash) {
-      sym.cipher.data.offset = header;
-      sym.auth.data.length = header + bytes;
-    }
-    if constexpr (form != Form::cipher) describe_tag(operation, message.tag, verdict);
-  }
-
-  [[gnu::always_inline]] void describe_tag(Operation& operation, std::span<std::uint8_t> tag,
-                                           std::uint8_t* verdict) const {
-    if (direction_ == Direction::encrypt) {
-      operation.delivery.yield = tag.data();
-      operation.delivery.tag_bytes = tag.size();
-    } else {
-      operation.delivery.yield = verdict;
-      copy_few(operation.tag, tag.data(), tag.size());
-    }
   }
 
   CryptoDevice& device_;
@@ -337,15 +194,10 @@ class DeviceContext final : public BurstContext {
   std::size_t most_bytes_;  // in one operation
   bool streams_;
   bool counts_blocks_;
-  // That the driver wants around each text. Only the staging area has any.
-  std::uint16_t room_before_;
-  std::uint16_t room_after_;
-  bool works_out_of_place_;
-  Memory memory_;
+  Placement<form> placement_;
   Sessions sessions_;
   Queue queue_;
   std::deque<std::uint64_t> burst_ends_;  // of those in flight, as counts of operations
-  std::uint64_t staged_ = 0;
 };
 
 }  // namespace

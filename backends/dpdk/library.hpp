@@ -21,8 +21,10 @@ namespace aesbench::dpdk {
 // Throws Unavailable if DPDK is not installed.
 void* find_in_dpdk(const char* name);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define AESBENCH_FROM_DPDK(name) \
   decltype(&rte_##name) name = reinterpret_cast<decltype(&rte_##name)>(find_in_dpdk("rte_" #name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Library {
   AESBENCH_FROM_DPDK(bus_find);

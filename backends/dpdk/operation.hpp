@@ -12,6 +12,10 @@ namespace aesbench::dpdk {
 
 inline constexpr std::size_t most_iv_bytes = 16;
 
+// In CCM, DPDK wants room for the driver before the nonce, and before the additional data.
+constexpr std::size_t room_before_ccm_nonce = 1;
+constexpr std::size_t room_before_ccm_data = 18;
+
 // An mbuf counts its bytes in 16 bits, and that includes the room around the text.
 inline constexpr std::size_t most_operation_bytes = 63 << 10;
 

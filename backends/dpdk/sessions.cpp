@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "common/wipe.hpp"
 
 namespace aesbench::dpdk {
@@ -23,12 +21,12 @@ Sessions::Sessions(CryptoDevice& device, const Request& request, std::span<const
     : device_(device),
       cipher_(request.cipher),
       direction_(request.direction),
-      room_(most_sessions(device, keys.size())),
-      current_(keys.size()) {
+      most_(most_sessions(device, keys.size())),
+      at_hand_(keys.size()) {
   keys_.reserve(keys.size() * cipher_.key_bytes());
   // A scheduler's session holds one of its workers', from the same pool.
   pool_ = rte().cryptodev_sym_session_pool_create(
-      unique_name("aesbench").c_str(), device.is_scheduler() ? 2 * room_ : room_,
+      unique_name("aesbench").c_str(), device.is_scheduler() ? 2 * most_ : most_,
       rte().cryptodev_sym_get_private_session_size(device.id()), 0, 0, device.socket());
   if (pool_ == nullptr) report_full_memory(fmt::format("{} keys", keys.size()));
   for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
@@ -37,30 +35,29 @@ Sessions::Sessions(CryptoDevice& device, const Request& request, std::span<const
 Sessions::~Sessions() {
   common::wipe(keys_.data(), keys_.size());
   if (!device_.may_free_memory()) return;
-  free_others();
-  for (const std::uint32_t key : keys_in_use_) free_session(current_[key]);
+  free_all_but(no_lengths);
   rte().mempool_free(pool_);
 }
 
 void Sessions::use(const Lengths& lengths) {
-  for (const std::uint32_t key : keys_in_use_) {
-    others_.emplace(lengths_, std::pair(key, std::exchange(current_[key], nullptr)));
-  }
-  keys_in_use_.clear();
+  for (const std::uint32_t key : keys_at_hand_) at_hand_[key] = nullptr;
+  keys_at_hand_.clear();
   lengths_ = lengths;
-  const auto [first, end] = others_.equal_range(lengths);
-  for (auto each = first; each != end; ++each) {
-    const auto [key, session] = each->second;
-    current_[key] = session;
-    keys_in_use_.push_back(key);
+}
+
+void* Sessions::of_key(std::uint32_t key, Queue& queue) {
+  if (at_hand_[key] == nullptr) {
+    const auto found = all_.find({lengths_, key});
+    at_hand_[key] = found != all_.end() ? found->second : create(key, queue);
+    keys_at_hand_.push_back(key);
   }
-  others_.erase(first, end);
+  return at_hand_[key];
 }
 
 void* Sessions::create(std::uint32_t key, Queue& queue) {
-  if (room_ == 0) {
+  if (all_.size() == most_) {
     queue.finish_all();
-    free_others();
+    free_all_but(lengths_);
   }
   const Bytes bytes = Bytes(keys_).subspan(key * cipher_.key_bytes(), cipher_.key_bytes());
   const std::lock_guard lock(device_.control_mutex());
@@ -69,21 +66,17 @@ void* Sessions::create(std::uint32_t key, Queue& queue) {
     throw DeviceError(with_dpdks_words(fmt::format("{} offers {}, but made no session for it",
                                                    device_.name(), to_string(cipher_))));
   }
-  --room_;
-  keys_in_use_.push_back(key);
-  return current_[key] = session;
+  return all_[{lengths_, key}] = session;
 }
 
-// DPDK wipes it.
-void Sessions::free_session(void* session) {
+// DPDK wipes them.
+void Sessions::free_all_but(const Lengths& kept) {
   const std::lock_guard lock(device_.control_mutex());
-  rte().cryptodev_sym_session_free(device_.id(), session);
-  ++room_;
-}
-
-void Sessions::free_others() {
-  for (const auto& [lengths, keyed] : others_) free_session(keyed.second);
-  others_.clear();
+  std::erase_if(all_, [&](const auto& entry) {
+    if (entry.first.first == kept) return false;
+    rte().cryptodev_sym_session_free(device_.id(), entry.second);
+    return true;
+  });
 }
 
 }  // namespace aesbench::dpdk

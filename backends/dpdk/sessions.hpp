@@ -22,30 +22,28 @@ class Sessions {
   const Lengths& lengths() const { return lengths_; }
   void use(const Lengths& lengths);
 
-  // For each key, under the lengths in use. Null where it is not yet made.
-  std::span<void* const> all() const { return current_; }
+  // For each key, under the lengths in use. Null until of_key() has given it.
+  std::span<void* const> at_hand() const { return at_hand_; }
 
   // Makes it if need be. It may have to empty the queue, so as to free other sessions.
-  void* of_key(std::uint32_t key, Queue& queue) {
-    void* session = current_[key];
-    return session != nullptr ? session : create(key, queue);
-  }
+  void* of_key(std::uint32_t key, Queue& queue);
 
  private:
+  static constexpr Lengths no_lengths = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+
   void* create(std::uint32_t key, Queue& queue);
-  void free_session(void* session);
-  void free_others();
+  void free_all_but(const Lengths& kept);
 
   CryptoDevice& device_;
   Cipher cipher_;
   Direction direction_;
   std::vector<std::uint8_t> keys_;
-  std::size_t room_;  // for further sessions
+  std::size_t most_;
   rte_mempool* pool_ = nullptr;
-  Lengths lengths_ = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
-  std::vector<void*> current_;              // for each key; null until it is needed
-  std::vector<std::uint32_t> keys_in_use_;  // those that are not null
-  std::multimap<Lengths, std::pair<std::uint32_t, void*>> others_;  // with their keys
+  std::map<std::pair<Lengths, std::uint32_t>, void*> all_;
+  Lengths lengths_ = no_lengths;
+  std::vector<void*> at_hand_;
+  std::vector<std::uint32_t> keys_at_hand_;  // so that a change of lengths need not visit every key
 };
 
 }  // namespace aesbench::dpdk

@@ -7,6 +7,10 @@
 #include <ctime>
 #include <thread>
 
+#ifdef AESBENCH_SANITIZE
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include "aesbench/target.hpp"
 #include "dpdk/device.hpp"
 #include "pass/feed.hpp"
@@ -245,6 +249,9 @@ TEST(Device, ThatWillNotTakeAnOperationIsNotAskedForEver) {
 }
 
 TEST(Device, ThatStaysSilentIsGivenUpForGood) {
+#ifdef AESBENCH_SANITIZE
+  const __lsan::ScopedDisabler its_sessions_are_never_freed;
+#endif
   const PassShape shape = packets(gcm, Direction::encrypt, 32, 8);
   Target target = target_of("crypto_openssl", "mute");
   target.settings.set("timeout", "0.1");
