@@ -10,6 +10,7 @@
 #include "measure/profiles.hpp"
 #include "measure/setup.hpp"
 #include "measure/statistics.hpp"
+#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -49,6 +50,7 @@ TimedCase::TimedCase(const Case& what, Bench& bench)
     }
   }
   setup_seconds_ /= what.series->threads;
+  if (what.capabilities().overlaps) pollers_ = other_threads();
 }
 
 Passes TimedCase::make_passes(Reference reference) const {
@@ -70,8 +72,9 @@ TimedCase::Work TimedCase::plain_work(Passes& passes) {
 Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work& work) {
   for (std::size_t i = 0; i < passes.size(); ++i) feeds_[i].prepare(passes[i]);
   give_sign_of_life();
-  return run_together(passes.size(), bench_.chosen_cpus(), clock_,
-                      [&](std::size_t thread) { work(thread, times); });
+  return run_together(
+      passes.size(), bench_.chosen_cpus(), clock_, [&](std::size_t thread) { work(thread, times); },
+      pollers_);
 }
 
 // The clock stops before the last pass, for the output to be poisoned. So what is compared with the

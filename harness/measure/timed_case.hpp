@@ -68,6 +68,7 @@ class TimedCase {
   const Clock& clock_;
   std::vector<SeededKeys> keys_;  // these and the feeds are one for each thread
   std::vector<Feed> feeds_;
+  std::vector<int> pollers_;  // threads that may work for the backend
   double setup_seconds_ = 0;
   double spent_seconds_ = 0;
   bool restores_input_ = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "system/interrupt.hpp"
+#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -75,7 +76,8 @@ Elapsed& Elapsed::operator+=(const Elapsed& more) {
 }
 
 Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& clock,
-                     const std::function<void(std::size_t)>& work) {
+                     const std::function<void(std::size_t)>& work,
+                     const std::vector<int>& pollers) {
   std::vector<Stint> stints(threads);
   std::atomic<std::size_t> not_ready = threads;
   const auto run = [&](const std::stop_token& abandoned, std::size_t i) {
@@ -96,6 +98,7 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
       stints[i].failure = std::current_exception();
     }
   };
+  settle_cpu_time(pollers);
   const double cpu_before = clock.cpu();
   const double callers_cpu_before = clock.thread_cpu();
   {
@@ -108,6 +111,7 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
     }
     run({}, 0);
   }
+  settle_cpu_time(pollers);
   const double process_cpu = clock.cpu() - cpu_before;
   return sum_up(stints, process_cpu - cpu_spent_starting(stints, callers_cpu_before));
 }

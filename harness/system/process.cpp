@@ -6,6 +6,8 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ctime>
+#include <filesystem>
 
 #include "system/files.hpp"
 
@@ -14,6 +16,25 @@ namespace aesbench {
 std::uint64_t heap_in_use() {
   const struct mallinfo2 heap = mallinfo2();
   return std::uint64_t{heap.uordblks} + heap.hblkhd;
+}
+
+std::vector<int> other_threads() {
+  std::vector<int> threads;
+  std::error_code no_proc;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task", no_proc)) {
+    const int thread = std::stoi(entry.path().filename());
+    if (thread != gettid()) threads.push_back(thread);
+  }
+  return threads;
+}
+
+void settle_cpu_time(const std::vector<int>& threads) {
+  for (const int thread : threads) {
+    // Reading a thread's own clock does it. This is how pthread_getcpuclockid() names that clock.
+    const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3 | 6);
+    timespec ignored{};
+    clock_gettime(clock, &ignored);
+  }
 }
 
 std::string file_in_memory(std::string_view bytes, const std::string& name) {

@@ -1,6 +1,8 @@
 // The machine's counters and limits, against stand-ins for its files and its firmware.
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <fstream>
 #include <thread>
 
@@ -10,6 +12,7 @@
 #include "system/memory_limit.hpp"
 #include "system/perf_counter.hpp"
 #include "system/pi_firmware.hpp"
+#include "system/process.hpp"
 #include "system/rapl.hpp"
 
 namespace aesbench {
@@ -125,6 +128,16 @@ TEST(Affinity, PinsAndLetsGo) {
   for (const char* bad : {"x", "1-0", "-1", "0-", "9000", "0..4294967295"}) {
     EXPECT_THROW(parse_cpu_list(bad), InputError) << bad;
   }
+}
+
+TEST(Process, ListsItsOtherThreads) {
+  std::atomic<int> id = 0;
+  const std::jthread poller([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) id = gettid();
+  });
+  while (id == 0) std::this_thread::yield();
+  EXPECT_EQ(std::ranges::count(other_threads(), id.load()), 1);
+  EXPECT_EQ(std::ranges::count(other_threads(), gettid()), 0);
 }
 
 TEST(PerfCounter, CountsForItsOwnThread) {
