@@ -28,6 +28,8 @@ Settings settings_for_this_machine(const BackendInfo& info) {
 
 // Every choice, or both ends of the range.
 std::vector<std::string> extremes(const Setting& setting) {
+  // Each of dpdk's workers needs a core to itself, so it has tests of its own.
+  if (setting.name == "workers") return {};
   if (setting.name == "device" || setting.kind == Setting::Kind::text) return {};
   if (setting.kind == Setting::Kind::choice) return setting.choices;
   return {fmt::to_string(setting.minimum), fmt::to_string(setting.maximum)};
