@@ -7,6 +7,7 @@ set(backends
     nettle
     mbedtls
     linux
+    dpdk
     qpu
     cuda
     vortex
