@@ -92,7 +92,7 @@ if __name__ == "__main__":
     parser.add_argument("--devices", nargs="+", default=["crypto_aesni_mb", "crypto_openssl"])
     parser.add_argument("--ciphers", nargs="+", choices=PEERS_WORDS, default=list(PEERS_WORDS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[64, 512, 1504, 16384])
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=25)
     options = parser.parse_args()
     ratios = [
         race(Case(device, cipher, size, in_place), options.program, options.rounds)

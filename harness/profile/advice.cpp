@@ -28,7 +28,7 @@ void add_doubts(const Findings& found, Sentences& sentences) {
   }
   if (!causes.empty()) {
     sentences.push_back(
-        fmt::format("It can do better: this machine {}.", fmt::join(causes, ", and ")));
+        fmt::format("This machine {}, so it can do better.", fmt::join(causes, ", and ")));
   }
 }
 

@@ -85,6 +85,14 @@ bool belongs(const Case& what, const Place& place, const Line* fastest) {
          (fastest != nullptr && fastest->backend == what.target().backend_name());
 }
 
+// `report` knows a profile by this. Raise the number when the cases change.
+ResultRow marked_as_a_profiles(ResultRow row, const Machine& machine) {
+  std::string& versions = row.cells[find_name("column", "versions", ResultRow::column_names())];
+  versions += ";profile=1";
+  if (!machine.board.empty()) versions += ";board=" + machine.board;
+  return row;
+}
+
 bool is_named(const Words& items, const std::string& name) {
   return std::ranges::any_of(items, [&](const std::string& item) {
     return lower(trim(item.substr(0, item.find(':')))) == name;
@@ -145,7 +153,7 @@ void Profile::run(const Clock& clock, const Listener& listener, Findings& findin
   std::size_t done = 0;
   for (const Place& place : places_of(findings.machine)) {
     Bench bench({.repetitions = 5,
-                 .min_seconds = 0.004,
+                 .min_seconds = 0.005,
                  .max_seconds = 0.3,
                  .cpus = format_cpu_list(place.cpus)},
                 clock);
@@ -156,7 +164,7 @@ void Profile::run(const Clock& clock, const Listener& listener, Findings& findin
       std::vector<Case> cases = plan.cases;
       std::erase_if(cases, [&](const Case& what) { return !belongs(what, place, fastest); });
       const auto finished = [&](const Case& what, const Outcome& outcome) {
-        const ResultRow row = row_of(what, outcome);
+        const ResultRow row = marked_as_a_profiles(row_of(what, outcome), findings.machine);
         findings.add(place, column, row, what);
         listener.finished(row, what);
       };

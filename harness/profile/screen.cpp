@@ -50,7 +50,7 @@ std::string section_of(const Place& place) {
       return place.name.empty() ? "One core" : "One " + place.name;
     case Place::Kind::other_core:
     case Place::Kind::all_cores:
-      return "The fastest of those that one can deploy, on other cores";
+      return "The fastest library for each, on other cores or on all";
     case Place::Kind::engine:
       return "Engines, with 8 bursts in flight";
     case Place::Kind::gpu:
@@ -146,7 +146,9 @@ std::string screen_of(const Findings& findings, bool markdown) {
     return text;
   };
   std::vector<Line> lines = findings.lines;
-  std::ranges::stable_sort(lines, {}, [](const Line& line) { return line.place.kind; });
+  std::ranges::stable_sort(lines, {}, [](const Line& line) {
+    return std::pair(line.place.kind, !line.can_be_deployed);
+  });
 
   const std::string caption =
       fmt::format("MB/s, encrypting/decrypting (12k is 12,000), {} on verified output:\n",

@@ -26,11 +26,11 @@ std::string power_saving_of(const std::filesystem::path& policy) {
   // Under a driver that picks the clock by itself, powersave is the usual governor and saves
   // little.
   const auto preference = first_word_of<std::string>(policy / "energy_performance_preference");
-  if (preference == "power") return "its energy preference is `power`";
+  if (preference == "power") return "its energy preference is power";
   if (preference.empty() &&
       first_word_of<std::string>(policy / "scaling_governor") == "powersave" &&
       first_word_of<std::string>(policy / "scaling_driver") != "intel_pstate") {
-    return "its governor is `powersave`";
+    return "its governor is powersave";
   }
   const auto allowed_khz = first_word_of<std::uint64_t>(policy / "scaling_max_freq");
   const auto top_khz = first_word_of<std::uint64_t>(policy / "cpuinfo_max_freq");
@@ -47,6 +47,8 @@ std::string board_name(const std::filesystem::path& root) {
   std::ifstream file(root / "proc/device-tree/model");
   std::string name;
   std::getline(file, name, '\0');
+  // It goes into a row's list of pairs.
+  std::erase_if(name, [](char letter) { return letter == ';' || letter < ' ' || letter > '~'; });
   return std::string(trim(name));
 }
 

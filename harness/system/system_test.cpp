@@ -9,6 +9,7 @@
 #include "aesbench/error.hpp"
 #include "system/affinity.hpp"
 #include "system/core_kinds.hpp"
+#include "system/machine.hpp"
 #include "system/memory_limit.hpp"
 #include "system/perf_counter.hpp"
 #include "system/pi_firmware.hpp"
@@ -106,6 +107,14 @@ TEST_F(Files, ABigLittleBoardNamesTheCoresThatRan) {
   EXPECT_EQ(name_of_cores(big, {0, 1}, root), little);
   EXPECT_EQ(name_of_cores(big, {2}, root), big);
   EXPECT_EQ(name_of_cores(big, {1, 2}, root), little + " + " + big);
+
+  write("sys/devices/system/cpu/cpu2/cpu_capacity", "1024");
+  const std::vector<CoreKind> kinds = kinds_of_cores(big, {0, 1, 2}, root);
+  ASSERT_EQ(kinds.size(), 2);
+  EXPECT_EQ(std::pair(kinds[0].name, kinds[0].cpus),
+            std::pair(std::string("Cortex-A76"), CpuList{2}));
+  EXPECT_EQ(std::pair(kinds[1].name, kinds[1].cpus),
+            std::pair(std::string("Cortex-A55"), (CpuList{0, 1})));
 }
 
 TEST_F(Files, SoDoesAHybridIntel) {
@@ -114,6 +123,29 @@ TEST_F(Files, SoDoesAHybridIntel) {
   write("sys/devices/cpu_atom/cpus", "4-7,9");
   EXPECT_EQ(name_of_cores("i5", {3}, root), "i5 P-core");
   EXPECT_EQ(name_of_cores("i5", {9}, root), "i5 E-core");
+  EXPECT_EQ(kinds_of_cores("i5", {3, 9}, root).at(1).name, "E-core");
+}
+
+TEST_F(Files, PowerSavingIsWhatHoldsTheClockDown) {
+  const std::string policy = "sys/devices/system/cpu/cpu1/cpufreq/";
+  write(policy + "cpuinfo_max_freq", "2400000");
+  write(policy + "scaling_max_freq", "2400000");
+  EXPECT_EQ(power_saving({0, 1}, root), "");
+  write(policy + "scaling_governor", "powersave");
+  EXPECT_EQ(power_saving({0, 1}, root), "its governor is powersave");
+  write(policy + "energy_performance_preference", "balance_performance");
+  EXPECT_EQ(power_saving({0, 1}, root), "");
+  write(policy + "scaling_max_freq", "1200000");
+  EXPECT_EQ(power_saving({0, 1}, root), "its clock is held to 1200 of 2400 MHz");
+  EXPECT_EQ(power_saving({0}, root), "");
+}
+
+TEST_F(Files, ABoardAndItsSystemAreNamed) {
+  EXPECT_EQ(board_name(root), "");
+  write("proc/device-tree/model", std::string("Raspberry Pi 4; Model B\0", 24));
+  write("etc/os-release", "NAME=Other\nPRETTY_NAME=\"OpenWrt 23.05\"");
+  EXPECT_EQ(board_name(root), "Raspberry Pi 4 Model B");
+  EXPECT_TRUE(system_name(root).starts_with("OpenWrt 23.05, Linux "));
 }
 
 TEST(Affinity, PinsAndLetsGo) {

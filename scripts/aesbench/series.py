@@ -155,12 +155,18 @@ def _unrepeated(rows: list[Row]) -> Iterable[Row]:
     return dict.fromkeys(row for row in rows if row.status == "ok")
 
 
+def short_names(files: Files) -> dict[str, str]:
+    """Without their folders, if that tells them apart."""
+    are_distinct = len({Path(file).name for file in files}) == len(files)
+    return {file: Path(file).name if are_distinct else file for file in files}
+
+
 def group(files: Files, layout: Layout) -> list[Series]:
     """Shards join up; files that hold the same case stay apart, under their names."""
-    short_names = len({Path(file).name for file in files}) == len(files)
+    names = short_names(files)
     lines = defaultdict(list)
     for path, rows in files.items():
-        file = Path(path).name if short_names else path
+        file = names[path]
         for row in _unrepeated(rows):
             if spot := layout(row):
                 lines[_line_key(row, spot)].append(_Mark(spot.position, row, file))

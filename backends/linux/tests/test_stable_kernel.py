@@ -156,6 +156,14 @@ def test_the_guides_commands_say_that_the_engine_was_right_and_used(machine, tmp
     assert "frees" not in said  # an emulator's times give no verdict
 
 
+def test_a_profile_has_a_line_for_the_kernel_and_one_for_the_engine(machine):
+    text, _ = machine.run("aesbench profile --backend linux")
+    on_cpu, on_engine = (it.split()[1:] for it in text.splitlines() if it.startswith(" linux "))
+    assert "-" not in on_cpu
+    assert [it == "-" for it in on_engine] == 6 * [True] + [False]  # it has only CBC
+    assert "emulated on verified output" in text
+
+
 def test_a_program_that_forks_keeps_its_output_apart(machine):
     assert "[  PASSED  ] 1 test." in machine.run("/files/linux_test --gtest_filter=Fork.*")[0]
 

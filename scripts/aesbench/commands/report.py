@@ -1,13 +1,14 @@
 """Writes one page that says what to use and whether offloading pays, from any result files."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 
-from .. import answers, charts, choice_text, output, report_tables, workload_tables
+from .. import answers, charts, choice_text, machines, output, report_tables, workload_tables
 from ..answers import Answer
 from ..baselines import Baselines, refuse_failed_baseline
 from ..challenges import Challenges
@@ -18,8 +19,14 @@ from ..failures import Failures
 from ..offload import BurstOffload, Offload
 from ..ranking import rankable
 from ..reading import read_all
-from ..series import by_burst, by_keys, by_size, group, of_workloads
+from ..series import Files, by_burst, by_keys, by_size, group, of_workloads
 from ..tables import Table, without_empty
+
+
+class Contents(NamedTuple):
+    opening: list[Answer]
+    tables: list[Table]
+    more_charts: Callable[[], Iterator[charts.Chart]]  # made only for a page that can show them
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -67,14 +74,18 @@ def _plain(opening: list[Answer]) -> Iterator[str]:
         yield from (output.wrapped(text, first="- ", later="  ") for text in answer.picks)
 
 
-def run(options: argparse.Namespace) -> int:
-    suffix = output.checked_suffix(options.output, ("html", "htm", "md", "markdown"))
-    files = read_all(options.files)
+def _of_machines(files: Files, profiles: list[machines.Machine]) -> Contents:
+    caveats = report_tables.caveat_table(row for rows in files.values() for row in rows)
+    opening = [*answers.of_failures(Failures(files)), machines.answer(profiles)]
+    return Contents(opening, without_empty([machines.table(profiles), caveats]), lambda: iter(()))
+
+
+def _of_sweeps(files: Files, baseline: str | None) -> Contents:
     sized, workloads = group(files, by_size), group(files, of_workloads(files, by_burst))
     failures = Failures(files)
     ranked_sized, ranked_workloads = rankable(sized, failures), rankable(workloads, failures)
-    refuse_failed_baseline(options.baseline, [*sized, *workloads], failures)
-    baselines = Baselines(ranked_sized, ranked_workloads, options.baseline)
+    refuse_failed_baseline(baseline, [*sized, *workloads], failures)
+    baselines = Baselines(ranked_sized, ranked_workloads, baseline)
     challenges = Challenges(baselines.cpu_series)
     offloads = [Offload.of(it, baselines, challenges) for it in ranked_sized if not it.on_cpu]
     by_bursts = [
@@ -113,10 +124,23 @@ def run(options: argparse.Namespace) -> int:
             report_tables.series_table(sized),
         ]
     )
-    if suffix.startswith("h"):
+
+    def more_charts() -> Iterator[charts.Chart]:
         keyed = group(files, of_workloads(files, by_keys))
-        more = charts.details(sized, workloads, keyed, accelerators)
-        page = _html(opening, tables, more)
+        return charts.details(sized, workloads, keyed, accelerators)
+
+    return Contents(opening, tables, more_charts)
+
+
+def run(options: argparse.Namespace) -> int:
+    suffix = output.checked_suffix(options.output, ("html", "htm", "md", "markdown"))
+    files = read_all(options.files)
+    profiles = machines.machines_in(files) if options.baseline is None else []
+    opening, tables, more_charts = (
+        _of_machines(files, profiles) if profiles else _of_sweeps(files, options.baseline)
+    )
+    if suffix.startswith("h"):
+        page = _html(opening, tables, more_charts())
     else:
         page = _markdown(opening, tables)
     output.replace_file(options.output, (text.encode(errors="replace") for text in page))
