@@ -46,6 +46,7 @@ CHANGED = {
     "scripts/run": "aesbench",
     "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
     "--repetitions 51 ": "",
+    "profile --": "profile --backend native --",
     "16..2^27": "16..1K",
     "16..2^20": "16..1K",
     "16..1M": "16..1K",
