@@ -9,17 +9,18 @@ namespace aesbench::dpdk {
 namespace {
 
 BackendInfo describe_backend() {
-  return {.name = "dpdk",
-          .summary = "DPDK's crypto devices: engines, and software drivers",
-          .kernels = {{.name = "cryptodev",
-                       .summary = "bursts through a queue pair, in DPDK's memory",
-                       .modes = known_modes(),
-                       .batch_bytes = {most_operation_bytes},
-                       .batch_messages = {32, 256}}},
-          .settings = declared_settings(),
-          // crypto_openssl does.
-          .wraps_reference = true,
-          .capabilities = {.threads = true, .cheap_calls = true, .overlaps = true}};
+  return {
+      .name = "dpdk",
+      .summary = "DPDK's crypto devices: engines, and software drivers",
+      .kernels = {{.name = "cryptodev",
+                   .summary = "bursts through a queue pair, in DPDK's memory",
+                   .modes = known_modes(),
+                   .batch_bytes = {most_operation_bytes},
+                   .batch_messages = {32, 256}}},
+      .settings = declared_settings(),
+      // crypto_openssl does.
+      .wraps_reference = true,
+      .capabilities = {.threads = true, .cheap_calls = true, .overlaps = true, .can_hang = true}};
 }
 
 // DPDK calls itself "DPDK 22.11.1".

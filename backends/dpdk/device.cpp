@@ -39,6 +39,9 @@ CryptoDevice& CryptoDevice::of(const Choice& choice) {
 
 CryptoDevice::CryptoDevice(Choice choice) : choice_(std::move(choice)), id_(attach(choice_)) {
   rte().cryptodev_info_get(id_, &info_);
+  nominal_pool_ = rte().pktmbuf_pool_create(unique_name("aesbench").c_str(), 1, 0, 0,
+                                            RTE_MBUF_DEFAULT_BUF_SIZE, socket());
+  if (nominal_pool_ == nullptr) report_full_memory("a pool of mbufs");
   configure();
   if (!is_scheduler()) start();
 }

@@ -25,6 +25,10 @@ class CryptoDevice {
   bool is_scheduler() const { return choice_.workers > 0; }
   int socket() const { return rte().cryptodev_socket_id(id_); }
 
+  // Our mbufs come from no pool, but some drivers, such as mlx5, look at the one that an mbuf
+  // names.
+  rte_mempool* nominal_pool() const { return nominal_pool_; }
+
   // Throws Unsupported if all are in use.
   std::uint16_t borrow_queue_pair();
   void give_back(std::uint16_t queue_pair);
@@ -48,6 +52,7 @@ class CryptoDevice {
   std::uint8_t id_;
   rte_cryptodev_info info_{};
   std::uint16_t queue_pairs_ = 0;
+  rte_mempool* nominal_pool_ = nullptr;
   common::ForkWatch fork_watch_;
   std::mutex mutex_;
   std::vector<std::uint16_t> free_queue_pairs_;

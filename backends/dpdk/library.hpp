@@ -53,6 +53,7 @@ struct Library {
   AESBENCH_FROM_DPDK(memzone_free);
   AESBENCH_FROM_DPDK(memzone_reserve_aligned);
   AESBENCH_FROM_DPDK(openlog_stream);
+  AESBENCH_FROM_DPDK(pktmbuf_pool_create);
   AESBENCH_FROM_DPDK(vdev_init);
   AESBENCH_FROM_DPDK(version);
   // Only the headers for drivers declare it.

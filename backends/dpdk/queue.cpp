@@ -19,12 +19,13 @@ constexpr std::size_t most_in_flight = queue_descriptors / 2;
 
 constexpr std::size_t most_dequeued = 256;
 
-void set_up(Operation& operation, rte_iova_t address) {
+void set_up(Operation& operation, rte_iova_t address, rte_mempool* pool) {
   operation.op.type = RTE_CRYPTO_OP_TYPE_SYMMETRIC;
   operation.op.sess_type = RTE_CRYPTO_OP_WITH_SESSION;
   operation.op.phys_addr = address;
   operation.sym.m_src = &operation.source;
   for (rte_mbuf* buffer : {&operation.source, &operation.destination}) {
+    buffer->pool = pool;
     buffer->nb_segs = 1;
     buffer->port = RTE_MBUF_PORT_INVALID;
     rte_mbuf_refcnt_set(buffer, 1);
@@ -83,7 +84,7 @@ Queue::Queue(CryptoDevice& device, std::size_t wanted, Yield yield, double timeo
       queue_pair_(device.borrow_queue_pair()) {
   std::uninitialized_value_construct_n(operations_, mask_ + 1);
   for (std::size_t i = 0; i <= mask_; ++i) {
-    set_up(operations_[i], zone_.start().device + i * sizeof(Operation));
+    set_up(operations_[i], zone_.start().device + i * sizeof(Operation), device.nominal_pool());
     twice_round_[i] = twice_round_[i + mask_ + 1] = &operations_[i].op;
   }
 }

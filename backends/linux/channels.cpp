@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "aesbench/chain.hpp"
+#include "aesbench/sign_of_life.hpp"
 #include "common/wipe.hpp"
 
 namespace aesbench::linux {
@@ -54,12 +55,11 @@ void run_untagged(const Socket& socket, const Operation& operation, Bytes in, st
   const std::string cause = error.code().message();
   if (keys_open == 0) {
     throw Unsupported(
-        fmt::format("{} refuses the key for {} ({})", driver.name, to_string(cipher), cause));
+        fmt::format("{} refuses the key for {} ({}): it lacks that size, or has no room for a key",
+                    driver.name, to_string(cipher), cause));
   }
-  throw Unsupported(
-      fmt::format("{} refuses a further key after {} ({}); use fewer keys, or fewer threads and "
-                  "depths in one run",
-                  driver.name, keys_open, cause));
+  throw Unsupported(fmt::format("{} refuses a further key after {} ({}); use fewer keys or threads",
+                                driver.name, keys_open, cause));
 }
 
 }  // namespace
@@ -147,6 +147,7 @@ void Channels::run(std::size_t lane, const Burst& burst) {
   for (std::size_t i = 0; i < burst.messages.size(); ++i) {
     try {
       give_verdict(burst, i, run_message(lanes_[lane], burst.messages[i]));
+      give_sign_of_life();  // one burst may hold millions
     } catch (const std::system_error& error) {
       const bool lacks_memory = error.code() == std::errc::not_enough_memory;
       throw DeviceError(fmt::format("{} failed on a message of {} bytes: {}{}", route_.driver.name,

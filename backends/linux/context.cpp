@@ -30,6 +30,7 @@ class KernelContext final : public BurstContext {
       abandon_the_rest();
       throw;
     }
+    messages_ += burst.messages.size();
     if (workers_.empty()) return channels_.run(0, burst);
     // Each pass then gives the same bursts to the same lanes, which its warm-up has made ready.
     if (in_flight_.empty()) next_lane_ = 0;
@@ -54,6 +55,7 @@ class KernelContext final : public BurstContext {
     if (!is_engine_) return BurstContext::observe(pass);
     if (!engines_lines_) engines_lines_ = find_engines_lines();
     const InterruptLines before = interrupts_now();
+    messages_ = 0;
     pass();
     if (before.empty())
       return {.note = "/proc/interrupts is hidden, so the engine's work cannot be seen"};
@@ -62,9 +64,14 @@ class KernelContext final : public BurstContext {
       if (engines_lines_->contains(number)) count += static_cast<double>(line.count);
     }
     Cost cost{.counters = {{"interrupts", count}}};
+    // With several requests in flight, one interrupt may answer many.
+    const bool too_few = workers_.empty() && count < 0.9 * static_cast<double>(messages_);
     if (count == 0) {
       cost.note =
           "the engine raised no interrupt, so its driver polls, or did this work on the CPU";
+    } else if (too_few) {
+      cost.note =
+          "the engine raised fewer interrupts than it got messages, so the CPU probably did some";
     }
     return cost;
   }
@@ -95,6 +102,7 @@ class KernelContext final : public BurstContext {
   Channels channels_;
   std::vector<Worker> workers_;
   std::size_t next_lane_ = 0;
+  std::size_t messages_ = 0;  // since observe() began
   std::deque<std::future<void>> in_flight_;
   std::optional<std::set<int>> engines_lines_;
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iterator>
-#include <set>
 #include <sstream>
 
 namespace aesbench::linux {
@@ -28,36 +26,35 @@ std::vector<Record> records_in(const std::string& text) {
 
 bool is_cipher(const std::string& type) { return type.ends_with("skcipher") || type == "aead"; }
 
-// The drivers that a template such as gcm_base(ctr-aes-ce,ghash-ce) is made of, with its own name.
-std::vector<std::string> parts_of(std::string name) {
-  const auto separates = [](char letter) {
-    return letter == '(' || letter == ',' || letter == ')';
-  };
-  std::ranges::replace_if(name, separates, ' ');
-  std::istringstream words(name);
-  return {std::istream_iterator<std::string>(words), {}};
+// Of gcm_base(ctr(aes-arm),ghash-ce), they are ctr(aes-arm) and ghash-ce.
+std::vector<std::string> arguments_of(const std::string& name) {
+  std::vector<std::string> arguments;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == ')') --depth;
+    const bool begins_one = (letter == '(' && depth == 0) || (letter == ',' && depth == 1);
+    if (begins_one) {
+      arguments.emplace_back();
+    } else if (depth > 0) {
+      arguments.back() += letter;
+    }
+    if (letter == '(') ++depth;
+  }
+  return arguments;
 }
 
-// An engine's driver is asynchronous. So is a CPU's that needs vector registers, but that one only
-// wraps an internal twin, which has the same name after two underscores. A template, such as
-// ctr(ecb-aes-caam), is an engine's if a cipher that it is made of is.
-void mark_engines(std::vector<Driver>& drivers, const std::set<std::string>& internal) {
-  std::set<std::string> ciphers;
-  for (const Driver& driver : drivers) ciphers.insert(driver.name);
-  const auto is_made_of = [](const Driver& driver, const std::set<std::string>& names) {
-    const std::vector<std::string> parts = parts_of(driver.name);
-    return std::ranges::any_of(parts, [&](const std::string& part) {
-      return part != driver.name && names.contains(part);
-    });
-  };
-  std::set<std::string> engines;
-  for (const Driver& driver : drivers) {
-    const bool wraps_another = internal.contains("__" + driver.name) || is_made_of(driver, ciphers);
-    if (driver.is_asynchronous && !wraps_another) engines.insert(driver.name);
+// A template that is made of other drivers is an engine's if one of those is. Any other driver of
+// an engine is asynchronous. So is a CPU's that needs vector registers, but that one only wraps an
+// internal twin, which has the same name after two underscores. GHASH's twins have other names.
+bool is_an_engines(const std::string& name, std::map<std::string, Record>& by_driver) {
+  std::vector<std::string> parts = arguments_of(name);
+  std::erase_if(parts, [&](const std::string& part) { return !by_driver.contains(part); });
+  if (!parts.empty()) {
+    return std::ranges::any_of(
+        parts, [&](const std::string& part) { return is_an_engines(part, by_driver); });
   }
-  for (Driver& driver : drivers) {
-    driver.is_engine = engines.contains(driver.name) || is_made_of(driver, engines);
-  }
+  Record& record = by_driver.at(name);
+  return record["async"] == "yes" && !by_driver.contains("__" + name) && record["name"] != "ghash";
 }
 
 }  // namespace
@@ -69,20 +66,22 @@ std::string read_proc_file(const std::string& path) {
 }
 
 std::vector<Driver> parse_drivers(const std::string& text) {
+  std::vector<Record> records = records_in(text);
+  std::map<std::string, Record> by_driver;
+  for (Record& record : records) by_driver[record["driver"]] = record;
   std::vector<Driver> drivers;
-  std::set<std::string> internal;
-  for (Record& record : records_in(text)) {
-    if (record["internal"] == "yes") {
-      internal.insert(record["driver"]);
-    } else if (is_cipher(record["type"]) && record["selftest"] == "passed") {
-      Driver driver{.name = record["driver"],
-                    .algorithm = record["name"],
-                    .is_asynchronous = record["async"] == "yes"};
-      std::istringstream(record["priority"]) >> driver.priority;
-      drivers.push_back(std::move(driver));
+  for (Record& record : records) {
+    if (record["internal"] == "yes" || !is_cipher(record["type"]) ||
+        record["selftest"] != "passed") {
+      continue;
     }
+    Driver driver{.name = record["driver"],
+                  .algorithm = record["name"],
+                  .is_asynchronous = record["async"] == "yes",
+                  .is_engine = is_an_engines(record["driver"], by_driver)};
+    std::istringstream(record["priority"]) >> driver.priority;
+    drivers.push_back(std::move(driver));
   }
-  mark_engines(drivers, internal);
   std::ranges::stable_sort(drivers, std::greater(), &Driver::priority);
   return drivers;
 }

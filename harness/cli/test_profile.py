@@ -39,6 +39,12 @@ def test_the_screen_shows_the_rows_that_are_saved(aesbench):
     assert b"2 machines" in aesbench("report run.csv copy.csv --output both.html").stdout
 
 
+def test_a_saved_screen_is_the_one_that_was_printed(aesbench):
+    printed = aesbench("profile --backend native --output run.txt").stdout
+    assert Path("run.txt").read_bytes() == printed
+    assert b"cut short" not in printed
+
+
 def test_a_model_is_refused(aesbench, qpu):
     result = aesbench(f"profile {qpu}", status=3)
     assert result.stdout == b""
@@ -47,5 +53,6 @@ def test_a_model_is_refused(aesbench, qpu):
 
 def test_bad_input_is_refused_before_any_work(aesbench):
     assert b"default kernel" in aesbench("profile --backend native:all", status=2).stderr
+    assert b"are fixed" in aesbench("profile --set message.tag=12", status=2).stderr
     assert b"unknown backend" in aesbench("profile --backend opensl", status=2).stderr
     assert b"cannot tell the format" in aesbench(f"{ONE} --output run.xls", status=2).stderr

@@ -8,6 +8,8 @@
 #include "api/openssl_context.hpp"
 #include "conformance/conformance.hpp"
 #include "measure/sweep_fixture.hpp"
+#include "pass/feed.hpp"
+#include "system/noticeboard.hpp"
 
 namespace aesbench {
 namespace {
@@ -138,6 +140,23 @@ TEST_F(Depth, GivesEveryDepthAndTheCpuOnePassOfEightFullQueues) {
   }
   EXPECT_THAT(cases, testing::ElementsAre("late 2 128", "late 16 128", "cpu 1 128", "late 2 384",
                                           "late 16 384", "cpu 1 384"));
+}
+
+TEST(Feed, GivesSignsOfLifeDuringALongPass) {
+  struct Watched : BurstContext {
+    void submit(const Burst&) override { signs += board.showed_life.exchange(false) ? 1 : 0; }
+    Noticeboard board;
+    int signs = 0;
+  };
+  Pass pass({.cipher = {}, .messages = std::vector<MessageShape>(170, {16})}, portable_reference);
+  for (const std::size_t depth : {1, 4}) {
+    Feed feed(std::make_unique<Watched>(), depth);
+    auto& watched = dynamic_cast<Watched&>(feed.context());
+    noticeboard = &watched.board;
+    feed.run(pass, 1);
+    noticeboard = nullptr;
+    EXPECT_EQ(watched.signs, 10) << depth;
+  }
 }
 
 TEST_F(Depth, LeavesAPlainSizeAloneIfNothingOverlaps) {

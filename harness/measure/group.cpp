@@ -17,9 +17,15 @@
 namespace aesbench {
 namespace {
 
+// Cases that take turns have their keys open together, and an engine may hold only a few.
+bool can_take_turns(const Case& what) {
+  return what.capabilities().shares_buffers &&
+         what.series->probed->device.kind != DeviceKind::engine;
+}
+
 bool can_share_buffers(const Case& one, const Case& other) {
-  return one.capabilities().shares_buffers && other.capabilities().shares_buffers &&
-         one.same_line(other) && one.series->threads == other.series->threads &&
+  return can_take_turns(one) && can_take_turns(other) && one.same_line(other) &&
+         one.series->threads == other.series->threads &&
          one.series->message.given() == other.series->message.given();
 }
 

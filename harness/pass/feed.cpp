@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "aesbench/sign_of_life.hpp"
+
 namespace aesbench {
 namespace {
 
@@ -13,6 +15,12 @@ void check_verdicts(Pass& pass, std::size_t index) {
   throw WrongOutput(holds_forgery ? "accepted a forged tag" : "rejected a valid tag");
 }
 
+// A pass of short messages may take an engine longer than the time limit, which is for one that
+// hangs.
+void show_life_now_and_then(std::size_t burst_index) {
+  if (burst_index % 16 == 15) give_sign_of_life();
+}
+
 // The usual case, with nothing in the loop that would show beside 20 ns of work.
 void run_one_at_a_time(BurstContext& context, Pass& pass, std::uint64_t passes) {
   const std::size_t bursts = pass.shape().bursts();
@@ -21,6 +29,7 @@ void run_one_at_a_time(BurstContext& context, Pass& pass, std::uint64_t passes) 
     for (std::size_t index = 0; index < bursts; ++index) {
       context.run(pass.burst(index));
       if (checks_tags) check_verdicts(pass, index);
+      show_life_now_and_then(index);
     }
   }
 }
@@ -50,6 +59,7 @@ void Feed::run_bursts(Pass& pass, std::uint64_t passes, Begin begin, End end) {
     for (std::size_t oldest = 0; oldest < bursts; ++oldest) {
       while (submitted < bursts && submitted - oldest < depth_) submit(submitted++);
       context.wait();
+      show_life_now_and_then(oldest);
       try {
         end(oldest);
         if (checks_tags) check_verdicts(pass, oldest);

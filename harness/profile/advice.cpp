@@ -17,7 +17,7 @@ constexpr double least_lead = 1.1;
 void add_doubts(const Findings& found, Sentences& sentences) {
   if (!found.failed.empty()) {
     sentences.push_back(
-        fmt::format("These failed a case, so do not use them: {}.", fmt::join(found.failed, ", ")));
+        fmt::format("Do not use what failed a case: {}.", fmt::join(found.failed, ", ")));
   }
   Sentences causes;
   // One case in twenty may meet some other program's brief work.
@@ -51,7 +51,7 @@ void add_choice(const char* purpose, Pick usual, Pick rival, Sentences& sentence
   const Pick& other = rival;
   if (best.rate == 0) return;
   if (other.rate == 0) {
-    sentences.push_back(fmt::format("For {}, {} is fastest in {}. Nothing here could run {}.",
+    sentences.push_back(fmt::format("For {}, {} is fastest in {}. There is no figure for {}.",
                                     purpose, best.cipher, best.backend, other.cipher));
   } else if (best.rate < least_lead * other.rate) {
     sentences.push_back(fmt::format("For {}, {} in {} and {} in {} are about as fast.", purpose,
@@ -93,7 +93,7 @@ void add_devices(const Findings& found, Sentences& sentences) {
   constexpr std::array job_names = {"packets", "disks", "bulk"};
   for (const Line& line : found.lines) {
     if (line.place.kind != engine && line.place.kind != gpu) continue;
-    if (found.failed.contains(line.backend)) continue;
+    if (line.has_failed) continue;
     Sentences jobs;
     for (std::size_t column = 0; column < all_work.size(); ++column) {
       const char* job = job_names.at(static_cast<std::size_t>(all_work[column].job));
@@ -101,8 +101,7 @@ void add_devices(const Findings& found, Sentences& sentences) {
         jobs.emplace_back(job);
       }
     }
-    const std::string device =
-        fmt::format("The {} of {}", line.place.kind == gpu ? "GPU" : "engine", line.backend);
+    const std::string device = fmt::format("Through {}, {}", line.backend, line.device);
     sentences.push_back(
         jobs.empty() ? device + " is not clearly faster than one core."
                      : fmt::format("{} beats one core on {}.", device, fmt::join(jobs, " and ")));
@@ -118,6 +117,11 @@ void add_devices(const Findings& found, Sentences& sentences) {
 std::vector<std::string> advice(const Findings& findings) {
   Sentences sentences;
   add_doubts(findings, sentences);
+  if (!findings.is_complete) {
+    sentences.emplace_back(
+        "This profile was cut short by a hang, a crash or a signal, so it gives no advice.");
+    return sentences;
+  }
   if (findings.is_emulated) {
     sentences.emplace_back("The CPU is emulated, so these times say nothing of real hardware.");
     return sentences;

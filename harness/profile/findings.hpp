@@ -48,6 +48,9 @@ struct Line {
   std::string backend;
   bool can_be_deployed = true;
   std::array<std::array<double, 2>, all_work.size()> rates = {};
+  std::string device = {};  // of an engine or a GPU; the first, if it has several drivers
+  // Then its figures are not advised on. The backend's lines in other places may still be.
+  bool has_failed = false;
 
   // Of work that is half in each direction. It is 0 unless both ran.
   double rate_both_ways(std::size_t column) const;
@@ -66,13 +69,15 @@ struct Findings {
   Machine machine;
   std::vector<Line> lines = {};
   std::map<std::string, std::string> versions = {};  // by backend
-  std::set<std::string> failed = {};                 // backends
-  std::set<std::string> idle_engines = {};           // that raised no interrupt in some case
+  std::set<std::string> failed = {};        // backends, with the settings that name a driver
+  std::set<std::string> idle_engines = {};  // that raised no interrupt in some case
   std::size_t rows = 0;
   std::size_t contended_rows = 0;
   bool was_throttled = false;
   bool is_emulated = false;
+  bool is_complete = false;
 
+  Line& line_for(const Place& place, const Case& what);
   void add(const Place& place, std::size_t column, const ResultRow& row, const Case& what);
 
   // Of the lines in that place whose backends can be deployed. Null if none ran both ways.

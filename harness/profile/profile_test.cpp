@@ -26,6 +26,7 @@ Findings small_board() {
                  line_of({}, "linux", {10, 20, 40, 120, 40, 200, 50}),
                  line_of({}, "native", {900, 0, 900, 0, 900, 0, 900})};
   found.lines.back().can_be_deployed = false;
+  found.is_complete = true;
   return found;
 }
 
@@ -43,7 +44,8 @@ TEST(Advice, CallsNoWinnerInACloseRaceOrAfterAFailure) {
   EXPECT_THAT(advice(found),
               Contains(HasSubstr("in openssl and aes-128-gcm in gcrypt are about as fast")));
   found.failed = {"openssl"};
-  EXPECT_THAT(advice(found), Contains(HasSubstr("do not use them: openssl.")));
+  found.lines[0].has_failed = true;
+  EXPECT_THAT(advice(found), Contains(HasSubstr("Do not use what failed a case: openssl.")));
   EXPECT_THAT(advice(found), Contains(HasSubstr("For packets, use aes-128-gcm in gcrypt")));
 }
 
@@ -52,8 +54,16 @@ TEST(Advice, SetsADeviceAgainstTheRivalCipherToo) {
   // It beats the CPU's GCM and XTS, but only in CBC has the CPU nothing better.
   found.lines.push_back(line_of({engine}, "linux", {150, 0, 110, 0, 250, 0, 100}));
   found.lines.push_back(line_of({gpu}, "qpu", {0, 0, 125, 0, 0, 0, 0}));
-  EXPECT_THAT(advice(found), Contains("The engine of linux beats one core on bulk."));
-  EXPECT_THAT(advice(found), Contains("The GPU of qpu is not clearly faster than one core."));
+  found.lines[3].device = "CAAM";
+  found.lines[4].device = "VideoCore IV";
+  EXPECT_THAT(advice(found), Contains("Through linux, CAAM beats one core on bulk."));
+  EXPECT_THAT(advice(found),
+              Contains("Through qpu, VideoCore IV is not clearly faster than one core."));
+
+  // An engine's failure leaves the kernel's code on the CPU in the race.
+  found.lines[3].has_failed = true;
+  EXPECT_THAT(advice(found), Contains(HasSubstr("use adiantum in linux")));
+  EXPECT_THAT(advice(found), testing::Not(Contains(HasSubstr("CAAM"))));
 }
 
 TEST(Advice, SaysWhatHeldTheMachineBack) {
@@ -69,8 +79,11 @@ TEST(Advice, SaysWhatHeldTheMachineBack) {
             "turbo is off), so it can do better.");
 }
 
-TEST(Advice, RecommendsNothingUnderAnEmulator) {
+TEST(Advice, RecommendsNothingUnderAnEmulatorOrBeforeTheEnd) {
   Findings found = small_board();
+  found.is_complete = false;
+  EXPECT_THAT(advice(found), ElementsAre(HasSubstr("cut short")));
+  found.is_complete = true;
   found.is_emulated = true;
   EXPECT_THAT(advice(found), ElementsAre(HasSubstr("emulated")));
   EXPECT_THAT(screen_of(found, false), testing::Not(HasSubstr("measured")));
@@ -92,6 +105,7 @@ TEST(Screen, FitsWithEveryLibraryThreeKindsOfCoreAnEngineAndAGpu) {
   }
   found.lines.push_back(line_of({engine}, "linux", rates));
   found.lines.push_back(line_of({gpu}, "gl", rates));
+  for (Line& line : found.lines) line.device = "the engine of cbc-aes-caam";
   found.failed = {"nettle"};
   found.idle_engines = {"linux"};
   found.was_throttled = true;

@@ -121,6 +121,10 @@ Profile::Profile(const Backends& backends, const Choice& choice)
   }
   const bool takes_all = named.empty() || is_named(named, "all");
   const Assignments given = parse_assignments(backends, choice.settings);
+  if (given.contains(std::string(message_prefix))) {
+    throw InputError(
+        "a profile's messages are fixed, so that machines compare; use a sweep to set message.*");
+  }
   if (!takes_all) selection_.backends = named;
   for (const auto& backend : backends) {
     const std::string& name = backend->info().name;
@@ -174,6 +178,7 @@ void Profile::run(const Clock& clock, const Listener& listener, Findings& findin
     }
   }
   findings.was_throttled |= times_too_hot(usable_cpus()) > times_before;
+  findings.is_complete = true;
 }
 
 }  // namespace aesbench::profile

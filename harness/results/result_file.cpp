@@ -106,7 +106,9 @@ void ResultFile::append(const std::string& text) {
 void ResultFile::finish() {
   // An empty shard still leaves a file, so that a script can count on it.
   if (draft_ && !fs::exists(name_)) replace_earlier_file("");
-  if (file_) file_->sync();
+  if (!file_) return;
+  append("");  // a profile's last words depend on its having ended
+  file_->sync();
 }
 
 std::string ResultFile::state() const {

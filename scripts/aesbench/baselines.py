@@ -1,6 +1,7 @@
 """What an accelerator is set against."""
 
 import bisect
+import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,8 @@ from .series import Series, by_burst, by_size, group, host_name, of_workloads
 
 # A rate, and the low and high ends of its interval.
 Rates = tuple[float, float, float]
+
+KERNEL = "linux"  # the backend
 
 
 @dataclass
@@ -36,6 +39,10 @@ class Baseline:
     def name(self) -> str:
         """The label, without a bulk rate's source and caveats."""
         return self.bulk.cpu if self.bulk else self.label
+
+    @property
+    def has_waited(self) -> bool:
+        return "contended" in self.doubts
 
     @property
     def bound(self) -> str:
@@ -119,6 +126,10 @@ def _by_job_and_host(members: Iterable[Series]) -> dict[tuple[str, str], Baselin
 
 def _is_plain_cpu(series: Series) -> bool:
     return _ran_on_one_core(series.rows) and not series.first.rekeys
+
+
+def _is_kernels_cpu(series: Series) -> bool:
+    return series.first.backend == KERNEL and _is_plain_cpu(series)
 
 
 def _is_cpu_at_work(series: Series) -> bool:
@@ -207,6 +218,30 @@ class Baselines:
             known = [name for series in every for name in (series.first.backend, series.label)]
             raise unknown("baseline", self._choice, known + papers)
 
+        # dm-crypt and IPsec can choose only among the kernel's drivers, and those rows all pay the
+        # same for their system calls.
+        self._in_the_kernel: Baselines | None = None
+        if choice is None and any(map(_is_kernels_cpu, self.cpu_series)):
+            self._in_the_kernel = Baselines(
+                list(filter(_is_kernels_cpu, sized)),
+                list(filter(_is_kernels_cpu, workloads)),
+                KERNEL,
+            )
+
+    def of_every_backend(self) -> "Baselines":
+        """The same, but a driver of the kernel meets the libraries too."""
+        wider = copy.copy(self)
+        wider._in_the_kernel = None
+        return wider
+
+    def _kernels_own(
+        self, series: Series, find: Callable[["Baselines", Series], Baseline | None]
+    ) -> Baseline | None:
+        if not self._in_the_kernel or series.first.backend != KERNEL:
+            return None
+        found = find(self._in_the_kernel, series)
+        return found if found and found.host == series.first.host else None
+
     def _is_named(self, series: Series) -> bool:
         return self._choice is None or self._from_file or self._choice in _names(series)
 
@@ -231,6 +266,8 @@ class Baselines:
     def of(self, series: Series) -> Baseline | None:
         """For a series of sizes."""
         row = series.first
+        if own := self._kernels_own(series, Baselines.of):
+            return own
         if row.workload:
             return self._on_same_loads(series, lambda it: it.size)
         paper, measured = self._paper_for(row), self._ours.get((row.job, row.host))
@@ -257,7 +294,8 @@ class Baselines:
 
     def of_workload(self, series: Series) -> Baseline | None:
         """For a series of bursts."""
-        return self._on_same_loads(series, lambda row: row.burst)
+        own = self._kernels_own(series, Baselines.of_workload)
+        return own or self._on_same_loads(series, lambda row: row.burst)
 
     def _on_same_loads(self, series: Series, place: Callable[[Row], int]) -> Baseline | None:
         """Rows with its very messages, keys and burst, or else its board's bulk rate."""

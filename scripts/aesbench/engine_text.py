@@ -40,6 +40,17 @@ def _by_interrupts(rows: list[Row]) -> str:
     )
 
 
+def _by_their_number(rows: list[Row]) -> str:
+    shares = {row: share for row in rows if (share := row.share_of_interrupts)}
+    if not shares:
+        return ""
+    others = [row for row in rows if row not in shares]
+    return (
+        f" {_places(list(shares), others)} as few as {units.percent(min(shares.values()))} of the "
+        "messages raised one, so the CPU probably did the rest."
+    )
+
+
 def _by_pauses(rows: list[Row]) -> str:
     """A provider that waits for a device pauses its job. At depth 1 it has no job."""
     in_jobs = [row for row in rows if row.counter("pauses") is not None]
@@ -61,7 +72,7 @@ def right_and_used(engine: Engine) -> str:
         return failures.sentence(engine.failed)
     rows = engine.rows
     cases = "its one case" if len(rows) == 1 else f"all {len(rows)} cases"
-    used = _by_pauses(rows) if rows[0].provider else _by_interrupts(rows)
+    used = _by_pauses(rows) if rows[0].provider else _by_interrupts(rows) + _by_their_number(rows)
     return f"Its output was right in {cases}. {used}".rstrip()
 
 
@@ -125,6 +136,17 @@ def _other_ways(trial: Trial) -> list[challenges.Challenge]:
     return [it for it in every if not it.cores] + on_all[-1:]
 
 
+def _in_user_space(trial: Trial) -> str:
+    wider = trial.in_user_space
+    if not wider or not wider.best.baseline:
+        return ""
+    answer = wider.best.verdict
+    return (
+        f"A program could call a library instead. Against {wider.best.baseline.name}, at "
+        f"{_how(wider.best.series.first, wider.along_bursts)}: {answer[0].lower()}{answer[1:]}."
+    )
+
+
 def of_trial(trial: Trial) -> str:
     row, baseline = trial.best.series.first, trial.best.baseline
     work = f"{row.job}, on {row.mix}" if trial.along_bursts else row.job
@@ -140,6 +162,7 @@ def of_trial(trial: Trial) -> str:
         _at_its_best(trial),
         _cpu_time(trial),
         challenges.in_words(_other_ways(trial)),
+        _in_user_space(trial),
     )
     return " ".join(filter(None, parts))
 
@@ -177,6 +200,8 @@ def _on_speed(trials: list[Trial]) -> str:
         text += f" in {len(paying)} of {len(trials)} kinds of work"
     if all(any(it.beats_the_accelerator for it in _other_ways(trial)) for trial in paying):
         text += ", but not the CPU at its best"
+    elif all(it.in_user_space and not it.in_user_space.first_to_pay for it in paying):
+        text += ", but not a library in user space"
     return text
 
 

@@ -11,7 +11,7 @@ from .grouping import grouped
 from .offload import AnyOffload, BurstOffload, Offload, Race
 from .ranking import rankable
 from .rows import Row, pairs
-from .series import Files, Spot, by_burst, by_message_size, distinct_rows, group
+from .series import Files, Series, Spot, by_burst, by_message_size, distinct_rows, group
 from .user_files import code_of
 
 # Of the CPU's time. Less is within the noise of that figure, which has no interval.
@@ -56,6 +56,7 @@ class Trial:
     """One piece of work, along its sizes or its bursts."""
 
     offloads: list[AnyOffload]  # one for each depth, from the fewest messages in flight
+    in_user_space: "Trial | None" = None  # for a driver of the kernel: the same against a library
 
     @property
     def along_bursts(self) -> bool:
@@ -138,14 +139,18 @@ def _trials(
         return row.depth * row.threads * (row.burst if goes_along_sizes(row) else 1)
 
     every = sorted(rankable(group(files, layout), failures), key=lambda it: in_flight(it.first))
-    offloads: list[AnyOffload] = [
-        Offload.of(series, baselines, challenges)
-        if goes_along_sizes(series.first)
-        else BurstOffload.of(series, baselines, challenges)
-        for series in every
-    ]
-    by_work = grouped(offloads, lambda it: (it.series.panel, it.series.first.keys))
-    return [Trial(its) for its in by_work.values()]
+
+    def trial_of(depths: list[Series], against: Baselines) -> Trial:
+        kind = Offload if goes_along_sizes(depths[0].first) else BurstOffload
+        return Trial([kind.of(series, against, challenges) for series in depths])
+
+    trials = []
+    for depths in grouped(every, lambda it: (it.panel, it.first.keys)).values():
+        trial, wider = trial_of(depths, baselines), trial_of(depths, baselines.of_every_backend())
+        if wider.races and wider.best.baseline != trial.best.baseline:
+            trial.in_user_space = wider
+        trials.append(trial)
+    return trials
 
 
 def engines_in(

@@ -42,6 +42,7 @@ class Race:
     rows: list[Row]
     ratios: list[Ratio]
     against_one_core: bool
+    baseline_waited: bool  # for a CPU, so that its time is more than its CPU time
 
     @classmethod
     def of(cls, series: Series, baseline: Baseline | None) -> "Race | None":
@@ -49,7 +50,11 @@ class Race:
             return None
         met = [(row, rates) for row in series.rows if (rates := baseline.at(row.size))]
         ratios = [Ratio.of(row.rates, rates) for row, rates in met]
-        return cls([row for row, _ in met], ratios, baseline.is_one_core) if met else None
+        return (
+            cls([row for row, _ in met], ratios, baseline.is_one_core, baseline.has_waited)
+            if met
+            else None
+        )
 
     def break_even(self, end: str = "value") -> float | None:
         return crossing(
@@ -67,7 +72,7 @@ class Race:
     def cpu_saved(self, at: int = -1) -> float | None:
         """In one case, as a share of the baseline's time, which must be one CPU core's."""
         row = self.rows[at]
-        if row.cpu_seconds is None or not self.against_one_core:
+        if row.cpu_seconds is None or not self.against_one_core or self.baseline_waited:
             return None
         return 1 - row.cpu_seconds * row.rate / self.ratios[at].value / row.bytes
 
@@ -164,7 +169,7 @@ class BurstOffload:
             return cls(series, None, None)
         rows = [row for row in series.rows if row.burst in baseline.rates]
         ratios = [Ratio.of(row.rates, baseline.rates[row.burst]) for row in rows]
-        race = Race(rows, ratios, baseline.is_one_core)
+        race = Race(rows, ratios, baseline.is_one_core, baseline.has_waited)
         return cls(series, baseline, race, challenges.of(rows, baseline, along_bursts=True))
 
     @property

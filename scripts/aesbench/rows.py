@@ -263,9 +263,17 @@ class Row:
         return [*flags, *["no interrupt"] * self.fell_back]
 
     @property
+    def share_of_interrupts(self) -> float | None:
+        """If an engine answered only some of its messages. At depth 1, each should interrupt."""
+        share = (self.counter("interrupts") or 0) / self.messages
+        return share if self.depth == 1 and 0 < share < 0.9 else None
+
+    @property
     def doubts(self) -> list[str]:
         """Why a verdict that rests on this row is less sure than it looks."""
-        return self.disturbances + ["one sample"] * (not self.modelled and self.ci_low is None)
+        one_sample = ["one sample"] * (not self.modelled and self.ci_low is None)
+        partly = ["partly on the CPU"] * (self.share_of_interrupts is not None)
+        return self.disturbances + one_sample + partly
 
     @property
     def caveat(self) -> str:

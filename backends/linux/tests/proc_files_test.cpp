@@ -33,10 +33,15 @@ TEST(Drivers, AreEnginesIfAsynchronousAndNoWrapperOfTheCpus) {
                      entry("__cbc-aes-neonbs", 1, "no") + entry("cbc(aes-arm)", 1, "no") +
                      entry("authenc(hmac(sha256-ce),cbc-aes-neonbs)", 1, "yes", "aead") +
                      entry("authenc(hmac(sha256-ce),cbc-aes-caam)", 1, "yes", "aead") +
-                     entry("cbc(aes-eip93)", 1, "yes"))) {
+                     entry("cbc(aes-eip93)", 1, "yes") + entry("cryptd(cbc(aes-arm))", 1, "yes") +
+                     entry("hmac-sha256-caam", 1, "yes", "ahash") +
+                     entry("authenc(hmac-sha256-caam,cbc(aes-arm))", 1, "yes", "aead") +
+                     "name : ghash\ndriver : ghash-clmulni\ntype : ahash\nasync : yes\n" +
+                     entry("gcm_base(cbc(aes-arm),ghash-clmulni)", 1, "yes", "aead"))) {
     if (driver.is_engine) engines.insert(driver.name);
   }
   EXPECT_EQ(engines, (std::set<std::string>{"cbc-aes-caam", "cbc(aes-eip93)",
+                                            "authenc(hmac-sha256-caam,cbc(aes-arm))",
                                             "authenc(hmac(sha256-ce),cbc-aes-caam)"}));
 }
 

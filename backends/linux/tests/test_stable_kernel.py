@@ -108,7 +108,8 @@ def test_the_longest_message_that_is_taken_whole_comes_out_right(machine):
 
 
 def test_only_an_engine_takes_a_depth(machine):
-    work = "--workload 64x1 --keys 4 --burst 2 --messages 64 --depth 1,4 --threads 1,2"
+    # The engine holds 128 keys, so no two of its cases could be open together.
+    work = "--workload 64x1 --keys 64 --burst 2 --messages 64 --depth 1,4 --threads 1,2"
     rows = machine.sweep(f"--cipher aes-128-cbc --set linux.driver={ENGINE},{CPU} {work}")
     assert {it["status"] for it in rows} == {"ok"}
     found = sorted((driver_of(it), it["threads"], it["depth"]) for it in rows)

@@ -122,6 +122,31 @@ def test_an_engine_that_failed_is_never_recommended_and_bars_no_other_driver(aes
     assert "two system calls" in about_the_other
 
 
+def test_a_kernels_engine_meets_the_kernels_cpu_and_then_the_libraries(aesbench):
+    kernels_own = [driver("cbc-aes-ce", "cpu", row) for row in cpu()]
+    text = said(aesbench, [*kernels_own, *cpu(rate=9e9), *engine()])
+    assert "against linux:af-alg driver=cbc-aes-ce on" in text
+    assert "At depth 16: yes, from about 7.8 KiB" in text
+    assert "call a library instead. Against openssl:evp on one, 2 CPUs, at depth 16: no, up" in text
+    assert "at depth 16, but not a library in user space. It frees up to 97%" in text
+    assert "library instead" not in said(aesbench, [*kernels_own, *engine()])
+    assert "It is slower" in said(
+        aesbench, [*kernels_own, *cpu(rate=9e9), *engine()], "--baseline openssl"
+    )
+
+
+def test_no_time_is_said_to_be_freed_against_a_cpu_that_had_to_wait(aesbench):
+    assert "frees" not in said(aesbench, [*cpu(counters="contended=1"), *engine()])
+
+
+def test_an_engine_that_answered_only_some_messages_is_doubted(aesbench):
+    rows = [row | {"counters": "interrupts=164"} for row in engine(depths=[1, 16])]
+    text = said(aesbench, [*cpu(), *rows[:5]])
+    assert "as few as 8% of the messages raised one, so the CPU probably did the rest" in text
+    assert "unsure: partly on the CPU" in text
+    assert "as few as" not in said(aesbench, [*cpu(), *rows[5:]])
+
+
 def test_work_that_fell_back_to_the_cpu_is_not_the_engines(aesbench):
     rows = engine(depths=[16], silent_up_to=1024)
     rows[0] = driver("cbc-aes-card", "engine", case(256, 1e-8, 1e-9, depth=16)) | {
