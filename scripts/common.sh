@@ -5,6 +5,31 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 say() { echo "aesbench: $*" >&2; }
 
+# Copies its input. At the first line it says the headline, if there is one, and on a terminal it
+# shows each line in place of the last. Until then it draws nothing, so a password prompt stays whole.
+show_progress() {
+  local headline=$1 line drawn=
+  while IFS= read -r line || [[ -n $line ]]; do
+    printf '%s\n' "$line"
+    if [[ -n $headline ]]; then say "$headline"; fi
+    headline=
+    if [[ -t 2 && ${TERM:-dumb} != dumb && -n $line ]]; then
+      # Wrapping is off meanwhile, so that a long line keeps to one row.
+      printf '\r\e[K\e[?7l%s\e[?7h' "${line//[[:cntrl:]]/ }" >&2
+      drawn=yes
+    fi
+  done
+  if [[ -n $drawn ]]; then printf '\r\e[K' >&2; fi
+}
+
+# with_progress HEADLINE COMMAND...: prints the command's output only if it fails.
+with_progress() {
+  local log status=0
+  log=$(set -o pipefail && "${@:2}" 2>&1 </dev/null | show_progress "$1") || status=$?
+  if ((status != 0)); then printf '%s\n' "$log" >&2; fi
+  return $status
+}
+
 # The words of those files that exist.
 listed_in() {
   local file
@@ -32,14 +57,18 @@ install_packages() {
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
-  local -a apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  local -a apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
 
   # Without package lists nothing seems to be on offer, not even the compiler.
-  if [[ $(apt-cache madison g++) != *Packages* ]]; then "${apt[@]}" update >&2 || return; fi
+  if [[ $(apt-cache madison g++) != *Packages* ]]; then
+    say "fetching Debian's package lists"
+    with_progress "" "${apt[@]}" update || return
+  fi
   mapfile -t offered < <(apt-cache madison "${missing[@]}" | awk '/Packages$/ { print $1 }' | sort -u)
   ((${#offered[@]} > 0)) || return 0
   say "installing ${offered[*]}"
-  "${apt[@]}" update >&2 && "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >&2 </dev/null
+  with_progress "" "${apt[@]}" update &&
+    with_progress "" "${apt[@]}" install -y --no-install-recommends "${offered[@]}"
 }
 
 # cross_packages arm64|armhf: what builds and runs programs for it.
