@@ -16,14 +16,15 @@ _aesbench() {
   read -ra typed <<<"${COMP_LINE:0:COMP_POINT}x"
   local current=${typed[-1]%x} previous=${typed[-2]}
   if ((${#typed[@]} > 2)) && [[ ${typed[1]} != -* ]]; then command=("${typed[1]}"); fi
+  if [[ $previous == list && $current == -* ]]; then previous=; fi
 
   case $previous in
-    --backend)
-      words="all $("$program" list | awk '/^[a-z]+:/ { name = $1; sub(/:/, "", $1); print $1, name "all" }
+    --backend | list)
+      words="all $("$program" list all | awk '/^[a-z]+:/ { name = $1; sub(/:/, "", $1); print $1, name "all" }
         /^  [a-z]/ && $1 != "device" && $1 != "unavailable:" { print name $1 }')" ;;
-    --set) words=$("$program" list | sed -n 's/^  --set \([^=]*=\).*/\1/p') ;;
+    --set) words=$("$program" list all | sed -n 's/^  --set \([^=]*=\).*/\1/p') ;;
     --cipher) words=$("$program" list --format json | sed -n '/^  "ciphers"/,/]/s/^    "\(.*\)".*/\1/p') ;;
-    --workload) words=$("$program" list | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
+    --workload) words=$("$program" list all | sed -n 's/^  --workload \([a-z][^ ]*\) .*/\1/p') ;;
     --figure-size) words="column page" ;;
     *)
       local help
@@ -31,7 +32,7 @@ _aesbench() {
       if [[ $current == -* ]]; then
         words=$(grep -o -- '--[a-z][a-z-]*' <<<"$help" | sort -u)
       elif ((${#typed[@]} == 2)); then
-        words=$(sed -n '/^Subcommands/I,$ s/^  \([a-z]*\) .*/\1/p' <<<"$help")
+        words=$(sed -n '/^Subcommands/I,/^$/ s/^  \([a-z]*\) .*/\1/p' <<<"$help")
       elif [[ $previous == reproduce ]]; then
         words=$(sed -n 's/^  {\(.*\)}$/\1/p' <<<"$help" | tr , ' ')
       elif [[ $previous =~ ^--[a-z-]+$ ]]; then

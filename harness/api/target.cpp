@@ -44,9 +44,9 @@ Request Target::request(Cipher cipher, Direction direction) const {
   }
   if (!kernel_info().supports(cipher, direction)) {
     const bool is_program = runs_users_code() && backend->info().users_code->is_program;
-    throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list` shows what it does",
+    throw Unsupported(fmt::format("{} cannot {} {}; `aesbench list {}` shows what it does",
                                   is_program ? "a program of your own" : name(),
-                                  to_string(direction), to_string(cipher)));
+                                  to_string(direction), to_string(cipher), backend_name()));
   }
   if (const std::string cause = backend->why_lacking(cipher, settings); !cause.empty()) {
     throw Unsupported(cause);

@@ -25,6 +25,14 @@ const std::vector<std::pair<std::string, std::string>> analysis_commands = {
     {"reproduce", "Rerun a paper's experiments beside its figures"},
 };
 
+constexpr const char* examples = R"(Examples:
+  aesbench
+      Show on one screen what this machine does, and which cipher to use on it
+  aesbench --backend openssl,native --cipher aes-256-gcm --sizes 64..16K
+      Race OpenSSL against our own code, at each size from 64 bytes to 16 KiB
+  aesbench --backend openssl --workload esp-imix --keys 1,64 --output run.csv
+      Time IPsec packets under one key and under 64, and save the rows)";
+
 using Words = std::vector<std::string>;
 
 CLI::Option* add_list(CLI::App& app, const char* name, Words& words, const char* help) {
@@ -38,7 +46,7 @@ void add_backends(CLI::App& app, Words& backends) {
 }
 
 void add_settings(CLI::App& app, Words& settings) {
-  add_list(app, "--set", settings, "BACKEND.NAME=VALUE; `aesbench list` shows the settings");
+  add_list(app, "--set", settings, "BACKEND.NAME=VALUE; `aesbench list BACKEND` shows them");
 }
 
 void add_seed(CLI::App& app, std::uint64_t& seed) {
@@ -140,8 +148,16 @@ CLI::App* add_profile_command(CLI::App& app, SweepOptions& options) {
 }
 
 CLI::App* add_command(CLI::App& app, ListOptions& options) {
-  CLI::App* command = app.add_subcommand("list", "Show backends, kernels, devices and settings");
-  add_backends(*command, options.backends);
+  CLI::App* command =
+      app.add_subcommand("list", "Show the backends, or one's kernels, devices and settings");
+  const auto add_names = [&options](const Words& names) {
+    options.backends.insert(options.backends.end(), names.begin(), names.end());
+  };
+  command->add_option_function<Words>("backends", add_names, "Show these in full, or all")
+      ->type_name("LIST");
+  command->add_option_function<Words>("--backend", add_names, "The same, as an option")
+      ->type_name("LIST")
+      ->allow_extra_args(false);
   add_settings(*command, options.settings);
   command->add_option("--format", options.format, "table or json");
   return command;
@@ -258,6 +274,7 @@ int dispatch(int argc, char** argv, const Backends& backends) {
     }
     app.add_subcommand(name, summary);
   }
+  app.footer(examples);  // only now, or each command would inherit it
 
   try {
     app.parse(argc, argv);

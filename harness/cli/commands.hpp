@@ -30,8 +30,9 @@ int sweep_command(const Backends& backends, SweepOptions options);
 // Of a sweep's options, it takes the backends, the settings, the format and the output.
 int profile_command(const Backends& backends, const SweepOptions& options);
 
+// With no backend, no setting and no other format, the list is an overview on one screen.
 struct ListOptions {
-  std::vector<std::string> backends = {"all"};
+  std::vector<std::string> backends;
   std::vector<std::string> settings;
   std::string format = "table";
 };

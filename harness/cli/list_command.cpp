@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "api/text.hpp"
 #include "cli/commands.hpp"
+#include "results/table_text.hpp"
 #include "system/files.hpp"
 #include "workload/capture.hpp"
 #include "workload/presets.hpp"
@@ -194,10 +196,65 @@ Listing list_workloads() {
   return listing;
 }
 
+constexpr std::size_t overview_columns = 80;
+constexpr std::size_t overview_lines = 40;
+
+// The text in a column to the right of the label. What takes more than `most_lines` is cut short.
+std::string beside(const std::string& label, const std::string& text, std::size_t most_lines) {
+  const std::string cut_mark = "...";
+  const std::size_t indent = std::min(label.size(), overview_columns / 2);
+  const std::size_t width = overview_columns - indent - cut_mark.size();
+  std::vector<std::string> lines = split(wrapped(text, width, ""), "\n");
+  const bool has_more = lines.size() > most_lines;
+  if (has_more) lines.resize(most_lines);
+  for (std::string& line : lines) {
+    const bool is_cut = line.size() > width || (has_more && &line == &lines.back());
+    if (is_cut) line = line.substr(0, width) + cut_mark;
+  }
+  const std::string line_break = "\n" + std::string(indent, ' ');
+  return fmt::format("{}{}\n", label, fmt::join(lines, line_break));
+}
+
+std::string backend_in_brief(const ProbedTarget& probed, std::size_t most_lines) {
+  const BackendInfo& info = probed.target.backend->info();
+  const bool available = probed.verdict.status == Status::ok;
+  const std::string state =
+      available ? to_string(probed.device.timing) : to_string(probed.verdict.status);
+  return beside(fmt::format("{:<8} {:<12} ", info.name, state),
+                available ? info.summary : probed.verdict.note, most_lines);
+}
+
+std::string end_of_overview() {
+  std::vector<std::string> workloads;
+  for (const Preset& preset : presets()) workloads.emplace_back(preset.name);
+  const auto named = [](const std::string& label, const std::vector<std::string>& words) {
+    return beside(label, fmt::to_string(fmt::join(words, " ")), overview_lines);
+  };
+  return "\n" + named("Modes:     ", names(all_modes())) + named("Workloads: ", workloads) +
+         "\nFor kernels, ciphers, devices and settings, run `aesbench list BACKEND`, or\n"
+         "`aesbench list all`. Both also describe the workloads.\n";
+}
+
+// Each backend as its default kernel finds this machine, in as many lines as the screen can spare.
+std::string overview(const Backends& backends) {
+  const std::vector<ProbedTarget> targets = probe_targets(select_targets(backends, {"all"}, {}));
+  for (std::size_t lines_each = overview_lines;; --lines_each) {
+    std::string text;
+    for (const ProbedTarget& probed : targets) text += backend_in_brief(probed, lines_each);
+    text += end_of_overview();
+    const bool fits = std::cmp_less_equal(std::ranges::count(text, '\n'), overview_lines);
+    if (fits || lines_each == 1) return text;
+  }
+}
+
 }  // namespace
 
 int list_command(const Backends& backends, const ListOptions& options) {
   const bool as_json = find_name("format", options.format, {"table", "json"}) == 1;
+  if (!as_json && options.backends.empty() && options.settings.empty()) {
+    print(overview(backends));
+    return status_ok;
+  }
   const Listing shared = list_settings(message_prefix, message_settings());
   const Listing workloads = list_workloads();
   Listing all{"",
@@ -206,8 +263,9 @@ int list_command(const Backends& backends, const ListOptions& options) {
                {"settings", shared.json},
                {"workloads", workloads.json},
                {"captures", why_no_captures().empty()}}};
+  const auto chosen = options.backends.empty() ? std::vector<std::string>{"all"} : options.backends;
   const auto selected =
-      select_targets(backends, options.backends, parse_assignments(backends, options.settings));
+      select_targets(backends, chosen, parse_assignments(backends, options.settings));
   for (const std::vector<SelectedTarget>& targets : by_backend(selected)) {
     const Listing part = list_backend(targets);
     all.text += part.text + "\n";

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include "api/text.hpp"
 #include "cli/commands.hpp"
 #include "conformance/conformance.hpp"
 
@@ -35,12 +38,35 @@ std::string listing_of_board(const ListOptions& options) {
 }
 
 TEST(List, ProbesAUsersKernelWithItsOwnSettings) {
-  EXPECT_NE(listing_of_board({}).find("unavailable: it needs a file"), std::string::npos);
+  EXPECT_NE(listing_of_board({{"all"}, {}}).find("unavailable: it needs a file"),
+            std::string::npos);
   for (const char* chosen : {"all", "board", "board:yours", "board:yours,board:ours"}) {
     const std::string text = listing_of_board({{chosen}, {"board.file=mine"}});
     EXPECT_NE(text.find(" on ours["), std::string::npos) << text;
     EXPECT_NE(text.find(" on yours[mine]"), std::string::npos) << text;
     EXPECT_EQ(text.find("board: "), text.rfind("board: ")) << text;
+  }
+}
+
+struct Missing : Backend {
+  explicit Missing(std::string why) : Backend({"missing", "", {}}), reason(std::move(why)) {}
+  Device probe(const std::string&, const Settings&) const override { throw Unavailable(reason); }
+  std::string reason;
+};
+
+TEST(List, TheOverviewCutsALongReasonShortAndSaysSo) {
+  const std::string word(50, 'x');
+  const std::string many_words = fmt::to_string(fmt::join(std::vector(100, word), " "));
+  for (const std::string& reason : {word + word, many_words}) {
+    Backends backends;
+    backends.push_back(std::make_unique<Missing>(reason));
+    testing::internal::CaptureStdout();
+    list_command(backends, {});
+    const std::string text = testing::internal::GetCapturedStdout();
+    EXPECT_TRUE(text.starts_with("missing  unavailable  xxx")) << text;
+    EXPECT_NE(text.find("x...\n\n"), std::string::npos) << text;
+    EXPECT_LE(std::ranges::count(text, '\n'), 40) << text;
+    for (const std::string& line : split(text, "\n")) EXPECT_LE(line.size(), 80U) << line;
   }
 }
 
@@ -59,7 +85,7 @@ TEST(LackingCipher, IsListedApartAndRefusedWithoutFailing) {
   Backends backends;
   backends.push_back(std::make_unique<OverAnOldLibrary>());
   testing::internal::CaptureStdout();
-  list_command(backends, {});
+  list_command(backends, {{"old"}, {}});
   const std::string text = testing::internal::GetCapturedStdout();
   EXPECT_NE(text.find("  chacha20-poly1305; 256 bits; encrypt decrypt\n"
                       "             not aes-128-gcm-siv or aes-256-gcm-siv: too old\n"),

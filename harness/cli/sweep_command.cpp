@@ -64,7 +64,7 @@ int closing_status(const std::vector<ProbedTarget>& targets, bool any_failed, bo
   for (const std::string& reason : unmet) warn(reason);
   for (const ProbedTarget& probed : targets) any_failed |= probed.verdict.status == Status::failed;
   if (any_failed) return status_failed;
-  if (!any_ran && unmet.empty()) warn("no case could run; `aesbench list` shows what can");
+  if (!any_ran && unmet.empty()) warn("no case could run; `aesbench list all` shows what can");
   return any_ran && unmet.empty() ? status_ok : status_unavailable;
 }
 
