@@ -37,7 +37,10 @@ install(FILES ${vortex_kit} DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/vortex
 install(FILES ${PROJECT_SOURCE_DIR}/examples/fpga_core.v
         DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench/fpga)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/aesbench)
-install(FILES aesbench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(CODE "
+  include([[${CMAKE_CURRENT_SOURCE_DIR}/ManPage.cmake]])
+  set(program [[${CMAKE_CROSSCOMPILING_EMULATOR}]] [[$<TARGET_FILE:aesbench>]])
+  install_man_page(\"\${program}\" [[${CMAKE_INSTALL_MANDIR}/man1]])")
 install(FILES completion.bash RENAME aesbench
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/results TYPE DOC

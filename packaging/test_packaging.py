@@ -39,6 +39,7 @@ def test_the_packaged_program_sweeps_and_reports_on_its_own(package, tmp_path):
     assert "openssl:evp" in (tmp_path / "run.md").read_text()
     assert str(SOURCE) not in run("readelf", "--dynamic", program)
     assert list(package.parent.glob("usr/lib/*-linux-*/ossl-modules/aesbench.so"))
+    assert r"\-\-heatmap" in (package.parent / "usr/share/man/man1/aesbench.1").read_text()
 
 
 @pytest.mark.parametrize(
