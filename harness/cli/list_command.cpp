@@ -209,7 +209,7 @@ std::string beside(const std::string& label, const std::string& text, std::size_
   if (has_more) lines.resize(most_lines);
   for (std::string& line : lines) {
     const bool is_cut = line.size() > width || (has_more && &line == &lines.back());
-    if (is_cut) line = line.substr(0, width) + cut_mark;
+    if (is_cut) line = fmt::format("{:.{}}{}", line, width, cut_mark);
   }
   const std::string line_break = "\n" + std::string(indent, ' ');
   return fmt::format("{}{}\n", label, fmt::join(lines, line_break));
