@@ -18,8 +18,9 @@ inline std::optional<int> device_number(const char* backend, const Settings& set
   if (strcasecmp(text.c_str(), word) == 0) return std::nullopt;
   if (text.empty() || text.size() > 3 ||
       text.find_first_not_of("0123456789") != std::string::npos) {
-    throw InputError(fmt::format("{}.device takes a number from `aesbench list`, or `{}`, not '{}'",
-                                 backend, word, text));
+    throw InputError(
+        fmt::format("{0}.device takes a number from `aesbench list {0}`, or `{1}`, not '{2}'",
+                    backend, word, text));
   }
   return std::stoi(text);
 }

@@ -121,7 +121,7 @@ def run_script(tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     with (tmp_path / "scripts/common.sh").open("a") as common:
         common.write('install_packages() { echo "$@"; }\nmissing_packages() { :; }\n')
-        common.write('cmake() { touch "$root/build/build.ninja"; echo "cmake$1"; }\n')
+        common.write('cmake() { touch "$root/build/build.ninja"; [ $1 != -S ] || echo ok; }\n')
     (tmp_path / "build").mkdir()
     (tmp_path / "build/aesbench").write_text('#!/bin/sh\necho "arguments:$*"\n')
     (tmp_path / "build/aesbench").chmod(0o755)
@@ -136,8 +136,8 @@ def run_script(tmp_path):
 
 def test_the_script_installs_dpdk_only_on_request_and_remembers_it(run_script):
     assert "libdpdk-dev" not in run_script("list")
-    assert "cmake-S" not in run_script("list")
-    assert "cmake-S" in run_script("--with dpdk list")
+    assert "building" not in run_script("list")
+    assert "building" in run_script("--with dpdk list")
     assert "libdpdk-dev" not in run_script("--with none list")
     both = run_script("--without ipsecmb --with=DPDK list")
     assert "libdpdk-dev" in both
