@@ -11,7 +11,9 @@ import re
 import select
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Self
 
 HERE = Path(__file__).parent
 PROGRAM = Path(os.environ["AESBENCH_PROGRAM"]).absolute()
@@ -21,14 +23,14 @@ QEMU = """qemu-system-x86_64 -accel tcg -cpu max -m 1024 -nodefaults -display no
     -object cryptodev-backend-builtin,id=c -device virtio-crypto-pci,cryptodev=c,addr=5"""
 
 
-def copy_into(root, file, name=None):
+def copy_into(root: Path, file: Path | str, name: str | None = None) -> None:
     copy = root / str(name or file).lstrip("/")
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(file, copy)
     copy.chmod(0o755)
 
 
-def make_initramfs(kernel, folder, files):
+def make_initramfs(kernel: Path, folder: Path, files: Sequence[Path]) -> Path:
     root = folder / "root"
     for name in ("proc", "sys", "dev", "tmp", "sbin", "etc"):
         (root / name).mkdir(parents=True)
@@ -52,12 +54,12 @@ def make_initramfs(kernel, folder, files):
 
 
 class Machine:
-    def __init__(self, release, folder, files=()):
+    def __init__(self, release: str, folder: Path, files: Sequence[Path] = ()) -> None:
         """`release` is `stable` or `backports`. The files appear in /files."""
         kernel = PROGRAM.parent / f"linux-{release}"
         subprocess.run([HERE / "fetch-kernel", release, kernel], check=True)
         self.console = folder / "console.txt"
-        words = QEMU.split()
+        words: list[str | Path] = [*QEMU.split()]
         words += ["-kernel", kernel / "vmlinuz", "-initrd", make_initramfs(kernel, folder, files)]
         words += ["-append", "console=ttyS0 quiet panic=-1 mitigations=off"]
         words += ["-serial", f"file:{self.console}", "-serial", "stdio"]
@@ -65,22 +67,24 @@ class Machine:
             words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         assert self._answer() == b"ready"
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.qemu.kill()
         self.qemu.communicate()
 
-    def _answer(self):
+    def _answer(self) -> bytes:
+        assert self.qemu.stdout
         has_answered = select.select([self.qemu.stdout], [], [], PATIENCE_SECONDS)[0]
         line = self.qemu.stdout.readline().strip() if has_answered else b""
         assert line, self.console.read_text()
         return line
 
-    def run(self, command, status=0):
+    def run(self, command: str, status: int | None = 0) -> tuple[str, str]:
         """Gives its stdout and stderr."""
+        assert self.qemu.stdin
         self.qemu.stdin.write(command.encode() + b"\n")
         self.qemu.stdin.flush()
         ended_with, *streams = self._answer().split(b",")
@@ -88,25 +92,25 @@ class Machine:
         assert status in (None, int(ended_with)), out + err
         return out, err
 
-    def sweep(self, options, status=0, before=""):
+    def sweep(self, options: str, status: int = 0, before: str = "") -> list[dict[str, str]]:
         quick = "--repetitions 1 --min-time 100us --format csv"
         out, _ = self.run(f"{before} aesbench --backend linux {quick} {options}", status)
         return list(csv.DictReader(out.splitlines()))
 
-    def listing(self, user="root"):
+    def listing(self, user: str = "root") -> Any:
         out, _ = self.run(f"su {user} -c 'aesbench list --backend linux --format json'")
         return json.loads(out)["backends"][0]
 
-    def verify(self, options):
+    def verify(self, options: str) -> dict[str, str]:
         """Gives the status of each driver."""
         out, _ = self.run(f"aesbench verify --backend linux {options}")
         found = re.findall(r"^(\w+) +linux:af-alg linux.driver=(\S+?):? ", out, re.MULTILINE)
         return {driver: status for status, driver in found}
 
 
-def driver_of(row):
+def driver_of(row: dict[str, str]) -> str | None:
     return pairs(row["settings"]).get("linux.driver")
 
 
-def pairs(cell):
+def pairs(cell: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in cell.split(";") if pair)
