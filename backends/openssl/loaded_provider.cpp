@@ -12,6 +12,8 @@
 namespace aesbench::openssl {
 namespace {
 
+const std::string no_mask;
+
 [[noreturn]] void refuse_setting(const char* name, const std::string& value,
                                  const std::string& why) {
   throw InputError(fmt::format("cannot use openssl.{} '{}': {}", name, value, why));
@@ -110,7 +112,7 @@ std::map<std::string, Algorithm> algorithms_of(const Libcrypto& library, OSSL_LI
 
 LoadedProvider::LoadedProvider(const std::string& provider, const std::string& config,
                                const std::string& library_path)
-    : library(common::load_once<Libcrypto>(library_path, std::string())),
+    : library(common::load_once<Libcrypto>(library_path, no_mask)),
       library_context(library.new_library_context(), library.free_library_context) {
   library.clear_errors();
   OSSL_LIB_CTX* const context = library_context.get();
