@@ -4,18 +4,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from . import charts, choice_text, engine_text, failures, sentences, units
+from . import charts, choice_text, engine_text, failures, headlines, sentences, units
 from .baselines import rival_name
 from .choice import Choice
 from .engines import Engine, sizes_told
 from .grouping import grouped
+from .headlines import Headline
 from .offload import AnyOffload, BurstOffload, Offload
 from .ranking import contest_of
 from .rows import Row
 from .series import Series
 
-_MAX_ANSWERS = 24
-_MAX_OF_A_KIND = 6  # paragraphs, in one answer
+MOST_ANSWERS = 24
+MOST_OF_A_KIND = 6  # paragraphs, in one answer
 
 Item = TypeVar("Item")
 
@@ -30,6 +31,12 @@ class Answer:
     small_print: Sequence[str] = ()
     chart: charts.Chart | None = None
     picks: Sequence[str] = ()  # what to do; an answer opens with them, but on stdout ends with them
+    headline: Headline | None = None  # for the top of the page, if this answer comes first
+    is_told_by_headline: bool = False  # its paragraphs do not say the same again
+    is_warning: bool = False
+
+
+NONE = Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -37,9 +44,9 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
 
 
 def _at_most_a_few(groups: list[Item], tell: Callable[[Item], str]) -> Iterator[str]:
-    yield from map(tell, groups[:_MAX_OF_A_KIND])
-    if len(groups) > _MAX_OF_A_KIND:
-        yield f"The tables have {len(groups) - _MAX_OF_A_KIND} more such answers."
+    yield from map(tell, groups[:MOST_OF_A_KIND])
+    if len(groups) > MOST_OF_A_KIND:
+        yield f"The tables have {len(groups) - MOST_OF_A_KIND} more such answers."
 
 
 def _is_its_own_baseline(offload: AnyOffload) -> bool:
@@ -57,10 +64,34 @@ def _is_told(members: list[Series], told: set[tuple[str, str]]) -> bool:
     return all((it.task, it.workload) in told and (it.on_cpu or it.on_engine) for it in rows)
 
 
+def _on_fewest_threads(members: list[Series]) -> list[Series]:
+    """Of each kernel. More threads are a matter of scaling, and no rivals."""
+    kernels = _grouped(
+        members, lambda it: (contest_of(it.first).machine, it.first.name_on_any_threads)
+    )
+    fewest = {id(it): min(it.first.threads for it in its) for its in kernels for it in its}
+    return [series for series in members if series.first.threads == fewest[id(series)]]
+
+
+def _headline(
+    contests: list[list[Series]], offloads: list[AnyOffload], is_workload: bool
+) -> Headline | None:
+    """A real machine comes before a model, and on each, whether to offload comes first."""
+    for modelled in (False, True):
+        for offload in offloads:
+            if offload.race and offload.series.first.modelled == modelled:
+                return headlines.of_offload(offload)
+        for contest in contests:
+            if contest[0].first.modelled == modelled:
+                return headlines.of_contest(contest, is_workload)
+    return None
+
+
 def _answer(
     members: list[Series], is_workload: bool, offloads: dict[int, AnyOffload], settled: Settled
 ) -> Answer:
     """The sentences cover the fewest and the most keys, and each backend's fastest series."""
+    members = _on_fewest_threads(members)
     row = members[0].first
     keys = [series.first.keys for series in members]
     ends = min(keys), max(keys)
@@ -86,12 +117,13 @@ def _answer(
     title = f"{row.mix}: {row.job}" if is_workload else f"Single messages: {row.job}"
     notes = dict.fromkeys(
         about(offload)
-        for offload in fastest[:_MAX_OF_A_KIND]
+        for offload in fastest[:MOST_OF_A_KIND]
         for about in (sentences.about_the_baseline, sentences.about_the_rival)
     )
     small_print = [sentences.about_the_pass(told) if is_workload else "", *notes]
     chart = charts.lead(members, fastest, is_workload)
-    return Answer(title, paragraphs, list(filter(None, small_print)), chart)
+    headline = _headline(contests, fastest, is_workload)
+    return Answer(title, paragraphs, list(filter(None, small_print)), chart, headline=headline)
 
 
 def _with_ciphers_named(members: Iterable[Series]) -> list[Series]:
@@ -142,8 +174,10 @@ def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:
     picks = _at_most_a_few(
         told, lambda it: choice_text.sentence(it, says_machine, says_keys, says_threads)
     )
-    paragraphs = [_how_to_run(it, says_keys) for it in told[:_MAX_OF_A_KIND]]
+    paragraphs = [_how_to_run(it, says_keys) for it in told[:MOST_OF_A_KIND]]
     members = list({id(series): series for it in told for series in it.members}.values())
+    fewest = min((it.heat.threads, it.heat.keys) for it in told)
+    charted = [it for it in told if (it.heat.threads, it.heat.keys) == fewest]
     small_print = [
         "" if says_machine else f"These figures are from {choice_text.machine_of(told[0])}.",
         sentences.about_the_pass(members) if heat.workload else "",
@@ -154,8 +188,9 @@ def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:
         f"{heat.workload or 'Single messages'}: the fastest cipher for {heat.task}",
         list(filter(None, paragraphs)),
         list(filter(None, small_print)),
-        charts.lead(_with_ciphers_named(members), [], bool(heat.workload)),
+        charts.lead(_with_ciphers_named(_on_fewest_threads(members)), [], bool(heat.workload)),
         list(picks),
+        headlines.of_choice(max(charted, key=lambda it: it.deciding.best.rate)),
     )
 
 
@@ -163,11 +198,11 @@ def of_failures(failed: failures.Failures) -> list[Answer]:
     """An engine's are in its own answer."""
     kernels = [rows for rows in failed.of_each_kernel() if not rows[0].on_engine]
     paragraphs = list(_at_most_a_few(kernels, failures.sentence))
-    return [Answer("Failed", paragraphs)] if paragraphs else []
+    return [Answer("Failed", paragraphs, is_warning=True)] if paragraphs else []
 
 
 def _is_it_worth_it(engine: Engine, says_host: bool) -> Answer:
-    told = engine.trials[:_MAX_OF_A_KIND]
+    told = engine.trials[:MOST_OF_A_KIND]
     paragraphs = [
         engine_text.right_and_used(engine),
         *_at_most_a_few(engine.trials, engine_text.of_trial),
@@ -188,6 +223,7 @@ def _is_it_worth_it(engine: Engine, says_host: bool) -> Answer:
         list(filter(None, dict.fromkeys(small_print))),
         chart,
         [engine_text.verdict(engine)],
+        headlines.of_engine(engine, engine_text.title(engine, says_host)),
     )
 
 
@@ -195,7 +231,7 @@ def of_engines(engines: list[Engine]) -> list[Answer]:
     """Those that failed come first, so that none of them is left out."""
     says_host = len({engine.rows[0].host for engine in engines}) > 1
     in_order = sorted(engines, key=lambda engine: not engine.failed)
-    answers = [_is_it_worth_it(engine, says_host) for engine in in_order[:_MAX_ANSWERS]]
+    answers = [_is_it_worth_it(engine, says_host) for engine in in_order[:MOST_ANSWERS]]
     if left_out := len(engines) - len(answers):
         answers.append(Answer("Other engines", [f"The tables have {left_out} more."]))
     return answers
@@ -218,10 +254,6 @@ def of(
         *((it, True) for it in _grouped(workloads, lambda it: (it.first.job, it.first.mix))),
         *((it, False) for it in _grouped(sized, lambda it: it.first.job)),
     ]
-    if not topics and not engines:
-        return [
-            Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])
-        ]
     # Rival ciphers share one answer. Offloading is still judged for each.
     entrants = (series for choice in choices for series in choice.members)
     settled = {(series.first.host, series.panel) for series in entrants if series.on_cpu}
@@ -231,8 +263,8 @@ def of(
     topics = [topic for topic in topics if not _is_told(topic[0], told)]
     choices = [it for it in choices if (it.heat.task, it.heat.workload) not in told]
     jobs = _grouped(choices, lambda it: (it.heat.workload, it.heat.task))
-    answers = [_which_cipher(job, unsupported) for job in jobs[:_MAX_ANSWERS]]
-    answers += [_answer(*it, offloads, settled) for it in topics[: _MAX_ANSWERS - len(answers)]]
+    answers = [_which_cipher(job, unsupported) for job in jobs[:MOST_ANSWERS]]
+    answers += [_answer(*it, offloads, settled) for it in topics[: MOST_ANSWERS - len(answers)]]
     if left_out := len(jobs) + len(topics) - len(answers):
         rest = f"The tables have {left_out} more ciphers or workloads."
         answers.append(Answer("The rest", [rest]))

@@ -5,11 +5,13 @@ import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import columns, program, reading
 from .errors import OK, CommandError
+from .expansion import expanded
 from .rows import FORMAT, Row
 from .series import Files
 
@@ -90,29 +92,47 @@ def read(*files: FileName) -> list[Record]:
     return [row for file in files for row in reading.read_records(Path(file))]
 
 
-def _row_of(record: Mapping[str, Any]) -> Row:
+def _items_of(source: Any) -> list[Any]:
+    """Rows, or the names of files."""
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    return list(source.to_dict("records") if hasattr(source, "to_dict") else source)
+
+
+def expand(source: Any) -> list[Record]:
+    """The rows of a list, a pandas.DataFrame or files, with a column for each setting and counter.
+
+    `vortex.cores` becomes `cores`, unless that name is taken.
+    """
+    items = _items_of(source)
+    return expanded(items if not items or isinstance(items[0], Mapping) else read(*items))
+
+
+def _row_of(record: Mapping[str, Any], derived: list[str]) -> Row:
     cells = {name: _cell_of(record[name]) for name in columns.WANTED if name in record}
     try:
-        return columns.row_of({"format": str(FORMAT), **cells}, ".")
+        row = columns.row_of({"format": str(FORMAT), **cells}, ".")
     except ValueError as error:
         raise CommandError(f"a row is not one of aesbench's: {error}") from error
+    return replace(row, derived=tuple((name, _cell_of(record.get(name))) for name in derived))
 
 
-def _files_of(source: Any) -> Files:
-    if isinstance(source, str | os.PathLike):
-        source = [source]
-    items = source.to_dict("records") if hasattr(source, "to_dict") else list(source)
-    if not items:
+def _files_of(source: Any, options: argparse.Namespace) -> Files:
+    if not (items := _items_of(source)):
         raise CommandError("there are no rows")
+    by_date = options.x == "date"
     if not isinstance(items[0], Mapping):
-        return reading.read_all([Path(item) for item in items])
-    return reading.checked({"the rows": [_row_of(item) for item in items]})
+        return reading.read_all([Path(item) for item in items], by_date)
+    own = {name for item in items for name in item if isinstance(name, str)} - {*columns.WANTED}
+    derived = sorted(name for name in own if name.lower() in (options.x, options.y))
+    return reading.checked({"the rows": [_row_of(item, derived) for item in items]}, by_date)
 
 
 def plot(source: Any, /, **options: object) -> "Figure":
     """The figure of `aesbench plot`, from rows, a pandas.DataFrame, or one or more files.
 
     Each keyword is an option of that command, as in `x="burst"` or `heatmap=["cores", "warps"]`.
+    `x` and `y` may also name a column that you added to the rows.
     """
     # Only here, since matplotlib is slow to load.
     import matplotlib
@@ -123,9 +143,8 @@ def plot(source: Any, /, **options: object) -> "Figure":
     command.add_figure_options(parser)
     # A figure with a size holds its own legend, so savefig() needs no options.
     parsed = parser.parse_args(_words_of({"figure_size": "page", **options}))
-    command.check_figure_options(parsed)
     with matplotlib.rc_context():
-        return command.figure_of(_files_of(source), parsed)
+        return command.figure_of(_files_of(source, parsed), parsed)
 
 
 def include_dir() -> Path:

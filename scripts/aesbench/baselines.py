@@ -14,7 +14,7 @@ from .grouping import grouped
 from .options import unknown
 from .reading import read_all
 from .rows import Load, Row
-from .series import Series, by_burst, by_size, group, host_name, of_workloads
+from .series import Series, by_burst, by_size, group, host_name, of_workloads, unpaced
 
 # A rate, and the low and high ends of its interval.
 Rates = tuple[float, float, float]
@@ -154,7 +154,7 @@ def _names_a_file(choice: str) -> bool:
 
 
 def _cpu_series_in(path: Path) -> tuple[list[Series], list[Series]]:
-    files = read_all([path])
+    files = unpaced(read_all([path]))
     failures = Failures(files)
 
     def serves(series: Series) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from . import boards, ciphers, units
+from . import boards, ciphers, rate_text
 from .baselines import Baseline, Rates
 from .ratio import Ratio
 from .rows import Load, Row, pairs
@@ -54,8 +54,8 @@ class Challenge:
         if effort.cipher != case.cipher:
             who = f"{ciphers.with_key_size(effort.cipher)} on {who}"
         unsure = f"; unsure: {', '.join(effort.doubts)}" if effort.doubts else ""
-        theirs = f"{units.rate_within(effort.rates)} ({effort.basis}{unsure})"
-        ours, place = units.rate_within(case.rates), case.place(self.along_bursts)
+        theirs = f"{rate_text.within(effort.rates, case)} ({effort.basis}{unsure})"
+        ours, place = rate_text.of(case), case.place(self.along_bursts)
         if self.is_no_gain:
             return f"{who} is no faster than the baseline, with {theirs}."
         if self.beats_the_accelerator:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
-from . import units
+from . import rate_text, units
 from .grouping import grouped
 from .offload import BurstOffload, Offload, time_split
 from .rows import Row
 from .series import Series
 
 _MAX_IN_LEAD = 10
+_MAX_UNDER_LOAD = 6  # series, each of two lines
 
 
 class Mark(NamedTuple):
@@ -18,19 +19,31 @@ class Mark(NamedTuple):
     y: float
     text: str  # what pointing at it shows
     timing: str
+    remark: str = ""  # written beside it
 
 
-class Line(TypedDict):
+class Line(TypedDict, total=False):
     label: str
     series: str  # whose colour it takes: a baseline has its accelerator's
     marks: Sequence[Mark]
+    is_median: bool  # of the latencies whose p99 is another line, of the same label
 
 
-class Bar(TypedDict):
+class Bar(TypedDict, total=False):
     label: str
     text: str
     timing: str
     parts: Sequence[float]
+    series: str  # whose colour it takes, if not its own
+    tone: str  # or else a colour with a meaning: pick, plain or miss
+
+
+class Axis(TypedDict, total=False):
+    title: str
+    unit: str
+    scale: str  # doubling, linear, places, or by default as the figures span
+    widest_linear: float  # span, if not 10 times
+    names: Sequence[str]  # of its places
 
 
 class Chart(TypedDict, total=False):
@@ -39,16 +52,32 @@ class Chart(TypedDict, total=False):
     section: str
     title: str
     job: str
-    x: str
-    y: str
+    key: str  # how to read it
+    x: Axis
+    y: Axis
     lines: list[Line]
+    guides: list[tuple[str, float, str]]  # each with its axis, its place there and its name
     bars: list[Bar]
     part_names: Sequence[str]
 
 
-def _rate_text(row: Row) -> str:
-    low, high = map(units.rate, row.interval)
-    return units.rate_within(row.rates) + ("" if low == high else f" ({low} to {high})")
+_ALONG: dict[str, Axis] = {
+    "size": {"title": "Message size", "unit": "size", "scale": "doubling"},
+    "burst": {"title": "Messages in a burst", "unit": "count", "scale": "doubling"},
+    "keys": {"title": "Keys", "unit": "count", "scale": "doubling"},
+    "threads": {"title": "Threads", "unit": "count", "scale": "linear"},
+}
+_LATENCY: Axis = {"title": "Median latency of a burst", "unit": "time"}
+
+
+def rate_axis() -> Axis:
+    return {"title": "Rate, end to end", "unit": rate_text.unit()}
+
+
+def rate_mark(x: float, row: Row, place: str, remark: str = "") -> Mark:
+    low, high = (rate_text.exactly(end, row) for end in row.interval)
+    text = f"{place}: {rate_text.of(row)}" + ("" if low == high else f" ({low} to {high})")
+    return Mark(x, rate_text.value(row.rate, row), text, row.timing, remark)
 
 
 def _place_text(along: str, position: float) -> str:
@@ -56,10 +85,7 @@ def _place_text(along: str, position: float) -> str:
 
 
 def _rate_line(label: str, along: str, rows: Iterable[tuple[float, Row]]) -> Line:
-    marks = [
-        Mark(x, row.rate, f"{_place_text(along, x)}: {_rate_text(row)}", row.timing)
-        for x, row in rows
-    ]
+    marks = [rate_mark(x, row, _place_text(along, x)) for x, row in rows]
     return {"label": label, "series": label, "marks": marks}
 
 
@@ -70,12 +96,120 @@ def _along(along: str) -> Callable[[Series], Line]:
 def _latency_line(series: Series) -> Line:
     marks = []
     for row in series.rows:
-        latency = units.duration(row.latency, 2) + (
-            "" if row.latency_p50_seconds else " (the mean)"
-        )
-        text = f"burst {row.burst}: {latency} at {units.rate_within(row.rates)}"
-        marks.append(Mark(row.rate, row.latency, text, row.timing))
+        kind = "median" if row.latency_p50_seconds else "mean"
+        text = f"burst {row.burst}: {kind} {units.duration(row.latency, 2)} at {rate_text.of(row)}"
+        marks.append(Mark(rate_text.value(row.rate, row), row.latency, text, row.timing))
     return {"label": series.label, "series": series.label, "marks": marks}
+
+
+def _the_first(count: int, of: int, kind: str) -> str:
+    """For the title of a chart that leaves some series out."""
+    return f": the {kind} {count} of {of}" if of > count else ""
+
+
+def of_scaling(members: list[Series]) -> Chart:
+    """From the fastest series. Both axes are linear, so that perfect scaling is straight."""
+    return {
+        "title": "Rate against threads" + _the_first(_MAX_IN_LEAD, len(members), "fastest"),
+        "x": _ALONG["threads"],
+        "y": rate_axis() | {"scale": "linear"},
+        "lines": list(map(_along("threads"), members[:_MAX_IN_LEAD])),
+    }
+
+
+def load_position(rate: float, case: Row) -> float:
+    return units.in_unit(rate, case.mean_length, rate_text.unit_of_loads(case))
+
+
+def latency_lines(
+    label: str, rows: list[Row], scale: float = 1, is_projected: bool = False
+) -> list[Line]:
+    """Its p99 and p50 against offered load. Each load is multiplied by `scale`."""
+
+    def marks(name: str, seconds_of: Callable[[Row], float | None]) -> list[Mark]:
+        return [
+            Mark(
+                load_position(scale * row.offered_rate, row),
+                time,
+                f"{rate_text.load(scale * row.offered_rate, row)}: {name} {units.duration(time)}",
+                "projected" if is_projected else row.timing,
+            )
+            for row in rows
+            if (time := seconds_of(row))
+        ]
+
+    if behind := next((row for row in rows if row.fell_behind), None):
+        label += f" (saturated at {rate_text.load(scale * behind.offered_rate, behind)})"
+    tails = marks("p99", lambda row: row.latency_p99_seconds)
+    medians = marks("p50", lambda row: row.latency_p50_seconds)
+    if not tails:
+        return []
+    return [
+        {"label": label, "series": label, "marks": tails},
+        {"label": label, "series": label, "marks": medians, "is_median": True},
+    ]
+
+
+def of_latencies(title: str, lines: list[Line], case: Row) -> Chart:
+    unit = rate_text.unit_of_loads(case)
+    return {
+        "section": "Latency against offered load",
+        "title": title,
+        "job": case.job,
+        "key": "Thick lines are the p99. Thin ones, with hollow marks, are the p50.",
+        "x": {
+            "title": "Offered load",
+            "unit": "link" if unit == "bits" else unit,
+            "widest_linear": 30,
+        },
+        "y": {"title": "Latency of a message, with its wait", "unit": "time"},
+        "lines": lines,
+    }
+
+
+def of_offered_loads(members: list[Series]) -> Chart:
+    """The series that carried the most, with the lowest p99 there. Under one load, as bars."""
+
+    def standing(series: Series) -> tuple[float, float]:
+        return min(
+            (-float(f"{row.offered_rate:.3g}"), row.latency_p99_seconds or 0)
+            for row in series.rows
+            if row.latency_p99_seconds
+        )
+
+    timed = sorted(
+        (it for it in members if any(row.latency_p99_seconds for row in it.rows)), key=standing
+    )
+    case = timed[0].first
+    if len({row.offered_text for series in members for row in series.rows}) == 1:
+        bars = [_tail_bar(series) for series in timed]
+        return {"title": f"p99 latency at {rate_text.load(case.offered_rate, case)}", "bars": bars}
+    lines = [line for it in timed[:_MAX_UNDER_LOAD] for line in latency_lines(it.label, it.rows)]
+    title = "p50 and p99 against offered load" + _the_first(_MAX_UNDER_LOAD, len(timed), "best")
+    return of_latencies(title, lines, case)
+
+
+def _tail_bar(series: Series) -> Bar:
+    row = series.first
+    median, tail = map(units.duration, (row.latency_p50_seconds, row.latency_p99_seconds))
+    parts = [row.latency_p99_seconds or 0]
+    return {
+        "label": series.label,
+        "text": f"{tail} (p50 {median})",
+        "timing": row.timing,
+        "parts": parts,
+    }
+
+
+def other_than(shown: list[Chart], more: Iterable[Chart]) -> Iterator[Chart]:
+    """Leaves out each chart that has no point but those which are shown already."""
+
+    def points(chart: Chart) -> Iterator[tuple[str, float, float]]:
+        for line in chart.get("lines", []):
+            yield from ((chart["x"]["title"], mark.x, mark.y) for mark in line["marks"])
+
+    seen = {point for chart in shown for point in points(chart)}
+    return (chart for chart in more if "bars" in chart or not seen.issuperset(points(chart)))
 
 
 def _by_panel(every: Iterable[Series]) -> Iterable[list[Series]]:
@@ -83,12 +217,12 @@ def _by_panel(every: Iterable[Series]) -> Iterable[list[Series]]:
 
 
 def _line_charts(
-    section: str, x: str, y: str, every: list[Series], line_of: Callable[[Series], Line]
+    section: str, x: Axis, y: Axis, every: list[Series], line_of: Callable[[Series], Line]
 ) -> Iterator[Chart]:
     for members in _by_panel(every):
         lines = list(map(line_of, members))
-        # A single burst draws no line, and its figures are in the tables.
-        if x == "size" or any(len(line["marks"]) > 1 for line in lines):
+        # A single size or burst draws no line, and its figures are in the tables.
+        if any(len(line["marks"]) > 1 for line in lines):
             title, job = members[0].panel, members[0].first.job
             yield {"section": section, "title": title, "job": job, "x": x, "y": y, "lines": lines}
 
@@ -106,10 +240,13 @@ def _time_bar(series: Series, row: Row) -> Bar:
 def details(
     sized: list[Series], by_burst: list[Series], by_keys: list[Series], accelerators: list[Series]
 ) -> Iterator[Chart]:
-    yield from _line_charts("Rate against size", "size", "rate", sized, _along("size"))
-    yield from _line_charts("Rate against burst", "burst", "rate", by_burst, _along("burst"))
-    yield from _line_charts("Rate against keys", "keys", "rate", by_keys, _along("keys"))
-    yield from _line_charts("Latency against rate", "rate", "latency", by_burst, _latency_line)
+    for name, every in (("size", sized), ("burst", by_burst), ("keys", by_keys)):
+        yield from _line_charts(
+            f"Rate against {name}", _ALONG[name], rate_axis(), every, _along(name)
+        )
+    yield from _line_charts(
+        "Median latency against rate", rate_axis(), _LATENCY, by_burst, _latency_line
+    )
     for members in _by_panel(accelerators):
         bars = [_time_bar(it, row) for it in members for row in it.ends if row.kernel_seconds]
         if bars:
@@ -133,7 +270,11 @@ def _baseline_lines(offloads: Iterable[Offload | BurstOffload], charted: set[str
         for row, ratio in zip(race.rows, race.ratios, strict=True):
             x = row.burst if isinstance(offload, BurstOffload) else row.size
             rate = row.rate / ratio.value
-            marks.append(Mark(x, rate, units.rate(rate, 2), baseline.timing))
+            marks.append(
+                Mark(
+                    x, rate_text.value(rate, row), rate_text.exactly(rate, row, 2), baseline.timing
+                )
+            )
         name = baseline.name + (", in bulk" if baseline.bulk else "")
         label = f"Baseline of {offload.series.first.backend}: {name}"
         lines.setdefault(label, {"label": label, "series": offload.series.label, "marks": marks})
@@ -172,9 +313,8 @@ def lead(
         )
 
     lines.sort(key=lambda line: -max(mark.y for mark in line["marks"]))
-    if len(lines) > _MAX_IN_LEAD:
-        title += f": the fastest {_MAX_IN_LEAD} of {len(lines)}"
+    title += _the_first(_MAX_IN_LEAD, len(lines), "fastest")
     lines = lines[:_MAX_IN_LEAD] + baselines[:_MAX_IN_LEAD]
     if varies or along == "keys":
-        return {"title": title, "x": along, "y": "rate", "lines": lines}
+        return {"title": title, "x": _ALONG[along], "y": rate_axis(), "lines": lines}
     return {"title": title, "bars": list(map(_rate_bar, lines))}

@@ -15,7 +15,7 @@ def machine_of(choice: Choice) -> str:
     return f"the {machine}" if choice.deciding.best.modelled else host_name(machine)
 
 
-def _either(names: list[str]) -> str:
+def either(names: list[str]) -> str:
     return " or ".join(map(ciphers.with_key_size, names))
 
 
@@ -49,7 +49,7 @@ def _at_the_other_end(choice: Choice) -> str:
     if choice.deciding.best.cipher not in first.entries:
         return ""
     place = first.best.place(bool(choice.heat.workload))
-    return f"; but at {place}, pick {_either(leaders)}"
+    return f"; but at {place}, pick {either(leaders)}"
 
 
 def _past_a_limit(choice: Choice) -> str:
@@ -59,7 +59,7 @@ def _past_a_limit(choice: Choice) -> str:
     if not absent:
         return ""
     place = last.best.place(bool(choice.heat.workload))
-    leaders = _either(last.podium.leaders())
+    leaders = either(last.podium.leaders())
     return f" At {place}, where {units.listed(absent)} did not run, pick {leaders}."
 
 
@@ -77,16 +77,16 @@ def sentence(choice: Choice, says_machine: bool, says_keys: bool, says_threads: 
     opening = opening[0].upper() + opening[1:]
     leaders = podium.leaders()
     place = best.place(bool(heat.workload))
-    rates = f"{podium.span(units.rate_within)} ({place}; {_timing(standing)})"
+    rates = f"{podium.span(best)} ({place}; {_timing(standing)})"
     if podium.is_noise:
         return (
-            f"{opening}, the run was too noisy to choose. The fastest is {_either(leaders)}, at "
+            f"{opening}, the run was too noisy to choose. The fastest is {either(leaders)}, at "
             f"{rates}. Run it again with more --repetitions."
         )
     kernels = units.listed(list(dict.fromkeys(standing.entries[it][1] for it in leaders)))
     how = f"{kernels} runs it" if len(leaders) == 1 else f"they are too close to call on {kernels},"
     return (
-        f"{opening}, pick {_either(leaders)}: {how} at {rates}"
+        f"{opening}, pick {either(leaders)}: {how} at {rates}"
         f"{_leads(standing)}{_at_the_other_end(choice)}.{_past_a_limit(choice)}"
     )
 
@@ -108,7 +108,7 @@ def _cells(choice: Choice) -> Iterator[Cells]:
                 row.job,
                 tables.count(ciphers.named(cipher).key_bits),
                 f"{label}, {row.timing}",
-                tables.rate(row.rates),
+                tables.rate(row),
                 behind,
             )
 

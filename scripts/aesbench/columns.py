@@ -45,7 +45,7 @@ _READERS = {field.name: _TYPES[field.type] for field in _FIELDS}
 _DEFAULTS = {field.name: field.default for field in _FIELDS if field.default is not _NEVER_EMPTY}
 
 REQUIRED = ("format", *(name for name in _READERS if name not in _DEFAULTS))
-WANTED = (*REQUIRED, *_DEFAULTS, "samples", "date")
+WANTED = (*REQUIRED, *_DEFAULTS, "samples")
 NUMERIC = [field.name for field in _FIELDS if field.type not in (str, Name)]
 WHOLES = [field.name for field in _FIELDS if field.type in (Count, int | None)]
 REALS = [field.name for field in _FIELDS if field.type in (Positive, float | None)]
@@ -118,7 +118,8 @@ def row_of(cells: dict[str, str], mark: str | None) -> Row:
             raise ValueError("an `ok` row needs a known timing, seconds and a rate")
         consistency.reconcile(values, cells, mark)
         _fill_in(values)
-    return Row(**values)
+    samples = cells.get("samples", "")
+    return Row(**values, repetitions=samples.count(";") + bool(samples))
 
 
 def record_of(row: Row, cells: dict[str, str]) -> dict[str, Any]:
@@ -126,4 +127,4 @@ def record_of(row: Row, cells: dict[str, str]) -> dict[str, Any]:
     record: dict[str, Any] = {"format": FORMAT} | {name: getattr(row, name) for name in _READERS}
     for name in ("verified_bytes", "iterations"):
         record[name] = None if (count := getattr(row, name)) is None else int(count)
-    return record | {name: cells.get(name, "") for name in ("samples", "date")}
+    return record | {"samples": cells.get("samples", "")}

@@ -1,5 +1,6 @@
 """Checks an `ok` row against itself, since spreadsheets round numbers and drop decimal points."""
 
+import itertools
 import math
 from typing import Any
 
@@ -14,9 +15,11 @@ _MOST_PER_SECOND = {
     "cpu_seconds": 100,
     "latency_p50_seconds": 100,
     "latency_p99_seconds": 100,
+    "latency_p999_seconds": 100,
     "cycles_per_byte": 1e11,
     "joules": 1e4,
 }
+_PERCENTILES = ("latency_p50_seconds", "latency_p99_seconds", "latency_p999_seconds")
 
 
 class _Figures:
@@ -106,11 +109,11 @@ def _check_magnitudes(row: _Figures) -> None:
             if in_a_pass > most * values["seconds"]:
                 raise row.contradiction(column, "seconds")
 
-    median, tail = "latency_p50_seconds", "latency_p99_seconds"
-    if values[median] and values[tail] and values[median] > values[tail]:
-        slack = row.precision(median) + row.precision(tail)
-        if not math.isclose(values[median], values[tail], rel_tol=slack):
-            raise row.contradiction(median, tail)
+    for lower, higher in itertools.pairwise(_PERCENTILES):
+        if values[lower] and values[higher] and values[lower] > values[higher]:
+            slack = row.precision(lower) + row.precision(higher)
+            if not math.isclose(values[lower], values[higher], rel_tol=slack):
+                raise row.contradiction(lower, higher)
 
 
 def reconcile(values: dict[str, Any], cells: dict[str, str], mark: str | None) -> None:

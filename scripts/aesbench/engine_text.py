@@ -1,6 +1,6 @@
 """Is an engine worth it? The answer in plain words."""
 
-from . import challenges, failures, units
+from . import challenges, failures, rate_text, units
 from .engines import LEAST_SAVING, Engine, Trial, pays_from
 from .offload import AnyOffload, doubts_of
 from .rows import Row
@@ -108,7 +108,7 @@ def _at_its_best(trial: Trial) -> str:
     cases = (it for race in trial.races for it in zip(race.rows, race.ratios, strict=True))
     row, ratio = max(cases, key=lambda it: it[1].value)
     return (
-        f"Its best is {ratio.rounded} the baseline's rate, with {units.rate_within(row.rates)} at "
+        f"Its best is {ratio.rounded} the baseline's rate, with {rate_text.of(row)} at "
         f"{_case(row, trial.along_bursts)}, where a call takes {units.duration(row.latency, 2)}."
     )
 

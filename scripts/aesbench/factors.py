@@ -36,8 +36,11 @@ class Factor:
             first_rows.setdefault(self.of(row), row)
 
         def place(value: str) -> tuple[bool, float]:
+            row = first_rows[value]
+            # A label such as 1.10 or 7e41 is no number.
+            own = {"size": row.message_bytes, "rate": row.load.offered, "label": None}
             try:
-                number = first_rows[value].message_bytes if self.name == "size" else float(value)
+                number = own[self.name] if self.name in own else float(value)
             except ValueError:
                 number = None
             return number is None, number or 0
@@ -54,6 +57,12 @@ def _workload(row: Row) -> str:
     return ABSENT if row.message_bytes else row.workload
 
 
+def _spellings_of_load(row: Row) -> list[str]:
+    """As --rate takes it."""
+    packets = units.message_rate(row.offered_messages_per_second).replace("msg/s", "pps")
+    return [units.link_rate(row.offered_rate), units.rate(row.offered_rate), packets]
+
+
 _ALWAYS_APART: dict[str, Callable[[Row], str]] = {
     "cipher": lambda row: row.cipher,
     "direction": lambda row: row.direction,
@@ -64,6 +73,8 @@ _ALWAYS_APART: dict[str, Callable[[Row], str]] = {
     "kernel": lambda row: row.subject,
     "threads": lambda row: str(row.threads),
     "depth": lambda row: str(row.depth),
+    "rate": lambda row: row.offered_text if row.is_paced else ABSENT,
+    "label": lambda row: row.label or ABSENT,
     "host": lambda row: ABSENT if row.modelled or row.status != "ok" else host_name(row.host),
 }
 # These mostly follow from the others, so they show only when asked for or needed.
@@ -71,6 +82,7 @@ _AS_NEEDED: dict[str, Callable[[Row], str]] = {
     "messages": lambda row: str(row.messages),
     "device": lambda row: row.device,
     "backend": lambda row: row.backend,
+    "offered_messages_per_second": lambda row: f"{row.load.offered or ABSENT}",
 }
 AS_NEEDED = [Factor(name, name, of) for name, of in _AS_NEEDED.items()]
 
@@ -79,6 +91,8 @@ def _setting(name: str, heading: str) -> Factor:
     owner = name.partition(".")[0]
 
     def value(row: Row) -> str:
+        if name == "arrivals" and row.is_paced:
+            return pairs(row.settings).get(name, "poisson")
         return pairs(row.settings).get(
             name, "default" if owner in (row.backend, "message") else ABSENT
         )
@@ -103,9 +117,9 @@ class Factors:
     def __init__(self, rows: list[Row]) -> None:
         self._rows = rows
         names = list(dict.fromkeys(name for row in rows for name in pairs(row.settings)))
-        uses = Counter([*_ALWAYS_APART, *_AS_NEEDED, *(name.partition(".")[2] for name in names)])
+        uses = Counter([*_ALWAYS_APART, *_AS_NEEDED, *(name.split(".", 1)[-1] for name in names)])
         self._settings = [
-            _setting(name, short if uses[short := name.partition(".")[2]] == 1 else name)
+            _setting(name, short if uses[short := name.split(".", 1)[-1]] == 1 else name)
             for name in names
         ]
         self._plain = [Factor(name, name, of) for name, of in _ALWAYS_APART.items()]
@@ -136,7 +150,7 @@ class Factors:
         """A backend's setting does not vary just because other backends lack it."""
 
         def varies(factor: Factor) -> bool:
-            counts_absence = factor.name in ("workload", "size")
+            counts_absence = factor.name in ("workload", "size", "rate", "label")
             return len(factor.order(self._rows) if counts_absence else self.values_of(factor)) > 1
 
         return list(filter(varies, self._told))
@@ -159,6 +173,7 @@ class Factors:
             more = {
                 "size": [str(row.message_bytes), value[:-2]],
                 "kernel": [row.kernel, row.backend],
+                "rate": _spellings_of_load(row) if factor.name == "rate" else [],
             }
             return [it.lower().replace(" ", "") for it in (value, *more.get(factor.name, []))]
 

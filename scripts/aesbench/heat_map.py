@@ -55,7 +55,7 @@ def _draw_panel(
     axes.imshow(grid, norm=scale, cmap="Blues", aspect="auto", interpolation="none")
 
 
-def draw(pivot: Pivot, size: FigureSize | None) -> Figure:
+def draw(pivot: Pivot, size: FigureSize | None, title: str | None = None) -> Figure:
     panels = _panels(pivot)
     canvas.set_style(size)
     values = [value for _, value in pivot.figures()]
@@ -68,7 +68,10 @@ def draw(pivot: Pivot, size: FigureSize | None) -> Figure:
     across = int(width / (_CELL_INCHES[0] * columns + 0.28)) if size else 3
     across = min(max(across, 1), len(panels))
     down = math.ceil(len(panels) / across)
-    caption = ". ".join(filter(None, (pivot.caption(unit.name), key_to_marks)))
+    about = pivot.caption(unit.name)
+    if title is not None:
+        about = f"{title} ({', '.join(filter(None, [unit.name, *pivot.timings]))})".lstrip()
+    caption = ". ".join(filter(None, (about, key_to_marks)))
     caption = textwrap.fill(plain_text(caption)[:300], canvas.letters_in(width))
     panel_height = 0.55 + most_lines * _CELL_INCHES[1] * (1 if size else 2)
     height = down * panel_height + 0.15 * (2 + caption.count("\n"))
@@ -76,14 +79,16 @@ def draw(pivot: Pivot, size: FigureSize | None) -> Figure:
     figure.suptitle(caption, fontsize="medium")
 
     def text_of(row: Row) -> str:
-        return marks.get(id(row), "") + pivot.value.digits(row, unit)
+        return marks.get(id(row), "") + pivot.value.digits(row, unit).replace(" ", "\n")
 
     for at, (others, lines) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, at + 1)
         _draw_panel(axes, pivot, lines, scale, text_of)
         words = (it.text(value) for it, value in zip(pivot.side, others, strict=False))
-        title = textwrap.fill(plain_text(" ".join(words))[:120], canvas.letters_in(width / across))
-        axes.set_title(title, fontsize="medium")
+        heading = textwrap.fill(
+            plain_text(" ".join(words))[:120], canvas.letters_in(width / across)
+        )
+        axes.set_title(heading, fontsize="medium")
         axes.set_ylabel(pivot.side[-1].heading if at % across == 0 else "")
     figure.set_dpi(300 if size else 150)
     return figure

@@ -4,15 +4,15 @@ import statistics
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from . import units
+from . import charts, rate_text, units
 from .answers import Answer
 from .grouping import grouped
+from .headlines import Headline, KeyFigure
 from .rows import Row, pairs
 from .series import Files, host_name, short_names
 from .tables import Cells, Figure, Table
 from .user_files import code_of
 
-OUR_OWN = "native"  # nobody can deploy it
 MOST_NAMED = 10
 
 
@@ -40,18 +40,26 @@ class Best(NamedTuple):
     rate: float = 0
     backend: str = ""
     cipher: str = ""
+    text: str = units.UNKNOWN  # the rate
 
     def cell(self) -> Figure:
-        if not self.rate:
-            return Figure(units.UNKNOWN, None)
-        return Figure(f"{units.rate(self.rate, digits=2)} {self.backend}", self.rate)
+        return Figure(f"{self.text} {self.backend}".strip(), self.rate or None)
+
+
+def _best_of(pair: list[Row]) -> Best:
+    rate, row = statistics.harmonic_mean(row.rate for row in pair), pair[0]
+    return Best(rate, row.backend, row.cipher, rate_text.exactly(rate, row, digits=2))
 
 
 @dataclass(frozen=True)
 class Machine:
     name: str
-    file: str
+    file: str  # or its label
     rows: list[Row]  # that were measured on its CPU, by a library that failed no case
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.file})"
 
     def best(self, work: Work, on_all_cores: bool = False) -> Best:
         """For work that is half in each direction, on its fastest kind of core."""
@@ -62,7 +70,7 @@ class Machine:
             and (row.threads > 1) == on_all_cores
         ]
         both_ways = (
-            Best(statistics.harmonic_mean(row.rate for row in pair), pair[0].backend, work.cipher)
+            _best_of(pair)
             for pair in grouped(rows, lambda row: (row.name, row.device)).values()
             if len({row.direction for row in pair}) == 2
         )
@@ -82,7 +90,7 @@ def _machine(file: str, rows: list[Row]) -> Machine:
         row
         for row in rows
         if (row.status, row.timing, row.device_kind) == ("ok", "measured", "cpu")
-        and row.backend != OUR_OWN
+        and row.can_be_deployed
         and code_of(row) not in failed
     ]
     name = pairs(rows[0].versions).get("board") or host_name(rows[0].host)
@@ -100,9 +108,9 @@ def machines_in(files: Files) -> list[Machine]:
         return []
     names = short_names(files)
     found = [
-        _machine(names[file], own)
+        _machine(own[0].label or names[file], own)
         for file, rows in files.items()
-        for own in grouped(rows, lambda row: row.host).values()
+        for own in grouped(rows, lambda row: (row.host, row.label)).values()
     ]
     if len(found) < 2:
         return []
@@ -111,9 +119,40 @@ def machines_in(files: Files) -> list[Machine]:
 
 def _place(number: int, machine: Machine) -> str:
     best = machine.best_for_packets()
-    figure = f"{units.rate(best.rate, digits=2)} in {best.cipher}, with {best.backend}"
+    figure = f"{best.text} in {best.cipher}, with {best.backend}"
     doubts = f" (the run was {' and '.join(machine.disturbances)})" * bool(machine.disturbances)
-    return f"{number}. {machine.name} ({machine.file}): {figure if best.rate else 'none'}{doubts}."
+    return f"{number}. {machine.title}: {figure if best.rate else 'none'}{doubts}."
+
+
+def _headline(ranked: list[Machine]) -> Headline:
+    first = ranked[0]
+    best, on_all = first.best_for_packets(), first.best_for_packets(on_all_cores=True)
+    timing = ", ".join(["measured", *first.disturbances])
+    figures = [
+        KeyFigure(best.text, f"on one core, in {best.cipher} with {best.backend} ({timing})")
+    ]
+    if on_all.rate:
+        figures.append(KeyFigure(on_all.text, "on all its cores"))
+    for second in ranked[1:2]:
+        figures.append(
+            KeyFigure(
+                second.best_for_packets().text,
+                f"on one core of the next, {second.title}",
+            )
+        )
+    among = units.counted(len(ranked), "machine")
+    return Headline(f"Of {among}, {first.title} has the fastest core for packets", figures)
+
+
+def _bar(machine: Machine) -> charts.Bar:
+    best = machine.best_for_packets()
+    return {
+        "label": machine.title,
+        "text": f"{best.text} in {best.cipher}",
+        "timing": "measured",
+        "parts": [best.rate],
+        "tone": "pick",
+    }
 
 
 def answer(machines: list[Machine]) -> Answer:
@@ -123,7 +162,13 @@ def answer(machines: list[Machine]) -> Answer:
     if left_out := [machine.file for machine in machines if not machine.rows]:
         small_print.append(f"Left out, for want of a measured library: {units.listed(left_out)}.")
     title = f"{units.counted(len(ranked), 'machine')}, by one core's rate on packets"
-    return Answer(title, places, small_print)
+    timed = [machine for machine in ranked if machine.best_for_packets().rate]
+    if not timed:
+        return Answer(
+            title, places, small_print, headline=Headline("No machine has a rate on packets")
+        )
+    chart: charts.Chart = {"title": "One core's rate on packets", "bars": list(map(_bar, timed))}
+    return Answer(title, places, small_print, chart, headline=_headline(timed))
 
 
 def _cells(machine: Machine) -> Cells:
@@ -143,7 +188,7 @@ def table(machines: list[Machine]) -> Table:
         "Each rate is of work that is half encrypting and half decrypting.",
         (
             "Machine",
-            "File",
+            "Label or file",
             *(work.heading for work in ALL_WORK),
             "Packets, on all cores",
             "Conditions",

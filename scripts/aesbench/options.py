@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .errors import CommandError
+from .numbers import is_finite
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 _NEAR = 0.75  # about one wrong letter in four
@@ -33,6 +34,14 @@ def figure_size(text: str) -> FigureSize:
     )
 
 
+def number_range(text: str) -> tuple[float, float]:
+    """LOW..HIGH, or with a comma, as a Python list arrives."""
+    ends = re.split(r"\.\." if ".." in text else ",", text)
+    if len(ends) == 2 and all(map(is_finite, ends)) and float(ends[0]) < float(ends[1]):
+        return float(ends[0]), float(ends[1])
+    raise argparse.ArgumentTypeError(f"'{text}' is not two rising numbers, such as 0..2.5e9")
+
+
 def add_figure_size(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--figure-size",
@@ -50,6 +59,14 @@ def add_where(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE,...",
         help="keep only these cases, as in isa=zbkc,cores=4,8",
     )
+
+
+def add_unit(
+    parser: argparse.ArgumentParser,
+    about: str,
+    choices: Iterable[str] = ("bytes", "bits", "messages", "cycles"),
+) -> None:
+    parser.add_argument("--unit", type=str.lower, choices=choices, help=about)
 
 
 def fraction(text: str) -> float:

@@ -28,7 +28,7 @@ def wrapped(text: str, first: str = "", later: str = "") -> str:
     """A paragraph that fits the page, with those indents."""
     wrapper = textwrap.TextWrapper(PAGE_WIDTH, first, later, break_on_hyphens=False)
     # A figure stays with its unit.
-    glued = re.sub(r"(?<=\d) (?=([kKMG]i?)?B\b|[nµm]?s\b)", "\0", plain_text(text))
+    glued = re.sub(r"(?<=\d) (?=([kKMG]i?)?(B|b|bit|msg)\b|[nµm]?s\b)", "\0", plain_text(text))
     return wrapper.fill(glued).replace("\0", " ") + "\n"
 
 

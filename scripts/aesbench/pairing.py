@@ -24,7 +24,7 @@ def _whatever_its_files(row: Row) -> Hashable:
 def _whatever_its_pass(row: Row) -> Hashable:
     """Such rows are not comparable, which says more than that one vanished and one is new."""
     without_digest = re.sub(r"@[0-9a-f]{8}$", "", row.mix)
-    return _kernel_whatever_its_files(row), without_digest, row.keys, row.burst
+    return _kernel_whatever_its_files(row), without_digest, row.keys, row.burst, row.load.offered
 
 
 def _sole_rows(rows: dict[Case, Row], key: Callable[[Row], Hashable]) -> dict[Hashable, Row]:

@@ -60,10 +60,12 @@ class Pivot:
     base: dict[Factor, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, files: Files, down: list[str], across: list[str], value_name: str) -> "Pivot":
+    def of(
+        cls, files: Files, down: list[str], across: list[str], value_name: str, unit: str = "bytes"
+    ) -> "Pivot":
         """Whatever else varies goes down the side too."""
         rows = distinct_rows(files)
-        known, value = Factors(rows), quantities.named(value_name, rows)
+        known, value = Factors(rows), quantities.named(value_name, rows, unit)
         side, top = known.listed(down), known.listed(across)
         asked = [*side, *top]
         if len(set(asked)) < len(asked):
@@ -86,6 +88,11 @@ class Pivot:
     def set_base(self, choices: list[str]) -> None:
         """A factor that the choices leave out keeps each cell's own value."""
         self.value.require_speed()
+        if self.value.follows_the_load and all(row.is_paced for row, _ in self.figures()):
+            raise CommandError(
+                "under an offered load, a rate is the load's and has no speed-up; give --value "
+                "latency_p99_seconds"
+            )
         placed = [*self.side, *self.top]
         hint = f"name the cell by {', '.join(factor.heading for factor in placed)}"
         for factor, values in self.known.chosen(choices).items():
@@ -130,8 +137,10 @@ class Pivot:
         row, base = self.cells.get((line, column)), self._base_of(line, column)
         if not self.base or not row or not base or "emulated" in (row.timing, base.timing):
             return None
+        if row.is_paced != base.is_paced:  # one latency is of a message, and the other of a burst
+            return None
         if row is base:
-            return Ratio(1, 1, 1) if self.value.of(row) else None
+            return Ratio(1, 1, 1) if self.value.speed(row) else None
         ours, theirs = self.value.speed(row), self.value.speed(base)
         return Ratio.of(ours, theirs) if ours and theirs else None
 
@@ -151,6 +160,8 @@ class Pivot:
             yield "*", "simulated"
         if row.timing == "emulated":
             yield "!", "emulated"
+        if row.is_paced and self.value.follows_the_load:
+            yield "@", "what it carried of an offered load, and not its speed"
         if row.fell_back:
             yield "#", "the engine raised no interrupt"
         elif row.disturbances:

@@ -1,10 +1,9 @@
 """Which rows may be ranked together, and which of them lead."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from . import units
+from . import rate_text, units
 from .baselines import Rates
 from .failures import Failures
 from .ratio import Ratio
@@ -32,11 +31,13 @@ class Contest(NamedTuple):
     machine: str
     job: str
     rekeys: bool
+    threads: int
 
 
 def contest_of(row: Row) -> Contest:
     """A model meets only its own kind, never the machine that happened to run it."""
-    return Contest(f"{row.backend} model" if row.modelled else row.host, row.job, row.rekeys)
+    machine = f"{row.backend} model" if row.modelled else row.host
+    return Contest(machine, row.job, row.rekeys, row.threads)
 
 
 @dataclass(slots=True)
@@ -45,9 +46,11 @@ class Podium:
 
     entrants: dict[str, Rates] = field(default_factory=dict)
     margin: float = 1  # that the whole interval of a lead must pass
+    timings: dict[str, str] = field(default_factory=dict)  # by label
 
-    def add(self, rates: Rates, label: str) -> None:
+    def add(self, rates: Rates, label: str, timing: str = "") -> None:
         self.entrants[label] = rates
+        self.timings[label] = timing
 
     def places(self) -> list[str]:
         return sorted(self.entrants, key=self.entrants.__getitem__, reverse=True)
@@ -64,15 +67,26 @@ class Podium:
         best = self.rates
         return [it for it in self.places() if Ratio.of(best, self.entrants[it]).low <= self.margin]
 
-    def span(self, text_of: Callable[[Rates], str]) -> str:
-        """The winner's figure, or a tie's range."""
-        slowest = self.entrants[self.leaders()[-1]]
-        return " to ".join(dict.fromkeys((text_of(slowest), text_of(self.rates))))
+    @property
+    def ends(self) -> tuple[Rates, Rates]:
+        """Of the slowest and the fastest among the leaders."""
+        return self.entrants[self.leaders()[-1]], self.rates
+
+    def span(self, case: Row) -> str:
+        """The winner's rate on the messages of that case, or a tie's range."""
+        return " to ".join(dict.fromkeys(rate_text.within(it, case) for it in self.ends))
+
+    def _timed(self, label: str) -> str:
+        return f"{label}, {self.timings[label]}"
 
     @property
     def winner(self) -> str:
-        leaders = self.leaders()
-        return leaders[0] if len(leaders) == 1 else f"A tie: {units.listed(sorted(leaders))}"
+        leaders = sorted(self.leaders())
+        if len(leaders) == 1:
+            return self._timed(leaders[0])
+        if len({self.timings[label] for label in leaders}) == 1:
+            return f"A tie: {units.listed(leaders)} ({self.timings[leaders[0]]})"
+        return f"A tie: {units.listed([f'{it} ({self.timings[it]})' for it in leaders])}"
 
     @property
     def lead(self) -> str:
@@ -81,7 +95,7 @@ class Podium:
         if len(self.leaders()) > 1:
             return "too close to call"
         second = self.places()[1]
-        return f"{self.lead_over(second).rounded} {second}"
+        return f"{self.lead_over(second).rounded} {self._timed(second)}"
 
 
 def timing_of(row: Row) -> str:
@@ -89,4 +103,4 @@ def timing_of(row: Row) -> str:
 
 
 def enter(podium: Podium, series: Series, row: Row) -> None:
-    podium.add(row.rates, f"{series.label}, {timing_of(row)}")
+    podium.add(row.rates, series.label, timing_of(row))

@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -98,16 +98,23 @@ def holds_results(path: Path) -> bool:
     return first is not None and all("versions" in cells for _, cells in first)
 
 
-def read_all(paths: list[Path]) -> dict[str, list[Row]]:
-    return checked({str(path): read(path) for path in paths})
+def read_all(paths: list[Path], by_date: bool = False) -> dict[str, list[Row]]:
+    return checked({str(path): read(path) for path in paths}, by_date)
 
 
-def checked(files: dict[str, list[Row]]) -> dict[str, list[Row]]:
-    """A file with only a header, as from an empty shard, is fine beside others."""
+def checked(files: dict[str, list[Row]], by_date: bool = False) -> dict[str, list[Row]]:
+    """A file may hold runs of one case under several labels, or for a trend `by_date`.
+
+    A file with only a header, as from an empty shard, is fine beside others.
+    """
+
+    def run_of(row: Row) -> Hashable:
+        return row.case, row.device, row.host, row.label, row.date if by_date else ""
+
     if not any(files.values()):
         raise CommandError(f"{next(iter(files))}: the file has no rows")
     for name, rows in files.items():
-        refuse_repeats(rows, name, lambda row: (row.case, row.device, row.host))
+        refuse_repeats(rows, name, run_of)
     return {name: without_folders(rows) for name, rows in files.items()}
 
 

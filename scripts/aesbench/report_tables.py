@@ -3,8 +3,9 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from . import challenges, tables, units
+from . import challenges, rate_text, tables, units
 from .baselines import Baselines
 from .offload import Offload, fixed_cost, time_split
 from .ranking import Podium, contest_of, enter
@@ -45,7 +46,7 @@ def offload_table(offloads: list[Offload]) -> Table:
                 if it.race
                 else units.UNKNOWN,
                 tables.duration(fixed_cost(it.series.rows), digits=2),
-                tables.rate(it.series.peak.rates),
+                tables.rate(it.series.peak),
                 tables.percent(it.race.cpu_saved() if it.race else None),
                 Figure(str(it.min_bytes or units.UNKNOWN), it.min_bytes),
                 it.verdict_in_the_paper,
@@ -69,7 +70,7 @@ def _contests(
             # A bulk rate is no figure for this size.
             by_size = rival and rival.timing == "published" and not rival.bulk
             if rival and by_size and (rates := rival.at(row.bytes)):
-                podium.add(rates, f"{rival.label}, published")
+                podium.add(rates, rival.label, "published")
     return iter(contests.values())
 
 
@@ -80,14 +81,16 @@ def _spans(ranked: list[Series], baselines: Baselines) -> Iterator[Cells]:
             sizes, tops = zip(*run, strict=True)
             span = " to ".join(dict.fromkeys(map(units.exact_size, (sizes[0], sizes[-1]))))
             machine = host_name(contest_of(row).machine)
-            rate = Figure(tops[-1].span(units.rate_within), tops[-1].rates[0])
+            case = replace(row, bytes=sizes[-1])
+            rate = Figure(tops[-1].span(case), rate_text.value(tops[-1].rates[0], case))
             yield machine, row.job, Figure(span, sizes[0]), winner, rate, tops[-1].lead
 
 
 def fastest_table(ranked: list[Series], baselines: Baselines) -> Table:
     return Table(
         "The fastest at each size",
-        "Rate and lead are at the end of each span. Models are ranked apart from real machines.",
+        "Rate and lead are at the end of each span. Models are ranked apart from real machines, "
+        "and so is each number of threads.",
         ("Machine", "Cipher", "Sizes", "Fastest", "Rate", "Lead over the next"),
         _spans(ranked, baselines),
     )
@@ -155,7 +158,7 @@ def series_table(every: list[Series]) -> Table:
                 series.timing,
                 f"{units.exact_size(series.first.bytes)} to "
                 f"{units.exact_size(series.rows[-1].bytes)}",
-                tables.rate(series.peak.rates),
+                tables.rate(series.peak),
             )
             for series in every
         ),

@@ -45,6 +45,7 @@ class Load(NamedTuple):
     keys: int
     burst: int
     messages: int
+    offered: float | None  # messages a second, to the digits that a spreadsheet keeps
 
 
 Case = tuple[str, str, str, int, int, str, str, Load]
@@ -88,6 +89,10 @@ class Row:
     joules: float | None = None
     device_kind: Name = ""
     depth: Count = 1
+    offered_messages_per_second: Positive = None
+    latency_p999_seconds: Positive = None
+    label: str = ""
+    date: str = field(default="", compare=False)
     verified_bytes: Aside = field(default=None, compare=False)
     setup_seconds: Aside = field(default=None, compare=False)
     clock_hz: Aside = field(default=None, compare=False)
@@ -95,6 +100,11 @@ class Row:
 
     # The relative error that a spreadsheet's rounding may have left in the rate.
     rounding: float = field(default=0.0, compare=False, metadata={"column": False})
+    repetitions: int = field(default=0, compare=False, metadata={"column": False})
+    # The columns that a user added to a data frame, each as its name and its cell.
+    derived: tuple[tuple[str, str], ...] = field(
+        default=(), compare=False, metadata={"column": False}
+    )
 
     @property
     def program(self) -> str:
@@ -105,6 +115,15 @@ class Row:
     def name(self) -> str:
         """What ran, with its settings, threads and depth."""
         return _name(self.backend, self.kernel, self.settings, self.threads, self.depth)
+
+    @property
+    def name_on_any_threads(self) -> str:
+        return _name(self.backend, self.kernel, self.settings, 1, self.depth)
+
+    @property
+    def can_be_deployed(self) -> bool:
+        """`native` is aesbench's own code, which is there to be measured against."""
+        return self.backend != "native"
 
     @property
     def work(self) -> str:
@@ -134,7 +153,36 @@ class Row:
 
     @property
     def load(self) -> Load:
-        return Load(self.workload, self.bytes, self.keys, self.burst, self.messages)
+        offered = self.offered_messages_per_second
+        rounded = float(f"{offered:.6g}") if offered else None
+        return Load(self.workload, self.bytes, self.keys, self.burst, self.messages, rounded)
+
+    @property
+    def is_paced(self) -> bool:
+        """By an offered load. Its rate is then the load's, and says nothing of its speed."""
+        return self.offered_messages_per_second is not None
+
+    @property
+    def fell_behind(self) -> bool:
+        """Its offered load, so it has no latencies."""
+        return self.is_paced and bool(self.counter("saturated"))
+
+    @property
+    def offered_rate(self) -> float:
+        """In bytes a second; 0 without an offered load."""
+        return (self.offered_messages_per_second or 0) * self.mean_length
+
+    @property
+    def offered_text(self) -> str:
+        return units.offered(self.offered_rate, self.is_for_disks)
+
+    @property
+    def is_for_disks(self) -> bool:
+        return ciphers.named(self.cipher).use == ciphers.DISKS
+
+    @property
+    def mean_length(self) -> float:
+        return self.bytes / self.messages
 
     @property
     def message_bytes(self) -> int | None:
@@ -161,9 +209,11 @@ class Row:
 
     @property
     def load_text(self) -> str:
+        pace = f" at {self.offered_text}" if self.is_paced else ""
         if not self.workload:
-            return units.exact_size(self.bytes)
-        return f"{self.workload} keys={self.keys} burst={self.burst} messages={self.messages}"
+            return units.exact_size(self.bytes) + pace
+        shape = f"keys={self.keys} burst={self.burst} messages={self.messages}"
+        return f"{self.workload} {shape}{pace}"
 
     def place(self, along_bursts: bool) -> str:
         """Where it stands in a series of bursts, or else of sizes."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from . import challenges, ciphers, units
+from . import challenges, ciphers, rate_text, units
 from .baselines import Baseline
 from .boards import BulkRate
 from .grouping import grouped
@@ -21,16 +21,17 @@ def _latency(row: Row) -> str:
     return units.duration(row.latency, 2)
 
 
-def _podiums(members: list[Series]) -> dict[object, Podium]:
-    podiums: dict[object, Podium] = defaultdict(Podium)
+def podiums(members: list[Series]) -> dict[object, Podium]:
+    """By load."""
+    found: dict[object, Podium] = defaultdict(Podium)
     for series in members:
         for row in series.rows:
-            podiums[row.load].add(row.rates, series.label)
-    return podiums
+            found[row.load].add(row.rates, series.label)
+    return found
 
 
-def _standing(podium: Podium, place: str) -> str:
-    rate = podium.span(units.rate_within)
+def _standing(podium: Podium, case: Row, is_workload: bool) -> str:
+    rate, place = podium.span(case), case.place(is_workload)
     leaders, places = podium.leaders(), podium.places()
     if len(places) == 1:
         return f"{places[0]} reaches {rate} at {place}"
@@ -45,14 +46,18 @@ def _standing(podium: Podium, place: str) -> str:
     )
 
 
-def _enough(series: Series) -> str:
+def enough_burst(series: Series) -> Row:
     """The shortest burst that gives nearly all of the rate, since longer ones only add latency."""
     peak = series.peak
-    row = next(
+    return next(
         row
         for row in series.rows
         if row.rate >= _NEAR_PEAK * peak.rate or Ratio.of(row.rates, peak.rates).high >= 1
     )
+
+
+def _enough(series: Series) -> str:
+    row, peak = enough_burst(series), series.peak
     tail = row.latency_p99_seconds
     takes = f"takes {_latency(row)}" + (f" (p99 {units.duration(tail, 2)})" if tail else "")
     if len(series.rows) == 1:
@@ -71,7 +76,7 @@ def _under_keys(row: Row, says_keys: bool) -> str:
     return f" under {units.counted(row.keys, 'key')}" if says_keys else ""
 
 
-def _briefly_labelled(members: list[Series]) -> list[Series]:
+def briefly_labelled(members: list[Series]) -> list[Series]:
     """The sentence names the machine, so a label need only tell the contest's series apart."""
     uses = Counter(series.short_label for series in members)
     return [
@@ -81,21 +86,21 @@ def _briefly_labelled(members: list[Series]) -> list[Series]:
 
 def fastest(members: list[Series], is_workload: bool, says_keys: bool) -> str:
     """For the series of one contest, under one number of keys."""
-    members = _briefly_labelled(members)
+    members = briefly_labelled(members)
     best = max(members, key=lambda series: series.peak.rate)
-    peak, podiums = best.peak, _podiums(members)
+    peak, by_load = best.peak, podiums(members)
     machine = contest_of(peak).machine
     where = f"On the {machine}" if peak.modelled else f"On {host_name(machine)}"
     remarks = [peak.timing, *(["with key set-up in the timer"] if peak.rekeys else [])]
     rivals = (row for series in members for row in series.rows if row.load == peak.load)
     if doubts := sorted({doubt for row in rivals for doubt in row.doubts}):
         remarks.append(f"unsure: {', '.join(doubts)}")
-    standing = _standing(podiums[peak.load], peak.place(is_workload))
+    standing = _standing(by_load[peak.load], peak, is_workload)
     text = f"{where} ({'; '.join(remarks)}){_under_keys(peak, says_keys)}, {standing}."
 
-    first = podiums[best.first.load]
+    first = by_load[best.first.load]
     if best.label not in first.leaders():
-        text += f" At the other end, {_standing(first, best.first.place(is_workload))}."
+        text += f" At the other end, {_standing(first, best.first, is_workload)}."
     return f"{text} {_enough(best)}" if is_workload else text
 
 
@@ -146,7 +151,7 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
         theirs = f"takes {units.duration(row.bytes / row.messages / rival_rate, 2)} for a message"
     wait = f"With {row.depth} in flight, a burst" if row.depth > 1 else "A call"
     text = (
-        f"At {row.place(is_workload)} it reaches {units.rate_within(row.rates)}, "
+        f"At {row.place(is_workload)} it reaches {rate_text.of(row)}, "
         f"{ratio.rounded} the baseline's rate. {wait} then takes {_latency(row)}, where the "
         f"baseline {theirs}."
     )
@@ -156,13 +161,13 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
         return text
     row, ratio = race.rows[best], race.ratios[best]
     return (
-        f"{text} Its lead peaks at {ratio.rounded}, with {units.rate_within(row.rates)} at "
+        f"{text} Its lead peaks at {ratio.rounded}, with {rate_text.of(row)} at "
         f"{row.place(is_workload)}."
     )
 
 
 def _caveat(bulk: BulkRate) -> str:
-    rate = units.rate(bulk.rate)
+    rate = rate_text.of_data(bulk.rate)
     if bulk.other_work:
         return (
             f"Only one core's bulk rate of {rate} is published, so a break-even is an upper bound "

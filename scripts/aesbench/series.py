@@ -22,6 +22,7 @@ class Spot(NamedTuple):
     position: float
     device: str
     messages: int | None = None  # of a pass, where the whole line must have the same
+    joins_builds: bool = False  # of a user's file, as a trend does
 
 
 # A way to lay rows out. It gives None for a row that has no place in it.
@@ -44,6 +45,11 @@ class Series:
         return self.rows[0]
 
     @property
+    def run(self) -> str:
+        """The label that all its rows have, if there is one."""
+        return self.first.label if len({row.label for row in self.rows}) == 1 else ""
+
+    @property
     def ends(self) -> list[Row]:
         return self.rows[:1] + self.rows[1:][-1:]
 
@@ -62,6 +68,15 @@ class Series:
 
 def ok_rows(files: Files) -> Iterator[Row]:
     return (row for rows in files.values() for row in rows if row.status == "ok")
+
+
+def only(files: Files, keeps: Callable[[Row], bool]) -> Files:
+    return {name: list(filter(keeps, rows)) for name, rows in files.items()}
+
+
+def unpaced(files: Files) -> Files:
+    """Without the figures of offered loads, which say nothing of speed. Their failures stay."""
+    return only(files, lambda row: not row.is_paced or row.status != "ok")
 
 
 def distinct_rows(files: Files) -> list[Row]:
@@ -99,6 +114,30 @@ def by_keys(row: Row) -> Spot:
     return Spot(panel, row.name, row.keys, row.device, row.messages)
 
 
+def messages_of(row: Row) -> str:
+    """What it was given, but for the burst and the pace."""
+    if not row.workload:
+        return units.exact_size(row.bytes)
+    return f"{row.workload}, {units.counted(row.keys, 'key')}"
+
+
+def case_panel(row: Row) -> str:
+    """For an axis along which the messages and the burst stay the same."""
+    return f"{row.job}: {messages_of(row)}" + (f", burst {row.burst}" if row.workload else "")
+
+
+def by_threads(row: Row) -> Spot:
+    """A hybrid CPU's device is named after the cores at work, so it changes along the line."""
+    return Spot(case_panel(row), row.name_on_any_threads, row.threads, "", row.messages)
+
+
+def by_offered_load(row: Row) -> Spot | None:
+    if not row.is_paced:
+        return None
+    label = f"{row.name} burst={row.burst}" if row.workload else row.name
+    return Spot(f"{row.job}: {messages_of(row)}", label, row.offered_rate, row.device, row.messages)
+
+
 def of_workloads(files: Files, layout: Layout) -> Layout:
     """Narrows a layout to workloads, and each plain size N that stands beside a workload Nx1."""
     workloads = {(row.work, row.workload) for row in ok_rows(files) if row.workload}
@@ -109,6 +148,14 @@ class _Mark(NamedTuple):
     position: float
     row: Row
     file: str
+
+
+# What may tell apart two rows in one place.
+_RUNS: list[Callable[[_Mark], Hashable]] = [
+    lambda mark: mark.row.label,
+    lambda mark: mark.file,
+    lambda mark: mark.row.messages,
+]
 
 
 def _untangle(marks: list[_Mark], keys: list[Callable[[_Mark], Hashable]]) -> Iterator[list[_Mark]]:
@@ -125,13 +172,14 @@ def _line_key(row: Row, spot: Spot) -> tuple[str, ...]:
     versions = pairs(row.versions)
     machine = ("", "") if row.modelled else (row.host, versions.get("method", ""))
     label = " ".join([spot.label, *masks])
-    code = row.kernel, *digests_of(row)
+    code = row.kernel, *([] if spot.joins_builds else digests_of(row))
     return spot.panel, label, spot.device, str(spot.messages), *machine, *code
 
 
 def _tell_apart(found: list[Series]) -> None:
     """Adds only as much to a label as tells it from the others in its panel."""
     details: list[Callable[[Series], str]] = [
+        lambda series: series.run or "no label",
         lambda series: series.first.device,
         lambda series: host_name(series.first.host),
         lambda series: f"called as {series.first.kernel}",
@@ -151,8 +199,11 @@ def _tell_apart(found: list[Series]) -> None:
                 series.label += f" ({detail(series)})"
 
 
-def _unrepeated(rows: list[Row]) -> Iterable[Row]:
-    return dict.fromkeys(row for row in rows if row.status == "ok")
+def _placed(rows: list[Row], layout: Layout) -> Iterable[tuple[Row, Spot]]:
+    """A row that a file repeats counts once."""
+    return dict.fromkeys(
+        (row, spot) for row in rows if row.status == "ok" and (spot := layout(row))
+    )
 
 
 def short_names(files: Files) -> dict[str, str]:
@@ -162,18 +213,17 @@ def short_names(files: Files) -> dict[str, str]:
 
 
 def group(files: Files, layout: Layout) -> list[Series]:
-    """Shards join up; files that hold the same case stay apart, under their names."""
+    """Shards join up; runs of the same case stay apart, under their labels or files."""
     names = short_names(files)
     lines = defaultdict(list)
     for path, rows in files.items():
         file = names[path]
-        for row in _unrepeated(rows):
-            if spot := layout(row):
-                lines[_line_key(row, spot)].append(_Mark(spot.position, row, file))
+        for row, spot in _placed(rows, layout):
+            lines[_line_key(row, spot)].append(_Mark(spot.position, row, file))
 
     found = []
     for (panel, label, *_), line in lines.items():
-        for marks in _untangle(line, [lambda mark: mark.file, lambda mark: mark.row.messages]):
+        for marks in _untangle(line, _RUNS):
             marks.sort(key=lambda mark: mark.position)
             rows, positions = [mark.row for mark in marks], [mark.position for mark in marks]
             sources = list(dict.fromkeys(mark.file for mark in marks))

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from . import units
+from . import rate_text, units
+from .rows import Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +42,8 @@ def without_empty(tables: Iterable[Table]) -> list[Table]:
     return kept
 
 
-def rate(rates: tuple[float, float, float]) -> Figure:
-    """From a rate and the ends of its interval."""
-    return Figure(units.rate_within(rates), rates[0])
+def rate(row: Row) -> Figure:
+    return Figure(rate_text.of(row), rate_text.value(row.rate, row))
 
 
 def duration(value: float | None, digits: int = 3) -> Figure:

@@ -1,5 +1,6 @@
 """Figures as people write them."""
 
+from collections.abc import Callable
 from decimal import Decimal
 
 UNKNOWN = "n/a"
@@ -60,21 +61,44 @@ def rate(bytes_per_second: float | None, digits: int = 3) -> str:
     return _scaled(bytes_per_second, ("kB/s", "MB/s", "GB/s"), 1e3, digits)
 
 
-def rate_within(rates: tuple[float, float, float]) -> str:
-    """A rate, to the digits that the ends of its interval allow."""
-    return rate(rates[0], digits_within(*rates[1:]))
+def bit_rate(bits_per_second: float | None, digits: int = 3) -> str:
+    return _scaled(bits_per_second, ("kb/s", "Mb/s", "Gb/s"), 1e3, digits)
 
 
-def bit_rate(bits_per_second: float | None) -> str:
-    return _scaled(bits_per_second, ("kb/s", "Mb/s", "Gb/s"), 1e3)
+def link_rate(bytes_per_second: float) -> str:
+    """An offered load, as --rate spells it."""
+    return _scaled(8 * bytes_per_second, ("kbit/s", "Mbit/s", "Gbit/s"), 1e3)
+
+
+def offered(bytes_per_second: float, is_for_disks: bool) -> str:
+    """Disks are sized in bytes, and links in bits."""
+    return rate(bytes_per_second) if is_for_disks else link_rate(bytes_per_second)
 
 
 def message_rate(per_second: float | None, digits: int = 3) -> str:
     return _scaled(per_second, ("msg/s", "kmsg/s", "Mmsg/s", "Gmsg/s"), 1, digits)
 
 
+def in_unit(bytes_per_second: float, message_bytes: float, unit: str) -> float:
+    """For a value of --unit: bytes, bits or messages, each a second."""
+    return bytes_per_second * {"bytes": 1, "bits": 8, "messages": 1 / message_bytes}[unit]
+
+
+RATE_TEXTS: dict[str, Callable[..., str]] = {
+    "bytes": rate,
+    "bits": bit_rate,
+    "messages": message_rate,
+}
+
+
 def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 999.5 else significant(value)
+
+
+def in_words(count: float) -> str:
+    """As in "3.63 million"."""
+    rounded = float(significant(count))
+    return f"{significant(rounded / 1e6)} million" if rounded >= 1e6 else figure(rounded)
 
 
 def counted(count: int, noun: str) -> str:

@@ -17,6 +17,8 @@ UNPAIRED = ("new", "not run")
 # A speed ratio at or under this is a regression, however few or noisy the samples.
 TWOFOLD = 0.5 + 1e-9
 
+NO_INTERVAL = "a latency has no interval"
+
 # Why a case can stay undecided, and what to do about it.
 CURES = {
     "emulated": "an emulator's time means nothing, so leave that backend out of the sweep",
@@ -30,6 +32,8 @@ CURES = {
     "another size of pass": "give both sides the same --messages",
     "another seed": "a model's cycles follow the order of the messages, so give both one --seed",
     "another number of CPUs at work": "give both sides as many CPUs",
+    NO_INTERVAL: "use `gate`, which races the two sides' latencies",
+    "neither side kept up": "offer less with --rate, or leave it out to compare speeds",
     "one sample gives no interval": "measure both sides with --repetitions 9 and enough --max-time",
 }
 
@@ -59,6 +63,8 @@ def obstacle(old: Row, new: Row) -> str | None:
         return "another size of pass"
     if "emulated" in (old.timing, new.timing):
         return "emulated"
+    if old.fell_behind and new.fell_behind:
+        return "neither side kept up"
     if old.modelled and new.modelled:
         seeds = (pairs(row.versions).get("seed") for row in (old, new))
         return "another seed" if _both_known_and_differ(*seeds) else None
@@ -97,14 +103,36 @@ def judge_status(old: Row | None, new: Row | None) -> Finding | None:
     return Finding("not comparable", why) if why else None
 
 
+def speed_ratio(old: Row, new: Row) -> float:
+    """New over old. Under an offered load the rate is the load's, so the median latency counts."""
+    if not old.is_paced:
+        return new.rate / old.rate
+    if old.fell_behind or new.fell_behind:
+        return 0 if new.fell_behind else math.inf
+    return old.latency / new.latency
+
+
+def judge_keeping_up(old: Row, new: Row) -> Finding | None:
+    """If just one side carried the offered load."""
+    if new.fell_behind:
+        return Finding("slower", "it no longer keeps up")
+    return Finding("faster", "it now keeps up") if old.fell_behind else None
+
+
 def judge_model(old: Row, new: Row) -> Finding:
     """Cycles are exact, and the costs around the kernel count too. The worse change decides."""
+    if finding := judge_keeping_up(old, new):
+        return finding
     slack = 0.02 if old.timing != new.timing else 0  # how good extrapolation is
     changes = []
     if old.cycles and new.cycles and abs(new.cycles - old.cycles) > slack * old.cycles:
         changes.append((old.cycles / new.cycles, f"{old.cycles} to {new.cycles} cycles"))
-    if not math.isclose(old.rate, new.rate, rel_tol=(slack or 1e-5) + old.rounding + new.rounding):
-        changes.append((new.rate / old.rate, "end to end"))
+    ratios = {"median latency" if old.is_paced else "end to end": speed_ratio(old, new)}
+    if old.is_paced and old.latency_p99_seconds and new.latency_p99_seconds:
+        ratios["p99 latency"] = old.latency_p99_seconds / new.latency_p99_seconds
+    for name, ratio in ratios.items():
+        if not math.isclose(ratio, 1, rel_tol=(slack or 1e-5) + old.rounding + new.rounding):
+            changes.append((ratio, name))
     if not changes:
         return Finding("same", speed=Ratio(1, 1, 1))
     speed, detail = next((change for change in changes if change[0] < 1), changes[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from . import challenges, tables, units
+from . import challenges, rate_text, tables, units
 from .baselines import Rates
 from .offload import BurstOffload
 from .ranking import Contest, Podium, contest_of, enter, timing_of
@@ -22,11 +22,11 @@ def _message_rate(rates: Rates, load: Load) -> Figure:
     return Figure(units.message_rate(per_second, units.digits_within(*rates[1:])), per_second)
 
 
-def _winning_rates(podium: Podium, load: Load) -> Cells:
-    in_messages = podium.span(lambda rates: _message_rate(rates, load).text)
+def _winning_rates(podium: Podium, case: Row) -> Cells:
+    slowest, fastest = (_message_rate(rates, case.load) for rates in podium.ends)
     return (
-        Figure(podium.span(units.rate_within), podium.rates[0]),
-        Figure(in_messages, _message_rate(podium.rates, load).value),
+        Figure(podium.span(case), rate_text.value(podium.rates[0], case)),
+        Figure(" to ".join(dict.fromkeys((slowest.text, fastest.text))), fastest.value),
     )
 
 
@@ -76,12 +76,12 @@ def _winners(ranked: list[Series]) -> Iterator[Cells]:
         for row in series.rows:
             _, podium = podiums.setdefault((contest_of(row), row.load), (row, Podium()))
             enter(podium, series, row)
-    for (contest, load), (row, podium) in podiums.items():
+    for (contest, _), (row, podium) in podiums.items():
         yield (
             host_name(contest.machine),
             *_load_cells(row),
             podium.winner,
-            *_winning_rates(podium, load),
+            *_winning_rates(podium, row),
             podium.lead,
         )
 
@@ -89,8 +89,8 @@ def _winners(ranked: list[Series]) -> Iterator[Cells]:
 def fastest_table(ranked: list[Series]) -> Table:
     return Table(
         "The fastest on each workload",
-        "Among those that ran the same messages, keys and burst. Models are ranked apart from "
-        "real machines.",
+        "Among those that ran the same messages, keys, burst and threads. Models are ranked apart "
+        "from real machines.",
         ("Machine", *_LOAD_HEADER, "Fastest", "Rate", "Messages a second", "Lead over the next"),
         _winners(ranked),
     )
@@ -124,7 +124,7 @@ def figures_table(every: list[Series]) -> Table:
                 series.label,
                 *_load_cells(row),
                 timing_of(row),
-                tables.rate(row.rates),
+                tables.rate(row),
                 _message_rate(row.rates, row.load),
                 tables.duration(row.latency_p50_seconds, units.digits_within(*row.interval)),
                 tables.duration(row.latency_p99_seconds, 3 if row.modelled else 2),

@@ -2,15 +2,28 @@
 
 import dataclasses
 from collections import defaultdict
+from collections.abc import Iterable
 
-from . import figure, numbers
+from . import curves, history, numbers, quantities, units
+from .curves import Axis
 from .errors import CommandError
-from .figure import Axis
+from .grouping import grouped
 from .options import unknown
 from .rows import Row, pairs
-from .series import Files, Layout, Spot, by_burst, by_keys, by_message_size, of_workloads, ok_rows
+from .series import (
+    Files,
+    Layout,
+    Spot,
+    by_burst,
+    by_keys,
+    by_message_size,
+    by_offered_load,
+    of_workloads,
+    ok_rows,
+)
 
 View = tuple[Axis, Layout]
+_NAMED_AXES = ("size", "burst", "keys", "depth", "rate", *history.AXES)
 
 
 def _alone(row: Row) -> Spot:
@@ -31,16 +44,20 @@ def _knob_named(choice: str, files: Files) -> str:
     known = {name for row in ok_rows(files) for name in _knobs(row)}
     matches = [name for name in known if choice == name.partition(".")[2]]
     if choice not in known and len(matches) != 1:
-        raise unknown("x axis", choice, ["size", "burst", "keys", "depth", *known])
+        raise unknown("x axis", choice, [*_NAMED_AXES, *known])
     return choice if choice in known else matches[0]
 
 
-def _setting_view(name: str, files: Files) -> View:
-    values = list(dict.fromkeys(_knobs(row)[name] for row in ok_rows(files) if name in _knobs(row)))
+def _axis_for(name: str, cells: Iterable[str]) -> tuple[Axis, dict[str, float]]:
+    """With the place of each value: a number's own, or else the next one."""
+    values = list(dict.fromkeys(cells))
     if all(map(numbers.is_finite, values)):
-        places, axis = {value: float(value) for value in values}, Axis(name)
-    else:
-        places, axis = {value: at for at, value in enumerate(values)}, Axis(name, categories=values)
+        return Axis(name, shows_scaling=True), {value: float(value) for value in values}
+    return Axis(name, categories=values), {value: at for at, value in enumerate(values)}
+
+
+def _setting_view(name: str, files: Files) -> View:
+    axis, places = _axis_for(name, (it[name] for it in map(_knobs, ok_rows(files)) if name in it))
 
     def layout(row: Row) -> Spot | None:
         if name not in _knobs(row):
@@ -76,37 +93,44 @@ def _automatic_views(files: Files) -> list[View]:
     def axis_of(row: Row) -> Axis:
         its = row.work, row.mix
         if row.message_bytes and (len(sizes[row.work]) > 1 or its not in workloads):
-            return figure.SIZE
+            return curves.SIZE
         if len(bursts[its]) > 1:
-            return figure.BURST
+            return curves.BURST
         if len(keys[its]) > 1:
-            return figure.KEYS
-        return figure.DEPTH if len(depths[its]) > 1 else figure.BARS
+            return curves.KEYS
+        return curves.DEPTH if len(depths[its]) > 1 else curves.BARS
 
     def view(axis: Axis, layout: Layout) -> View:
         return axis, lambda row: layout(row) if axis_of(row) is axis else None
 
     return [
-        view(figure.SIZE, by_message_size),
-        view(figure.BURST, by_burst),
-        view(figure.KEYS, by_keys),
-        view(figure.DEPTH, _by_depth),
-        view(figure.BARS, _alone),
+        view(curves.SIZE, by_message_size),
+        view(curves.BURST, by_burst),
+        view(curves.KEYS, by_keys),
+        view(curves.DEPTH, _by_depth),
+        view(curves.BARS, _alone),
     ]
 
 
-def views(choice: str | None, files: Files) -> list[View]:
-    """For the value of --x."""
+def _trend_view(name: str, files: Files) -> View:
+    timeline = history.Timeline(files, name)
+    axis = curves.DATE if name == "date" else Axis("Label", categories=timeline.names)
+    return axis, timeline.spot
+
+
+def _views_of_one_load(choice: str | None, files: Files) -> list[View]:
     if choice is None:
         return _automatic_views(files)
+    if choice in history.AXES:
+        return [_trend_view(choice, files)]
     if choice == "size":
         if {row.message_bytes for row in ok_rows(files)} == {None}:
             raise CommandError("these workloads have no one message size; use --x burst or keys")
-        return [(figure.SIZE, by_message_size)]
+        return [(curves.SIZE, by_message_size)]
     if choice in ("burst", "keys"):
         if {row.workload for row in ok_rows(files)} == {""}:
             raise CommandError(f"--x {choice} needs the rows of a sweep with --{choice}")
-        axis, layout = (figure.BURST, by_burst) if choice == "burst" else (figure.KEYS, by_keys)
+        axis, layout = (curves.BURST, by_burst) if choice == "burst" else (curves.KEYS, by_keys)
         return [(axis, of_workloads(files, layout))]
     if choice == "depth":
         if {row.depth for row in ok_rows(files)} == {1}:
@@ -114,5 +138,98 @@ def views(choice: str | None, files: Files) -> list[View]:
                 "--x depth needs the rows of a sweep with --depth, on a backend that can have "
                 "several bursts in flight"
             )
-        return [(figure.DEPTH, _by_depth)]
+        return [(curves.DEPTH, _by_depth)]
     return [_setting_view(_knob_named(choice, files), files)]
+
+
+def _offered_view(files: Files, unit: str | None) -> View:
+    """Without a unit, as the load of a disk or a link is usually given."""
+    rows = [row for row in ok_rows(files) if row.is_paced]
+    if not rows:
+        raise CommandError("--x rate needs the rows of a sweep with --rate")
+    unit = unit or ("bytes" if all(row.is_for_disks for row in rows) else "bits")
+    text = units.link_rate if unit == "bits" else units.RATE_TEXTS[unit]
+    axis = dataclasses.replace(curves.OFFERED, text=text)
+
+    def layout(row: Row) -> Spot | None:
+        spot = by_offered_load(row)
+        if spot and unit == "messages":
+            return spot._replace(position=row.offered_messages_per_second or 0)
+        return spot
+
+    return axis, layout
+
+
+def _choices_of(row: Row) -> dict[str, object]:
+    """Its value on each x axis."""
+    size = {"size": row.message_bytes} if row.message_bytes else {}
+    counts = {"burst": row.burst, "keys": row.keys, "depth": row.depth}
+    return {**_knobs(row), **size, **counts, "rate": row.load.offered, "label": row.label}
+
+
+def _what_it_follows(cells: dict[Row, str]) -> str:
+    """Of the axes along which a user's column changes, the one with the most values."""
+    choices = {row: _choices_of(row) for row in cells}
+
+    def length(name: str) -> int:
+        def all_else(row: Row) -> tuple[object, ...]:
+            others = sorted(item for item in choices[row].items() if item[0] != name)
+            return (
+                row.backend,
+                row.kernel,
+                row.work,
+                None if row.message_bytes else row.mix,
+                *others,
+            )
+
+        lines = grouped((row for row in cells if name in choices[row]), all_else).values()
+        return max(
+            min(len({cells[row] for row in line}), len({choices[row][name] for row in line}))
+            for line in lines
+        )
+
+    # Every row has its threads, so they serve where the column follows no axis.
+    names = ["threads", *(name for its in choices.values() for name in its)]
+    return max(dict.fromkeys(names), key=length)
+
+
+def _derived_views(name: str, files: Files) -> list[View]:
+    """A column of the user's takes the place of the axis that it follows."""
+    cells = {row: cell for row in ok_rows(files) if (cell := dict(row.derived).get(name))}
+    if not cells:
+        raise CommandError(f"the column `{name}` is empty in every `ok` row")
+    axis, places = _axis_for(name, cells.values())
+
+    def moved(layout: Layout) -> Layout:
+        def to_its_cell(row: Row) -> Spot | None:
+            spot, cell = layout(row), dict(row.derived).get(name)
+            return spot._replace(position=places[cell]) if spot and cell else None
+
+        return to_its_cell
+
+    return [(axis, moved(layout)) for _, layout in _views(_what_it_follows(cells), files)]
+
+
+def _with_loads_apart(axis: Axis, layout: Layout) -> View:
+    """Along any other axis, each offered load has a panel of its own."""
+
+    def apart(row: Row) -> Spot | None:
+        spot = layout(row)
+        if not spot or not row.is_paced:
+            return spot
+        return spot._replace(panel=f"{spot.panel}, offered {row.offered_text}")
+
+    return axis, apart
+
+
+def _views(choice: str | None, files: Files, unit: str | None = None) -> list[View]:
+    if choice == "rate":
+        return [_offered_view(files, unit)]
+    return [_with_loads_apart(*view) for view in _views_of_one_load(choice, files)]
+
+
+def views(choice: str | None, files: Files, unit: str | None = None) -> list[View]:
+    """For the values of --x and --unit."""
+    if choice and (derived := quantities.derived_column(choice, list(ok_rows(files)))):
+        return _derived_views(derived, files)
+    return _views(choice, files, unit)

@@ -11,13 +11,16 @@ from ..ratio import Ratio
 from ..reading import by_case, read_all
 from ..rows import Row
 from ..verdicts import (
+    NO_INTERVAL,
     REGRESSIONS,
     TWOFOLD,
     Finding,
+    judge_keeping_up,
     judge_model,
     judge_speed,
     judge_status,
     print_tally,
+    speed_ratio,
     warn_of_gaps,
 )
 
@@ -51,12 +54,24 @@ def _judge_contended(old: Row, new: Row, speed: Ratio) -> Finding:
     return Finding("not comparable", "a contended run")
 
 
+def _judge_paced(old: Row, new: Row) -> Finding:
+    if old.counter("contended") or new.counter("contended"):
+        return Finding("not comparable", "a contended run")
+    if finding := judge_keeping_up(old, new):
+        return finding
+    ratio = speed_ratio(old, new)
+    verdict = "slower" if ratio <= TWOFOLD else "inconclusive"
+    return Finding(verdict, NO_INTERVAL, Ratio(ratio, ratio, ratio))
+
+
 def judge(old: Row | None, new: Row | None, threshold: float) -> Finding:
     if finding := judge_status(old, new):
         return finding
     assert old and new
     if old.modelled:
         return judge_model(old, new)
+    if old.is_paced:
+        return _judge_paced(old, new)
     speed = Ratio.of(new.rates, old.rates)
     if old.counter("contended") or new.counter("contended"):
         return _judge_contended(old, new, speed)
@@ -66,12 +81,19 @@ def judge(old: Row | None, new: Row | None, threshold: float) -> Finding:
     return Finding(judge_speed(speed, threshold), speed=speed)
 
 
+def _figure(row: Row | None) -> str:
+    """The one that was judged."""
+    if row and row.is_paced and row.status == "ok":
+        return "saturated" if row.fell_behind else f"p50 {units.duration(row.latency)}"
+    return units.rate(row.bytes_per_second if row else None)
+
+
 def _line(sides: Pair, finding: Finding) -> tuple[str, ...]:
     row = sides[1] or sides[0]
     assert row
     detail = "; ".join(filter(None, (finding.detail, change_of_files(*sides))))
-    rates = [units.rate(side.bytes_per_second if side else None) for side in sides]
-    return row.title, row.timing, *rates, str(finding.speed or ""), finding.verdict, detail
+    figures = map(_figure, sides)
+    return row.title, row.timing, *figures, str(finding.speed or ""), finding.verdict, detail
 
 
 def run(options: argparse.Namespace) -> int:

@@ -24,6 +24,7 @@ from ..verdicts import (
     judge_speed,
     judge_status,
     print_tally,
+    speed_ratio,
     warn_of_gaps,
 )
 
@@ -83,7 +84,7 @@ def judge(history: list[Pair], threshold: float, risk: float) -> Finding:
         return judge_model(*compared[0])
     if not compared:
         return obstacles[0]
-    speed = median_ratio([new.rate / old.rate for old, new in compared], risk)
+    speed = median_ratio([speed_ratio(old, new) for old, new in compared], risk)
     verdict = judge_speed(speed, threshold)
     if obstacles and len(compared) < MIN_PAIRS and verdict != "slower":
         return next((it for it in obstacles if it.verdict == "not comparable"), obstacles[0])

@@ -1,32 +1,52 @@
 """Writes one page that says what to use and whether offloading pays, from any result files."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from importlib import resources
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-import jinja2
-
-from .. import answers, charts, choice_text, machines, output, report_tables, workload_tables
-from ..answers import Answer
+from .. import (
+    answers,
+    capacity,
+    capacity_text,
+    charts,
+    choice_text,
+    history,
+    machines,
+    offered,
+    output,
+    pages,
+    provenance,
+    rate_text,
+    report_tables,
+    scaling,
+    sectors,
+    workload_tables,
+)
 from ..baselines import Baselines, refuse_failed_baseline
 from ..challenges import Challenges
 from ..choice import choices
 from ..engines import across_workloads, engines_in
-from ..errors import OK
+from ..errors import OK, CommandError
 from ..failures import Failures
 from ..offload import BurstOffload, Offload
+from ..options import add_unit
+from ..pages import Report
 from ..ranking import rankable
 from ..reading import read_all
-from ..series import Files, by_burst, by_keys, by_size, group, of_workloads
-from ..tables import Table, without_empty
-
-
-class Contents(NamedTuple):
-    opening: list[Answer]
-    tables: list[Table]
-    more_charts: Callable[[], Iterator[charts.Chart]]  # made only for a page that can show them
+from ..series import (
+    Files,
+    by_burst,
+    by_keys,
+    by_offered_load,
+    by_size,
+    group,
+    of_workloads,
+    only,
+    unpaced,
+)
+from ..tables import without_empty
+from ..trends import Trends
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -37,52 +57,40 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="BACKEND, BACKEND:KERNEL, a series' label, published:rixen, or a result file from "
         "the board (default: each machine's own CPU, as measured or else as published)",
     )
-
-
-def _template(name: str) -> str:
-    return resources.files("aesbench").joinpath(f"templates/{name}").read_text(encoding="utf-8")
-
-
-def _html(
-    opening: list[Answer], tables: list[Table], more: Iterator[charts.Chart]
-) -> Iterator[str]:
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_template), autoescape=True, trim_blocks=True
+    add_unit(parser, "of every rate, each a second", ("bytes", "bits", "messages"))
+    parser.add_argument(
+        "--trend",
+        type=str.lower,
+        choices=(*history.AXES, "none"),
+        help="show runs of the same cases as a history (default: by label if they have several, "
+        "or else by date if they span three days)",
     )
-    page = environment.get_template("report.html")
-    yield from page.generate(answers=opening, tables=tables, charts=more)
 
 
-def _markdown(opening: list[Answer], tables: list[Table]) -> Iterator[str]:
-    yield "# aesbench report\n"
-    for answer in opening:
-        yield f"\n**{output.markdown_text(answer.title)}**\n\n"
-        items = *answer.picks, *answer.paragraphs
-        yield from (f"- {output.markdown_text(text)}\n" for text in items)
-        yield from (f"\n{output.markdown_text(text)}\n" for text in answer.small_print)
-    for table in tables:
-        yield f"\n## {table.title}\n\n{output.markdown_text(table.about)}\n\n"
-        yield from output.markdown_table(table.header, table.rows)
+def _of_capacity(searches: list[capacity.Search]) -> Report:
+    several = len(searches) > 1
+    return Report(
+        [capacity_text.answer(it, several) for it in searches[: answers.MOST_ANSWERS]],
+        [capacity_text.table(it, several) for it in searches],
+        lambda: (chart for it in searches for chart in capacity_text.load_charts(it, several)),
+    )
 
 
-def _plain(opening: list[Answer]) -> Iterator[str]:
-    """A terminal shows the end of what is printed, so the answers that say what to do come last."""
-    for at, answer in enumerate(sorted(opening, key=lambda answer: bool(answer.picks))):
-        yield "\n" * (at > 0) + output.wrapped(answer.title)
-        yield from (output.wrapped(text, first="- ", later="  ") for text in answer.paragraphs)
-        yield from map(output.wrapped, answer.small_print)
-        yield from (output.wrapped(text, first="- ", later="  ") for text in answer.picks)
+def _of_history(timeline: history.Timeline) -> list[Report]:
+    """Empty if no case has a rate from two runs. It recommends nothing, so failures bar no line."""
+    lines = [series for series in rankable(timeline.lines(), Failures({})) if len(series.rows) > 1]
+    trends = Trends(timeline, lines)
+    return [Report([trends.answer()], [trends.table()], trends.all_charts)] if lines else []
 
 
-def _of_machines(files: Files, profiles: list[machines.Machine]) -> Contents:
-    caveats = report_tables.caveat_table(row for rows in files.values() for row in rows)
-    opening = [*answers.of_failures(Failures(files)), machines.answer(profiles)]
-    return Contents(opening, without_empty([machines.table(profiles), caveats]), lambda: iter(()))
+def _of_offered_loads(files: Files, failures: Failures) -> Report:
+    every = group(files, by_offered_load)
+    return Report(offered.answers(rankable(every, failures)), [offered.table(every)], list)
 
 
-def _of_sweeps(files: Files, baseline: str | None) -> Contents:
+def _of_sweeps(files: Files, failures: Failures, baseline: str | None) -> Report:
+    """For the rows that ran flat out."""
     sized, workloads = group(files, by_size), group(files, of_workloads(files, by_burst))
-    failures = Failures(files)
     ranked_sized, ranked_workloads = rankable(sized, failures), rankable(workloads, failures)
     refuse_failed_baseline(baseline, [*sized, *workloads], failures)
     baselines = Baselines(ranked_sized, ranked_workloads, baseline)
@@ -97,52 +105,86 @@ def _of_sweeps(files: Files, baseline: str | None) -> Contents:
     ]
     unsupported = [row for rows in files.values() for row in rows if row.status == "unsupported"]
     engines = engines_in(files, failures, baselines, challenges)
+    threaded = scaling.series_in(files, failures)
+    of_each_job = answers.of(
+        ranked_sized, ranked_workloads, offloads, by_bursts, cipher_choices, unsupported, engines
+    )
     opening = [
-        *answers.of_failures(failures),
         *answers.of_engines(engines),
-        *answers.of(
-            ranked_sized,
-            ranked_workloads,
-            offloads,
-            by_bursts,
-            cipher_choices,
-            unsupported,
-            engines,
-        ),
+        *(answer for answer in of_each_job if answer.picks),
+        *sectors.answers([*ranked_workloads, *ranked_sized]),
+        *scaling.answers(threaded),
+        *(answer for answer in of_each_job if not answer.picks),
     ]
     accelerators = [it.series for it in offloads] + [it.series for it in by_bursts]
-    tables = without_empty(
-        [
-            choice_text.table(cipher_choices),
-            report_tables.offload_table([*offloads, *across_workloads(engines)]),
-            workload_tables.offload_table(by_bursts),
-            report_tables.fastest_table(ranked_sized, baselines),
-            workload_tables.fastest_table(ranked_workloads),
-            workload_tables.figures_table(workloads),
-            report_tables.time_table(accelerators),
-            report_tables.caveat_table(row for rows in files.values() for row in rows),
-            report_tables.series_table(sized),
-        ]
-    )
+    tables = [
+        choice_text.table(cipher_choices),
+        report_tables.offload_table([*offloads, *across_workloads(engines)]),
+        workload_tables.offload_table(by_bursts),
+        report_tables.fastest_table(ranked_sized, baselines),
+        workload_tables.fastest_table(ranked_workloads),
+        scaling.table(threaded),
+        workload_tables.figures_table(workloads),
+        report_tables.time_table(accelerators),
+        report_tables.series_table(sized),
+    ]
 
     def more_charts() -> Iterator[charts.Chart]:
         keyed = group(files, of_workloads(files, by_keys))
         return charts.details(sized, workloads, keyed, accelerators)
 
-    return Contents(opening, tables, more_charts)
+    return Report(opening, tables, more_charts)
+
+
+def _parts(files: Files, options: argparse.Namespace) -> Iterator[Report]:
+    """From the narrowest question to the widest, since the first one opens the page."""
+    failures = Failures(files)
+    searches = capacity.searches_in(files, failures)
+    probes = {id(row) for search in searches for row in search.rows}
+    swept = only(files, lambda row: id(row) not in probes or row.status == "failed")
+    axis = options.trend or history.axis_of(swept)
+    if axis in history.AXES:
+        timeline = history.Timeline(swept, axis)
+        trends, swept = _of_history(timeline), timeline.latest()
+        if options.trend and not trends:
+            raise CommandError(
+                f"no case has a rate from two {axis}s on one machine, so there is no trend"
+            )
+        # A kernel that has been mended since may be recommended again.
+        failures = Failures(swept)
+    else:
+        trends = []
+
+    yield Report(answers.of_failures(failures), [], list)
+    yield _of_capacity(searches)
+    yield from trends
+    if options.baseline is None and (profiles := machines.machines_in(swept)):
+        yield Report([machines.answer(profiles)], [machines.table(profiles)], list)
+    else:
+        yield _of_offered_loads(swept, failures)
+        yield _of_sweeps(unpaced(swept), failures, options.baseline)
+
+
+def _report(files: Files, options: argparse.Namespace) -> Report:
+    parts = list(_parts(files, options))
+    opening = [answer for part in parts for answer in part.answers]
+    if not any(answer.headline for answer in opening):
+        opening.append(answers.NONE)
+    caveats = report_tables.caveat_table(row for rows in files.values() for row in rows)
+    return Report(
+        opening,
+        without_empty([*(table for part in parts for table in part.tables), caveats]),
+        lambda: itertools.chain.from_iterable(part.more_charts() for part in parts),
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     suffix = output.checked_suffix(options.output, ("html", "htm", "md", "markdown"))
-    files = read_all(options.files)
-    profiles = machines.machines_in(files) if options.baseline is None else []
-    opening, tables, more_charts = (
-        _of_machines(files, profiles) if profiles else _of_sweeps(files, options.baseline)
-    )
-    if suffix.startswith("h"):
-        page = _html(opening, tables, more_charts())
-    else:
-        page = _markdown(opening, tables)
-    output.replace_file(options.output, (text.encode(errors="replace") for text in page))
-    output.show(_plain(opening))
+    files = read_all(options.files, by_date=options.trend == "date")
+    write = pages.html if suffix.startswith("h") else pages.markdown
+    with rate_text.chosen(options.unit):
+        report = _report(files, options)
+        page = write(report, provenance.of(files))
+        output.replace_file(options.output, (text.encode(errors="replace") for text in page))
+    output.show(pages.plain(report))
     return OK

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import factors, latex, output
 from ..errors import OK, CommandError
-from ..options import FIGURE_FORMATS, add_figure_size, add_where
+from ..options import FIGURE_FORMATS, add_figure_size, add_unit, add_where
 from ..pivot import Key, Pivot
 from ..quantities import Unit
 from ..reading import read_all
@@ -23,8 +23,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             action="append",
             default=[],
             metavar="NAMES",
-            help=f"what goes {place}: settings, kernel, cipher, size, workload, keys, burst "
-            "or depth",
+            help=f"what goes {place}: settings, kernel, cipher, size, workload, keys, burst, "
+            "depth, rate or label",
         )
     parser.add_argument(
         "--value",
@@ -40,6 +40,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE,...",
         help="add the speed-up over this cell; a name left out keeps each cell's own value",
     )
+    add_unit(parser, "of a rate: a second, or cycles a byte")
     add_where(parser)
     parser.add_argument(
         "--format",
@@ -61,7 +62,7 @@ def _headings(pivot: Pivot, named: bool, unit: str = "") -> list[str]:
     def heading(column: Key) -> str:
         pairs = zip(pivot.top, column, strict=True)
         words = (it.text(value) if named else value for it, value in pairs)
-        return (" " if named else ", ").join(words) or unit or pivot.value.name
+        return (" " if named else ", ").join(words) or unit or pivot.value.heading
 
     return list(map(heading, pivot.columns))
 
@@ -73,6 +74,8 @@ def _for_people(pivot: Pivot, unit: Unit) -> tuple[str, list[list[str]]]:
     def cell(line: Key, column: Key) -> str:
         row = pivot.cells.get((line, column))
         if row is None or pivot.value.of(row) is None:
+            if row and row.fell_behind:
+                return "saturated"
             return row.status if row and row.status != "ok" else factors.ABSENT
         text = marks.get(id(row), "") + pivot.value.digits(row, unit)
         if (ratio := pivot.speed_up(line, column)) and not pivot.is_base(line, column):
@@ -91,7 +94,8 @@ def _for_people(pivot: Pivot, unit: Unit) -> tuple[str, list[list[str]]]:
 
 
 def _timing(row: Row) -> str:
-    return ", ".join([row.timing, *row.disturbances]) if row.status == "ok" else row.status
+    remarks = [*row.disturbances, *["saturated"] * row.fell_behind]
+    return ", ".join([row.timing, *remarks]) if row.status == "ok" else row.status
 
 
 def _csv(pivot: Pivot) -> Iterator[str]:
@@ -167,7 +171,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
 def run(options: argparse.Namespace) -> int:
     files = factors.where(read_all(options.files), options.where)
     _check_outputs(options)
-    pivot = Pivot.of(files, options.rows, options.columns, options.value)
+    pivot = Pivot.of(files, options.rows, options.columns, options.value, options.unit or "bytes")
     if options.speedup:
         pivot.set_base(options.speedup)
     if options.figure:

@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 from .. import published, units
+from ..curves import Axis, Curve, Point
 from ..errors import FAILED, CommandError
-from ..figure import Axis, Curve, Point
 from ..program import run, this_program
 from ..published import Counts
 from ..rows import DIRECTIONS

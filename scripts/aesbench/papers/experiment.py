@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from .. import columns, units
-from ..figure import Axis, Curve, Point
+from ..curves import Axis, Curve, Point
 from ..program import sweep, this_program
 from ..published import PublishedSeries
 from ..rows import Row, pairs

@@ -1,6 +1,7 @@
 """Pilkington and Irwin, on AES in fragment shaders"""
 
-from .. import figure, published
+from .. import published
+from ..curves import RATE, SIZE
 from ..rows import Row
 from .experiment import Bench, Line, Reproduction, Sweep, rate_curves, rate_lines, remarks
 
@@ -32,4 +33,4 @@ def reproduce(bench: Bench) -> Reproduction:
         if not paper.on_cpu:
             lines += _tiling_lines(ours, best)
             curves += rate_curves(paper, ours, best)
-    return Reproduction(lines, {"tiled-states": (curves, figure.SIZE, figure.RATE)})
+    return Reproduction(lines, {"tiled-states": (curves, SIZE, RATE)})

@@ -1,7 +1,7 @@
 """Rixen, SIMD processing of AES on the Raspberry Pi's GPU (2019)"""
 
-from .. import figure, published, units
-from ..figure import Axis, Curve, Point
+from .. import published, units
+from ..curves import RATE, SIZE, Axis, Curve, Point
 from ..published import PublishedSeries
 from ..rows import pairs
 from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
@@ -78,7 +78,11 @@ def reproduce(bench: Bench) -> Reproduction:
     return Reproduction(
         lines,
         {
-            "throughput": (list(curves.values()), figure.SIZE, figure.RATE),
-            "scaling": (scaling, Axis("QPUs"), Axis("Throughput, kernel", units.rate)),
+            "throughput": (list(curves.values()), SIZE, RATE),
+            "scaling": (
+                scaling,
+                Axis("QPUs", shows_scaling=True),
+                Axis("Throughput, kernel", units.rate),
+            ),
         },
     )

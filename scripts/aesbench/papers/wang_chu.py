@@ -1,6 +1,7 @@
 """Wang and Chu, GPU Accelerated AES Algorithm (2019)"""
 
-from .. import figure, published
+from .. import published
+from ..curves import RATE, SIZE
 from .experiment import Bench, Reproduction, Sweep, fastest_like, rate_curves, rate_lines
 
 
@@ -13,4 +14,4 @@ def reproduce(bench: Bench) -> Reproduction:
         )
         lines += rate_lines(paper, ours, best)
         curves += rate_curves(paper, ours, best)
-    return Reproduction(lines, {"throughput": (curves, figure.SIZE, figure.RATE)})
+    return Reproduction(lines, {"throughput": (curves, SIZE, RATE)})

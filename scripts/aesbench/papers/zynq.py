@@ -1,7 +1,7 @@
 """Aly, Linfeng, Kavisha and Idriz, AES Acceleration: a report on HLS for a Zynq"""
 
-from .. import figure, published, units
-from ..figure import Axis, Curve, Point
+from .. import published, units
+from ..curves import RATE, Axis, Curve, Point
 from .experiment import Bench, Line, Reproduction, Sweep, rate_lines, remarks
 
 _WORK = "aes-128-ecb encrypt"
@@ -76,4 +76,4 @@ def reproduce(bench: Bench) -> Reproduction:
         ),
         Curve(panel, best.name, [Point(1, best.rate, best.timing)] if best.status == "ok" else []),
     ]
-    return Reproduction(lines, {"cores": (curves, Axis("Cores"), figure.RATE)})
+    return Reproduction(lines, {"cores": (curves, Axis("Cores", shows_scaling=True), RATE)})

@@ -1,17 +1,20 @@
 "use strict";
 // Draws the charts of charts.py, at the width that their box has.
-const colours = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933", "#332288", "#888888"];
+const palette = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933", "#332288", "#888888"];
 const symbols = ["●", "■", "▲", "◆", "▼"];
 const partColours = ["#6b4c9a", "#d9b44a", "#3d5a6c", "#cfcfcf"];
-const dashes = { measured: "", simulated: "7 3", extrapolated: "1.5 3", emulated: "8 3 1.5 3", published: "2 5" };
+const tones = { pick: "#0072B2", plain: "#6b7780", miss: "#D55E00" };
+const dashes = { measured: "", simulated: "7 3", extrapolated: "1.5 3", projected: "1.5 3", emulated: "8 3 1.5 3", published: "2 5" };
 const maxSeries = 30;
 const maxMarks = 200;
 
 // A label gets its look once, so a series keeps it in every chart and under every filter.
+// After the palette, each hue turns by the golden angle, so it falls between earlier ones.
 const looks = new Map();
 function lookOf(label) {
   const at = looks.size;
-  if (!looks.has(label)) looks.set(label, { colour: colours[at % colours.length], symbol: symbols[at % symbols.length] });
+  const colour = palette[at] ?? `hsl(${(137.508 * at) % 360} 65% ${[30, 55, 42][at % 3]}%)`;
+  if (!looks.has(label)) looks.set(label, { colour, symbol: symbols[at % symbols.length] });
   return looks.get(label);
 }
 
@@ -20,12 +23,15 @@ function scaled(value, base, names) {
   for (; value >= base * 0.9995 && at < names.length - 1; at++) value /= base;
   return `${Number(value.toPrecision(3))} ${names[at]}`;
 }
-const axes = {
-  size: { title: "Message size", base: 2, text: (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB"]) },
-  burst: { title: "Messages in a burst", base: 2, text: String },
-  keys: { title: "Keys", base: 2, text: String },
-  rate: { title: "Rate, end to end", base: 10, text: (rate) => scaled(rate, 1000, ["B/s", "kB/s", "MB/s", "GB/s"]) },
-  latency: { title: "Latency of a burst", base: 10, text: (time) => scaled(time * 1e9, 1000, ["ns", "µs", "ms", "s"]) },
+const perSecond = (unit) => (rate) => scaled(rate, 1000, ["", "k", "M", "G"].map((prefix) => `${prefix}${unit}/s`));
+const texts = {
+  size: (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB"]),
+  count: String,
+  bytes: perSecond("B"),
+  bits: perSecond("b"),
+  link: perSecond("bit"),
+  messages: perSecond("msg"),
+  time: (time) => scaled(time * 1e9, 1000, ["ns", "µs", "ms", "s"]),
 };
 
 function add(parent, tag, attributes = {}, text = "") {
@@ -36,23 +42,49 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(node);
 }
 
-// Onto pixels: from zero where a rate or time spans under a decade, else by whole powers of the base.
+// Each scale maps values onto the pixels `from` to `to`, and names its ticks.
+function linearScale(most, axis, from, to, mostTicks) {
+  const decade = 10 ** Math.floor(Math.log10(most / mostTicks));
+  const round = decade * [1, 2, 5, 10].find((factor) => factor * decade * mostTicks >= most);
+  const step = axis.unit === "count" ? Math.ceil(round) : round;
+  const steps = Math.ceil(most / step - 1e-3);
+  const ticks = Array.from({ length: steps + 1 }, (_, at) => [at * step, at ? texts[axis.unit](at * step) : "0"]);
+  return { ticks, note: "", at: (value) => from + ((to - from) * value) / (steps * step) };
+}
+
+function logScale(least, most, axis, from, to, mostTicks) {
+  const base = axis.scale === "doubling" ? 2 : 10;
+  const log = (value) => Math.log2(value) / Math.log2(base);
+  const low = Math.floor(log(least) + 1e-3);
+  const high = Math.max(low + 1, Math.ceil(log(most) - 1e-3));
+  const ticks = [];
+  for (let power = low; power <= high; power += Math.ceil((high - low) / mostTicks)) ticks.push([base ** power, texts[axis.unit](base ** power)]);
+  return { ticks, note: " (log scale)", at: (value) => from + ((to - from) * (log(value) - low)) / (high - low) };
+}
+
+// Labels or dates. A run gets a tick if its name has room, from the latest back.
+function placesScale(values, least, most, axis, from, to) {
+  const at = (value) => from + (to - from) * (0.04 + (0.92 * (value - least)) / (most - least || 1));
+  const dateLength = most - least > 3 * 86400 ? 10 : 16;
+  const nameOf = (value) => axis.names?.[value].replace(/^(.{12}).{2,}/su, "$1…") ?? new Date(1000 * value).toISOString().slice(0, dateLength).replace("T", " ");
+  const ticks = [];
+  let free = Infinity;
+  for (const value of [...new Set(values)].sort((a, b) => b - a)) {
+    const half = 3.6 * nameOf(value).length + 4;
+    if (at(value) + half > free) continue;
+    ticks.push([value, nameOf(value)]);
+    free = at(value) - half;
+  }
+  return { ticks, note: "", at };
+}
+
+// A rate or a time starts from zero, unless it spans over a decade.
 function scale(values, axis, from, to, mostTicks) {
   const least = values.reduce((a, b) => Math.min(a, b));
   const most = values.reduce((a, b) => Math.max(a, b));
-  if (axis.base === 10 && most < 10 * least) {
-    const decade = 10 ** Math.floor(Math.log10(most / mostTicks));
-    const step = decade * [1, 2, 5, 10].find((factor) => factor * decade * mostTicks >= most);
-    const steps = Math.ceil(most / step);
-    const ticks = Array.from({ length: steps + 1 }, (_, at) => at * step);
-    return { ticks, note: "", at: (value) => from + ((to - from) * value) / (steps * step) };
-  }
-  const log = (value) => Math.log2(value) / Math.log2(axis.base);
-  const low = Math.floor(log(least));
-  const high = Math.max(low + 1, Math.ceil(log(most)));
-  const ticks = [];
-  for (let power = low; power <= high; power += Math.ceil((high - low) / mostTicks)) ticks.push(axis.base ** power);
-  return { ticks, note: " (log scale)", at: (value) => from + ((to - from) * (log(value) - low)) / (high - low) };
+  if (axis.scale === "places") return placesScale(values, least, most, axis, from, to);
+  const isLinear = axis.scale ? axis.scale === "linear" : most < (axis.widest_linear ?? 10) * least;
+  return isLinear ? linearScale(most, axis, from, to, mostTicks) : logScale(least, most, axis, from, to, mostTicks);
 }
 
 function addToLegend(legend, colour, symbol, text) {
@@ -61,64 +93,88 @@ function addToLegend(legend, colour, symbol, text) {
   entry.append(text);
 }
 
-function drawLine(svg, legend, line, x, y) {
+const timingOf = (member) => member.timing ?? [...new Set(member.marks.map((mark) => mark[3]))].join(" and ");
+
+function drawLine(svg, line, x, y) {
   const { colour, symbol } = lookOf(line.series);
-  const marks = line.marks.filter((_, at, all) => at % Math.ceil(all.length / maxMarks) === 0);
-  const shape = line.series !== line.label ? "○" : symbol;
-  marks.forEach(([position, value, text, timing], at) => {
+  const marks = line.marks.filter((mark, at, all) => mark[4] || at % Math.ceil(all.length / maxMarks) === 0);
+  const shape = line.series !== line.label || line.is_median ? "○" : symbol;
+  const centred = { fill: colour, "text-anchor": "middle", "dominant-baseline": "central" };
+  marks.forEach(([position, value, text, timing, remark], at) => {
     const [earlierPosition, earlierValue] = marks[Math.max(0, at - 1)];
-    add(svg, "line", { x1: x.at(earlierPosition), y1: y.at(earlierValue), x2: x.at(position), y2: y.at(value),
-      stroke: colour, "stroke-width": 1.8, "stroke-dasharray": dashes[timing], "pointer-events": "none" });
-    add(svg, "text", { x: x.at(position), y: y.at(value), fill: colour, "font-size": 10, "text-anchor": "middle",
-      "dominant-baseline": "central", cursor: "default", "data-tip": `${line.label}\n${text}\n${timing}` }, shape);
+    const [across, up] = [x.at(position), y.at(value)];
+    add(svg, "line", { x1: x.at(earlierPosition), y1: y.at(earlierValue), x2: across, y2: up, stroke: colour,
+      "stroke-width": line.is_median ? 0.8 : 1.8, "stroke-dasharray": dashes[timing], "pointer-events": "none" });
+    add(svg, "text", { x: across, y: up, ...centred, "font-size": 10, cursor: "default", "data-tip": `${line.label}\n${text}\n${timing}` }, shape);
+    if (!remark) return;
+    add(svg, "circle", { cx: across, cy: up, r: 8, fill: "none", stroke: colour, "stroke-width": 1.5, "pointer-events": "none" });
+    add(svg, "text", { x: across, y: up + (remark.startsWith("+") ? -17 : 19), ...centred, "font-weight": 700 }, remark);
   });
-  addToLegend(legend, colour, shape, `${line.label}, ${[...new Set(marks.map((mark) => mark[3]))].join(" and ")}`);
+  return { colour, shape };
 }
 
-function drawLines(box, chart, lines) {
+function drawLines(box, chart, lines, nameOf) {
   const width = box.clientWidth;
-  const height = Math.max(270, Math.min(460, 0.55 * width));
-  const [left, right, top, bottom] = [68, width - 30, 30, height - 44];
+  const height = Math.max(270, Math.min(420, 0.5 * width));
+  const [left, right, top, bottom] = [chart.y.unit === "messages" ? 84 : 68, width - 34, 30, height - 44];
   const marks = lines.flatMap((line) => line.marks);
-  const [xAxis, yAxis] = [axes[chart.x], axes[chart.y]];
-  const x = scale(marks.map((mark) => mark[0]), xAxis, left, right, Math.max(2, Math.floor((right - left) / 75)));
-  const y = scale(marks.map((mark) => mark[1]), yAxis, bottom, top, 7);
+  const guides = (axis) => (chart.guides ?? []).filter((guide) => guide[0] === axis);
+  const values = (axis, at) => [...marks.map((mark) => mark[at]), ...guides(axis).map((guide) => guide[1])];
+  const x = scale(values("x", 0), chart.x, left, right, Math.max(2, Math.floor((right - left) / 75)));
+  const y = scale(values("y", 1), chart.y, bottom, top, 7);
   const svg = add(box, "svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": chart.title });
-  for (const tick of x.ticks) {
-    add(svg, "line", { x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom, stroke: "#e4e4e4" });
-    add(svg, "text", { x: x.at(tick), y: bottom + 18, "text-anchor": "middle" }, tick ? xAxis.text(tick) : "0");
+  const upright = (value, style) => add(svg, "line", { x1: x.at(value), x2: x.at(value), y1: top, y2: bottom, ...style });
+  const level = (value, style) => add(svg, "line", { x1: left, x2: right, y1: y.at(value), y2: y.at(value), ...style });
+  for (const [tick, text] of x.ticks) {
+    upright(tick, { stroke: "#e4e4e4" });
+    add(svg, "text", { x: x.at(tick), y: bottom + 18, "text-anchor": "middle" }, text);
   }
-  for (const tick of y.ticks) {
-    add(svg, "line", { x1: left, x2: right, y1: y.at(tick), y2: y.at(tick), stroke: "#e4e4e4" });
-    add(svg, "text", { x: left - 8, y: y.at(tick) + 4, "text-anchor": "end" }, tick ? yAxis.text(tick) : "0");
+  for (const [tick, text] of y.ticks) {
+    level(tick, { stroke: "#e4e4e4" });
+    add(svg, "text", { x: left - 8, y: y.at(tick) + 4, "text-anchor": "end" }, text);
   }
-  add(svg, "text", { x: 0, y: 14, fill: "#555" }, yAxis.title + y.note);
-  add(svg, "text", { x: (left + right) / 2, y: height - 6, fill: "#555", "text-anchor": "middle" }, xAxis.title + x.note);
+  for (const [axis, value, name] of chart.guides ?? []) {
+    (axis === "x" ? upright : level)(value, { stroke: "#555" });
+    const place = axis === "x" ? { x: x.at(value) - 4, y: top + 12, "text-anchor": "end" } : { x: left + 4, y: y.at(value) - 4 };
+    add(svg, "text", { ...place, fill: "#555" }, name);
+  }
+  add(svg, "text", { x: 0, y: 14, fill: "#555" }, chart.y.title + y.note);
+  add(svg, "text", { x: (left + right) / 2, y: height - 6, fill: "#555", "text-anchor": "middle" }, chart.x.title + x.note);
   const legend = add(box, "div", { class: "legend" });
-  for (const line of lines) drawLine(svg, legend, line, x, y);
+  for (const line of lines) {
+    const { colour, shape } = drawLine(svg, line, x, y);
+    if (!line.is_median) addToLegend(legend, colour, shape, nameOf(line));
+  }
 }
 
-// Bars of one part share a scale from zero. A bar of named parts shows their shares.
-function drawBars(box, chart, bars) {
+// Bars share a scale from zero, and a second part is lighter. A bar of named parts shows their shares.
+function drawBars(box, chart, bars, nameOf) {
   const total = (bar) => bar.parts.reduce((a, b) => a + b);
   const longest = Math.max(...bars.map(total));
   for (const bar of bars) {
-    add(box, "div", { class: "legend" }, `${bar.label}, ${bar.timing}; ${bar.text}`);
+    const line = add(box, "div", { class: "small" });
+    add(line, "strong", {}, nameOf(bar));
+    line.append(` – ${bar.text}`);
     const track = add(box, "div", { class: "bar" });
     bar.parts.forEach((part, at) => {
       const share = (100 * part) / (chart.part_names ? total(bar) : longest);
-      const colour = chart.part_names ? partColours[at] : lookOf(bar.label).colour;
+      const colour = chart.part_names ? partColours[at] : tones[bar.tone] ?? lookOf(bar.series ?? bar.label).colour;
+      const opacity = at > 0 && !chart.part_names ? 0.3 : 1;
       const tip = chart.part_names ? `${chart.part_names[at]}: ${Math.round(share)}%` : bar.text;
-      add(track, "span", { style: `width: ${share}%; background: ${colour}`, "data-tip": tip });
+      add(track, "span", { style: `width: ${share}%; background: ${colour}; opacity: ${opacity}`, "data-tip": tip });
     });
   }
   const legend = add(box, "div", { class: "legend" });
   chart.part_names?.forEach((name, at) => addToLegend(legend, partColours[at], "■", name));
 }
 
-// `members` are those of its lines or bars that are to be shown.
+// `members` are those of its lines or bars that are to be shown. A timing that all share goes in the title.
 function drawChart(box, chart, members = chart.lines ?? chart.bars) {
-  add(box, "h3", {}, chart.title);
-  (chart.lines ? drawLines : drawBars)(box, chart, members.slice(0, maxSeries));
-  if (members.length > maxSeries) add(box, "em", {}, `${members.length - maxSeries} more; filter to see them`);
+  const shown = members.slice(0, maxSeries);
+  const areAlike = new Set(shown.map(timingOf)).size === 1;
+  add(box, "h3", {}, areAlike ? `${chart.title} (${timingOf(shown[0])})` : chart.title);
+  const nameOf = (member) => (areAlike || member.label.includes(`(${timingOf(member)})`) ? member.label : `${member.label}, ${timingOf(member)}`);
+  (chart.lines ? drawLines : drawBars)(box, chart, shown, nameOf);
+  if (chart.key) add(box, "p", { class: "small" }, chart.key);
+  if (members.length > maxSeries) add(box, "em", {}, `${members.length - maxSeries} more are in the tables`);
 }

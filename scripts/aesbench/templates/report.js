@@ -4,7 +4,7 @@ const allCharts = JSON.parse(byId("data").textContent);
 const maxChartsInSection = 24;
 
 function drawAnswers() {
-  for (const figure of document.querySelectorAll("article figure")) {
+  for (const figure of document.querySelectorAll("figure")) {
     figure.lastElementChild.replaceChildren();
     drawChart(figure.lastElementChild, JSON.parse(figure.firstElementChild.textContent));
   }
@@ -13,7 +13,7 @@ function drawAnswers() {
 function drawDetails(job, matches) {
   const sections = new Map();
   for (const chart of allCharts.filter((chart) => job === "" || chart.job === job)) {
-    const members = (chart.lines ?? chart.bars).filter((it) => matches(`${it.label} ${chart.title} ${it.timing ?? it.marks[0][3]}`));
+    const members = (chart.lines ?? chart.bars).filter((it) => matches(`${it.label} ${chart.title} ${timingOf(it)}`));
     if (members.length === 0) continue;
     if (!sections.has(chart.section)) sections.set(chart.section, []);
     sections.get(chart.section).push([chart, members]);
@@ -64,6 +64,7 @@ for (const table of document.querySelectorAll("table")) {
   if (column >= 0) for (const row of table.tBodies[0].rows) jobs.add(row.cells[column].textContent);
 }
 for (const job of jobs) add(byId("job"), "option", {}, job);
+byId("job").parentNode.hidden = jobs.size < 2;
 for (const heading of document.querySelectorAll("th")) heading.onclick = () => sortBy(heading);
 byId("filters").oninput = byId("filters").onchange = applyFilters;
 byId("filters").onsubmit = (event) => event.preventDefault();

@@ -62,6 +62,23 @@ def workload(name="esp-imix", burst=32, keys=1, length=400, launch=0.0, **more):
     }
 
 
+def paced(gbits=4, p99=20e-6, carried=None, counters="", **more):
+    """A workload under an offered load. If it carried less, it is saturated."""
+    threads = more.get("threads", 1)
+    row = workload(rate=(carried or gbits) * 1e9 / 8 / threads, **more)
+    latencies = {"p50": p99 / 4, "p99": p99, "p999": 3 * p99}
+    state = "saturated=1" if carried else "busy_share=0.4;mean_burst=2.5"
+    return {
+        **row,
+        **dict.fromkeys(["kernel_seconds", "kernel_bytes_per_second", "cpu_seconds"], ""),
+        **{f"latency_{name}_seconds": "" if carried else it for name, it in latencies.items()},
+        "cycles_per_byte": "",
+        "cycles_source": "",
+        "offered_messages_per_second": gbits * 1e9 / 8 * row["messages"] / row["bytes"],
+        "counters": ";".join(filter(None, (state, counters))),
+    }
+
+
 def save(path, rows, **dialect):
     with open(path, "w", newline="") as file:
         columns = dict.fromkeys(column for row in rows for column in row)

@@ -42,7 +42,7 @@ def test_no_winner_is_named_while_any_interval_spans_a_tie(aesbench):
     text = said(aesbench, [line(name, rate=rate, spread=spread) for name, rate, spread in rates])
     assert "a:evp and c:evp are too close to call" in text
     assert "fastest" not in text
-    assert "| A tie: a:evp, measured and c:evp, measured |" in Path("run.md").read_text()
+    assert "| A tie: a:evp and c:evp (measured) |" in Path("run.md").read_text()
 
 
 def test_a_run_without_figures_says_so(aesbench):
@@ -134,7 +134,7 @@ def test_figures_are_rounded_to_what_they_hold():
     assert Ratio(4.425, 4.425, 4.425).rounded == "4.4x"
     assert Ratio(1.03, 1.01, 1.05).rounded == "1.03x (1.01 to 1.05)"
     assert Ratio(0.00942, 0.00938, 0.0176).rounded == "0.0094x (0.0094 to 0.018)"
-    assert units.rate_within((1.234e9, 1.1e9, 1.3e9)) == "1.2 GB/s"
+    assert units.rate(1.234e9, units.digits_within(1.1e9, 1.3e9)) == "1.2 GB/s"
     assert units.rate(999.7e6) == "1 GB/s"
 
 

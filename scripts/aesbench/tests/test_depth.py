@@ -142,7 +142,7 @@ def test_the_plot_draws_the_cpu_as_a_level_line(run, options):
 def test_along_another_axis_each_depth_is_a_line(run):
     (legend,) = package.plot(run, x="burst").legends
     labels = [text.get_text() for text in legend.get_texts()]
-    assert labels == ["openssl:evp", "card:k", "card:k depth=2", "card:k depth=8", "measured"]
+    assert labels == ["openssl:evp", "card:k", "card:k depth=2", "card:k depth=8"]
 
 
 def test_a_plot_along_depth_needs_more_than_depth_1(aesbench):

@@ -160,14 +160,14 @@ def test_the_page_works_offline_on_a_phone_and_a_desk(aesbench, results, width, 
             "Single messages: aes-128-ecb encrypt",
         ]
         assert texts("#charts h2") == [
-            "Rate against size",
+            "Rate against size",  # for the emulated series, which no answer's chart has
             "Rate against burst",
             "Rate against keys",
-            "Latency against rate",
+            "Median latency against rate",
             "Where the time goes, in shares",
         ]
         # The first answer and its chart come before any table, and fill the width.
-        chart = page.find_element("css selector", "article svg").rect
+        chart = page.find_element("css selector", "header svg").rect
         assert chart["y"] < page.find_element("tag name", "table").rect["y"]
         assert least_chart < chart["width"] <= width
         before = colours("cuda:t")
