@@ -34,6 +34,7 @@ class Answer:
     headline: Headline | None = None  # for the top of the page, if this answer comes first
     is_told_by_headline: bool = False  # its paragraphs do not say the same again
     is_warning: bool = False
+    is_numbered: bool = False  # each paragraph begins with its number
 
 
 NONE = Answer("No answer", ["No case has figures that can be ranked. The caveats say why."])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from . import charts, ciphers, offered, rate_text, tables, units
 from .answers import MOST_OF_A_KIND, Answer
 from .capacity import Proposal, Search
-from .headlines import Headline, KeyFigure
+from .headlines import Headline, KeyFigure, work_of
 from .ranking import timing_of
 from .tables import Cells, Figure, Table
 
@@ -47,7 +47,7 @@ def _p99(proposal: Proposal) -> str:
 
 def _headroom(proposal: Proposal) -> str:
     if proposal.headroom is not None and proposal.headroom < 0:
-        return "none"
+        return "0%"
     return units.percent(proposal.headroom)
 
 
@@ -60,14 +60,17 @@ def _figures(search: Search, proposal: Proposal) -> list[KeyFigure]:
     source = f"projected from {row.threads}" if proposal.is_projected else row.timing
     latency = f"latency at p99 ({timing_of(row)})"
     if row.fell_behind:
-        latency = "it could not keep up, so it has no latency"
+        latency = "by this load, so it has no latency"
     elif limit:
         latency += f"; the limit is {units.duration(limit)}"
     projected = " (projected)" * proposal.is_projected
     return [
         KeyFigure(units.counted(proposal.cores, "core"), f"for the cipher alone ({source})"),
         KeyFigure(_p99(proposal), latency),
-        KeyFigure(_headroom(proposal), f"headroom: at most {_most(search, proposal)}{projected}"),
+        KeyFigure(
+            _headroom(proposal),
+            f"headroom: it carries at most {_most(search, proposal)}{projected}",
+        ),
     ]
 
 
@@ -78,7 +81,7 @@ def _need(search: Search) -> str:
     within = f", with a p99 of at most {units.duration(limit)}" if limit else ""
     return (
         f"The need is {rate} ({units.in_words(search.messages_per_second)} {noun} a second) of "
-        f"{case.mix} in {case.job}, under {case.keys:,} key{'s' * (case.keys > 1)}{within}."
+        f"{work_of(case)}, under {case.keys:,} key{'s' * (case.keys > 1)}{within}."
     )
 
 
@@ -103,7 +106,7 @@ def _headline(search: Search) -> Headline:
     if closest.meets:
         line = f"Nothing is recommended for {need}, though {_how(closest)}, carries it"
         return Headline(line, _figures(search, closest), _need(search))
-    line = f"No library carries {need}. The closest is {_how(closest)}"
+    line = f"No library met the need of {need}. The closest is {_how(closest)}"
     remark = f"{_need(search)} {_about_noise(search, closest)}"
     return Headline(line, _figures(search, closest), remark)
 
@@ -126,38 +129,40 @@ def _the_others(search: Search) -> Iterator[str]:
     if meeting := [f"{it.name} on {_cores(it)}" for it in others if it.meets and it.is_deployable]:
         yield f"The need is also met by {units.listed(meeting, MOST_OF_A_KIND)}."
     if missing := [it.name for it in others if not it.meets and it.is_deployable]:
-        yield f"It is not met by {units.listed(missing, MOST_OF_A_KIND)}."
+        yield f"The need is missed by {units.listed(missing, MOST_OF_A_KIND)}."
     for own in (it for it in search.proposals if it.meets and not it.is_deployable):
         yield f"{own.name} meets it on {_cores(own)}, but aesbench's own code cannot be deployed."
 
 
-def _bar(proposal: Proposal) -> charts.Bar:
+def _bar(proposal: Proposal, says_projected: bool) -> charts.Bar:
+    """One that fell behind has no bar, since nobody knows how many cores it needs."""
     used = proposal.cores / (1 + max(0, proposal.headroom or 0))
-    p99 = "" if proposal.row.fell_behind else f", p99 {_p99(proposal)}"
+    text = f"{_cores(proposal)}, p99 {_p99(proposal)}: {_verdict(proposal)}"
+    if is_behind := proposal.row.fell_behind:
+        text = f"{_verdict(proposal)} on {_cores(proposal)}"
     return {
         "label": proposal.name,
-        "text": f"{_cores(proposal)}{p99}: {_verdict(proposal)}",
-        "timing": proposal.row.timing,
-        "parts": [used, proposal.cores - used],
+        "text": text,
+        "timing": proposal.row.timing + " or projected" * says_projected,
+        "parts": [0] if is_behind else [used, proposal.cores - used],
         "tone": "pick" if proposal.is_recommended else "plain" if proposal.meets else "miss",
     }
 
 
 def answer(search: Search, says_name: bool) -> Answer:
-    headline = _headline(search)
+    is_projected = any(it.is_projected for it in search.proposals)
     chart: charts.Chart = {
         "title": f"The cores that each library needs for {_load(search)}",
-        "bars": list(map(_bar, search.proposals)),
+        "bars": [_bar(it, is_projected) for it in search.proposals],
         "key": "The dark part of a bar is what the need takes, and the light part is headroom.",
     }
-    is_projected = any(it.is_projected for it in search.proposals)
     small_print = [_ABOUT_THE_SHARE, _ABOUT_HEADROOM, *[_ABOUT_PROJECTIONS] * is_projected]
     return Answer(
         "Capacity" + f": {search.name}" * says_name,
         list(_the_others(search)),
         [*small_print, offered.ABOUT_LATENCY],
         chart,
-        headline=headline,
+        headline=_headline(search),
         is_told_by_headline=True,
     )
 
@@ -173,7 +178,7 @@ def _cells(search: Search, proposal: Proposal) -> Cells:
         Figure(_most(search, proposal), proposal.headroom),
         tables.count(row.burst),
         tables.count(row.depth),
-        timing_of(row),
+        timing_of(row) + f" on {units.counted(row.threads, 'core')}" * proposal.is_projected,
     )
 
 

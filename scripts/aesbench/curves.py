@@ -22,13 +22,13 @@ class Axis:
     categories: Sequence[str] = ()
     # Of an x axis: a rate may grow in step with it, so both axes take the same kind of scale.
     shows_scaling: bool = False
+    is_a_load: bool = False
 
 
 SIZE = Axis("Message size", units.size)
 BURST = Axis("Messages in a burst", "{:.0f}".format)
 KEYS = Axis("Keys", "{:.0f}".format)
 DEPTH = Axis("Bursts in flight", "{:.0f}".format, shows_scaling=True)
-OFFERED = Axis("Offered load")  # its `text` follows the unit
 DATE = Axis("Date, in UTC")  # in seconds since 1970
 BARS = Axis("")  # for a panel with nothing to put on an x axis
 RATE = Axis("Throughput", units.rate)

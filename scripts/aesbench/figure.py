@@ -47,7 +47,8 @@ def _draw_bars(
 
 def _draw_remark(axes: Axes, point: Point, colour: str) -> None:
     axes.scatter([point.x], [point.y], s=90, facecolors="none", edgecolors=colour)
-    place = {"xytext": (0, -13), "textcoords": "offset points", "ha": "center"}
+    rise = 8 if point.remark.startswith("+") else -13
+    place = {"xytext": (0, rise), "textcoords": "offset points", "ha": "center"}
     axes.annotate(point.remark, (point.x, point.y), color=colour, fontsize="small", **place)
 
 

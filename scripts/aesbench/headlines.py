@@ -31,7 +31,8 @@ def timing(rows: Iterable[Row]) -> str:
 
 
 def work_of(row: Row) -> str:
-    return f"{row.mix} in {row.job}" if row.workload else row.job
+    job = row.job.replace(row.work, f"{row.work}ion")  # "encryption"
+    return f"{row.mix} in {job}" if row.workload else job
 
 
 def deployable(members: list[Series]) -> list[Series]:
@@ -43,7 +44,8 @@ def about_our_own(members: list[Series], pick: Series) -> str:
     fastest = max(members, key=lambda series: series.peak.rate)
     if fastest.first.can_be_deployed or fastest is pick:
         return ""
-    return f"{fastest.label} is aesbench's own code and cannot be deployed, so it is passed over."
+    rate = rate_text.of(fastest.peak)
+    return f"{fastest.label} reaches {rate}, but aesbench's own code cannot be deployed."
 
 
 def _rate(row: Row, place: str) -> KeyFigure:
@@ -53,9 +55,10 @@ def _rate(row: Row, place: str) -> KeyFigure:
 
 
 def _latency(row: Row) -> KeyFigure:
+    call = "for a burst" if row.burst > 1 else "for a message"
     if row.latency_p99_seconds:
-        return KeyFigure(units.duration(row.latency_p99_seconds, 2), "for a burst, at p99")
-    return KeyFigure(units.duration(row.latency, 2), "for a call")
+        return KeyFigure(units.duration(row.latency_p99_seconds, 2), f"{call}, at p99")
+    return KeyFigure(units.duration(row.latency, 2), call)
 
 
 def of_contest(members: list[Series], is_workload: bool) -> Headline:
@@ -74,7 +77,8 @@ def of_contest(members: list[Series], is_workload: bool) -> Headline:
     if len(places) == 1:
         line = f"{best.label} runs {work} at {rate_text.of(row)}, {how}"
     elif len(leaders) == 1:
-        line = f"For {work}, use {leaders[0]} {how}"
+        use = f"use {leaders[0]}"
+        line = f"For {work}, {use} {how}" if is_workload else f"For {work} {how}, {use}"
     else:
         line = f"For {work} {how}, {units.listed(sorted(leaders))} are too close to call"
     figures = [_rate(row, place)]

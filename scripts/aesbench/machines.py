@@ -168,7 +168,7 @@ def answer(machines: list[Machine]) -> Answer:
             title, places, small_print, headline=Headline("No machine has a rate on packets")
         )
     chart: charts.Chart = {"title": "One core's rate on packets", "bars": list(map(_bar, timed))}
-    return Answer(title, places, small_print, chart, headline=_headline(timed))
+    return Answer(title, places, small_print, chart, headline=_headline(timed), is_numbered=True)
 
 
 def _cells(machine: Machine) -> Cells:

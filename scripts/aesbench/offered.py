@@ -17,6 +17,8 @@ ABOUT_LATENCY = (
 )
 _ABOUT_NOISE = "A latency has no interval, so run it again before you trust a small gap."
 
+_WIDEST_TIE = 1.1  # between two measured p99s
+
 Entry = tuple[Series, Row]
 
 
@@ -71,6 +73,9 @@ def _headline(members: list[Series]) -> Headline:
         return Headline(f"The run of {work} was too short to give a p99")
     series, row = entries[0]
     advice = f"use {series.label}" if len(usable) > 1 else f"{series.label} keeps up"
+    widest = _tail(entries[0]) * (1 if row.modelled else _WIDEST_TIE)
+    if len(tied := [it[0].label for it in entries if _tail(it) <= widest]) > 1:
+        advice = f"{units.listed(tied)} are too close to call"
     figures = [
         KeyFigure(
             _time(row.latency_p99_seconds, row), f"latency at p99 ({headlines.timing([row])})"
@@ -78,7 +83,7 @@ def _headline(members: list[Series]) -> Headline:
         KeyFigure(_time(row.latency_p50_seconds, row), "latency at p50"),
     ]
     if (busy := row.counter("busy_share")) is not None:
-        figures.append(KeyFigure(units.percent(busy), "of the time it is busy"))
+        figures.append(KeyFigure(units.percent(busy), "of its time is spent at work"))
     passed_over = "aesbench's own code cannot be deployed, so native is passed over."
     line = f"For {_offered(row)} of {work}, {advice}"
     return Headline(line, figures, passed_over * (len(usable) < len(members)))
@@ -90,7 +95,7 @@ def _answer(members: list[Series], says_machine: bool) -> Answer:
     entries = _at_the_highest_load(members)
     paragraphs = [_standing(entries)] if entries else []
     return Answer(
-        f"Latency under load: {members[0].panel}{machine}",
+        f"Latency under load, in {members[0].panel}{machine}",
         [*paragraphs, *list(_overloaded(members))[:MOST_OF_A_KIND]],
         [ABOUT_LATENCY if row.modelled else f"{ABOUT_LATENCY} {_ABOUT_NOISE}"],
         charts.of_offered_loads(members) if entries else None,

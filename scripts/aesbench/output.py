@@ -24,12 +24,15 @@ def plain_text(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def glued(text: str, glue: str = "\N{NO-BREAK SPACE}") -> str:
+    """So that a figure stays on one line with its unit."""
+    return re.sub(r"(?<=\d) (?=(([kKMG]i?)?(B|b|bit|msg)|[nµm]?s)\b)", glue, text)
+
+
 def wrapped(text: str, first: str = "", later: str = "") -> str:
     """A paragraph that fits the page, with those indents."""
     wrapper = textwrap.TextWrapper(PAGE_WIDTH, first, later, break_on_hyphens=False)
-    # A figure stays with its unit.
-    glued = re.sub(r"(?<=\d) (?=([kKMG]i?)?(B|b|bit|msg)\b|[nµm]?s\b)", "\0", plain_text(text))
-    return wrapper.fill(glued).replace("\0", " ") + "\n"
+    return wrapper.fill(glued(plain_text(text), "\0")).replace("\0", " ") + "\n"
 
 
 def markdown_text(text: object) -> str:

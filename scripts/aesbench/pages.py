@@ -24,13 +24,18 @@ class Report:
         """The answer that the page opens with."""
         return next((answer for answer in self.answers if answer.headline), None)
 
+    @property
+    def in_page_order(self) -> list[Answer]:
+        lead = self.lead
+        return sorted(self.answers, key=lambda it: (not it.is_warning, it is not lead))
+
 
 def _template(name: str) -> str:
     return resources.files("aesbench").joinpath(f"templates/{name}").read_text(encoding="utf-8")
 
 
 def _in_sentences(headline: Headline) -> list[str]:
-    figures = [f"{value}: {caption}." for value, caption in headline.figures]
+    figures = [f"{value} {caption}." for value, caption in headline.figures]
     return [headline.line.removesuffix(".") + ".", *figures]
 
 
@@ -38,10 +43,11 @@ def html(report: Report, provenance: Provenance) -> Iterator[str]:
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_template), autoescape=True, trim_blocks=True
     )
+    environment.filters["glued"] = output.glued
     shown = [answer.chart for answer in report.answers if answer.chart]
     yield from environment.get_template("report.html").generate(
         lead=report.lead,
-        answers=report.answers,
+        answers=report.in_page_order,
         provenance=provenance,
         tables=report.tables,
         charts=charts.other_than(shown, report.more_charts()),
@@ -64,7 +70,7 @@ def markdown(report: Report, provenance: Provenance) -> Iterator[str]:
     lead = report.lead
     if lead and lead.headline:
         yield from _markdown_headline(lead.headline)
-    for answer in report.answers:
+    for answer in report.in_page_order:
         yield f"\n### {output.markdown_text(answer.title)}\n"
         if answer.headline and answer.is_told_by_headline and answer is not lead:
             yield from _markdown_headline(answer.headline)
@@ -80,7 +86,8 @@ def markdown(report: Report, provenance: Provenance) -> Iterator[str]:
 
 def _advice(answer: Answer) -> list[str]:
     if answer.headline and answer.is_told_by_headline:
-        return [answer.headline.remark, *_in_sentences(answer.headline)]
+        line, *figures = _in_sentences(answer.headline)
+        return [answer.headline.remark, *figures, line]
     return list(answer.picks)
 
 

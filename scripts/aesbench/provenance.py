@@ -26,7 +26,7 @@ def _some(texts: Iterable[str], between: str = ", ", most: int = _MOST_NAMED) ->
     return between.join([*distinct[:most], *more])
 
 
-def _span(numbers: Iterable[float], text: Callable[[float], str] = "{:,}".format) -> str:
+def _span(numbers: Iterable[float], text: Callable[[float], str] = str) -> str:
     """Each of a few, or else the ends."""
     ordered = sorted(set(numbers))
     if len(ordered) > 4:

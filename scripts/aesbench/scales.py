@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from .curves import DATE, OFFERED, SIZE, Axis, AxisStyle, Curve, Style
+from .curves import DATE, SIZE, Axis, AxisStyle, Curve, Style
 from .errors import CommandError
 from .output import plain_text
 
@@ -36,7 +36,9 @@ def _kinds(xs: list[float], ys: list[float], x_axis: Axis, style: Style) -> tupl
         both = (style.x.scale or style.y.scale or usual) if across and up else "linear"
         return style.x.scale or both, style.y.scale or both
     x = style.x.scale or ("log" if across > 30 or (x_axis is SIZE and across) else "linear")
-    return x, style.y.scale or ("log" if up > (10 if x == "log" else 100) else "linear")
+    return x, style.y.scale or (
+        "log" if up > (10 if x == "log" or x_axis.is_a_load else 100) else "linear"
+    )
 
 
 def _spaced(ticks: list[float], least_gap: float) -> list[float]:
@@ -70,7 +72,7 @@ def _mark_numbers(axes: Axes, xs: list[float], x_axis: Axis, kind: str, most_tic
     elif xs[0] > 0:
         axes.set_xlim(0, 1.05 * xs[-1])
     # A figure with a unit needs twice the room of a count.
-    has_unit = x_axis is SIZE or x_axis.title == OFFERED.title
+    has_unit = x_axis is SIZE or x_axis.is_a_load
     most_ticks //= 1 + has_unit
     if kind == "log" and x_axis is SIZE:
         low, high = math.floor(math.log2(xs[0])), math.ceil(math.log2(xs[-1]))

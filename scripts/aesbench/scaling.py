@@ -83,7 +83,7 @@ def _answer(every: list[Series], says_machine: bool) -> Answer:
     machine = f", on {host_name(contest_of(members[0].first).machine)}" * says_machine
     small_print = "A hardware thread counts as a core, though two of them may share one."
     return Answer(
-        f"Scaling over threads: {panel}{machine}",
+        f"Scaling of {panel}{machine}",
         list(map(_sentence, members[:MOST_OF_A_KIND])),
         [small_print] * any(series.on_cpu for series in members),
         charts.of_scaling(members),

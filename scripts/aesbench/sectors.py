@@ -86,19 +86,24 @@ def _race(rows: list[Row]) -> Race:
     return Race(best, _fastest(row for row in rows if _sector_of(row) != _sector_of(best)))
 
 
-def _in_words(race: Race) -> str:
+def _in_words(race: Race, first: Race, says_size: bool) -> str:
+    """After the first, it names only what differs."""
     best, other = race
+    is_alike = race is not first and best.name == first.best.name and best.load == first.best.load
+    subject = "" if is_alike else f"with {_size(best)}, " * says_size + f"{_kernel_of(best)} "
     kernel = "" if _kernel_of(other) == _kernel_of(best) else f" on {_kernel_of(other)}"
     return (
-        f"{_kernel_of(best)} {best.direction}s at {_rate(best)} with {_size(best)}, which is "
-        f"{race.lead.times} the {_rate(other)} of {_size(other)}{kernel}"
+        f"{subject}{best.direction}s at {_rate(best)} ({race.lead.times} the rate with "
+        f"{_size(other)}{kernel})"
     )
 
 
 def _answer(rows: list[Row], machine: str) -> Answer:
     races = [_race(its) for its in grouped(rows, lambda row: row.direction).values()]
     best, other = races[0]
-    if all(race.is_clear and _size(race.best) == _size(best) for race in races):
+    is_clear = all(race.is_clear and _size(race.best) == _size(best) for race in races)
+    reasons = " and ".join(_in_words(race, races[0], not is_clear) for race in races)
+    if is_clear:
         advice = f"use sectors of {_size(best)}"
     else:
         advice = f"sectors of {_size(best)} have no clear lead over {_size(other)}"
@@ -125,7 +130,7 @@ def _answer(rows: list[Row], machine: str) -> Answer:
         f"Which size of sector{machine}?",
         [],
         chart={"title": f"Peak rate of {best.work}, by size of sector", "bars": bars},
-        picks=[f"{line}: {'; '.join(map(_in_words, races))} ({timing})."],
+        picks=[f"{line}: {reasons}, as {timing}."],
         # For an accelerator, whether it pays at all comes first.
         headline=Headline(line, figures) if best.on_cpu else None,
     )

@@ -20,6 +20,13 @@ _ABOUT_STEPS = (
 _ABOUT_THE_REST = "The other answers use each case's latest run."
 
 
+def _has_recovered(series: Series, step: Step) -> bool:
+    """From a loss, by its latest run."""
+    last = series.rows[-1]
+    slack = 1 if last.modelled else LEAST_STEP
+    return step.ratio.value < 1 and last is not step.after and slack * last.rate >= step.before.rate
+
+
 @dataclass
 class Trends:
     timeline: Timeline
@@ -27,9 +34,11 @@ class Trends:
 
     @cached_property
     def _steps(self) -> list[tuple[Series, Step]]:
-        """Losses first, and the greatest first."""
+        """Losses that last come first, then other losses; and of each, the greatest."""
         found = [(series, step) for series in self.lines for step in steps_in(series)]
-        return sorted(found, key=lambda it: (it[1].ratio.value > 1, -it[1].size))
+        return sorted(
+            found, key=lambda it: (it[1].ratio.value > 1, _has_recovered(*it), -it[1].size)
+        )
 
     @cached_property
     def _remarks(self) -> dict[tuple[int, float], str]:
@@ -46,8 +55,8 @@ class Trends:
 
     def _sentence(self, series: Series, step: Step) -> str:
         return (
-            f"In {series.panel}, the rate of {self._moved(series, step)}, from "
-            f"{rate_text.of(step.before)} to {rate_text.of(step.after)} ({self._timing(step)})."
+            f"The rate of {self._moved(series, step)}, from {rate_text.of(step.before)} to "
+            f"{rate_text.of(step.after)} ({series.panel}; {self._timing(step)})."
         )
 
     def _headline(self, runs: int) -> Headline:
@@ -69,7 +78,8 @@ class Trends:
         ]
         if (last := series.rows[-1]) is not step.after:
             figures.append(KeyFigure(rate_text.of(last), f"now, at {self.timeline.name(last)}"))
-        line = f"The rate of {self._moved(series, step)}"
+        since = ", and has recovered since" * _has_recovered(series, step)
+        line = f"The rate of {self._moved(series, step)}{since}"
         return Headline(line, figures, f"The figures are for {series.panel}.")
 
     def _chart(self, members: list[Series]) -> charts.Chart:

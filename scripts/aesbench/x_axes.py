@@ -149,7 +149,7 @@ def _offered_view(files: Files, unit: str | None) -> View:
         raise CommandError("--x rate needs the rows of a sweep with --rate")
     unit = unit or ("bytes" if all(row.is_for_disks for row in rows) else "bits")
     text = units.link_rate if unit == "bits" else units.RATE_TEXTS[unit]
-    axis = dataclasses.replace(curves.OFFERED, text=text)
+    axis = Axis("Offered load", text, is_a_load=True)
 
     def layout(row: Row) -> Spot | None:
         spot = by_offered_load(row)

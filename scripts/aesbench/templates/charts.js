@@ -135,7 +135,7 @@ function drawLines(box, chart, lines, nameOf) {
   }
   for (const [axis, value, name] of chart.guides ?? []) {
     (axis === "x" ? upright : level)(value, { stroke: "#555" });
-    const place = axis === "x" ? { x: x.at(value) - 4, y: top + 12, "text-anchor": "end" } : { x: left + 4, y: y.at(value) - 4 };
+    const place = axis === "x" ? { x: x.at(value) + 4, y: top + 12 } : { x: right - 4, y: y.at(value) + 14, "text-anchor": "end" };
     add(svg, "text", { ...place, fill: "#555" }, name);
   }
   add(svg, "text", { x: 0, y: 14, fill: "#555" }, chart.y.title + y.note);
@@ -150,7 +150,7 @@ function drawLines(box, chart, lines, nameOf) {
 // Bars share a scale from zero, and a second part is lighter. A bar of named parts shows their shares.
 function drawBars(box, chart, bars, nameOf) {
   const total = (bar) => bar.parts.reduce((a, b) => a + b);
-  const longest = Math.max(...bars.map(total));
+  const longest = Math.max(...bars.map(total)) || 1;
   for (const bar of bars) {
     const line = add(box, "div", { class: "small" });
     add(line, "strong", {}, nameOf(bar));
@@ -168,12 +168,23 @@ function drawBars(box, chart, bars, nameOf) {
   chart.part_names?.forEach((name, at) => addToLegend(legend, partColours[at], "■", name));
 }
 
-// `members` are those of its lines or bars that are to be shown. A timing that all share goes in the title.
+// The settings that every line has, other than a baseline's.
+function sharedSettings(members) {
+  const every = members.filter((it) => it.marks && it.series === it.label).map((line) => line.label.split(" "));
+  return (every[0] ?? []).filter((word) => /^[\w.]+=/.test(word) && every.every((words) => words.includes(word)));
+}
+
+// `members` are those of its lines or bars that are to be shown. What they all share goes in the title.
 function drawChart(box, chart, members = chart.lines ?? chart.bars) {
   const shown = members.slice(0, maxSeries);
-  const areAlike = new Set(shown.map(timingOf)).size === 1;
-  add(box, "h3", {}, areAlike ? `${chart.title} (${timingOf(shown[0])})` : chart.title);
-  const nameOf = (member) => (areAlike || member.label.includes(`(${timingOf(member)})`) ? member.label : `${member.label}, ${timingOf(member)}`);
+  const shared = sharedSettings(shown);
+  const areTimedAlike = new Set(shown.map(timingOf)).size === 1;
+  const about = [shared.join(" "), areTimedAlike ? timingOf(shown[0]) : ""].filter(Boolean).join("; ");
+  add(box, "h3", {}, about ? `${chart.title} (${about})` : chart.title);
+  const nameOf = (member) => {
+    const name = member.label.split(" ").filter((word) => !shared.includes(word)).join(" ");
+    return areTimedAlike || name.includes(`(${timingOf(member)})`) ? name : `${name}, ${timingOf(member)}`;
+  };
   (chart.lines ? drawLines : drawBars)(box, chart, shown, nameOf);
   if (chart.key) add(box, "p", { class: "small" }, chart.key);
   if (members.length > maxSeries) add(box, "em", {}, `${members.length - maxSeries} more are in the tables`);

@@ -1,5 +1,8 @@
 import csv
+import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -86,6 +89,32 @@ def save(path, rows, **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return Path(path)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs an analysis command in this process, which saves loading its libraries each time.
+
+    Gives what it printed, errors included, on one line.
+    """
+    from aesbench import cli
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+
+    def run(words, status=0):
+        ended_with = cli.main(shlex.split(words))
+        text = " ".join("".join(capsys.readouterr()).split())
+        assert ended_with == status, text
+        return text
+
+    return run
+
+
+def charts_in(page):
+    """The data of the opening's charts, and of those below."""
+    *opening, more = re.findall(r'type="application/json">(.*?)</script>', Path(page).read_text())
+    return list(map(json.loads, opening)), json.loads(more)
 
 
 @pytest.fixture

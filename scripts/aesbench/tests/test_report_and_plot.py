@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import line, save, workload
+from conftest import line, paced, save, workload
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
@@ -123,6 +123,10 @@ def test_shards_under_different_masks_stay_apart(aesbench):
 def test_the_page_works_offline_on_a_phone_and_a_desk(aesbench, results, width, least_chart):
     save("more.csv", [workload(f"{HOSTILE}@0123abcd", n, keys) for n in (1, 32) for keys in (1, 2)])
     aesbench("report run.csv more.csv --output run.html")
+    save("load.csv", [paced(gbits, 1e-6 * gbits, label=HOSTILE) for gbits in (1, 2, 4)])
+    runs = [line(rate=1e9 if at < 2 else 7e8, label=f"{at}{HOSTILE}") for at in range(4)]
+    save("trend.csv", runs)
+    aesbench("report load.csv trend.csv --output more.html")
     options = webdriver.ChromeOptions()
     for flag in (
         "--headless",
@@ -179,6 +183,13 @@ def test_the_page_works_offline_on_a_phone_and_a_desk(aesbench, results, width, 
         page.execute_script("arguments[0].scrollIntoView({block: 'center'})", mark)
         webdriver.ActionChains(page).move_to_element(mark).perform()
         assert "16 MiB: 9.49 GB/s" in page.find_element("id", "tip").text
+
+        page.get(Path("more.html").absolute().as_uri())
+        assert page.execute_script("return document.documentElement.scrollWidth") <= width
+        assert texts("h1") == [f"The rate of openssl:evp fell by 30% at 2{HOSTILE}"]
+        assert "-30%" in texts("header svg text")
+        assert {"4 Gbit/s", "Offered load"} <= set(texts("article svg text"))
+        assert page.find_elements("tag name", "img") == []
         assert page.get_log("browser") == []
 
 
