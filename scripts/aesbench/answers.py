@@ -67,11 +67,13 @@ def _is_told(members: list[Series], told: set[tuple[str, str]]) -> bool:
 
 def _on_fewest_threads(members: list[Series]) -> list[Series]:
     """Of each kernel. More threads are a matter of scaling, and no rivals."""
-    kernels = _grouped(
-        members, lambda it: (contest_of(it.first).machine, it.first.name_on_any_threads)
-    )
-    fewest = {id(it): min(it.first.threads for it in its) for its in kernels for it in its}
-    return [series for series in members if series.first.threads == fewest[id(series)]]
+
+    def kernel(series: Series) -> Hashable:
+        return contest_of(series.first).machine, series.first.name_on_any_threads
+
+    kernels = grouped(members, kernel)
+    fewest = {name: min(it.first.threads for it in its) for name, its in kernels.items()}
+    return [series for series in members if series.first.threads == fewest[kernel(series)]]
 
 
 def _headline(

@@ -1,5 +1,6 @@
 """The answer of `aesbench capacity`, as a headline, a chart and a table."""
 
+import math
 from collections.abc import Iterator
 
 from . import charts, ciphers, offered, rate_text, tables, units
@@ -46,9 +47,10 @@ def _p99(proposal: Proposal) -> str:
 
 
 def _headroom(proposal: Proposal) -> str:
-    if proposal.headroom is not None and proposal.headroom < 0:
-        return "0%"
-    return units.percent(proposal.headroom)
+    """Rounded down, as the command prints it."""
+    if proposal.headroom is None:
+        return units.UNKNOWN
+    return f"{max(0, math.floor(round(100 * proposal.headroom, 6)))}%"
 
 
 def _most(search: Search, proposal: Proposal) -> str:
@@ -86,14 +88,16 @@ def _need(search: Search) -> str:
 
 
 def _about_noise(search: Search, closest: Proposal) -> str:
-    stalled = [it.name for it in search.proposals if it.missed_by_noise and it.is_deployable]
-    if not stalled:
-        return "Noise on this machine was not the cause."
-    others = "" if closest.missed_by_noise else f"Noise was not the cause for {closest.name}. "
-    return (
-        f"{others}{units.listed(stalled)} missed the need only because this machine itself "
-        "stalled, so run it again on idle or isolated cores."
-    )
+    cure = "Run it again on idle CPUs."
+    if closest.missed_by_noise:
+        typical = closest.row.counter("latency_p99_typical_seconds")
+        between = f": between stalls, its p99 was {units.duration(typical)}" if typical else ""
+        return f"{closest.name} missed it only because this machine itself stalled{between}. {cure}"
+    if stalled := [it.name for it in search.proposals if it.missed_by_noise and it.is_deployable]:
+        return (
+            f"Noise was the cause for {units.listed(stalled)}, but not for {closest.name}. {cure}"
+        )
+    return "Noise on this machine was not the cause."
 
 
 def _headline(search: Search) -> Headline:
@@ -106,7 +110,8 @@ def _headline(search: Search) -> Headline:
     if closest.meets:
         line = f"Nothing is recommended for {need}, though {_how(closest)}, carries it"
         return Headline(line, _figures(search, closest), _need(search))
-    line = f"No library met the need of {need}. The closest is {_how(closest)}"
+    cause = "The machine stalled, so no" if closest.missed_by_noise else "No"
+    line = f"{cause} library met the need of {need}. The closest is {_how(closest)}"
     remark = f"{_need(search)} {_about_noise(search, closest)}"
     return Headline(line, _figures(search, closest), remark)
 
@@ -195,7 +200,7 @@ def load_charts(search: Search, says_name: bool) -> Iterator[charts.Chart]:
     """A projected library ran on fewer cores, so its loads are scaled up to all of them."""
     lines: list[charts.Line] = []
     for it in search.proposals:
-        if len(it.at_other_loads) > 1 and not it.has_failed:
+        if sum(not row.fell_behind for row in it.at_other_loads) > 1 and not it.has_failed:
             scale = search.rate / it.row.offered_rate if it.is_projected else 1
             label = f"{it.name} on {_cores(it)}, burst {it.row.burst}"
             lines += charts.latency_lines(label, it.at_other_loads, scale, it.is_projected)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import consistency, numbers
-from .rows import DIRECTIONS, FORMAT, STATUSES, TIMINGS, Aside, Count, Name, Positive, Row
+from .rows import DIRECTIONS, FORMAT, STATUSES, TIMINGS, Aside, Count, Name, Positive, Row, pairs
 
 
 def _count(cell: str, mark: str | None) -> int:
@@ -92,6 +92,8 @@ def _check_load(values: dict[str, Any], cells: dict[str, str]) -> None:
             raise ValueError(f"a workload's row needs `{column}`")
         if not values["workload"] and values[column] > 1:
             raise ValueError(f"`{column}` is {values[column]}, so the row needs its `workload`")
+    if "mean_burst" in pairs(values["counters"]) and not values["offered_messages_per_second"]:
+        raise ValueError("a row of an offered load needs `offered_messages_per_second`")
 
 
 def _fill_in(values: dict[str, Any]) -> None:

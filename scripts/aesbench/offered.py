@@ -60,7 +60,8 @@ def _overloaded(members: list[Series]) -> Iterator[str]:
     in_order = sorted(((it, row) for it, row in firsts if row), key=lambda it: it[1].offered_rate)
     for load, entries in grouped(in_order, lambda entry: _offered(entry[1])).items():
         names = units.listed([series.label for series, _ in entries], MOST_OF_A_KIND)
-        yield f"{names} could not keep up with {load}."
+        doubts = ", ".join(sorted({it for _, row in entries for it in row.disturbances}))
+        yield f"{names} could not keep up with {load}{f' (unsure: {doubts})' * bool(doubts)}."
 
 
 def _headline(members: list[Series]) -> Headline:

@@ -79,7 +79,8 @@ def _mark_numbers(axes: Axes, xs: list[float], x_axis: Axis, kind: str, most_tic
         step = max(1, math.ceil((high - low) / most_ticks))
         ticks = [2.0**power for power in range(low, high + 1, step)]
     elif kind == "log":
-        ticks = xs[:: math.ceil(1.5 * len(xs) / most_ticks)]
+        powers = _spaced([math.log2(x) for x in xs], math.log2(xs[-1] / xs[0]) / most_ticks)
+        ticks = [x for x in xs if math.log2(x) in powers]
     else:
         ticks = _spaced(xs, (xs[-1] - min(0, xs[0])) / (most_ticks * (1 if has_unit else 2)))
     axes.xaxis.set_major_locator(FixedLocator(ticks))

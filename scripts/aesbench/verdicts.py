@@ -63,11 +63,11 @@ def obstacle(old: Row, new: Row) -> str | None:
         return "another size of pass"
     if "emulated" in (old.timing, new.timing):
         return "emulated"
-    if old.fell_behind and new.fell_behind:
-        return "neither side kept up"
     if old.modelled and new.modelled:
         seeds = (pairs(row.versions).get("seed") for row in (old, new))
         return "another seed" if _both_known_and_differ(*seeds) else None
+    if old.fell_behind and new.fell_behind:
+        return "neither side kept up"
     if old.timing != new.timing:
         return f"{old.timing}, then {new.timing}"
     if old.counter("throttled") or new.counter("throttled"):
@@ -105,7 +105,7 @@ def judge_status(old: Row | None, new: Row | None) -> Finding | None:
 
 def speed_ratio(old: Row, new: Row) -> float:
     """New over old. Under an offered load the rate is the load's, so the median latency counts."""
-    if not old.is_paced:
+    if not old.is_paced or (old.fell_behind and new.fell_behind):
         return new.rate / old.rate
     if old.fell_behind or new.fell_behind:
         return 0 if new.fell_behind else math.inf
@@ -114,9 +114,11 @@ def speed_ratio(old: Row, new: Row) -> float:
 
 def judge_keeping_up(old: Row, new: Row) -> Finding | None:
     """If just one side carried the offered load."""
+    if old.fell_behind == new.fell_behind:
+        return None
     if new.fell_behind:
         return Finding("slower", "it no longer keeps up")
-    return Finding("faster", "it now keeps up") if old.fell_behind else None
+    return Finding("faster", "it now keeps up")
 
 
 def judge_model(old: Row, new: Row) -> Finding:
@@ -127,8 +129,9 @@ def judge_model(old: Row, new: Row) -> Finding:
     changes = []
     if old.cycles and new.cycles and abs(new.cycles - old.cycles) > slack * old.cycles:
         changes.append((old.cycles / new.cycles, f"{old.cycles} to {new.cycles} cycles"))
-    ratios = {"median latency" if old.is_paced else "end to end": speed_ratio(old, new)}
-    if old.is_paced and old.latency_p99_seconds and new.latency_p99_seconds:
+    by_latency = old.is_paced and not old.fell_behind
+    ratios = {"median latency" if by_latency else "end to end": speed_ratio(old, new)}
+    if by_latency and old.latency_p99_seconds and new.latency_p99_seconds:
         ratios["p99 latency"] = old.latency_p99_seconds / new.latency_p99_seconds
     for name, ratio in ratios.items():
         if not math.isclose(ratio, 1, rel_tol=(slack or 1e-5) + old.rounding + new.rounding):

@@ -83,7 +83,9 @@ def _settle_defaults(files: Files, options: argparse.Namespace) -> None:
     """Under an offered load, the rate is the load's, and the latency is what counts."""
     paced = [row.is_paced for row in ok_rows(files)]
     if any(paced) and options.x is None and not options.heatmap:
-        options.x = "rate" if all(paced) or options.y in (None, "latency") else None
+        has_several = len({row.offered_text for row in ok_rows(files)}) > 1
+        if has_several and (all(paced) or options.y in (None, "latency")):
+            options.x = "rate"
     if options.y is None:
         shows_loads = options.x == "rate" or (any(paced) and all(paced))
         options.y = "latency" if shows_loads else "throughput"
@@ -162,6 +164,8 @@ def _curve(
     remarks = {word for row in series.rows for word in row.disturbances}
     if behind := [row for row in series.rows if row.fell_behind]:
         remarks.add(f"saturated at {behind[0].offered_text}")
+    if axis is BARS and series.first.is_paced and options.y == "latency" and not quantity:
+        remarks.add("p99")
     in_cycles = options.unit == "cycles" or options.y == "cycles_per_byte"
     if in_cycles and any(row.cycles_source == "estimated" for row in series.rows):
         remarks.add("estimated")

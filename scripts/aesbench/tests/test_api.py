@@ -93,9 +93,8 @@ def test_rows_a_frame_and_a_file_give_the_same_figure_and_leave_the_style_alone(
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
     manual = (HERE.parents[2] / "docs/python.md").read_text()
-    examples = r"    import aesbench.*savefig.*?\n|    frame = [^\n]*expand.*?plot\(.*?\n"
-    first, second = map(textwrap.dedent, re.findall(examples, manual, re.S))
-    code = first + second
+    examples = re.findall(r"    import aesbench.*\n(?:    .*\n|\n)+", manual)
+    code = "".join(map(textwrap.dedent, examples))
     monkeypatch.chdir(tmp_path)
     try:
         exec(code.replace("16..1M", "16..4K"))

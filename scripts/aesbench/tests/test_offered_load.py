@@ -63,7 +63,7 @@ def test_a_capacity_report_needs_no_arithmetic(command):
 def test_without_a_recommendation_it_names_the_closest_and_the_cause(command, flags, cause):
     save("run.csv", [answer("native", 1, 1, 2, "meets"), answer("near", 2, 1, 1, *flags, p99=8e-5)])
     text = command("report run.csv --output run.md")
-    assert "No library met the need of 10 Gbit/s within 50 µs. The closest is near:evp" in text
+    assert "library met the need of 10 Gbit/s within 50 µs. The closest is near:evp" in text
     assert cause in text
 
 
@@ -93,6 +93,11 @@ def test_loads_are_ranked_by_latency_and_never_by_rate(command):
     )
     save("board.csv", rows[:2])
     assert "it has none" in command("report run.csv --baseline board.csv --output run.md", 2)
+
+
+def test_a_row_that_lost_its_load_does_not_pass_for_a_slow_one(command):
+    save("run.csv", [paced() | {"offered_messages_per_second": ""}])
+    assert "needs `offered_messages_per_second`" in command("report run.csv --output run.md", 2)
 
 
 def test_a_table_gives_no_speed_up_of_a_load(command):
@@ -126,6 +131,8 @@ def test_a_plot_of_loads_has_both_percentiles(tmp_path):
         (paced(carried=3), paced(carried=1), "neither side kept up", 0),
         (paced(**MODEL), paced(**MODEL), "1 same", 0),
         (paced(**MODEL), paced(**MODEL) | {"latency_p99_seconds": 21e-6}, "p99 latency", 4),
+        (paced(carried=3, **MODEL), paced(carried=3, **MODEL), "1 same", 0),
+        (paced(carried=3, **MODEL), paced(carried=2, **MODEL), "1 slower", 4),
         (paced(4), paced(8), "1 vanished, 1 new", 4),
         (workload(), paced(), "1 vanished, 1 new", 4),
         (workload(label="before"), workload(label="after"), "1 same", 0),
