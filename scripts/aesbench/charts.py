@@ -220,9 +220,9 @@ def _line_charts(
     section: str, x: Axis, y: Axis, every: list[Series], line_of: Callable[[Series], Line]
 ) -> Iterator[Chart]:
     for members in _by_panel(every):
-        lines = list(map(line_of, members))
         # A single size or burst draws no line, and its figures are in the tables.
-        if any(len(line["marks"]) > 1 for line in lines):
+        if any(len(series.rows) > 1 for series in members):
+            lines = list(map(line_of, members))
             title, job = members[0].panel, members[0].first.job
             yield {"section": section, "title": title, "job": job, "x": x, "y": y, "lines": lines}
 

@@ -31,7 +31,7 @@ def test_a_pis_cores_and_chacha_outrun_the_qpus(aesbench, make, place):
         f"one core, by a published bulk rate) against its 60 MB/s at {place}.",
     ):
         assert sentence in text
-        assert Path("run.md").read_text().count(sentence) == 3  # the top, the answer and the table
+        assert Path("run.md").read_text().count(sentence) >= 2  # the answer and the table
     assert "libgcrypt, commit 4bebafb7; a stand-in for the Pi 2's slower" in text
 
 

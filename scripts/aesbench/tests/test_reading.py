@@ -39,7 +39,7 @@ def test_every_stored_result_opens():
 def test_release_1_opens_with_the_newer_columns_filled_in(suffix):
     rows = read(Path(__file__).with_name(f"release-1.{suffix}"))
     assert [row.status for row in rows] == ["ok"] * 5 + ["unsupported"] * 3
-    assert {row.load for row in rows} == {("", 1024, 1, 1, 1)}
+    assert {row.load for row in rows} == {("", 1024, 1, 1, 1, None)}
     openssl, _, _, fpga, *_ = rows
     assert (openssl.on_cpu, fpga.on_cpu) == (True, False)
     assert openssl.messages_per_second == pytest.approx(4713041828.37 / 1024)

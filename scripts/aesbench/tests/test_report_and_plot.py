@@ -121,7 +121,8 @@ def test_shards_under_different_masks_stay_apart(aesbench):
 
 @pytest.mark.parametrize(("width", "least_chart"), [(375, 300), (1280, 900)])
 def test_the_page_works_offline_on_a_phone_and_a_desk(aesbench, results, width, least_chart):
-    save("more.csv", [workload(f"{HOSTILE}@0123abcd", n, keys) for n in (1, 32) for keys in (1, 2)])
+    cases = [(burst, keys) for burst in (1, 32) for keys in (1, 2)]
+    save("more.csv", [workload(f"{HOSTILE}@0123abcd", *it, rate=1e9 / it[1]) for it in cases])
     aesbench("report run.csv more.csv --output run.html")
     save("load.csv", [paced(gbits, 1e-6 * gbits, label=HOSTILE) for gbits in (1, 2, 4)])
     runs = [line(rate=1e9 if at < 2 else 7e8, label=f"{at}{HOSTILE}") for at in range(4)]
