@@ -1,8 +1,8 @@
 # All that a backend, or a program that only encrypts, needs.
 add_library(aesbench_api STATIC
     api/backend.cpp api/burst.cpp api/cipher.cpp api/cipher_hint.cpp api/cryptor.cpp
-    api/openssl_context.cpp api/openssl_gcm_siv.cpp api/selection.cpp api/settings.cpp api/sizes.cpp
-    api/suspect.cpp api/target.cpp api/text.cpp api/witness.cpp
+    api/openssl_context.cpp api/openssl_gcm_siv.cpp api/rates.cpp api/selection.cpp api/settings.cpp
+    api/sizes.cpp api/suspect.cpp api/target.cpp api/text.cpp api/witness.cpp
     system/cpu.cpp system/entropy.cpp system/files.cpp system/interrupt.cpp system/new_file.cpp)
 target_include_directories(aesbench_api PRIVATE .
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -13,16 +13,17 @@ target_link_libraries(aesbench_api PRIVATE
 
 set(timed_sources
     pass/feed.cpp pass/guarded_buffer.cpp pass/pass.cpp reference/portable.cpp
-    measure/clock.cpp workload/lengths.cpp)
+    measure/clock.cpp workload/lengths.cpp queue/arrivals.cpp queue/latencies.cpp queue/polling_loop.cpp)
 set(vector_file_sources
     conformance/cipher_words.cpp conformance/record_reader.cpp conformance/reference_answers.cpp
     conformance/response_file.cpp conformance/vector_file.cpp
     conformance/acvp_files.cpp conformance/acvp_set.cpp)
 set(mix_sources
-    workload/length_list.cpp workload/list_header.cpp workload/mix.cpp workload/spreadsheet_number.cpp)
+    workload/length_list.cpp workload/list_header.cpp workload/mix.cpp workload/spreadsheet_number.cpp
+    workload/disk_trace.cpp)
 set(capture_sources
     workload/capture/link.cpp workload/capture/packet.cpp workload/capture/pcapng.cpp
-    workload/capture/traffic.cpp)
+    workload/capture/traffic.cpp workload/capture/flows.cpp)
 set(other_sources
     reference/openssl.cpp
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
@@ -32,12 +33,14 @@ set(other_sources
     measure/group.cpp measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp
     measure/screen.cpp measure/setup.cpp measure/simulated.cpp measure/statistics.cpp
     measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
+    measure/clocked_case.cpp measure/loaded_case.cpp plan/offer.cpp
     plan/load.cpp plan/plan.cpp plan/series.cpp plan/user_files.cpp
     results/columns.cpp results/csv.cpp results/figures.cpp results/json.cpp results/library_sweep.cpp
     results/long_table.cpp results/result_file.cpp results/resume.cpp
     results/cipher_choice.cpp results/ranking.cpp
     results/row.cpp results/summary.cpp results/table.cpp results/table_text.cpp
-    cli/profile_command.cpp cli/recorder.cpp
+    cli/capacity_command.cpp cli/profile_command.cpp cli/recorder.cpp cli/screen_command.cpp
+    capacity/run.cpp capacity/screen.cpp capacity/search.cpp capacity/trials.cpp plan/real_hardware.cpp
     profile/advice.cpp profile/findings.cpp profile/run.cpp profile/screen.cpp
     system/machine.cpp system/core_kinds.cpp system/supervisor.cpp
     system/affinity.cpp system/file_lock.cpp system/host.cpp system/input_file.cpp

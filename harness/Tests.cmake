@@ -14,7 +14,8 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation "cli/test_extrapolation.py;-m;not long" LABELS slow)
 aesbench_pytest(system_headers system/test_system_headers.py LABELS lint)
-aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp)
+aesbench_fuzzer(sizes_fuzz RUNS 50000 SOURCES api/sizes_fuzz.cpp
+                SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/api/samples/rates.txt)
 file(GLOB vector_samples conformance/samples/*)
 aesbench_fuzzer(vector_file_fuzz RUNS 20000 SOURCES conformance/vector_file_fuzz.cpp
                 LIBRARIES OpenSSL::Crypto nlohmann_json::nlohmann_json SEEDS ${vector_samples})
@@ -22,6 +23,8 @@ set(samples ${CMAKE_CURRENT_SOURCE_DIR}/workload/samples)
 aesbench_fuzzer(mix_fuzz RUNS 50000 SOURCES workload/mix_fuzz.cpp SEEDS ${samples}/mix.txt)
 aesbench_fuzzer(length_list_fuzz RUNS 30000 SOURCES workload/length_list_fuzz.cpp
                 SEEDS ${samples}/kib.csv ${samples}/len-proto.tsv ${samples}/packet-list.csv)
+aesbench_fuzzer(disk_trace_fuzz RUNS 20000 SOURCES workload/disk_trace_fuzz.cpp
+                SEEDS ${samples}/disk.iolog ${samples}/blkparse.txt)
 aesbench_fuzzer(capture_fuzz RUNS 100000 SOURCES workload/capture/capture_fuzz.cpp
                 SEEDS ${samples}/two-snaplens.pcapng ${samples}/links.pcapng)
 if(AESBENCH_FUZZ)
@@ -33,12 +36,13 @@ if(AESBENCH_FUZZ)
   target_link_libraries(fuzzed_workloads PRIVATE aesbench_common ${CSV_LIBRARY})
   target_link_libraries(mix_fuzz PRIVATE fuzzed_workloads)
   target_link_libraries(length_list_fuzz PRIVATE fuzzed_workloads)
+  target_link_libraries(disk_trace_fuzz PRIVATE fuzzed_workloads)
   target_link_libraries(capture_fuzz PRIVATE fuzzed_workloads)
   target_sources(vector_file_fuzz PRIVATE
       ${vector_file_sources} reference/openssl.cpp reference/portable.cpp)
 endif()
 if(AESBENCH_TESTS)
-  foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz capture_fuzz)
+  foreach(fuzzer sizes_fuzz vector_file_fuzz mix_fuzz length_list_fuzz disk_trace_fuzz capture_fuzz)
     target_include_directories(${fuzzer} PRIVATE .)
   endforeach()
 endif()

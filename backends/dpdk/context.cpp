@@ -87,6 +87,10 @@ class DeviceContext final : public BurstContext {
     });
   }
 
+  bool is_ready() override {
+    return burst_ends_.empty() || queue_.has_finished(burst_ends_.front());
+  }
+
  private:
   template <typename Work>
   void leaving_nothing_in_flight(Work work) {

@@ -119,6 +119,11 @@ void Queue::finish(std::uint64_t count) {
   while (finished_ < count) dequeue_some(count - finished_);
 }
 
+bool Queue::has_finished(std::uint64_t count) {
+  if (finished_ < count) dequeue(count - finished_);
+  return finished_ >= count;
+}
+
 inline void Queue::dequeue_some(std::size_t most) {
   for (Patience patience; !dequeue(most);) {
     if (patience.seconds_after_idle_poll() >= timeout_seconds_) give_up();

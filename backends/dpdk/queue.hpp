@@ -40,6 +40,9 @@ class Queue {
   void finish(std::uint64_t count);
   void finish_all() { finish(added_); }
 
+  // Takes what the device has ready, without waiting. Says whether the first `count` are delivered.
+  bool has_finished(std::uint64_t count);
+
   // After an error: leaves nothing in flight, unless the device is lost.
   void abandon() noexcept;
 

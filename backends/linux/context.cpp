@@ -51,6 +51,11 @@ class KernelContext final : public BurstContext {
     }
   }
 
+  bool is_ready() override {
+    return workers_.empty() ||
+           in_flight_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
   Cost observe(const std::function<void()>& pass) override {
     if (!is_engine_) return BurstContext::observe(pass);
     if (!engines_lines_) engines_lines_ = find_engines_lines();

@@ -176,6 +176,12 @@ class BurstsAsJobs final : public BurstContext {
     oldest.tell_cost();
   }
 
+  bool is_ready() override {
+    const Job& oldest = jobs_[waited_for_ % jobs_.size()];
+    if (oldest.is_paused()) resume_the_ready(/*may_sleep=*/false);
+    return !oldest.is_paused();
+  }
+
  private:
   // A paused job cannot be dropped, since the device may still write to its buffers.
   void finish_all() {
@@ -184,7 +190,7 @@ class BurstsAsJobs final : public BurstContext {
   }
 
   // It sleeps if each paused job has a descriptor. Otherwise it polls, which costs CPU time.
-  void resume_the_ready() {
+  void resume_the_ready(bool may_sleep = true) {
     watched_.clear();
     owners_.clear();
     ready_.clear();
@@ -197,7 +203,7 @@ class BurstsAsJobs final : public BurstContext {
         owners_.push_back(&job);
       }
     }
-    const int timeout = ready_.empty() ? -1 : 0;
+    const int timeout = may_sleep && ready_.empty() ? -1 : 0;
     // After a signal, the caller comes back for another try.
     if (!watched_.empty() && poll(watched_.data(), watched_.size(), timeout) > 0) {
       for (std::size_t i = 0; i < watched_.size(); ++i) {

@@ -64,7 +64,8 @@ void add_seed(CLI::App& app, std::uint64_t& seed) {
 double parse_seconds(const char* name, const std::string& text) {
   std::string number = lower(trim(text));
   double scale = 1;
-  for (const auto& [unit, seconds] : {std::pair{"ms", 1e-3}, {"us", 1e-6}, {"s", 1}}) {
+  for (const auto& [unit, seconds] :
+       {std::pair{"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ns", 1e-9}, {"s", 1}}) {
     if (!number.ends_with(unit)) continue;
     number.erase(number.rfind(unit));
     scale = seconds;
@@ -93,21 +94,36 @@ void add_time_limit(CLI::App& app, std::optional<double>& seconds) {
       "Fail your own code, or an engine, if a call lasts this long; 30, or more for long messages");
 }
 
+void add_arrivals(CLI::App& app, PlanOptions& plan) {
+  app.add_option("--arrivals", plan.arrivals,
+                 "Under a load: poisson, even, or recorded in the file")
+      ->default_str("poisson");
+}
+
 void add_load_options(CLI::App& app, PlanOptions& plan) {
   add_list(app, "--sizes", plan.sizes, "Bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512")
       ->default_str(default_sizes);
   add_list(app, "--workload", plan.workloads,
-           "Instead: a preset (see `list`), a mix such as 64x7+1500x1, a capture or a list file");
+           "Instead: a preset (see `list`), a mix such as 64x7+1500x1, a capture, a disk trace or "
+           "a list");
   add_list(app, "--burst", plan.bursts, "Messages in a call; 32 for a workload, else 1");
   add_list(app, "--depth", plan.depths, "Bursts in flight, on a device that can hold several")
       ->default_str("1");
-  add_list(app, "--keys", plan.keys, "Distinct keys")->default_str("1");
+  add_list(app, "--keys", plan.keys, "Distinct keys, or `flows` of a capture")->default_str("1");
   add_list(app, "--messages", plan.messages, "Messages in a pass; by default 1 MiB of them");
+  add_list(app, "--rate", plan.rates, "Offer a load, such as 10Gbit/s, 500MB/s or 2Mpps");
+  add_arrivals(app, plan);
+}
+
+void add_cpus(CLI::App& app, MeasureOptions& measure) {
+  app.add_option("--cpus", measure.cpus, "Pin the threads to these CPUs, as in 0,2-3")
+      ->type_name("LIST");
 }
 
 void add_outputs(CLI::App& app, SweepOptions& options) {
   app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
   app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
+  app.add_option("--label", options.plan.label, "Your name for this run, such as a commit");
 }
 
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
@@ -119,8 +135,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--direction", plan.directions, "encrypt, decrypt or both")->default_str("encrypt");
   add_list(app, "--threads", plan.threads, "Independent passes at once, on a CPU or an engine")
       ->default_str("1");
-  app.add_option("--cpus", options.measure.cpus, "Pin the threads to these CPUs, as in 0,2-3")
-      ->type_name("LIST");
+  add_cpus(app, options.measure);
   add_settings(app, plan.settings);
   app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case");
   add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition")
@@ -143,6 +158,33 @@ CLI::App* add_profile_command(CLI::App& app, SweepOptions& options) {
   add_list(*command, "--backend", options.plan.backends,
            "Only these; by default all real hardware");
   add_settings(*command, options.plan.settings);
+  add_outputs(*command, options);
+  return command;
+}
+
+CLI::App* add_capacity_command(CLI::App& app, SweepOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("capacity", "Find the library and the cores that carry a load in time");
+  PlanOptions& plan = options.plan;
+  const auto add_one = [&](const char* name, Words& words, const char* type, const char* help) {
+    return add_list(*command, name, words, help)->type_name(type);
+  };
+  add_one("--rate", plan.rates, "RATE", "The load to carry, such as 10Gbit/s, 500MB/s or 2Mpps");
+  add_seconds(*command, "--p99", options.p99,
+              "The latency that 99% of messages must keep, such as 50us");
+  add_one("--workload", plan.workloads, "NAME",
+          "A preset (see `list`), a mix, a capture or a disk trace")
+      ->default_str("esp-imix");
+  add_one("--keys", plan.keys, "N", "Distinct keys, or `flows` of a capture")->default_str("1");
+  add_one("--cipher", plan.ciphers, "NAME", "By default, the workload's own");
+  add_one("--direction", plan.directions, "NAME", "encrypt or decrypt")->default_str("encrypt");
+  add_arrivals(*command, plan);
+  add_one("--messages", plan.messages, "N", "Messages in a pass; more of them leave the cache");
+  add_list(*command, "--backend", plan.backends, "Only these; by default all real hardware");
+  add_list(*command, "--burst", plan.bursts, "Try only these bursts");
+  add_list(*command, "--depth", plan.depths, "Try only these depths, on an engine");
+  add_cpus(*command, options.measure);
+  add_settings(*command, plan.settings);
   add_outputs(*command, options);
   return command;
 }
@@ -258,12 +300,13 @@ int dispatch(int argc, char** argv, const Backends& backends) {
   DumpOptions dump;
   add_sweep_options(app, sweep);
   CLI::App* profiling = add_profile_command(app, sweep);
+  CLI::App* sizing = add_capacity_command(app, sweep);
   CLI::App* listing = add_command(app, list);
   CLI::App* verifying = add_command(app, verify);
   CLI::App* encrypting = add_command(app, enc);
   CLI::App* dumping = add_command(app, dump);
   std::optional<double> time_limit;
-  for (CLI::App* command : {&app, profiling, listing, verifying, encrypting, dumping}) {
+  for (CLI::App* command : {&app, profiling, sizing, listing, verifying, encrypting, dumping}) {
     add_time_limit(*command, time_limit);
   }
   for (const auto& [name, summary] : analysis_commands) {
@@ -315,6 +358,7 @@ int dispatch(int argc, char** argv, const Backends& backends) {
   prepare(sweep.plan.backends.empty() ? Words{"all"} : sweep.plan.backends, sweep.plan.settings,
           files_of(backends, sweep));
   if (profiling->parsed() || argc == 1) return profile_command(backends, sweep);
+  if (sizing->parsed()) return capacity_command(backends, sweep);
   return sweep_command(backends, sweep);
 }
 

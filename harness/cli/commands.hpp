@@ -24,11 +24,13 @@ struct SweepOptions {
   bool dry_run = false;
   bool resume = false;
   std::optional<double> time_limit;
+  std::optional<double> p99;  // for `capacity`
 };
 int sweep_command(const Backends& backends, SweepOptions options);
 
-// Of a sweep's options, it takes the backends, the settings, the format and the output.
+// Each takes some of a sweep's options.
 int profile_command(const Backends& backends, const SweepOptions& options);
+int capacity_command(const Backends& backends, const SweepOptions& options);
 
 // With no backend, no setting and no other format, the list is an overview on one screen.
 struct ListOptions {

@@ -39,7 +39,9 @@ std::optional<std::string> save(const ResultRow& row, const SweepOptions& option
   ResultFile file(options.output, std::move(writer), ResultFile::Use::real);
   const bool continues = noticeboard->file_has_new_rows;
   if (continues || options.resume) {
-    file.take_over([&](const ResultRow& earlier) { return identity(earlier) != identity(row); });
+    file.take_over([&](const ResultRow& earlier) {
+      return identity(earlier) != identity(row) || earlier["label"] != row["label"];
+    });
   }
   file.add(row, nullptr);
   file.finish();

@@ -56,6 +56,12 @@ double Clock::core_hz() const {
   return turns * additions_in_a_turn / shortest;
 }
 
+double Clock::spin_until(double time) const {
+  double now = wall();
+  while (now < time) now = wall();
+  return now;
+}
+
 void Clock::sleep(double seconds) const {
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 }

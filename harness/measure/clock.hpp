@@ -29,6 +29,9 @@ class Clock {
 
   virtual void sleep(double seconds) const;
 
+  // Stays busy until wall() has reached `time`, and gives its last reading.
+  virtual double spin_until(double time) const;
+
  private:
   std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
 };

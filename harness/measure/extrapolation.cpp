@@ -38,15 +38,13 @@ Rank rank_of(MessageSpan burst, std::size_t index) {
   return rank;
 }
 
-// Ranks a pass's full bursts, and runs some from the first to the last. Each burst between two of
+// Ranks a pass's bursts, and runs some from the first to the last. Each burst between two of
 // those costs a blend of theirs.
 class BurstSampler {
  public:
-  BurstSampler(MessageSpan messages, std::size_t burst, const RunBurst& cost_of)
-      : messages_(messages), burst_(burst), cost_of_(cost_of) {
-    for (std::size_t i = 0; i < messages.size() / burst; ++i) {
-      ranks_.push_back(rank_of(burst_at(i), i));
-    }
+  BurstSampler(std::span<const MessageSpan> bursts, const RunBurst& cost_of)
+      : bursts_(bursts), cost_of_(cost_of) {
+    for (std::size_t i = 0; i < bursts.size(); ++i) ranks_.push_back(rank_of(bursts[i], i));
     std::stable_sort(ranks_.begin(), ranks_.end());
   }
 
@@ -88,11 +86,7 @@ class BurstSampler {
     double doubt = 0;  // by how much that time changes from one sample's to the other's
   };
 
-  MessageSpan burst_at(std::size_t index) const {
-    return messages_.subspan(index * burst_, burst_);
-  }
-
-  void run(std::size_t rank) { samples_[rank] = cost_of_(burst_at(ranks_[rank].index)); }
+  void run(std::size_t rank) { samples_[rank] = cost_of_(bursts_[ranks_[rank].index]); }
 
   std::vector<Gap> gaps(Time time) const {
     std::vector<Gap> found;
@@ -138,28 +132,47 @@ class BurstSampler {
     return static_cast<double>(rank - low) / static_cast<double>(high - low);
   }
 
-  MessageSpan messages_;
-  std::size_t burst_;
+  std::span<const MessageSpan> bursts_;
   const RunBurst& cost_of_;
   std::vector<Rank> ranks_;
   std::map<std::size_t, PassCost> samples_;  // by their places among the ranks
 };
 
-// Of messages that are taken `burst` at a time.
-PassCost sum_of_bursts(MessageSpan messages, std::size_t burst, const Budget& budget,
+std::vector<MessageSpan> full_bursts(MessageSpan messages, std::size_t burst) {
+  std::vector<MessageSpan> bursts(messages.size() / burst);
+  for (std::size_t i = 0; i < bursts.size(); ++i) bursts[i] = messages.subspan(i * burst, burst);
+  return bursts;
+}
+
+std::vector<MessageSpan> bursts_from(MessageSpan messages, const std::vector<std::size_t>& starts) {
+  std::vector<MessageSpan> bursts(starts.size());
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const std::size_t end = i + 1 < starts.size() ? starts[i + 1] : messages.size();
+    bursts[i] = messages.subspan(starts[i], end - starts[i]);
+  }
+  return bursts;
+}
+
+// Of messages that are taken `burst` at a time, or else from each of `starts` to the next.
+PassCost sum_of_bursts(MessageSpan messages, std::size_t burst,
+                       const std::vector<std::size_t>& starts, const Budget& budget,
                        const RunBurst& cost_of) {
-  if (messages.size() <= burst) {
+  if (starts.empty() && messages.size() <= burst) {
     PassCost only = cost_of(messages);
     only.burst_seconds = {*only.cost.seconds};
     return only;
   }
   PassCost pass{.cost = {}, .is_scaled = true};
   CostSum costs;
-  BurstSampler sampler(messages, burst, cost_of);
-  const double bursts = static_cast<double>(messages.size()) / static_cast<double>(burst);
-  sampler.sample(static_cast<std::size_t>(bursts / share_of(budget, messages)));
+  const std::vector<MessageSpan> bursts =
+      starts.empty() ? full_bursts(messages, burst) : bursts_from(messages, starts);
+  const std::size_t left = starts.empty() ? messages.size() % burst : 0;
+  const double count =
+      static_cast<double>(bursts.size()) + static_cast<double>(left) / static_cast<double>(burst);
+  BurstSampler sampler(bursts, cost_of);
+  sampler.sample(static_cast<std::size_t>(count / share_of(budget, messages)));
   sampler.add_to(pass, costs);
-  if (const std::size_t left = messages.size() % burst; left != 0) {
+  if (left != 0) {
     const PassCost last = cost_of(messages.last(left));
     costs.add(last.cost);
     pass.run_bytes += last.run_bytes;
@@ -179,6 +192,7 @@ PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass
   if (share <= 1 || few_small_bursts) return run(std::move(shape));
 
   const Messages messages = std::exchange(shape.messages, {});
+  const std::vector<std::size_t> starts = std::exchange(shape.burst_starts, {});
   const BurstScaler scaler(shape, budget, [&](MessageSpan burst) {
     PassShape sample = shape;
     sample.messages.assign(burst.begin(), burst.end());
@@ -188,9 +202,9 @@ PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass
   const RunBurst cost_of_section = [&](MessageSpan section) { return scaler.cost_of(section); };
   const RunBurst cost_of_burst = [&](MessageSpan burst) {
     if (share_of(budget, burst) <= 1) return scaler.cost_of(burst);
-    return sum_of_bursts(burst, budget.section_messages, budget, cost_of_section);
+    return sum_of_bursts(burst, budget.section_messages, {}, budget, cost_of_section);
   };
-  return sum_of_bursts(messages, shape.burst, budget, cost_of_burst);
+  return sum_of_bursts(messages, shape.burst, starts, budget, cost_of_burst);
 }
 
 }  // namespace aesbench

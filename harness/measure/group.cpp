@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/suspect.hpp"
+#include "measure/loaded_case.hpp"
 #include "measure/screen.hpp"
 #include "measure/setup.hpp"
 #include "measure/simulated.hpp"
@@ -35,18 +36,24 @@ void add_standing_notes(const Case& what, Outcome& outcome) {
   if (load.burst > load.messages) {
     outcome.add_note(fmt::format("the one burst has only {} messages", load.messages));
   }
-  const std::uint64_t bursts = (load.messages + load.burst - 1) / load.burst;
+  const std::uint64_t bursts = load.bursts();
   if (bursts < what.series->depth) {
     outcome.add_note(fmt::format("a pass has only {} burst(s) to keep in flight", bursts));
   }
   if (!load.is_plain()) outcome.add_note(load.workload->note);
+  if (!load.is_plain() && load.workload->is_disk_trace()) {
+    const std::size_t in_pass = starts_of_requests(*load.workload, load.messages).size();
+    if (const std::size_t all = load.workload->requests.size(); in_pass < all) {
+      outcome.add_note(fmt::format("the pass has the first {} of {} requests", in_pass, all));
+    }
+  }
   outcome.add_note(what.series->probed->device.note);
 }
 
 struct Member {
   const Case* what = nullptr;
   Outcome outcome;
-  std::unique_ptr<TimedCase> timed;  // null for a model, which needs no repetitions
+  std::unique_ptr<ClockedCase> timed;  // null for a model, which needs no repetitions
 
   bool is_ok() const { return outcome.verdict.status == Status::ok; }
   bool wants_a_turn() const { return is_ok() && timed && timed->wants_more(); }
@@ -107,7 +114,11 @@ class Group {
       member.outcome = simulate(what, bench_.options());
       return;
     }
-    member.timed = std::make_unique<TimedCase>(what, bench_);
+    if (what.load->offer) {
+      member.timed = std::make_unique<LoadedCase>(what, bench_);
+    } else {
+      member.timed = std::make_unique<TimedCase>(what, bench_);
+    }
     if (what.target().backend->info().wraps_reference) reference_ = portable_reference;
   }
 

@@ -29,6 +29,7 @@ struct Outcome {
   Cost cost = {};
   std::optional<double> latency_p50_seconds = {};
   std::optional<double> latency_p99_seconds = {};
+  std::optional<double> latency_p999_seconds = {};
   std::optional<CyclesPerByte> cycles_per_byte = {};
   std::optional<Energy> energy = {};
 
@@ -37,8 +38,10 @@ struct Outcome {
   // From the seconds that each burst took.
   void set_latencies(std::vector<double> seconds);
 
-  // Puts a level of 1 among the counters.
-  void flag(const std::string& name);
+  // These are among the counters. A flag is a level of 1.
+  void set_level(const std::string& name, double value);
+  void flag(const std::string& name) { set_level(name, 1); }
+  std::optional<double> counter(const std::string& name) const;
 
   // Result files have no columns for some of the cost's fields, so these become counters.
   void add_counters_of_cost();

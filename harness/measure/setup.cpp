@@ -29,6 +29,12 @@ void add_plain_size(PassShape& shape, const Case& what) {
   if (what.cipher.info().for_disks) shape.sector_step = 1;
 }
 
+void give_each_flow_its_key(PassShape& shape, const std::vector<std::uint32_t>& flows) {
+  for (std::size_t i = 0; i < shape.messages.size(); ++i) {
+    shape.messages[i].key = flows[i % flows.size()];
+  }
+}
+
 Demand demand_of(const Case& what) {
   const Load& load = *what.load;
   const std::size_t messages = load.is_plain() ? messages_of_plain_size(what) : load.messages;
@@ -56,6 +62,10 @@ PassShape pass_shape(const Case& what, std::uint64_t seed) {
   } else {
     shape.messages = deal_messages(*load.workload, load.messages, shape.keys, seed);
     shape.sector_step = load.workload->sector_step;
+    if (load.keyed_by_flow) give_each_flow_its_key(shape, load.workload->flows);
+    if (load.workload->is_disk_trace()) {
+      shape.burst_starts = starts_of_requests(*load.workload, load.messages, load.burst);
+    }
     if (!what.series->message.given().contains("gcm_aad"))
       shape.aad_bytes = load.workload->aad_bytes;
   }
@@ -69,6 +79,18 @@ Feed open_feed(const Case& what, const SeededKeys& keys) {
   const std::vector<Bytes> opened = rekeys ? std::vector{keys[0]} : keys.all();
   return Feed(what.target().open(what.cipher, what.direction, opened, demand_of(what)),
               what.series->depth, rekeys);
+}
+
+double offered_pass_seconds(const Case& what) {
+  return static_cast<double>(what.load->messages) * what.series->threads /
+         what.load->offered_messages_per_second().value_or(0);
+}
+
+Arrivals arrivals_of(const Case& what, std::uint64_t seed) {
+  const Load& load = *what.load;
+  const ArrivalPattern pattern = load.offer.value_or(Offer{}).pattern;
+  return {gaps_of_pass(*load.workload, load.messages, pattern, offered_pass_seconds(what)),
+          pattern == ArrivalPattern::poisson, seed};
 }
 
 Pass block_under_each_key(const Case& what, const SeededKeys& keys) {

@@ -3,6 +3,7 @@
 
 #include "pass/feed.hpp"
 #include "plan/plan.hpp"
+#include "queue/arrivals.hpp"
 
 namespace aesbench {
 
@@ -10,6 +11,10 @@ namespace aesbench {
 PassShape pass_shape(const Case& what, std::uint64_t seed);
 
 Feed open_feed(const Case& what, const SeededKeys& keys);
+
+// These two are for a case with an offer. Each thread gets an equal share of it.
+double offered_pass_seconds(const Case& what);
+Arrivals arrivals_of(const Case& what, std::uint64_t seed);
 
 // The least pass that uses every key.
 Pass block_under_each_key(const Case& what, const SeededKeys& keys);

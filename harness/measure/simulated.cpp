@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "api/sizes.hpp"
+#include "measure/burst_scaling.hpp"
 #include "measure/extrapolation.hpp"
+#include "measure/loaded_case.hpp"
 #include "measure/setup.hpp"
 
 namespace aesbench {
@@ -31,6 +35,35 @@ std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint6
   return fmt::format("scaled from runs of {} of the pass", format_size(run_bytes));
 }
 
+// How long a burst waits depends on all those before it, so none can be left out.
+Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const SeededKeys& keys,
+                            const std::optional<Budget>& budget) {
+  constexpr double affordable_budgets = 4;
+  if (const double share = budget ? share_of(*budget, shape.messages) : 0;
+      share > affordable_budgets) {
+    const auto messages = static_cast<double>(what.load->messages) * affordable_budgets / share;
+    throw Unsupported(fmt::format(
+        "under a load every burst must be simulated, and this pass is past the model's budget; "
+        "add --exact{}",
+        messages < 1 ? "" : fmt::format(", or --messages {:.0f}", std::floor(messages))));
+  }
+  Pass pass(std::move(shape), keys, reference_for(what.target().backend->info()), feed.allocator());
+  PollingLoop loop(feed, arrivals_of(what, what.seed), nullptr);
+  feed.prepare(pass);
+  loop.serve(pass, 1);
+  pass.check();
+  pass.check_input();
+
+  const Cost total = loop.model_costs().total();
+  Outcome outcome{.verdict = {Status::ok, total.note},
+                  .timing = Timing::simulated,
+                  .verified_bytes = what.load->bytes,
+                  .samples = {loop.seconds()},
+                  .cost = {.seconds = loop.seconds(), .setup_seconds = total.setup_seconds}};
+  add_queue_figures(outcome, {&loop, 1}, loop.latencies());
+  return outcome;
+}
+
 }  // namespace
 
 Outcome simulate(const Case& what, const MeasureOptions& options) {
@@ -41,6 +74,7 @@ Outcome simulate(const Case& what, const MeasureOptions& options) {
   };
   PassShape shape = pass_shape(what, what.seed);
   const auto budget = options.exact ? std::nullopt : feed.context().budget();
+  if (what.load->offer) return simulate_under_load(what, feed, std::move(shape), keys, budget);
 
   Outcome outcome;
   PassCost found =

@@ -27,8 +27,9 @@ double median(std::vector<double> samples) {
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
-std::optional<double> percentile(std::vector<double>& samples, unsigned percent) {
-  const auto rank = static_cast<std::size_t>((std::uint64_t{percent} * samples.size() + 99) / 100);
+std::optional<double> at_permille(std::vector<double>& samples, unsigned permille) {
+  const auto rank =
+      static_cast<std::size_t>((std::uint64_t{permille} * samples.size() + 999) / 1000);
   if (rank >= samples.size()) return std::nullopt;
   std::nth_element(samples.begin(), samples.begin() + rank - 1, samples.end());
   return samples[rank - 1];

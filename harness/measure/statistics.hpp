@@ -7,9 +7,9 @@ namespace aesbench {
 
 double median(std::vector<double> samples);
 
-// By nearest rank. Nothing unless a sample lies above that rank: the 99th needs a hundred.
-// It reorders the samples.
-std::optional<double> percentile(std::vector<double>& samples, unsigned percent);
+// By nearest rank. Nothing unless a sample lies above that rank: the 99th percentile (990) needs a
+// hundred. It reorders the samples.
+std::optional<double> at_permille(std::vector<double>& samples, unsigned permille);
 
 struct Interval {
   double low;

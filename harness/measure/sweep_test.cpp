@@ -220,12 +220,12 @@ TEST_F(Sweep, ShowsAWorkloadInEachUnit) {
 
 TEST(Statistics, TakeAPercentileOnlyFromEnoughSamples) {
   std::vector<double> samples = {1};
-  EXPECT_EQ(percentile(samples, 50), std::nullopt);
+  EXPECT_EQ(at_permille(samples, 500), std::nullopt);
   for (int i = 99; i > 1; --i) samples.push_back(i);
-  EXPECT_EQ(percentile(samples, 50), 50);
-  EXPECT_EQ(percentile(samples, 99), std::nullopt);
+  EXPECT_EQ(at_permille(samples, 500), 50);
+  EXPECT_EQ(at_permille(samples, 990), std::nullopt);
   samples.push_back(100);
-  EXPECT_EQ(percentile(samples, 99), 99);
+  EXPECT_EQ(at_permille(samples, 990), 99);
 }
 
 TEST(Statistics, MatchTheTables) {

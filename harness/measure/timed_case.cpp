@@ -1,16 +1,12 @@
 #include "measure/timed_case.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "aesbench/sign_of_life.hpp"
 #include "measure/benchmark_loop.hpp"
 #include "measure/profiles.hpp"
-#include "measure/setup.hpp"
 #include "measure/statistics.hpp"
-#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -22,47 +18,7 @@ constexpr double batch_over_start_up = 50;
 constexpr std::uint64_t bursts_in_a_repetition = 2'000;
 constexpr std::size_t enough_bursts = 200'000;
 
-// A driver may put off compiling, or allocating for a key, until its first launch. That is set-up.
-double time_first_launches(Feed& feed, const Case& what, const SeededKeys& keys,
-                           const Clock& clock) {
-  Pass pass = block_under_each_key(what, keys);
-  const double before = clock.wall();
-  feed.prepare(pass);
-  feed.run(pass, 1);
-  return clock.wall() - before;
-}
-
 }  // namespace
-
-TimedCase::TimedCase(const Case& what, Bench& bench)
-    : case_(what),
-      bench_(bench),
-      options_(bench.options()),
-      clock_(bench.clock()),
-      conditions_(what, bench.throttle_flags()) {
-  for (unsigned thread = 0; thread < what.series->threads; ++thread) {
-    const SeededKeys& keys = keys_.emplace_back(what.cipher, what.seed + thread, what.load->keys);
-    const double before = clock_.wall();
-    feeds_.push_back(open_feed(what, keys));
-    setup_seconds_ += clock_.wall() - before;
-    if (!what.capabilities().runs_in_caller) {
-      setup_seconds_ += time_first_launches(feeds_.back(), what, keys, clock_);
-    }
-  }
-  setup_seconds_ /= what.series->threads;
-  if (what.capabilities().overlaps) pollers_ = other_threads();
-}
-
-Passes TimedCase::make_passes(Reference reference) const {
-  Passes passes;
-  passes.reserve(feeds_.size());
-  for (std::size_t thread = 0; thread < feeds_.size(); ++thread) {
-    const bool any_memory_suits = case_.capabilities().shares_buffers;
-    passes.emplace_back(pass_shape(case_, case_.seed + thread), keys_[thread], reference,
-                        any_memory_suits ? Allocate() : feeds_[thread].allocator());
-  }
-  return passes;
-}
 
 TimedCase::Work TimedCase::plain_work(Passes& passes) {
   return
@@ -182,7 +138,7 @@ void TimedCase::profile(Pass& pass) {
 
 // In a run of its own too, since an energy counter moves in steps far longer than a batch.
 void TimedCase::measure_energy(Passes& passes) {
-  const double pass_seconds = median(each(&Sample::seconds));
+  const double pass_seconds = median(samples());
   if (case_.series->probed->device.timing != Timing::measured) return;
   const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(*case_.series->probed);
   if (!meter || pass_seconds > bench_.max_seconds()) return;
@@ -198,10 +154,6 @@ void TimedCase::measure_energy(Passes& passes) {
   // Some virtual machines have a counter that never moves.
   if (!(joules > 0) || !idle_watts) return;
   energy_ = {*joules / static_cast<double>(times * passes.size()), meter->name(), *idle_watts};
-}
-
-bool TimedCase::wants_more() const {
-  return std::ssize(samples_) < options_.repetitions && spent_seconds_ < bench_.max_seconds();
 }
 
 // Runs the batch whose time becomes the next sample. The first is the last run of the search.
@@ -222,23 +174,10 @@ void TimedCase::forget_samples() {
   conditions_ = Conditions(case_, bench_.throttle_flags());
 }
 
-void TimedCase::repeat(Passes& passes) {
-  const double began = clock_.wall();
-  restores_input_ = passes[0].needs_restoring();
+void TimedCase::take_sample(Passes& passes) {
   record_sample(time_next_batch(passes));
   time_latencies(passes);
   profile(passes[0]);
-  // A wait that returns too soon might not show by the end of a pass.
-  if (case_.capabilities().overlaps) feeds_[0].run_and_check(passes[0]);
-  spent_seconds_ += clock_.wall() - began;
-
-  const bool was_first = samples_.size() == 1;
-  const bool was_last = !wants_more();
-  if (was_last) measure_energy(passes);
-  // This reads all the input again, so it is not done for every repetition.
-  if (was_first || was_last) {
-    for (const Pass& pass : passes) pass.check_input();
-  }
 }
 
 std::vector<double> TimedCase::each(double Sample::*figure) const {
@@ -268,33 +207,18 @@ std::optional<CyclesPerByte> TimedCase::cycles_per_byte(const Cost& cost) const 
   return per_byte(median(each(&Sample::estimated_cycles)), estimated);
 }
 
-Outcome TimedCase::outcome() const {
-  Outcome outcome{.verdict = {},
-                  .timing = case_.series->probed->device.timing,
-                  .verified_bytes = case_.load->bytes,
-                  .passes = batch_passes_,
-                  .samples = each(&Sample::seconds),
-                  .cost = typical_profile(profiles_),
-                  .energy = energy_};
-  Cost& cost = outcome.cost;
-  cost.seconds = median(outcome.samples);
-  cost.cpu_seconds = median(each(&Sample::cpu_seconds));
-  cost.setup_seconds = setup_seconds_;
+void TimedCase::add_figures(Outcome& outcome) const {
+  outcome.passes = batch_passes_;
+  outcome.energy = energy_;
   outcome.set_latencies(burst_seconds_);
+  Cost& cost = outcome.cost = typical_profile(profiles_);
+  cost.cpu_seconds = median(each(&Sample::cpu_seconds));
   outcome.cycles_per_byte = cycles_per_byte(cost);
   if (case_.capabilities().runs_in_caller) {
-    cost.kernel_seconds = cost.seconds;
+    cost.kernel_seconds = median(samples());
     if (outcome.cycles_per_byte) cost.clock_hz = median(each(&Sample::core_hz));
   }
-
   outcome.add_note(cost.note);
-  if (std::ssize(samples_) < options_.repetitions) {
-    outcome.add_note(fmt::format("stopped after {} of {} repetitions; raise --max-time for more",
-                                 samples_.size(), options_.repetitions));
-  }
-  if (restores_input_) outcome.add_note("includes copying the ciphertext back for each message");
-  conditions_.report(outcome);
-  return outcome;
 }
 
 }  // namespace aesbench

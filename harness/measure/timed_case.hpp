@@ -1,35 +1,23 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "measure/bench.hpp"
-#include "measure/conditions.hpp"
-#include "pass/feed.hpp"
+#include "measure/clocked_case.hpp"
 
 namespace aesbench {
 
-// A pass for each thread. Cases that take turns share them.
-using Passes = std::vector<Pass>;
-
-// A case under a real clock, advanced one repetition at a time. Every method may throw.
-class TimedCase {
+// A case whose bursts run back to back.
+class TimedCase final : public ClockedCase {
  public:
-  // Opens the keys for each thread.
-  TimedCase(const Case& what, Bench& bench);
-
-  // Makes buffers that suit this case's device. They may not outlive it.
-  Passes make_passes(Reference reference) const;
-
-  // Until there are --repetitions samples, or --max-time is spent.
-  bool wants_more() const;
-
-  // One repetition: a sample of the rate, then latencies and the kernel's time.
-  void repeat(Passes& passes);
-
-  Outcome outcome() const;
+  using ClockedCase::ClockedCase;
 
  private:
+  // A sample of the rate, then latencies and the kernel's time.
+  void take_sample(Passes& passes) override;
+  void after_last_sample(Passes& passes) override { measure_energy(passes); }
+  std::vector<double> samples() const override { return each(&Sample::seconds); }
+  void add_figures(Outcome& outcome) const override;
+
   // Runs a thread's pass so many times.
   using Work = std::function<void(std::size_t thread, std::uint64_t times)>;
 
@@ -62,17 +50,6 @@ class TimedCase {
   std::vector<double> each(double Sample::*figure) const;
   std::optional<CyclesPerByte> cycles_per_byte(const Cost& cost) const;
 
-  Case case_;
-  Bench& bench_;
-  const MeasureOptions& options_;
-  const Clock& clock_;
-  std::vector<SeededKeys> keys_;  // these and the feeds are one for each thread
-  std::vector<Feed> feeds_;
-  std::vector<int> pollers_;  // threads that may work for the backend
-  double setup_seconds_ = 0;
-  double spent_seconds_ = 0;
-  bool restores_input_ = false;
-
   std::uint64_t batch_passes_ = 0;
   double batch_seconds_ = 0;  // what that batch is meant to last, at the least
   double core_hz_ = 0;        // just after the last checked run
@@ -81,7 +58,6 @@ class TimedCase {
   std::vector<double> burst_seconds_;
   std::vector<Cost> profiles_;
   std::optional<Energy> energy_;
-  Conditions conditions_;
 };
 
 }  // namespace aesbench

@@ -26,6 +26,7 @@ struct FakeClock : Clock {
     now += seconds;
     slept += seconds;
   }
+  double spin_until(double time) const override { return now = std::max(now, time); }
 
   mutable double now = 0;
   mutable double slept = 0;

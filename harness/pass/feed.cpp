@@ -41,23 +41,19 @@ template <typename Begin, typename End>
 void Feed::run_bursts(Pass& pass, std::uint64_t passes, Begin begin, End end) {
   BurstContext& context = *context_;
   const std::size_t bursts = pass.shape().bursts();
-  const bool restores = pass.needs_restoring();
   const bool checks_tags = pass.checks_tags();
   const bool chained = chains(pass);
 
-  const auto submit = [&](std::size_t index) {
+  const auto submit_burst = [&](std::size_t index) {
     Burst burst = pass.burst(index);
     if (chained) burst.continues = std::exchange(continues_, true);
     begin(index, burst);
-    if (restores) {
-      for (const KeyedMessage& keyed : burst.messages) pass.restore(keyed.message);
-    }
-    rekeys_ ? submit_with_new_keys(pass, burst) : context.submit(burst);
+    submit(pass, burst);
   };
   for (; passes > 0; --passes) {
     std::size_t submitted = 0;
     for (std::size_t oldest = 0; oldest < bursts; ++oldest) {
-      while (submitted < bursts && submitted - oldest < depth_) submit(submitted++);
+      while (submitted < bursts && submitted - oldest < depth_) submit_burst(submitted++);
       context.wait();
       show_life_now_and_then(oldest);
       try {
@@ -70,6 +66,13 @@ void Feed::run_bursts(Pass& pass, std::uint64_t passes, Begin begin, End end) {
       }
     }
   }
+}
+
+void Feed::submit(const Pass& pass, const Burst& burst) {
+  if (pass.needs_restoring()) {
+    for (const KeyedMessage& keyed : burst.messages) pass.restore(keyed.message);
+  }
+  rekeys_ ? submit_with_new_keys(pass, burst) : context_->submit(burst);
 }
 
 // Like a submit(), it leaves one wait() to follow.
@@ -126,7 +129,7 @@ void Feed::run_and_check(Pass& pass, const TakeCost& take_cost) {
     if (take_cost) burst.cost = &(costs[index % depth_] = {});
   };
   run_bursts(pass, 1, ask_for_cost, [&](std::size_t index) {
-    pass.check_burst(index);
+    pass.check_messages(pass.shape().start_of_burst(index), pass.shape().start_of_burst(index + 1));
     if (take_cost) take_cost(costs[index % depth_]);
   });
   pass.check();

@@ -33,6 +33,10 @@ class Feed {
   // `take_cost`, it asks what each one cost.
   void run_and_check(Pass& pass, const TakeCost& take_cost = {});
 
+  // For a caller that forms its own bursts from the pass. The context's wait() follows.
+  void submit(const Pass& pass, const Burst& burst);
+
+  std::size_t depth() const { return depth_; }
   BurstContext& context() const { return *context_; }
   Allocate allocator() const;
 

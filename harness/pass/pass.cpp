@@ -32,9 +32,11 @@ std::vector<std::size_t> lay_out(const PassShape& shape) {
   std::vector<std::size_t> offsets;
   offsets.reserve(shape.messages.size() + 1);
   std::size_t end = 0;
+  std::size_t next_burst = 0;
   for (const MessageShape& message : shape.messages) {
-    const bool follows_a_sector = shape.sector_step > 0 && offsets.size() % shape.burst != 0;
-    if (!follows_a_sector) {
+    const bool begins_a_burst = offsets.size() == shape.start_of_burst(next_burst);
+    if (begins_a_burst) ++next_burst;
+    if (begins_a_burst || shape.sector_step == 0) {
       end += header_bytes_in_line(shape) + (offsets.empty() ? 0 : least_gap_bytes);
       end = (end + packet_alignment - 1) / packet_alignment * packet_alignment;
     }
@@ -267,11 +269,6 @@ void Pass::check() const {
   output_.check_guards("output");
   tags_.check_guards("tag");
   check_messages(0, messages_.size());
-}
-
-void Pass::check_burst(std::size_t index) const {
-  const std::size_t first = index * shape_.burst;
-  check_messages(first, std::min(first + shape_.burst, messages_.size()));
 }
 
 std::size_t Pass::input_digest() const {

@@ -47,9 +47,11 @@ class Pass {
   std::span<const KeyedMessage> messages() const { return messages_; }
 
   Burst burst(std::size_t index) {
-    const std::size_t first = index * shape_.burst;
-    const std::size_t count = std::min(shape_.burst, messages_.size() - first);
-    return {{messages_.data() + first, count}, {authentic_.data() + first, count}};
+    return burst_between(shape_.start_of_burst(index), shape_.start_of_burst(index + 1));
+  }
+  // Of the messages from `first` up to `end`.
+  Burst burst_between(std::size_t first, std::size_t end) {
+    return {{messages_.data() + first, end - first}, {authentic_.data() + first, end - first}};
   }
 
   // Poisons outputs, tags and verdicts. For work in place, lays the input there instead.
@@ -66,8 +68,8 @@ class Pass {
 
   // After prepare() and one run of every burst. Throws WrongOutput.
   void check() const;
-  // The same for one burst, while others may be in flight.
-  void check_burst(std::size_t index) const;
+  // The same for the messages from `first` up to `end`, while others may be in flight.
+  void check_messages(std::size_t first, std::size_t end) const;
 
   // Throws WrongOutput if a backend wrote to what it may only read.
   void check_input() const;
@@ -82,8 +84,6 @@ class Pass {
   void run_reference(Reference reference);
   void move_headers_in_line();
   void forge(std::size_t index);
-  // Of the messages from `first` up to `end`.
-  void check_messages(std::size_t first, std::size_t end) const;
   void check_output(std::size_t first, std::size_t end) const;
   void check_tags(std::size_t first, std::size_t end) const;
   std::string place_of(std::size_t index) const;

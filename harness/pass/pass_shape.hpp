@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct PassShape {
   std::uint64_t seed = 0;
   std::size_t keys = 1;
   std::size_t burst = 1;
+  // The first message of each burst, where they differ in length, as a disk's requests do. `burst`
+  // is then the longest.
+  std::vector<std::size_t> burst_starts = {};
   // If set, the messages are a disk's sectors: a burst's lie side by side, and each IV is a number,
   // little-endian, this much above the last.
   std::uint64_t sector_step = 0;
@@ -55,7 +59,14 @@ struct PassShape {
   std::size_t input_offset = 0;  // from a page's start
   std::size_t output_offset = 0;
 
-  std::size_t bursts() const { return (messages.size() + burst - 1) / burst; }
+  std::size_t bursts() const {
+    return burst_starts.empty() ? (messages.size() + burst - 1) / burst : burst_starts.size();
+  }
+  // Past the last burst, it is the number of messages.
+  std::size_t start_of_burst(std::size_t index) const {
+    if (burst_starts.empty()) return std::min(index * burst, messages.size());
+    return index < burst_starts.size() ? burst_starts[index] : messages.size();
+  }
   std::size_t iv_bytes() const { return iv_bytes_of(cipher, nonce_bytes); }
 };
 

@@ -8,6 +8,7 @@
 #include "aesbench/burst.hpp"
 #include "api/selection.hpp"
 #include "api/sizes.hpp"
+#include "api/text.hpp"
 #include "pass/pass.hpp"
 #include "system/input_file.hpp"
 #include "workload/mix.hpp"
@@ -49,19 +50,18 @@ std::set<std::uint64_t> parse_sizes(const Words& options) {
   return sizes;
 }
 
-// All series of a line run the same messages, so they cannot differ in this setting.
-std::uint64_t mtu_of(const std::vector<Settings>& message_settings) {
-  const std::int64_t mtu = message_settings.front().integer("mtu");
+// All series of a line run the same messages, so they cannot differ in such a setting.
+void refuse_several_values(const std::vector<Settings>& message_settings, const char* name,
+                           const char* kind_of_file) {
   for (const Settings& settings : message_settings) {
-    if (settings.integer("mtu") != mtu) {
-      throw InputError("message.mtu takes one value, since it says how to read a capture");
-    }
+    if (settings.integer(name) == message_settings.front().integer(name)) continue;
+    throw InputError(fmt::format("message.{} takes one value, since it says how to read {}", name,
+                                 kind_of_file));
   }
-  return mtu;
 }
 
 std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& options,
-                                                             std::uint64_t mtu) {
+                                                             const HowToRead& reading) {
   std::vector<std::shared_ptr<const Workload>> workloads;
   std::set<std::string> names;
   for (const std::string& option : options) {
@@ -69,64 +69,98 @@ std::vector<std::shared_ptr<const Workload>> parse_workloads(const Words& option
     const Words items = is_file(option) ? Words{option} : list_items({option});
     if (std::none_of(items.begin(), items.end(), is_file)) refuse_grouped_digits(option);
     for (const std::string& item : items) {
-      auto workload = std::make_shared<const Workload>(find_workload(item, mtu));
+      auto workload = std::make_shared<const Workload>(find_workload(item, reading));
       if (names.insert(workload->name).second) workloads.push_back(std::move(workload));
     }
   }
   return workloads;
 }
 
+// In a Grid's lists, these stand for what depends on the workload.
+constexpr std::uint64_t by_default = 0;
+constexpr std::uint64_t key_for_each_flow = 0;
+
+Counts parse_keys(const Words& options) {
+  Words counts;
+  bool by_flow = false;
+  for (const std::string& option : options) {
+    refuse_grouped_digits(option);
+    for (const std::string& item : list_items({option})) {
+      by_flow |= lower(item) == "flows";
+      if (lower(item) != "flows") counts.push_back(item);
+    }
+  }
+  Counts keys = parse_counts("--keys", counts, max_keys);
+  if (by_flow) keys.insert(keys.begin(), key_for_each_flow);
+  return keys.empty() ? Counts{1} : keys;
+}
+
+std::uint64_t count_flows(const Workload& workload, std::uint64_t messages) {
+  if (workload.flows.empty()) {
+    throw InputError(fmt::format("--keys flows needs a capture, which {} is not", workload.name));
+  }
+  const std::size_t count = std::min<std::uint64_t>(messages, workload.flows.size());
+  return 1 + std::ranges::max(std::span(workload.flows).first(count));
+}
+
+std::uint64_t longest_request(const Workload& trace, std::uint64_t messages) {
+  const std::size_t count =
+      std::min(starts_of_requests(trace, messages).size(), trace.requests.size());
+  return std::min<std::uint64_t>(std::ranges::max(std::span(trace.requests).first(count)),
+                                 messages);
+}
+
 Load workload_load(const std::shared_ptr<const Workload>& workload, std::uint64_t keys,
                    std::uint64_t burst, std::uint64_t messages) {
+  const bool by_flow = keys == key_for_each_flow;
+  if (by_flow) keys = count_flows(*workload, messages);
+  if (burst == by_default) burst = longest_request(*workload, messages);
   if (messages < keys) {
     throw InputError(
         fmt::format("{} has {} messages in a pass, too few for {} keys; use --messages {} or more",
                     workload->name, messages, keys, keys));
   }
-  return {workload, workload->lengths.bytes_of_first(messages), keys, burst, messages};
+  return {workload, workload->lengths.bytes_of_first(messages), keys, burst, messages, by_flow};
 }
 
-// The lists that multiply with each size or workload. Zero messages stands for the default.
+// The lists that multiply with each size or workload.
 struct Grid {
   Grid(const PlanOptions& options, std::uint64_t most_depth)
-      : keys(parse_counts("--keys", options.keys, max_keys)),
+      : keys(parse_keys(options.keys)),
         bursts(parse_counts("--burst", options.bursts, max_messages)),
         messages(parse_counts("--messages", options.messages, max_messages)),
+        offers(options),
         depth(most_depth) {
-    if (keys.empty()) keys = {1};
-    if (bursts.empty()) bursts = {options.workloads.empty() ? 1 : default_burst};
-    if (messages.empty()) messages = {0};
+    if (bursts.empty()) bursts = {options.workloads.empty() ? 1 : by_default};
+    if (messages.empty()) messages = {by_default};
   }
 
   double points() const {
     return static_cast<double>(keys.size()) * static_cast<double>(bursts.size()) *
-           static_cast<double>(messages.size());
+           static_cast<double>(messages.size()) * static_cast<double>(offers.count());
   }
-  // A plain size has one key and one buffer, so it cannot be in flight twice.
-  bool allows_plain() const { return keys.back() == 1 && depth == 1; }
+  // A plain size has one key and one buffer, so it cannot queue or be in flight twice.
+  bool allows_plain() const { return keys == Counts{1} && depth == 1 && !offers.offers_a_load(); }
   bool only_plain() const { return allows_plain() && bursts == Counts{1}; }
-
-  // Enough for each key to have one, and for filling and draining the queue to count for little.
-  std::uint64_t least_messages(std::uint64_t burst) const {
-    constexpr std::uint64_t queues_in_a_pass = 8;
-    if (depth == 1) return keys.back();
-    const std::uint64_t most = max_messages / burst * burst;
-    return std::max(keys.back(), std::min(queues_in_a_pass * depth * burst, most));
-  }
 
   // All numbers of keys and all depths get the same pass, so that nothing else changes with them.
   void add_loads(const std::shared_ptr<const Workload>& workload, bool as_size,
                  std::vector<Load>& loads) const {
     for (const std::uint64_t key_count : keys) {
-      for (const std::uint64_t burst : bursts) {
+      for (std::uint64_t burst : bursts) {
+        if (burst == by_default && !workload->is_disk_trace()) burst = default_burst;
         if (as_size && allows_plain() && burst == 1) {
           loads.push_back({nullptr, workload->lengths[0]});
           continue;
         }
         for (const std::uint64_t count : messages) {
           const std::uint64_t pass =
-              count > 0 ? count : default_messages(*workload, burst, least_messages(burst));
-          loads.push_back(workload_load(workload, key_count, burst, pass));
+              count == by_default ? default_pass(*workload, keys.back(), burst, depth) : count;
+          Load load = workload_load(workload, key_count, burst, pass);
+          for (const std::optional<Offer>& offer : offers.offers_for(*workload, pass)) {
+            load.offer = offer;
+            loads.push_back(load);
+          }
         }
       }
     }
@@ -135,6 +169,7 @@ struct Grid {
   Counts keys;
   Counts bursts;
   Counts messages;
+  OfferOptions offers;
   std::uint64_t depth;  // the greatest
 };
 
@@ -165,11 +200,34 @@ std::uint64_t Load::pass_memory(std::uint64_t header_bytes) const {
 
 std::string Load::label() const {
   if (is_plain()) return format_size(bytes);
-  std::string text = fmt::format("{} keys={} burst={}", workload->name, keys, burst);
+  std::string text = fmt::format("{} keys={}{} burst={}", workload->name, keys,
+                                 keyed_by_flow ? " (flows)" : "", burst);
   if (messages != default_messages(*workload, burst, keys)) {
     text += fmt::format(" messages={}", messages);
   }
-  return text;
+  return offer ? text + " rate=" + to_string(offer->rate) : text;
+}
+
+Load Load::in_another_pass(std::uint64_t new_burst, std::uint64_t new_messages) const {
+  return workload_load(workload, keyed_by_flow ? key_for_each_flow : keys, new_burst, new_messages);
+}
+
+std::uint64_t Load::bursts() const {
+  if (is_plain() || !workload->is_disk_trace()) return (messages + burst - 1) / burst;
+  return starts_of_requests(*workload, messages, burst).size();
+}
+
+std::optional<double> Load::offered_messages_per_second() const {
+  return offer ? std::optional(offer->rate.messages_per_second(mean_bytes())) : std::nullopt;
+}
+
+std::vector<std::string> Load::setting_pairs() const {
+  Words pairs;
+  if (keyed_by_flow) pairs.emplace_back("keyed_by=flows");
+  if (offer && offer->pattern != ArrivalPattern::poisson) {
+    pairs.push_back("arrivals=" + to_string(offer->pattern));
+  }
+  return pairs;
 }
 
 std::string Load::why_unfit(Cipher cipher, std::size_t iv_bytes, std::size_t tag_bytes) const {
@@ -184,13 +242,30 @@ std::string Load::why_unfit(Cipher cipher, std::size_t iv_bytes, std::size_t tag
   return why.empty() || is_plain() ? why : fmt::format("in {}, {}", workload->name, why);
 }
 
+std::uint64_t default_pass(const Workload& workload, std::uint64_t keys, std::uint64_t burst,
+                           std::uint64_t depth) {
+  constexpr std::uint64_t queues_in_a_pass = 8;
+  if (depth == 1 || workload.in_order) return default_messages(workload, burst, keys);
+  const std::uint64_t most = max_messages / burst * burst;
+  const std::uint64_t fills_queues = std::min(queues_in_a_pass * depth * burst, most);
+  return default_messages(workload, burst, std::max(keys, fills_queues));
+}
+
 std::vector<Load> plan_loads(const PlanOptions& options,
                              const std::vector<Settings>& message_settings,
                              std::uint64_t most_depth) {
   const Grid grid(options, most_depth);
-  const auto workloads = parse_workloads(options.workloads, mtu_of(message_settings));
-  if (message_settings.front().given().contains("mtu") &&
-      std::ranges::none_of(workloads, &Workload::is_capture)) {
+  const Settings& message = message_settings.front();
+  refuse_several_values(message_settings, "mtu", "a capture");
+  HowToRead reading{.mtu = static_cast<std::uint64_t>(message.integer("mtu")),
+                    .wants_flows = grid.keys.front() == key_for_each_flow,
+                    .wants_times = grid.offers.wants_times()};
+  if (message.given().contains("xts_unit")) reading.sector_bytes = message.integer("xts_unit");
+  const auto workloads = parse_workloads(options.workloads, reading);
+  if (std::ranges::any_of(workloads, &Workload::is_disk_trace)) {
+    refuse_several_values(message_settings, "xts_unit", "a disk trace");
+  }
+  if (message.given().contains("mtu") && std::ranges::none_of(workloads, &Workload::is_capture)) {
     throw InputError("setting 'message.mtu' would have no effect; it is for a capture");
   }
   if (options.workloads.empty()) return loads_of_sizes(parse_sizes(options.sizes), grid);

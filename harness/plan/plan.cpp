@@ -17,7 +17,6 @@ using Words = std::vector<std::string>;
 using Counts = std::vector<std::uint64_t>;
 
 constexpr unsigned max_threads = 1024;
-constexpr unsigned max_depth = 1024;
 
 Words given_or(const Words& given, const char* otherwise) {
   return given.empty() ? Words{otherwise} : given;
@@ -43,6 +42,13 @@ Shard parse_shard(const std::string& text) {
         fmt::format("--shard takes I/N with I from 1 to N, such as 2/8, not '{}'", text));
   }
   return shard;
+}
+
+void check_label(const std::string& label) {
+  constexpr std::size_t max_label_bytes = 200;
+  if (label.size() <= max_label_bytes) return;
+  throw InputError(
+      fmt::format("--label takes up to {} bytes, not {}", max_label_bytes, label.size()));
 }
 
 // Those of --cipher; or else each workload's own, and for --sizes the usual one.
@@ -104,18 +110,16 @@ void check_memory(const Load& load, std::uint64_t header_bytes, double plain_byt
       load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
 }
 
-// A backend that finishes in the call runs once, and is the baseline for every depth.
-Counts depths_for(const Target& target, const Device& device, const Counts& depths) {
-  const bool overlaps = target.backend->capabilities().overlaps && !device.finishes_in_the_call;
-  return overlaps ? depths : Counts{1};
+// No device is known yet, so it takes each to overlap if its backend can.
+Counts likely_depths(const Target& target, const Counts& depths) {
+  return target.backend->capabilities().overlaps ? depths : Counts{1};
 }
 
-// No device is known yet, so it takes each to overlap if its backend can.
 double count_cases_of_a_line(const std::vector<SelectedTarget>& targets, Cipher cipher,
                              const Counts& depths) {
   std::size_t count = 0;
   for (const SelectedTarget& each : targets) {
-    if (each.is_for(cipher)) count += depths_for(each.target, {}, depths).size();
+    if (each.is_for(cipher)) count += likely_depths(each.target, depths).size();
   }
   return static_cast<double>(count);
 }
@@ -135,8 +139,27 @@ std::string Case::description() const {
                                  to_string(direction), load->label());
   if (series->threads > 1) text += fmt::format(" threads={}", series->threads);
   if (series->depth > 1) text += fmt::format(" depth={}", series->depth);
-  for (const std::string& pair : series->setting_pairs()) text += " " + pair;
+  for (const std::string& pair : setting_pairs()) text += " " + pair;
   return text;
+}
+
+std::vector<std::string> Case::setting_pairs() const {
+  Words pairs = series->setting_pairs();
+  for (std::string& pair : load->setting_pairs()) pairs.push_back(std::move(pair));
+  return pairs;
+}
+
+Series make_series(const ProbedTarget& probed, const Settings& message, std::uint64_t threads,
+                   std::uint64_t depth, const CpuList& chosen_cpus, const std::string& label) {
+  const CpuList cpus = cpus_at_work(chosen_cpus, threads);
+  const std::string& name = probed.device.name;
+  return {&probed,
+          message,
+          static_cast<unsigned>(threads),
+          format_cpu_list(cpus),
+          name == cpu_name() ? name_of_cores(name, cpus) : name,
+          static_cast<unsigned>(depth),
+          label};
 }
 
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options) {
@@ -180,7 +203,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   auto selected = select_targets(backends, given_or(options.backends, "all"), assignments);
   std::uint64_t most_depth = 1;
   for (const SelectedTarget& each : selected) {
-    most_depth = std::max(most_depth, depths_for(each.target, {}, depths).back());
+    most_depth = std::max(most_depth, likely_depths(each.target, depths).back());
   }
   loads = plan_loads(options, messages, most_depth);
   const auto ciphers = ciphers_of(options, loads);
@@ -188,6 +211,7 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   const auto directions = parse_directions(given_or(options.directions, "encrypt"));
   const auto thread_counts = parse_counts("--threads", given_or(options.threads, "1"), max_threads);
   const Shard shard = parse_shard(options.shard);
+  check_label(options.label);
 
   if (!options.workloads.empty()) refuse_hopeless_disks(ciphers, loads);
   const std::uint64_t header_bytes = most_header_bytes(messages);
@@ -209,13 +233,10 @@ Plan::Plan(const Backends& backends, const PlanOptions& options, std::uint64_t m
   targets = resolve_targets(selected, assignments);
   for (const Settings& message : messages) {
     for (const std::uint64_t threads : thread_counts) {
-      const CpuList cpus = cpus_at_work(chosen_cpus, threads);
-      const std::string cores = name_of_cores(cpu_name(), cpus);
       for (const ProbedTarget& probed : targets) {
-        for (const std::uint64_t depth : depths_for(probed.target, probed.device, depths)) {
-          series.push_back({&probed, message, static_cast<unsigned>(threads), format_cpu_list(cpus),
-                            probed.device.name == cpu_name() ? cores : probed.device.name,
-                            static_cast<unsigned>(depth)});
+        for (const std::uint64_t depth : probed.takes_depth() ? depths : Counts{1}) {
+          series.push_back(
+              make_series(probed, message, threads, depth, chosen_cpus, options.label));
         }
       }
     }

@@ -19,6 +19,7 @@ struct Case {
   const Target& target() const { return series->probed->target; }
   const Capabilities& capabilities() const { return target().backend->capabilities(); }
   std::string description() const;
+  std::vector<std::string> setting_pairs() const;
 
   bool same_line(const Case& other) const {
     return cipher == other.cipher && direction == other.direction && load == other.load;
@@ -40,6 +41,10 @@ struct Plan {
   std::vector<Load> loads;
   std::vector<Case> cases;  // by cipher, direction, load, then series
 };
+
+// `chosen_cpus` are those of --cpus.
+Series make_series(const ProbedTarget& probed, const Settings& message, std::uint64_t threads,
+                   std::uint64_t depth, const CpuList& chosen_cpus, const std::string& label);
 
 std::vector<Cipher> parse_ciphers(const std::vector<std::string>& options);
 std::vector<Direction> parse_directions(const std::vector<std::string>& options);

@@ -29,6 +29,10 @@ struct ProbedTarget : SelectedTarget {
   std::string name() const;         // with the kernel that really runs
   std::string description() const;  // and with its settings
   std::vector<std::string> setting_pairs() const;
+  // Else it finishes each burst in the call, so it runs once, and is the baseline for every depth.
+  bool takes_depth() const {
+    return target.backend->capabilities().overlaps && !device.finishes_in_the_call;
+  }
   std::string with_paths_shortened(std::string text) const;
 };
 
@@ -38,6 +42,8 @@ std::vector<ProbedTarget> probe_targets(const std::vector<SelectedTarget>& selec
 // Why each backend or kernel that was asked for by name is unavailable.
 std::vector<std::string> unmet_requests(const std::vector<ProbedTarget>& targets);
 
+inline constexpr unsigned max_depth = 1024;
+
 // One column of the table.
 struct Series {
   const ProbedTarget* probed = nullptr;
@@ -46,6 +52,7 @@ struct Series {
   std::string cpus = {};         // that its threads may run on, as "0,2-3"
   std::string device_name = {};  // of a CPU with unlike cores, it names the kinds among those
   unsigned depth = 1;            // bursts in flight
+  std::string label = {};        // the user's name for the run
 
   bool in_place() const { return message.text("in_place") == "on"; }
   bool rekeys() const { return message.text("key_setup") == "inside"; }

@@ -63,13 +63,6 @@ PlanOptions options_for(const Work& work, const Place& place, PlanOptions plan) 
   return plan;
 }
 
-// A CPU or an engine counts even under an emulator, so that the profile can be tried there.
-bool is_hardware(const Device& device) {
-  const bool could_be_a_model = device.kind == DeviceKind::gpu || device.kind == DeviceKind::fpga;
-  return device.timing == Timing::measured ||
-         (device.timing == Timing::emulated && !could_be_a_model);
-}
-
 bool is_in(const Place& place, const Device& device) {
   if (device.kind == DeviceKind::cpu) return place.kind != engine && place.kind != gpu;
   return place.kind == (device.kind == DeviceKind::gpu ? gpu : engine);
@@ -93,10 +86,17 @@ ResultRow marked_as_a_profiles(ResultRow row, const Machine& machine) {
   return row;
 }
 
-bool is_named(const Words& items, const std::string& name) {
-  return std::ranges::any_of(items, [&](const std::string& item) {
-    return lower(trim(item.substr(0, item.find(':')))) == name;
-  });
+const PlanOptions& checked(const Backends& backends, const PlanOptions& options) {
+  for (const std::string& item : list_items(options.backends)) {
+    if (item.find(':') == std::string::npos) continue;
+    throw InputError(
+        fmt::format("a profile takes each backend's default kernel, so not '{}'", item));
+  }
+  if (parse_assignments(backends, options.settings).contains(std::string(message_prefix))) {
+    throw InputError(
+        "a profile's messages are fixed, so that machines compare; use a sweep to set message.*");
+  }
+  return options;
 }
 
 }  // namespace
@@ -111,46 +111,8 @@ std::size_t count_steps(const Machine& machine) {
   return places_of(machine).size() * all_work.size();
 }
 
-Profile::Profile(const Backends& backends, const Choice& choice)
-    : backends_(backends), selection_{.settings = choice.settings} {
-  const Words named = list_items(choice.backends);
-  for (const std::string& item : named) {
-    if (item.find(':') == std::string::npos) continue;
-    throw InputError(
-        fmt::format("a profile takes each backend's default kernel, so not '{}'", item));
-  }
-  const bool takes_all = named.empty() || is_named(named, "all");
-  const Assignments given = parse_assignments(backends, choice.settings);
-  if (given.contains(std::string(message_prefix))) {
-    throw InputError(
-        "a profile's messages are fixed, so that machines compare; use a sweep to set message.*");
-  }
-  if (!takes_all) selection_.backends = named;
-  for (const auto& backend : backends) {
-    const std::string& name = backend->info().name;
-    const std::optional<Words> own = backend->profile_settings();
-    const bool is_wanted = is_named(named, name) || (takes_all && (own || given.contains(name)));
-    if (is_wanted && takes_all) selection_.backends.push_back(name);
-    if (is_wanted && own && !given.contains(name)) {
-      selection_.settings.insert(selection_.settings.end(), own->begin(), own->end());
-    }
-  }
-
-  const Assignments all_given = parse_assignments(backends, selection_.settings);
-  for (const ProbedTarget& probed :
-       resolve_targets(select_targets(backends, selection_.backends, all_given), all_given)) {
-    const std::string& name = probed.target.backend_name();
-    if (!is_named(named, name) && !given.contains(name)) continue;
-    if (probed.verdict.status != Status::ok) {
-      reasons_for_absence_.push_back(
-          fmt::format("{} is unavailable: {}", name, probed.verdict.note));
-    } else if (!is_hardware(probed.device)) {
-      reasons_for_absence_.push_back(
-          fmt::format("{} is {} here, and a profile times only real hardware", name,
-                      to_string(probed.device.timing)));
-    }
-  }
-}
+Profile::Profile(const Backends& backends, const PlanOptions& options)
+    : backends_(backends), choice_(choose_hardware(backends, checked(backends, options))) {}
 
 void Profile::run(const Clock& clock, const Listener& listener, Findings& findings) const {
   const std::uint64_t times_before = times_too_hot(usable_cpus());
@@ -162,7 +124,7 @@ void Profile::run(const Clock& clock, const Listener& listener, Findings& findin
                  .cpus = format_cpu_list(place.cpus)},
                 clock);
     for (std::size_t column = 0; column < all_work.size(); ++column, ++done) {
-      const Plan plan(backends_, options_for(all_work[column], place, selection_),
+      const Plan plan(backends_, options_for(all_work[column], place, choice_.options),
                       bench.memory_bytes(), 1, bench.chosen_cpus());
       const Line* fastest = findings.fastest(first_core, column);
       std::vector<Case> cases = plan.cases;

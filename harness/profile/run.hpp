@@ -4,16 +4,12 @@
 #include <functional>
 
 #include "measure/clock.hpp"
+#include "plan/real_hardware.hpp"
 #include "profile/findings.hpp"
 
 namespace aesbench::profile {
 
 Machine this_machine();
-
-struct Choice {
-  std::vector<std::string> backends;  // as --backend; by default, all that may have hardware here
-  std::vector<std::string> settings;
-};
 
 struct Listener {
   std::function<void(std::size_t done, const Case&)> starting;
@@ -27,18 +23,19 @@ std::size_t count_steps(const Machine& machine);
 
 class Profile {
  public:
-  // Throws InputError, before any work.
-  Profile(const Backends& backends, const Choice& choice);
+  // The options may give backends, settings and a label. Throws InputError, before any work.
+  Profile(const Backends& backends, const PlanOptions& options);
 
   // Why any backend that the user named cannot take part.
-  const std::vector<std::string>& reasons_for_absence() const { return reasons_for_absence_; }
+  const std::vector<std::string>& reasons_for_absence() const {
+    return choice_.reasons_for_absence;
+  }
 
   void run(const Clock& clock, const Listener& listener, Findings& findings) const;
 
  private:
   const Backends& backends_;
-  PlanOptions selection_;
-  std::vector<std::string> reasons_for_absence_;
+  HardwareChoice choice_;
 };
 
 }  // namespace aesbench::profile

@@ -108,7 +108,7 @@ const std::vector<Column>& columns() {
       {"direction", text, [](C c, O) { return to_string(c.direction); }},
       {"bytes", count, [](C c, O) { return fmt::to_string(c.load->bytes); }},
       {"threads", count, [](C c, O) { return fmt::to_string(c.series->threads); }},
-      {"settings", text, [](C c, O) { return joined(c.series->setting_pairs()); }},
+      {"settings", text, [](C c, O) { return joined(c.setting_pairs()); }},
       {"status", text, [](C, O o) { return to_string(o.verdict.status); }},
       {"note", text,
        [](C c, O o) { return c.series->probed->with_paths_shortened(o.verdict.note); }},
@@ -150,6 +150,11 @@ const std::vector<Column>& columns() {
       {"device_kind", text, device_kind, nothing},
 
       {"depth", count, [](C c, O) { return fmt::to_string(c.series->depth); }, one},
+      {"offered_messages_per_second", number,
+       [](C c, O) { return cell(c.load->offered_messages_per_second()); }, nothing},
+      {"latency_p999_seconds", number, [](C, O o) { return cell(o.latency_p999_seconds); },
+       nothing},
+      {"label", text, [](C c, O) { return c.series->label; }, nothing},
   };
   return all;
 }

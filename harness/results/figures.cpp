@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
+#include <utility>
 
 namespace aesbench {
 namespace {
@@ -43,6 +43,14 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2);
 }
 
+// Its length in seconds, and its name.
+std::pair<double, const char*> time_unit_for(double seconds) {
+  for (const auto& unit : {std::pair{1e-9, "ns"}, {1e-6, "us"}, {1e-3, "ms"}}) {
+    if (seconds / unit.first < 999.5) return unit;
+  }
+  return {1, "s"};
+}
+
 }  // namespace
 
 std::string main_figure(const ResultRow& row, Unit unit) {
@@ -66,16 +74,19 @@ std::string rounded_rate(double bytes_per_second, double high_over_low) {
                         : fmt::format("{:g} kB/s", rounded / 1e3);
 }
 
+std::string time_figure(double seconds) {
+  const auto [step, unit] = time_unit_for(seconds);
+  return fmt::format("{} {}", three_digits(seconds / step), unit);
+}
+
 std::string latency_figure(const ResultRow& row) {
   const std::optional<double> median = row.number("latency_p50_seconds");
   const std::optional<double> tail = row.number("latency_p99_seconds");
+  if (pairs_of(row["counters"]).contains("saturated")) return "saturated";
   if (!median) return "";
-  constexpr std::array units = {"ns", "us", "ms", "s"};
-  std::size_t unit = 0;
-  double step = 1e-9;
-  for (; *median / step >= 999.5 && unit + 1 < units.size(); ++unit) step *= 1000;
+  const auto [step, unit] = time_unit_for(*median);
   return marked(row, fmt::format("{}/{} {}", three_digits(*median / step),
-                                 tail ? three_digits(*tail / step) : "-", units[unit]));
+                                 tail ? three_digits(*tail / step) : "-", unit));
 }
 
 }  // namespace aesbench

@@ -14,6 +14,9 @@ std::string kernel_figure(const ResultRow& row, Unit unit);
 // Three digits, or two where the interval's high end is over 4% above its low end.
 std::string rounded_rate(double bytes_per_second, double high_over_low);
 
+// Three digits, as "2.61 us".
+std::string time_figure(double seconds);
+
 // The median and the 99th percentile, as "2.61/3.10 us".
 std::string latency_figure(const ResultRow& row);
 

@@ -39,9 +39,16 @@ std::string load_name(const Load& load) {
   return load.is_plain() ? load.label() : load.workload->name;
 }
 
+std::string keys_text(const Load& load) {
+  return fmt::format("{}{}", load.keys, load.keyed_by_flow ? " (flows)" : "");
+}
+
+std::string offer_text(const Load& load) { return load.offer ? to_string(load.offer->rate) : ""; }
+
 // The length of a pass shows only where nothing else tells two loads apart.
 bool only_messages_differ(const Load& one, const Load& other) {
-  return load_name(one) == load_name(other) && one.keys == other.keys && one.burst == other.burst;
+  return load_name(one) == load_name(other) && keys_text(one) == keys_text(other) &&
+         one.burst == other.burst && one.messages != other.messages;
 }
 
 bool has_workloads(const Plan& plan) {
@@ -52,11 +59,12 @@ std::vector<Factor> load_factors(const Plan& plan) {
   const std::vector<Load>& loads = plan.loads;
   if (!has_workloads(plan)) return {factor_of("size", loads, load_name)};
   std::vector<Factor> factors = {factor_of("workload", loads, load_name),
-                                 factor_of("keys", loads, std::mem_fn(&Load::keys)),
+                                 factor_of("keys", loads, keys_text),
                                  factor_of("burst", loads, std::mem_fn(&Load::burst))};
   if (std::adjacent_find(loads.begin(), loads.end(), only_messages_differ) != loads.end()) {
     factors.push_back(factor_of("messages", loads, std::mem_fn(&Load::messages)));
   }
+  if (loads[0].offer) factors.push_back(factor_of("rate", loads, offer_text));
   return factors;
 }
 
@@ -72,8 +80,8 @@ std::vector<Factor> series_factors(const std::vector<Series>& all) {
   std::vector<Factor> factors = {factor_of("kernel", all, kernel)};
   const std::vector<std::string> varied = varied_settings(all);
   const auto short_name = [](const std::string& name) { return name.substr(name.find('.') + 1); };
-  std::multiset<std::string> taken = {"kernel", "threads", "depth",   "size",
-                                      "keys",   "burst",   "messages"};
+  std::multiset<std::string> taken = {"kernel", "threads", "depth",    "size",
+                                      "keys",   "burst",   "messages", "rate"};
   for (const std::string& name : varied) taken.insert(short_name(name));
   for (const std::string& name : varied) {
     const auto value = [&](const Series& series) { return value_of_setting(series, name); };
@@ -114,7 +122,7 @@ class LongTable final : public Writer {
     shows_latency_ = has_workloads(plan);
     for (const Series& series : plan.series) {
       const ProbedTarget& probed = *series.probed;
-      shows_kernel_ |= probed.verdict.status == Status::ok && has_kernel_column(probed, unit);
+      shows_kernel_ |= probed.verdict.status == Status::ok && has_kernel_column(plan, probed, unit);
     }
     fit_the_page();
   }
@@ -133,7 +141,7 @@ class LongTable final : public Writer {
     for (const Factor& factor : by_series_) cells.push_back(factor.values[series]);
     cells.push_back(main_figure(row, unit_));
     if (shows_kernel_) {
-      const bool has_one = has_kernel_column(*what->series->probed, unit_);
+      const bool has_one = has_kernel_column(plan_, *what->series->probed, unit_);
       cells.push_back(has_one ? kernel_figure(row, unit_) : "");
     }
     if (shows_latency_) cells.push_back(latency_figure(row));
@@ -166,7 +174,10 @@ class LongTable final : public Writer {
     text_ = TableText(text_.is_markdown(), /*wraps=*/true);
     for (const Factor& factor : by_load_) text_.add_column(factor.heading, factor.width());
     for (const Factor& factor : by_series_) text_.add_column(factor.heading, factor.width());
-    text_.add_column(unit_ == Unit::cycles ? "cycles" : "end to end", latency_width);
+    text_.add_column(unit_ == Unit::cycles  ? "cycles"
+                     : plan_.loads[0].offer ? "carried"
+                                            : "end to end",
+                     latency_width);
     if (shows_kernel_) text_.add_column("(kernel)", latency_width);
     if (shows_latency_) text_.add_column(latency_heading, latency_width);
     return text_.width() <= page_width;

@@ -47,8 +47,8 @@ std::string messages_and_settings(const Case& what, bool across_sizes) {
       load.is_plain() ? fmt::format("{}x1", load.bytes) : load.workload->name;
   auto settings = what.series->message.given();
   settings.erase("in_place");
-  return fmt::format("{} {} {} {}", to_string(what.direction), load.keys, settings,
-                     across_sizes ? "" : messages);
+  return fmt::format("{} {} {} {} {}", to_string(what.direction), load.keys, load.keyed_by_flow,
+                     settings, across_sizes ? "" : messages);
 }
 
 std::string rate_text(const Result& result) {

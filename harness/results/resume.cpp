@@ -115,6 +115,9 @@ std::optional<std::size_t> Resumption::case_of(const ResultRow& row) {
 bool Resumption::keep(const ResultRow& row) {
   const std::optional<std::size_t> index = case_of(row);
   if (!index) return true;
+  // Under a new label the cases run again, and the file becomes a history.
+  const std::string& label = plan_.cases[*index].series->label;
+  if (!label.empty() && row["label"] != valid_cell(label)) return true;
   if (row["status"] == "unavailable" || (exact_ && row["timing"] == "extrapolated")) return false;
   if (time_limit_in(row["note"]).value_or(INFINITY) < time_limit_seconds_) return false;
 

@@ -80,16 +80,17 @@ std::optional<double> ResultRow::number(std::string_view column) const {
   return parse_decimal((*this)[column]);
 }
 
+std::string valid_cell(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return valid_utf8(std::move(text));
+}
+
 ResultRow row_of(const Case& what, const Outcome& outcome) {
   ResultRow row;
   row.cells.reserve(columns().size());
-  for (const Column& column : columns()) {
-    std::string text = column.cell(what, outcome);
-    // A driver's message may hold line ends or escapes; a row stays one line.
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-    row.cells.push_back(valid_utf8(std::move(text)));
-  }
+  for (const Column& column : columns())
+    row.cells.push_back(valid_cell(column.cell(what, outcome)));
   return row;
 }
 
@@ -117,6 +118,9 @@ std::string identity(const ResultRow& row) {
   if (!row["workload"].empty()) {
     text += fmt::format("/workload:{}/keys:{}/burst:{}/messages:{}", row["workload"], row["keys"],
                         row["burst"], row["messages"]);
+  }
+  if (const std::string& offered = row["offered_messages_per_second"]; !offered.empty()) {
+    text += "/offered:" + offered;
   }
   return row["settings"].empty() ? text : text + "/" + row["settings"];
 }

@@ -27,6 +27,9 @@ struct Column {
 // The one place where C++ defines a column. New ones go last.
 const std::vector<Column>& columns();
 
+// One line of UTF-8, though a driver's message or a label may hold line ends or escapes.
+std::string valid_cell(std::string text);
+
 ResultRow row_of(const Case& what, const Outcome& outcome);
 
 // A row from a file. `cell_named` gives nothing for a column that the file lacks. Throws InputError

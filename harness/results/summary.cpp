@@ -75,7 +75,8 @@ std::string kernel_of(const Case& what) {
 void Summary::add(const ResultRow& row, const Case& what) {
   if (row["status"] == "failed") failed_kernels_.insert(kernel_of(what));
   const std::optional<double> rate = row.number("bytes_per_second");
-  if (!rate || row["timing"] == to_string(Timing::emulated)) return;
+  // Under an offered load, all that keep up have the same rate.
+  if (!rate || row["timing"] == to_string(Timing::emulated) || what.load->offer) return;
   Result result{.what = &what,
                 .rate = *rate,
                 .low = row.number("ci_low").value_or(*rate),

@@ -47,7 +47,7 @@ class WideTable final : public Writer {
       first_cell_.push_back(probed.verdict.status == Status::ok ? text_.columns() : 0);
       if (first_cell_.back() == 0) continue;
       text_.add_column(labels_[i], figure_width);
-      if (has_kernel_column(probed, unit)) text_.add_column("(kernel)", figure_width);
+      if (has_kernel_column(plan, probed, unit)) text_.add_column("(kernel)", figure_width);
     }
   }
 
@@ -74,7 +74,7 @@ class WideTable final : public Writer {
     if (at == 0) return "";
     std::string text = next_cell_ == 0 ? begin_line(*what) : "";
     text += text_.cell(next_cell_++, main_figure(row, unit_));
-    if (has_kernel_column(*what->series->probed, unit_)) {
+    if (has_kernel_column(plan_, *what->series->probed, unit_)) {
       text += text_.cell(next_cell_++, kernel_figure(row, unit_));
     }
     if (!what->load->is_plain()) latencies_[at] = latency_figure(row);

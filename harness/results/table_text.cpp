@@ -91,6 +91,11 @@ void TableNotes::take(const ResultRow& row, const Case& what, const std::string&
     add(workload->name + ": " + workload->note);
     own = without(own, workload->note);
   }
+  if (what.load->offer) {
+    add(fmt::format(
+        "Rates are those carried. Latency is a message's, wait included, with {} arrivals.",
+        to_string(what.load->offer->pattern)));
+  }
   if (unit_ == Unit::cycles && row["cycles_source"] == "estimated") {
     add("* estimated from the time, and a clock rate measured beside the case");
   }
@@ -171,7 +176,8 @@ std::string describe_files(const Plan& plan, const TableText& table) {
   return text;
 }
 
-bool has_kernel_column(const ProbedTarget& probed, Unit unit) {
+bool has_kernel_column(const Plan& plan, const ProbedTarget& probed, Unit unit) {
+  if (plan.loads[0].offer) return false;
   // Cycles are the device's alone, so they need no second column. An engine has no clock to read.
   const std::optional<DeviceKind> kind = probed.device.kind;
   return unit != Unit::cycles && kind != DeviceKind::cpu && kind != DeviceKind::engine &&

@@ -37,9 +37,10 @@ class TableText {
   // A line of the legend, or a note.
   std::string item(const std::string& text) const;
 
- private:
+  // With whatever would be markup escaped.
   std::string literal(const std::string& text) const;
 
+ private:
   bool markdown_;
   bool wraps_;
   std::vector<std::string> headings_;
@@ -75,7 +76,7 @@ std::string describe_series(const Series& series, const std::string& device,
 // For the legend: how each workload that is a file was read.
 std::string describe_files(const Plan& plan, const TableText& table);
 
-bool has_kernel_column(const ProbedTarget& probed, Unit unit);
+bool has_kernel_column(const Plan& plan, const ProbedTarget& probed, Unit unit);
 
 std::string work_title(const Case& what);
 

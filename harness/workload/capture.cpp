@@ -7,9 +7,9 @@
 
 namespace aesbench {
 
-Workload read_capture(InputFile& file, std::uint64_t mtu) {
+Workload read_capture(InputFile& file, const HowToRead& reading) {
   try {
-    Traffic traffic(mtu);
+    Traffic traffic(reading);
     const VisitFrame add = [&](const Frame& frame) { traffic.add(frame); };
     Ending ending = Ending::whole;
     try {

@@ -11,9 +11,9 @@ namespace aesbench {
 inline constexpr std::string_view pcapng_mark = "\n\r\r\n";
 
 // A message for each IP packet on a wire of that MTU: what ESP encrypted, or would encrypt in
-// tunnel mode. Nothing but lengths is taken. Throws InputError, or Unavailable for the pcap format
+// tunnel mode. Throws InputError, or Unavailable for the pcap format
 // in a build without libpcap.
-Workload read_capture(InputFile& file, std::uint64_t mtu);
+Workload read_capture(InputFile& file, const HowToRead& reading);
 
 // Empty if this build reads every capture; otherwise what to install.
 std::string why_no_captures();

@@ -10,6 +10,7 @@
 #include "aesbench/error.hpp"
 #include "api/sizes.hpp"
 #include "api/text.hpp"
+#include "workload/lines.hpp"
 #include "workload/list_header.hpp"
 #include "workload/spreadsheet_number.hpp"
 
@@ -107,11 +108,8 @@ class ListReader {
 
  private:
   std::string_view next_line() {
-    const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
-    const std::size_t end_bytes = rest_.substr(line.size(), 2) == "\r\n" ? 2 : 1;
-    rest_.remove_prefix(std::min(rest_.size(), line.size() + end_bytes));
     ++number_;
-    return line;
+    return take_line(rest_);
   }
 
   // So a title may begin with a figure, such as a year.

@@ -32,6 +32,17 @@ bool has_mean_length(const Lengths& lengths, std::uint64_t messages) {
   return std::abs(mean_of_first(messages) / mean_of_first(lengths.count()) - 1) <= tolerance;
 }
 
+// Some seconds of a fast disk's trace would not fit in memory.
+std::uint64_t sectors_in_default_pass(const Workload& trace) {
+  const std::uint64_t most = std::min((256 << 20) / trace.lengths[0], max_messages);
+  std::uint64_t sectors = 0;
+  for (const std::uint32_t request : trace.requests) {
+    if (sectors > 0 && sectors + request > most) break;
+    sectors += request;
+  }
+  return sectors;
+}
+
 // By hand, since std::shuffle may differ between standard libraries.
 template <typename Field>
 void shuffle(std::vector<MessageShape>& messages, Field MessageShape::*field,
@@ -43,7 +54,7 @@ void shuffle(std::vector<MessageShape>& messages, Field MessageShape::*field,
 
 }  // namespace
 
-Workload find_workload(const std::string& name, std::uint64_t mtu) {
+Workload find_workload(const std::string& name, const HowToRead& reading) {
   std::string spelling = lower(name);
   std::replace(spelling.begin(), spelling.end(), '_', '-');
   std::vector<std::string> preset_names;
@@ -51,7 +62,7 @@ Workload find_workload(const std::string& name, std::uint64_t mtu) {
     if (preset.name == spelling) return workload_of(preset);
     preset_names.emplace_back(preset.name);
   }
-  if (is_file(name) || looks_like_a_path(name)) return read_workload_file(name, mtu);
+  if (is_file(name) || looks_like_a_path(name)) return read_workload_file(name, reading);
   if (std::isalpha(static_cast<unsigned char>(name[0])) != 0) {
     find_name("workload or file", name, preset_names);  // throws, with the nearest
   }
@@ -59,6 +70,7 @@ Workload find_workload(const std::string& name, std::uint64_t mtu) {
 }
 
 std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, std::uint64_t least) {
+  if (workload.is_disk_trace()) return sectors_in_default_pass(workload);
   if (workload.in_order) return workload.lengths.count();
   least = std::max(least, workload.lengths.messages_for(least_pass_bytes));
   std::uint64_t messages = (least + burst - 1) / burst * burst;
@@ -66,6 +78,17 @@ std::uint64_t default_messages(const Workload& workload, std::uint64_t burst, st
     messages += burst;
   }
   return messages;
+}
+
+std::vector<std::size_t> starts_of_requests(const Workload& workload, std::uint64_t messages,
+                                            std::uint64_t longest) {
+  std::vector<std::size_t> starts;
+  for (std::uint64_t start = 0, i = 0; start < messages; ++i) {
+    const std::uint64_t end =
+        std::min(start + workload.requests[i % workload.requests.size()], messages);
+    for (; start < end; start += std::min(longest, end - start)) starts.push_back(start);
+  }
+  return starts;
 }
 
 std::vector<MessageShape> deal_messages(const Workload& workload, std::size_t messages,

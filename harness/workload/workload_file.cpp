@@ -12,20 +12,23 @@
 #include "api/sizes.hpp"
 #include "api/text.hpp"
 #include "workload/capture.hpp"
+#include "workload/disk_trace.hpp"
 #include "workload/length_list.hpp"
 
 namespace aesbench {
 namespace {
 
-constexpr std::size_t max_list_bytes = 256 << 20;
+constexpr std::size_t max_text_bytes = 256 << 20;
 // A day's counts run to billions. This many keep a share to one in a million.
 constexpr std::uint64_t max_counted_messages = 1 << 20;
 
 // The start of the SHA-256 of the lengths, each as eight bytes, little-endian. A mix has a zero
-// after them, since it is another workload than the same lengths in order.
+// after them, since it is another workload than the same lengths in order. A disk trace has the
+// sectors of each request after them.
 std::string digest_of(const Workload& workload) {
   std::vector<std::uint64_t> words(workload.lengths.count() + (workload.in_order ? 0 : 1));
   for (std::size_t i = 0; i < workload.lengths.count(); ++i) words[i] = workload.lengths[i];
+  words.insert(words.end(), workload.requests.begin(), workload.requests.end());
   std::array<std::uint8_t, EVP_MAX_MD_SIZE> digest{};
   if (EVP_Digest(words.data(), 8 * words.size(), digest.data(), nullptr, EVP_sha256(), nullptr) !=
       1) {
@@ -45,6 +48,10 @@ bool holds_a_capture(InputFile& file) {
   }
   if (head == "PK\x03\x04") {
     throw InputError(fmt::format("'{}' is a workbook or an archive; save it as CSV", file.name()));
+  }
+  if (head.ends_with("tae") && head[0] < ' ') {
+    throw InputError(fmt::format(
+        "'{}' is blktrace's own file; give the text that blkparse prints of it", file.name()));
   }
   const bool pcap = head.starts_with("\xa1\xb2") || head.ends_with("\xb2\xa1");
   const std::string extension = lower(std::filesystem::path(file.name()).extension().string());
@@ -75,16 +82,15 @@ class LengthFigures {
   std::uint64_t longest_ = 0;
 };
 
-Workload workload_of_capture(InputFile& file, std::uint64_t mtu) {
-  Workload workload = read_capture(file, mtu);
+Workload workload_of_capture(InputFile& file, const HowToRead& reading) {
+  Workload workload = read_capture(file, reading);
   LengthFigures figures;
   for (std::uint64_t i = 0; i < workload.lengths.count(); ++i) figures.add(workload.lengths[i], 1);
   workload.how_read = "read as a capture of " + figures.text();
   return workload;
 }
 
-Workload workload_of_list(InputFile& file) {
-  const LengthList list = parse_length_list(file.text(max_list_bytes), file.name());
+Workload workload_of_list(const LengthList& list) {
   LengthFigures figures;
   for (const MixPart& line : list.lines) figures.add(line.bytes, line.weight);
   if (list.has_counts) {
@@ -101,12 +107,18 @@ Workload workload_of_list(InputFile& file) {
   return workload;
 }
 
+Workload workload_of_text(InputFile& file, const HowToRead& reading) {
+  const std::string text = file.text(max_text_bytes);
+  if (is_disk_trace(text)) return parse_disk_trace(text, file.name(), reading);
+  return workload_of_list(parse_length_list(text, file.name()));
+}
+
 }  // namespace
 
-Workload read_workload_file(const std::string& path, std::uint64_t mtu) {
+Workload read_workload_file(const std::string& path, const HowToRead& reading) {
   InputFile file(path, InputFile::Gzip::unpack);
   Workload workload =
-      holds_a_capture(file) ? workload_of_capture(file, mtu) : workload_of_list(file);
+      holds_a_capture(file) ? workload_of_capture(file, reading) : workload_of_text(file, reading);
   workload.name =
       fmt::format("{}@{}", std::filesystem::path(path).filename().string(), digest_of(workload));
   return workload;

@@ -4,7 +4,8 @@
 
 namespace aesbench {
 
-// A capture or a list of lengths, which may be compressed with gzip. Throws InputError.
-Workload read_workload_file(const std::string& path, std::uint64_t mtu);
+// A capture, a disk trace or a list of lengths, which may be compressed with gzip. Throws
+// InputError.
+Workload read_workload_file(const std::string& path, const HowToRead& reading);
 
 }  // namespace aesbench

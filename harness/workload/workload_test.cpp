@@ -11,8 +11,6 @@
 namespace aesbench {
 namespace {
 
-constexpr std::uint64_t mtu = 1500;
-
 template <typename Parse>
 std::string complaint(Parse parse) {
   try {
@@ -68,22 +66,22 @@ TEST(Mix, ScalesCountsOfAnySize) {
 
 TEST(Workload, HasAPassLongEnoughForItsMeanLength) {
   // One megabyte would be the first message alone, and 64 messages would be 40% too long.
-  EXPECT_EQ(default_messages(find_workload("1Mx1+4Kx1", mtu), 1, 1), 2U);
-  EXPECT_EQ(default_messages(find_workload("4Kx99+1Mx1", mtu), 20, 1), 100U);
+  EXPECT_EQ(default_messages(find_workload("1Mx1+4Kx1"), 1, 1), 2U);
+  EXPECT_EQ(default_messages(find_workload("4Kx99+1Mx1"), 20, 1), 100U);
 }
 
 TEST(Workload, HasTheFewestMessagesThatServe) {
-  const Workload imix = find_workload("ESP_IMIX", mtu);
+  const Workload imix = find_workload("ESP_IMIX");
   EXPECT_EQ(default_messages(imix, 32, 1), 3072U);
   EXPECT_EQ(imix.lengths.bytes_of_first(3072), 256U * (7 * 44 + 4 * 580 + 1504));
   EXPECT_EQ(default_messages(imix, 32, 65537), 65568U);
-  EXPECT_EQ(default_messages(find_workload("dm-crypt", mtu), 1, 1), 2048U);
-  EXPECT_EQ(default_messages(find_workload("pages", mtu), 1, 1), 262U);
-  EXPECT_EQ(default_messages(find_workload("4Mx1", mtu), 3, 1), 3U);
+  EXPECT_EQ(default_messages(find_workload("dm-crypt"), 1, 1), 2048U);
+  EXPECT_EQ(default_messages(find_workload("pages"), 1, 1), 262U);
+  EXPECT_EQ(default_messages(find_workload("4Mx1"), 3, 1), 3U);
 }
 
 TEST(Workload, DealsTheSameLengthsAndKeysUnderAnySeed) {
-  const Workload imix = find_workload("esp-imix", mtu);
+  const Workload imix = find_workload("esp-imix");
   std::vector<std::vector<std::size_t>> orders;
   for (const std::uint64_t seed : {1, 2}) {
     std::map<std::size_t, int> lengths, keys;
@@ -112,7 +110,7 @@ TEST(Pass, KeepsPacketsAlignedAndApart) {
 }
 
 TEST(Pass, JoinsABurstsSectorsAndNumbersThem) {
-  const Workload disk = find_workload("dm-crypt-4k", mtu);
+  const Workload disk = find_workload("dm-crypt-4k");
   const Pass pass({.cipher = disk.cipher,
                    .messages = deal_messages(disk, 34, 1, 1),
                    .burst = 32,

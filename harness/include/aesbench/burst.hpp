@@ -53,6 +53,10 @@ class BurstContext {
   // cost are in host memory.
   virtual void wait() {}
 
+  // With a burst in flight: false if wait() would have to wait for the device. It never blocks, so
+  // under --rate the harness can submit what arrives meanwhile. One that cannot tell says true.
+  virtual bool is_ready() { return true; }
+
   // Submits and waits.
   void run(const Burst& burst) {
     submit(burst);

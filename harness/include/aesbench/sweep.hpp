@@ -27,6 +27,9 @@ struct PlanOptions {
   std::vector<std::string> settings = {};
   std::string shard = "1/1";
   std::vector<std::string> depths = {};
+  std::vector<std::string> rates = {};
+  std::string arrivals = {};
+  std::string label = {};
 };
 
 struct MeasureOptions {

@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t bytes) {
   using namespace aesbench;
   if (bytes < 4) return 0;
-  Traffic traffic(1500);
+  Traffic traffic({.wants_flows = true, .wants_times = true});
   // A copy has no bytes after it, so the sanitizer sees a read past the frame's end.
   const VisitFrame add = [&](Frame frame) {
     const std::vector<std::uint8_t> copy(frame.captured.begin(), frame.captured.end());
@@ -22,6 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t byte
         fmemopen(const_cast<std::uint8_t*>(data), bytes, "r"), std::fclose);
     const Workload workload = traffic.finish(read_pcapng(stream.get(), add));
     if (workload.lengths.longest() > 2 << 20) std::abort();
+    if (workload.flows.size() != workload.lengths.count()) std::abort();
   } catch (const InputError&) {
   }
   return 0;

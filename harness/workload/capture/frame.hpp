@@ -10,11 +10,22 @@
 
 namespace aesbench {
 
+// In two parts, since a double that holds the date has no room for nanoseconds.
+struct Timestamp {
+  double whole_seconds = 0;
+  double fraction = 0;
+
+  double since(const Timestamp& origin) const {
+    return (whole_seconds - origin.whole_seconds) + (fraction - origin.fraction);
+  }
+};
+
 struct Frame {
   unsigned link_type = 0;  // as tcpdump.org numbers them
   Bytes captured;
   std::uint64_t sent_bytes = 0;
   std::optional<std::uint32_t> interface = {};  // only where the file has several
+  std::optional<Timestamp> time = {};
 };
 
 using VisitFrame = std::function<void(const Frame&)>;

@@ -122,6 +122,11 @@ std::string bytes_at(const Frame& frame, std::size_t start, std::size_t count) {
   return {rest.begin(), rest.begin() + std::min(count, rest.size())};
 }
 
+std::string addresses_of(const Frame& frame, const Packet& packet) {
+  return packet.is_ipv6 ? bytes_at(frame, packet.start + 8, 32)
+                        : bytes_at(frame, packet.start + 12, 8);
+}
+
 }  // namespace
 
 std::optional<Packet> read_packet(const Frame& frame, const LinkPayload& payload) {
@@ -157,10 +162,20 @@ std::optional<std::size_t> repeated_header_bytes(const Frame& frame, const Packe
   return *end - packet.start;
 }
 
+std::string flow_key(const Frame& frame, const Packet& packet) {
+  constexpr unsigned sctp = 132;
+  const std::size_t at = packet.start + packet.header_bytes;
+  if (packet.fragment_offset > 0) return addresses_of(frame, packet);
+  if (packet.protocol == Packet::esp) return bytes_at(frame, at, 4);
+  if (esp_bytes_in_udp(frame, packet)) return bytes_at(frame, at + udp_header_bytes, 4);
+  const unsigned protocol = packet.protocol.value_or(no_next_header);
+  const bool has_ports = protocol == Packet::tcp || protocol == Packet::udp || protocol == sctp;
+  return addresses_of(frame, packet) + static_cast<char>(protocol) +
+         bytes_at(frame, at, has_ports ? 4 : 0);
+}
+
 std::string datagram_key(const Frame& frame, const Packet& packet) {
-  const std::string addresses = packet.is_ipv6 ? bytes_at(frame, packet.start + 8, 32)
-                                               : bytes_at(frame, packet.start + 12, 8);
-  return addresses + std::to_string(packet.fragment_id);
+  return addresses_of(frame, packet) + std::to_string(packet.fragment_id);
 }
 
 std::string packet_key(const Frame& frame, const Packet& packet) {

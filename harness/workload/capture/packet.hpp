@@ -34,6 +34,10 @@ std::optional<std::uint64_t> esp_bytes_in_udp(const Frame& frame, const Packet& 
 // TCP's or UDP's, through any tunnel. Nothing for a packet that is never offloaded.
 std::optional<std::size_t> repeated_header_bytes(const Frame& frame, const Packet& packet);
 
+// What the packets of one flow share: ESP's SPI; or else the addresses, the protocol and the ports.
+// A fragment after the first has only the addresses.
+std::string flow_key(const Frame& frame, const Packet& packet);
+
 // What the fragments of one datagram share.
 std::string datagram_key(const Frame& frame, const Packet& packet);
 

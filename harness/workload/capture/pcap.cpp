@@ -15,7 +15,9 @@ std::string why_no_captures() { return ""; }
 Ending read_pcap(InputFile& file, const VisitFrame& visit) {
   std::array<char, PCAP_ERRBUF_SIZE> trouble{};
   const std::unique_ptr<pcap_t, decltype(&pcap_close)> capture(
-      pcap_fopen_offline(file.stream(), trouble.data()), pcap_close);
+      pcap_fopen_offline_with_tstamp_precision(file.stream(), PCAP_TSTAMP_PRECISION_NANO,
+                                               trouble.data()),
+      pcap_close);
   if (!capture) throw InputError(trouble.data());
   file.release();  // libpcap closes it
   const unsigned link_type = pcap_datalink(capture.get());
@@ -28,7 +30,9 @@ Ending read_pcap(InputFile& file, const VisitFrame& visit) {
       if (std::feof(pcap_file(capture.get())) != 0) return Ending::cut_short;
       throw InputError(fmt::format("frame {}: {}", number, pcap_geterr(capture.get())));
     }
-    visit({link_type, {data, header->caplen}, header->len});
+    const Timestamp time{static_cast<double>(header->ts.tv_sec),
+                         1e-9 * static_cast<double>(header->ts.tv_usec)};
+    visit({link_type, {data, header->caplen}, header->len, std::nullopt, time});
   }
 }
 

@@ -38,6 +38,8 @@ class PcapngReader {
   struct Interface {
     unsigned link_type = 0;
     std::uint32_t snap_bytes = 0;
+    std::uint64_t ticks_in_a_second = 1'000'000;
+    std::int64_t offset_seconds = 0;
   };
 
   [[noreturn]] void refuse(std::string_view cause) const {
@@ -97,20 +99,57 @@ class PcapngReader {
         return interfaces_.clear();
       case interface_description:
         if (interfaces_.size() == max_interfaces) refuse("there are too many interfaces");
-        return interfaces_.push_back({number_at(8, 2), number_at(12)});
+        return interfaces_.push_back(described_interface());
       case enhanced_packet:
-        return visit_frame(number_at(8), 28, number_at(20), number_at(24));
+        return visit_frame(number_at(8), 28, number_at(20), number_at(24), packet_ticks());
       case old_packet:
-        return visit_frame(number_at(8, 2), 28, number_at(20), number_at(24));
+        return visit_frame(number_at(8, 2), 28, number_at(20), number_at(24), packet_ticks());
       case simple_packet: {
         const std::uint32_t sent_bytes = number_at(8);
         const std::uint32_t snap_bytes = interface(0).snap_bytes;
         return visit_frame(0, 12, snap_bytes == 0 ? sent_bytes : std::min(sent_bytes, snap_bytes),
-                           sent_bytes);
+                           sent_bytes, std::nullopt);
       }
       default:  // names, statistics and keys
         return;
     }
+  }
+
+  Interface described_interface() const {
+    constexpr unsigned resolution_option = 9;
+    constexpr unsigned offset_option = 14;
+    Interface described{number_at(8, 2), number_at(12)};
+    for (std::size_t at = 16; at + 4 <= block_.size() && number_at(at, 2) != 0;) {
+      const std::size_t bytes = number_at(at + 2, 2);
+      if (number_at(at, 2) == resolution_option && bytes == 1) {
+        described.ticks_in_a_second = ticks_of_resolution(number_at(at + 4, 1));
+      } else if (number_at(at, 2) == offset_option && bytes == 8) {
+        const std::uint64_t high = number_at(big_endian_ ? at + 4 : at + 8);
+        const std::uint64_t low = number_at(big_endian_ ? at + 8 : at + 4);
+        described.offset_seconds = static_cast<std::int64_t>(high << 32 | low);
+      }
+      at += 4 + (bytes + 3) / 4 * 4;
+    }
+    return described;
+  }
+
+  // A power of ten, or of two if the top bit is set.
+  std::uint64_t ticks_of_resolution(unsigned resolution) const {
+    const std::uint64_t base = (resolution & 0x80) != 0 ? 2 : 10;
+    std::uint64_t ticks = 1;
+    for (unsigned power = resolution & 0x7f; power > 0; --power) {
+      if (__builtin_mul_overflow(ticks, base, &ticks)) refuse("its clock is too fine");
+    }
+    return ticks;
+  }
+
+  std::uint64_t packet_ticks() const { return std::uint64_t{number_at(12)} << 32 | number_at(16); }
+
+  static Timestamp time_of(const Interface& where, std::uint64_t ticks) {
+    const std::uint64_t whole_seconds = ticks / where.ticks_in_a_second;
+    return {static_cast<double>(whole_seconds) + static_cast<double>(where.offset_seconds),
+            static_cast<double>(ticks % where.ticks_in_a_second) /
+                static_cast<double>(where.ticks_in_a_second)};
   }
 
   const Interface& interface(std::uint32_t index) const {
@@ -119,11 +158,12 @@ class PcapngReader {
   }
 
   void visit_frame(std::uint32_t index, std::size_t start, std::uint32_t captured_bytes,
-                   std::uint32_t sent_bytes) const {
+                   std::uint32_t sent_bytes, std::optional<std::uint64_t> ticks) const {
     if (captured_bytes > block_.size() - start) refuse("its frame is longer than itself");
     Frame frame{interface(index).link_type, Bytes(block_).subspan(start, captured_bytes),
                 sent_bytes};
     if (interfaces_.size() > 1) frame.interface = index;
+    if (ticks) frame.time = time_of(interface(index), *ticks);
     visit_(frame);
   }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "aesbench/error.hpp"
+#include "workload/gaps.hpp"
 
 namespace aesbench {
 namespace {
@@ -50,7 +51,20 @@ void Traffic::add(const Frame& frame) {
     return;
   }
   if (packet->length_is_inferred) ++census_.inferred;
+  if (reading_.wants_flows) flows_.see(frame, *packet);
+  const std::uint64_t messages_before = lengths_.count();
   if (!take_as_esp(frame, *packet)) add_clear(frame, *packet);
+  note_flow_and_time(frame, lengths_.count() - messages_before);
+}
+
+void Traffic::note_flow_and_time(const Frame& frame, std::uint64_t new_messages) {
+  if (new_messages == 0) return;
+  if (reading_.wants_flows) {
+    flow_of_message_.insert(flow_of_message_.end(), new_messages, flows_.number());
+  }
+  if (!reading_.wants_times || !frame.time) return;
+  if (!first_time_) first_time_ = frame.time;
+  time_of_message_.insert(time_of_message_.end(), new_messages, frame.time->since(*first_time_));
 }
 
 void Traffic::leave_out(const Frame& frame, LinkPayload::Kind kind) {
@@ -102,14 +116,15 @@ void Traffic::add_clear(const Frame& frame, const Packet& packet) {
   // The network under a tunnel has room for its headers, so a packet a little over is a real one.
   constexpr std::uint64_t room_for_a_tunnel = 128;
   const bool is_tcp = packet.protocol.value_or(Packet::tcp) == Packet::tcp;
-  const bool too_long = packet.bytes > mtu_ + (is_tcp ? 0 : room_for_a_tunnel);
+  const bool too_long = packet.bytes > reading_.mtu + (is_tcp ? 0 : room_for_a_tunnel);
   const auto repeated = too_long ? repeated_header_bytes(frame, packet) : std::nullopt;
   // Headers that fill half of a packet are no real ones, and would multiply it out of measure.
-  if (!repeated || *repeated > mtu_ / 2) return lengths_.append(wrapped_in_esp(packet.bytes));
+  if (!repeated || *repeated > reading_.mtu / 2)
+    return lengths_.append(wrapped_in_esp(packet.bytes));
   ++census_.offloaded;
   const std::uint64_t header_bytes = *repeated - packet.offload_only_bytes;
   for (std::uint64_t left = packet.bytes - *repeated; left > 0;) {
-    const std::uint64_t segment = std::min(left, mtu_ - header_bytes);
+    const std::uint64_t segment = std::min(left, reading_.mtu - header_bytes);
     lengths_.append(wrapped_in_esp(header_bytes + segment));
     left -= segment;
   }
@@ -134,7 +149,7 @@ std::string Traffic::note(Ending ending) const {
   remark(census_.inferred, "",
          "packet(s) show no IP length, so theirs is the frame's, less the link header");
   remark(census_.offloaded, "cut ",
-         fmt::format("offloaded packet(s) to an MTU of {} B (message.mtu)", mtu_));
+         fmt::format("offloaded packet(s) to an MTU of {} B (message.mtu)", reading_.mtu));
   remark(census_.esp, "",
          fmt::format("packet(s) are ESP already, taken to have {} B of IV and {} B of tag",
                      esp_iv_bytes, esp_tag_bytes));
@@ -147,12 +162,15 @@ Workload Traffic::finish(Ending ending) {
     throw InputError(remarks.empty() ? "it is empty: it holds no packets"
                                      : "it holds no IPv4 or IPv6 packet: " + remarks);
   }
+  if (time_of_message_.size() < lengths_.count()) time_of_message_.clear();
   return {.name = "",
           .lengths = std::move(lengths_),
           .in_order = true,
           .aad_bytes = esp_aad_bytes,
           .note = remarks,
-          .is_capture = true};
+          .is_capture = true,
+          .flows = std::move(flow_of_message_),
+          .recorded_gaps = gaps_between(std::move(time_of_message_))};
 }
 
 }  // namespace aesbench

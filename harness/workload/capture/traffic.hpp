@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "workload/capture/flows.hpp"
 #include "workload/capture/packet.hpp"
 #include "workload/workload.hpp"
 
@@ -30,7 +31,7 @@ class Sightings {
 
 class Traffic {
  public:
-  explicit Traffic(std::uint64_t mtu) : mtu_(mtu) {}
+  explicit Traffic(const HowToRead& reading) : reading_(reading) {}
 
   void add(const Frame& frame);
 
@@ -49,10 +50,15 @@ class Traffic {
   bool take_as_esp(const Frame& frame, const Packet& packet);
   void add_esp(std::uint64_t esp_bytes);
   void add_clear(const Frame& frame, const Packet& packet);
+  void note_flow_and_time(const Frame& frame, std::uint64_t new_messages);
   std::string note(Ending ending) const;
 
-  std::uint64_t mtu_;
+  HowToRead reading_;
   Lengths lengths_;
+  Flows flows_;
+  std::vector<std::uint32_t> flow_of_message_;
+  std::optional<Timestamp> first_time_;
+  std::vector<double> time_of_message_;  // since the first, and only of those that have one
   Census census_;
   Sightings sightings_;
   std::set<std::string> esp_datagrams_;  // in UDP, with fragments still to come

@@ -1,0 +1,28 @@
+// Rates, as --rate takes them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aesbench {
+
+struct Rate {
+  enum class Unit { bits, bytes, messages };
+
+  double per_second = 0;
+  Unit unit = Unit::bytes;
+
+  bool operator==(const Rate&) const = default;
+
+  double messages_per_second(double mean_bytes) const;
+};
+
+// `10Gbit/s`, `500MB/s` or `2Mpps`; or `A..B` of those, with an optional `:xN` or `:+RATE` step.
+// Throws InputError.
+std::vector<Rate> parse_rate_range(std::string_view text);
+
+// "10Gbit/s", in the rate's own unit. `gap` stands between the number and the unit.
+std::string to_string(Rate rate, int digits = 6, std::string_view gap = "");
+
+}  // namespace aesbench

@@ -1,0 +1,44 @@
+// Any number of latencies in a fixed amount of memory: a histogram whose buckets are 0.4% wide.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace aesbench {
+
+class Latencies {
+ public:
+  // The top bits of a number are its logarithm, near enough, so this takes a few cycles.
+  void add(double seconds) {
+    ++counts_[top_bits(std::clamp(seconds, shortest, longest)) - top_bits(shortest)];
+    total_seconds_ += seconds;
+  }
+
+  Latencies& operator+=(const Latencies& more);
+  void clear();
+
+  std::uint64_t count() const;
+  double mean() const { return total_seconds_ / static_cast<double>(count()); }
+
+  // By nearest rank, to within 0.2%. Nothing unless a latency lies above that rank, so the 99th
+  // percentile (990) needs a hundred.
+  std::optional<double> at_permille(unsigned permille) const;
+
+ private:
+  static constexpr double shortest = 1e-9;
+  static constexpr double longest = 1e5;
+  static constexpr int dropped_bits = 44;  // which leaves 256 buckets for each doubling
+
+  static std::uint64_t top_bits(double seconds) {
+    return std::bit_cast<std::uint64_t>(seconds) >> dropped_bits;
+  }
+
+  std::vector<std::uint64_t> counts_ =
+      std::vector<std::uint64_t>(top_bits(longest) - top_bits(shortest) + 1);
+  double total_seconds_ = 0;
+};
+
+}  // namespace aesbench
