@@ -10,7 +10,8 @@ aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backend
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
     measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
     conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp
-    measure/together_test.cpp measure/depth_test.cpp api/authenticated_test.cpp profile/profile_test.cpp)
+    measure/together_test.cpp measure/depth_test.cpp api/authenticated_test.cpp profile/profile_test.cpp
+    queue/polling_loop_test.cpp capacity/search_test.cpp)
 aesbench_pytest(command_line "cli;--ignore=cli/test_extrapolation.py")
 aesbench_pytest(extrapolation "cli/test_extrapolation.py;-m;not long" LABELS slow)
 aesbench_pytest(system_headers system/test_system_headers.py LABELS lint)

@@ -47,6 +47,8 @@ CHANGED = {
     "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
     "--repetitions 51 ": "",
     "profile --": "profile --backend native --",
+    "--keys 5000 --rate": "--backend openssl --burst 32 --keys 50 --rate",
+    "--workload dm-crypt-4k --rate": "--workload dm-crypt-4k --messages 16 --rate",
     "16..2^27": "16..1K",
     "16..2^20": "16..1K",
     "16..1M": "16..1K",

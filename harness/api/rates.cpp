@@ -91,7 +91,7 @@ std::string to_string(Rate rate, int digits, std::string_view gap) {
   double value = parse_decimal(fmt::format("{:.{}g}", rate.per_second, digits)).value_or(0);
   std::size_t prefix = 0;
   for (; value >= 1000 && prefix + 1 < prefixes.size(); ++prefix) value /= 1000;
-  return fmt::format("{:g}{}{}{}", value, gap, prefixes.at(prefix),
+  return fmt::format("{:.{}g}{}{}{}", value, std::max(digits, 3), gap, prefixes.at(prefix),
                      units.at(static_cast<std::size_t>(rate.unit)));
 }
 

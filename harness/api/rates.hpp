@@ -23,6 +23,6 @@ struct Rate {
 std::vector<Rate> parse_rate_range(std::string_view text);
 
 // "10Gbit/s", in the rate's own unit. `gap` stands between the number and the unit.
-std::string to_string(Rate rate, int digits = 6, std::string_view gap = "");
+std::string to_string(Rate rate, int digits = 7, std::string_view gap = "");
 
 }  // namespace aesbench

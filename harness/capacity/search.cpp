@@ -36,6 +36,7 @@ class Search {
     if (plenty <= fewest.cores) return fewest;
     const Answer most = try_briefly(plenty);
     if (usually_meets(most)) return confirm(narrow_down(fewest.cores, most));
+    if (fewest.missed_through_noise) return fewest;
     // Ten times the cores should buy more than a trifle.
     return p99_or_infinity(most) < 0.8 * p99_or_infinity(fewest) ? most : fewest;
   }

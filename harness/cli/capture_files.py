@@ -31,8 +31,8 @@ def udp(payload: bytes, port: int = 5001) -> bytes:
     return struct.pack(">4H", 40000, port, 8 + len(payload), 0) + payload
 
 
-def esp(encrypted_bytes: int) -> bytes:
-    return struct.pack(">II", 0x1000, 1) + bytes(8 + encrypted_bytes + 16)
+def esp(encrypted_bytes: int, spi: int = 0x1000) -> bytes:
+    return struct.pack(">II", spi, 1) + bytes(8 + encrypted_bytes + 16)
 
 
 def _by_version(packet: bytes, of_ipv4: bytes, of_ipv6: bytes) -> bytes:

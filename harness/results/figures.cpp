@@ -85,6 +85,7 @@ std::string latency_figure(const ResultRow& row) {
   if (pairs_of(row["counters"]).contains("saturated")) return "saturated";
   if (!median) return "";
   const auto [step, unit] = time_unit_for(*median);
+  if (tail > 9999 * step) return marked(row, time_figure(*median) + "/" + time_figure(*tail));
   return marked(row, fmt::format("{}/{} {}", three_digits(*median / step),
                                  tail ? three_digits(*tail / step) : "-", unit));
 }

@@ -17,7 +17,7 @@ std::string rounded_rate(double bytes_per_second, double high_over_low);
 // Three digits, as "2.61 us".
 std::string time_figure(double seconds);
 
-// The median and the 99th percentile, as "2.61/3.10 us".
+// The median and the 99th percentile, as "2.61/3.10 us" or "282 ns/334 us".
 std::string latency_figure(const ResultRow& row);
 
 }  // namespace aesbench

@@ -38,6 +38,12 @@ def test_several_devices_run_in_one_sweep_with_keys_depths_and_threads():
     assert all("staged_operations=0;" in row["counters"] for row in found)
 
 
+def test_it_carries_a_load_with_bursts_in_flight():
+    load = "--rate 100kpps,100Mpps --depth 4 --direction decrypt"
+    found = rows(f"{SWEEP} --set dpdk.device={','.join(DRIVERS)} {load}")
+    assert [row["status"] for row in found] == ["ok"] * 2 * len(DRIVERS)
+
+
 @needs_two_cpus
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_the_scheduler_gives_verified_rows_on_one_thread(driver):

@@ -118,6 +118,12 @@ def test_only_an_engine_takes_a_depth(machine):
     ]
 
 
+def test_an_engine_carries_a_load_with_bursts_in_flight(machine):
+    work = "--workload 64x1 --burst 2 --messages 32 --depth 4 --rate 500pps"
+    (row,) = machine.sweep(f"--cipher aes-128-cbc --set linux.driver={ENGINE} {work}")
+    assert (row["status"], row["verified_bytes"]) == ("ok", row["bytes"])
+
+
 def test_thousands_of_keys_run_or_are_refused_with_the_cause(machine):
     work = "--cipher aes-128-cbc --workload 16x1 --keys 2000 --messages 2000"
     (past_soft_limit,) = machine.sweep(work, before="ulimit -Sn 1024;")

@@ -81,6 +81,14 @@ def test_as_many_requests_are_in_flight_as_the_depth_says(behaviour, pauses, dep
     assert re.findall(r"pauses=(\d+)", row["counters"]) == [str(20 * pauses)] * (depth > 1)
 
 
+@pytest.mark.parametrize("behaviour", ["polls", "signals"])
+def test_it_carries_a_load_with_requests_in_flight(behaviour):
+    load = "--burst 2 --messages 20 --depth 3 --rate 10kpps,100Mpps"
+    assert [it["status"] for it in rows_of(f"{SMALL} {CTR} {load}", BEHAVIOUR=behaviour)] == [
+        "ok"
+    ] * 2
+
+
 def test_jobs_reach_a_provider_that_was_linked_with_another_libcrypto():
     listing = subprocess.check_output(["ldd", PROGRAM], text=True)
     shutil.copy(re.search(r"libcrypto\S* => (\S+)", listing)[1], "other.so")
