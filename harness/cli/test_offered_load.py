@@ -226,7 +226,7 @@ def test_a_trace_takes_another_sector_size_and_a_limit_on_its_bursts(rows):
     [
         (IOLOG.replace("16384", "16k"), "trace:5: the length '16k'"),
         (IOLOG.replace("write", "wrote"), "no action 'wrote'"),
-        (IOLOG.replace("version 3", "version 4"), "versions 2 and 3"),
+        (IOLOG.replace("version 3", "version 4"), "trace:1: expected the heading"),
         (IOLOG.replace("16384", "9" * 15), "past the limit"),
         ("fio version 3 iolog\n1 f add\n", "no read and no write"),
         (BLKPARSE.replace("0.004000000", "soon"), "trace:13: this is not an event"),

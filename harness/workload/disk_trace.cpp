@@ -53,18 +53,23 @@ std::uint64_t request_bytes(const std::string& word, std::uint64_t unit_bytes) {
       fmt::format("this request is past the limit of {}", format_size(max_request_bytes)));
 }
 
-// "fio version 3 iolog"
+// "fio version 3 iolog", even if it is damaged, so that the error can say so.
 bool is_iolog_heading(const Words& words) {
-  return words.size() == 4 && words[0] == "fio" && words[1] == "version" && words[3] == "iolog";
+  const auto has = [&](const char* part) {
+    return std::ranges::any_of(words,
+                               [&](const auto& word) { return word.find(part) != word.npos; });
+  };
+  return has("version") && has("iolog") && has("fio");
 }
 
 // A line is "[TIME] FILE ACTION [OFFSET LENGTH]". Only version 3 has the time, in microseconds.
 class IologReader {
  public:
   void read(const Words& words) {
-    if (is_iolog_heading(words)) return begin(words[2]);
-    if (version_.empty() || words.empty() || words[0].starts_with('#')) return;
+    if (words.empty() || words[0].starts_with('#')) return;
     if (words.back() == "add" || words.back() == "open" || words.back() == "close") return;
+    if (!is_whole_number(words.back()) && is_iolog_heading(words)) return begin(words);
+    if (version_.empty()) return;
     const bool has_time = version_ == "3";
     if (words.size() < (has_time ? 5 : 4)) {
       throw InputError(fmt::format("expected {}a file, an action, an offset and a length",
@@ -87,12 +92,11 @@ class IologReader {
 
  private:
   // Jobs that share a log each write its heading.
-  void begin(const std::string& version) {
-    if (version != "2" && version != "3") {
-      throw InputError(
-          fmt::format("aesbench reads iologs of versions 2 and 3, not {:.40}", version));
+  void begin(const Words& heading) {
+    if (heading.size() != 4 || (heading[2] != "2" && heading[2] != "3")) {
+      throw InputError("expected the heading `fio version 2 iolog` or `fio version 3 iolog`");
     }
-    version_ = version;
+    version_ = heading[2];
     seconds_ = 0;
   }
 
