@@ -9,10 +9,10 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
-CIPHERS = ("aes-128-ctr", "aes-128-xts", "aes-128-gcm")
+MODES = ("ecb", "cbc", "ctr", "xts", "gcm")
 # The reference runs once, so with these repetitions the busiest loop is the backend's.
 SWEEP = "--sizes 16K --repetitions 9 --min-time 1us --set message.xts_unit=16K"
 TRANSLATED = re.compile(r"0x([0-9a-f]+):  ((?:[0-9a-f]{2}\s)+|[0-9a-f]{8} )")
@@ -89,10 +89,12 @@ def disassemble(machine: Machine, tools: Path, code: bytes) -> list[str]:
 def blocks_finished(machine: Machine, code: bytes) -> int:
     """The last rounds in this code."""
     if machine.triple == "x86_64":
-        return len(re.findall(rb"\x0f\x38\xdd|\xc4[\x02\x22\x42\x62\x82\xa2\xc2\xe2].\xdd", code))
+        return len(
+            re.findall(rb"(?s)(?:\x0f\x38|\xc4[\x02\x22\x42\x62\x82\xa2\xc2\xe2].)[\xdd\xdf]", code)
+        )
     words = [int.from_bytes(code[at : at + 4], "little") >> 10 for at in range(0, len(code), 4)]
-    aese, aesmc = 0x4E284800 >> 10, 0x4E286800 >> 10
-    return words.count(aese) - words.count(aesmc)
+    aese, aesd, aesmc, aesimc = (words.count((0x4E284800 >> 10) + 4 * it) for it in range(4))
+    return aese + aesd - aesmc - aesimc
 
 
 def busiest_turn(machine: Machine, found: Trace) -> bytes:
@@ -131,16 +133,17 @@ def estimate(machine: Machine, tools: Path, command: list[str]) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--llvm", type=Path, default="/usr/lib/llvm-19/bin", help="its tools")
+    parser.add_argument("--bits", choices=("128", "256"), default="128")
     parser.add_argument("machine", choices=MACHINES)
     parser.add_argument("program", help="aesbench, built for that machine")
     parser.add_argument("settings", nargs="*", help="such as openssl.library=PATH")
     options = parser.parse_args()
     chosen = MACHINES[options.machine]
     print("Estimates, for each block")
-    for cipher in CIPHERS:
-        for backend in chosen.backends:
-            if backend == "ipsecmb" and cipher.endswith("xts"):
-                continue
-            sweep = [options.program, "--backend", backend, "--cipher", cipher, *SWEEP.split()]
-            sweep += [f"--set={own}" for own in options.settings if own.startswith(f"{backend}.")]
-            print(f"{cipher} {backend}: {estimate(chosen, options.llvm, sweep)}", flush=True)
+    for mode, direction, backend in product(MODES, ("encrypt", "decrypt"), chosen.backends):
+        if (backend, mode) == ("ipsecmb", "xts"):
+            continue
+        case = f"--backend {backend} --cipher aes-{options.bits}-{mode} --direction {direction}"
+        sweep = [options.program, *case.split(), *SWEEP.split()]
+        sweep += [f"--set={own}" for own in options.settings if own.startswith(f"{backend}.")]
+        print(f"{mode} {direction} {backend}: {estimate(chosen, options.llvm, sweep)}", flush=True)

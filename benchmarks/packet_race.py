@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,8 +13,21 @@ from current_peers import CURRENT_GCRYPT, CURRENT_OPENSSL, PROGRAM, enter_folder
 OPTIONS = "--direction both --set native.limit=on"
 # A batch should hold several passes, since the last one starts from poisoned buffers.
 FOR_WORKLOADS = "--min-time 5ms --repetitions 19"
+FOR_LARGE_PASSES = "--min-time 5ms --repetitions 11 --max-time 60"
 FOR_SINGLES = "--min-time 500us --repetitions 41"
 SEEDED_LENGTHS = sorted(random.Random(1).sample(range(16, 2049), 60))
+LIBRARIES = ("openssl", "gcrypt", "ipsecmb")
+
+# The messages in a pass of 128 KiB, 1 MiB (the default), 5 MiB and 86 MiB.
+PASSES = {
+    "esp-imix": (384, 3072, 16384, 262144),
+    "quic": (96, 896, 4704, 75136),
+    "tls": (8, 64, 352, 5504),
+    "zfs": (1, 32, 43, 688),
+    "dm-crypt": (256, 2048, 11008, 176128),
+    "dm-crypt-4k": (32, 256, 1376, 22016),
+    "pages": (32, 288, 1408, 22464),
+}
 
 
 @dataclass
@@ -37,9 +51,13 @@ class Point:
         work = self.ours["workload"] or f"{self.ours['bytes']} B"
         versions = dict(pair.split("=") for pair in self.rival["versions"].split(";"))
         rival = f"{self.rival['backend']} {versions[self.rival['backend']]}"
+        prefetch = re.search(r"prefetch=[1-9]\d*", self.rival["settings"])
         return (
-            f"{work} keys={self.ours['keys']} {self.ours['cipher']} {self.ours['direction']}: "
-            f"{self.ratio:.2f} times {rival}; share of the limit {self.share_of_limit}"
+            f"{work} keys={self.ours['keys']} in {int(self.ours['bytes']) / 2**20:.2g} MiB, "
+            f"{self.ours['cipher']} {self.ours['direction']}: "
+            f"{float(self.ours['messages_per_second']) / 1e6:.3g} M/s, {self.ratio:.2f} times "
+            f"{rival}{f' ({prefetch[0]})' if prefetch else ''}; "
+            f"share of the limit {self.share_of_limit}"
         )
 
 
@@ -58,17 +76,38 @@ def summarise(title: str, points: list[Point]) -> None:
     print(f"  worst: {min(points, key=lambda point: point.ratio)}")
 
 
-def race_kernel(kernel: str) -> None:
-    field = (
-        f"--backend native:{kernel},openssl,gcrypt,ipsecmb,nettle "
-        f"{CURRENT_OPENSSL} {CURRENT_GCRYPT}"
-    )
+def field_of(kernel: str) -> str:
+    """The libraries are held to the kernel's instructions, where they have a setting for it."""
+    field = f"--backend native:{kernel},{','.join(LIBRARIES)} {CURRENT_OPENSSL} {CURRENT_GCRYPT}"
     if kernel == "aesni":
-        field += " --set openssl.isa=128,gcrypt.isa=128 --set ipsecmb.isa=128,sse"
-    print(f"native:{kernel}")
-    for workloads in ("esp-imix --keys 1,1024", "44,quic,tls,dm-crypt,dm-crypt-4k,pages"):
-        for point in race(f"{field} --workload {workloads} {FOR_WORKLOADS}"):
-            print(f"  {point}")
+        return f"{field} --set openssl.isa=128,gcrypt.isa=128 --set ipsecmb.isa=128,sse"
+    return f"{field} --set ipsecmb.isa=256" if kernel == "vaes256" else field
+
+
+def race_workloads(kernel: str, workloads: list[str], cold: bool) -> None:
+    """Each library runs with and without prefetching, and its faster way counts."""
+    field = " ".join([field_of(kernel), *(f"--set {it}.prefetch=0,256,2048" for it in LIBRARIES)])
+    for workload in workloads:
+        passes = PASSES.get(workload)
+        if passes is None or not cold:
+            sweeps = [f"--backend nettle {FOR_WORKLOADS}"]
+        else:
+            small = ",".join(map(str, passes[:-1]))
+            sweeps = [
+                f"--backend nettle --messages {small} {FOR_WORKLOADS}",
+                f"--messages {passes[-1]} {FOR_LARGE_PASSES}",
+            ]
+        if workload == "esp-imix":
+            sweeps += [
+                it.replace("--messages 384,", "--messages ") + " --keys 1024" for it in sweeps
+            ]
+        for words in sweeps:
+            for point in race(f"{field} --workload {workload} {words}"):
+                print(f"  {point}", flush=True)
+
+
+def race_singles(kernel: str) -> None:
+    field = f"{field_of(kernel)} --backend nettle"
     lengths = ",".join(map(str, SEEDED_LENGTHS))
     for mode in ("gcm", "ctr", "xts"):
         singles = race(f"{field} --cipher aes-128-{mode} --sizes {lengths} {FOR_SINGLES}")
@@ -84,8 +123,13 @@ def race_without_instructions() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=enter_folder, help="the folder that benchmarks/peers made")
-    parser.add_argument("kernels", nargs="*", default=["auto", "aesni"])
+    parser.add_argument("kernels", nargs="*", default=["auto", "vaes256", "aesni"])
+    parser.add_argument("--workload", action="append", help="race only on this one")
     options = parser.parse_args()
     for name in options.kernels:
-        race_kernel(name)
-    race_without_instructions()
+        print(f"native:{name}")
+        race_workloads(name, options.workload or ["44", *PASSES], cold=name == "auto")
+        if not options.workload:
+            race_singles(name)
+    if not options.workload:
+        race_without_instructions()

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "aesbench/backend.hpp"
+#include "aesbench/burst.hpp"
 #include "aesbench/cpu.hpp"
 
 namespace aesbench::common {
@@ -47,6 +47,29 @@ inline std::string version_pair(const std::string& name, std::string value) {
 inline std::string mask_pair(const std::string& library, const std::optional<std::string>& mask) {
   return version_pair(library + "_mask", mask.value_or("unset"));
 }
+
+inline Setting prefetch_setting(std::int64_t usual_bytes) {
+  return Setting::integer("prefetch", usual_bytes, 0, 1 << 16,
+                          "bytes of a burst's next message to prefetch");
+}
+
+inline std::size_t prefetch_bytes(const Request& request) {
+  return static_cast<std::size_t>(request.settings.integer("prefetch"));
+}
+
+// A library that takes one message at a time, and has a prefetch_setting().
+class PrefetchingBackend : public Backend {
+ public:
+  using Backend::Backend;
+
+  std::unique_ptr<BurstContext> open_bursts(const Request& request,
+                                            std::span<const Bytes> keys) const override {
+    std::vector<std::unique_ptr<Context>> contexts;
+    contexts.reserve(keys.size());
+    for (const Bytes key : keys) contexts.push_back(open(request, key));
+    return one_by_one(std::move(contexts), request.cipher, prefetch_bytes(request));
+  }
+};
 
 // A library with one way in. `Open` makes a context for a request, and rekey() gives it its key.
 // `Mask` is for a library whose use of the CPU can be restricted from outside.

@@ -17,13 +17,14 @@ BackendInfo describe() {
       common::usual_modes_and({ccm, gcm_siv, cbc_hmac_sha256, chacha20_poly1305});
   BackendInfo info = common::cpu_backend_info(
       "gcrypt", "GnuPG's libgcrypt", {{"cipher", "gcry_cipher_encrypt and its kin", modes}});
-  info.settings = {common::library_setting("libgcrypt.so"), common::isa_setting()};
+  info.settings = {common::library_setting("libgcrypt.so"), common::isa_setting(),
+                   common::prefetch_setting(0)};
   return info;
 }
 
-class GcryptBackend final : public Backend {
+class GcryptBackend final : public common::PrefetchingBackend {
  public:
-  GcryptBackend() : Backend(describe()) {}
+  GcryptBackend() : PrefetchingBackend(describe()) {}
 
   Device probe(const std::string&, const Settings& settings) const override {
     return common::this_cpu(library_for(settings).versions + ";" +

@@ -16,8 +16,9 @@ BackendInfo describe() {
   info.settings = {
       common::library_setting("libIPSec_MB.so"),
       Setting::choice(
-          "isa", {"auto", "128", "sse"},
-          "128 holds the library to AES on 128-bit vectors, and sse to its code without AVX")};
+          "isa", {"auto", "256", "128", "sse"},
+          "holds the library to AES on vectors of so many bits, or to its code without AVX"),
+      common::prefetch_setting(0)};
   return info;
 }
 

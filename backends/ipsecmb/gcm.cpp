@@ -63,7 +63,7 @@ template <bool Encrypting>
 class GcmBursts final : public BurstContext {
  public:
   GcmBursts(const Request& request, std::span<const Bytes> keys)
-      : calls_(request), keys_(keys.size()) {
+      : calls_(request), keys_(keys.size()), prefetch_bytes_(common::prefetch_bytes(request)) {
     for (std::size_t i = 0; i < keys.size(); ++i) calls_.prepare(keys[i], keys_[i]);
   }
 
@@ -71,12 +71,11 @@ class GcmBursts final : public BurstContext {
 
   void submit(const Burst& burst) override {
     const Key* const keys = keys_.data();
-    std::uint8_t* verdict = burst.authentic.data();
-    for (const auto& [message, key] : burst.messages) {
-      const bool authentic = calls_.process(keys[key], message);
-      if (Encrypting) continue;
-      if (!authentic) std::fill_n(message.out, message.bytes, 0);
-      *verdict++ = authentic;
+    const Burst own = burst;  // which the library's calls cannot change, so it stays in registers
+    for (std::size_t i = 0; i < own.messages.size(); ++i) {
+      prefetch_next(own, i, prefetch_bytes_);
+      const bool authentic = calls_.process(keys[own.messages[i].key], own.messages[i].message);
+      if (!Encrypting) give_verdict(own, i, authentic);
     }
   }
 
@@ -90,6 +89,7 @@ class GcmBursts final : public BurstContext {
  private:
   Calls<Encrypting> calls_;
   std::vector<Key> keys_;
+  std::size_t prefetch_bytes_;
 };
 
 }  // namespace

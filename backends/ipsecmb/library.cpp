@@ -1,5 +1,7 @@
 #include "ipsecmb/library.hpp"
 
+#include "aesbench/cpu.hpp"
+
 namespace aesbench::ipsecmb {
 
 using common::LoadedLibrary;
@@ -25,7 +27,9 @@ Library::Library(const std::string& path, const std::string& isa) {
   library.find(error_text_, "imb_get_strerror");
   if (IMB_VERSION_NUM >= IMB_VERSION(1, 4, 0)) library.find(set_session_, "imb_set_session");
   if (isa == "sse") {
-    library.find(begin_with_sse_, "init_mb_mgr_sse");
+    library.find(begin_as_asked_, "init_mb_mgr_sse");
+  } else if (isa == "256" && cpu_has().avx512f) {
+    library.find(begin_as_asked_, "init_mb_mgr_avx2");
   } else {
     library.find(begin_with_best_, "init_mb_mgr_auto");
   }
@@ -47,7 +51,7 @@ IMB_MGR& Library::manager() const {
   if (!managers.contains(this)) {
     Manager made = allocate(flags_);
     begin_with_best_ != nullptr ? begin_with_best_(made.get(), nullptr)
-                                : begin_with_sse_(made.get());
+                                : begin_as_asked_(made.get());
     if (const int error = error_(made.get()); error != 0) throw Unavailable(error_text_(error));
     managers.emplace(this, std::move(made));
   }

@@ -37,7 +37,7 @@ class Library {
   decltype(&alloc_mb_mgr) allocate_ = nullptr;
   decltype(&free_mb_mgr) free_ = nullptr;
   decltype(&init_mb_mgr_auto) begin_with_best_ = nullptr;
-  decltype(&init_mb_mgr_sse) begin_with_sse_ = nullptr;
+  decltype(&init_mb_mgr_sse) begin_as_asked_ = nullptr;
   std::uint32_t (*set_session_)(IMB_MGR*, IMB_JOB*) = nullptr;
   decltype(&imb_get_errno) error_ = nullptr;
   decltype(&imb_get_strerror) error_text_ = nullptr;

@@ -52,6 +52,43 @@ struct Armv8 : HardwareKernel<Armv8> {
     }
   }
 
+#ifdef __aarch64__
+  // A block's last key and the next one's text go in with that one's first key, so nothing but the
+  // rounds lies on the critical path. The rest is done where a core that runs in order would be
+  // waiting anyway. It is in assembly since GCC would reorder it, and copy registers on that path.
+  template <int Rounds>
+  static void encrypt_cbc(Stream& stream, const std::uint8_t* in, std::uint8_t* out,
+                          std::size_t bytes) {
+    OneBlock keys[Rounds + 1];
+    UNROLLED for (int i = 0; i <= Rounds; ++i) keys[i] = key<OneBlock>(stream.key.data, i);
+    const OneBlock outer_keys = keys[0] ^ keys[Rounds];
+    OneBlock x = load<OneBlock>(stream.chain) ^ load<OneBlock>(in);
+    OneBlock done;
+    const auto full_round = [&](OneBlock key) ALWAYS_INLINE {
+      asm volatile("aese %0.16b, %1.16b; aesmc %0.16b, %0.16b" : "+w"(x) : "w"(key) : "memory");
+    };
+    // Gives the next block's first key.
+    const auto finish_block = [&](OneBlock next_text) ALWAYS_INLINE {
+      UNROLLED for (int i = 1; i < Rounds - 1; ++i) full_round(keys[i]);
+      asm volatile("eor %2.16b, %2.16b, %3.16b; aese %0.16b, %4.16b; eor %1.16b, %0.16b, %5.16b"
+                   : "+&w"(x), "=w"(done), "+&w"(next_text)
+                   : "w"(outer_keys), "w"(keys[Rounds - 1]), "w"(keys[Rounds]));
+      return next_text;
+    };
+    full_round(keys[0]);
+#pragma GCC unroll 2
+    for (std::size_t left = bytes / block_bytes - 1; left > 0; --left) {
+      in += block_bytes;
+      full_round(finish_block(load<OneBlock>(in)));
+      store(out, done);
+      out += block_bytes;
+    }
+    finish_block(OneBlock{});
+    store(out, done);
+    store(stream.chain, done);
+  }
+#endif
+
   template <bool High>
   ALWAYS_INLINE static OneBlock multiply(OneBlock one, OneBlock other) {
     return OneBlock(vreinterpretq_u64_p128(High ? vmull_high_p64(poly64x2_t(one), poly64x2_t(other))

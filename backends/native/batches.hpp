@@ -14,6 +14,7 @@
 //   first_round(schedule, x)           so that rounds<false, 1>() can go on from there
 //   shift_and_substitute(x)            ShiftRows and SubBytes alone
 // Its rounds() takes a schedule for each lane too, and other work to spread between the rounds.
+// It may give encrypt_cbc<Rounds>(), if its instructions allow a shorter chain than rounds() does.
 #pragma once
 
 #include <type_traits>
@@ -33,8 +34,9 @@ struct LaneSchedules {
   int rounds;
 };
 
-// A key for each vector.
-template <int N>
+// Keys that stay where they are: one for each vector, or with `Share` one for each lane of that
+// many vectors in a row.
+template <int N, int Share = 0>
 struct VectorSchedules {
   const std::uint8_t* keys[N];
   int rounds;

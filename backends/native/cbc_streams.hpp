@@ -11,15 +11,15 @@ namespace {
 template <typename K>
 class CbcStreams {
   using V = Blocks<K::lanes>;
-  // With more, their pages no longer fit the first TLB, and an Ice Lake is a third slower.
-  static constexpr int most_streams = K::batch * K::lanes < 16 ? K::batch * K::lanes : 16;
+  static constexpr int most_streams = K::batch * K::lanes;
 
  public:
   explicit CbcStreams(const KeyRow& keys) : keys_(keys), streams_(keys) {}
 
   void encrypt(const KeyedMessage* next, const KeyedMessage* end) {
+    const int wanted = keys_.cbc_streams < most_streams ? keys_.cbc_streams : most_streams;
     for (;;) {
-      for (; streams_.count < most_streams && next != end; ++next) {
+      for (; streams_.count < wanted && next != end; ++next) {
         streams_.add(*next, next->message.bytes, {load<OneBlock>(next->message.iv.data())});
       }
       if (streams_.count <= 1) break;
@@ -62,8 +62,8 @@ class CbcStreams {
     }
   }
 
-  // Four blocks of a stream take one read and one write. Each step does those of one vector's
-  // streams, a line ahead and a line behind, so that the rounds never wait for them.
+  // Four blocks of a stream take one read and one write. Each step does those of a quarter of
+  // the vectors' streams, a line ahead and a line behind, so that the rounds never wait for them.
   template <int N>
   ALWAYS_INLINE void run_lines(const auto& schedules, V (&x)[N], std::size_t bytes) const {
     V texts[2][N][4], outputs[2][N][4];  // for even and odd lines, by vector, then block
@@ -89,9 +89,10 @@ class CbcStreams {
     for (std::size_t at = 0; at < bytes; at += sizeof(V)) {
       for (int block = 0; block < 4; ++block) {
         const auto move_lines = [&](int step) ALWAYS_INLINE {
-          if (block >= N) return;
-          if (step == 1 && at + sizeof(V) < bytes) read(block, at + sizeof(V));
-          if (step == 5 && at > 0) write(block, at - sizeof(V));
+          const int i = step % 4 == 1 ? block : block + 4;
+          if (step % 2 == 0 || (N <= 4 && step % 4 == 3) || i >= N) return;
+          if (step < 4 && at + sizeof(V) < bytes) read(i, at + sizeof(V));
+          if (step > 4 && at > 0) write(i, at - sizeof(V));
         };
         streams_.template prefetch_some<N>(at + block * block_bytes);
         UNROLLED for (int i = 0; i < N; ++i) x[i] ^= texts[side_of(at)][i][block];

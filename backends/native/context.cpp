@@ -1,6 +1,5 @@
 #include "native/context.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <cstring>
 
@@ -15,33 +14,22 @@ namespace {
 class InstructionLimit {
  public:
   InstructionLimit(const Routines& routines, const Request& request)
-      : routines_(routines),
-        cipher_(request.cipher),
-        wanted_(request.settings.text("limit") == "on" && routines.issue_rounds != nullptr) {}
+      : run_(request.settings.text("limit") == "on" ? routines.run_limit : nullptr),
+        rounds_(request.cipher.rounds()) {}
 
   Cost as_cost() const {
-    if (!wanted_) return {};
+    if (run_ == nullptr) return {};
     constexpr std::size_t blocks = 48 << 10;  // tens of microseconds, in whole turns of the loops
-    constexpr int multiplications = 3;        // Karatsuba's
-    const std::size_t passes = cipher_.mode == Mode::ccm ? 2 : 1;
-    double seconds = time(routines_.issue_rounds, blocks * passes * cipher_.rounds());
-    if (cipher_.mode == Mode::gcm || cipher_.mode == Mode::gcm_siv) {
-      seconds = std::max(seconds, time(routines_.issue_multiplications, blocks * multiplications));
-    }
-    const double rate = static_cast<double>(blocks * block_bytes) / seconds;
+    const auto began = std::chrono::steady_clock::now();
+    run_(rounds_, blocks);
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - began;
+    const double rate = static_cast<double>(blocks * block_bytes) / seconds.count();
     return {.counters = {{"limit_bytes_per_second", rate, Counter::Kind::level}}};
   }
 
  private:
-  static double time(void (*issue)(std::size_t), std::size_t count) {
-    const auto began = std::chrono::steady_clock::now();
-    issue(count);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  }
-
-  Routines routines_;
-  Cipher cipher_;
-  bool wanted_;
+  decltype(Routines::run_limit) run_;
+  int rounds_;
 };
 
 // For bursts of one, which need none of the sorting that lets a burst's messages share the CPU.
@@ -148,8 +136,11 @@ std::vector<Setting> context_settings() {
   return {
       Setting::integer("streaming", 8 << 20, 16, 1 << 30,
                        "bytes from which output bypasses the caches, on x86"),
-      Setting::choice("limit", {"off", "on"},
-                      "also time loops of the AES and multiply instructions alone, as a counter"),
+      Setting::choice(
+          "limit", {"off", "on"},
+          "also time a loop of just the instructions that the mode needs, as a counter"),
+      Setting::choice("streams", {"auto", "16", "32"},
+                      "messages that `vaes512` encrypts at once in CBC; auto is 32 from Zen 5 on"),
       Setting::choice("avx", {"auto", "off"},
                       "off holds `aesni` and `bitsliced` to their builds for SSE")};
 }

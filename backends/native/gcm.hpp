@@ -30,20 +30,19 @@ template <typename K, bool Decrypting>
                                        const std::uint8_t* in, std::uint8_t* out, std::size_t bytes,
                                        bool counter_is_secret) {
   using V = Blocks<K::lanes>;
-  const HashKey& hash_key = key.hash;
+  LongHash<K> sum(key.hash, hash, bytes / batch_bytes_of<K> - (Decrypting ? 0 : 1));
   Keystream<K, std::uint32_t> keystream(key, counter, bytes, counter_is_secret);
   const auto apply_and_hash = [&](const std::uint8_t* from, V(&x)[K::batch],
                                   auto reversed) ALWAYS_INLINE {
-    BatchHash<K> batch(hash_key, hash);
     keystream.apply(x, vectors_at<V>(from),
-                    [&](int step) ALWAYS_INLINE { batch.step(step, reversed); });
-    hash = batch.result();
+                    [&](int step) ALWAYS_INLINE { sum.step(step, reversed); });
+    sum.end_batch();
   };
   if constexpr (Decrypting) {
     for_each_whole_batch<K>(key, in, out, bytes,
                             [&](const std::uint8_t* from, V(&x)[K::batch])
                                 ALWAYS_INLINE { apply_and_hash(from, x, reversed_at<V>(from)); });
-    return hash;
+    return sum.result();
   } else {
     V behind[K::batch];
     const auto reversed = [&](int i) ALWAYS_INLINE { return behind[i]; };
@@ -60,7 +59,7 @@ template <typename K, bool Decrypting>
                               apply_and_hash(from, x, reversed);
                               keep(x);
                             });
-    return hash;
+    return sum.result();
   }
 }
 

@@ -2,26 +2,12 @@
 // a loop of its own, so that a shuffled mix misleads few branches.
 #pragma once
 
-#include "native/key_row.hpp"
+#include "native/lookahead.hpp"
 #include "native/short_packets.hpp"
+#include "native/three_block_packets.hpp"
 
 namespace aesbench::native {
 namespace {
-
-ALWAYS_INLINE inline void prefetch_schedule(const Key& key) {
-  UNROLLED for (std::size_t line = 0; line < 3; ++line) prefetch(key.data.keys, 64 * line);
-}
-
-// The first `Lines` cache lines that a text of that length reads. The CPU finds the rest by itself.
-// None lies past the table's end, where it would only crowd the cache.
-template <std::size_t Lines>
-ALWAYS_INLINE inline void prefetch_powers(const std::uint8_t* table, std::size_t bytes) {
-  const std::size_t span = bytes + 3 * block_bytes - 1;
-  UNROLLED for (std::size_t line = 0; line < Lines; ++line) {
-    prefetch(table - span, 64 * line < span ? 64 * line : span - 1);
-  }
-  prefetch(entry(table, 1), 0);
-}
 
 template <typename K, bool Decrypting>
 class GcmBurst {
@@ -37,35 +23,37 @@ class GcmBurst {
   using V = Blocks<K::lanes>;
   using Messages = const KeyedMessage* const*;
   static constexpr std::size_t group = most_in_a_group;
-  static constexpr std::size_t most_cached_keys = 64;
-  static constexpr bool has_short_packets = K::in_hardware && K::lanes == 4;
+  static constexpr int shorts_at_once = K::lanes == 4 ? 4 : 2;
+
+  ALWAYS_INLINE static bool is_short_packet(std::size_t bytes) {
+    return K::lanes == 4 ? bytes <= most_short_packet_bytes : has_three_blocks(bytes);
+  }
 
   ALWAYS_INLINE void run_group(const KeyedMessage* messages, std::size_t count) {
     const KeyedMessage *shorts[group], *packets[group], *others[group];
     std::size_t short_count = 0, packet_count = 0, other_count = 0;
-    const std::size_t longest = K::in_hardware ? longest_packet<K>(keys_.first.hash) : 0;
     for (const KeyedMessage* keyed = messages; keyed != messages + count; ++keyed) {
-      if (!is_packet(keyed->message, longest)) {
+      if (!K::in_hardware || !is_packet(keyed->message, most_packet_bytes)) {
         others[other_count++] = keyed;
         continue;
       }
       // Without a branch, since a mix of lengths would mislead one.
-      const bool is_short = has_short_packets && keyed->message.bytes <= most_short_packet_bytes;
+      const bool is_short = is_short_packet(keyed->message.bytes);
       shorts[short_count] = packets[packet_count] = keyed;
       short_count += is_short;
       packet_count += !is_short;
     }
-    if constexpr (has_short_packets) {
-      while (short_count % 4 != 0) packets[packet_count++] = shorts[--short_count];
+    if constexpr (K::in_hardware) {
+      while (short_count % shorts_at_once != 0) packets[packet_count++] = shorts[--short_count];
+      // The long ones go first, since the CPU's own prefetchers follow those best.
+      if (packet_count > 0) {
+        keys_.first.hash.top_power == HashKey::many_powers
+            ? run_packets<Powers::for_each_block>(packets, packet_count)
+            : run_packets<Powers::for_one_run>(packets, packet_count);
+      }
       if (short_count > 0) {
         keys_.count == 1 ? run_shorts_under_one_key(shorts, short_count)
                          : run_shorts(shorts, short_count);
-      }
-    }
-    if constexpr (K::in_hardware) {
-      if (packet_count > 0) {
-        keys_.count <= most_cached_keys ? run_packets<Folding::read>(packets, packet_count)
-                                        : run_packets<Folding::made>(packets, packet_count);
       }
     }
     if (other_count > 0) run_others(others, other_count);
@@ -74,52 +62,65 @@ class GcmBurst {
   [[gnu::noinline]] void run_shorts_under_one_key(Messages packets, std::size_t count) {
     const LoopSchedule<K> schedule(keys_.first.data);
     const HashKey hash_key = keys_.first.hash;
-    for (const Messages end = packets + count; packets != end; packets += 4) {
-      run_four<Folding::read>(packets, schedule, [&](int) ALWAYS_INLINE { return hash_key; });
+    for (const Messages end = packets + count; packets != end; packets += shorts_at_once) {
+      run_some_shorts<true>(packets, schedule, [&](int) ALWAYS_INLINE { return hash_key; });
     }
   }
 
   [[gnu::noinline]] void run_shorts(Messages packets, std::size_t count) {
     const KeyRow keys = keys_;
-    for (const Messages end = packets + count; packets != end; packets += 4) {
-      VectorSchedules<4> schedules{.keys = {}, .rounds = keys.first.data.rounds};
-      HashKey hash_keys[4];
-      UNROLLED for (int p = 0; p < 4; ++p) {
+    for (const Messages end = packets + count; packets != end; packets += shorts_at_once) {
+      VectorSchedules<shorts_at_once, K::lanes == 4 ? 0 : 4> schedules{
+          .keys = {}, .rounds = keys.first.data.rounds};
+      HashKey hash_keys[shorts_at_once];
+      UNROLLED for (int p = 0; p < shorts_at_once; ++p) {
         const Key key = key_at(keys, packets[p]->key);
         schedules.keys[p] = key.data.keys;
         hash_keys[p] = key.hash;
-        if (packets + 4 == end) continue;
-        const Key next = key_at(keys, packets[4 + p]->key);
-        prefetch_schedule(next);
-        prefetch_powers<1>(next.hash.powers, most_short_packet_bytes);
-        prefetch(next.hash.powers, 0);
+        if (packets + shorts_at_once == end) continue;
+        prefetch_key(key_at(keys, packets[shorts_at_once + p]->key), K::lanes == 4 ? 1 : 2);
       }
-      run_four<Folding::made>(packets, schedules,
-                              [&](int p) ALWAYS_INLINE { return hash_keys[p]; });
+      run_some_shorts<false>(packets, schedules, [&](int p) ALWAYS_INLINE { return hash_keys[p]; });
     }
   }
 
-  template <Folding Folds>
-  ALWAYS_INLINE void run_four(Messages packets, const auto& schedules, auto hash_key) {
-    const KeyedMessage* const four[] = {packets[0], packets[1], packets[2], packets[3]};
-    const auto packet = [&](int p) ALWAYS_INLINE -> const Message& { return four[p]->message; };
-    settle_whole_tags(four, short_packets<K, Decrypting, Folds>(packet, schedules, hash_key));
+  template <bool OneKey>
+  ALWAYS_INLINE void run_some_shorts(Messages packets, const auto& schedules, auto hash_key) {
+    const KeyedMessage* some[shorts_at_once];
+    UNROLLED for (int p = 0; p < shorts_at_once; ++p) some[p] = packets[p];
+    const auto packet = [&](int p) ALWAYS_INLINE -> const Message& { return some[p]->message; };
+    if constexpr (K::lanes == 4) {
+      constexpr Folding folds = OneKey ? Folding::read : Folding::made;
+      settle_whole_tags(some, short_packets<K, Decrypting, folds>(packet, schedules, hash_key));
+    } else {
+      const auto power = [&](std::uint8_t* HashKey::*table, int n, int set) ALWAYS_INLINE {
+        if constexpr (OneKey) return broadcast<V>(load<OneBlock>(entry(hash_key(0).*table, n)));
+        const V plain = gather<V>([&](int lane) ALWAYS_INLINE {
+          return entry(hash_key(K::lanes * set + lane).powers, n);
+        });
+        return table == &HashKey::powers ? plain : fold(plain);
+      };
+      three_block_packets<K, Decrypting>(
+          packet, schedules, power,
+          [&](int set, V tags) ALWAYS_INLINE { settle_whole_tags(some + K::lanes * set, tags); });
+    }
   }
 
-  template <Folding Folds>
+  template <Powers Uses>
   [[gnu::noinline]] void run_packets(Messages packets, std::size_t count) {
+    using OnePacket = Packet<K, Decrypting, Uses>;
+    constexpr std::size_t lead_bytes = 1024;
+    Lookahead<Uses == Powers::for_one_run> ahead(keys_, packets, count);
+    const auto fetch = [&](int) ALWAYS_INLINE { ahead.template fetch<OnePacket::stride_bytes>(); };
+    for (std::size_t at = 0; at < lead_bytes; at += OnePacket::stride_bytes) fetch(0);
+
     Untagged<K> untagged[group];
     for (std::size_t i = 0; i < count;) {
       const std::uint32_t number = packets[i]->key;
       const Key key = key_at(keys_, number);
       const LoopSchedule<K> schedule(key.data);
       do {
-        if (Folds == Folding::made && i + 1 < count) {
-          const Key next = key_at(keys_, packets[i + 1]->key);
-          prefetch_schedule(next);
-          prefetch_powers<2 * K::lanes>(next.hash.powers, packets[i + 1]->message.bytes);
-        }
-        Packet<K, Decrypting, Folds>(schedule, key.hash, packets[i]->message).run(untagged[i]);
+        OnePacket(schedule, key.hash, packets[i]->message).run(untagged[i], fetch);
       } while (++i < count && packets[i]->key == number);
     }
     std::size_t i = 0;
@@ -132,12 +133,7 @@ class GcmBurst {
     Untagged<K> untagged[group];
     for (std::size_t i = 0; i < count; ++i) {
       if (keys_.count > 1 && i + 1 < count) {
-        const Key next = key_at(keys_, messages[i + 1]->key);
-        const std::size_t bytes = messages[i + 1]->message.bytes;
-        const std::size_t hashed = bytes < batch_bytes_of<K> ? bytes : batch_bytes_of<K>;
-        prefetch_schedule(next);
-        prefetch_powers<2 * K::lanes>(next.hash.powers, hashed);
-        prefetch_powers<2 * K::lanes>(next.hash.folded_powers, hashed);
+        prefetch_key(key_at(keys_, messages[i + 1]->key), batch_bytes_of<K> / 64);
       }
       gcm_text<K, Decrypting>(key_at(keys_, messages[i]->key), messages[i]->message, untagged[i]);
     }

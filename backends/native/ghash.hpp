@@ -72,6 +72,14 @@ class HashSum {
     }
   }
 
+  // Only the block after the text.
+  ALWAYS_INLINE void add_closing(const HashKey& key, OneBlock closing) {
+    const OneBlock power = load<OneBlock>(entry(key.powers, 1));
+    Products<K, OneBlock> product;
+    product.add(closing, power, fold(power));
+    products_.add_to_first_lane(product.sum());
+  }
+
   // Steps 0 to N - 1 add as many vectors, as reversed(i) gives them. Later steps do nothing.
   template <int N, typename Reversed>
   ALWAYS_INLINE void add_step(int i, Reversed reversed) {
@@ -88,19 +96,25 @@ class HashSum {
   Products<K, V> products_;
 };
 
-template <typename K>
+template <typename K, Folding Folds = Folding::read>
 ALWAYS_INLINE inline OneBlock times_power(const HashKey& key, OneBlock reversed,
                                           std::size_t power = 1) {
-  HashSum<K, OneBlock> sum(key, power);
+  HashSum<K, OneBlock, Folds> sum(key, power);
   sum.add(0, reversed);
   return sum.reduced();
 }
 
-// Packets take all that there is room for. Without them, a batch's powers are enough.
+// A packet of any length can do with the powers for so many bytes, if it reduces after each run.
+inline constexpr std::size_t hash_run_bytes = 256;
+
+// Packets take all that there is room for. Software has none, so a batch's powers are enough.
 template <typename K>
 ALWAYS_INLINE inline std::size_t powers_made(const HashKey& key) {
-  const bool runs_packets = K::in_hardware && key.top_power == HashKey::many_powers;
-  return runs_packets ? HashKey::many_powers : K::batch * K::lanes + 2;
+  constexpr std::size_t batch_blocks = K::batch * K::lanes;
+  constexpr std::size_t run_blocks = hash_run_bytes / block_bytes;
+  if (!K::in_hardware) return batch_blocks + 2;
+  if (key.top_power == HashKey::many_powers) return HashKey::many_powers;
+  return (batch_blocks > run_blocks ? batch_blocks : run_blocks) + 2;
 }
 
 template <typename K>
@@ -122,21 +136,24 @@ void prepare_ghash(const Key& key) {
   }
 }
 
-// Hashes one batch in steps, which can lie between the rounds of AES.
+// Hashes a run of batches, with one reduction. It goes in steps, which can lie between the rounds
+// of AES.
 template <typename K>
 class BatchHash {
   using V = Blocks<K::lanes>;
 
  public:
-  ALWAYS_INLINE BatchHash(const HashKey& key, OneBlock hash)
-      : sum_(key, K::batch * K::lanes), hash_(hash) {}
+  static constexpr std::size_t batch_blocks = K::batch * K::lanes;
+
+  ALWAYS_INLINE BatchHash(const HashKey& key, OneBlock hash, std::size_t batches = 1)
+      : sum_(key, batches * batch_blocks), hash_(in_first_lane<V>(hash)) {}
 
   // Steps 0 to batch - 1, in order. The vector that waits for the last hash goes last.
   template <typename Reversed>
   ALWAYS_INLINE void step(int number, Reversed reversed) {
     const int i = K::batch - 1 - number;
     const auto vector = [&](int which) ALWAYS_INLINE {
-      return which == 0 ? reversed(0) ^ in_first_lane<V>(hash_) : reversed(which);
+      return which == 0 ? reversed(0) ^ hash_ : reversed(which);
     };
     if constexpr (K::batch == 1) {
       sum_.add(0, vector(0));
@@ -145,10 +162,45 @@ class BatchHash {
     }
   }
 
+  ALWAYS_INLINE void next_batch() {
+    sum_.advance(batch_bytes_of<K>);
+    hash_ = V{};
+  }
+
   ALWAYS_INLINE OneBlock result() const { return sum_.reduced(); }
 
  private:
   HashSum<K, V> sum_;
+  V hash_;
+};
+
+// Any number of batches, in runs that are as long as the key has powers for.
+template <typename K>
+class LongHash {
+ public:
+  ALWAYS_INLINE LongHash(const HashKey& key, OneBlock hash, std::size_t batches)
+      : key_(key),
+        run_batches_(powers_made<K>(key) / BatchHash<K>::batch_blocks),
+        left_in_run_(((batches - 1) & (run_batches_ - 1)) + 1),
+        run_(key, hash, left_in_run_),
+        hash_(hash) {}
+
+  ALWAYS_INLINE void step(int number, auto reversed) { run_.step(number, reversed); }
+
+  ALWAYS_INLINE void end_batch() {
+    if (--left_in_run_ > 0) return run_.next_batch();
+    hash_ = run_.result();
+    left_in_run_ = run_batches_;
+    run_ = {key_, hash_, run_batches_};
+  }
+
+  ALWAYS_INLINE OneBlock result() const { return hash_; }
+
+ private:
+  const HashKey key_;
+  const std::size_t run_batches_;  // a power of two
+  std::size_t left_in_run_;
+  BatchHash<K> run_;
   OneBlock hash_;
 };
 

@@ -41,9 +41,15 @@ struct HardwareKernel {
     return load<V>(schedules.keys + (round * batch + i / Share) * sizeof(V));
   }
 
-  template <typename V, int N>
-  ALWAYS_INLINE static V key(const VectorSchedules<N>& schedules, int round, int i) {
-    return broadcast<V>(load<OneBlock>(schedules.keys[i] + round * block_bytes));
+  template <typename V, int N, int Share>
+  ALWAYS_INLINE static V key(const VectorSchedules<N, Share>& schedules, int round, int i) {
+    if constexpr (Share == 0) {
+      return broadcast<V>(load<OneBlock>(schedules.keys[i] + round * block_bytes));
+    } else {
+      return gather<V>([&](int lane) ALWAYS_INLINE {
+        return schedules.keys[i / Share * lanes_of<V> + lane] + round * block_bytes;
+      });
+    }
   }
 
   template <typename V, typename Held>

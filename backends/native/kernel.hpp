@@ -16,13 +16,12 @@ struct Schedule {
   int rounds;
 };
 
-// The powers of GHASH's key, falling to the first. Each pointer is to the zeros that follow, which
-// the idle lanes of a last vector read.
+// The powers of GHASH's key, falling to the first. Each pointer is to its table's end. The idle
+// lanes of a last vector read up to three blocks past that, and multiply them by zero.
 struct HashKey {
   // Either serves a text of two blocks fewer: a batch of the widest kernel, or a whole packet.
   static constexpr std::size_t few_powers = 34;
   static constexpr std::size_t many_powers = 130;
-  static constexpr std::size_t zeros = 4;
 
   std::uint8_t* powers;
   std::uint8_t* folded_powers;  // each with its halves added
@@ -47,6 +46,7 @@ struct KeyRow {
   Key first;
   std::size_t stride;
   std::size_t count;
+  int cbc_streams = 16;  // the most messages that CBC encrypts at once
 };
 
 // A message that may arrive in several calls.
@@ -62,10 +62,8 @@ struct Routines {
   void (*process_burst)(const KeyRow&, const Burst&) = nullptr;
   std::size_t round_key_bytes = 0;
 
-  // Each runs one kind of instruction alone: as many as `blocks` blocks take for one round of AES,
-  // or for one carry-less multiplication.
-  void (*issue_rounds)(std::size_t blocks) = nullptr;
-  void (*issue_multiplications)(std::size_t blocks) = nullptr;
+  // Runs only those instructions that so many blocks cannot do without. Null for software.
+  void (*run_limit)(int rounds, std::size_t blocks) = nullptr;
 };
 
 Routines vaes512_routines(Mode mode, Direction direction);

@@ -121,27 +121,52 @@ TEST(Kernels, ReadNothingPastAMessage) {
   }
 }
 
-// The number of keys decides how many powers each has, and whether their folds are stored.
+// The number of keys decides how many powers each has.
 TEST(Kernels, SealPacketsOnBothSidesOfEachLimitOfKeysAndLength) {
   const FourLanes four_lanes;
   std::vector<Target> targets = runnable_kernels();
   targets.push_back({&four_lanes, "lanes", Settings(context_settings())});
-  const std::size_t lengths[] = {1, 44, 48, 49, 128, 129, 256, 257, 512, 513, 2047, 2048, 2049, 16};
-  for (const std::size_t keys : {1, 64, 65, 4096, 4097}) {
+  const std::size_t lengths[] = {1,   32,  33,   44,   48,   49,   128,  129,  256, 257,
+                                 512, 513, 2047, 2048, 2049, 2561, 4097, 6200, 16};
+  for (const std::size_t keys : {1, 8, 9, 4097}) {
     for (const Direction direction : {Direction::encrypt, Direction::decrypt}) {
       PassShape shape{.cipher = {Mode::gcm, 128}, .direction = direction, .keys = keys};
       for (std::size_t i = 0; i < 2 * std::size(lengths); ++i) {
         const auto key = static_cast<std::uint32_t>((keys - 1 + 997 * i) % keys);
         shape.messages.push_back({lengths[i / 2], key});
       }
+      for (std::size_t bytes = 34; bytes < 800; bytes += bytes < 48 ? 1 : 15) {
+        shape.messages.push_back({bytes, static_cast<std::uint32_t>(bytes % keys)});
+      }
       shape.burst = shape.messages.size();
       shape.aad_bytes = 13;
       Pass pass(shape, openssl_reference);
       for (const Target& target : targets) {
-        if (keys > 65 && target.kernel == "lanes") continue;  // too slow to set up
+        if (keys > 9 && target.kernel == "lanes") continue;  // too slow to set up
         pass.prepare();
         target.open(shape.cipher, direction, pass.keys().all())->run(pass.burst(0));
         EXPECT_NO_THROW(pass.check()) << target.name() << ", " << keys << " keys";
+      }
+    }
+  }
+}
+
+TEST(Kernels, EncryptCbcInEitherNumberOfStreams) {
+  const FourLanes four_lanes;
+  std::vector<Target> targets = runnable_kernels();
+  targets.push_back({&four_lanes, "lanes", Settings(context_settings())});
+  for (const std::size_t keys : {1, 5}) {
+    PassShape shape{.cipher = {Mode::cbc, 256}, .keys = keys, .burst = 40};
+    for (std::uint32_t i = 0; i < shape.burst; ++i) {
+      shape.messages.push_back({208 + 16 * (i * 7 % 11), static_cast<std::uint32_t>(i % keys)});
+    }
+    Pass pass(shape, openssl_reference);
+    for (Target target : targets) {
+      for (const char* streams : {"16", "32"}) {
+        target.settings.set("streams", streams);
+        pass.prepare();
+        target.open(shape.cipher, Direction::encrypt, pass.keys().all())->run(pass.burst(0));
+        EXPECT_NO_THROW(pass.check()) << target.name() << ", " << streams << " streams";
       }
     }
   }

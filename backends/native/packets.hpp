@@ -1,5 +1,5 @@
-// GCM's text for a packet: a message of the usual shape, for each of whose blocks the key has a
-// power. Nothing is reduced before the tag, and only the last byte of its counter changes.
+// GCM's text for a packet: a message of the usual shape, of up to 2 KiB. Only the last byte of its
+// counter changes.
 #pragma once
 
 #include "native/gcm.hpp"
@@ -42,32 +42,55 @@ ALWAYS_INLINE inline auto whitened_nonce(const Message& message, const auto& sch
          K::template whitening<V>(schedule, i);
 }
 
+// With a power for each block, nothing is reduced before the tag. But if the key has to be fetched,
+// it is quicker to fetch a few powers and use them again and again.
+enum class Powers { for_each_block, for_one_run };
+
 // GHASH runs between the rounds of AES. When encrypting it is a stride behind, since it needs the
 // output.
-template <typename K, bool Decrypting, Folding Folds, typename Keys = LoopSchedule<K>>
+template <typename K, bool Decrypting, Powers Uses, typename Keys = LoopSchedule<K>>
 class Packet {
   using V = Blocks<K::lanes>;
   static constexpr int stride = K::holds_keys ? 4 : 8;  // vectors in flight
-  static constexpr std::size_t stride_bytes = stride * sizeof(V);
+  static constexpr bool in_runs = Uses == Powers::for_one_run;
+  using Sum = HashSum<K, V, in_runs ? Folding::made : Folding::read>;
 
  public:
+  static constexpr std::size_t stride_bytes = stride * sizeof(V);
+
   ALWAYS_INLINE Packet(const Keys& schedule, const HashKey& key, const Message& message)
       : schedule_(schedule),
         in_(message.in),
         out_(message.out),
         bytes_(message.bytes),
         nonce_(whitened_nonce<K>(message, schedule)),
-        sum_(key, blocks() + 1) {
-    sum_.add_ends(key, reverse_bytes(extra_block(message)), blocks() + 2,
-                  lengths_block(message.additional_data.size(), bytes_));
+        key_(key),
+        sum_(key, power_at(0)),
+        lengths_(lengths_block(message.additional_data.size(), bytes_)) {
+    const OneBlock opening = reverse_bytes(extra_block(message));
+    if constexpr (in_runs) {
+      carried_ = in_first_lane<V>(times_power<K, Folding::made>(key, opening));
+    } else {
+      sum_.add_ends(key, opening, power_at(0) + 1, lengths_);
+    }
   }
 
-  ALWAYS_INLINE void run(Untagged<K>& untagged) {
+  // It calls meanwhile(0) before each stride, and before the tail.
+  template <typename Meanwhile = Idle>
+  ALWAYS_INLINE void run(Untagged<K>& untagged, Meanwhile meanwhile = {}) {
     const std::size_t tail_at = (bytes_ - 1) / stride_bytes * stride_bytes;
-    if (!Decrypting && tail_at > 0) run_stride(Idle{});
-    while (at_ < tail_at) run_stride([&](int step) ALWAYS_INLINE { hash_stride(step); });
+    if (!Decrypting && tail_at > 0) {
+      meanwhile(0);
+      run_stride(Idle{});
+    }
+    while (at_ < tail_at) {
+      meanwhile(0);
+      run_stride([&](int step) ALWAYS_INLINE { hash_stride(step); });
+    }
+    meanwhile(0);
     const Tail<K> tail(bytes_ - at_);
     tail.template unrolled<stride>([&]<int N>() ALWAYS_INLINE { run_tail<N>(tail.last_bytes); });
+    if constexpr (in_runs) sum_.add_closing(key_, lengths_);
     untagged.sum = sum_.unreduced();
 
     // Last, so that its rounds fill the wait for the last products.
@@ -77,7 +100,16 @@ class Packet {
   }
 
  private:
-  ALWAYS_INLINE std::size_t blocks() const { return (bytes_ + block_bytes - 1) / block_bytes; }
+  // For the block at which a run begins. The last run has the lengths after it.
+  ALWAYS_INLINE std::size_t power_at(std::size_t offset) const {
+    const std::size_t left = bytes_ - offset;
+    if (in_runs && left > hash_run_bytes) return hash_run_bytes / block_bytes;
+    return (left + block_bytes - 1) / block_bytes + 1;
+  }
+
+  ALWAYS_INLINE V with_carry(int i, V reversed) const {
+    return in_runs && i == 0 ? reversed ^ carried_ : reversed;
+  }
 
   template <int N>
   ALWAYS_INLINE void add_keystream(V (&x)[N], auto text, auto between) const {
@@ -89,10 +121,20 @@ class Packet {
   ALWAYS_INLINE void hash_stride(int step) {
     constexpr int spacing = 8 / stride;
     const auto reversed = [&](int i) ALWAYS_INLINE {
-      return Decrypting ? reversed_at<V>(in_ + at_)(i) : behind_[i];
+      return with_carry(i, Decrypting ? reversed_at<V>(in_ + at_)(i) : behind_[i]);
     };
     if (step % spacing == 0) sum_.template add_step<stride>(step / spacing, reversed);
-    if (step == 7) sum_.advance(stride_bytes);
+    if (step == 7) end_stride(Decrypting ? at_ + stride_bytes : at_);
+  }
+
+  ALWAYS_INLINE void end_stride(std::size_t hashed_bytes) {
+    if (in_runs && (stride_bytes == hash_run_bytes || hashed_bytes % hash_run_bytes == 0)) {
+      carried_ = in_first_lane<V>(sum_.reduced());
+      sum_ = Sum(key_, power_at(hashed_bytes));
+    } else {
+      carried_ = V{};
+      sum_.advance(stride_bytes);
+    }
   }
 
   ALWAYS_INLINE void run_stride(auto between) {
@@ -113,8 +155,9 @@ class Packet {
                           ALWAYS_INLINE { return i < N ? vectors_at<V>(in_ + at_)(i) : last; };
     V x[N + 1];
     const auto hash_tail = [&](int step) ALWAYS_INLINE {
-      sum_.template add_step<N + 1>(
-          step, [&](int i) ALWAYS_INLINE { return reverse_bytes(Decrypting ? text(i) : x[i]); });
+      sum_.template add_step<N + 1>(step, [&](int i) ALWAYS_INLINE {
+        return with_carry(i, reverse_bytes(Decrypting ? text(i) : x[i]));
+      });
     };
     if constexpr (Decrypting) {
       add_keystream(x, text, hash_tail);
@@ -134,7 +177,10 @@ class Packet {
   std::uint8_t* const out_;
   const std::size_t bytes_;
   const V nonce_;
-  HashSum<K, V, Folds> sum_;
+  const HashKey& key_;
+  Sum sum_;
+  const OneBlock lengths_;
+  V carried_{};  // the hash so far, which joins the first block of a run
   std::size_t at_ = 0;
   V behind_[stride] = {};  // the last stride's output, with its bytes reversed
 };
@@ -143,7 +189,7 @@ template <typename K, bool Decrypting, typename Keys>
 ALWAYS_INLINE inline bool lone_packet(const Key& key, const Message& message) {
   const Keys schedule(key.data);
   Untagged<K> packet;
-  Packet<K, Decrypting, Folding::read, Keys>(schedule, key.hash, message).run(packet);
+  Packet<K, Decrypting, Powers::for_each_block, Keys>(schedule, key.hash, message).run(packet);
   return settle_tag<Decrypting>(tag_of(packet), message);
 }
 

@@ -1,6 +1,8 @@
 // The first bytes of a vector, from none to all. Memory past them is not touched.
 #pragma once
 
+#include <array>
+
 #include "native/vector.hpp"
 
 namespace aesbench::native {
@@ -25,6 +27,37 @@ ALWAYS_INLINE inline void store_few(std::uint8_t* to, std::uint64_t word, std::s
     to[bytes / 2] = static_cast<std::uint8_t>(word >> 8 * (bytes / 2));
     to[bytes - 1] = static_cast<std::uint8_t>(word >> 8 * (bytes - 1));
   }
+}
+
+// Byte i of the result is byte i + `by` of the block, or zero. `by` is from -16 to 16.
+ALWAYS_INLINE inline OneBlock slide_bytes(OneBlock block, std::ptrdiff_t by) {
+  static constexpr auto sources = [] {
+    std::array<std::uint8_t, 3 * block_bytes> table{};
+    for (std::size_t i = 0; i < table.size(); ++i)
+      table[i] = i / block_bytes == 1 ? i % block_bytes : 0x80;
+    return table;
+  }();
+  const std::uint8_t* const source = sources.data() + block_bytes + by;
+#if defined(__SSSE3__)
+  return OneBlock(_mm_shuffle_epi8(__m128i(block), __m128i(load<OneBlock>(source))));
+#elif defined(__aarch64__)
+  return OneBlock(vqtbl1q_u8(uint8x16_t(block), vld1q_u8(source)));
+#else
+  std::uint8_t padded[3 * block_bytes] = {};
+  store(padded + block_bytes, block);
+  return load<OneBlock>(padded + (source - sources.data()));
+#endif
+}
+
+// The last 1 to 16 bytes of a message that has a whole block or more, without a branch.
+ALWAYS_INLINE inline OneBlock load_end(const std::uint8_t* end, std::size_t bytes) {
+  return slide_bytes(load<OneBlock>(end - block_bytes),
+                     static_cast<std::ptrdiff_t>(block_bytes - bytes));
+}
+
+// It spoils the bytes before those, so the block before them must be stored afterwards.
+ALWAYS_INLINE inline void store_end(std::uint8_t* end, OneBlock value, std::size_t bytes) {
+  store(end - block_bytes, slide_bytes(value, -static_cast<std::ptrdiff_t>(block_bytes - bytes)));
 }
 
 #ifdef __AVX512BW__

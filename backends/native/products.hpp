@@ -4,10 +4,6 @@
 
 #include "native/vector.hpp"
 
-#ifdef __ARM_NEON
-#include <arm_neon.h>
-#endif
-
 namespace aesbench::native {
 namespace {
 
@@ -55,6 +51,11 @@ class HardwareProducts {
                        K::template multiply<true>(values[1], factors[1]));
     sum_.middle = opaque(sum_.middle ^ K::template multiply<false>(halves, folded[0]) ^
                          K::template multiply<true>(halves, folded[1]));
+  }
+
+  ALWAYS_INLINE void add_to_first_lane(const Product<OneBlock>& more) {
+    sum_ = sum_ ^ Product<V>{in_first_lane<V>(more.low), in_first_lane<V>(more.middle),
+                             in_first_lane<V>(more.high)};
   }
 
   ALWAYS_INLINE Product<V> sum() const { return sum_; }

@@ -5,6 +5,7 @@
 #include "native/cbc_streams.hpp"
 #include "native/ccm.hpp"
 #include "native/gcm_siv.hpp"
+#include "native/limit.hpp"
 
 namespace aesbench::native {
 namespace {
@@ -82,33 +83,12 @@ Routines routines_for(Mode mode) {
   }
 }
 
-// Twelve independent chains cover either instruction's latency on every core known.
-template <typename K, bool Multiplying>
-void issue(std::size_t blocks) {
-  using V = Blocks<K::lanes>;
-  constexpr int chains = 12;
-  V x[chains];
-  UNROLLED for (int i = 0; i < chains; ++i) x[i] = V{} + (blocks + i);
-  const V key = V{} + blocks;
-  for (std::size_t left = blocks / (chains * K::lanes); left > 0; --left) {
-    UNROLLED for (int i = 0; i < chains; ++i) {
-      x[i] = Multiplying ? K::template multiply<false>(x[i], key)
-                         : K::template round<false>(x[i], key);
-    }
-  }
-  UNROLLED for (int i = 1; i < chains; ++i) x[0] ^= x[i];
-  [[maybe_unused]] volatile std::uint64_t kept = xor_of_lanes(x[0])[0];
-}
-
 template <typename K>
 Routines routines_for(Mode mode, Direction direction) {
   Routines routines =
       direction == Direction::decrypt ? routines_for<K, true>(mode) : routines_for<K, false>(mode);
   routines.round_key_bytes = K::round_key_bytes;
-  if constexpr (K::in_hardware) {
-    routines.issue_rounds = issue<K, false>;
-    routines.issue_multiplications = issue<K, true>;
-  }
+  if constexpr (K::in_hardware) routines.run_limit = limit_loop<K>(mode);
   return routines;
 }
 

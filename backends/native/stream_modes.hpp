@@ -48,6 +48,11 @@ void chained_decrypt(Stream& stream, const std::uint8_t* in, std::uint8_t* out, 
 template <typename K>
 void cbc_encrypt(Stream& stream, const std::uint8_t* in, std::uint8_t* out, std::size_t bytes) {
   const Schedule schedule = stream.key.data;
+  if constexpr (requires { K::template encrypt_cbc<10>; }) {
+    if (schedule.rounds == 10) return K::template encrypt_cbc<10>(stream, in, out, bytes);
+    if (schedule.rounds == 12) return K::template encrypt_cbc<12>(stream, in, out, bytes);
+    return K::template encrypt_cbc<14>(stream, in, out, bytes);
+  }
   const auto whitening = K::template whitening<OneBlock>(schedule);
   OneBlock x[] = {load<OneBlock>(stream.chain) ^ opaque(load<OneBlock>(in) ^ whitening)};
   for (std::size_t at = block_bytes; at < bytes; at += block_bytes) {

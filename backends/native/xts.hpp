@@ -94,6 +94,38 @@ ALWAYS_INLINE inline V xts_batches(const Key& key, V first_tweaks, const std::ui
   return tweaks[0];
 }
 
+// The same where a vector is one block. The tweaks are counted in integer registers, a batch ahead,
+// which leaves the vector units to AES.
+template <typename K, bool Inverse>
+ALWAYS_INLINE inline OneBlock xts_batches_by_words(const Key& key, OneBlock first_tweak,
+                                                   const std::uint8_t* in, std::uint8_t* out,
+                                                   std::size_t bytes) {
+  const Schedule schedule = key.data;
+  std::uint64_t low = first_tweak[0];
+  std::uint64_t high = first_tweak[1];
+  alignas(16) std::uint64_t next[2 * K::batch];
+  const auto count_tweak = [&](int i) ALWAYS_INLINE {
+    next[2 * i] = low;
+    next[2 * i + 1] = high;
+    const std::uint64_t overflow = static_cast<std::int64_t>(high) >> 63 & 0x87;
+    high = high << 1 | low >> 63;
+    low = low << 1 ^ overflow;
+  };
+  UNROLLED for (int i = 0; i < K::batch; ++i) count_tweak(i);
+  OneBlock tweaks[K::batch];
+  for_each_whole_batch<K>(
+      key, in, out, bytes, [&](const std::uint8_t* from, OneBlock(&x)[K::batch]) ALWAYS_INLINE {
+        asm("" : "+m"(next));  // a move between the two kinds of register would cost a vector unit
+        UNROLLED for (int i = 0; i < K::batch; ++i) {
+          tweaks[i] = vectors_at<OneBlock>(reinterpret_cast<const std::uint8_t*>(next))(i);
+          x[i] = vectors_at<OneBlock>(from)(i) ^ tweaks[i];
+        }
+        K::template rounds<Inverse>(
+            schedule, x, [&](int i) ALWAYS_INLINE { return tweaks[i]; }, count_tweak);
+      });
+  return tweaks[0];
+}
+
 // Whole blocks, short of a batch.
 template <typename K, bool Inverse, typename V>
 ALWAYS_INLINE inline void xts_tail(Schedule schedule, V first_tweaks, const std::uint8_t* in,
@@ -124,7 +156,11 @@ template <typename K, bool Inverse>
   const std::size_t done = bytes - rest;
   V tweaks = spread_tweak<K, V>(tweak);
   if (done > 0) {
-    tweaks = xts_batches<K, Inverse>(key, tweaks, in, out, done);
+    if constexpr (K::holds_keys && K::lanes == 1) {
+      tweaks = xts_batches_by_words<K, Inverse>(key, tweaks, in, out, done);
+    } else {
+      tweaks = xts_batches<K, Inverse>(key, tweaks, in, out, done);
+    }
     if (rest == 0 && part == 0) return;
     tweaks = times_x<K, K::batch * K::lanes>(tweaks);
   }

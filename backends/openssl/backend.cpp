@@ -25,6 +25,7 @@ BackendInfo describe() {
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4", modes}});
   info.settings = {
       common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting(),
+      common::prefetch_setting(0),
       Setting::path("provider", Setting::File::read,
                     "a provider to measure instead: its name, or the path of its module"),
       Setting::path("config", Setting::File::read,
@@ -35,9 +36,9 @@ BackendInfo describe() {
   return info;
 }
 
-class OpensslBackend final : public Backend {
+class OpensslBackend final : public common::PrefetchingBackend {
  public:
-  OpensslBackend() : Backend(describe()) {}
+  OpensslBackend() : PrefetchingBackend(describe()) {}
 
   std::shared_ptr<const Backend> load(const Settings& settings) const override {
     return provider_backend(info(), settings);

@@ -7,14 +7,18 @@ namespace {
 
 class OneByOne final : public BurstContext {
  public:
-  OneByOne(std::vector<std::unique_ptr<Context>> contexts, Cipher cipher)
-      : contexts_(std::move(contexts)), streams_(cipher.streams()) {}
+  OneByOne(std::vector<std::unique_ptr<Context>> contexts, Cipher cipher,
+           std::size_t prefetch_bytes)
+      : contexts_(std::move(contexts)),
+        streams_(cipher.streams()),
+        prefetch_bytes_(prefetch_bytes) {}
 
   void submit(const Burst& burst) override {
     if (burst.cost != nullptr) return profile(burst);
     for (std::size_t i = 0; i < burst.messages.size(); ++i) {
       const auto& [message, key] = burst.messages[i];
       Context& context = *contexts_[key];
+      prefetch_next(burst, i, prefetch_bytes_);
       if (streams_) {
         if (!burst.continues) context.start(iv_block(message));
         context.process(message.in, message.out, message.bytes);
@@ -67,13 +71,14 @@ class OneByOne final : public BurstContext {
 
   std::vector<std::unique_ptr<Context>> contexts_;
   bool streams_;
+  std::size_t prefetch_bytes_;
 };
 
 }  // namespace
 
 std::unique_ptr<BurstContext> one_by_one(std::vector<std::unique_ptr<Context>> contexts,
-                                         Cipher cipher) {
-  return std::make_unique<OneByOne>(std::move(contexts), cipher);
+                                         Cipher cipher, std::size_t prefetch_bytes) {
+  return std::make_unique<OneByOne>(std::move(contexts), cipher, prefetch_bytes);
 }
 
 void BurstContext::repeat(Burst burst, std::uint64_t times, bool chains) {

@@ -48,7 +48,7 @@ def test_a_saved_screen_is_the_one_that_was_printed(aesbench):
 def test_a_model_is_refused(aesbench, qpu):
     result = aesbench(f"profile {qpu}", status=3)
     assert result.stdout == b""
-    assert b"qpu is simulated here, and a profile times only real hardware" in result.stderr
+    assert b"qpu is simulated here, and this command times only real hardware" in result.stderr
 
 
 def test_bad_input_is_refused_before_any_work(aesbench):

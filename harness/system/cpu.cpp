@@ -29,6 +29,8 @@ Cpu identify() {
 #if defined(CPU_FEATURES_ARCH_X86)
   const auto info = cpu_features::GetX86Info();
   const auto& found = info.features;
+  const bool is_zen_5_or_later =
+      std::string_view(info.vendor) == "AuthenticAMD" && info.family >= 26;
   return {fmt::format("{} (family {} model {})", trim(info.brand_string), info.family, info.model),
           {.aes = found.aes != 0,
            .carryless_multiply = found.pclmulqdq != 0,
@@ -40,7 +42,8 @@ Cpu identify() {
            .vpclmulqdq = found.vpclmulqdq != 0,
            .avx512f = found.avx512f != 0,
            .avx512bw = found.avx512bw != 0,
-           .avx512vl = found.avx512vl != 0},
+           .avx512vl = found.avx512vl != 0,
+           .two_wide_aes_units = is_zen_5_or_later},
           "pclmulqdq"};
 #else
 #if defined(CPU_FEATURES_ARCH_AARCH64)

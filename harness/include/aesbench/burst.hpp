@@ -122,9 +122,19 @@ inline bool run_alone(BurstContext& context, const Message& message, Cost* cost 
   return authentic != 0;
 }
 
+// Asks the CPU for the first bytes of the message after that one, as a network stack would.
+inline void prefetch_next(const Burst& burst, std::size_t index, std::size_t most_bytes) {
+  if (most_bytes == 0 || index + 1 == burst.messages.size()) return;
+  const Message& next = burst.messages[index + 1].message;
+  for (std::size_t at = 0; at < std::min(next.bytes, most_bytes); at += 64) {
+    __builtin_prefetch(next.in + at);
+    __builtin_prefetch(next.out + at);
+  }
+}
+
 // The one adapter: runs a burst's messages one by one, each on the context of its key.
 std::unique_ptr<BurstContext> one_by_one(std::vector<std::unique_ptr<Context>> contexts,
-                                         Cipher cipher);
+                                         Cipher cipher, std::size_t prefetch_bytes = 0);
 
 }  // namespace aesbench
 #pragma GCC visibility pop

@@ -22,6 +22,7 @@ struct CpuHas {
   bool avx512f = false;
   bool avx512bw = false;
   bool avx512vl = false;
+  bool two_wide_aes_units = false;  // it starts two AES rounds on 512 bits in each cycle
   // ARM only.
   bool neon = false;
 };
