@@ -28,7 +28,7 @@ set(other_sources
     cli/analysis_command.cpp cli/command_line.cpp cli/dump_command.cpp cli/enc_command.cpp
     cli/enc_sectors.cpp cli/enc_stream.cpp cli/list_command.cpp cli/sweep_command.cpp cli/verify_command.cpp
     cli/command_files.cpp cli/key_file.cpp cli/mishap.cpp measure/burst_scaling.cpp
-    measure/bench.cpp measure/benchmark_loop.cpp measure/conditions.cpp measure/extrapolation.cpp
+    measure/bench.cpp measure/conditions.cpp measure/extrapolation.cpp
     measure/group.cpp measure/miniatures.cpp measure/outcome.cpp measure/profiles.cpp
     measure/screen.cpp measure/setup.cpp measure/simulated.cpp measure/statistics.cpp
     measure/sweep.cpp measure/timed_case.cpp measure/together.cpp
@@ -56,17 +56,26 @@ aesbench_build_in_batches(aesbench_harness 10)
 target_include_directories(aesbench_harness PRIVATE .)
 target_include_directories(aesbench_harness SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(aesbench_harness PUBLIC aesbench_api PRIVATE
-    fmt::fmt OpenSSL::Crypto Threads::Threads benchmark::benchmark ${CSV_LIBRARY}
+    fmt::fmt OpenSSL::Crypto Threads::Threads ${CSV_LIBRARY}
     $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(aesbench_harness PRIVATE
     AESBENCH_VERSION="${PROJECT_VERSION}"
     AESBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-    AESBENCH_BUILD="$<IF:$<BOOL:${AESBENCH_SANITIZE}>,sanitize,$<LOWER_CASE:$<CONFIG>>>"
-    AESBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
+    AESBENCH_BUILD="$<IF:$<BOOL:${AESBENCH_SANITIZE}>,sanitize,$<LOWER_CASE:$<CONFIG>>>")
+
+if(AESBENCH_STATIC)
+  target_sources(aesbench_harness PRIVATE measure/plain_loop.cpp)
+  target_compile_definitions(aesbench_harness PRIVATE AESBENCH_BENCHMARK_VERSION="none")
+else()
+  target_sources(aesbench_harness PRIVATE measure/benchmark_loop.cpp)
+  target_compile_definitions(aesbench_harness PRIVATE AESBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
+  target_link_libraries(aesbench_harness PRIVATE benchmark::benchmark)
+endif()
 
 find_path(PCAP_INCLUDE_DIR pcap/pcap.h)
 find_library(PCAP_LIBRARY pcap)
-if(PCAP_INCLUDE_DIR AND PCAP_LIBRARY)
+# Debian's static libpcap needs D-Bus and systemd.
+if(PCAP_INCLUDE_DIR AND PCAP_LIBRARY AND NOT AESBENCH_STATIC)
   aesbench_compiles(PCAP_COMPILES workload/capture/pcap.cpp ${PCAP_INCLUDE_DIR})
 endif()
 if(PCAP_COMPILES)
@@ -90,7 +99,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/PythonArchive.cmake)
 aesbench_embed(aesbench_harness analysis_archive ${analysis_archive})
 
 add_executable(aesbench cli/main.cpp)
-target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends)
+target_link_libraries(aesbench PRIVATE aesbench_harness aesbench_backends OpenSSL::Crypto)
 set_target_properties(aesbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(Tests.cmake)

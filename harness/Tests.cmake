@@ -7,6 +7,7 @@ target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_
 target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
+    measure/benchmark_loop_test.cpp
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
     measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
     conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp

@@ -71,12 +71,18 @@ install_packages() {
     with_progress "" "${apt[@]}" install -y --no-install-recommends "${offered[@]}"
 }
 
-# cross_packages arm64|armhf: what builds and runs programs for it.
+# What scripts/portable builds for. Each has a file in cmake/toolchains.
+architectures=(x86-64 arm64 armhf armv6 riscv64)
+
+is_architecture() { [[ -n $1 && " ${architectures[*]} " == *" $1 "* ]]; }
+
+# toolchain_value ARCHITECTURE NAME: what its toolchain file sets that variable to.
+toolchain_value() { sed -n "s/^set($2 \(.*\))$/\1/p" "$root/cmake/toolchains/$1.cmake"; }
+
+# cross_packages ARCHITECTURE: what builds and runs programs for it. Nothing for another word.
 cross_packages() {
-  case $1 in
-    arm64) printf '%s\n' g++-aarch64-linux-gnu qemu-user ;;
-    armhf) printf '%s\n' g++-arm-linux-gnueabihf qemu-user ;;
-  esac
+  is_architecture "$1" || return 0
+  printf '%s\n' "g++-$(toolchain_value "$1" triplet | tr _ -)" qemu-user
 }
 
 # private_apt FOLDER [SOURCE]: sets the array `apt_options` for apt-get and apt-cache, and fetches package
@@ -122,3 +128,7 @@ build() { ninja -C "$1" -j "$(build_jobs)" --quiet "${@:2}"; }
 run_tests() {
   ctest --test-dir "$1" -j "$(build_jobs)" --output-on-failure --no-tests=error --timeout 1200 "${@:2}"
 }
+
+# A format for dpkg: a package's name, then the name and version of its source.
+# shellcheck disable=SC2016,SC2034
+package_and_source='${Package} ${source:Package} ${source:Version}\n'

@@ -26,7 +26,7 @@ std::vector<Choice> detect_choices() {
   Choice armv8{"armv8", "the ARMv8 cryptography extension", "ARMv8's AES and PMULL", true};
   Choice bitsliced{"bitsliced", "logic gates on vectors, with no tables", "", true,
                    bitsliced_routines};
-  const CpuHas& has = cpu_has();
+  [[maybe_unused]] const CpuHas& has = cpu_has();
 #if defined(__x86_64__)
   const bool narrow = has.aes && has.carryless_multiply && has.sse4_1;
   const bool wide = narrow && has.avx2 && has.vaes && has.vpclmulqdq;
@@ -36,7 +36,7 @@ std::vector<Choice> detect_choices() {
   if (narrow) aesni.routines = aesni_routines;
   if (narrow && has.avx) aesni.with_avx = aesni_avx_routines;
   if (has.avx2) bitsliced.with_avx = bitsliced_avx2_routines;
-#else
+#elif defined(__aarch64__) || defined(__arm__)
   if (has.aes && has.carryless_multiply) armv8.routines = armv8_routines;
 #endif
 #if defined(__arm__)

@@ -8,6 +8,12 @@
 namespace aesbench::openssl {
 namespace {
 
+#ifdef AESBENCH_OWN_OPENSSL
+constexpr const char* summary = "aesbench's own copy of OpenSSL, and not the system's";
+#else
+constexpr const char* summary = "OpenSSL's libcrypto";
+#endif
+
 const Libcrypto& library_for(std::string_view kernel, const Settings& settings) {
   const std::string mask = kernel == "no-aes"              ? mask_without_aes()
                            : settings.text("isa") == "128" ? mask_without_wide_aes()
@@ -20,7 +26,7 @@ BackendInfo describe() {
   const std::vector<Mode> modes =
       common::usual_modes_and({ccm, gcm_siv, cbc_hmac_sha256, chacha20_poly1305});
   BackendInfo info = common::cpu_backend_info(
-      "openssl", "OpenSSL's libcrypto",
+      "openssl", summary,
       {{"evp", "the EVP interface, as applications use it", modes},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4", modes}});
   info.settings = {
@@ -29,6 +35,9 @@ BackendInfo describe() {
                     "a provider to measure instead: its name, or the path of its module"),
       Setting::path("config", Setting::File::read,
                     "an openssl.cnf that activates that provider, and gives it its options")};
+  if (is_static_program) {
+    for (Setting& setting : info.settings) setting.help += "; not in this static program";
+  }
   // A provider is loaded into one build of the library.
   info.users_code = UsersCode{.settings = {"provider", "config", "library"}};
   info.wraps_reference = true;
@@ -40,6 +49,9 @@ class OpensslBackend final : public Backend {
   OpensslBackend() : Backend(describe()) {}
 
   std::shared_ptr<const Backend> load(const Settings& settings) const override {
+    if (is_static_program) {
+      throw Unavailable("a static program cannot load a provider; build from source");
+    }
     return provider_backend(info(), settings);
   }
 
@@ -62,9 +74,10 @@ class OpensslBackend final : public Backend {
     if (!cipher.authenticates()) return "";
     const Libcrypto& library = library_for("evp", settings);
     if (cipher.mode == Mode::gcm_siv && !library.has_gcm_siv) {
-      return fmt::format(
-          "OpenSSL {} has no GCM-SIV; name a build from 3.2 on with --set openssl.library=PATH",
-          library.version);
+      const char* remedy = is_static_program
+                               ? ", and a static program cannot load another"
+                               : "; name a build from 3.2 on with --set openssl.library=PATH";
+      return fmt::format("OpenSSL {} has no GCM-SIV{}", library.version, remedy);
     }
     if (cipher.mode == Mode::cbc_hmac_sha256 && library.begin_sha256 == nullptr) {
       return "this OpenSSL was built without its deprecated calls, and so without SHA256_Init";

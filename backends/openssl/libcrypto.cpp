@@ -16,6 +16,8 @@ using common::LoadedLibrary;
 
 #if defined(__x86_64__)
 constexpr const char* mask_variable = "OPENSSL_ia32cap";
+#elif defined(__riscv)
+constexpr const char* mask_variable = "OPENSSL_riscvcap";
 #else
 constexpr const char* mask_variable = "OPENSSL_armcap";
 #endif
@@ -42,6 +44,22 @@ LoadedLibrary load_masked_copy(const std::string& path, const std::string& mask)
   return load(common::copy_in_memory(path));
 }
 
+LoadedLibrary load_other(const std::string& path, const std::string& mask) {
+  if (is_static_program && !path.empty()) {
+    throw Unavailable("a static program cannot load another OpenSSL; build from source");
+  }
+  if (is_static_program) {
+    throw Unavailable(
+        fmt::format("a static program cannot load a masked copy of OpenSSL; to mask its only one, "
+                    "run openssl:evp with {}='{}' in the environment",
+                    mask_variable, mask));
+  }
+  const LoadedLibrary library = load(path);
+  decltype(&OSSL_LIB_CTX_new) any_call = nullptr;
+  library.find(any_call, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
+  return mask.empty() ? library : load_masked_copy(library.path(), mask);
+}
+
 bool seals_an_empty_message(const Libcrypto& calls, const Algorithm& algorithm) {
   const std::unique_ptr<EVP_CIPHER_CTX, decltype(calls.free_context)> context(calls.new_context(),
                                                                               calls.free_context);
@@ -53,17 +71,13 @@ bool seals_an_empty_message(const Libcrypto& calls, const Algorithm& algorithm) 
 }
 
 // It leaves no error in OpenSSL's queue, which a program that links aesbench may share.
-void try_optional_ciphers(const LoadedLibrary& library, Libcrypto& calls) {
-  decltype(&ERR_set_mark) mark_errors = nullptr;
-  decltype(&ERR_pop_to_mark) drop_later_errors = nullptr;
-  library.find(mark_errors, "ERR_set_mark");
-  library.find(drop_later_errors, "ERR_pop_to_mark");
-  mark_errors();
+void try_optional_ciphers(Libcrypto& calls) {
+  calls.mark_errors();
   const Algorithm gcm_siv = calls.own_algorithm("AES-128-GCM-SIV");
   calls.has_gcm_siv = gcm_siv != nullptr;
   calls.gcm_siv_takes_empty_pieces = gcm_siv && seals_an_empty_message(calls, gcm_siv);
   calls.has_chacha = calls.own_algorithm("ChaCha20-Poly1305") != nullptr;
-  drop_later_errors();
+  calls.drop_later_errors();
 }
 
 void find_calls_for_providers(const LoadedLibrary& library, Libcrypto& calls) {
@@ -76,6 +90,44 @@ void find_calls_for_providers(const LoadedLibrary& library, Libcrypto& calls) {
   library.find(calls.query_provider, "OSSL_PROVIDER_query_operation");
   library.find(calls.end_query, "OSSL_PROVIDER_unquery_operation");
   library.find(calls.provider_of_cipher, "EVP_CIPHER_get0_provider");
+}
+
+void find_calls(const LoadedLibrary& library, Libcrypto& calls) {
+  library.find(calls.new_library_context, "OSSL_LIB_CTX_new");
+  library.find(calls.version_text, "OpenSSL_version");
+  library.find(calls.fetch, "EVP_CIPHER_fetch");
+  library.find(calls.free_cipher, "EVP_CIPHER_free");
+  library.find(calls.new_context, "EVP_CIPHER_CTX_new");
+  library.find(calls.free_context, "EVP_CIPHER_CTX_free");
+  library.find(calls.set_parameters, "EVP_CIPHER_CTX_set_params");
+  library.find(calls.get_parameters, "EVP_CIPHER_CTX_get_params");
+  library.find(calls.init, "EVP_CipherInit_ex2");
+  library.find(calls.encrypt_update, "EVP_EncryptUpdate");
+  library.find(calls.decrypt_update, "EVP_DecryptUpdate");
+  library.find(calls.encrypt_final, "EVP_EncryptFinal_ex");
+  library.find(calls.decrypt_final, "EVP_DecryptFinal_ex");
+  library.find(calls.peek_error, "ERR_peek_error_data");
+  library.find(calls.reason_of_error, "ERR_reason_error_string");
+  library.find(calls.clear_errors, "ERR_clear_error");
+  library.find(calls.mark_errors, "ERR_set_mark");
+  library.find(calls.drop_later_errors, "ERR_pop_to_mark");
+  find_calls_for_providers(library, calls);
+  if (library.has("SHA256_Init")) {
+    library.find(calls.begin_sha256, "SHA256_Init");
+    library.find(calls.add_to_sha256, "SHA256_Update");
+    library.find(calls.finish_sha256, "SHA256_Final");
+  }
+}
+
+void take_linked_sha256([[maybe_unused]] Libcrypto& calls) {
+#ifndef OPENSSL_NO_DEPRECATED_3_0
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  calls.begin_sha256 = SHA256_Init;
+  calls.add_to_sha256 = SHA256_Update;
+  calls.finish_sha256 = SHA256_Final;
+#pragma GCC diagnostic pop
+#endif
 }
 
 // A cause may end up in a row, which names no folder of the user's.
@@ -92,36 +144,18 @@ std::string without_folders(std::string text) {
 }  // namespace
 
 Libcrypto::Libcrypto(const std::string& path, const std::string& mask) {
-  LoadedLibrary library = load(path);
-  decltype(&OpenSSL_version) version_text = nullptr;
-  library.find(new_library_context, "OSSL_LIB_CTX_new");  // so that a refusal names the user's file
-  if (!mask.empty()) library = load_masked_copy(library.path(), mask);
-  library.find(new_library_context, "OSSL_LIB_CTX_new");
-  library.find(version_text, "OpenSSL_version");
-  library.find(fetch, "EVP_CIPHER_fetch");
-  library.find(free_cipher, "EVP_CIPHER_free");
-  library.find(new_context, "EVP_CIPHER_CTX_new");
-  library.find(free_context, "EVP_CIPHER_CTX_free");
-  library.find(set_parameters, "EVP_CIPHER_CTX_set_params");
-  library.find(get_parameters, "EVP_CIPHER_CTX_get_params");
-  library.find(init, "EVP_CipherInit_ex2");
-  library.find(encrypt_update, "EVP_EncryptUpdate");
-  library.find(decrypt_update, "EVP_DecryptUpdate");
-  library.find(encrypt_final, "EVP_EncryptFinal_ex");
-  library.find(decrypt_final, "EVP_DecryptFinal_ex");
-  library.find(peek_error, "ERR_peek_error_data");
-  library.find(reason_of_error, "ERR_reason_error_string");
-  library.find(clear_errors, "ERR_clear_error");
-  find_calls_for_providers(library, *this);
-  if (library.has("SHA256_Init")) {
-    library.find(begin_sha256, "SHA256_Init");
-    library.find(add_to_sha256, "SHA256_Update");
-    library.find(finish_sha256, "SHA256_Final");
+  if (path.empty() && mask.empty()) {
+    take_linked_sha256(*this);
+  } else {
+    find_calls(load_other(path, mask), *this);
   }
   library_context = new_library_context();
-  try_optional_ciphers(library, *this);
+  try_optional_ciphers(*this);
   version = version_text(OPENSSL_VERSION_STRING);
   versions = fmt::format("openssl={}{}", version, common::digest_pair(path));
+#ifdef AESBENCH_OWN_OPENSSL
+  if (path.empty()) versions += ";openssl_copy=own";
+#endif
   if (!mask.empty()) versions += fmt::format(";{}={}", mask_variable, mask);
 }
 
@@ -144,6 +178,8 @@ std::string mask_without_aes() {
 #if defined(__x86_64__)
   // Clears AES-NI and PCLMULQDQ, then VAES and VPCLMULQDQ.
   return "~0x200000200000000:~0x60000000000";
+#elif defined(__riscv)
+  return "rv64gc";
 #else
   return cpu_has().neon ? "0x1" : "0x0";  // NEON alone
 #endif
@@ -167,6 +203,7 @@ std::string mask_without_wide_aes() {
 
 std::string passed_over_libcrypto() {
   namespace fs = std::filesystem;
+  if (is_static_program) return "";
   const char* search_path = std::getenv("LD_LIBRARY_PATH");
   const fs::path linked = linked_library().path();
   std::istringstream folders(search_path != nullptr ? search_path : "");

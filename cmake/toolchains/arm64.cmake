@@ -1,3 +1,4 @@
 set(triplet aarch64-linux-gnu)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(emulated_cpu max)
 include(${CMAKE_CURRENT_LIST_DIR}/debian-cross.cmake)

@@ -16,6 +16,12 @@ void exec_analysis(const std::vector<std::string>& arguments) {
   // These two read few rows, and start programs that would inherit the limit.
   if (arguments[0] != "gate" && arguments[0] != "reproduce") hold_data_to_cgroup_limit();
   const std::string archive = file_in_memory(embedded::analysis_archive(), "the analysis package");
+  if (!std::filesystem::exists(archive)) {
+    throw Unavailable(fmt::format(
+        "`{}` needs Python and /proc, and there is no /proc; mount it, or take the result files to "
+        "another machine",
+        arguments[0]));
+  }
   setenv("AESBENCH_PROGRAM", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
 
   const char* chosen = std::getenv("AESBENCH_PYTHON");

@@ -1,4 +1,4 @@
-// The only door to Google Benchmark.
+// The only door to Google Benchmark. A static program has plain_loop.cpp behind it instead.
 #pragma once
 
 #include <cstdint>

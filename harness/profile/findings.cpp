@@ -44,6 +44,7 @@ void Findings::add(const Place& place, std::size_t column, const ResultRow& row,
   }
   if (const std::string version = pairs_of(row["versions"])[backend]; !version.empty()) {
     versions[backend] = version;
+    if (pairs_of(row["versions"]).contains(backend + "_copy")) own_copies.insert(backend);
   }
   double& rate = line_for(place, what).rates[column][static_cast<std::size_t>(what.direction)];
   rate = std::max(rate, row.number("bytes_per_second").value_or(0));

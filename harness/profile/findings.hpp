@@ -69,6 +69,7 @@ struct Findings {
   Machine machine;
   std::vector<Line> lines = {};
   std::map<std::string, std::string> versions = {};  // by backend
+  std::set<std::string> own_copies = {};             // backends whose library came with aesbench
   std::set<std::string> failed = {};        // backends, with the settings that name a driver
   std::set<std::string> idle_engines = {};  // that raised no interrupt in some case
   std::size_t rows = 0;

@@ -74,7 +74,8 @@ Cells heading_of(const Findings& found) {
   for (const auto& [backend, version] : found.versions) {
     // Whoever builds a library or a kernel may add a name after its numbers.
     const std::string numbers = version.substr(0, version.find_first_not_of("0123456789."));
-    if (!numbers.empty()) versions.push_back(fmt::format("{} {}", backend, numbers));
+    const char* origin = found.own_copies.contains(backend) ? " (aesbench's own copy)" : "";
+    if (!numbers.empty()) versions.push_back(fmt::format("{} {}{}", backend, numbers, origin));
   }
   return {machine.board.empty() ? machine.processor : machine.board,
           fmt::format("{}, {} AES instructions", cores_text(machine.cores),

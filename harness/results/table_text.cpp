@@ -152,6 +152,7 @@ std::string describe_series(const Series& series, const std::string& device,
   const auto versions = pairs_of(probed.device.versions);
   if (const auto own = versions.find(probed.target.backend->info().name); own != versions.end()) {
     text += ", version " + own->second;
+    if (versions.contains(own->first + "_copy")) text += " (aesbench's own copy)";
   }
   for (const std::string& pair : series.setting_pairs()) {
     if (!is_among(left_out, name_of_pair(pair))) text += ", " + pair;

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fstream>
+#include <map>
 #include <vector>
 
 #include "api/text.hpp"
@@ -12,7 +14,7 @@
 #include <cpuinfo_x86.h>
 #elif defined(CPU_FEATURES_ARCH_AARCH64)
 #include <cpuinfo_aarch64.h>
-#else
+#elif defined(CPU_FEATURES_ARCH_ARM)
 #include <cpuinfo_arm.h>
 #endif
 
@@ -42,6 +44,20 @@ Cpu identify() {
            .avx512bw = found.avx512bw != 0,
            .avx512vl = found.avx512vl != 0},
           "pclmulqdq"};
+#elif defined(__riscv)
+  // cpu_features knows none of RISC-V's extensions for cryptography.
+  std::map<std::string, std::string> fields = {{"uarch", "unnamed"}};
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(':');
+    if (colon == std::string::npos) continue;
+    fields[std::string(trim(line.substr(0, colon)))] = trim(line.substr(colon + 1));
+  }
+  const auto has = [&](const char* name) { return fields["isa"].find(name) != std::string::npos; };
+  return {fmt::format("RISC-V ({})", fields["uarch"]),
+          {.aes = has("_zkne") || has("_zvkned"),
+           .carryless_multiply = has("_zbc") || has("_zbkc") || has("_zvbc")},
+          "clmul"};
 #else
 #if defined(CPU_FEATURES_ARCH_AARCH64)
   const auto info = cpu_features::GetAarch64Info();

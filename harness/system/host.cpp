@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -24,15 +25,16 @@ namespace {
 constexpr int method_version = 1;
 
 // Empty where there is no /proc.
-std::filesystem::path target_of_link(const char* link) {
+std::filesystem::path target_of_link(const std::string& link) {
   std::error_code ignored;
   return std::filesystem::read_symlink(link, ignored);
 }
 
-// qemu-user redirects the first path to its guest; the second leads to qemu itself.
+// qemu-user answers the first path with its guest, even where there is no /proc. It leaves the
+// second alone.
 bool runs_under_qemu_user() {
-  const std::filesystem::path running = target_of_link("/proc/thread-self/exe");
-  return !running.empty() && running != target_of_link("/proc/self/exe");
+  return target_of_link("/proc/self/exe") !=
+         target_of_link(fmt::format("/proc/self/task/{}/exe", gettid()));
 }
 
 // An x86 that QEMU emulates in software names its translator as the hypervisor.
@@ -56,7 +58,7 @@ const std::string& host_description() {
     std::string text = fmt::format("cpu={};cpus={};features={};system={} {} {}-bit", cpu_name(),
                                    std::thread::hardware_concurrency(), cpu_extensions(),
                                    system.sysname, system.machine, 8 * sizeof(void*));
-    for (const char* mask : {"OPENSSL_ia32cap", "OPENSSL_armcap"}) {
+    for (const char* mask : {"OPENSSL_ia32cap", "OPENSSL_armcap", "OPENSSL_riscvcap"}) {
       if (const char* value = std::getenv(mask)) text += fmt::format(";{}={}", mask, value);
     }
     return text;

@@ -1,7 +1,6 @@
 #include "system/input_file.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 #ifdef AESBENCH_ZLIB
 #include <zlib.h>
 #endif
@@ -26,22 +25,23 @@ void refuse_early_end(const InputFile& file) {
   throw InputError(fmt::format("'{}' is compressed, and its end is missing", file.name()));
 }
 
-std::string from_utf16(std::string bytes, const std::string& name) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter != reinterpret_cast<iconv_t>(-1)) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
+// The bytes begin with their mark. A path converts with no module, which iconv would have to load.
+std::string from_utf16(std::string_view bytes, const std::string& name) {
+  const std::size_t high = bytes.starts_with("\xfe\xff") ? 0 : 1;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    units.push_back(static_cast<char16_t>(byte(at + high) << 8 | byte(at + 1 - high)));
   }
-  if (in_left > 0) {
-    throw InputError(fmt::format("cannot read '{}' as UTF-16; save it as UTF-8 text", name));
+  const auto refusal = [&] {
+    return InputError(fmt::format("cannot read '{}' as UTF-16; save it as UTF-8 text", name));
+  };
+  if (bytes.size() % 2 != 0) throw refusal();
+  try {
+    return std::filesystem::path(units).string();
+  } catch (const std::filesystem::filesystem_error&) {
+    throw refusal();
   }
-  text.resize(text.size() - out_left);
-  return text;
 }
 
 }  // namespace
@@ -144,7 +144,7 @@ std::string InputFile::text(std::size_t max_bytes) {
   if (std::ferror(stream()) != 0) throw_file_error("read", name_);
   refuse_early_end(*this);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    text = from_utf16(std::move(text), name_);
+    text = from_utf16(text, name_);
   }
   if (text.find('\0') != std::string::npos) {
     throw InputError(
