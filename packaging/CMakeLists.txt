@@ -1,3 +1,14 @@
+# For scripts/licences: a file of each package whose code is compiled into our own programs.
+set(compiled_in ${CpuFeatures_CONFIG} ${CLI11_CONFIG} ${fmt_CONFIG} ${nlohmann_json_CONFIG})
+if(TARGET aesbench_fpga)
+  list(APPEND compiled_in ${AESBENCH_VERILATOR})
+endif()
+if(TARGET aesbench_dpdk)
+  list(APPEND compiled_in ${dpdk_INCLUDE_DIR}/rte_cryptodev.h)
+endif()
+list(JOIN compiled_in "\n" lines)
+file(WRITE ${PROJECT_BINARY_DIR}/compiled-in.txt "${lines}\n")
+
 if(SKBUILD)
   include(Wheel.cmake)
   return()

@@ -15,9 +15,14 @@ set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib"
 foreach(program IN LISTS programs)
   target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
+set(left_to_the_system "c|m|dl|rt|pthread|gcc_s|stdc..")
+if(NOT AESBENCH_MANYLINUX)
+  string(APPEND left_to_the_system "|crypto")
+endif()
+install(CODE "set(left_to_the_system [[${left_to_the_system}]])")
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:aesbench> RESOLVED_DEPENDENCIES_VAR found
-       PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..|crypto)[.]so")
+       PRE_EXCLUDE_REGEXES "^ld-" "^lib(${left_to_the_system})[.]so")
   set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/aesbench/lib)
   file(MAKE_DIRECTORY ${folder})
   foreach(library IN LISTS found)
@@ -25,3 +30,12 @@ install(CODE [[
     file(COPY_FILE ${library} ${folder}/${name})
   endforeach()
 ]])
+
+# A wheel that is handed on carries the licences of what it holds.
+if(AESBENCH_MANYLINUX)
+  install(CODE "set(licences [[${PROJECT_SOURCE_DIR}/scripts/licences;${compiled_in}]])")
+  install(CODE [[
+    execute_process(COMMAND ${licences} ${found} OUTPUT_FILE ${folder}/../LICENCES.txt
+                    COMMAND_ERROR_IS_FATAL ANY)
+  ]])
+endif()

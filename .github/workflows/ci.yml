@@ -3,6 +3,7 @@ name: CI
 on:
   push:
     branches: [main]
+    tags: ['v*']
   pull_request:
 
 permissions:
@@ -18,6 +19,25 @@ jobs:
       - uses: actions/checkout@v7
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: test
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 90
+    permissions:
+      contents: write
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates gh git
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: scripts/release build-files
+      - name: Attach the files to a draft of the release
+        run: gh release create "$GITHUB_REF_NAME" build-files/* --repo "$GITHUB_REPOSITORY" --draft --notes-file CHANGELOG.md
+        env:
+          GH_TOKEN: ${{ github.token }}
 
   gate:
     if: github.event_name == 'pull_request'

@@ -8,6 +8,8 @@ import subprocess
 import textwrap
 from pathlib import Path
 
+import pytest
+
 PROGRAM = Path(os.environ["AESBENCH_PROGRAM"]).absolute()
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -89,8 +91,16 @@ def _simulate(words):
     return row
 
 
+def has_the_manuals_vortex_compiler():
+    """Vortex's cycles depend on the compiler of its kernels, and the manual's is Debian 12's."""
+    versions = _simulate(("--backend", "vortex", "--sizes", "16"))["versions"]
+    return dict(pair.split("=", 1) for pair in versions.split(";"))["riscv_gcc"] == "12.2.0"
+
+
 def simulated(kernel, options, **settings):
     """The row of one case. Each is simulated once, however many figures come from it."""
     backend = kernel.partition(":")[0]
+    if backend == "vortex" and not has_the_manuals_vortex_compiler():
+        pytest.skip("the figure is for another RISC-V compiler")
     pairs = [f"--set={backend}.{name}={value}" for name, value in sorted(settings.items())]
     return _simulate(("--backend", kernel, *options.split(), *pairs))

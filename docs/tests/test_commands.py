@@ -6,7 +6,15 @@ import shutil
 import subprocess
 
 import pytest
-from manual import PAGES, PROGRAM, ROOT, blocks, on_one_line, rows_in
+from manual import (
+    PAGES,
+    PROGRAM,
+    ROOT,
+    blocks,
+    has_the_manuals_vortex_compiler,
+    on_one_line,
+    rows_in,
+)
 
 # Blocks that are not commands, by how they begin or by the words that lead to them.
 LISTINGS = (
@@ -17,10 +25,12 @@ LISTINGS = (
     "import aesbench",
     "length,count",
 )
-OUTPUT_LEADS = ("It prints:", "Part of it:")
+OUTPUT_LEADS = ("It prints:", "Part of it:", "empty root:")
 
 NOT_RUN = {
     "scripts/test": "this is it",
+    "scripts/portable": "the stages `arm64` and `portable` run it",
+    "scripts/release": "it takes half an hour; the stages `portable` and `installs` run its parts",
     "scripts/sysroot": "the ARM stages run these",
     "cmake -B build-arm64": "the ARM stages run these",
     "cmake --build build-arm64": "the ARM stages run these",
@@ -170,6 +180,8 @@ def test_the_commands_run_and_print_what_is_shown(page, shell, tmp_path):
     printed = ""
     for lead, block in blocks(page):
         if lead.endswith("It prints:"):
+            if "vortex" in block and not has_the_manuals_vortex_compiler():
+                continue
             for paragraph in block.split("\n\n"):
                 assert on_one_line(paragraph) in on_one_line(printed)
         elif not is_output(lead) and not block.startswith(LISTINGS):

@@ -112,6 +112,16 @@ def test_a_list_keeps_its_order_in_any_encoding(rows, encoding):
     assert whole["workload"] == f"a,b.csv@{digest_in_order(1500, 1500, 64)}"
 
 
+@pytest.mark.parametrize("order", ["le", "be"])
+def test_utf16_is_read_in_either_order_unless_it_is_broken(aesbench, rows, order):
+    whole = "\ufeff# \U0001f511 a//b\n48\n".encode(f"utf-16-{order}")
+    Path("whole.txt").write_bytes(whole)
+    assert rows(f"{QUICK} --workload whole.txt")[0]["bytes"] == "48"
+    for broken in (whole[:-1], whole[:8], whole[:8] + whole[10:]):
+        Path("broken.txt").write_bytes(broken)
+        assert b"as UTF-16" in aesbench(f"{QUICK} --workload broken.txt", status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("name", "heading", "size"),
     [

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <thread>
 
 #include "aesbench/cpu.hpp"
@@ -24,10 +24,11 @@ namespace {
 // Raise this when a change to the timed loop makes old and new measurements incomparable.
 constexpr int method_version = 1;
 
-// Empty where there is no /proc.
-std::filesystem::path target_of_link(const std::string& link) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(link, ignored);
+// Empty if there is none. read_symlink() would look for the link first, which qemu does not feign.
+std::string target_of_link(const std::string& link) {
+  std::array<char, PATH_MAX> target{};
+  const ssize_t bytes = readlink(link.c_str(), target.data(), target.size());
+  return bytes > 0 ? std::string(target.data(), bytes) : "";
 }
 
 // qemu-user answers the first path with its guest, even where there is no /proc. It leaves the
