@@ -49,4 +49,9 @@ if(AESBENCH_TESTS AND CMAKE_CROSSCOMPILING)
                                          --min-time 1ms --format csv)
   set_tests_properties(sweep_under_qemu PROPERTIES PASS_REGULAR_EXPRESSION ",ok,,emulated,"
                        FAIL_REGULAR_EXPRESSION ",measured,|,failed,")
+  # Unlike qemu's fullest CPU, a board's has no second word of features.
+  add_test(NAME only_rows_on_a_boards_cpu
+           COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu $<IF:$<EQUAL:${CMAKE_SIZEOF_VOID_P},8>,cortex-a72,cortex-a7>
+                   $<TARGET_FILE:aesbench> --backend native --sizes 16 --min-time 1ms --format csv)
+  set_tests_properties(only_rows_on_a_boards_cpu PROPERTIES PASS_REGULAR_EXPRESSION "^format,.*,ok,,emulated,")
 endif()

@@ -31,11 +31,15 @@ install(CODE [[
   endforeach()
 ]])
 
-# A wheel that is handed on carries the licences of what it holds.
+# A wheel that is handed on carries the licences of what it holds. auditwheel looks at each library
+# alone, and would add a second copy of any that it cannot find from there.
 if(AESBENCH_MANYLINUX)
   install(CODE "set(licences [[${PROJECT_SOURCE_DIR}/scripts/licences;${compiled_in}]])")
   install(CODE [[
     execute_process(COMMAND ${licences} ${found} OUTPUT_FILE ${folder}/../LICENCES.txt
+                    COMMAND_ERROR_IS_FATAL ANY)
+    file(GLOB copies ${folder}/*)
+    execute_process(COMMAND patchelf --force-rpath --set-rpath $ORIGIN ${copies}
                     COMMAND_ERROR_IS_FATAL ANY)
   ]])
 endif()

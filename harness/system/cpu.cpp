@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <vector>
@@ -12,10 +13,9 @@
 
 #if defined(CPU_FEATURES_ARCH_X86)
 #include <cpuinfo_x86.h>
-#elif defined(CPU_FEATURES_ARCH_AARCH64)
-#include <cpuinfo_aarch64.h>
-#elif defined(CPU_FEATURES_ARCH_ARM)
-#include <cpuinfo_arm.h>
+#elif !defined(__riscv)
+#include <asm/hwcap.h>
+#include <sys/auxv.h>
 #endif
 
 namespace aesbench {
@@ -26,6 +26,18 @@ struct Cpu {
   CpuHas has;
   const char* multiplier_name;
 };
+
+// Those of the last CPU.
+[[maybe_unused]] std::map<std::string, std::string> fields_of_cpuinfo() {
+  std::map<std::string, std::string> fields;
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(':');
+    if (colon == std::string::npos) continue;
+    fields[std::string(trim(line.substr(0, colon)))] = trim(line.substr(colon + 1));
+  }
+  return fields;
+}
 
 Cpu identify() {
 #if defined(CPU_FEATURES_ARCH_X86)
@@ -45,31 +57,33 @@ Cpu identify() {
            .avx512vl = found.avx512vl != 0},
           "pclmulqdq"};
 #elif defined(__riscv)
-  // cpu_features knows none of RISC-V's extensions for cryptography.
-  std::map<std::string, std::string> fields = {{"uarch", "unnamed"}};
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t colon = line.find(':');
-    if (colon == std::string::npos) continue;
-    fields[std::string(trim(line.substr(0, colon)))] = trim(line.substr(colon + 1));
-  }
+  auto fields = fields_of_cpuinfo();
   const auto has = [&](const char* name) { return fields["isa"].find(name) != std::string::npos; };
-  return {fmt::format("RISC-V ({})", fields["uarch"]),
+  return {fields["uarch"].empty() ? "RISC-V" : fmt::format("RISC-V ({})", fields["uarch"]),
           {.aes = has("_zkne") || has("_zvkned"),
            .carryless_multiply = has("_zbc") || has("_zbkc") || has("_zvbc")},
           "clmul"};
 #else
-#if defined(CPU_FEATURES_ARCH_AARCH64)
-  const auto info = cpu_features::GetAarch64Info();
-  const bool neon = info.features.asimd != 0;
+  // Not from cpu_features. Debian's build of it prints a line to stdout where AT_HWCAP2 is zero, as
+  // it is on most boards.
+  const unsigned long first = getauxval(AT_HWCAP);
+#if defined(__aarch64__)
+  const CpuHas has{.aes = (first & HWCAP_AES) != 0,
+                   .carryless_multiply = (first & HWCAP_PMULL) != 0,
+                   .neon = (first & HWCAP_ASIMD) != 0};
 #else
-  const auto info = cpu_features::GetArmInfo();
-  const bool neon = info.features.neon != 0;
+  const unsigned long second = getauxval(AT_HWCAP2);
+  const CpuHas has{.aes = (second & HWCAP2_AES) != 0,
+                   .carryless_multiply = (second & HWCAP2_PMULL) != 0,
+                   .neon = (first & HWCAP_NEON) != 0};
 #endif
-  const auto& found = info.features;
-  return {fmt::format("ARM (implementer {:#x} part {:#x})", info.implementer, info.part),
-          {.aes = found.aes != 0, .carryless_multiply = found.pmull != 0, .neon = neon},
-          "pmull"};
+  auto fields = fields_of_cpuinfo();
+  const auto number = [&](const char* name) {
+    return std::strtoul(fields[name].c_str(), nullptr, 16);
+  };
+  return {fmt::format("ARM (implementer {:#x} part {:#x})", number("CPU implementer"),
+                      number("CPU part")),
+          has, "pmull"};
 #endif
 }
 
