@@ -47,8 +47,8 @@ aesbench_backend(
   # A vector has a few blocks, so more cores would only start and stop.
   CAVP_SETTINGS vortex.cores=2)
 aesbench_build_in_batches(aesbench_vortex 8)
-set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
-                                         VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
+set_property(SOURCE backend.cpp tests/paper_test.cpp
+             PROPERTY COMPILE_DEFINITIONS VORTEX_COMPILER_VERSION="${riscv_gcc_version}")
 vortex_kernel(aesbench_vortex tuned ${crypto} ${ours} tuned.c)
 vortex_kernel(aesbench_vortex ttable ${plain} ${ours} ttable.c)
 vortex_kernel(aesbench_vortex native -march=rv32im_zicsr_zkne_zknd -O3 native.c memcpy.c)
