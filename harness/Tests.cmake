@@ -7,6 +7,7 @@ target_include_directories(aesbench_harness_internals INTERFACE ${CMAKE_CURRENT_
 target_link_libraries(aesbench_harness_internals INTERFACE aesbench_harness)
 
 aesbench_test(harness_test LIBRARIES aesbench_harness_internals aesbench_backends SOURCES
+    measure/benchmark_loop_test.cpp
     api/api_test.cpp api/cipher_test.cpp measure/conditions_test.cpp measure/extrapolation_test.cpp
     measure/sweep_test.cpp system/system_test.cpp conformance/bursts_test.cpp conformance/vector_file_test.cpp
     conformance/conformance_test.cpp workload/workload_test.cpp cli/list_command_test.cpp
@@ -53,4 +54,9 @@ if(AESBENCH_TESTS AND CMAKE_CROSSCOMPILING)
                                          --min-time 1ms --format csv)
   set_tests_properties(sweep_under_qemu PROPERTIES PASS_REGULAR_EXPRESSION ",ok,,emulated,"
                        FAIL_REGULAR_EXPRESSION ",measured,|,failed,")
+  # Unlike qemu's fullest CPU, a board's has no second word of features.
+  add_test(NAME only_rows_on_a_boards_cpu
+           COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu $<IF:$<EQUAL:${CMAKE_SIZEOF_VOID_P},8>,cortex-a72,cortex-a7>
+                   $<TARGET_FILE:aesbench> --backend native --sizes 16 --min-time 1ms --format csv)
+  set_tests_properties(only_rows_on_a_boards_cpu PROPERTIES PASS_REGULAR_EXPRESSION "^format,.*,ok,,emulated,")
 endif()
