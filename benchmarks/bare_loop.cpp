@@ -53,7 +53,10 @@ int main() {
   IMB_MGR* manager = alloc_mb_mgr(0);
   init_mb_mgr_auto(manager, nullptr);
   for (const char* keys : {"1", "1024"}) {
-    const PlanOptions options{.backends = {"ipsecmb"}, .workloads = {"esp-imix"}, .keys = {keys}};
+    const PlanOptions options{.backends = {"ipsecmb"},
+                              .workloads = {"esp-imix"},
+                              .keys = {keys},
+                              .settings = {"ipsecmb.prefetch=0"}};
     const Plan plan(backends, options, usable_memory());
     std::vector<double> ratios;
     for (int round = 0; round < rounds; ++round) {

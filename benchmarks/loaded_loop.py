@@ -9,7 +9,9 @@ from pathlib import Path
 from common import BUILD, rate, sweep
 
 WORK = "--backend native --workload esp-imix"
-TURNS = 25
+# Short runs, so that the two of a turn meet the same machine.
+BRIEF = "--min-time 5ms --repetitions 5"
+TURNS = 101
 
 
 def peak_mebibytes(program: Path, seconds: float) -> float:
@@ -28,8 +30,8 @@ def main() -> None:
 
     ratios = []
     for _ in range(TURNS):
-        (saturated,) = sweep(WORK, program)
-        (overloaded,) = sweep(f"{WORK} --rate 1000Mpps", program)
+        (saturated,) = sweep(f"{WORK} {BRIEF}", program)
+        (overloaded,) = sweep(f"{WORK} {BRIEF} --rate 1000Mpps", program)
         ratios.append(rate(overloaded) / rate(saturated))
     low, median, high = statistics.quantiles(ratios, n=4)
     print(f"the loop keeps {median:.2f} of the saturated rate (quartiles {low:.2f} to {high:.2f})")

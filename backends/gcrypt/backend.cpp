@@ -18,7 +18,7 @@ BackendInfo describe() {
   BackendInfo info = common::cpu_backend_info(
       "gcrypt", "GnuPG's libgcrypt", {{"cipher", "gcry_cipher_encrypt and its kin", modes}});
   info.settings = {common::library_setting("libgcrypt.so"), common::isa_setting(),
-                   common::prefetch_setting(0)};
+                   common::prefetch_setting(256)};
   return info;
 }
 

@@ -18,7 +18,7 @@ BackendInfo describe() {
       Setting::choice(
           "isa", {"auto", "256", "128", "sse"},
           "holds the library to AES on vectors of so many bits, or to its code without AVX"),
-      common::prefetch_setting(0)};
+      common::prefetch_setting(256)};
   return info;
 }
 

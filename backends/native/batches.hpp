@@ -131,11 +131,14 @@ ALWAYS_INLINE inline void for_each_whole_batch(const Key& key, const std::uint8_
                                                std::uint8_t*& out, std::size_t bytes, Step step) {
   // Hardware prefetchers stop at each page's end; this distance carries the stream across.
   constexpr std::size_t prefetch_bytes = 2048;
+  constexpr std::size_t output_prefetch_bytes = 512;
   const bool streaming =
       bytes >= key.streaming_bytes && in != out && reinterpret_cast<std::uintptr_t>(out) % 64 == 0;
   for (std::size_t left = bytes / batch_bytes_of<K>; left > 0; --left) {
     UNROLLED for (std::size_t line = 0; line < batch_bytes_of<K>; line += 64) {
       prefetch(in, prefetch_bytes + line);
+      // Narrow kernels are too slow for the memory to bind them.
+      if (K::lanes > 1) prefetch(streaming ? in : out, output_prefetch_bytes + line);
     }
     run_batch<Blocks<K::lanes>, K::batch>(in, out, step, streaming);
   }

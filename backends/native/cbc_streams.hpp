@@ -94,7 +94,8 @@ class CbcStreams {
           if (step < 4 && at + sizeof(V) < bytes) read(i, at + sizeof(V));
           if (step > 4 && at > 0) write(i, at - sizeof(V));
         };
-        streams_.template prefetch_some<N>(at + block * block_bytes);
+        // The streams' lines share few sets of the cache, so one fetched too early is lost again.
+        streams_.template prefetch_some<N>(at + block * block_bytes, 128, 64);
         UNROLLED for (int i = 0; i < N; ++i) x[i] ^= texts[side_of(at)][i][block];
         K::template rounds<false>(
             schedules, x, [](int) ALWAYS_INLINE { return V{}; }, move_lines);

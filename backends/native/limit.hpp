@@ -1,4 +1,5 @@
-// The instructions that a mode cannot do without, in one loop that touches no message.
+// The instructions that a mode cannot do without, in one loop whose data never leaves the first
+// cache.
 #pragma once
 
 #include "native/ghash.hpp"
@@ -6,9 +7,9 @@
 namespace aesbench::native {
 namespace {
 
-// Nothing's time depends on the data, so zeros serve for the keys.
-struct BlankKeys {
-  alignas(64) std::uint8_t bytes[512] = {};
+// Nothing's time depends on the data, so zeros serve for the keys and the text.
+struct Blanks {
+  alignas(64) std::uint8_t bytes[1024] = {};
 
   ALWAYS_INLINE std::uint8_t* start() {
     std::uint8_t* unknown = bytes;
@@ -46,25 +47,25 @@ template <typename K, Mode Hashing>
 void issue_rounds_and_products(int rounds, std::size_t blocks) {
   using V = Blocks<K::lanes>;
   constexpr bool is_gcm = Hashing == Mode::gcm;
-  BlankKeys blank;
+  Blanks blank;
   std::uint8_t* const zeros = blank.start();
+  std::uint8_t* const output = zeros + batch_bytes_of<K>;
   const Schedule schedule{zeros, rounds};
   HashSum<K, V> sum({zeros, zeros, 0}, 0);
-  V counter = load<V>(zeros);
-  V behind[K::batch] = {};
+  const V counter = load<V>(zeros);
+  const auto entries = vectors_at<V>(zeros);
+  const auto hashed = [&](int i)
+                          ALWAYS_INLINE { return is_gcm ? reverse_bytes(entries(i)) : entries(i); };
   for (std::size_t left = blocks / (K::batch * K::lanes); left > 0; --left) {
-    // So that the compiler lifts nothing out of the loop.
-    asm volatile("" ::: "memory");
-    const auto entries = vectors_at<V>(zeros);
     V x[K::batch];
     UNROLLED for (int i = 0; i < K::batch; ++i) x[i] = counter ^ entries(i);
     K::template rounds<false, is_gcm ? 1 : 0>(schedule, x, entries, [&](int step) ALWAYS_INLINE {
-      sum.template add_step<K::batch>(step, [&](int i) ALWAYS_INLINE { return behind[i]; });
+      sum.template add_step<K::batch>(step, hashed);
     });
-    UNROLLED for (int i = 0; i < K::batch; ++i) behind[i] = is_gcm ? reverse_bytes(x[i]) : x[i];
+    UNROLLED for (int i = 0; i < K::batch; ++i) store(output + i * sizeof(V), x[i]);
+    asm volatile("" ::: "memory");  // so that the compiler lifts nothing out of the loop
   }
   const Product<V> total = sum.unreduced();
-  keep_alive(behind);
   keep_alive<V, 3>({total.low, total.middle, total.high});
 }
 

@@ -48,13 +48,13 @@ class Streams {
   // There are more streams than the hardware's prefetchers follow. A line lasts four steps, so
   // each step fetches for a quarter of them.
   template <int N>
-  ALWAYS_INLINE void prefetch_some(std::size_t at) const {
+  ALWAYS_INLINE void prefetch_some(std::size_t at, std::size_t in_ahead = 192,
+                                   std::size_t out_ahead = 192) const {
     constexpr int quarter = N * K::lanes / 4;
-    constexpr std::size_t ahead = 192;
     const std::size_t first = at / block_bytes % 4 * quarter;
     UNROLLED for (int i = 0; i < quarter; ++i) {
-      prefetch(in[first + i], at + ahead);
-      prefetch(out[first + i], at + ahead);
+      prefetch(in[first + i], at + in_ahead);
+      prefetch(out[first + i], at + out_ahead);
     }
   }
 

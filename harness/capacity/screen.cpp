@@ -46,13 +46,13 @@ std::string result_text(const Answer& answer) {
                      percent(answer.headroom));
 }
 
-std::string cause_text(const Answer& answer) {
+std::string cause_text(const Answer& answer, std::optional<double> p99) {
   if (!answer.missed_through_noise) return "Noise on this machine was not the cause.";
   const Response& response = answer.response;
-  std::string evidence = "it is fast enough, but was held up";
+  std::string evidence = "it is fast enough, but was held up in this run";
   if (response.was_contended) {
     evidence = "other programs took its CPUs";
-  } else if (response.typical_p99) {
+  } else if (response.typical_p99 && response.typical_p99 <= p99) {
     evidence = "between stalls, its p99 was " + time_figure(*response.typical_p99);
   }
   return fmt::format(
@@ -73,7 +73,7 @@ std::string verdict_of(const Findings& findings) {
           : "Nothing meets the need.";
   if (closest.answer.meets) return start;
   return fmt::format("{} The closest is {}. {} {}", start, setup_text(closest),
-                     result_text(closest.answer), cause_text(closest.answer));
+                     result_text(closest.answer), cause_text(closest.answer, findings.p99));
 }
 
 std::string need_text(const Findings& findings) {

@@ -18,6 +18,10 @@ constexpr int full_runs = 3;
 
 double p99_or_infinity(const Answer& answer) { return answer.response.p99.value_or(INFINITY); }
 
+double usual_p99(const Answer& answer) {
+  return answer.response.typical_p99.value_or(p99_or_infinity(answer));
+}
+
 class Search {
  public:
   Search(Library& library, const Limits& limits)
@@ -108,7 +112,7 @@ class Search {
     const Response& response = answer.response;
     if (!response.keeps_up) return response.was_contended || answer.headroom > 0.5;
     if (!usually_meets(answer)) return response.was_contended;
-    return response.p99 > 1.5 * response.typical_p99.value_or(0);
+    return p99_or_infinity(answer) > 1.5 * usual_p99(answer);
   }
 
   Answer try_briefly(unsigned cores) {
@@ -140,12 +144,14 @@ class Search {
   // since keeping the luckiest of several would promise too much.
   Answer confirm(const Answer& found) {
     Answer best = try_once(found.shape, found.cores, Library::Length::full);
+    // If the very same case was far quicker a moment ago, it is the machine that has changed.
+    best.missed_through_noise |= !best.meets && p99_or_infinity(best) > 1.5 * usual_p99(found);
     unsigned cores = found.cores;
     for (int run = 1; run < full_runs && !best.meets && !library_.is_out_of_time(); ++run) {
-      cores += std::max(cores / 4, 1U);
+      cores += std::max(cores * run / 4, 1U);
       if (cores > most_cores_) break;
       const Answer more = try_once(found.shape, cores, Library::Length::full);
-      if (more.meets) best = more;
+      if (is_better(more, best)) best = more;
     }
     return best;
   }

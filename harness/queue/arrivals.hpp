@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <random>
+#include <span>
 #include <vector>
 
 namespace aesbench {
@@ -14,11 +15,13 @@ class Arrivals {
   // each gap is drawn anew in each pass.
   Arrivals(std::vector<float> gaps, bool is_poisson, std::uint64_t seed);
 
-  // From the arrival of the message before it.
-  double gap_before(std::size_t message) {
-    const float mean = gaps_[message];
-    return is_poisson_ ? mean * exponential_[random_() >> (64 - slice_bits)] : mean;
-  }
+  // Of the first message that has not been taken.
+  double next_time() const { return next_time_; }
+  std::size_t next_message() const { return next_message_; }
+
+  // Takes the messages that have arrived by `now`, as far as `times` has room, which must end
+  // within the pass. Gives the part of it that now holds their times.
+  std::span<const double> take(double now, std::span<double> times);
 
  private:
   // A logarithm costs a third as much as a short packet's encryption, so a table stands in for it.
@@ -26,12 +29,13 @@ class Arrivals {
   using Slices = std::array<float, 1 << slice_bits>;
   static Slices means_of_exponential_slices();
 
-  std::vector<float> gaps_;
-  bool is_poisson_;
-  Slices exponential_ = means_of_exponential_slices();
+  std::vector<float> gaps_;  // and the first again, for the next pass
+  Slices factors_;           // of which each gap takes one at random
   // The constants of Knuth's MMIX. Only the top bits are used, which are the good ones.
   std::linear_congruential_engine<std::uint64_t, 6364136223846793005, 1442695040888963407, 0>
       random_;
+  double next_time_ = 0;
+  std::size_t next_message_ = 0;
 };
 
 }  // namespace aesbench

@@ -1,8 +1,24 @@
 #include "queue/latencies.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace aesbench {
+
+void Latencies::add(std::span<const double> arrivals, double now) {
+  const auto bucket_of = [&](double arrival) {
+    return top_bits(std::clamp(now - arrival, shortest, longest)) - top_bits(shortest);
+  };
+  const auto count = static_cast<double>(arrivals.size());
+  total_seconds_ += count * now - std::reduce(arrivals.begin(), arrivals.end());
+  // So it is behind a long queue, which is when the loop has the least time to spare.
+  const bool share_a_bucket = bucket_of(arrivals.front()) == bucket_of(arrivals.back());
+  if (share_a_bucket) {
+    counts_[bucket_of(arrivals.front())] += arrivals.size();
+  } else {
+    for (const double arrival : arrivals) ++counts_[bucket_of(arrival)];
+  }
+}
 
 Latencies& Latencies::operator+=(const Latencies& more) {
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += more.counts_[i];

@@ -1,21 +1,18 @@
 // Any number of latencies in a fixed amount of memory: a histogram whose buckets are 0.4% wide.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace aesbench {
 
 class Latencies {
  public:
-  // The top bits of a number are its logarithm, near enough, so this takes a few cycles.
-  void add(double seconds) {
-    ++counts_[top_bits(std::clamp(seconds, shortest, longest)) - top_bits(shortest)];
-    total_seconds_ += seconds;
-  }
+  // Of one or more messages that arrived at those times, in order, and were all complete at `now`.
+  void add(std::span<const double> arrivals, double now);
 
   Latencies& operator+=(const Latencies& more);
   void clear();
@@ -32,6 +29,7 @@ class Latencies {
   static constexpr double longest = 1e5;
   static constexpr int dropped_bits = 44;  // which leaves 256 buckets for each doubling
 
+  // They are a number's logarithm, near enough.
   static std::uint64_t top_bits(double seconds) {
     return std::bit_cast<std::uint64_t>(seconds) >> dropped_bits;
   }

@@ -1,7 +1,6 @@
 #include "queue/polling_loop.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "aesbench/sign_of_life.hpp"
@@ -12,24 +11,21 @@ PollingLoop::PollingLoop(Feed& feed, Arrivals arrivals, const Clock* clock)
     : feed_(feed),
       arrivals_(std::move(arrivals)),
       clock_(clock),
-      next_arrival_(arrivals_.gap_before(0)),
       costs_(clock == nullptr ? feed.depth() : 0) {}
 
 void PollingLoop::serve(Pass& pass, std::uint64_t passes) {
   const std::uint64_t messages = pass.messages().size();
   const std::uint64_t all_messages = submitted_ + passes * messages;
-  const auto most_in_flight = std::min(messages, std::uint64_t{pass.shape().burst} * feed_.depth());
-  arrival_of_.resize(std::bit_ceil(most_in_flight));
+  arrival_of_.resize(messages);
   if (clock_ != nullptr) origin_ = clock_->wall() - now_;
 
   while (completed_ < all_messages) {
     const bool may_submit = submitted_ < all_messages && in_flight_.size() < feed_.depth();
-    const std::size_t room_ends = may_submit ? end_of_room(pass) : next_message_;
-    const bool has_room = room_ends > next_message_;
-    if (!in_flight_.empty() && (!has_room || feed_.context().is_ready())) {
+    const std::size_t most = may_submit ? room(pass) : 0;
+    if (!in_flight_.empty() && (most == 0 || feed_.context().is_ready())) {
       complete_the_oldest(pass);
-    } else if (next_arrival_ <= now_) {
-      submit_the_arrived(pass, room_ends);
+    } else if (arrivals_.next_time() <= now_) {
+      submit_the_arrived(pass, most);
     } else if (in_flight_.empty()) {
       idle_until_next_arrival();
     } else {
@@ -38,55 +34,46 @@ void PollingLoop::serve(Pass& pass, std::uint64_t passes) {
   }
 }
 
-// A burst ends with the pass, or with a disk's request. No message is in flight twice.
-std::size_t PollingLoop::end_of_room(const Pass& pass) const {
+// The most messages that the next burst may have. It ends with the pass, or with a disk's request,
+// and no message is in flight twice.
+std::size_t PollingLoop::room(const Pass& pass) const {
   const PassShape& shape = pass.shape();
   const std::size_t not_in_flight = shape.messages.size() - (submitted_ - completed_);
   const std::size_t end =
       shape.burst_starts.empty() ? shape.messages.size() : shape.start_of_burst(next_request_ + 1);
-  return std::min(next_message_ + std::min(shape.burst, not_in_flight), end);
+  return std::min({shape.burst, not_in_flight, end - arrivals_.next_message()});
 }
 
-void PollingLoop::submit_the_arrived(Pass& pass, std::size_t end_of_room) {
+void PollingLoop::submit_the_arrived(Pass& pass, std::size_t room) {
   const PassShape& shape = pass.shape();
-  const std::size_t first = next_message_;
-  const std::size_t ring_mask = arrival_of_.size() - 1;
-  std::size_t end = first;
-  // In locals, so that the compiler can keep them in registers.
-  double arrival = next_arrival_;
-  std::uint64_t submitted = submitted_;
-  while (end < end_of_room && arrival <= now_) {
-    arrival_of_[submitted++ & ring_mask] = arrival;
-    ++end;
-    arrival += arrivals_.gap_before(end < shape.messages.size() ? end : 0);
-  }
-  next_arrival_ = arrival;
-  submitted_ = submitted;
-  if (arrival > now_) submitted_when_last_empty_ = submitted;
+  const std::size_t first = arrivals_.next_message();
+  const auto arrived = arrivals_.take(now_, std::span(arrival_of_).subspan(first, room));
+  const std::size_t end = first + arrived.size();
+  submitted_ += arrived.size();
+  if (arrivals_.next_time() > now_) submitted_when_last_empty_ = submitted_;
   if (!shape.burst_starts.empty() && end == shape.start_of_burst(next_request_ + 1)) {
     next_request_ = (next_request_ + 1) % shape.bursts();
   }
-  next_message_ = end < shape.messages.size() ? end : 0;
 
   Burst burst = pass.burst_between(first, end);
   if (clock_ == nullptr) burst.cost = &(costs_[bursts_ % costs_.size()] = {});
   ++bursts_;
   feed_.submit(pass, burst);
-  in_flight_.push_back({first, end, burst.cost});
+  in_flight_.push_back({first, arrived, burst.cost});
 }
 
 void PollingLoop::complete_the_oldest(Pass& pass) {
   const InFlight oldest = in_flight_.front();
+  const std::size_t end = oldest.first + oldest.arrivals.size();
   feed_.context().wait();
   in_flight_.pop_front();
   read_clock();
   try {
-    if (pass.checks_tags() &&
-        !all_authentic(pass.burst_between(oldest.first, oldest.end).authentic)) {
+    if (pass.checks_tags() && !all_authentic(pass.burst_between(oldest.first, end).authentic)) {
       throw WrongOutput("rejected a valid tag");
     }
     if (oldest.cost != nullptr) {
-      pass.check_messages(oldest.first, oldest.end);
+      pass.check_messages(oldest.first, end);
       if (!(oldest.cost->seconds > 0)) throw DeviceError("the model gave no time");
       now_ += *oldest.cost->seconds;
       model_costs_.add(*oldest.cost);
@@ -96,24 +83,21 @@ void PollingLoop::complete_the_oldest(Pass& pass) {
     for (; !in_flight_.empty(); in_flight_.pop_front()) feed_.context().wait();
     throw;
   }
-  const std::size_t ring_mask = arrival_of_.size() - 1;
-  const std::uint64_t end = completed_ + (oldest.end - oldest.first);
-  for (std::uint64_t i = completed_; i < end; ++i)
-    latencies_.add(now_ - arrival_of_[i & ring_mask]);
-  completed_ = end;
+  latencies_.add(oldest.arrivals, now_);
+  completed_ += oldest.arrivals.size();
   if (lags_.empty() || completed_ > lags_.back().messages + lags_.back().messages / 10) note_lag();
   give_sign_of_life();
 }
 
-void PollingLoop::note_lag() { lags_.push_back({completed_, now_ - next_arrival_}); }
+void PollingLoop::note_lag() { lags_.push_back({completed_, now_ - arrivals_.next_time()}); }
 
 void PollingLoop::idle_until_next_arrival() {
   const double before = now_;
   if (clock_ == nullptr) {
-    now_ = next_arrival_;
+    now_ = arrivals_.next_time();
   } else {
     // A second at a time, so that a long pause in a capture is not taken for a hang.
-    const double until = std::min(next_arrival_, now_ + 1);
+    const double until = std::min(arrivals_.next_time(), now_ + 1);
     now_ = std::max(until, clock_->spin_until(origin_ + until) - origin_);
     give_sign_of_life();
   }
@@ -129,7 +113,7 @@ bool PollingLoop::is_saturated() const {
   if (submitted_when_last_empty_ > half) return false;
   const auto later = std::ranges::upper_bound(lags_, half, {}, &Lag::messages);
   const double lag_at_half = later == lags_.begin() ? 0 : std::prev(later)->seconds;
-  return now_ - next_arrival_ > lag_at_half;
+  return now_ - arrivals_.next_time() > lag_at_half;
 }
 
 }  // namespace aesbench

@@ -39,7 +39,7 @@ class PollingLoop {
  private:
   struct InFlight {
     std::size_t first = 0;
-    std::size_t end = 0;
+    std::span<const double> arrivals;
     Cost* cost = nullptr;
   };
   // How far the loop was behind, after so many messages.
@@ -48,8 +48,8 @@ class PollingLoop {
     double seconds = 0;
   };
 
-  std::size_t end_of_room(const Pass& pass) const;
-  void submit_the_arrived(Pass& pass, std::size_t end_of_room);
+  std::size_t room(const Pass& pass) const;
+  void submit_the_arrived(Pass& pass, std::size_t room);
   void complete_the_oldest(Pass& pass);
   void idle_until_next_arrival();
   void note_lag();
@@ -60,11 +60,9 @@ class PollingLoop {
   const Clock* clock_;
 
   double now_ = 0;
-  double origin_ = 0;  // the clock's reading, less now_
-  double next_arrival_;
-  std::size_t next_message_ = 0;    // in the pass
-  std::size_t next_request_ = 0;    // of a disk trace: the one that holds that message
-  std::vector<double> arrival_of_;  // a ring, for the messages in flight
+  double origin_ = 0;               // the clock's reading, less now_
+  std::size_t next_request_ = 0;    // of a disk trace: the one that holds the next message
+  std::vector<double> arrival_of_;  // for each message of the pass
   std::deque<InFlight> in_flight_;
   std::vector<Cost> costs_;  // a ring, for a model's bursts in flight
 

@@ -136,7 +136,8 @@ TEST(Latencies, AgreeWithTheSortedSamples) {
   std::vector<double> samples;
   Latencies latencies;
   for (const std::size_t count : {1, 2, 99, 100, 999, 1000, 20'000}) {
-    while (samples.size() < count) latencies.add(samples.emplace_back(spread(random)));
+    while (samples.size() < count)
+      latencies.add(std::array{-samples.emplace_back(spread(random))}, 0);
     for (const unsigned permille : {500, 990, 999}) {
       const std::optional<double> exact = at_permille(samples, permille);
       ASSERT_EQ(latencies.at_permille(permille).has_value(), exact.has_value()) << count;
