@@ -55,7 +55,7 @@ CHANGED = {
     "scripts/run --with dpdk": "aesbench",
     "scripts/run": "aesbench",
     "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
-    "--repetitions 51 ": "",
+    "--messages 3072,262144 --repetitions 21 ": "",
     "profile --": "profile --backend native --",
     "--keys 5000 --rate": "--backend openssl --burst 32 --keys 50 --rate",
     "--workload dm-crypt-4k --rate": "--workload dm-crypt-4k --messages 16 --rate",

@@ -64,11 +64,12 @@ def test_the_headline_verdicts(tmp_path):
 
 
 @pytest.mark.parametrize("keys", [1, 1024])
-def test_the_headline_packets(keys):
+@pytest.mark.parametrize(("warmth", "messages"), [("warm", "3072"), ("cold", "262144")])
+def test_the_headline_packets(keys, warmth, messages):
     backends = ("native", "ipsecmb", "openssl", "gcrypt")
-    rows = [reference("zen3-current", backend=backend, keys=str(keys)) for backend in backends]
+    rows = [reference("ice-lake", backend=backend, keys=str(keys), messages=messages) for backend in backends]
     rates = [float(row["messages_per_second"]) / 1e6 for row in rows]
-    holds("README.md", f"| {keys:,} | {{}} | {{}} | {{}} | {{}} |", *rates)
+    holds("README.md", f"| {keys:,} | {warmth} | {{}} | {{}} | {{}} | {{}} |", *rates)
 
 
 @pytest.mark.parametrize("backend", ["qpu", "vortex", "fpga"])
