@@ -18,7 +18,7 @@ FOR_SINGLES = "--min-time 500us --repetitions 41"
 SEEDED_LENGTHS = sorted(random.Random(1).sample(range(16, 2049), 60))
 LIBRARIES = ("openssl", "gcrypt", "ipsecmb")
 
-# The messages in a pass of 128 KiB, 1 MiB (the default), 5 MiB and 86 MiB.
+# The messages in a pass of 128 KiB, in the default pass, and in 5 MiB and 86 MiB.
 PASSES = {
     "esp-imix": (384, 3072, 16384, 262144),
     "quic": (96, 896, 4704, 75136),

@@ -48,7 +48,7 @@ set(other_sources
     system/process.cpp system/rapl.cpp
     conformance/bursts.cpp conformance/conformance.cpp conformance/edge_cases.cpp conformance/known_answers.cpp
     conformance/standard_vectors.cpp ${vector_file_sources}
-    workload/capture.cpp workload/presets.cpp workload/workload.cpp workload/workload_file.cpp
+    workload/capture.cpp workload/excerpt.cpp workload/presets.cpp workload/workload.cpp workload/workload_file.cpp
     ${mix_sources} ${capture_sources})
 add_library(aesbench_harness STATIC ${timed_sources} ${other_sources})
 # The others handle no message data, and optimising them fully doubles the build's time and memory.

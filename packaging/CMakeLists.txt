@@ -57,7 +57,8 @@ install(FILES completion.bash RENAME aesbench
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/results TYPE DOC
         PATTERN tests EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+set(AESBENCH_COPYRIGHT ${PROJECT_SOURCE_DIR}/LICENSE CACHE FILEPATH "The notices to install")
+install(FILES ${AESBENCH_COPYRIGHT} TYPE DOC RENAME copyright)
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/aesbench/packages.txt python_packages)
 list(JOIN python_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)

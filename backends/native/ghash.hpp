@@ -2,6 +2,8 @@
 // reversal. Many blocks are multiplied by falling powers of the key, and share one reduction.
 #pragma once
 
+#include <bit>
+
 #include "native/batches.hpp"
 #include "native/products.hpp"
 
@@ -177,10 +179,14 @@ class BatchHash {
 // Any number of batches, in runs that are as long as the key has powers for.
 template <typename K>
 class LongHash {
+  static_assert(std::has_single_bit(BatchHash<K>::batch_blocks) &&
+                std::has_single_bit(HashKey::many_powers - 2) &&
+                std::has_single_bit(hash_run_bytes));
+
  public:
   ALWAYS_INLINE LongHash(const HashKey& key, OneBlock hash, std::size_t batches)
       : key_(key),
-        run_batches_(powers_made<K>(key) / BatchHash<K>::batch_blocks),
+        run_batches_((powers_made<K>(key) - 2) / BatchHash<K>::batch_blocks),
         left_in_run_(((batches - 1) & (run_batches_ - 1)) + 1),
         run_(key, hash, left_in_run_),
         hash_(hash) {}

@@ -61,6 +61,7 @@ struct Routines {
   bool (*process_whole)(const Key&, const Message&) = nullptr;
   void (*process_burst)(const KeyRow&, const Burst&) = nullptr;
   std::size_t round_key_bytes = 0;
+  bool hashes_in_software = false;  // which takes far more stack
 
   // Runs only those instructions that so many blocks cannot do without. Null for software.
   void (*run_limit)(int rounds, std::size_t blocks) = nullptr;

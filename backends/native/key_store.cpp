@@ -21,6 +21,13 @@ template <std::size_t Depth>
   common::wipe(frames, Depth);
 }
 
+// A burst takes up to 28 KiB, and may have run from deeper in the caller's stack than this does.
+// Lone messages get little more than they take, since they may run on the 32 KiB of an OpenSSL job.
+auto stack_wiper(const Routines& routines, KeyStore::Use use) {
+  if (use == KeyStore::Use::bursts) return wipe_stack<64 << 10>;
+  return routines.hashes_in_software ? wipe_stack<28 << 10> : wipe_stack<8 << 10>;
+}
+
 // Two AES units need 32 streams to stay busy. With one, so many are only harder on the caches.
 int cbc_streams(const Settings& settings) {
   const std::string asked = settings.text("streams");
@@ -31,7 +38,7 @@ int cbc_streams(const Settings& settings) {
 
 KeyStore::KeyStore(const Routines& routines, const Request& request, std::span<const Bytes> keys,
                    Use use)
-    : use_(use) {
+    : wipe_stack_(stack_wiper(routines, use)) {
   const std::size_t count = keys.size();
   const Mode mode = request.cipher.mode;
   const int rounds = request.cipher.rounds();
@@ -69,8 +76,7 @@ KeyStore::KeyStore(const Routines& routines, const Request& request, std::span<c
 
 KeyStore::~KeyStore() {
   common::wipe(lines_.data(), lines_.size() * sizeof(Line));
-  // A burst takes up to 20 KiB of stack, and a lone message up to 5.
-  use_ == Use::bursts ? wipe_stack<32 * 1024>() : wipe_stack<8 * 1024>();
+  wipe_stack_();
 }
 
 }  // namespace aesbench::native

@@ -23,7 +23,7 @@ class KeyStore {
     std::uint8_t bytes[64];
   };
 
-  Use use_;
+  void (*wipe_stack_)();
   std::vector<Line> lines_;
   KeyRow row_{};
 };

@@ -220,6 +220,14 @@ Block text_key_of(const Pass& pass) {
   return key;
 }
 
+// As a harness does, which closes a context from much nearer the top of its stack.
+[[gnu::noinline]] void run_from_deep_down(BurstContext& context, const Burst& burst) {
+  volatile std::uint8_t frames[20 << 10];
+  frames[0] = 0;
+  context.run(burst);
+  frames[1] = frames[0];
+}
+
 TEST(Kernels, LeaveNoKeyOnTheStack) {
 #if defined(AESBENCH_SANITIZE)
   GTEST_SKIP() << "ASan makes the frames far larger";
@@ -234,8 +242,9 @@ TEST(Kernels, LeaveNoKeyOnTheStack) {
                   openssl_reference);
         pass.prepare();
         const auto work = [&] {
-          target.open(cipher, Direction::encrypt, pass.keys().all(), {.burst = burst})
-              ->run(pass.burst(0));
+          const auto context =
+              target.open(cipher, Direction::encrypt, pass.keys().all(), {.burst = burst});
+          burst > 1 ? run_from_deep_down(*context, pass.burst(0)) : context->run(pass.burst(0));
         };
         stack_after(work);  // the loader saves the registers when it first binds a call
         const std::vector<std::uint8_t> stack = stack_after(work);

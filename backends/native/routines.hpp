@@ -88,6 +88,7 @@ Routines routines_for(Mode mode, Direction direction) {
   Routines routines =
       direction == Direction::decrypt ? routines_for<K, true>(mode) : routines_for<K, false>(mode);
   routines.round_key_bytes = K::round_key_bytes;
+  routines.hashes_in_software = !K::in_hardware && (mode == Mode::gcm || mode == Mode::gcm_siv);
   if constexpr (K::in_hardware) routines.run_limit = limit_loop<K>(mode);
   return routines;
 }

@@ -25,7 +25,7 @@ constexpr double most_rate = 1e15;
 double take_rate_prefix(std::string& unit) {
   const std::size_t place = std::string_view("kmgt").find(lower(unit.substr(0, 1)));
   if (unit.empty() || place == std::string_view::npos || lower(unit).starts_with("msg")) return 1;
-  const bool is_binary = lower(unit).find('i') == 1;
+  const bool is_binary = lower(unit).substr(1).starts_with("ib");
   unit.erase(0, is_binary ? 2 : 1);
   return std::pow(is_binary ? 1024 : 1000, place + 1);
 }
@@ -38,6 +38,7 @@ Rate::Unit rate_unit_of(std::string_view text, const std::string& with_prefix,
   };
   const std::string word = lower(unit);
   if (is_one_of(word, {"pps", "p/s", "pkt/s", "packets/s", "msg/s"})) return Rate::Unit::messages;
+  if (word == "iops") return Rate::Unit::requests;
   if (is_one_of(word, {"bit", "bit/s", "bits/s"}) || unit == "bps") return Rate::Unit::bits;
   if (is_one_of(word, {"byte/s", "bytes/s"})) return Rate::Unit::bytes;
   if (is_one_of(unit, {"B/s", "Bps"})) return Rate::Unit::bytes;
@@ -86,7 +87,7 @@ std::vector<Rate> parse_rate_range(std::string_view text) {
 
 std::string to_string(Rate rate, int digits, std::string_view gap) {
   constexpr std::array prefixes = {"", "k", "M", "G", "T"};
-  constexpr std::array units = {"bit/s", "B/s", "pps"};
+  constexpr std::array units = {"bit/s", "B/s", "pps", "IOPS"};
   // Rounded first, so that 999.9 becomes 1k and not 1e+03.
   double value = parse_decimal(fmt::format("{:.{}g}", rate.per_second, digits)).value_or(0);
   std::size_t prefix = 0;

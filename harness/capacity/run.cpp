@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "measure/screen.hpp"
+#include "workload/excerpt.hpp"
 
 namespace aesbench::capacity {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::array shares_on_a_curve = {0.2, 0.4, 0.6, 0.8, 0.9};
 
 // The search picks the bursts and depths itself.
 PlanOptions options_of_the_need(PlanOptions options) {
-  if (options.rates.empty() && options.arrivals.empty()) {
+  if (options.rates.empty()) {
     throw InputError("capacity needs --rate, the load to carry, such as 10Gbit/s or 2Mpps");
   }
   if (options.workloads.empty()) options.workloads = {"esp-imix"};
@@ -36,6 +37,26 @@ void require_one_need(const Plan& plan) {
   throw InputError(
       "capacity answers one need at a time, so give one workload, rate, cipher, direction, number "
       "of keys and value of each message setting");
+}
+
+// A long capture or trace would take too long, so an excerpt stands for it.
+Load load_to_search(const Load& need) {
+  if (!need.workload->in_order) return need;
+  const Offer offer = need.offer.value_or(Offer{});
+  double bytes = 8 << 20;
+  if (offer.pattern == ArrivalPattern::recorded) {
+    const double in_a_second =
+        offer.rate.messages_per_second(need.mean_bytes()) * need.mean_bytes();
+    bytes = std::clamp<double>(in_a_second / 4, 256 << 10, bytes);
+  }
+  Load load = need;
+  load.workload = std::make_shared<const Workload>(excerpt_of(*need.workload, bytes));
+  const std::uint64_t for_keys = need.keyed_by_flow ? 1 : need.keys;
+  const std::uint64_t messages = std::max(default_messages(*load.workload, 1, 1), for_keys);
+  const auto& requests = load.workload->requests;
+  load = load.in_another_pass(requests.empty() ? need.burst : std::ranges::max(requests), messages);
+  load.offer = offer;
+  return load;
 }
 
 const Trial* first_failure(const std::deque<Trial>& trials) {
@@ -57,6 +78,7 @@ Study::Study(const Backends& backends, const PlanOptions& options, const Measure
   if (p99 && !(*p99 > 0))
     throw InputError(fmt::format("--p99 takes a time above 0, not '{}'", *p99));
   require_one_need(plan_);
+  if (options.messages.empty()) plan_.loads[0] = load_to_search(plan_.loads[0]);
   const auto stepping = [this](const Case& what) { listener_.stepping(done_, what); };
   for (const Case& need : plan_.cases) {
     const ProbedTarget& probed = *need.series->probed;

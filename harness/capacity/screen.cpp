@@ -46,13 +46,13 @@ std::string result_text(const Answer& answer) {
                      percent(answer.headroom));
 }
 
-std::string cause_text(const Answer& answer, std::optional<double> p99) {
+std::string cause_text(const Answer& answer) {
   if (!answer.missed_through_noise) return "Noise on this machine was not the cause.";
   const Response& response = answer.response;
   std::string evidence = "it is fast enough, but was held up in this run";
   if (response.was_contended) {
     evidence = "other programs took its CPUs";
-  } else if (response.typical_p99 && response.typical_p99 <= p99) {
+  } else if (response.typical_p99 && answer.usually_meets) {
     evidence = "between stalls, its p99 was " + time_figure(*response.typical_p99);
   }
   return fmt::format(
@@ -73,7 +73,7 @@ std::string verdict_of(const Findings& findings) {
           : "Nothing meets the need.";
   if (closest.answer.meets) return start;
   return fmt::format("{} The closest is {}. {} {}", start, setup_text(closest),
-                     result_text(closest.answer), cause_text(closest.answer, findings.p99));
+                     result_text(closest.answer), cause_text(closest.answer));
 }
 
 std::string need_text(const Findings& findings) {
@@ -81,10 +81,15 @@ std::string need_text(const Findings& findings) {
   const Load& load = findings.candidates.front().trial->load;
   const Offer offer = need.load->offer.value_or(Offer{});
   const double messages = offer.rate.messages_per_second(load.mean_bytes());
-  const Rate bits{8 * messages * load.mean_bytes(), Rate::Unit::bits};
+  const double bytes = messages * load.mean_bytes();
+  const std::string rate =
+      need.cipher.info().for_disks
+          ? fmt::format("{} ({:.0f} sectors a second)",
+                        to_string({bytes, Rate::Unit::bytes}, 3, " "), messages)
+          : fmt::format("{} ({})", to_string({8 * bytes, Rate::Unit::bits}, 3, " "),
+                        to_string({messages, Rate::Unit::messages}, 3, " "));
   return fmt::format(
-      "The need is {} ({}) of {} under {}{}. The work is {}, with {} arrivals.",
-      to_string(bits, 3, " "), to_string({messages, Rate::Unit::messages}, 3, " "),
+      "The need is {} of {} under {}{}. The work is {}, with {} arrivals.", rate,
       load.workload->name, counted(load.keys, "key"),
       findings.p99 ? ", with a p99 of " + time_figure(*findings.p99) + " or less" : "",
       work_title(need), to_string(offer.pattern));
@@ -133,12 +138,18 @@ Words notes_of(const Findings& findings) {
   const auto& all = findings.candidates;
   const Trial& best = *all.front().trial;
   const Load& load = best.load;
-  const bool is_part = load.workload->in_order && load.messages < findings.need->load->messages;
   Words notes = {
-      fmt::format("The figures were {} on verified output, on {}, over {}{} of {:.1f} MiB.",
-                  to_string(best.outcome.timing), cpu_name(), is_part ? "the file's first " : "",
-                  counted(load.messages, "message"), static_cast<double>(load.bytes) / (1 << 20)),
+      fmt::format(
+          "The figures were {} on verified output, on {}, with {} in a pass ({} KiB in all).",
+          to_string(best.outcome.timing), cpu_name(), counted(load.messages, "message"),
+          (load.bytes + 1023) >> 10),
       "Headroom is how much more the cores carry when saturated. Latency includes the wait."};
+  if (!load.workload->note.empty()) notes.push_back("Of the file: " + load.workload->note + ".");
+  if (std::ranges::any_of(all, [](const Candidate& each) { return each.trial->was_raised; })) {
+    notes.emplace_back(
+        "So low a load cannot be timed quickly, so some latencies are those under more, up to a "
+        "tenth of what the cores can carry.");
+  }
   const auto projected =
       std::ranges::find_if(all, [](const Candidate& each) { return each.answer.is_projected(); });
   if (projected != all.end()) {

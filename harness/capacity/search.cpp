@@ -34,12 +34,12 @@ class Search {
     rank_shapes();
     if (shapes_.empty()) return std::nullopt;
     const Answer fewest = try_briefly(cores_for(1));
-    if (usually_meets(fewest)) return confirm(fewest);
+    if (fewest.usually_meets) return confirm(fewest);
 
     const unsigned plenty = cores_for(most_useful_capacity);
     if (plenty <= fewest.cores) return fewest;
     const Answer most = try_briefly(plenty);
-    if (usually_meets(most)) return confirm(narrow_down(fewest.cores, most));
+    if (most.usually_meets) return confirm(narrow_down(fewest.cores, most));
     if (fewest.missed_through_noise) return fewest;
     // Ten times the cores should buy more than a trifle.
     return p99_or_infinity(most) < 0.8 * p99_or_infinity(fewest) ? most : fewest;
@@ -92,6 +92,9 @@ class Search {
     answer.response =
         library_.under_load(shape, threads, static_cast<double>(threads) / cores, length);
     answer.meets = answer.headroom > 0 && is_within(answer.response, answer.response.p99);
+    answer.usually_meets =
+        answer.meets ||
+        (answer.headroom > 0 && is_within(answer.response, answer.response.typical_p99));
     answer.missed_through_noise = !answer.meets && answer.headroom > 0 && was_noisy(answer);
     return answer;
   }
@@ -100,28 +103,22 @@ class Search {
     return response.keeps_up && (!limits_.p99 || (p99 && *p99 <= *limits_.p99));
   }
 
-  // The search goes by this, so that one stall does not send it the wrong way.
-  bool usually_meets(const Answer& answer) const {
-    const Response& response = answer.response;
-    return answer.meets || (answer.headroom > 0 && is_within(response, response.typical_p99));
-  }
-
   // Queueing alone gives every repetition much the same tail, and no load can swamp a library that
   // has half as much again to spare.
   bool was_noisy(const Answer& answer) const {
     const Response& response = answer.response;
     if (!response.keeps_up) return response.was_contended || answer.headroom > 0.5;
-    if (!usually_meets(answer)) return response.was_contended;
+    if (!answer.usually_meets) return response.was_contended;
     return p99_or_infinity(answer) > 1.5 * usual_p99(answer);
   }
 
   Answer try_briefly(unsigned cores) {
     Answer best = try_once(shapes_[0], cores, Library::Length::brief);
     for (std::size_t i = 1; i < shapes_.size(); ++i) {
-      if (usually_meets(best) || library_.is_out_of_time()) break;
+      if (best.usually_meets || library_.is_out_of_time()) break;
       if (capacity(shapes_[i], cores) <= 1) continue;
       const Answer other = try_once(shapes_[i], cores, Library::Length::brief);
-      if (usually_meets(other) || is_better(other, best)) best = other;
+      if (other.usually_meets || is_better(other, best)) best = other;
     }
     return best;
   }
@@ -131,7 +128,7 @@ class Search {
       const double between = std::sqrt(static_cast<double>(too_few) * enough.cores);
       const unsigned cores = std::max(too_few + 1, static_cast<unsigned>(between));
       const Answer tried = try_briefly(cores);
-      if (usually_meets(tried)) {
+      if (tried.usually_meets) {
         enough = tried;
       } else {
         too_few = cores;
@@ -171,8 +168,8 @@ std::optional<Answer> search(Library& library, const Limits& limits) {
 
 bool is_better(const Answer& one, const Answer& other) {
   const auto demerit = [](const Answer& answer) {
-    // What only noise kept from the need is nearer to it than what is too slow.
-    const int kind = answer.meets ? 0 : answer.missed_through_noise ? 1 : 2;
+    // What only a stall kept from the need is nearer to it than what is too slow.
+    const int kind = answer.meets ? 0 : answer.usually_meets && answer.missed_through_noise ? 1 : 2;
     return std::tuple(kind, kind < 2 ? answer.cores : p99_or_infinity(answer), -answer.headroom);
   };
   return demerit(one) < demerit(other);

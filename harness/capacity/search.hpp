@@ -54,6 +54,7 @@ struct Answer {
   double headroom = 0;   // the saturated rate of those cores over the need, less one
   Response response = {};
   bool meets = false;
+  bool usually_meets = false;  // the search goes by this, so that one stall does not mislead it
   bool missed_through_noise = false;
 
   bool is_projected() const { return cores > threads; }

@@ -9,9 +9,6 @@ namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
-// Of a capture or a trace, so that the search can end within a minute.
-constexpr std::uint64_t most_pass_bytes = 8 << 20;
-
 constexpr double repetition_seconds = 0.02;
 
 bool is_gpu(const Case& what) { return what.series->probed->device.kind == DeviceKind::gpu; }
@@ -76,15 +73,10 @@ Limits Trials::limits(std::optional<double> p99) const {
 
 Load Trials::load_of(Shape shape) const {
   const Load& whole = *need_.load;
-  const Workload& workload = *whole.workload;
-  if (has_given_pass_) return whole.in_another_pass(shape.burst, whole.messages);
-  std::uint64_t messages = default_pass(workload, whole.keys, shape.burst, shape.depth);
-  if (workload.in_order) {
-    const std::uint64_t for_keys = whole.keyed_by_flow ? 1 : whole.keys;
-    messages =
-        std::min(messages, std::max(workload.lengths.messages_for(most_pass_bytes), for_keys));
-  }
-  return whole.in_another_pass(shape.burst, messages);
+  if (has_given_pass_ || whole.workload->in_order)
+    return whole.in_another_pass(shape.burst, whole.messages);
+  return whole.in_another_pass(shape.burst,
+                               default_pass(*whole.workload, whole.keys, shape.burst, shape.depth));
 }
 
 double Trials::needed_messages_per_second(const Load& load) const {
@@ -101,6 +93,10 @@ const Trial& Trials::run(Load load, Shape shape, unsigned threads, MeasureOption
   trial.what = {&trial.series, need_.cipher, need_.direction, &trial.load, need_.seed};
   const auto keep = [&](const Case&, const Outcome& outcome) { trial.outcome = outcome; };
   run_sweep({&trial.what, 1}, bench, {.stepping = stepping_, .finished = keep});
+  std::string& note = trial.outcome.verdict.note;
+  // This command has no such option.
+  constexpr std::string_view advice = "; raise --max-time for more";
+  if (const std::size_t at = note.find(advice); at != note.npos) note.erase(at, advice.size());
   for (Trial& earlier : trials_) {
     earlier.is_superseded |=
         &earlier != &trial && earlier.what.description() == trial.what.description();
@@ -127,16 +123,20 @@ Response Trials::under_load(Shape shape, unsigned threads, double rate, Length l
   const double needed = needed_messages_per_second(load);
   const double fills_a_repetition = static_cast<double>(load.messages) / repetition_seconds;
   const double least_rate = threads * std::min(fills_a_repetition, fastest_thread_ / 10) / needed;
-  const double tried_rate = std::max(rate, least_rate);
+  // Recorded bursts would be squeezed together, so those keep their pace.
+  const bool may_raise = offer_.pattern != ArrivalPattern::recorded;
+  const double tried_rate = may_raise ? std::max(rate, least_rate) : rate;
   load.offer = Offer{{offer_.rate.per_second * tried_rate, offer_.rate.unit}, offer_.pattern};
   const double pass_seconds = static_cast<double>(load.messages) * threads / (needed * tried_rate);
 
   MeasureOptions measure = measure_;
   measure.repetitions = length == Length::full ? 45 : 7;
   measure.min_seconds = repetition_seconds;
-  measure.max_seconds = std::max(length == Length::full ? 2 : 0.5, 2 * pass_seconds);
+  measure.max_seconds =
+      std::max(length == Length::full ? 2 : 0.5, std::min(2 * pass_seconds, 10.0));
   const Outcome& outcome = run(std::move(load), shape, threads, measure).outcome;
   if (tried_rate > rate) {
+    trials_.back().was_raised = true;
     trials_.back().outcome.add_note(
         "its share of the need is too low to time, so it ran under more");
   }

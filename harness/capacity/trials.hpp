@@ -15,6 +15,7 @@ struct Trial {
   Case what = {};
   Outcome outcome = {};
   bool is_superseded = false;  // by a later run of the same case
+  bool was_raised = false;     // its load was too low to time
 };
 
 class Trials final : public Library {

@@ -170,8 +170,13 @@ CLI::App* add_capacity_command(CLI::App& app, SweepOptions& options) {
     return add_list(*command, name, words, help)->type_name(type);
   };
   add_one("--rate", plan.rates, "RATE", "The load to carry, such as 10Gbit/s, 500MB/s or 2Mpps");
+  const auto needs_a_unit = [](const std::string& text) -> std::string {
+    return lower(trim(text)).ends_with('s') ? "" : "give its unit, as in 50us or 2ms";
+  };
   add_seconds(*command, "--p99", options.p99,
-              "The latency that 99% of messages must keep, such as 50us");
+              "The latency that 99% of messages must keep, such as 50us")
+      ->type_name("TIME")
+      ->check(needs_a_unit);
   add_one("--workload", plan.workloads, "NAME",
           "A preset (see `list`), a mix, a capture or a disk trace")
       ->default_str("esp-imix");

@@ -41,14 +41,24 @@ def test_it_projects_cores_and_says_what_is_closest_if_nothing_will_do(aesbench)
     assert ("(projected)" in text) == is_projected == (answer["answer_projected"] == "1")
 
 
+def test_a_long_file_is_sampled_from_its_start_to_its_end(aesbench):
+    Path("day.txt").write_text("16000\n" * 1000 + "100\n" * 3000)
+    words = "capacity --backend native --workload day.txt --burst 32 --rate 100MB/s"
+    assert b"(excerpt of " in aesbench(f"{words} --output need.csv").stdout
+    (answer,) = answers_in("need.csv").values()
+    assert int(answer["messages"]) < 4000
+    assert int(answer["bytes"]) / int(answer["messages"]) == pytest.approx(4075, rel=0.1)
+
+
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
         ("", 2, "needs --rate"),
         ("--rate 1Mpps,2Mpps", 2, "one need at a time"),
         ("--rate 1Mpps --direction both", 2, "one need at a time"),
-        ("--rate 1Mpps --p99 0", 2, "above 0"),
-        ("--rate 1Mpps --p99 soon", 2, "takes a time"),
+        ("--rate 1Mpps --p99 0us", 2, "above 0"),
+        ("--rate 1Mpps --p99 50", 2, "give its unit"),
+        ("--rate 1Mpps --p99 days", 2, "takes a time"),
         ("--rate 1Mpps --backend native --cipher chacha20-poly1305", 3, "no case could run"),
     ],
 )

@@ -73,6 +73,7 @@ def test_the_table_says_what_could_not_keep_up(aesbench, qpu):
         ("--arrivals even", "needs --rate"),
         ("--rate 1Mpps --arrivals poison", "poisson"),
         ("--arrivals recorded", "esp-imix has none"),
+        ("--rate 5kIOPS", "requests of a disk trace"),
         ("--keys flows", "needs a capture"),
         (f"--label {'x' * 201}", "up to 200 bytes"),
     ],
@@ -218,6 +219,8 @@ def test_a_trace_takes_another_sector_size_and_a_limit_on_its_bursts(rows):
     assert "rounded 1 request(s)" in large["note"]
     (limited,) = rows(f"{work} --burst 16 --rate 50kpps --arrivals even")
     assert counters(limited)["mean_burst"] == pytest.approx(41 / 4)
+    (by_requests,) = rows(f"{work} --rate 3kIOPS")
+    assert float(by_requests["offered_messages_per_second"]) == pytest.approx(41_000)
     assert "first 2 of 3 requests" in rows(f"{work} --messages 40")[0]["note"]
 
 

@@ -115,7 +115,7 @@ Load workload_load(const std::shared_ptr<const Workload>& workload, std::uint64_
   const bool by_flow = keys == key_for_each_flow;
   if (by_flow) keys = count_flows(*workload, messages);
   if (burst == by_default) burst = longest_request(*workload, messages);
-  if (messages < keys) {
+  if (messages < keys && !by_flow) {
     throw InputError(
         fmt::format("{} has {} messages in a pass, too few for {} keys; use --messages {} or more",
                     workload->name, messages, keys, keys));

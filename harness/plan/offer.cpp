@@ -31,6 +31,16 @@ std::vector<float> unscaled_gaps(const Workload& workload, std::uint64_t message
   return gaps;
 }
 
+Rate in_bytes(Rate requests, const Workload& trace, std::uint64_t messages) {
+  if (!trace.is_disk_trace()) {
+    throw InputError(fmt::format(
+        "IOPS count the requests of a disk trace, which {} is not; use MB/s", trace.name));
+  }
+  const auto in_pass = static_cast<double>(starts_of_requests(trace, messages).size());
+  const auto bytes = static_cast<double>(trace.lengths.bytes_of_first(messages));
+  return {requests.per_second * bytes / in_pass, Rate::Unit::bytes};
+}
+
 double sum_of_gaps(const std::vector<float>& gaps) {
   return std::accumulate(gaps.begin(), gaps.end(), 0.0);
 }
@@ -72,7 +82,10 @@ std::vector<std::optional<Offer>> OfferOptions::offers_for(const Workload& workl
   // By their messages a second, so that one rate in two spellings is one case.
   const double mean_bytes = static_cast<double>(workload.lengths.bytes_of_first(messages)) / count;
   std::map<double, Rate> distinct;
-  for (const Rate rate : rates_) distinct.emplace(rate.messages_per_second(mean_bytes), rate);
+  for (Rate rate : rates_) {
+    if (rate.unit == Rate::Unit::requests) rate = in_bytes(rate, workload, messages);
+    distinct.emplace(rate.messages_per_second(mean_bytes), rate);
+  }
   std::vector<std::optional<Offer>> offers;
   offers.reserve(distinct.size());
   for (const auto& [messages_per_second, rate] : distinct)

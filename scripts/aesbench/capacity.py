@@ -21,7 +21,9 @@ class Proposal:
 
     @property
     def name(self) -> str:
-        return replace(self.row, threads=1, depth=1).name
+        of_the_need = ("arrivals=", "keyed_by=")
+        own = [it for it in self.row.settings.split(";") if not it.startswith(of_the_need)]
+        return replace(self.row, threads=1, depth=1, settings=";".join(own)).name
 
     @property
     def cores(self) -> int:

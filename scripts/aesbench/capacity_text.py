@@ -91,8 +91,9 @@ def _about_noise(search: Search, closest: Proposal) -> str:
     cure = "Run it again on idle CPUs."
     if closest.missed_by_noise:
         typical = closest.row.counter("latency_p99_typical_seconds")
-        between = f": between stalls, its p99 was {units.duration(typical)}" if typical else ""
-        return f"{closest.name} missed it only because this machine itself stalled{between}. {cure}"
+        was_enough = typical and typical <= (search.p99_limit or math.inf)
+        between = f": between stalls, its p99 was {units.duration(typical)}" if was_enough else ""
+        return f"{closest.name} missed it because this machine itself stalled{between}. {cure}"
     if stalled := [it.name for it in search.proposals if it.missed_by_noise and it.is_deployable]:
         return (
             f"Noise was the cause for {units.listed(stalled)}, but not for {closest.name}. {cure}"
@@ -140,16 +141,16 @@ def _the_others(search: Search) -> Iterator[str]:
 
 
 def _bar(proposal: Proposal, says_projected: bool) -> charts.Bar:
-    """One that fell behind has no bar, since nobody knows how many cores it needs."""
+    """One that missed has no bar, since nobody knows how many cores it needs."""
     used = proposal.cores / (1 + max(0, proposal.headroom or 0))
     text = f"{_cores(proposal)}, p99 {_p99(proposal)}: {_verdict(proposal)}"
-    if is_behind := proposal.row.fell_behind:
+    if proposal.row.fell_behind:
         text = f"{_verdict(proposal)} on {_cores(proposal)}"
     return {
         "label": proposal.name,
         "text": text,
         "timing": proposal.row.timing + " or projected" * says_projected,
-        "parts": [0] if is_behind else [used, proposal.cores - used],
+        "parts": [used, proposal.cores - used] if proposal.meets else [0],
         "tone": "pick" if proposal.is_recommended else "plain" if proposal.meets else "miss",
     }
 

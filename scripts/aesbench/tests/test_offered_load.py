@@ -58,7 +58,7 @@ def test_a_capacity_report_needs_no_arithmetic(command):
 
 
 @pytest.mark.parametrize(
-    ("flags", "cause"), [(["noise"], "only because this machine"), ([], "was not the cause")]
+    ("flags", "cause"), [(["noise"], "because this machine"), ([], "was not the cause")]
 )
 def test_without_a_recommendation_it_names_the_closest_and_the_cause(command, flags, cause):
     save("run.csv", [answer("native", 1, 1, 2, "meets"), answer("near", 2, 1, 1, *flags, p99=8e-5)])
