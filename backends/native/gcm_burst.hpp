@@ -109,7 +109,7 @@ class GcmBurst {
   template <Powers Uses>
   [[gnu::noinline]] void run_packets(Messages packets, std::size_t count) {
     using OnePacket = Packet<K, Decrypting, Uses>;
-    constexpr std::size_t lead_bytes = 1024;
+    constexpr std::size_t lead_bytes = 768;
     Lookahead<Uses == Powers::for_one_run> ahead(keys_, packets, count);
     const auto fetch = [&](int) ALWAYS_INLINE { ahead.template fetch<OnePacket::stride_bytes>(); };
     for (std::size_t at = 0; at < lead_bytes; at += OnePacket::stride_bytes) fetch(0);

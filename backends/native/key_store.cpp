@@ -30,7 +30,7 @@ auto stack_wiper(const Routines& routines, KeyStore::Use use) {
 
 // Two AES units need 32 streams to stay busy. With one, so many are only harder on the caches.
 int cbc_streams(const Settings& settings) {
-  const std::string asked = settings.text("streams");
+  const std::string& asked = settings.text("streams");
   return asked == "32" || (asked == "auto" && cpu_has().two_wide_aes_units) ? 32 : 16;
 }
 

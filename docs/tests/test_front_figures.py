@@ -67,7 +67,10 @@ def test_the_headline_verdicts(tmp_path):
 @pytest.mark.parametrize(("warmth", "messages"), [("warm", "3072"), ("cold", "262144")])
 def test_the_headline_packets(keys, warmth, messages):
     backends = ("native", "ipsecmb", "openssl", "gcrypt")
-    rows = [reference("ice-lake", backend=backend, keys=str(keys), messages=messages) for backend in backends]
+    rows = [
+        reference("ice-lake", backend=backend, keys=str(keys), messages=messages)
+        for backend in backends
+    ]
     rates = [float(row["messages_per_second"]) / 1e6 for row in rows]
     holds("README.md", f"| {keys:,} | {warmth} | {{}} | {{}} | {{}} | {{}} |", *rates)
 

@@ -67,10 +67,9 @@ std::string verdict_of(const Findings& findings) {
   const auto& all = findings.candidates;
   const auto deployable = std::ranges::find_if(all, &Candidate::can_be_deployed);
   const Candidate& closest = deployable != all.end() ? *deployable : all.front();
-  const std::string start =
-      all.front().answer.meets
-          ? "Only aesbench's own code meets the need, and it is not for deployment."
-          : "Nothing meets the need.";
+  std::string start = all.front().answer.meets
+                          ? "Only aesbench's own code meets the need, and it is not for deployment."
+                          : "Nothing meets the need.";
   if (closest.answer.meets) return start;
   return fmt::format("{} The closest is {}. {} {}", start, setup_text(closest),
                      result_text(closest.answer), cause_text(closest.answer));

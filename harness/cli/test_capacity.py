@@ -26,9 +26,8 @@ def test_it_recommends_what_can_be_deployed_and_the_report_agrees(aesbench):
     answers = answers_in("need.csv")
     assert [answers[it]["answer_recommended"] for it in ("openssl", "native")] == ["1", "0"]
     assert (answers["openssl"]["keys"], answers["openssl"]["need_p99_seconds"]) == ("50", "5")
-    assert (
-        "openssl" in aesbench("report need.csv --output need.html").stdout.decode().split("\n")[0]
-    )
+    report = aesbench("report need.csv --output need.html").stdout.decode()
+    assert "use openssl:evp on 1 core, in bursts of up to 32" in " ".join(report.split())
 
 
 def test_it_projects_cores_and_says_what_is_closest_if_nothing_will_do(aesbench):

@@ -1,5 +1,6 @@
 #include "pass/feed.hpp"
 
+#include <cstring>
 #include <utility>
 
 #include "aesbench/sign_of_life.hpp"
@@ -11,7 +12,10 @@ namespace {
 void check_verdicts(Pass& pass, std::size_t index) {
   const std::optional<std::size_t>& forged = pass.shape().forged;
   const bool holds_forgery = forged && *forged / pass.shape().burst == index;
-  if (all_authentic(pass.burst(index).authentic) != holds_forgery) return;
+  // Quicker than all_authentic(), which shows beside a burst of packets.
+  const std::span verdicts = pass.burst(index).authentic;
+  const bool has_rejection = std::memchr(verdicts.data(), 0, verdicts.size()) != nullptr;
+  if (has_rejection == holds_forgery) return;
   throw WrongOutput(holds_forgery ? "accepted a forged tag" : "rejected a valid tag");
 }
 

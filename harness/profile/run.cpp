@@ -86,7 +86,7 @@ ResultRow marked_as_a_profiles(ResultRow row, const Machine& machine) {
   return row;
 }
 
-const PlanOptions& checked(const Backends& backends, const PlanOptions& options) {
+PlanOptions checked(const Backends& backends, PlanOptions options) {
   for (const std::string& item : list_items(options.backends)) {
     if (item.find(':') == std::string::npos) continue;
     throw InputError(

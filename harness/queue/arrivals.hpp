@@ -16,12 +16,12 @@ class Arrivals {
   Arrivals(std::vector<float> gaps, bool is_poisson, std::uint64_t seed);
 
   // Of the first message that has not been taken.
-  double next_time() const { return next_time_; }
-  std::size_t next_message() const { return next_message_; }
+  std::size_t next_message() const { return next_; }
+  double next_time() const { return next_ < scheduled_ ? times_[next_] : time_after_; }
 
-  // Takes the messages that have arrived by `now`, as far as `times` has room, which must end
-  // within the pass. Gives the part of it that now holds their times.
-  std::span<const double> take(double now, std::span<double> times);
+  // Takes the messages that have arrived by `now`, up to `most`, which must lie within the pass.
+  // Their times stay valid until a later call's `most` reaches the same messages again.
+  std::span<const double> take(double now, std::size_t most);
 
  private:
   // A logarithm costs a third as much as a short packet's encryption, so a table stands in for it.
@@ -29,13 +29,18 @@ class Arrivals {
   using Slices = std::array<float, 1 << slice_bits>;
   static Slices means_of_exponential_slices();
 
+  template <int Count>
+  void schedule(std::size_t end);
+
   std::vector<float> gaps_;  // and the first again, for the next pass
   Slices factors_;           // of which each gap takes one at random
   // The constants of Knuth's MMIX. Only the top bits are used, which are the good ones.
   std::linear_congruential_engine<std::uint64_t, 6364136223846793005, 1442695040888963407, 0>
       random_;
-  double next_time_ = 0;
-  std::size_t next_message_ = 0;
+  std::vector<double> times_;  // for each message of the pass
+  std::size_t next_ = 0;
+  std::size_t scheduled_ = 0;  // the messages of this pass that have a time
+  double time_after_ = 0;      // of the message after those
 };
 
 }  // namespace aesbench

@@ -16,7 +16,6 @@ PollingLoop::PollingLoop(Feed& feed, Arrivals arrivals, const Clock* clock)
 void PollingLoop::serve(Pass& pass, std::uint64_t passes) {
   const std::uint64_t messages = pass.messages().size();
   const std::uint64_t all_messages = submitted_ + passes * messages;
-  arrival_of_.resize(messages);
   if (clock_ != nullptr) origin_ = clock_->wall() - now_;
 
   while (completed_ < all_messages) {
@@ -47,7 +46,7 @@ std::size_t PollingLoop::room(const Pass& pass) const {
 void PollingLoop::submit_the_arrived(Pass& pass, std::size_t room) {
   const PassShape& shape = pass.shape();
   const std::size_t first = arrivals_.next_message();
-  const auto arrived = arrivals_.take(now_, std::span(arrival_of_).subspan(first, room));
+  const auto arrived = arrivals_.take(now_, room);
   const std::size_t end = first + arrived.size();
   submitted_ += arrived.size();
   if (arrivals_.next_time() > now_) submitted_when_last_empty_ = submitted_;

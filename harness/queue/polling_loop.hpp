@@ -60,9 +60,8 @@ class PollingLoop {
   const Clock* clock_;
 
   double now_ = 0;
-  double origin_ = 0;               // the clock's reading, less now_
-  std::size_t next_request_ = 0;    // of a disk trace: the one that holds the next message
-  std::vector<double> arrival_of_;  // for each message of the pass
+  double origin_ = 0;             // the clock's reading, less now_
+  std::size_t next_request_ = 0;  // of a disk trace: the one that holds the next message
   std::deque<InFlight> in_flight_;
   std::vector<Cost> costs_;  // a ring, for a model's bursts in flight
 
