@@ -1,5 +1,6 @@
 """A plug-in that works while aesbench goes on, and --depth from the option to the report."""
 
+import csv
 import re
 import subprocess
 from pathlib import Path
@@ -38,7 +39,7 @@ def test_a_depth_is_resumed_compared_and_reported_apart_from_the_others():
     first = Path("rows.csv").read_text()
     aesbench(f"{SWEEP} {BRIEF} --depth 4,8 --output rows.csv --resume")
     added = Path("rows.csv").read_text().removeprefix(first).splitlines()
-    assert [line.rsplit(",", 1)[1] for line in added] == ["8"]
+    assert [row["depth"] for row in csv.DictReader([first.splitlines()[0], *added])] == ["8"]
     assert b"depth=8" in aesbench("compare rows.csv rows.csv --no-strict").stdout
     aesbench("report rows.csv --output report.html")
     assert re.search("depth.8", Path("report.html").read_text())
