@@ -156,7 +156,7 @@ TEST(Kernels, EncryptCbcInEitherNumberOfStreams) {
   std::vector<Target> targets = runnable_kernels();
   targets.push_back({&four_lanes, "lanes", Settings(context_settings())});
   for (const std::size_t keys : {1, 5}) {
-    PassShape shape{.cipher = {Mode::cbc, 256}, .keys = keys, .burst = 40};
+    PassShape shape{.cipher = {Mode::cbc, 128}, .keys = keys, .burst = 40};
     for (std::uint32_t i = 0; i < shape.burst; ++i) {
       shape.messages.push_back({208 + 16 * (i * 7 % 11), static_cast<std::uint32_t>(i % keys)});
     }
