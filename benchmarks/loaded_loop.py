@@ -33,7 +33,8 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=BUILD / "aesbench")
     program = parser.parse_args().program
 
-    saturated, overloaded = [], []
+    saturated: list[float] = []
+    overloaded: list[float] = []
     for _ in range(TURNS):
         saturated += map(rate, sweep(f"{WORK} {BRIEF}", program))
         overloaded += map(rate, sweep(f"{WORK} {BRIEF} --rate 1000Mpps", program))
