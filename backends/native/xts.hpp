@@ -112,7 +112,7 @@ ALWAYS_INLINE inline OneBlock xts_batches_by_words(const Key& key, OneBlock firs
     low = low << 1 ^ overflow;
   };
   UNROLLED for (int i = 0; i < K::batch; ++i) count_tweak(i);
-  OneBlock tweaks[K::batch];
+  OneBlock tweaks[K::batch] = {};
   for_each_whole_batch<K>(
       key, in, out, bytes, [&](const std::uint8_t* from, OneBlock(&x)[K::batch]) ALWAYS_INLINE {
         asm("" : "+m"(next));  // a move between the two kinds of register would cost a vector unit
