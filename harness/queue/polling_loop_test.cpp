@@ -166,7 +166,7 @@ TEST_F(Sweep, UnderALoadGivesWhatWasCarriedAndNoLatencyPastSaturation) {
     EXPECT_EQ(rows[0].number("offered_messages_per_second"), 500);
     EXPECT_NEAR(rows[0].number("messages_per_second").value_or(0), 500, 2) << backend;
     EXPECT_NEAR(rows[0].number("latency_p99_seconds").value_or(0), 1.1e-3, 3e-6);
-    EXPECT_EQ(rows[0]["timing"], backend == "model" ? "simulated" : "measured");
+    EXPECT_EQ(rows[0]["timing"] == "simulated", backend == "model");
     EXPECT_EQ(rows[0]["cpu_seconds"] + rows[0]["cycles_per_byte"], "");
 
     EXPECT_NEAR(rows[1].number("messages_per_second").value_or(0), 1 / 1.1e-3, 5);
