@@ -214,6 +214,7 @@ def test_every_file_of_the_vectors_package_is_used_or_named(aesbench):
         name
         for name in files
         if re.match(r"all/(AES/(ECB|CBC|CTR|OFB|XTS|GCM|CCM/\w+\d|CFB/CFB128)|ChaCha20Poly)", name)
+        and "aes-192-gcm-siv" not in name  # RFC 8452 has no such key size
     }
     result = aesbench(f"verify --backend openssl {' '.join(sorted(files))}", text=True)
     complaints = [line for line in result.stderr.splitlines() if "not whole bytes" not in line]
