@@ -105,14 +105,15 @@ void CostSum::add(const Cost& cost, double times) {
             .clock_hz = cost.clock_hz,
             .seconds = 0,
             .cpu_seconds = 0,
-            .setup_seconds = cost.setup_seconds};
+            .setup_seconds = cost.setup_seconds,
+            .host_copies = cost.host_copies};
   }
   calls_ += times;
   for (const auto time : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds}) {
     if (!(cost.*time)) sum_.*time = std::nullopt;
     if (sum_.*time) *(sum_.*time) += times * *(cost.*time);
   }
-  for (const auto part : {&Cost::launch_seconds, &Cost::copy_seconds}) {
+  for (const auto part : {&Cost::launch_seconds, &Cost::copy_seconds, &Cost::host_seconds}) {
     if (cost.*part) sum_.*part = (sum_.*part).value_or(0) + times * *(cost.*part);
   }
   if (cost.throttled) sum_.throttled = sum_.throttled.value_or(0) | *cost.throttled;

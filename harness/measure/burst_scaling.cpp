@@ -26,7 +26,7 @@ bool is_ragged(MessageSpan burst) {
 Cost extend(const Cost& shorter, const Cost& longer, double steps) {
   Cost cost = longer;
   for (const auto member : {&Cost::seconds, &Cost::kernel_seconds, &Cost::cpu_seconds,
-                            &Cost::launch_seconds, &Cost::copy_seconds}) {
+                            &Cost::launch_seconds, &Cost::copy_seconds, &Cost::host_seconds}) {
     if (shorter.*member && longer.*member) {
       const double step = *(longer.*member) - *(shorter.*member);
       cost.*member = std::max(0.0, *(longer.*member) + step * steps);

@@ -18,13 +18,17 @@ PassCost run_pass(Feed& feed, PassShape shape, const SeededKeys& keys, Reference
   Pass pass(std::move(shape), keys, reference, feed.allocator());
   CostSum costs;
   std::vector<double> burst_seconds;
-  feed.run_and_check(pass, [&](const Cost& cost) {
-    if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
+  const ModelClock* const clock = feed.overlapping_clock();
+  const double start = clock != nullptr ? clock->elapsed() : 0;
+  feed.run_and_check(pass, [&](const Cost& cost, std::optional<double> latency) {
+    if (!(latency > 0)) throw DeviceError("the model gave no time");
     costs.add(cost);
-    burst_seconds.push_back(*cost.seconds);
+    burst_seconds.push_back(*latency);
   });
   pass.check_input();
-  return {costs.total(), std::move(burst_seconds), total_bytes(pass.shape().messages)};
+  Cost total = costs.total();
+  if (clock != nullptr) total.seconds = clock->elapsed() - start;
+  return {total, std::move(burst_seconds), total_bytes(pass.shape().messages)};
 }
 
 std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint64_t run_bytes) {
@@ -77,8 +81,8 @@ Outcome simulate(const Case& what, const MeasureOptions& options) {
   if (what.load->offer) return simulate_under_load(what, feed, std::move(shape), keys, budget);
 
   Outcome outcome;
-  PassCost found =
-      budget ? cost_within_budget(std::move(shape), *budget, run) : run(std::move(shape));
+  PassCost found = budget && feed.depth() == 1 ? cost_within_budget(std::move(shape), *budget, run)
+                                               : run(std::move(shape));
   if (budget && found.is_scaled) {
     outcome.timing = Timing::extrapolated;
     outcome.verified_bytes = std::min(found.run_bytes, what.load->bytes);

@@ -1,6 +1,5 @@
 #include "pass/feed.hpp"
 
-#include <cstring>
 #include <utility>
 
 #include "aesbench/sign_of_life.hpp"
@@ -12,9 +11,7 @@ namespace {
 void check_verdicts(Pass& pass, std::size_t index) {
   const std::optional<std::size_t>& forged = pass.shape().forged;
   const bool holds_forgery = forged && *forged / pass.shape().burst == index;
-  // Quicker than all_authentic(), which shows beside a burst of packets.
-  const std::span verdicts = pass.burst(index).authentic;
-  const bool has_rejection = std::memchr(verdicts.data(), 0, verdicts.size()) != nullptr;
+  const bool has_rejection = !all_authentic(pass.burst(index).authentic);
   if (has_rejection == holds_forgery) return;
   throw WrongOutput(holds_forgery ? "accepted a forged tag" : "rejected a valid tag");
 }
@@ -129,12 +126,18 @@ void Feed::time_bursts(Pass& pass, const Clock& clock, std::vector<double>& seco
 void Feed::run_and_check(Pass& pass, const TakeCost& take_cost) {
   prepare(pass);
   std::vector<Cost> costs(depth_);
+  std::vector<double> submitted_at(depth_);
+  const ModelClock* const clock = overlapping_clock();
   const auto ask_for_cost = [&](std::size_t index, Burst& burst) {
     if (take_cost) burst.cost = &(costs[index % depth_] = {});
+    if (clock != nullptr) submitted_at[index % depth_] = clock->elapsed();
   };
   run_bursts(pass, 1, ask_for_cost, [&](std::size_t index) {
     pass.check_messages(pass.shape().start_of_burst(index), pass.shape().start_of_burst(index + 1));
-    if (take_cost) take_cost(costs[index % depth_]);
+    if (!take_cost) return;
+    const Cost& cost = costs[index % depth_];
+    take_cost(cost,
+              clock != nullptr ? clock->elapsed() - submitted_at[index % depth_] : cost.seconds);
   });
   pass.check();
 }

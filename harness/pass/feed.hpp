@@ -14,7 +14,8 @@ namespace aesbench {
 // Each pass begins and ends with nothing in flight. Every method may throw.
 class Feed {
  public:
-  using TakeCost = std::function<void(const Cost&)>;
+  // `latency` is a model's time from the burst's submission to its completion.
+  using TakeCost = std::function<void(const Cost&, std::optional<double> latency)>;
 
   // With `rekeys`, the context has one key, and each message expands its own.
   explicit Feed(std::unique_ptr<BurstContext> context, std::size_t depth = 1, bool rekeys = false)
@@ -38,6 +39,8 @@ class Feed {
 
   std::size_t depth() const { return depth_; }
   BurstContext& context() const { return *context_; }
+  // A model's, where bursts overlap. Otherwise each burst's cost tells its time.
+  ModelClock* overlapping_clock() const { return depth_ > 1 ? context_->model_clock() : nullptr; }
   Allocate allocator() const;
 
  private:

@@ -11,12 +11,14 @@ PollingLoop::PollingLoop(Feed& feed, Arrivals arrivals, const Clock* clock)
     : feed_(feed),
       arrivals_(std::move(arrivals)),
       clock_(clock),
+      model_clock_(clock == nullptr ? feed.overlapping_clock() : nullptr),
       costs_(clock == nullptr ? feed.depth() : 0) {}
 
 void PollingLoop::serve(Pass& pass, std::uint64_t passes) {
   const std::uint64_t messages = pass.messages().size();
   const std::uint64_t all_messages = submitted_ + passes * messages;
   if (clock_ != nullptr) origin_ = clock_->wall() - now_;
+  if (model_clock_ != nullptr) origin_ = model_clock_->elapsed() - now_;
 
   while (completed_ < all_messages) {
     const bool may_submit = submitted_ < all_messages && in_flight_.size() < feed_.depth();
@@ -27,6 +29,8 @@ void PollingLoop::serve(Pass& pass, std::uint64_t passes) {
       submit_the_arrived(pass, most);
     } else if (in_flight_.empty()) {
       idle_until_next_arrival();
+    } else if (model_clock_ != nullptr) {
+      idle_on_model_clock();
     } else {
       read_clock();
     }
@@ -59,6 +63,7 @@ void PollingLoop::submit_the_arrived(Pass& pass, std::size_t room) {
   ++bursts_;
   feed_.submit(pass, burst);
   in_flight_.push_back({first, arrived, burst.cost});
+  if (model_clock_ != nullptr) read_clock();
 }
 
 void PollingLoop::complete_the_oldest(Pass& pass) {
@@ -74,7 +79,7 @@ void PollingLoop::complete_the_oldest(Pass& pass) {
     if (oldest.cost != nullptr) {
       pass.check_messages(oldest.first, end);
       if (!(oldest.cost->seconds > 0)) throw DeviceError("the model gave no time");
-      now_ += *oldest.cost->seconds;
+      if (model_clock_ == nullptr) now_ += *oldest.cost->seconds;
       model_costs_.add(*oldest.cost);
     }
   } catch (...) {
@@ -92,7 +97,9 @@ void PollingLoop::note_lag() { lags_.push_back({completed_, now_ - arrivals_.nex
 
 void PollingLoop::idle_until_next_arrival() {
   const double before = now_;
-  if (clock_ == nullptr) {
+  if (model_clock_ != nullptr) {
+    idle_on_model_clock();
+  } else if (clock_ == nullptr) {
     now_ = arrivals_.next_time();
   } else {
     // A second at a time, so that a long pause in a capture is not taken for a hang.
@@ -103,7 +110,17 @@ void PollingLoop::idle_until_next_arrival() {
   idle_seconds_ += now_ - before;
 }
 
+// Until the next arrival, or until the device has finished something.
+void PollingLoop::idle_on_model_clock() {
+  read_clock();  // a poll may have started a launch
+  const double arrival = arrivals_.next_time();
+  if (arrival <= now_) return;
+  if (model_clock_->idle_for(arrival - now_)) now_ = arrival;
+  read_clock();
+}
+
 void PollingLoop::read_clock() {
+  if (model_clock_ != nullptr) now_ = std::max(now_, model_clock_->elapsed() - origin_);
   if (clock_ != nullptr) now_ = clock_->wall() - origin_;
 }
 

@@ -16,8 +16,8 @@ namespace aesbench {
 // call leaves is still there for the next, and the work in between is nobody's latency.
 class PollingLoop {
  public:
-  // Without a clock, the backend is a model: time moves by what it says that each burst cost, and
-  // each burst is checked as it completes.
+  // Without a clock, the backend is a model: time moves by its own clock, or else by what each
+  // burst cost. Each burst is then checked as it completes.
   PollingLoop(Feed& feed, Arrivals arrivals, const Clock* clock);
 
   // Returns when all the messages of so many passes are complete. It may throw.
@@ -52,12 +52,14 @@ class PollingLoop {
   void submit_the_arrived(Pass& pass, std::size_t room);
   void complete_the_oldest(Pass& pass);
   void idle_until_next_arrival();
+  void idle_on_model_clock();
   void note_lag();
   void read_clock();
 
   Feed& feed_;
   Arrivals arrivals_;
   const Clock* clock_;
+  ModelClock* model_clock_;
 
   double now_ = 0;
   double origin_ = 0;             // the clock's reading, less now_

@@ -118,8 +118,7 @@ struct Device {
   bool avoids_aes_instructions = false;
   // For a backend that reaches several kinds. Otherwise the harness takes it from the capabilities.
   std::optional<DeviceKind> kind = {};
-  // Its backend overlaps on other devices, but this one is the caller's CPU. So it takes no
-  // --depth.
+  // Its backend overlaps, but not with this kernel or on this device. So it takes no --depth.
   bool finishes_in_the_call = false;
 };
 
@@ -166,6 +165,9 @@ struct Cost {
   // Parts of the time, from any device.
   std::optional<double> launch_seconds = {};
   std::optional<double> copy_seconds = {};
+  // The host's work, apart from copies and from waiting. With it, a row says what binds.
+  std::optional<double> host_seconds = {};
+  bool host_copies = false;  // the host's CPU makes the copies, so they never overlap its work
   std::optional<std::uint32_t> throttled = {};  // the device's flags; 0 if it ran at full speed
 };
 

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "aesbench/backend.hpp"
+#include "aesbench/model_clock.hpp"
 
 #pragma GCC visibility push(default)
 namespace aesbench {
@@ -75,13 +77,17 @@ class BurstContext {
   // and the note that can be had only of all of them together, such as a device's interrupts.
   virtual Cost observe(const std::function<void()>& pass);
 
+  // A model that overlaps has one. The harness then takes the times of a pass and of each burst
+  // from it, since the bursts' own `seconds` no longer add up.
+  virtual ModelClock* model_clock() { return nullptr; }
+
   // As in Context.
   virtual Buffer allocate(std::size_t bytes);
   virtual std::optional<Budget> budget() const;
 };
 
-// Adds up what several calls cost. A figure that one of them lacks stays empty, but for the times
-// of launches and copies. A level is their mean, and the set-up counts once.
+// Adds up what several calls cost. A figure that one of them lacks stays empty, but for the parts
+// of the time. A level is their mean, and the set-up counts once.
 class CostSum {
  public:
   void add(const Cost& cost, double times = 1);
@@ -110,7 +116,7 @@ inline void give_verdict(const Burst& burst, std::size_t index, bool authentic) 
 }
 
 inline bool all_authentic(std::span<const std::uint8_t> verdicts) {
-  return std::ranges::count(verdicts, 0) == 0;
+  return verdicts.empty() || std::memchr(verdicts.data(), 0, verdicts.size()) == nullptr;
 }
 
 // Runs a burst of one message under the first key. Returns false for a wrong tag.
