@@ -12,6 +12,7 @@ endif()
 set(plain -march=rv32im_zicsr)
 set(paper ${plain} -DVORTEX_PAPER_ISA)
 set(crypto -march=rv32im_zicsr_zkne_zknd_zknh_zbkb)
+set(custom ${crypto}_zbkc -DVORTEX_CUSTOM_ISA)
 # Our kernels order their own instructions; gcc's first scheduling pass would only add spills.
 set(ours -O2 -fno-schedule-insns)
 
@@ -37,8 +38,9 @@ endfunction()
 
 aesbench_backend(
   vortex
-  SOURCES backend.cpp built_in.cpp bursts/bursts.cpp bursts/key_table.cpp bursts/launch.cpp
-          bursts/pieces.cpp bursts/tapes.cpp context.cpp driver.cpp isa/executor.cpp
+  SOURCES backend.cpp built_in.cpp bursts/bursts.cpp bursts/job.cpp bursts/key_table.cpp
+          bursts/launch.cpp bursts/launch_plan.cpp bursts/pieces.cpp bursts/pipeline.cpp
+          bursts/tapes.cpp context.cpp driver.cpp isa/executor.cpp isa/extensions.cpp
           isa/instruction.cpp isa/program.cpp platform.cpp
           timing/core.cpp timing/load_store.cpp timing/machine.cpp
   LIBRARIES OpenSSL::Crypto
@@ -54,6 +56,7 @@ vortex_kernel(aesbench_vortex ttable ${plain} ${ours} ttable.c)
 vortex_kernel(aesbench_vortex native -march=rv32im_zicsr_zkne_zknd -O3 native.c memcpy.c)
 vortex_kernel(aesbench_vortex software ${plain} -O3 software.c memcpy.c)
 vortex_kernel(aesbench_vortex tuned_paper ${paper} ${ours} tuned.c)
+vortex_kernel(aesbench_vortex tuned_custom ${custom} ${ours} tuned.c)
 vortex_kernel(aesbench_vortex native_paper ${paper} -O3 native.c memcpy.c)
 
 # Nothing here uses gp or tp, and XTS needs every register.
@@ -61,6 +64,7 @@ set(bursts ${ours} -DBURSTS -fcall-saved-gp -fcall-saved-tp)
 vortex_kernel(aesbench_vortex tuned_bursts ${crypto} ${bursts} tuned.c)
 vortex_kernel(aesbench_vortex tuned_bursts_paper ${paper} ${bursts} tuned.c)
 vortex_kernel(aesbench_vortex tuned_bursts_zbkc ${crypto}_zbkc ${bursts} tuned.c)
+vortex_kernel(aesbench_vortex tuned_bursts_custom ${custom} ${bursts} tuned.c)
 vortex_kernel(aesbench_vortex ttable_bursts ${plain} ${bursts} ttable.c)
 vortex_kernel(aesbench_vortex ttable_bursts_zbkc ${plain}_zbkb_zbkc ${bursts} ttable.c)
 
@@ -80,7 +84,8 @@ set(example ${CMAKE_CURRENT_BINARY_DIR}/example.elf)
 set_property(SOURCE tests/backend_test.cpp PROPERTY COMPILE_DEFINITIONS EXAMPLE_ELF="${example}")
 aesbench_test(
   vortex_test
-  SOURCES tests/backend_test.cpp tests/burst_test.cpp tests/isa_test.cpp tests/paper_test.cpp
+  SOURCES tests/backend_test.cpp tests/burst_test.cpp tests/depth_test.cpp
+          tests/extension_test.cpp tests/isa_test.cpp tests/paper_test.cpp
           tests/simt_test.cpp tests/timing_test.cpp ${example}
   LIBRARIES vortex_paper
   SLOW_FILTER *Slow.*)

@@ -46,7 +46,7 @@ BackendInfo describe() {
                    .batch_messages = our_counts},
               },
           .settings = declared_settings(),
-          .capabilities = {.device_kind = DeviceKind::gpu}};
+          .capabilities = {.device_kind = DeviceKind::gpu, .overlaps = true}};
 }
 
 // On the model, for one message of random bytes.
@@ -70,7 +70,7 @@ class VortexBackend final : public Backend {
         common::UserProgram<Program>::read("vortex", settings, max_program_bytes, parse_program));
   }
 
-  Device probe(const std::string&, const Settings& settings) const override {
+  Device probe(const std::string& kernel, const Settings& settings) const override {
     const Platform platform = platform_of(settings);
     const Config& config = platform.config;
     Device device{.name = fmt::format("Vortex model, {} x {} x {} at {:g} MHz", config.cores,
@@ -84,6 +84,7 @@ class VortexBackend final : public Backend {
       device.versions += ";riscv_gcc=" VORTEX_COMPILER_VERSION;
     }
     if (platform.hash_by_table) device.note = "with vortex.ghash=table, GCM is not constant time";
+    device.finishes_in_the_call = !takes_bursts(kernel);
     return device;
   }
 
@@ -103,6 +104,10 @@ class VortexBackend final : public Backend {
   }
 
  private:
+  bool takes_bursts(const std::string& kernel) const {
+    return !users_.program && has_burst_kernel(kernel);
+  }
+
   std::unique_ptr<BurstContext> open_program(const Request& request,
                                              std::span<const Bytes> keys) const {
     return make_message_context(platform_of(request.settings), program_of(request), request, keys);
@@ -119,13 +124,12 @@ class VortexBackend final : public Backend {
   // it.
   bool prefers_burst_kernel(const Request& request) const {
     if (!request.cipher.streams()) return true;
-    if (users_.program || !has_burst_kernel(request.kernel)) return false;
+    if (!takes_bursts(request.kernel)) return false;
     if (!request.demand.is_lone()) return true;
 
     constexpr std::size_t few_blocks = 16;  // for each thread
     const Platform platform = platform_of(request.settings);
-    const Config& config = platform.config;
-    const std::size_t threads = std::size_t{config.cores} * config.warps * config.threads;
+    const std::size_t threads = platform.config.threads_in_device();
     const std::size_t blocks =
         std::min(request.demand.mean_bytes, platform.launch_bytes) / block_bytes;
     if (request.cipher.is_serial(request.direction) || blocks <= few_blocks * threads) return false;

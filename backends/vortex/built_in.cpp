@@ -20,6 +20,7 @@ std::shared_ptr<const Program> parsed() {
 std::shared_ptr<const Program> built_in_program(const std::string& kernel, Isa isa) {
   using namespace embedded;
   const bool paper = isa == Isa::paper;
+  if (kernel == "tuned" && isa == Isa::custom) return parsed<vortex_tuned_custom>();
   if (kernel == "tuned") return paper ? parsed<vortex_tuned_paper>() : parsed<vortex_tuned>();
   if (kernel == "native") return paper ? parsed<vortex_native_paper>() : parsed<vortex_native>();
   if (kernel == "software") return parsed<vortex_software>();
@@ -32,17 +33,19 @@ bool has_burst_kernel(const std::string& kernel) { return kernel == "tuned" || k
 BurstKernel built_in_burst_kernel(const std::string& kernel, Isa isa) {
   using namespace embedded;
   if (!has_burst_kernel(kernel)) {
-    throw Unsupported(fmt::format("vortex:{} runs only ECB, CBC and CTR", kernel));
+    throw Unsupported(fmt::format(
+        "vortex:{} runs only ECB, CBC and CTR; use vortex:tuned for XTS and GCM", kernel));
   }
   if (kernel == "ttable") {
-    return {isa == Isa::zbkc ? parsed<vortex_ttable_bursts_zbkc>()
-                             : parsed<vortex_ttable_bursts>()};
+    const bool has_clmul = (only(isa) & since_zbkc) != 0;
+    return {has_clmul ? parsed<vortex_ttable_bursts_zbkc>() : parsed<vortex_ttable_bursts>()};
   }
   const auto with_two_lanes = [](std::shared_ptr<const Program> program) {
     return BurstKernel{.program = std::move(program), .lanes = 2};
   };
   if (isa == Isa::paper) return with_two_lanes(parsed<vortex_tuned_bursts_paper>());
   if (isa == Isa::zbkc) return with_two_lanes(parsed<vortex_tuned_bursts_zbkc>());
+  if (isa == Isa::custom) return with_two_lanes(parsed<vortex_tuned_bursts_custom>());
   return with_two_lanes(parsed<vortex_tuned_bursts>());
 }
 

@@ -49,11 +49,12 @@ Cost Platform::cost_of(const Bill& bill) const {
             .counters = counters_of(bill.statistics),
             .seconds = kernel + copying + planning,
             .launch_seconds = launching,
-            .copy_seconds = copying};
+            .copy_seconds = copying,
+            .host_seconds = planning,
+            .host_copies = true};
   if (bill.tasks != 0) {
     cost.counters.push_back({"launches", static_cast<double>(bill.launches)});
     cost.counters.push_back({"tasks", static_cast<double>(bill.tasks)});
-    cost.counters.push_back({"host_seconds", planning});
   }
   return cost;
 }
@@ -70,10 +71,13 @@ std::vector<Setting> declared_settings() {
       Setting::integer("dcache", paper.dcache_bytes, 256, 1 << 20,
                        "bytes of data cache in a core, a power of two"),
       Setting::integer("dram_latency", paper.dram_latency, 1, 1000, "cycles for a DRAM read"),
-      Setting::choice(
-          "isa", {"ratified", "paper", "zbkc"},
-          "the instruction set: the paper's, or the ratified one, with or without clmul"),
-      Setting::integer("clmul_latency", paper.clmul_latency, 4, 48,
+      Setting::integer("dram_bandwidth", paper.dram_bandwidth, 1, max_dram_bandwidth,
+                       "bytes a cycle on the DRAM port, where each request takes 64"),
+      Setting::choice("isa", {"ratified", "paper", "zbkc", "custom"},
+                      "the instruction set; zbkc adds clmul, and custom also adds your own"),
+      Setting::integer("aes_latency", paper.aes_latency, min_latency, max_latency,
+                       "cycles for an aes32 instruction"),
+      Setting::integer("clmul_latency", paper.clmul_latency, min_latency, max_latency,
                        "cycles for clmul and clmulh; assumed"),
       Setting::choice("ghash", {"multiply", "table"}, "how GCM hashes; table is not constant time"),
       Setting::choice("key_expansion", {"plain", "hybrid"},
@@ -83,6 +87,8 @@ std::vector<Setting> declared_settings() {
       Setting::number("launch_us", 10, 0, 1e6, "microseconds to start a kernel and see it end"),
       Setting::number("link_mbps", 6000, 1, 1e6, "MB/s between host and device memory"),
       Setting::number("task_us", 0.1, 0, 1e6, "microseconds of host work for each task of a burst"),
+      Setting::number("call_us", 1, 0, 1e6,
+                      "microseconds of host work for a burst that joins another's launch"),
       Setting::path("program", Setting::File::read,
                     "an ELF file to run as vortex:program, or else in place of the kernel"),
       Setting::integer("watchdog", paper.watchdog, 1000, 1'000'000'000,
@@ -102,8 +108,8 @@ Platform platform_of(const Settings& settings) {
   }
   const unsigned launch_bytes = count("launch_bytes");
   if (launch_bytes % block_bytes != 0) {
-    throw InputError(fmt::format("vortex.launch_bytes={} is not whole blocks; try {}", launch_bytes,
-                                 launch_bytes / block_bytes * block_bytes));
+    throw InputError(fmt::format("vortex.launch_bytes={} is not a multiple of 16; try {}",
+                                 launch_bytes, launch_bytes / block_bytes * block_bytes));
   }
   return {.config = {.cores = count("cores"),
                      .warps = count("warps"),
@@ -111,7 +117,9 @@ Platform platform_of(const Settings& settings) {
                      .icache_bytes = count("icache"),
                      .dcache_bytes = count("dcache"),
                      .dram_latency = count("dram_latency"),
+                     .dram_bandwidth = count("dram_bandwidth"),
                      .isa = isa_of(settings),
+                     .aes_latency = count("aes_latency"),
                      .clmul_latency = count("clmul_latency"),
                      .watchdog = count("watchdog")},
           .clock_hz = settings.number("mhz") * 1e6,
@@ -119,6 +127,7 @@ Platform platform_of(const Settings& settings) {
           .launch_seconds = settings.number("launch_us") * 1e-6,
           .link_bytes_per_second = settings.number("link_mbps") * 1e6,
           .task_seconds = settings.number("task_us") * 1e-6,
+          .call_seconds = settings.number("call_us") * 1e-6,
           .hybrid_key_expansion = settings.text("key_expansion") == "hybrid",
           .hash_by_table = settings.text("ghash") == "table"};
 }

@@ -22,12 +22,14 @@ struct Platform {
   double launch_seconds = 0;
   double link_bytes_per_second = 0;
   double task_seconds = 0;
+  double call_seconds = 0;
   bool hybrid_key_expansion = false;
   bool hash_by_table = false;
 
   double transfer_seconds(std::size_t bytes) const {
     return static_cast<double>(bytes) / link_bytes_per_second;
   }
+  // Its `seconds` are those of work that overlaps no other.
   Cost cost_of(const Bill& bill) const;
 };
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "common/gcm.hpp"
+#include "common/joined_bursts.hpp"
 #include "common/key_schedule.hpp"
-#include "vortex/bursts/key_table.hpp"
-#include "vortex/bursts/launch.hpp"
+#include "vortex/bursts/pipeline.hpp"
 #include "vortex/kernels/abi.h"
 
 namespace aesbench::vortex {
@@ -38,25 +37,19 @@ class VortexBursts final : public BurstContext {
         operation_(operation_of(request)),
         rounds_(request.cipher.rounds()),
         direction_(request.direction),
-        keys_(request.cipher, request.direction, platform.hash_by_table, keys) {
+        keys_(request.cipher, request.direction, platform.hash_by_table, keys),
+        pipeline_(launch_setup(operation_), keys_) {
     Bill bill;
     bill.copied_bytes =
         kernel_.program->image.size() + 2 * sizeof(VortexTables) + keys_.memory().size();
     if (operation_ == VORTEX_GCM) derive_hash_keys(keys.size(), bill);
-    setup_seconds_ = platform_.cost_of(bill).seconds;
+    pipeline_.set_setup_seconds(*platform_.cost_of(bill).seconds);
   }
 
-  void submit(const Burst& burst) override {
-    Bill bill;
-    for (std::size_t first = 0; first < burst.messages.size(); first += messages_in_a_launch) {
-      const std::size_t count = std::min(messages_in_a_launch, burst.messages.size() - first);
-      run_section({burst.messages.subspan(first, count), burst.authentic.subspan(first, count)},
-                  bill);
-    }
-    if (burst.cost == nullptr) return;
-    *burst.cost = platform_.cost_of(bill);
-    burst.cost->setup_seconds = setup_seconds_;
-  }
+  void submit(const Burst& burst) override { pipeline_.submit(burst); }
+  bool is_ready() override { return pipeline_.is_ready(); }
+  void wait() override { pipeline_.wait(); }
+  ModelClock* model_clock() override { return &pipeline_.clock(); }
 
   // Within a launch, cycles rise in steps as threads fill up. Only whole launches add alike. In CBC
   // encryption a step is a whole message, so it takes more launches to even out.
@@ -69,7 +62,7 @@ class VortexBursts final : public BurstContext {
   }
 
  private:
-  Launcher launcher(VortexOperation operation, Bill& bill) {
+  LaunchSetup launch_setup(VortexOperation operation) {
     const VortexBurstArguments arguments{.operation = operation,
                                          .rounds = rounds_,
                                          .warps = 0,
@@ -77,7 +70,7 @@ class VortexBursts final : public BurstContext {
                                          .opens = direction_ == Direction::decrypt,
                                          .hash_by_table = platform_.hash_by_table,
                                          .tweak_powers = KeyTable::tweak_powers};
-    return {platform_, kernel_, arguments, keys_.memory(), bill};
+    return {platform_, kernel_, arguments, keys_.memory()};
   }
 
   // The device works each H out, since the host runs no AES.
@@ -91,22 +84,19 @@ class VortexBursts final : public BurstContext {
                      .out = blocks[i].data(),
                      .bytes = block_bytes};
       }
-      launcher(VORTEX_ECB_ENCRYPT, bill).run(std::move(pieces));
+      encrypt_at_once(std::move(pieces), bill);
       for (std::size_t i = 0; i < blocks.size(); ++i) keys_.set_hash_key(first + i, blocks[i]);
       common::wipe(blocks.data(), blocks.size() * block_bytes);
     }
   }
 
-  void run_section(const Burst& burst, Bill& bill) {
-    std::vector<Piece> pieces;
-    for (std::size_t i = 0; i < burst.messages.size(); ++i) {
-      const auto& [message, key] = burst.messages[i];
-      add_message(pieces, operation_, message, i, keys_.address_of(key));
-    }
-    std::vector<Block> tags(operation_ == VORTEX_GCM ? burst.messages.size() : 0);
-    launcher(operation_, bill).run(std::move(pieces), tags);
-    for (std::size_t i = 0; i < tags.size(); ++i) {
-      burst.authentic[i] = common::settle_tag(burst.messages[i].message, tags[i], direction_);
+  void encrypt_at_once(std::vector<Piece> pieces, Bill& bill) {
+    for (LaunchPlan plan(platform_, VORTEX_ECB_ENCRYPT, std::move(pieces)); !plan.is_done();) {
+      Launch launch(launch_setup(VORTEX_ECB_ENCRYPT), plan.next());
+      launch.run(bill.statistics);
+      bill.copied_bytes += launch.input_bytes() + launch.read({});
+      bill.tasks += launch.tasks();
+      ++bill.launches;
     }
   }
 
@@ -116,7 +106,7 @@ class VortexBursts final : public BurstContext {
   std::uint32_t rounds_;
   Direction direction_;
   KeyTable keys_;
-  std::optional<double> setup_seconds_;
+  Pipeline pipeline_;
 };
 
 }  // namespace
@@ -124,7 +114,11 @@ class VortexBursts final : public BurstContext {
 std::unique_ptr<BurstContext> make_burst_context(const Platform& platform, BurstKernel kernel,
                                                  const Request& request,
                                                  std::span<const Bytes> keys) {
-  return std::make_unique<VortexBursts>(platform, std::move(kernel), request, keys);
+  return common::join_bursts(
+      std::make_unique<VortexBursts>(platform, std::move(kernel), request, keys),
+      {.bursts = common::half_of(request.demand.depth),
+       .messages = messages_in_a_launch,
+       .call_seconds = platform.call_seconds});
 }
 
 }  // namespace aesbench::vortex

@@ -66,8 +66,9 @@ KeyTable::KeyTable(Cipher cipher, Direction direction, bool hash_by_table,
       stride_(line_aligned(record_bytes(cipher, hash_by_table)) | line_bytes) {
   const std::size_t most_keys = ((largest_table_mib << 20) - start_) / stride_;
   if (keys.size() > most_keys) {
-    throw Unsupported(fmt::format("vortex's {} MiB for keys hold {} of {}", largest_table_mib,
-                                  most_keys, to_string(cipher)));
+    throw Unsupported(
+        fmt::format("vortex has {} MiB for keys, which holds {} keys of {}, not {}; lower --keys",
+                    largest_table_mib, most_keys, to_string(cipher), keys.size()));
   }
   memory_.resize(offset_of(keys.size()));
   // In GHASH's order of bits, this block is x.

@@ -1,31 +1,42 @@
-// Runs pieces of messages on a burst kernel, in as few launches as they fit.
+// One launch of a burst kernel, in the steps that the driver takes.
 #pragma once
 
 #include "vortex/built_in.hpp"
-#include "vortex/bursts/pieces.hpp"
+#include "vortex/bursts/tapes.hpp"
 #include "vortex/platform.hpp"
 
 namespace aesbench::vortex {
 
-// A longer burst takes several launches, so that the host's lists stay small.
-inline constexpr std::size_t messages_in_a_launch = 16384;
-
-struct Launcher {
+// What all the launches of a context share.
+struct LaunchSetup {
   const Platform& platform;
   const BurstKernel& kernel;
   VortexBurstArguments arguments;  // but for the tapes
   std::span<std::uint8_t> keys;
-  Bill& bill;
 
-  // For GCM, adds to the tag of each piece's message.
-  void run(std::vector<Piece> pieces, std::span<Block> tags = {}) const;
+  VortexOperation operation() const { return static_cast<VortexOperation>(arguments.operation); }
+};
+
+class Launch {
+ public:
+  // Cuts the pieces into tasks, and lays them out with their input. The device has no part in it.
+  Launch(const LaunchSetup& setup, std::span<const Piece> pieces);
+
+  std::size_t tasks() const { return tapes_.tasks(); }
+  // What must cross the link before run().
+  std::size_t input_bytes() const { return input_bytes_; }
+
+  void run(Statistics& statistics);
+
+  // Writes the pieces' output, and for GCM adds to their messages' tags. Returns the bytes that
+  // crossed the link.
+  std::size_t read(std::span<Block> tags) { return tapes_.read(memory_, tags); }
 
  private:
-  VortexOperation operation() const { return static_cast<VortexOperation>(arguments.operation); }
-  std::size_t threads() const;
-  std::size_t blocks_that_fit(const Piece& piece) const;
-  std::size_t count_that_fit(std::span<const Piece> pieces) const;
-  void launch(std::span<const Piece> pieces, std::span<Block> tags) const;
+  Config config_;
+  Tapes tapes_;
+  Memory memory_;
+  std::size_t input_bytes_ = 0;
 };
 
 }  // namespace aesbench::vortex

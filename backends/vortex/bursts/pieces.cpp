@@ -29,7 +29,8 @@ void add_gcm_header(Piece& piece, const Message& message) {
   piece.additional = message.additional_data;
   piece.lengths = common::hash_lengths(message.additional_data.size(), message.bytes);
   if (std::uint64_t{piece.blocks()} >= UINT32_MAX) {
-    throw Unsupported("vortex takes under 64 GiB of text and additional data in a GCM message");
+    throw Unsupported(
+        "on vortex, a GCM message and its additional data must total less than 64 GiB");
   }
 }
 
@@ -40,16 +41,44 @@ std::size_t blocks_before_carry(const Block& counter) {
   return std::min<std::uint64_t>(chain.bytes_before_carry() / block_bytes, max_task_blocks);
 }
 
+// The blocks for each thread, if all had as many.
+std::size_t even_share(std::span<const Piece> pieces, std::size_t threads) {
+  std::size_t blocks = 0;
+  for (const Piece& piece : pieces) blocks += piece.blocks();
+  return std::max<std::size_t>(1, divide_up(blocks, threads));
+}
+
 // One message gives each thread one piece. Several are cut finer, to leave room for balancing, but
 // not so fine that starting a task costs more than that gains.
 std::size_t task_blocks(std::span<const Piece> pieces, std::size_t threads) {
   constexpr std::size_t tasks_for_a_thread = 4, long_enough = 32;
-  std::size_t blocks = 0;
-  for (const Piece& piece : pieces) blocks += piece.blocks();
-  const std::size_t share = std::max<std::size_t>(1, (blocks + threads - 1) / threads);
+  const std::size_t share = even_share(pieces, threads);
   if (pieces.size() == 1) return share;
-  return std::max(std::min(share, long_enough),
-                  (share + tasks_for_a_thread - 1) / tasks_for_a_thread);
+  return std::max(std::min(share, long_enough), divide_up(share, tasks_for_a_thread));
+}
+
+// The threads take the long tasks in turns. If a few are left for the last turn, and the short
+// tasks are too little to keep the other threads busy meanwhile, those few are cut again.
+void share_the_last_turn(std::vector<Piece>& tasks, std::size_t usual_blocks,
+                         VortexOperation operation, std::size_t threads, std::size_t lanes) {
+  constexpr std::size_t worth_a_task = 8;  // blocks
+  const auto is_long = [&](const Piece& task) {
+    return task.blocks() > std::max(usual_blocks / 2, worth_a_task) && task.long_iv.empty();
+  };
+  const auto long_tasks = static_cast<std::size_t>(std::ranges::count_if(tasks, is_long));
+  const std::size_t turns = divide_up(long_tasks, threads);
+  std::size_t left_over = long_tasks % threads;
+  if (turns < 2 || left_over == 0) return;
+  if (turns * usual_blocks <= even_share(tasks, threads) + worth_a_task) return;
+
+  const std::size_t parts = threads / left_over;
+  const std::size_t blocks =
+      round_up(std::max(divide_up(usual_blocks, parts), worth_a_task), lanes);
+  for (std::size_t i = 0; left_over > 0; ++i) {
+    if (!is_long(tasks[i])) continue;
+    while (tasks[i].blocks() > blocks) tasks.push_back(cut_front(tasks[i], blocks, operation));
+    --left_over;
+  }
 }
 
 }  // namespace
@@ -101,6 +130,7 @@ std::vector<Piece> cut_for_threads(std::span<const Piece> pieces, VortexOperatio
     }
     tasks.push_back(rest);
   }
+  share_the_last_turn(tasks, usual, operation, threads, lanes);
   return tasks;
 }
 

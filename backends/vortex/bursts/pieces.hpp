@@ -14,8 +14,12 @@ inline constexpr std::size_t max_task_blocks = 4096;
 
 using common::blocks_in;
 
+constexpr std::size_t divide_up(std::size_t count, std::size_t unit) {
+  return (count + unit - 1) / unit;
+}
+
 constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
-  return (count + unit - 1) / unit * unit;
+  return divide_up(count, unit) * unit;
 }
 
 // A whole message, or a run of its blocks.

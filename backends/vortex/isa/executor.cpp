@@ -6,6 +6,7 @@
 
 #include "aesbench/error.hpp"
 #include "vortex/bits.hpp"
+#include "vortex/isa/extensions.hpp"
 #include "vortex/isa/operations.hpp"
 
 namespace aesbench::vortex {
@@ -59,6 +60,12 @@ void Executor::execute(unsigned index, Cycle now, Step& step) {
   const std::uint32_t* a = row(warp, instruction.rs1);
   const std::uint32_t* b = row(warp, instruction.rs2);
   std::uint32_t* result = destination(warp, instruction);
+  if (instruction.unit == Unit::extension) {
+    instruction.extension->meaning.run(
+        {warp.threads, result, a, b, row(warp, instruction.rs3), instruction.immediate});
+    warp.pc += 4;
+    return;
+  }
   const bool computed =
       with_operation(instruction, warp.pc, [=, threads = warp.threads](auto operation) {
         for_each_thread(threads, [&](unsigned i) {
@@ -203,11 +210,12 @@ std::uint32_t Executor::branch(Warp& warp, const Instruction& instruction) {
   const std::uint32_t target = target_of(first);
   for_each_bit(warp.threads & ~bit(first), [&](unsigned i) {
     if (target_of(i) == target) return;
-    fault(warp, fmt::format("divergent branch: thread {} goes to {:#x} and thread {} to {:#x}; put "
-                            "it between split and join",
+    fault(warp, fmt::format("divergent branch: thread {} goes to {:#x}, but thread {} goes to "
+                            "{:#x}; put the branch between a split and a join, as CALL_IF does",
                             first, target, i, target_of(i)));
   });
-  if (target % 4 != 0) fault(warp, fmt::format("misaligned jump to {:#x}", target));
+  if (target % 4 != 0)
+    fault(warp, fmt::format("misaligned jump: {:#x} is not a multiple of 4", target));
   std::uint32_t* link = destination(warp, instruction);
   for_each_bit(warp.threads, [&](unsigned i) { link[i] = warp.pc + 4; });
   return target;
@@ -234,8 +242,10 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
       if (warp.threads == 0) active_ &= ~bit(warp.index);
   }
   if (waiting_ != 0 && runnable() == 0) {
-    fault(warp, fmt::format("barrier deadlock: the warps of mask {:#x} wait, and no other is left",
-                            waiting_));
+    fault(warp,
+          fmt::format("barrier deadlock: every running warp waits at a barrier for warps that "
+                      "will never arrive (the waiting warps' mask is {:#x})",
+                      waiting_));
   }
   return warp.pc + 4;
 }
@@ -243,9 +253,11 @@ std::uint32_t Executor::control(Warp& warp, const Instruction& instruction) {
 void Executor::spawn(const Warp& caller, std::uint32_t count, std::uint32_t pc) {
   const std::uint32_t all_but_warp_0 = low_bits(std::min(count, config_.warps)) & ~bit(0);
   for_each_bit(all_but_warp_0, [&](unsigned i) {
-    if (pc % 4 != 0) fault(caller, fmt::format("misaligned wspawn to {:#x}", pc));
+    if (pc % 4 != 0)
+      fault(caller,
+            fmt::format("wspawn cannot start warps at {:#x}, which is not a multiple of 4", pc));
     if ((active_ & bit(i)) != 0)
-      fault(caller, fmt::format("wspawn of warp {}, which is running", i));
+      fault(caller, fmt::format("wspawn cannot start warp {}, which is running", i));
     active_ |= bit(i);
     warps_[i].pc = pc;
     warps_[i].set_threads(1);
@@ -255,7 +267,7 @@ void Executor::spawn(const Warp& caller, std::uint32_t count, std::uint32_t pc) 
 
 void Executor::split(Warp& warp, const std::uint32_t* predicates) {
   if (warp.divergences.size() >= max_divergences) {
-    fault(warp, "the reconvergence stack is full: a split lacks its join");
+    fault(warp, "splits are nested too deeply; most likely a split lacks its join");
   }
   std::uint32_t chosen = 0;
   for_each_bit(warp.threads, [&](unsigned i) { chosen |= predicates[i] != 0 ? bit(i) : 0; });
@@ -266,7 +278,7 @@ void Executor::split(Warp& warp, const std::uint32_t* predicates) {
 }
 
 std::uint32_t Executor::join(Warp& warp) {
-  if (warp.divergences.empty()) fault(warp, "join without a split");
+  if (warp.divergences.empty()) fault(warp, "this join has no split before it");
   const Divergence entry = warp.divergences.back();
   warp.divergences.pop_back();
   warp.set_threads(entry.threads);
@@ -289,29 +301,34 @@ void Executor::fault(const Warp& warp, const std::string& reason) const {
 
 void Executor::stop(const Warp& warp) const {
   if (warp.since_output <= config_.watchdog)
-    fault(warp, "stray fetch: there is no code at this address");
-  fault(warp, fmt::format("runaway kernel: {} instructions without new output; if it needs more, "
-                          "raise vortex.watchdog",
+    fault(warp, "the warp reached an address that holds no code");
+  fault(warp, fmt::format("runaway kernel: the warp ran {} instructions without storing new "
+                          "output; if it needs more, raise vortex.watchdog",
                           config_.watchdog));
 }
 
 void Executor::refuse(const Warp& warp, const Instruction& instruction) const {
   std::string reason = fmt::format("illegal instruction {:#010x}", instruction.word);
   if (instruction.sets != 0) {
-    reason += fmt::format(
-        ": vortex.isa={} lacks `{}`; {} has it", isa_names[static_cast<unsigned>(config_.isa)],
-        disassemble(instruction, warp.pc), isa_names[lowest_bit(instruction.sets)]);
+    reason +=
+        fmt::format(": vortex.isa={} lacks `{}`; use --set vortex.isa={}",
+                    isa_names[static_cast<unsigned>(config_.isa)],
+                    disassemble(instruction, warp.pc), isa_names[lowest_bit(instruction.sets)]);
+  } else {
+    reason +=
+        ": if it is one of your own, give it an entry in backends/vortex/isa/extensions.cpp; see "
+        "\"Your own instruction\" in docs/vortex.md";
   }
   fault(warp, reason);
 }
 
 void Executor::access_fault(const Warp& warp, unsigned thread, std::uint32_t address,
                             unsigned bytes, bool writing) const {
-  const bool misaligned = address % bytes != 0;
-  const bool read_only = !misaligned && memory_.find(core_, address, false) != nullptr;
-  fault(warp, fmt::format("{} {}-byte {} at {:#010x} by thread {}{}",
-                          misaligned ? "misaligned" : "stray", bytes, writing ? "store" : "load",
-                          address, thread, read_only ? ": that memory is read-only" : ""));
+  std::string cause = "there is no memory at that address";
+  if (memory_.find(core_, address, false) != nullptr) cause = "that memory is read-only";
+  if (address % bytes != 0) cause = fmt::format("the address is not a multiple of {}", bytes);
+  fault(warp, fmt::format("thread {} cannot {} a {}-byte value at {:#010x}: {}", thread,
+                          writing ? "store" : "load", bytes, address, cause));
 }
 
 }  // namespace aesbench::vortex

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "aesbench/error.hpp"
 #include "vortex/bits.hpp"
+#include "vortex/isa/extensions.hpp"
 
 namespace aesbench::vortex {
 namespace {
 
-constexpr Encoding table[] = {
+constexpr Encoding base_set[] = {
     {Op::lui, "lui", 0x00000037, Format::upper, Unit::alu},
     {Op::auipc, "auipc", 0x00000017, Format::upper, Unit::alu},
     {Op::jal, "jal", 0x0000006f, Format::jump, Unit::branch},
@@ -60,38 +62,6 @@ constexpr Encoding table[] = {
     {Op::csrrwi, "csrrwi", 0x00005073, Format::csr_immediate, Unit::alu},
     {Op::csrrsi, "csrrsi", 0x00006073, Format::csr_immediate, Unit::alu},
     {Op::csrrci, "csrrci", 0x00007073, Format::csr_immediate, Unit::alu},
-    {Op::aes32esi, "aes32esi", 0x22000033, Format::aes, Unit::aes, since_ratified},
-    {Op::aes32esmi, "aes32esmi", 0x26000033, Format::aes, Unit::aes, since_ratified},
-    {Op::aes32dsi, "aes32dsi", 0x2a000033, Format::aes, Unit::aes, since_ratified},
-    {Op::aes32dsmi, "aes32dsmi", 0x2e000033, Format::aes, Unit::aes, since_ratified},
-    {Op::sha256sum0, "sha256sum0", 0x10001013, Format::unary, Unit::alu},
-    {Op::sha256sum1, "sha256sum1", 0x10101013, Format::unary, Unit::alu},
-    {Op::sha256sig0, "sha256sig0", 0x10201013, Format::unary, Unit::alu},
-    {Op::sha256sig1, "sha256sig1", 0x10301013, Format::unary, Unit::alu},
-    {Op::sha512sum0r, "sha512sum0r", 0x50000033, Format::registers, Unit::alu, since_ratified},
-    {Op::sha512sum1r, "sha512sum1r", 0x52000033, Format::registers, Unit::alu, since_ratified},
-    {Op::sha512sig0l, "sha512sig0l", 0x54000033, Format::registers, Unit::alu, since_ratified},
-    {Op::sha512sig0h, "sha512sig0h", 0x5c000033, Format::registers, Unit::alu, since_ratified},
-    {Op::sha512sig1l, "sha512sig1l", 0x56000033, Format::registers, Unit::alu, since_ratified},
-    {Op::sha512sig1h, "sha512sig1h", 0x5e000033, Format::registers, Unit::alu, since_ratified},
-    {Op::ror, "ror", 0x60005033, Format::registers, Unit::alu, since_ratified},
-    {Op::rol, "rol", 0x60001033, Format::registers, Unit::alu, since_ratified},
-    {Op::andn, "andn", 0x40007033, Format::registers, Unit::alu, since_ratified},
-    {Op::orn, "orn", 0x40006033, Format::registers, Unit::alu, since_ratified},
-    {Op::xnor, "xnor", 0x40004033, Format::registers, Unit::alu, since_ratified},
-    {Op::pack, "pack", 0x08004033, Format::registers, Unit::alu, since_ratified},
-    {Op::packh, "packh", 0x08007033, Format::registers, Unit::alu, since_ratified},
-    {Op::rori, "rori", 0x60005013, Format::shift, Unit::alu},
-    {Op::brev8, "brev8", 0x68705013, Format::unary, Unit::alu, since_ratified},
-    {Op::rev8, "rev8", 0x69805013, Format::unary, Unit::alu, since_ratified},
-    {Op::zip, "zip", 0x08f01013, Format::unary, Unit::alu, since_ratified},
-    {Op::unzip, "unzip", 0x08f05013, Format::unary, Unit::alu, since_ratified},
-    {Op::clmul, "clmul", 0x0a001033, Format::registers, Unit::clmul, only(Isa::zbkc)},
-    {Op::clmulh, "clmulh", 0x0a003033, Format::registers, Unit::clmul, only(Isa::zbkc)},
-    {Op::aes32esi, "aes32esi", 0x32000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
-    {Op::aes32esmi, "aes32esmi", 0x36000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
-    {Op::aes32dsi, "aes32dsi", 0x3a000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
-    {Op::aes32dsmi, "aes32dsmi", 0x3e000033, Format::draft_aes, Unit::aes, only(Isa::paper)},
     {Op::tmc, "tmc", 0x0000006b, Format::simt_one, Unit::simt},
     {Op::wspawn, "wspawn", 0x0000106b, Format::simt_two, Unit::simt},
     {Op::split, "split", 0x0000206b, Format::simt_one, Unit::simt},
@@ -103,9 +73,12 @@ constexpr std::uint32_t opcode_bits = 0x0000007f;
 constexpr std::uint32_t rd_bits = 0x00000f80;
 constexpr std::uint32_t rs1_bits = 0x000f8000;
 constexpr std::uint32_t rs2_bits = 0x01f00000;
+constexpr std::uint32_t rs3_bits = 0xf8000000;
 
 constexpr std::uint32_t register_bits(Format format) {
   switch (format) {
+    case Format::three_registers:
+      return rd_bits | rs1_bits | rs2_bits | rs3_bits;
     case Format::registers:
     case Format::aes:
       return rd_bits | rs1_bits | rs2_bits;
@@ -144,6 +117,8 @@ constexpr std::uint32_t immediate_bits(Format format) {
     case Format::aes:
     case Format::draft_aes:
       return 0xc0000000;
+    case Format::three_registers:
+      return 0x06000000;
     case Format::upper:
     case Format::jump:
       return 0xfffff000;
@@ -174,6 +149,8 @@ std::uint32_t immediate_of(Format format, std::uint32_t word) {
     case Format::aes:
     case Format::draft_aes:
       return field(30, 2);
+    case Format::three_registers:
+      return field(25, 2);
     case Format::upper:
       return field(12, 20) << 12;
     case Format::store:
@@ -187,11 +164,13 @@ std::uint32_t immediate_of(Format format, std::uint32_t word) {
   }
 }
 
-// Takes rd, rs1, rs2, the immediate, its target, its upper part and a CSR's small operand.
+// Takes rd, rs1, rs2, the immediate, its target, its upper part, a CSR's small operand and rs3.
 std::string_view syntax(Format format) {
   switch (format) {
     case Format::registers:
       return " x{0}, x{1}, x{2}";
+    case Format::three_registers:
+      return " x{0}, x{1}, x{2}, x{7}, {3}";
     case Format::immediate:
     case Format::shift:
       return " x{0}, x{1}, {3}";
@@ -224,18 +203,53 @@ std::string_view syntax(Format format) {
   }
 }
 
+std::uint32_t operand_bits(Format format) { return register_bits(format) | immediate_bits(format); }
+
 const Encoding* find_encoding(std::uint32_t word) {
-  for (const Encoding& encoding : table) {
+  for (const Encoding& encoding : encodings()) {
     if (((word ^ encoding.word) & opcode_bits) != 0) continue;
-    const std::uint32_t operands = register_bits(encoding.format) | immediate_bits(encoding.format);
-    if ((word & ~operands) == encoding.word) return &encoding;
+    if ((word & ~operand_bits(encoding.format)) == encoding.word) return &encoding;
   }
   return nullptr;
 }
 
+void check_entry(const Extension& entry, std::span<const Encoding> others) {
+  const auto refuse = [&](const std::string& reason) {
+    throw InputError(
+        fmt::format("the entry `{}` in backends/vortex/isa/extensions.cpp {}", entry.name, reason));
+  };
+  const std::uint32_t operands = operand_bits(entry.format);
+  if ((entry.word & operands) != 0) {
+    refuse(
+        fmt::format("sets the bits {:#010x}, which belong to its operands", entry.word & operands));
+  }
+  if (const unsigned cycles = entry.latency.on({}); cycles < min_latency || cycles > max_latency) {
+    refuse(fmt::format("has a latency of {}; it must be from {} to {}", cycles, min_latency,
+                       max_latency));
+  }
+  for (const Encoding& other : others) {
+    const std::uint32_t fixed_in_both = ~(operands | operand_bits(other.format));
+    if (((entry.word ^ other.word) & fixed_in_both) != 0) continue;
+    refuse(fmt::format("shares the word {:#010x} with `{}`", entry.word | other.word, other.name));
+  }
+}
+
 }  // namespace
 
-std::span<const Encoding> encodings() { return table; }
+std::vector<Encoding> encodings_with(std::span<const Extension> entries) {
+  std::vector<Encoding> all(std::begin(base_set), std::end(base_set));
+  for (const Extension& entry : entries) {
+    check_entry(entry, all);
+    all.push_back(
+        {Op::extension, entry.name, entry.word, entry.format, Unit::extension, entry.sets, &entry});
+  }
+  return all;
+}
+
+std::span<const Encoding> encodings() {
+  static const std::vector<Encoding> all = encodings_with(extensions());
+  return all;
+}
 
 Instruction decode(std::uint32_t word) {
   const Encoding* encoding = find_encoding(word);
@@ -248,9 +262,11 @@ Instruction decode(std::uint32_t word) {
           .rd = encoding->format == Format::draft_aes ? rs1 : rd,
           .rs1 = rs1,
           .rs2 = static_cast<std::uint8_t>((registers & rs2_bits) >> 20),
+          .rs3 = static_cast<std::uint8_t>((registers & rs3_bits) >> 27),
           .sets = encoding->sets,
           .immediate = immediate_of(encoding->format, word),
-          .word = word};
+          .word = word,
+          .extension = encoding->extension};
 }
 
 std::string disassemble(const Instruction& instruction, std::uint32_t pc) {
@@ -260,7 +276,7 @@ std::string disassemble(const Instruction& instruction, std::uint32_t pc) {
   return std::string(encoding->name) +
          fmt::format(fmt::runtime(syntax(encoding->format)), instruction.rd, instruction.rs1,
                      instruction.rs2, static_cast<std::int32_t>(immediate), pc + immediate,
-                     immediate >> 12, (instruction.word & rs1_bits) >> 15);
+                     immediate >> 12, (instruction.word & rs1_bits) >> 15, instruction.rs3);
 }
 
 }  // namespace aesbench::vortex

@@ -1,11 +1,11 @@
-// Decoding: RV32IM, Zicsr, Zkne, Zknd, Zknh, Zbkb, Zbkc, the paper's draft of aes32, and the SIMT
-// instructions of Vortex in 2021.
+// Decoding: RV32IM, Zicsr, the SIMT instructions of Vortex in 2021, and those in extensions.cpp.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "vortex/config.hpp"
 
@@ -19,18 +19,15 @@ enum class Op : std::uint8_t {
   add, sll, slt, sltu, bit_xor, srl, bit_or, bit_and, sub, sra, fence,
   mul, mulh, mulhsu, mulhu, div, divu, rem, remu,
   csrrw, csrrs, csrrc, csrrwi, csrrsi, csrrci,
-  aes32esi, aes32esmi, aes32dsi, aes32dsmi,
-  sha256sum0, sha256sum1, sha256sig0, sha256sig1,
-  sha512sum0r, sha512sum1r, sha512sig0l, sha512sig0h, sha512sig1l, sha512sig1h,
-  ror, rol, andn, orn, xnor, pack, packh, rori, brev8, rev8, zip, unzip,
-  clmul, clmulh,
   tmc, wspawn, split, join, bar,
+  extension,
 };
 // clang-format on
 
 // Which operands an instruction has, and where they lie in its word.
 enum class Format : std::uint8_t {
   registers,
+  three_registers,  // RISC-V's R4 type, with funct2 as an immediate
   immediate,
   shift,
   unary,
@@ -50,18 +47,21 @@ enum class Format : std::uint8_t {
 };
 
 // All that timing knows of what an instruction does.
-enum class Unit : std::uint8_t { alu, aes, multiply, clmul, divide, branch, load, store, simt };
+enum class Unit : std::uint8_t { alu, extension, multiply, divide, branch, load, store, simt };
 
 // The instruction sets that have an instruction, a bit for each.
 using IsaSet = std::uint8_t;
 
 constexpr IsaSet only(Isa isa) { return 1U << static_cast<unsigned>(isa); }
 
-inline constexpr IsaSet since_ratified = only(Isa::ratified) | only(Isa::zbkc);
+inline constexpr IsaSet since_zbkc = only(Isa::zbkc) | only(Isa::custom);
+inline constexpr IsaSet since_ratified = only(Isa::ratified) | since_zbkc;
 inline constexpr IsaSet every_isa = only(Isa::paper) | since_ratified;
 
 // As vortex.isa spells them, in the order of Isa.
-inline constexpr std::string_view isa_names[] = {"paper", "ratified", "zbkc"};
+inline constexpr std::string_view isa_names[] = {"paper", "ratified", "zbkc", "custom"};
+
+struct Extension;
 
 struct Encoding {
   Op op;
@@ -70,6 +70,7 @@ struct Encoding {
   Format format;
   Unit unit;
   IsaSet sets = every_isa;
+  const Extension* extension = nullptr;
 };
 
 // An operand that the instruction lacks is x0.
@@ -79,11 +80,17 @@ struct Instruction {
   std::uint8_t rd = 0;
   std::uint8_t rs1 = 0;
   std::uint8_t rs2 = 0;
+  std::uint8_t rs3 = 0;
   IsaSet sets = 0;
   std::uint32_t immediate = 0;  // sign-extended; or the byte select, or the CSR's number
   std::uint32_t word = 0;
+  const Extension* extension = nullptr;
 };
 
+// Those of the base set and of `entries`. Throws InputError for an entry that cannot work.
+std::vector<Encoding> encodings_with(std::span<const Extension> entries);
+
+// With every entry of extensions.cpp.
 std::span<const Encoding> encodings();
 
 Instruction decode(std::uint32_t word);

@@ -19,7 +19,8 @@ using ElfFile = common::ElfFile<32>;
 void check_header(const ElfFile::Header& header) {
   if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_machine != EM_RISCV) {
     throw InputError(
-        fmt::format("it is for ELF machine {}, not little-endian RISC-V", header.e_machine));
+        fmt::format("it was built for another processor (ELF machine {}), not little-endian RISC-V",
+                    header.e_machine));
   }
   if (header.e_ident[EI_CLASS] != ELFCLASS32) {
     throw InputError("it is not 32-bit; build with -march=rv32im... -mabi=ilp32");
@@ -45,7 +46,7 @@ void check_header(const ElfFile::Header& header) {
 
 void load_segment(Program& program, const ElfFile::Segment& segment, std::string_view contents) {
   if (segment.p_filesz > segment.p_memsz)
-    throw InputError("a segment is smaller than its contents");
+    throw InputError("its ELF header is damaged: a segment is smaller than its contents");
   std::uint32_t address = segment.p_vaddr;
   const std::uint64_t end = std::uint64_t{address} + segment.p_memsz;
   // With -Ttext, GNU ld maps the file's own headers just below the code.

@@ -59,6 +59,30 @@ INLINE void reduce(uint32_t* result, uint32_t* wide) {
   UNROLLED for (int i = 0; i < 4; ++i) result[i] = wide[4 + i];
 }
 
+#ifdef VORTEX_CUSTOM_ISA
+// `sum` plus the low word of the carry-less product if `high` is 0, or else its high word.
+INLINE uint32_t clmadd(uint32_t a, uint32_t b, uint32_t sum, int high) {
+  __asm__ volatile(".insn r4 0x0b, 0, %4, %0, %1, %2, %z3"
+                   : "=r"(sum)
+                   : "r"(a), "r"(b), "rJ"(sum), "i"(high));
+  return sum;
+}
+
+// Additions come free with each product, so Karatsuba would save nothing.
+INLINE void multiply(uint32_t* a, const uint32_t* b) {
+  uint32_t wide[8] = {0};
+  UNROLLED for (int i = 0; i < 4; ++i) {
+    UNROLLED for (int j = 0; j < 4; ++j) wide[i + j] = clmadd(a[i], b[j], wide[i + j], 0);
+    UNROLLED for (int j = 0; j < 4; ++j) wide[i + j + 1] = clmadd(a[i], b[j], wide[i + j + 1], 1);
+  }
+  // As reduce().
+  UNROLLED for (int i = 0; i < 4; ++i) {
+    wide[i + 3] = clmadd(wide[i], 0xc2000000, wide[i + 3], 0);
+    wide[i + 4] = clmadd(wide[i], 0xc2000000, wide[i + 4] ^ wide[i], 1);
+  }
+  UNROLLED for (int i = 0; i < 4; ++i) a[i] = wide[4 + i];
+}
+#else
 INLINE void multiply(uint32_t* a, const uint32_t* b) {
   const uint32_t a_sum[2] = {a[0] ^ a[2], a[1] ^ a[3]}, b_sum[2] = {b[0] ^ b[2], b[1] ^ b[3]};
   uint32_t wide[8], middle[4];
@@ -68,6 +92,7 @@ INLINE void multiply(uint32_t* a, const uint32_t* b) {
   add_middle(wide, middle, 2);
   reduce(a, wide);
 }
+#endif
 
 // Adds the multiples of H for half-word `half` of each word of `a`, at that word's place. Threads
 // that meet in a bank get their words in several write-backs, so loads take turns with the rest.

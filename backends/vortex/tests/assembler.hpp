@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -15,12 +16,24 @@
 
 namespace aesbench::vortex {
 
-inline const Encoding& encoding_of(Op op) {
-  for (const Encoding& encoding : encodings()) {
-    if (encoding.op == op) return encoding;
+// An instruction of the base set by its Op, or any by its name.
+struct Mnemonic {
+  const Encoding* encoding;
+
+  Mnemonic(const Encoding& encoding) : encoding(&encoding) {}
+  Mnemonic(Op op) : encoding(find(op, &Encoding::op)) {}
+  Mnemonic(const char* name) : encoding(find(std::string_view(name), &Encoding::name)) {}
+
+  const Encoding* operator->() const { return encoding; }
+
+ private:
+  template <typename Value>
+  static const Encoding* find(Value value, Value Encoding::*member) {
+    const auto found = std::ranges::find(encodings(), value, member);
+    if (found == encodings().end()) throw std::logic_error("no such instruction");
+    return &*found;
   }
-  throw std::logic_error("no such instruction");
-}
+};
 
 struct Assembler {
   std::vector<uint32_t> words;
@@ -33,8 +46,9 @@ struct Assembler {
   }
 
   // Operands that the instruction lacks must be 0.
-  Assembler& put(Op op, uint32_t rd = 0, uint32_t rs1 = 0, uint32_t rs2 = 0, uint32_t imm = 0) {
-    const Encoding& encoding = encoding_of(op);
+  Assembler& put(Mnemonic op, uint32_t rd = 0, uint32_t rs1 = 0, uint32_t rs2 = 0,
+                 uint32_t imm = 0) {
+    const Encoding& encoding = *op.encoding;
     uint32_t bits = imm << 20;
     if (encoding.format == Format::aes) bits = imm << 30;
     if (encoding.format == Format::upper) bits = imm & 0xfffff000;

@@ -51,7 +51,8 @@ TEST(Kernels, RunOnRandomMachines) {
     values.emplace_back("dcache", std::to_string(128 << up_to(8)));
     values.emplace_back("dram_latency", std::to_string(up_to(100)));
     values.emplace_back("key_expansion", i % 3 == 0 ? "hybrid" : "plain");
-    values.emplace_back("isa", isa_names[up_to(3) - 1]);
+    values.emplace_back("isa", isa_names[up_to(4) - 1]);
+    values.emplace_back("dram_bandwidth", std::to_string(8 * up_to(64)));
     values.emplace_back("launch_bytes", "4112");
     const std::string& kernel = backend().info().kernels[i % 4].name;
     SCOPED_TRACE(testing::PrintToString(values));
@@ -92,6 +93,7 @@ TEST(Costs, AddUp) {
   EXPECT_DOUBLE_EQ(cost.kernel_seconds.value_or(0), cycles_of(cost) / 1e8 + 14e-6);
   EXPECT_DOUBLE_EQ(cost.seconds.value_or(0),
                    cost.kernel_seconds.value_or(0) + cost.copy_seconds.value_or(0));
+  EXPECT_EQ(cost.host_seconds, 0);
   EXPECT_DOUBLE_EQ(counter_of(cost, "ipc"), counter_of(cost, "instructions") / cycles_of(cost));
   EXPECT_EQ(counter_of(cost, "dram_writes"), 8192 / 4);
 }
@@ -111,6 +113,15 @@ TEST(Costs, ExtendAlongALineWithinTwoPercent) {
     const double first = cycles(1);
     EXPECT_NEAR((first + 6 * (cycles(2) - first)) / cycles(7), 1, 0.02) << kernel.name;
   }
+}
+
+TEST(Settings, ASlowerAesUnitOrMemoryCostsCycles) {
+  const auto cycles = [](const Values& values) {
+    return cycles_of(checked_cost(request_for("tuned", "aes-128-ecb", encrypt, values), 1 << 16));
+  };
+  const double usual = cycles({});
+  EXPECT_GT(cycles({{"aes_latency", "24"}}), 1.5 * usual);
+  EXPECT_GT(cycles({{"dram_bandwidth", "16"}}), 1.5 * usual);
 }
 
 TEST(Settings, ThatDoNotFitAreRefused) {

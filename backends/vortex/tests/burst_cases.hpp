@@ -68,28 +68,64 @@ inline Sealed openssl_encryption(Cipher cipher, Bytes key, const Sample& sample)
   return sealed;
 }
 
+// A burst of the samples, with what it should give.
+class SampleBurst {
+ public:
+  SampleBurst(const Samples& samples, Direction direction)
+      : work_(samples.messages.size()),
+        authentic_(work_.size(), samples.cipher.checks_tags(direction) ? 0 : 1),
+        expected_verdicts_(work_.size(), 1) {
+    for (size_t i = 0; i < work_.size(); ++i) {
+      const Sample& sample = samples.messages[i];
+      const Sealed sealed = openssl_encryption(samples.cipher, samples.keys[sample.key], sample);
+      work_[i] = direction == Direction::encrypt ? Sealed{sample.text} : sealed;
+      expected_.push_back(direction == Direction::encrypt ? sealed
+                                                          : Sealed{sample.text, sealed.tag});
+      uint8_t* text = work_[i].text.data();
+      messages_.push_back(
+          {{sample.iv, sample.additional, text, text, sample.text.size(), work_[i].tag},
+           sample.key});
+    }
+    input_ = work_;
+  }
+
+  Burst burst() { return {messages_, authentic_, &cost}; }
+  bool is_untouched() const { return work_ == input_; }
+  bool is_right() const { return work_ == expected_ && authentic_ == expected_verdicts_; }
+
+  // For decryption: that message must be refused, and its output zeroed.
+  void forge_tag(size_t index) {
+    work_[index].tag[5] ^= 1;
+    input_ = work_;
+    expected_[index] = {std::vector<uint8_t>(work_[index].text.size()), work_[index].tag};
+    authentic_[index] = 1;
+    expected_verdicts_[index] = 0;
+  }
+
+  Cost cost;
+
+ private:
+  std::vector<Sealed> work_, input_, expected_;
+  std::vector<KeyedMessage> messages_;
+  std::vector<uint8_t> authentic_, expected_verdicts_;
+};
+
+inline std::unique_ptr<BurstContext> open_for(const std::string& kernel, const Samples& samples,
+                                              Direction direction, const Values& values,
+                                              size_t depth = 1) {
+  Request request = request_for(kernel, to_string(samples.cipher), direction, values);
+  request.demand.depth = depth;
+  return backend().open_bursts(request,
+                               std::vector<Bytes>(samples.keys.begin(), samples.keys.end()));
+}
+
 inline Cost checked_burst(const std::string& kernel, const Samples& samples, Direction direction,
                           const Values& values = {}) {
-  const size_t count = samples.messages.size();
-  std::vector<Sealed> work(count), expected(count);
-  std::vector<KeyedMessage> messages;
-  for (size_t i = 0; i < count; ++i) {
-    const Sample& sample = samples.messages[i];
-    const Sealed sealed = openssl_encryption(samples.cipher, samples.keys[sample.key], sample);
-    work[i] = direction == Direction::encrypt ? Sealed{sample.text} : sealed;
-    expected[i] = direction == Direction::encrypt ? sealed : Sealed{sample.text, sealed.tag};
-    uint8_t* text = work[i].text.data();
-    messages.push_back(
-        {{sample.iv, sample.additional, text, text, sample.text.size(), work[i].tag}, sample.key});
-  }
-  const std::vector<Bytes> keys(samples.keys.begin(), samples.keys.end());
-  const Request request = request_for(kernel, to_string(samples.cipher), direction, values);
-  std::vector<uint8_t> authentic(count, request.cipher.checks_tags(request.direction) ? 0 : 1);
-  Cost cost = common::cost_of(*backend().open_bursts(request, keys), {messages, authentic});
-  EXPECT_TRUE(work == expected && authentic == std::vector<uint8_t>(count, 1))
-      << kernel << ' ' << to_string(samples.cipher) << ' ' << to_string(direction) << ' '
-      << testing::PrintToString(values);
-  return cost;
+  SampleBurst work(samples, direction);
+  open_for(kernel, samples, direction, values)->run(work.burst());
+  EXPECT_TRUE(work.is_right()) << kernel << ' ' << to_string(samples.cipher) << ' '
+                               << to_string(direction) << ' ' << testing::PrintToString(values);
+  return work.cost;
 }
 
 }  // namespace aesbench::vortex

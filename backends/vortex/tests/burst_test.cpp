@@ -15,7 +15,7 @@ TEST(Bursts, AreRaggedOnRandomMachinesOfEachInstructionSet) {
   for (const Kernel& kernel : backend().info().kernels) {
     if (!kernel.supports(gcm_128, Direction::encrypt)) continue;
     for (const Cipher cipher : all_ciphers()) {
-      for (const char* isa : {"paper", "ratified", "zbkc"}) {
+      for (const char* isa : {"paper", "ratified", "zbkc", "custom"}) {
         for (const Direction direction : both_ways) {
           if (!kernel.supports(cipher, direction)) continue;
           Samples samples(cipher, 3, ++seed);
@@ -70,6 +70,20 @@ TEST(Bursts, LeaveNoThreadIdleInAFullLaunchOfCbcStreams) {
         checked_burst("tuned", samples, Direction::encrypt, {one_core[0], {"launch_bytes", "4K"}}));
   };
   EXPECT_EQ(cycles(48), 3 * cycles(16));
+}
+
+// The machine has 16 threads, so whole messages would take two turns.
+TEST(Bursts, ShareOutTheFewMessagesThatAreLeftOver) {
+  for (const Mode mode : {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm}) {
+    const auto cost = [&](size_t count) {
+      Samples samples({mode, 128}, 1);
+      while (samples.messages.size() < count) samples.add(512);
+      return checked_burst("tuned", samples, Direction::decrypt, one_core);
+    };
+    const Cost left_over = cost(20);
+    EXPECT_EQ(counter_of(left_over, "tasks"), 16 + 4 * 4) << to_string(mode);
+    EXPECT_LT(cycles_of(left_over), 0.9 * cycles_of(cost(32))) << to_string(mode);
+  }
 }
 
 TEST(Bursts, RunOnTheLargestMachine) {
@@ -136,7 +150,7 @@ TEST(Bursts, TakeTheSameCyclesForAnyKeysAndDataUnlessTheyHashByTable) {
     };
     return cycles(1) == cycles(2);
   };
-  for (const char* isa : {"paper", "ratified", "zbkc"}) {
+  for (const char* isa : {"paper", "ratified", "zbkc", "custom"}) {
     for (const Mode mode : {Mode::cbc, Mode::xts, Mode::gcm}) {
       EXPECT_TRUE(same_cycles(mode, "isa", isa)) << isa << ' ' << to_string(mode);
     }
@@ -153,6 +167,7 @@ TEST(Bursts, ChargeForTheirTapesAndTheHostsWork) {
   EXPECT_DOUBLE_EQ(cost.copy_seconds.value_or(0), (28 + 16 + 4 * (32 + 32) + 4 * 32) * 1e-6);
   EXPECT_DOUBLE_EQ(cost.seconds.value_or(0),
                    cost.kernel_seconds.value_or(0) + cost.copy_seconds.value_or(0) + 12e-6);
+  EXPECT_DOUBLE_EQ(cost.host_seconds.value_or(0), 12e-6);
 }
 
 constexpr size_t two_mib = 2 << 20;

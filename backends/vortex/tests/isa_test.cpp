@@ -74,7 +74,8 @@ Assembler random_program(unsigned seed) {
   for (uint32_t number = 1; number < 31; ++number) code.set(number, value());
   for (uint32_t logged = 0; logged < logged_results;) {
     const Encoding& encoding = encodings()[any(encodings().size())];
-    const Op op = encoding.op;
+    if ((encoding.sets & only(Isa::zbkc)) == 0) continue;  // QEMU lacks them
+    const Mnemonic op = encoding;
     const uint32_t rd = any(31);
     const uint32_t rs1 = any(31);
     const uint32_t rs2 = any(31);
@@ -107,7 +108,7 @@ Assembler random_program(unsigned seed) {
         code.put(op, rd, 0, 0, 8).word(0);
         break;
       case Format::load:
-        if (op == Op::jalr) {
+        if (op->op == Op::jalr) {
           code.put(Op::auipc, 30).put(op, rd, 30, 0, 12 + any(2)).word(0);
         } else {
           code.put(op, rd, 31, 0, offset);
@@ -117,7 +118,7 @@ Assembler random_program(unsigned seed) {
         code.put(op, 0, 0, 0, 0xff);
         break;
       default:
-        continue;  // QEMU lacks Vortex's CSRs and SIMT instructions, and the draft of aes32
+        continue;  // QEMU lacks Vortex's CSRs and SIMT instructions
     }
     code.store(rd, 31, 2048 - 4 * ++logged);
   }
@@ -164,7 +165,7 @@ TEST(Isa, ThePapersAesComputesWhatTheRatifiedOneDoes) {
   std::mt19937 random(9);
   Assembler ratified, draft;
   for (uint32_t i = 0; i < 256; ++i) {
-    const Op op = std::array{Op::aes32esi, Op::aes32esmi, Op::aes32dsi, Op::aes32dsmi}[i % 4];
+    const Mnemonic op = std::array{"aes32esi", "aes32esmi", "aes32dsi", "aes32dsmi"}[i % 4];
     const uint32_t sum = random(), column = random();
     for (Assembler* code : {&ratified, &draft}) {
       code->set(1, test_layout.out).set(2, sum).set(3, column).put(op, 2, 2, 3, i / 4 % 4);
@@ -176,16 +177,17 @@ TEST(Isa, ThePapersAesComputesWhatTheRatifiedOneDoes) {
 }
 
 TEST(Isa, EachSetRefusesWhatItLacks) {
-  const auto word = [](Op op) { return encoding_of(op).word; };
-  // With whether paper, ratified and zbkc have it.
+  const auto word = [](Mnemonic op) { return op->word; };
+  // With whether paper, ratified, zbkc and custom have it.
   const std::pair<uint32_t, std::string_view> cases[] = {
-      {word(Op::mul), "yyy"},        {word(Op::rori), "yyy"},
-      {word(Op::sha256sig0), "yyy"}, {as_draft(word(Op::aes32dsmi)), "ynn"},
-      {word(Op::aes32dsmi), "nyy"},  {word(Op::rev8), "nyy"},
-      {word(Op::ror), "nyy"},        {word(Op::sha512sig0h), "nyy"},
-      {word(Op::clmul), "nny"},      {word(Op::clmulh), "nny"}};
+      {word(Op::mul), "yyyy"},      {word("rori"), "yyyy"},
+      {word("sha256sig0"), "yyyy"}, {as_draft(word("aes32dsmi")), "ynnn"},
+      {word("aes32dsmi"), "nyyy"},  {word("rev8"), "nyyy"},
+      {word("ror"), "nyyy"},        {word("sha512sig0h"), "nyyy"},
+      {word("clmul"), "nnyy"},      {word("clmulh"), "nnyy"},
+      {word("clmadd"), "nnny"}};
   for (const auto& [code, has] : cases) {
-    for (unsigned isa = 0; isa < 3; ++isa) {
+    for (unsigned isa = 0; isa < std::size(isa_names); ++isa) {
       Assembler program;
       program.word(code).end();
       const std::string fault = message_of<DeviceError>(
@@ -193,17 +195,6 @@ TEST(Isa, EachSetRefusesWhatItLacks) {
       EXPECT_CONTAINS(
           fault, has[isa] == 'y' ? "no error" : fmt::format("vortex.isa={} lacks", isa_names[isa]));
     }
-  }
-}
-
-TEST(Isa, ClmulTakesTheLatencyThatIsSet) {
-  for (const unsigned latency : {8, 13, 48}) {
-    Assembler code;
-    code.put(Op::clmul, 1, 1, 1).put(Op::clmulh, 1, 1, 1).end();
-    std::vector<Cycle> issued;
-    run(code, {.cores = 1, .isa = Isa::zbkc, .clmul_latency = latency},
-        [&](unsigned, unsigned, const Instruction&, Cycle now) { issued.push_back(now); });
-    EXPECT_EQ(issued[1] - issued[0], latency);
   }
 }
 

@@ -62,7 +62,7 @@ TEST(PaperSlow, SpeedUpInSha256) {
 }
 
 // `native` is bound by the DRAM port, so it runs in full. `software` is bound by the core, so one
-// core's share stands for it, at a sixteenth of the work; docs/vortex-model.md has the full runs.
+// core's share stands for it, at a sixteenth of the work; ../model.md has the full runs.
 double speed_up(const char* cipher, Direction direction) {
   return cycles_of(checked_cost(on_papers_isa("software", cipher, direction, {{"cores", "1"}}),
                                 core_bytes)) /

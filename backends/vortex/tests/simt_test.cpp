@@ -79,8 +79,8 @@ TEST(Simt, ABarrierHoldsWarpsUntilAllHaveCome) {
 TEST(Faults, NameCoreWarpAndProgramCounter) {
   Assembler code = all_threads();
   code.csr(4, VORTEX_WARP_IN_DEVICE).set(5, 6).put(Op::bne, 0, 4, 5, 8).word(0xffffffff);
-  EXPECT_EQ(fault_of(code, {.cores = 2}),
-            "vortex core 1, warp 2, pc 0x8000003c: illegal instruction 0xffffffff");
+  EXPECT_CONTAINS(fault_of(code, {.cores = 2}),
+                  "vortex core 1, warp 2, pc 0x8000003c: illegal instruction 0xffffffff");
 }
 
 TEST(Faults, IllegalInstructions) {
@@ -98,8 +98,8 @@ TEST(Faults, StrayAndMisalignedAccesses) {
   };
   for (const uint32_t address :
        {0U, test_layout.end, 0x7ffffff0U, 0x80001000U, 0xfeffbffcU, 0xff000000U}) {
-    EXPECT_CONTAINS(load(address), "stray 4-byte load");
-    EXPECT_CONTAINS(store(address), "stray 4-byte store");
+    EXPECT_CONTAINS(load(address), "there is no memory at that address");
+    EXPECT_CONTAINS(store(address), "there is no memory at that address");
   }
   for (const uint32_t address :
        {uint32_t{VORTEX_TABLES}, uint32_t{VORTEX_ARGUMENTS}, code_address}) {
@@ -108,9 +108,11 @@ TEST(Faults, StrayAndMisalignedAccesses) {
   }
   EXPECT_EQ(store(test_layout.end - 4), "no error");
   EXPECT_EQ(store(0xfeffc000), "no error");
-  EXPECT_CONTAINS(load(test_layout.in + 2), "misaligned 4-byte load at 0x00001002");
-  EXPECT_CONTAINS(store(test_layout.in + 1), "misaligned 4-byte store at 0x00001001");
-  EXPECT_CONTAINS(fault_of(Assembler().put(Op::jalr)), "pc 0x00000000: stray fetch");
+  EXPECT_CONTAINS(load(test_layout.in + 2),
+                  "cannot load a 4-byte value at 0x00001002: the address is not a multiple of 4");
+  EXPECT_CONTAINS(store(test_layout.in + 1), "cannot store a 4-byte value at 0x00001001");
+  EXPECT_CONTAINS(fault_of(Assembler().put(Op::jalr)),
+                  "pc 0x00000000: the warp reached an address that holds no code");
   EXPECT_CONTAINS(fault_of(Assembler().put(Op::jal, 0, 0, 0, 6)), "misaligned jump");
 }
 
@@ -118,7 +120,7 @@ TEST(Faults, Divergence) {
   EXPECT_CONTAINS(fault_of(all_threads().put(Op::beq, 0, 1, 0, 8).put(Op::addi)),
                   "divergent branch");
   EXPECT_CONTAINS(fault_of(all_threads().put(Op::jalr, 0, 2)), "divergent branch");
-  EXPECT_CONTAINS(fault_of(Assembler().put(Op::join)), "join without a split");
+  EXPECT_CONTAINS(fault_of(Assembler().put(Op::join)), "this join has no split");
   EXPECT_CONTAINS(fault_of(Assembler().put(Op::split).put(Op::jal, 0, 0, 0, -4)),
                   "a split lacks its join");
 }

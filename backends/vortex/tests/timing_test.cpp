@@ -30,19 +30,19 @@ void expect_close(const std::string& name, double model, double rtl) {
 }
 
 // Fetch alone spaces instructions by 6, so the pair first queues up behind a division.
-double latency(Op op, Addresses addresses, bool cached = true) {
+double latency(Mnemonic op, Addresses addresses, bool cached = true) {
   Assembler code = prepared(addresses);
-  const bool load = op == Op::lw;
+  const bool load = op->op == Op::lw;
   if (load && cached) code.put(Op::lw, 10, 6).put(Op::add, 10, 10, 10);
   while (code.pc() % line_bytes != 0) code.put(Op::addi);
   code.put(Op::divu, 11, 6, 9);
-  code.put(op, 11, load ? 6 : 5).put(Op::xnor, 12, 11, 11).end();
+  code.put(op, 11, load ? 6 : 5).put(Op::sltu, 12, 11, 11).end();
   Config config = test_bench;
   config.warps = 1;
   Cycle previous = 0;
   Cycle distance = 0;
   run(code, config, [&](unsigned, unsigned, const Instruction& instruction, Cycle now) {
-    if (instruction.op == Op::xnor) distance = now - previous;
+    if (instruction.op == Op::sltu) distance = now - previous;
     previous = now;
   });
   return static_cast<double>(distance);
@@ -50,9 +50,9 @@ double latency(Op op, Addresses addresses, bool cached = true) {
 
 TEST(Timing, LatenciesMatchTheRtl) {
   expect_close("latency: ALU", latency(Op::add, none), 4);
-  expect_close("latency: SHA-256", latency(Op::sha256sig0, none), 4);
-  expect_close("latency: rori", latency(Op::rori, none), 4);
-  expect_close("latency: AES", latency(Op::aes32esmi, none), 5);
+  expect_close("latency: SHA-256", latency("sha256sig0", none), 4);
+  expect_close("latency: rori", latency("rori", none), 4);
+  expect_close("latency: AES", latency("aes32esmi", none), 5);
   expect_close("latency: multiply", latency(Op::mul, none), 8);
   expect_close("latency: divide", latency(Op::div, none), 38);
   expect_close("latency: shared memory", latency(Op::lw, own_stack), 8);
@@ -63,7 +63,7 @@ TEST(Timing, LatenciesMatchTheRtl) {
 
 struct Steady {
   const char* name;
-  Op op;
+  Mnemonic op;
   bool dependent;
   Addresses addresses;
   double one_warp;
@@ -79,7 +79,7 @@ double steady_cycles(const Steady& steady, unsigned warps) {
   const uint32_t top = code.pc();
   for (unsigned i = 0; i < length; ++i) {
     const uint32_t rd = steady.dependent ? 10 : 10 + i % 16;
-    switch (encoding_of(steady.op).unit) {
+    switch (steady.op->unit) {
       case Unit::load:
         code.put(steady.op, rd, 6);
         break;
@@ -87,11 +87,11 @@ double steady_cycles(const Steady& steady, unsigned warps) {
         code.store(5, 6);
         break;
       case Unit::branch:
-        code.put(steady.op, 0, 0, 0, steady.op == Op::jal ? 4 : 8);
+        code.put(steady.op, 0, 0, 0, steady.op->op == Op::jal ? 4 : 8);
         break;
       case Unit::simt:
         code.put(steady.op, 0, 9);
-        if (steady.op == Op::split) code.put(Op::join);
+        if (steady.op->op == Op::split) code.put(Op::join);
         break;
       default:
         code.put(steady.op, rd, steady.dependent ? rd : 5);
@@ -106,7 +106,7 @@ double steady_cycles(const Steady& steady, unsigned warps) {
   bool warm = false;
   run(code, config, [&](unsigned, unsigned warp, const Instruction& instruction, Cycle now) {
     if (warp != 0) return;
-    if (warm && instruction.op == steady.op) issues.push_back(now);
+    if (warm && instruction.op == steady.op->op) issues.push_back(now);
     warm |= instruction.op == Op::sub;
   });
   return static_cast<double>(issues.at(length - margin) - issues.at(margin)) /
@@ -117,10 +117,10 @@ TEST(Timing, SteadyRatesMatchTheRtl) {
   const Steady runs[] = {
       {"ALU", Op::add, false, none, 6, 6},
       {"ALU, dependent", Op::add, true, none, 6, 6},
-      {"AES", Op::aes32esmi, false, none, 6, 6},
-      {"AES, dependent", Op::aes32esmi, true, none, 6, 6},
-      {"SHA-256, dependent", Op::sha256sum1, true, none, 6, 6},
-      {"rori, dependent", Op::rori, true, none, 6, 6},
+      {"AES", "aes32esmi", false, none, 6, 6},
+      {"AES, dependent", "aes32esmi", true, none, 6, 6},
+      {"SHA-256, dependent", "sha256sum1", true, none, 6, 6},
+      {"rori, dependent", "rori", true, none, 6, 6},
       {"multiply", Op::mul, false, none, 6, 6},
       {"branch not taken", Op::bne, false, none, 9, 9},
       {"jump", Op::jal, false, none, 9, 9},
@@ -176,6 +176,33 @@ TEST(Timing, CoresShareOneDramPort) {
   const Statistics statistics = run(code.end(), {.cores = 8}).statistics;
   EXPECT_EQ(statistics.dram_writes, 8U * 16 * 200);
   EXPECT_NEAR(static_cast<double>(statistics.cycles), 8 * 200 * 17.07, 800);
+}
+
+// 16 cores' stores would fill four ports. Each takes a line's time, and every 16th cycle is lost.
+TEST(Timing, StoresGoAtTheBandwidthThatIsSet) {
+  Assembler code = prepared(four_banks);
+  for (int i = 0; i < 200; ++i) code.store(5, 6);
+  code.end();
+  for (const unsigned bandwidth : {16, 40, 64, 96, 128}) {
+    const Statistics statistics = run(code, {.dram_bandwidth = bandwidth}).statistics;
+    const auto requests = static_cast<double>(statistics.dram_writes + statistics.dram_reads);
+    const double expected = requests * 64 / bandwidth * 16 / 15;
+    EXPECT_NEAR(static_cast<double>(statistics.cycles) / expected, 1, 0.03) << bandwidth;
+  }
+}
+
+// Every load misses, so the reads in flight bind: 16 for each 64 bytes a cycle.
+TEST(Timing, AWiderPortHasMoreReadsInFlight) {
+  Assembler code = prepared(four_banks);
+  for (uint32_t i = 0; i < 200; ++i) code.put(Op::lw, 10 + i % 16, 6, 0, i % 8 * 256);
+  code.end();
+  for (const unsigned bandwidth : {64, 128}) {
+    const Statistics statistics =
+        run(code, {.cores = 64, .warps = 1, .dcache_bytes = 256, .dram_bandwidth = bandwidth})
+            .statistics;
+    const double expected = static_cast<double>(statistics.dram_reads) * 60 / (bandwidth / 4.0);
+    EXPECT_NEAR(static_cast<double>(statistics.cycles) / expected, 1, 0.05) << bandwidth;
+  }
 }
 
 TEST(Timing, EveryCycleIsAnIssueOrAStall) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aesbench/error.hpp"
+#include "vortex/isa/extensions.hpp"
 
 namespace aesbench::vortex {
 namespace {
@@ -19,7 +20,7 @@ bool suspends_fetch(const Instruction& instruction) {
 Core::Core(const Config& config, unsigned index, Memory& memory, Dram& dram, Statistics& statistics,
            const Tracer& tracer)
     : index_(index),
-      clmul_latency_(config.clmul_latency),
+      config_(config),
       dram_(dram),
       statistics_(statistics),
       tracer_(tracer),
@@ -71,7 +72,8 @@ void Core::receive(DramRequest request, Cycle now) {
 }
 
 Cycle Core::finish() {
-  if (runnable_ != 0) throw DeviceError("the Vortex timing model has stalled; this is a bug in it");
+  if (runnable_ != 0)
+    throw DeviceError("the Vortex timing model has stalled, which is a bug in aesbench");
   statistics_.instructions += executor_.instructions();
   statistics_.stall_fetch += last_step_ + 1 - offers_;
   return last_step_ + 1;
@@ -109,12 +111,10 @@ bool Core::start_in_unit(const Step& step, Cycle now) {
   // The commonest unit goes ahead of the switch, whose jump the host often mispredicts.
   if (step.instruction->unit == Unit::alu) return pipelined(alu_latency);
   switch (step.instruction->unit) {
-    case Unit::aes:
-      return pipelined(aes_latency);
+    case Unit::extension:
+      return pipelined(step.instruction->extension->latency.on(config_));
     case Unit::multiply:
       return pipelined(multiply_latency);
-    case Unit::clmul:
-      return pipelined(clmul_latency_);
     case Unit::divide: {
       // One division runs, and one waits in the unit's input buffer.
       const Cycle start = std::max(now, divider_free_at_);

@@ -56,7 +56,7 @@ class Core {
   void fetch(unsigned index, Cycle now);
 
   unsigned index_;
-  unsigned clmul_latency_;
+  Config config_;
   Dram& dram_;
   Statistics& statistics_;
   const Tracer& tracer_;

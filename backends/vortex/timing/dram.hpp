@@ -1,6 +1,7 @@
 // The arbiter and the one DRAM port that all cores share.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -17,10 +18,16 @@ struct DramRequest {
   std::uint32_t line = 0;
 };
 
+constexpr unsigned reads_in_flight(unsigned bandwidth) {
+  return dram_reads_in_flight * std::max(bandwidth, line_bytes) / line_bytes;
+}
+
 class Dram {
  public:
   Dram(const Config& config, Statistics& statistics)
       : latency_(config.dram_latency),
+        bandwidth_(config.dram_bandwidth),
+        most_reads_(reads_in_flight(config.dram_bandwidth)),
         statistics_(statistics),
         queues_(config.cores),
         answers_due_(config.cores) {}
@@ -32,19 +39,24 @@ class Dram {
     requesting_ |= std::uint64_t{1} << core;
   }
 
-  // Calls answer(core, request) for a read whose line arrives in this cycle.
+  // Calls answer(core, request) for each read whose line arrives in this cycle.
   template <typename Answer>
   void step(Cycle now, Answer&& answer) {
-    if (!reads_.empty() && reads_.front().due <= now) {
+    while (!reads_.empty() && reads_.front().due <= now) {
       answer(reads_.front().core, reads_.front().request);
       answers_due_[reads_.front().core].pop();
       reads_.pop();
     }
-    if (reads_.full() || now % dram_pause_interval == dram_pause_interval - 1) return;
-    for (std::uint64_t candidates = requesting_; candidates != 0;) {
+    if (now % dram_pause_interval == dram_pause_interval - 1) return;
+    // The port's time is counted in the bytes that it could have carried, so without its pauses.
+    const std::uint64_t start = (now - now / dram_pause_interval) * bandwidth_;
+    std::uint64_t candidates = requesting_;
+    while (candidates != 0 && busy_until_ < start + bandwidth_ && reads_.size() < most_reads_) {
       const unsigned core = next_in_turn(candidates, last_core_);
-      if (queues_[core].front().due <= now) return accept(core, now);
       candidates &= ~(std::uint64_t{1} << core);
+      if (queues_[core].front().due > now) continue;
+      accept(core, now);
+      busy_until_ = std::max(busy_until_, start) + line_bytes;
     }
   }
 
@@ -79,13 +91,18 @@ class Dram {
     last_core_ = core;
   }
 
+  static constexpr unsigned read_slots = reads_in_flight(max_dram_bandwidth);
+
   unsigned latency_;
+  unsigned bandwidth_;
+  unsigned most_reads_;
+  std::uint64_t busy_until_ = 0;
   Statistics& statistics_;
   std::vector<Queue<Transfer, arbiter_entries>> queues_;
-  std::vector<Queue<Cycle, dram_reads_in_flight>> answers_due_;
+  std::vector<Queue<Cycle, read_slots>> answers_due_;
   std::uint64_t requesting_ = 0;
   unsigned last_core_ = 0;
-  Queue<Transfer, dram_reads_in_flight> reads_;
+  Queue<Transfer, read_slots> reads_;
 };
 
 }  // namespace aesbench::vortex

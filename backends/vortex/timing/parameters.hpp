@@ -1,4 +1,4 @@
-// The fixed parameters of the timing model. docs/vortex-model.md gives the source of each.
+// The fixed parameters of the timing model. backends/vortex/model.md gives their sources.
 #pragma once
 
 #include <limits>
@@ -8,7 +8,7 @@
 namespace aesbench::vortex {
 
 // Raise it with any change that moves a cycle count.
-inline constexpr int model_version = 2;
+inline constexpr int model_version = 3;
 
 inline constexpr Cycle never = std::numeric_limits<Cycle>::max();
 
@@ -18,7 +18,6 @@ inline constexpr unsigned instruction_buffer_entries = 3;
 
 // From an instruction's issue to the issue of one that needs its result.
 inline constexpr unsigned alu_latency = 4;
-inline constexpr unsigned aes_latency = 5;
 inline constexpr unsigned multiply_latency = 8;
 inline constexpr unsigned divide_latency = 38;
 inline constexpr unsigned shared_latency = 8;
@@ -38,8 +37,8 @@ inline constexpr unsigned mshr_entries = 8;
 
 inline constexpr unsigned arbiter_entries = 4;  // for each core
 inline constexpr unsigned arbiter_cycles = 2;
-inline constexpr unsigned return_cycles = 3;  // from DRAM's answer to the fill
-inline constexpr unsigned dram_reads_in_flight = 16;
+inline constexpr unsigned return_cycles = 3;          // from DRAM's answer to the fill
+inline constexpr unsigned dram_reads_in_flight = 16;  // for each line that a cycle carries
 inline constexpr unsigned dram_pause_interval = 16;
 
 }  // namespace aesbench::vortex

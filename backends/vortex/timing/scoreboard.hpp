@@ -17,8 +17,8 @@ class Scoreboard {
 
   bool ready(unsigned warp, const Instruction& instruction, Cycle now) const {
     const auto& free_at = free_at_[warp];
-    return std::max({free_at[instruction.rd], free_at[instruction.rs1],
-                     free_at[instruction.rs2]}) <= now;
+    return std::max({free_at[instruction.rd], free_at[instruction.rs1], free_at[instruction.rs2],
+                     free_at[instruction.rs3]}) <= now;
   }
 
   void hold(unsigned warp, unsigned rd, Cycle until) {
