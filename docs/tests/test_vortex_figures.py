@@ -1,9 +1,10 @@
 """The simulated figures of Vortex's pages."""
 
 import pytest
-from manual import holds, simulated
+from manual import ROOT, blocks, holds, simulated
 
 long = pytest.mark.long
+MODEL = "backends/vortex/model.md"
 PLAIN_CASES = {
     "ECB encryption": "--cipher aes-256-ecb --sizes 2M",
     "ECB decryption": "--cipher aes-256-ecb --sizes 2M --direction decrypt",
@@ -60,7 +61,7 @@ def test_what_the_modes_cost(label, options):
     ours = vortex("tuned", options)
     ecb = vortex("tuned", PLAIN_CASES["ECB encryption"])
     holds(
-        "vortex-bursts.md",
+        "vortex.md",
         f"| {label} | {{}} | {{}} | {{}} | {{}} |",
         vortex("tuned", options, isa="paper").kilocycles,
         ours.kilocycles,
@@ -81,16 +82,16 @@ def test_what_the_modes_cost(label, options):
 def test_short_bursts(label, options, isa):
     rows = [vortex("tuned", f"{options} --burst {it}", isa=isa) for it in (1, 32, 256, 4096)]
     passage = f"| {label} | {{}} | {{}} | {{}} | {{}} |"
-    holds("vortex-bursts.md", passage, *(row.cycles_per_byte for row in rows))
+    holds("vortex.md", passage, *(row.cycles_per_byte for row in rows))
 
 
 def test_ghash_on_our_kernel():
     cycles = [vortex("tuned", LONG_GCM, **it).kilocycles for it in GHASH_COLUMNS]
     ctr = vortex("tuned", PLAIN_CASES["CTR"]).kilocycles
-    passage = "| `tuned` | {} | {} | {} | | That over CTR | {} | {} | {} |"
-    holds("vortex-bursts.md", passage, *cycles, *(it / ctr for it in cycles))
+    passage = "| `tuned` | {} | {} | {} | | The same, as a multiple of CTR | {} | {} | {} |"
+    holds("vortex.md", passage, *cycles, *(it / ctr for it in cycles))
     packets = [vortex("tuned", PACKETS, **it).cycles_per_byte for it in GHASH_COLUMNS]
-    holds("vortex-bursts.md", "a byte** | | | | | `tuned` | {} | {} | {} |", *packets)
+    holds("vortex.md", "a byte** | | | | | `tuned` | {} | {} | {} |", *packets)
 
 
 @long
@@ -98,9 +99,54 @@ def test_ghash_on_the_baselines():
     paper = [vortex("tuned", LONG_GCM, isa="paper", ghash=it) for it in ("multiply", "table")]
     tables = [vortex("ttable", LONG_GCM, **it) for it in GHASH_COLUMNS]
     passage = "| `tuned`, `paper` | | {} | {} | | `ttable` | {} | {} | {} |"
-    holds("vortex-bursts.md", passage, *(row.kilocycles for row in paper + tables))
+    holds("vortex.md", passage, *(row.kilocycles for row in paper + tables))
     packets = [vortex("ttable", PACKETS, **it).cycles_per_byte for it in GHASH_COLUMNS]
-    holds("vortex-bursts.md", "| `ttable` | {} | {} | {} | - Once", *packets)
+    holds("vortex.md", "| `ttable` | {} | {} | {} | - Once", *packets)
+
+
+@long
+def test_what_the_instructions_buy():
+    ecb = PLAIN_CASES["ECB encryption"]
+    without = vortex("ttable", ecb).cycles
+    gains = [without / vortex("tuned", ecb, isa=it).cycles for it in ("paper", "ratified")]
+    holds("vortex.md", "make ECB {} times as fast, and the ratified ones {} times", *gains)
+    clmul = vortex("tuned", LONG_GCM, isa="zbkc").cycles
+    holds("vortex.md", "makes GCM {} times as fast", vortex("tuned", LONG_GCM).cycles / clmul)
+    slower = vortex("tuned", LONG_GCM, isa="zbkc", clmul_latency=32).cycles
+    holds("vortex.md", "`vortex.clmul_latency=32` adds {}%", 100 * (slower / clmul - 1))
+
+
+def in_flight(workload, depth):
+    """A sweep's depths share one pass, of eight times the most messages in flight."""
+    return vortex("tuned", f"--workload {workload} --burst 32 --depth {depth} --messages 8192")
+
+
+@pytest.mark.parametrize(("workload", "target_mbps"), [("esp-imix", 65), ("dm-crypt", 270)])
+def test_bursts_of_32_meet_their_target_at_depth_32(workload, target_mbps):
+    row = in_flight(workload, 32)
+    assert row["timing"] == "simulated"
+    assert row.rate >= target_mbps
+
+
+@pytest.mark.parametrize("workload", ["esp-imix", "dm-crypt"])
+@pytest.mark.parametrize("depth", [pytest.param(1, marks=long), 32])
+def test_bursts_in_flight(workload, depth):
+    row = in_flight(workload, depth)
+    passage = f"| `{workload}` | {depth} | {{}} | {{}} | {row['bound_by']} |"
+    holds("vortex.md", passage, row.rate, float(row["latency_p50_seconds"]) * 1e6)
+
+
+@pytest.mark.parametrize("file", ["isa/extensions.cpp", "kernels/field.h"])
+def test_the_example_instruction_is_printed_as_it_is_built(file):
+    path = f"backends/vortex/{file}"
+    (listing,) = [block for lead, block in blocks("vortex.md") if f"`{path}`" in lead]
+    assert "".join(listing.split()) in "".join((ROOT / path).read_text().split())
+
+
+def test_what_the_example_instruction_buys():
+    before, after = (vortex("tuned", LONG_GCM, isa=it) for it in ("zbkc", "custom"))
+    saved = 100 * (1 - after.cycles / before.cycles)
+    holds("vortex.md", "takes {} thousand cycles. That is {}% fewer", after.kilocycles, saved)
 
 
 def one_core(kernel, mode, isa):
@@ -111,9 +157,9 @@ def one_core(kernel, mode, isa):
 def test_the_model_beside_the_rtl():
     for mode in ("ecb", "ctr"):
         cycles = [one_core(it, mode, "paper").kilocycles for it in ("software", "native")]
-        holds("vortex-model.md", f"| {mode.upper()} |{{*}}, {{}} |{{*}}, {{}} |", *cycles)
+        holds(MODEL, f"| {mode.upper()} |{{*}}, {{}} |{{*}}, {{}} |", *cycles)
     tuned = one_core("tuned", "ecb", "ratified")
-    holds("vortex-model.md", "| `tuned`, cycles |{*}| {} |", tuned.cycles)
+    holds(MODEL, "| `tuned`, cycles |{*}| {} |", tuned.cycles)
 
 
 @long
@@ -121,7 +167,7 @@ def test_the_model_beside_the_rtl():
 def test_how_much_the_fit_matters(latency):
     options = PLAIN_CASES["ECB encryption"]
     rows = [vortex(it, options, isa="paper", dram_latency=latency) for it in ("tuned", "native")]
-    holds("vortex-model.md", f"| {latency} | {{}} | {{}} |", *(row.kilocycles for row in rows))
+    holds(MODEL, f"| {latency} | {{}} | {{}} |", *(row.kilocycles for row in rows))
 
 
 @long
@@ -132,7 +178,7 @@ def test_the_papers_speed_ups(label):
     )
     name = label.removesuffix(" (extrapolated)")
     holds(
-        "vortex-model.md",
+        MODEL,
         f"| {name} |{{*}}|{{*}}%{{*}}|{{*}}| {{}}",
         software.cycles / native.cycles,
     )
