@@ -1,5 +1,5 @@
-// A small core with the ports of docs/fpga-burst-ports.md: AES-128 in ECB encryption and CTR, a
-// round a cycle. It stores only the keys, and makes each round key as it goes.
+// A small core with the ports of backends/fpga/burst-ports.md: AES-128 in ECB encryption and CTR,
+// a round a cycle. It stores only the keys, and makes each round key as it goes.
 //
 //   aesbench --backend fpga --set fpga.core=fpga_core.v --cipher aes-128-ctr --sizes 16..64K:x16
 module fpga_core (

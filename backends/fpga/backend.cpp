@@ -7,6 +7,7 @@
 #include "fpga/bursts/header.hpp"
 #include "fpga/contexts.hpp"
 #include "fpga/dump.hpp"
+#include "fpga/forms.hpp"
 #include "fpga/trace_file.hpp"
 #include "fpga/user/user_core.hpp"
 
@@ -27,8 +28,9 @@ BackendInfo describe() {
                .summary = "unrolled, a block a cycle, on AXI4-Stream",
                .modes = modes,
                .constant_time = true,
-               .batch_bytes = {176, 512},  // the pipeline's depth, and the queue's
-               .batch_messages = {cbc_lanes}},
+               // The pipeline's depth, the height of a tile, and the queue's depth.
+               .batch_bytes = {176, most_tile_rows * block_bytes, 512},
+               .batch_messages = {most_held_tags, cbc_lanes}},
               {.name = "iterative",
                .summary = "small, a round a cycle, on AXI4-Stream",
                .constant_time = true},
@@ -46,6 +48,8 @@ BackendInfo describe() {
           },
       .settings =
           {
+              Setting::choice("form", form_names(),
+                              "the full design, or a smaller one that has been routed"),
               Setting::number("mhz", zynq.clock_hz / 1e6, 1, 10000,
                               "the clock of core, bus and DMA; it scales time, not cycles"),
               Setting::integer("cores", zynq.cores, 1, max_cores, "cores that lite uses"),
@@ -68,8 +72,10 @@ BackendInfo describe() {
                               "cycles between descriptors, if the DMA engine does nothing else"),
               Setting::number("host_descriptor_cycles", zynq.host_descriptor_cycles, 0, 1'000'000,
                               "cycles for the host to fill a descriptor and take it back"),
+              Setting::number("host_call_cycles", zynq.host_call_cycles, 0, 1'000'000,
+                              "cycles for the host to enter the driver with a burst"),
               Setting::number("host_copy_mbps", zynq.host_bytes_per_second / 1e6, 1, 1'000'000,
-                              "MB/s at which the host interleaves CBC streams"),
+                              "MB/s at which the host copies headers, tags and text"),
               Setting::integer("slots", zynq.slots, 1, zynq.slots,
                                "key slots that a burst may use"),
               Setting::path("core", Setting::File::read,
@@ -80,7 +86,7 @@ BackendInfo describe() {
               Setting::integer("watchdog", zynq.watchdog_cycles, 1, 10'000'000,
                                "cycles without an answer before a core counts as hung"),
           },
-      .capabilities = {.device_kind = DeviceKind::fpga},
+      .capabilities = {.device_kind = DeviceKind::fpga, .overlaps = true},
       .users_code = UsersCode{.settings = {"core", "top"}, .kernel = users_kernel}};
 }
 
@@ -90,7 +96,7 @@ Platform platform_of(const Settings& settings) {
   };
   const unsigned dma_bytes = count("dma_bytes");
   if (dma_bytes % block_bytes != 0) {
-    throw InputError(fmt::format("fpga.dma_bytes={} is not whole blocks; try {}", dma_bytes,
+    throw InputError(fmt::format("fpga.dma_bytes={} is not a multiple of 16; try {}", dma_bytes,
                                  dma_bytes / block_bytes * block_bytes));
   }
   return {.clock_hz = settings.number("mhz") * 1e6,
@@ -104,17 +110,11 @@ Platform platform_of(const Settings& settings) {
           .dma_first_descriptor_cycles = count("dma_first_descriptor_cycles"),
           .dma_descriptor_cycles = settings.number("dma_descriptor_cycles"),
           .host_descriptor_cycles = settings.number("host_descriptor_cycles"),
+          .host_call_cycles = settings.number("host_call_cycles"),
           .host_bytes_per_second = settings.number("host_copy_mbps") * 1e6,
           .slots = count("slots"),
           .watchdog_cycles = count("watchdog"),
           .trace = settings.text("trace")};
-}
-
-Design design_of(const std::string& kernel) {
-  if (kernel == "pipelined") return Design::pipelined;
-  if (kernel == "iterative") return Design::iterative;
-  if (kernel == "lite") return Design::lite;
-  throw InputError(fmt::format("fpga has no kernel '{}'", kernel));
 }
 
 // Which of `pipelined`'s two modules is the quicker. aes_stream starts sooner, and halves the time
@@ -146,9 +146,17 @@ class FpgaBackend final : public Backend {
     if (cores != platform.cores) device.note = "fpga.cores applies to the lite kernel alone";
     if (!platform.trace.empty()) check_trace_file(platform.trace);
     if (kernel == users_kernel) {
-      device.versions += ";core_sha256=" + users_core(settings).digest();
+      const UserCore& core = users_core(settings);
+      device.versions += ";core_sha256=" + core.digest();
+      device.finishes_in_the_call = !core.has_burst_ports();
+    } else {
+      device.finishes_in_the_call = !has_slots(design_of(kernel, settings, /*wants_slots=*/true));
     }
     return device;
+  }
+
+  std::string why_lacking(Cipher cipher, const Settings& settings) const override {
+    return why_form_lacks(cipher, settings);
   }
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
@@ -157,22 +165,26 @@ class FpgaBackend final : public Backend {
     if (request.kernel == users_kernel) {
       return users_core(request.settings).open_bursts(platform, request, keys);
     }
-    const Design design = design_of(request.kernel);
-    if (design == Design::pipelined && !suits_stream_module(request, keys.size())) {
-      return make_slot_bursts(verilated_rtl(Design::burst, platform), platform, request, keys);
-    }
+    const Design design =
+        design_of(request.kernel, request.settings, !suits_stream_module(request, keys.size()));
     auto rtl = verilated_rtl(design, platform);
+    if (has_slots(design)) {
+      const Module module = has_batch_shell(design) ? Module::batch : Module::burst;
+      return make_slot_bursts(std::move(rtl), platform, request, keys, module);
+    }
     if (design == Design::lite) return make_lite_context(std::move(rtl), platform, request, keys);
     return make_stream_context(std::move(rtl), platform, request, keys,
-                               design == Design::pipelined);
+                               request.kernel == "pipelined");
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary) {
-      throw Unsupported("fpga has Verilog but no bitstream; use --format text");
+      throw Unsupported("fpga can dump Verilog, but not a bitstream; use --format text");
     }
-    if (request.kernel == users_kernel) throw Unsupported("fpga:core is the file that you gave");
-    const Design design = request.cipher.streams() ? design_of(request.kernel) : Design::burst;
+    if (request.kernel == users_kernel) {
+      throw Unsupported("there is nothing to dump for fpga:core, which runs your own source");
+    }
+    const Design design = design_of(request.kernel, request.settings, !request.cipher.streams());
     return verilog_of(request.kernel, design, platform_of(request.settings).cores);
   }
 

@@ -225,7 +225,7 @@ Transfer Bus::exchange(std::span<const Bytes> sent,
       last_moved = cycles_;
     }
     check_watchdog(last_moved, source.done() ? "output beat (m_axis_tvalid)"
-                                             : "output beat, nor s_axis_tready,");
+                                             : "output beat and no s_axis_tready");
   }
   if (received.empty()) wait_until_ready();
   transfer.cycles = cycles_ - began;

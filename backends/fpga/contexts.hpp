@@ -19,8 +19,12 @@ std::unique_ptr<BurstContext> make_lite_context(std::unique_ptr<Rtl> rtl, const 
                                                 const Request& request,
                                                 std::span<const Bytes> keys);
 
-// For the ports of aes_burst, whose slots hold many keys.
+// Whose commands a design with the burst ports takes. Those of aes_batch include aes_burst's.
+enum class Module { burst, batch };
+
+// For the ports of aes_burst, whose slots hold many keys. Its bursts overlap.
 std::unique_ptr<BurstContext> make_slot_bursts(std::unique_ptr<Rtl> rtl, const Platform& platform,
-                                               const Request& request, std::span<const Bytes> keys);
+                                               const Request& request, std::span<const Bytes> keys,
+                                               Module module = Module::burst);
 
 }  // namespace aesbench::fpga

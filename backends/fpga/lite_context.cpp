@@ -120,8 +120,9 @@ class LiteContext final : public OneKeyCore {
     cost.cycles = tally.cycles;
     cost.clock_hz = platform().clock_hz;
     cost.seconds = cost.kernel_seconds = cost.cpu_seconds = platform().seconds(cycles);
-    cost.launch_seconds = platform().seconds(launch_cycles);
+    cost.launch_seconds = cost.host_seconds = platform().seconds(launch_cycles);
     cost.copy_seconds = platform().seconds(cycles - stalls - launch_cycles);
+    cost.host_copies = true;
     cost.counters = {
         {"latency_cycles", core_cycles / blocks, Counter::Kind::level},
         {"cycles_per_block", cycles / blocks, Counter::Kind::level},

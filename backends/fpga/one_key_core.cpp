@@ -27,7 +27,8 @@ Cost OneKeyCore::change_key(std::uint32_t key) {
           .counters = {{"key_changes", 1}},
           .seconds = seconds,
           .cpu_seconds = seconds,
-          .launch_seconds = seconds};
+          .launch_seconds = seconds,
+          .host_seconds = seconds};
 }
 
 }  // namespace aesbench::fpga

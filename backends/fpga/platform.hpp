@@ -1,4 +1,4 @@
-// The system round the core. docs/fpga.md gives the source of each default.
+// The system round the core. model.md gives the source of each default.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 namespace aesbench::fpga {
 
 // Changes whenever the same settings give other figures.
-inline constexpr int model_version = 2;
+inline constexpr int model_version = 3;
 
 struct Platform {
   double clock_hz = 100e6;
@@ -22,6 +22,7 @@ struct Platform {
   unsigned dma_first_descriptor_cycles = 38;
   double dma_descriptor_cycles = 9;
   double host_descriptor_cycles = 3;
+  double host_call_cycles = 20;
   double host_bytes_per_second = 1e9;
   unsigned slots = 256;
   unsigned watchdog_cycles = 10'000;

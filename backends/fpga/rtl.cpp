@@ -1,9 +1,13 @@
 #include "fpga/rtl.hpp"
 
-#include <Vburst.h>
+#include <Vbatch.h>
+#include <Vgcm128.h>
 #include <Viterative.h>
+#include <Viterative128.h>
 #include <Vlite.h>
 #include <Vpipelined.h>
+#include <Vpipelined128.h>
+#include <Vxts128.h>
 
 #include <stdexcept>
 
@@ -20,8 +24,16 @@ std::unique_ptr<Rtl> verilated_rtl(Design design, const Platform& platform) {
       return std::make_unique<VerilatedRtl<Viterative>>(traced, platform.clock_hz);
     case Design::lite:
       return std::make_unique<VerilatedRtl<Vlite>>(traced, platform.clock_hz);
-    case Design::burst:
-      return std::make_unique<VerilatedRtl<Vburst>>(traced, platform.clock_hz);
+    case Design::batch:
+      return std::make_unique<VerilatedRtl<Vbatch>>(traced, platform.clock_hz);
+    case Design::gcm128:
+      return std::make_unique<VerilatedRtl<Vgcm128>>(traced, platform.clock_hz);
+    case Design::xts128:
+      return std::make_unique<VerilatedRtl<Vxts128>>(traced, platform.clock_hz);
+    case Design::pipelined128:
+      return std::make_unique<VerilatedRtl<Vpipelined128>>(traced, platform.clock_hz);
+    case Design::iterative128:
+      return std::make_unique<VerilatedRtl<Viterative128>>(traced, platform.clock_hz);
   }
   throw std::logic_error("no such design");
 }

@@ -9,7 +9,15 @@
 
 namespace aesbench::fpga {
 
-enum class Design { pipelined, iterative, lite, burst };
+// Those with a number are smaller forms, for AES-128 alone.
+enum class Design { pipelined, pipelined128, iterative, iterative128, lite, batch, gcm128, xts128 };
+
+constexpr bool has_batch_shell(Design design) {
+  return design == Design::batch || design == Design::gcm128;
+}
+constexpr bool has_slots(Design design) {
+  return has_batch_shell(design) || design == Design::xts128;
+}
 
 inline constexpr unsigned max_cores = 8;
 

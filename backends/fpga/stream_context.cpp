@@ -65,6 +65,7 @@ class StreamContext final : public OneKeyCore {
     double blocks = 0;
     double launch_cycles = 0;
     double dma_cycles = 0;
+    double added_by_dma = 0;
     chain.for_each_chunk(
         message.in, message.out, message.bytes, platform().dma_bytes, [&](const Chunk& chunk) {
           const std::uint64_t began = bus_.cycles();
@@ -73,7 +74,8 @@ class StreamContext final : public OneKeyCore {
           const Transfer part = stream(chunk);
           total = {total.cycles + part.cycles, part.latency, total.stalls + part.stalls};
           blocks += static_cast<double>(chunk.blocks());
-          dma_cycles += cycles_added_by_dma(chunk, part);
+          dma_cycles += platform().dma_latency_cycles + moving_cycles(chunk);
+          added_by_dma += cycles_added_by_dma(chunk, part);
         });
     bus_.save_trace();
 
@@ -82,8 +84,8 @@ class StreamContext final : public OneKeyCore {
     cost.cycles = total.cycles;
     cost.clock_hz = platform().clock_hz;
     cost.kernel_seconds = platform().seconds(launch_cycles + cycles);
-    cost.seconds = platform().seconds(launch_cycles + cycles + dma_cycles);
-    cost.cpu_seconds = platform().seconds(launch_cycles);
+    cost.seconds = platform().seconds(launch_cycles + cycles + added_by_dma);
+    cost.cpu_seconds = cost.host_seconds = platform().seconds(launch_cycles);
     cost.launch_seconds = platform().seconds(launch_cycles);
     cost.copy_seconds = platform().seconds(dma_cycles);
     cost.counters = {
@@ -123,11 +125,14 @@ class StreamContext final : public OneKeyCore {
     bus_.await(status_register, status_ready, "key schedule");
   }
 
+  double moving_cycles(const Chunk& chunk) const {
+    return static_cast<double>(chunk.blocks()) * 100 / platform().dma_percent;
+  }
+
   // The engine runs beside the core, so it adds its latency, and whatever it is slower by.
   double cycles_added_by_dma(const Chunk& chunk, const Transfer& transfer) const {
-    const double moving = static_cast<double>(chunk.blocks()) * 100 / platform().dma_percent;
     const auto streaming = static_cast<double>(transfer.cycles - transfer.latency);
-    return platform().dma_latency_cycles + std::max(0.0, moving - streaming);
+    return platform().dma_latency_cycles + std::max(0.0, moving_cycles(chunk) - streaming);
   }
 
   Bus bus_;

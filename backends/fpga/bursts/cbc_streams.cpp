@@ -5,6 +5,9 @@
 namespace aesbench::fpga {
 namespace {
 
+// In a shorter tile, each lane's two descriptors take longer than the host does to copy its blocks.
+constexpr std::size_t least_tile_rows = 6;
+
 std::size_t blocks_of(const Job& job) { return job.message->bytes / block_bytes; }
 
 void interleave(std::span<const Job> lanes, std::size_t row, std::span<std::uint8_t> frame) {
@@ -31,7 +34,6 @@ void CbcStreams::encrypt(std::span<Job> jobs, Header command) {
   dma_.charge_sorting(jobs.size());
   for (std::size_t first = 0; first < jobs.size(); first += cbc_lanes) {
     encrypt_together(jobs.subspan(first, std::min(cbc_lanes, jobs.size() - first)), command);
-    dma_.run_if_full();
   }
 }
 
@@ -40,48 +42,62 @@ void CbcStreams::encrypt_together(std::span<const Job> longest_first, Header com
   for (unsigned lane = 0; lane < longest_first.size(); ++lane) {
     command.slot = longest_first[lane].slot;
     command.number = lane;
-    dma_.send(command);
-    dma_.send(longest_first[lane].message->iv);
+    framing_.send(command);
+    framing_.send_beat(longest_first[lane].message->iv);
   }
 
   Rows rows{.lanes = {longest_first.begin(), longest_first.end()}};
   while (!rows.lanes.empty()) {
-    const std::size_t most_rows = staging_bytes / block_bytes / rows.lanes.size();
-    rows.count = std::min(blocks_of(rows.lanes.back()) - rows.first, most_rows);
-    send_rows(rows, command);
-    rows.first += rows.count;
+    rows.count = blocks_of(rows.lanes.back()) - rows.first;
+    rows.first += send_some(rows, command);
     std::erase_if(rows.lanes, [&](const Job& job) { return blocks_of(job) == rows.first; });
+    dma_.launch_if_full();
   }
 }
 
-void CbcStreams::send_rows(const Rows& rows, Header command) {
+std::size_t CbcStreams::send_some(Rows rows, Header command) {
   command.operation = Operation::cbc_rows;
   command.number = rows.lanes.size() - 1;
-  const std::size_t bytes = rows.count * rows.lanes.size() * block_bytes;
   if (rows.lanes.size() == 1) {
-    const Message& only = *rows.lanes[0].message;
-    dma_.send(command);
-    dma_.send(Bytes(only.in + rows.first * block_bytes, bytes));
-    return dma_.receive({only.out + rows.first * block_bytes, bytes});
+    framing_.send(command);
+    send_each_lane(rows);
+  } else if (module_ == Module::batch && rows.count >= least_tile_rows) {
+    // Tiles of equal height, so that the last is not a short one.
+    const std::size_t tiles = (rows.count + most_tile_rows - 1) / most_tile_rows;
+    rows.count = (rows.count + tiles - 1) / tiles;
+    command.tile_rows = rows.count;
+    framing_.send(command);
+    send_each_lane(rows);
+    dma_.note_tile(rows.count * rows.lanes.size());
+  } else {
+    rows.count = std::min(rows.count, staging_bytes / block_bytes / rows.lanes.size());
+    send_interleaved(rows, command);
   }
-
-  const std::span<std::uint8_t> frame = stage(bytes);
-  interleave(rows.lanes, rows.first, frame);
-  dma_.send(command);
-  dma_.send(frame);
-  dma_.receive(frame);
-  dma_.afterwards([this, rows, frame] {
-    separate(frame, rows.first, rows.lanes);
-    staged_bytes_ -= frame.size();
-  });
-  dma_.charge_copy(2 * bytes);
+  return rows.count;
 }
 
-std::span<std::uint8_t> CbcStreams::stage(std::size_t bytes) {
-  staging_.resize(staging_bytes);
-  if (staged_bytes_ + bytes > staging_bytes) dma_.run();
-  staged_bytes_ += bytes;
-  return std::span(staging_).subspan(staged_bytes_ - bytes, bytes);
+void CbcStreams::send_each_lane(const Rows& rows) {
+  const std::size_t from = rows.first * block_bytes;
+  const std::size_t bytes = rows.count * block_bytes;
+  for (const Job& job : rows.lanes) {
+    dma_.send(Bytes(job.message->in + from, bytes));
+    dma_.receive({job.message->out + from, bytes});
+  }
+}
+
+void CbcStreams::send_interleaved(const Rows& rows, const Header& command) {
+  const std::size_t bytes = rows.count * rows.lanes.size() * block_bytes;
+  dma_.launch_if_full(bytes);
+  const std::span<std::uint8_t> frame = dma_.buffer(bytes);
+  interleave(rows.lanes, rows.first, frame);
+  dma_.charge_copy(bytes);
+  framing_.send(command);
+  dma_.send(frame);
+  dma_.receive(frame);
+  dma_.afterwards([rows, frame] {
+    separate(frame, rows.first, rows.lanes);
+    return frame.size();
+  });
 }
 
 }  // namespace aesbench::fpga

@@ -1,22 +1,19 @@
 // CBC encryption of many messages at once. Each has a lane of the core, and a row holds one block
-// of each. The host interleaves the rows, since a descriptor for each block would cost more.
+// of each. aes_batch makes the rows itself, from tiles. For aes_burst the host interleaves them,
+// since a descriptor for each block would cost more.
 #pragma once
 
-#include "fpga/bursts/dma.hpp"
+#include "fpga/bursts/framing.hpp"
 #include "fpga/bursts/job.hpp"
 
 namespace aesbench::fpga {
 
-// The most that the host interleaves at once.
-inline constexpr std::size_t staging_bytes = 128 << 10;
-
 class CbcStreams {
  public:
-  explicit CbcStreams(Dma& dma) : dma_(dma) {}
+  CbcStreams(Dma& dma, Module module) : dma_(dma), framing_(dma, module), module_(module) {}
 
   // Reorders the jobs. `command` has the size of their keys.
   void encrypt(std::span<Job> jobs, Header command);
-  void clear() { staged_bytes_ = 0; }
 
  private:
   struct Rows {
@@ -26,12 +23,14 @@ class CbcStreams {
   };
 
   void encrypt_together(std::span<const Job> longest_first, Header command);
-  void send_rows(const Rows& rows, Header command);
-  std::span<std::uint8_t> stage(std::size_t bytes);
+  // Sends some of the rows, and gives their count.
+  std::size_t send_some(Rows rows, Header command);
+  void send_each_lane(const Rows& rows);
+  void send_interleaved(const Rows& rows, const Header& command);
 
   Dma& dma_;
-  std::vector<std::uint8_t> staging_;
-  std::size_t staged_bytes_ = 0;
+  Framing framing_;
+  Module module_;
 };
 
 }  // namespace aesbench::fpga

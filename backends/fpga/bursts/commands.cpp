@@ -50,10 +50,29 @@ SectorRun leading_run(std::span<const Job> jobs) {
   return run;
 }
 
+// Takes what the core gave after a packet's text, and gives the bytes that the host then copied.
+// Decrypted text has left the core before its verdict, so the host takes it back.
+std::size_t take_tag(const Job& job, Bytes given, Direction direction) {
+  const Message& message = *job.message;
+  if (direction == Direction::encrypt) {
+    std::copy_n(given.begin(), message.tag.size(), message.tag.begin());
+    return message.tag.size();
+  }
+  *job.authentic = given[0] & 1;
+  if (*job.authentic != 0) return 1;
+  std::fill_n(message.out, message.bytes, 0);
+  return 1 + message.bytes;
+}
+
 }  // namespace
 
-Commands::Commands(Dma& dma, Cipher cipher, Direction direction)
-    : dma_(dma), cipher_(cipher), direction_(direction), cbc_streams_(dma) {}
+Commands::Commands(Dma& dma, Module module, Cipher cipher, Direction direction)
+    : dma_(dma),
+      framing_(dma, module),
+      module_(module),
+      cipher_(cipher),
+      direction_(direction),
+      cbc_streams_(dma, module) {}
 
 Header Commands::header(Operation operation, unsigned slot) const {
   return {.operation = operation,
@@ -79,7 +98,7 @@ void Commands::run(std::span<Job> jobs) {
   }
   while (!jobs.empty()) {
     jobs = jobs.subspan(send_command(jobs));
-    dma_.run_if_full();
+    dma_.launch_if_full();
   }
 }
 
@@ -95,18 +114,12 @@ std::size_t Commands::send_command(std::span<const Job> jobs) {
       plain(Operation::ctr, jobs[0]);
       return 1;
     case Mode::gcm:
-      gcm(jobs[0]);
-      return 1;
+      return gcm(jobs);
     case Mode::xts:
       return xts(jobs);
     default:
       refuse_mode(cipher_.mode);
   }
-}
-
-void Commands::clear() {
-  dma_.clear();
-  cbc_streams_.clear();
 }
 
 void Commands::send_text(const Message& message, std::size_t from, std::size_t bytes) {
@@ -116,48 +129,55 @@ void Commands::send_text(const Message& message, std::size_t from, std::size_t b
 }
 
 void Commands::plain(Operation operation, const Job& job) {
-  dma_.send(header(operation, job.slot));
-  if (operation != Operation::ecb) dma_.send(job.message->iv);
+  framing_.send(header(operation, job.slot));
+  if (operation != Operation::ecb) framing_.send_beat(job.message->iv);
   send_text(*job.message, 0, job.message->bytes);
 }
 
-void Commands::gcm(const Job& job) {
-  const Message& message = *job.message;
-  Header command = header(Operation::gcm, job.slot);
+std::size_t Commands::gcm(std::span<const Job> jobs) {
+  if (module_ == Module::burst || jobs.size() == 1) {
+    send_packet(*jobs[0].message, header(Operation::gcm, jobs[0].slot));
+    receive_tag(jobs[0]);
+    return 1;
+  }
+  jobs = jobs.first(std::min(jobs.size(), most_held_tags));
+  for (const Job& job : jobs) {
+    Header command = header(Operation::gcm, job.slot);
+    command.holds_tag = true;
+    command.releases_tags = &job == &jobs.back();
+    send_packet(*job.message, command);
+  }
+  receive_held_tags(jobs);
+  return jobs.size();
+}
+
+void Commands::send_packet(const Message& message, Header command) {
   command.has_iv = message.iv.size() != Header::nonce_bytes;
   command.has_extra = !message.additional_data.empty();
   command.has_text = message.bytes > 0;
   if (!command.has_iv) command.nonce = message.iv;
-  dma_.send(command);
-  if (command.has_iv) dma_.send(message.iv);
-  if (command.has_extra) dma_.send(message.additional_data);
+  framing_.send(command);
+  if (command.has_iv) framing_.send_to_end(message.iv);
+  if (command.has_extra) framing_.send_to_end(message.additional_data);
   send_text(message, 0, message.bytes);
-  if (command.decrypt) {
-    check_tag(job);
-  } else {
-    make_tag(message);
+  if (command.decrypt) framing_.send_beat(message.tag);
+}
+
+void Commands::receive_tag(const Job& job) {
+  const bool encrypts = direction_ == Direction::encrypt;
+  if (encrypts && job.message->tag.size() == block_bytes) return dma_.receive(job.message->tag);
+  const std::span<std::uint8_t> frame = dma_.buffer(encrypts ? block_bytes : 1);
+  dma_.receive(frame);
+  dma_.afterwards([this, job, frame] { return take_tag(job, frame, direction_); });
+}
+
+void Commands::receive_held_tags(std::span<const Job> jobs) {
+  const std::span<std::uint8_t> frame = dma_.buffer(jobs.size() * block_bytes);
+  dma_.receive(frame);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Bytes beat = frame.subspan(i * block_bytes, block_bytes);
+    dma_.afterwards([this, job = jobs[i], beat] { return take_tag(job, beat, direction_); });
   }
-}
-
-// The text has left the core before its verdict, so the host takes it back.
-void Commands::check_tag(const Job& job) {
-  dma_.send(job.message->tag);
-  dma_.receive({job.authentic, 1});
-  dma_.afterwards([this, job] {
-    *job.authentic &= 1;
-    if (*job.authentic != 0) return;
-    std::fill_n(job.message->out, job.message->bytes, 0);
-    dma_.charge_copy(job.message->bytes);
-  });
-}
-
-void Commands::make_tag(const Message& message) {
-  if (message.tag.size() == block_bytes) return dma_.receive(message.tag);
-  Block& whole = dma_.scratch();
-  dma_.receive(whole);
-  dma_.charge_copy(message.tag.size());
-  dma_.afterwards(
-      [&whole, tag = message.tag] { std::copy_n(whole.begin(), tag.size(), tag.begin()); });
 }
 
 std::size_t Commands::xts(std::span<const Job> jobs) {
@@ -176,8 +196,8 @@ std::size_t Commands::xts(std::span<const Job> jobs) {
     command.number = std::countr_zero(first.bytes / block_bytes);
     command.unit_step_log2 = std::countr_zero(run.step);
   }
-  dma_.send(command);
-  if (command.has_iv) dma_.send(first.iv);
+  framing_.send(command);
+  if (command.has_iv) framing_.send_beat(first.iv);
   send_text(first, 0, text_bytes);
   send_text(first, text_bytes, tail_bytes);
   return run.units;

@@ -1,4 +1,4 @@
-// The beat that begins each command to aes_burst. docs/fpga-burst-ports.md has the format.
+// The beat that begins each command to aes_burst or aes_batch. ../burst-ports.md has the format.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,9 @@
 namespace aesbench::fpga {
 
 inline constexpr std::size_t cbc_lanes = 32;
+// The limits of aes_batch.
+inline constexpr std::size_t most_tile_rows = 16;
+inline constexpr std::size_t most_held_tags = 16;
 
 enum class Operation { key, ecb, cbc_decrypt, ctr, xts, gcm, cbc_lane, cbc_rows };
 
@@ -27,6 +30,11 @@ struct Header {
   unsigned unit_step_log2 = 0;
   Bytes nonce = {};  // GCM's short IV, or XTS's short tweak
 
+  // For aes_batch alone.
+  bool holds_tag = false;
+  bool releases_tags = false;
+  unsigned tile_rows = 0;  // 0 for rows that come interleaved
+
   Block beat() const {
     std::uint32_t word = 0;
     const auto put = [&word](auto value, int lowest_bit) {
@@ -42,9 +50,12 @@ struct Header {
     put(slot, 10);
     put(number, 19);
     put(unit_step_log2, 24);
+    put(holds_tag || tile_rows > 0, 27);
+    put(releases_tags, 28);
 
     Block beat{};
     std::ranges::copy(nonce, beat.begin());
+    if (tile_rows > 0) beat[0] = static_cast<std::uint8_t>(tile_rows - 1);
     std::memcpy(&beat[nonce_bytes], &word, sizeof word);
     return beat;
   }

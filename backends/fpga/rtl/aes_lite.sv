@@ -1,5 +1,5 @@
 // The report's system: AES-128 encryption cores, each behind 64 bytes of AXI4-Lite registers.
-// docs/fpga-ports.md has the register map.
+// backends/fpga/ports.md has the register map.
 module aes_lite #(
     parameter int CORES = 8  // 1 to 8
 ) (

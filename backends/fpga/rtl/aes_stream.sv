@@ -1,4 +1,4 @@
-// AES on 128-bit AXI4-Stream, set up over AXI4-Lite. docs/fpga-ports.md has the register map.
+// AES on 128-bit AXI4-Stream, set up over AXI4-Lite. backends/fpga/ports.md has the register map.
 module aes_stream #(
     parameter bit UNROLLED = 1,  // a block a cycle; or else a round a cycle
     parameter bit FULL = 1,      // every key size, both ways; or else the AES-128 forward cipher

@@ -55,7 +55,7 @@ bool holds_zero_key(Rtl& core, unsigned slot) {
 }
 
 TEST(Slots, AreErasedOnClosing) {
-  const auto core = verilated_rtl(Design::burst, {});
+  const auto core = verilated_rtl(Design::batch, {});
   const std::vector<Bytes> keys(3, secret_key);
   auto bursts = make_slot_bursts(borrow(*core), {}, request_for(Mode::ecb), keys);
   EXPECT_FALSE(holds_zero_key(*core, 2));
@@ -64,7 +64,7 @@ TEST(Slots, AreErasedOnClosing) {
 }
 
 TEST(Slots, AreErasedWhenTheCoreRefusesALaterOne) {
-  const auto core = verilated_rtl(Design::burst, {});
+  const auto core = verilated_rtl(Design::batch, {});
   const Tap has_two_slots = [](const Inputs& inputs, Outputs& outputs) {
     outputs.refused = outputs.tready && inputs.beat.data == Header{.slot = 2}.beat();
   };
@@ -75,7 +75,7 @@ TEST(Slots, AreErasedWhenTheCoreRefusesALaterOne) {
 }
 
 TEST(Slots, ForgetABurstThatHung) {
-  const auto core = verilated_rtl(Design::burst, {});
+  const auto core = verilated_rtl(Design::batch, {});
   bool silent = false;
   const Tap tap = [&](const Inputs&, Outputs& outputs) { outputs.beat.valid &= !silent; };
   const Block zeros{};
@@ -88,6 +88,28 @@ TEST(Slots, ForgetABurstThatHung) {
   silent = false;
   encrypt_in_place(*context, next);
   EXPECT_EQ(abandoned, Block{});
+  EXPECT_EQ(next, encrypted_zeros);
+}
+
+TEST(Slots, DropEveryBurstInFlightWhenOneHangs) {
+  const auto core = verilated_rtl(Design::batch, {});
+  bool silent = false;
+  const Tap tap = [&](const Inputs&, Outputs& outputs) { outputs.beat.valid &= !silent; };
+  const Block zeros{};
+  Request request = request_for(Mode::ecb);
+  request.demand.depth = 2;
+  const auto context = make_slot_bursts(borrow(*core, tap), {.watchdog_cycles = 200}, request,
+                                        std::vector<Bytes>{zeros}, Module::batch);
+  Block dropped{};
+  Block next{};
+  const KeyedMessage first{{{}, {}, dropped.data(), dropped.data(), block_bytes, {}}};
+  std::uint8_t authentic = 0;
+  context->submit({{&first, 1}, {&authentic, 1}});
+  silent = true;
+  EXPECT_THROW(encrypt_in_place(*context, next), DeviceError);
+  silent = false;
+  encrypt_in_place(*context, next);
+  EXPECT_EQ(dropped, Block{});
   EXPECT_EQ(next, encrypted_zeros);
 }
 

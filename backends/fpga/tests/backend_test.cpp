@@ -121,7 +121,7 @@ TEST(Streams, PayForEachTransfer) {
   const Figures figures = run(request_for("pipelined", "aes-128-ctr", encrypt, values), 4800 - 3);
   EXPECT_EQ(figures.cycles, 3 * (100 + 11));
   EXPECT_DOUBLE_EQ(figures.launch_seconds, 3 * (1000 + 4 * 30) / 200e6);
-  EXPECT_DOUBLE_EQ(figures.copy_seconds, 3 * (7 + 100) / 200e6);
+  EXPECT_DOUBLE_EQ(figures.copy_seconds, 3 * (7 + 200) / 200e6);
   EXPECT_DOUBLE_EQ(figures.kernel_seconds, 3 * (1120 + 111) / 200e6);
   EXPECT_DOUBLE_EQ(figures.seconds, 3 * (1120 + 111 + 107) / 200e6);
 }
@@ -143,7 +143,7 @@ TEST(Drivers, NeverRunAModeThatTheyLackAsAnother) {
     Block block{};
     EXPECT_THROW(common::open_lone(backend(), request, block), Unsupported);
     const auto slots =
-        make_slot_bursts(verilated_rtl(Design::burst, {}), {}, request, std::vector<Bytes>{block});
+        make_slot_bursts(verilated_rtl(Design::batch, {}), {}, request, std::vector<Bytes>{block});
     EXPECT_THROW(run_alone(*slots, {block, {}, block.data(), block.data(), block.size(), {}}),
                  Unsupported);
   }
@@ -291,7 +291,7 @@ class SpoiltByGaps final : public Rtl {
   std::string_view new_waveform() override { return {}; }
 
  private:
-  std::unique_ptr<Rtl> rtl_ = verilated_rtl(Design::burst, {});
+  std::unique_ptr<Rtl> rtl_ = verilated_rtl(Design::batch, {});
   std::uint16_t keep_;
   bool after_gap_ = false;
   bool in_frame_ = false;
@@ -342,11 +342,35 @@ TEST(Settings, ThatCannotWorkAreRefusedByTheProbe) {
   refuses({{"trace", testing::TempDir()}}, "not a plain file");
 }
 
+TEST(Settings, SayWhatAFormLacksAndWhetherItOverlaps) {
+  const auto settings = [](const char* form) { return ecb_with("", {{"form", form}}).settings; };
+  EXPECT_EQ(backend().why_lacking({Mode::gcm, 128}, settings("gcm128")), "");
+  EXPECT_THAT(backend().why_lacking({Mode::gcm, 256}, settings("gcm128")), HasSubstr("only"));
+  EXPECT_THAT(backend().why_lacking({Mode::xts, 128}, settings("encrypt128")), HasSubstr("only"));
+  EXPECT_FALSE(backend().probe("pipelined", settings("xts128")).finishes_in_the_call);
+  EXPECT_TRUE(backend().probe("pipelined", settings("encrypt128")).finishes_in_the_call);
+  for (const char* kernel : {"iterative", "lite"}) {
+    EXPECT_TRUE(backend().probe(kernel, settings("full")).finishes_in_the_call);
+  }
+}
+
+TEST(Costs, TellTheHostsWorkFromTheCopies) {
+  for (const std::string kernel : {"pipelined", "iterative", "lite"}) {
+    Block block{};
+    const auto context = common::open_lone(backend(), request_for(kernel), block);
+    const Cost cost = context->profile(block.data(), block.data(), block.size());
+    // The DMA engine's set-up, or a write that starts the core and a read that finds it done.
+    EXPECT_DOUBLE_EQ(cost.host_seconds.value_or(0), (kernel == "lite" ? 30 : 220) / 100e6);
+    EXPECT_EQ(cost.host_copies, kernel == "lite");
+  }
+}
+
 TEST(Dump, ShowsTheShellAndTheGeneratedCore) {
   EXPECT_THAT(backend().dump(request_for("pipelined"), DumpFormat::text),
               testing::AllOf(HasSubstr("module aes_stream"), HasSubstr("module aes_unrolled\n")));
   EXPECT_THAT(backend().dump(request_for("pipelined", "aes-128-gcm"), DumpFormat::text),
-              testing::AllOf(HasSubstr("module aes_burst"), HasSubstr("module aes_ghash")));
+              testing::AllOf(HasSubstr("module aes_burst"), HasSubstr("module aes_batch #"),
+                             HasSubstr("module aes_ghash")));
   EXPECT_THAT(backend().dump(request_for("lite"), DumpFormat::text), HasSubstr("module aes_lite"));
   EXPECT_THROW(backend().dump(request_for("lite"), DumpFormat::binary), Unsupported);
 }

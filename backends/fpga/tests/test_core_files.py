@@ -90,7 +90,7 @@ def test_a_file_that_is_found_by_its_modules_name_counts_in_the_digest(tmp_path)
         ("x.f", {"x.f": "--Mdir . core.v"}, "cannot take the option --Mdir"),
         ("x.f", {"x.f": "$NO_SUCH_VARIABLE/core.v"}, "$NO_SUCH_VARIABLE is not set"),
         ("x.f", {"x.f": "core.v -y"}, "-y lacks its value"),
-        ("x.f", {"x.f": "-f x.f"}, "name itself"),
+        ("x.f", {"x.f": "-f x.f"}, "includes itself"),
         ("x.f", {"x.f": "// nothing"}, "names no source file"),
     ],
 )

@@ -24,6 +24,8 @@ SOURCES += sorted(set(RTL.rglob("*.sv")) - set(SOURCES))
         ("burst", {}, 6),
         ("burst", {"BASIC": 0, "LONG_KEYS": 0, "XTS": 0, "INVERSE": 0}, 6),
         ("burst", {"BASIC": 0, "LONG_KEYS": 0, "GCM": 0}, 6),
+        ("batch", {}, 5),
+        ("batch", {"BASIC": 0, "LONG_KEYS": 0, "XTS": 0, "INVERSE": 0}, 5),
     ],
     ids=str,
 )

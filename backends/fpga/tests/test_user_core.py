@@ -36,6 +36,13 @@ def test_the_example_runs_beside_ours():
     assert "core_sha256=" in theirs["versions"] and "core_sha256=" not in ours["versions"]
 
 
+def test_its_bursts_overlap():
+    words = "--backend fpga:core --workload 44 --cipher aes-128-ctr --burst 4 --messages 256"
+    alone, deep = sweep(f"{words} --depth 1,8", EXAMPLE)
+    assert (alone["status"], deep["status"], deep["depth"]) == ("ok", "ok", "8")
+    assert float(deep["seconds"]) < 0.8 * float(alone["seconds"])
+
+
 def test_it_verifies_and_what_it_refuses_is_unsupported():
     done = run("verify --backend fpga:core", EXAMPLE)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -107,7 +114,7 @@ def test_a_design_that_cannot_be_built_is_bad_input(old, new, complaint, tmp_pat
             "m_axis_tready ? block ^ mask : 0;",
             "changed while m_axis_tready was low",
         ),
-        ("KEY: if (s_axis_tvalid)", "KEY: if (1)", "fails when its streams pause"),
+        ("KEY: if (s_axis_tvalid)", "KEY: if (1)", "fails when both streams pause"),
         ("8'h1b", "8'h1d", "wrong output at byte 0"),
         (
             "default: ;",
@@ -162,9 +169,9 @@ def test_what_verilator_would_misread_is_named(tmp_path):
     (tmp_path / "$HOME.v").write_text(EXAMPLE.read_text())
     (tmp_path / "wide.v").write_text(EXAMPLE.read_text(), encoding="utf-16")
     words = "--backend fpga --sizes 16"
-    assert "takes the $" in run(words, tmp_path / "$HOME.v").stderr
+    assert "would read the $" in run(words, tmp_path / "$HOME.v").stderr
     assert "UTF-16" in run(words, tmp_path / "wide.v").stderr
-    assert "no module's name" in run(words + " --set fpga.top=--help", EXAMPLE).stderr
+    assert "not a valid module" in run(words + " --set fpga.top=--help", EXAMPLE).stderr
 
 
 def test_a_missing_file_setting_or_tool_is_named(tmp_path):

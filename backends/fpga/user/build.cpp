@@ -21,7 +21,8 @@ class Builder {
  public:
   Builder(const std::string& path, const std::string& top)
       : design_(find_design(fs::absolute(path))), top_(top.empty() ? design_.top : top) {
-    if (top_.starts_with('-')) throw InputError(fmt::format("'{}' is no module's name", top_));
+    if (top_.starts_with('-'))
+      throw InputError(fmt::format("fpga.top='{}' is not a valid module name", top_));
     std::string root = workshop_.run({"verilator", "--getenv", "VERILATOR_ROOT"});
     root.resize(root.find_last_not_of('\n') + 1);
     compiler_ = {"g++", "-std=c++20", "-O1", "-w", "-fPIC", "-fvisibility=hidden", "-pthread"};
@@ -38,8 +39,8 @@ class Builder {
     for (const fs::path& file : source.files) {
       if (std::error_code absent; fs::equivalent(file, trace, absent)) {
         throw InputError(
-            fmt::format("fpga.trace='{}' would replace its file '{}'; pick another name", trace,
-                        file.string()));
+            fmt::format("fpga.trace='{}' would replace the core's file '{}'; pick another name",
+                        trace, file.string()));
       }
     }
     const std::string digest =

@@ -53,8 +53,8 @@ fs::path base_folder(const fs::path& list, const std::vector<NamedPath>& paths) 
   const fs::path own = list.parent_path(), working = fs::current_path();
   if (found_in(own) > 0 && found_in(own) == found_in(working) && !fs::equivalent(own, working)) {
     throw InputError(fmt::format(
-        "the paths in '{}' fit both its folder and the working folder; run aesbench in the first, "
-        "or make them absolute",
+        "the paths in '{}' fit both the list's folder and the working folder; run aesbench in the "
+        "list's folder, or make the paths absolute",
         list.string()));
   }
   return found_in(working) > found_in(own) ? working : own;
@@ -66,8 +66,9 @@ class ListReader {
 
   void read(const fs::path& list, bool has_own_paths) {
     if (design.lists.size() == max_lists) {
-      throw InputError(fmt::format("it names more than {} lists; does '{}' name itself?", max_lists,
-                                   list.string()));
+      throw InputError(
+          fmt::format("it includes more than {} lists; check whether '{}' includes itself",
+                      max_lists, list.string()));
     }
     design.lists.push_back(list);
     const std::string text = read_source(list);

@@ -96,11 +96,11 @@ void expect_with_pauses(const std::vector<Record>& steady, const Trial& trial,
                         const OpenCore& open) {
   try {
     if (trial.run(open, /*pauses=*/true) != steady) {
-      throw DeviceError("broken handshake: the output differs");
+      throw DeviceError("broken handshake: the output differs from that of a run without pauses");
     }
   } catch (const Error& error) {  // Even a refusal is a fault, as it took the same burst before.
     throw DeviceError(fmt::format(
-        "the core fails when its streams pause, and m_axis_tready waits for m_axis_tvalid: {}",
+        "the core fails when both streams pause and m_axis_tready waits for m_axis_tvalid: {}",
         error.what()));
   }
 }

@@ -81,7 +81,8 @@ DesignFiles design_in_folder(const fs::path& folder) {
 
 std::string read_source(const fs::path& file) {
   if (file.string().find('$') != std::string::npos) {
-    throw InputError(fmt::format("Verilator takes the $ in '{}' for a variable", file.string()));
+    throw InputError(
+        fmt::format("Verilator would read the $ in '{}' as a variable; rename it", file.string()));
   }
   std::string text;
   try {

@@ -41,8 +41,8 @@ UserCore::UserCore(const Settings& settings) : built_(build_core_of(settings)) {
   try {
     open_core_ = common::load_function<decltype(open_core_)>(built_.library, "aesbench_open_core");
   } catch (const Unavailable& error) {
-    throw Unavailable(
-        fmt::format("cannot load the build of fpga.core: {}; remove it", error.what()));
+    throw Unavailable(fmt::format("cannot load the cached build of fpga.core: {}; delete that file",
+                                  error.what()));
   }
 }
 
@@ -59,9 +59,9 @@ std::unique_ptr<BurstContext> UserCore::open_bursts(const Platform& platform,
 
 std::unique_ptr<BurstContext> UserCore::bursts(const Platform& platform, const Request& request,
                                                std::span<const Bytes> keys) const {
-  if (built_.ports == Ports::burst) return make_slot_bursts(rtl(platform), platform, request, keys);
+  if (has_burst_ports()) return make_slot_bursts(rtl(platform), platform, request, keys);
   if (!request.cipher.streams()) {
-    throw Unsupported("a core with the ports of aes_stream has no XTS or GCM");
+    throw Unsupported("XTS and GCM need a core with the burst ports, not those of aes_stream");
   }
   return make_stream_context(rtl(platform), platform, request, keys, /*unrolled=*/false);
 }

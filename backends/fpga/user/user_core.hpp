@@ -18,6 +18,7 @@ class UserCore {
   explicit UserCore(const Settings& settings);
 
   const std::string& digest() const { return built_.digest; }
+  bool has_burst_ports() const { return built_.ports == Ports::burst; }
 
   // The first call for each cipher and direction also tries the core's handshakes.
   std::unique_ptr<BurstContext> open_bursts(const Platform& platform, const Request& request,

@@ -1,5 +1,5 @@
 // AES on messages that follow each other without a gap, each under its own key, through
-// AXI4-Stream alone. docs/fpga-burst-ports.md has the format.
+// AXI4-Stream alone. backends/fpga/burst-ports.md has the format.
 //
 //   parser -> queue -> chaining -> cipher -> sealing -> queue
 module aes_burst #(
