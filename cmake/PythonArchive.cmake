@@ -3,7 +3,8 @@ set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
 file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/aesbench/*.py ${scripts}/aesbench/templates/*)
-file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*)
+file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*
+     ${PROJECT_SOURCE_DIR}/results/fpga-synthesis.csv)
 
 # Python keeps no bytecode for an archive, and compiling is half the time of a short command. So
 # the archive brings its own. Another version of Python passes over it, and reads the source.

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import factors, latex, output
+from .. import areas, factors, latex, output
 from ..errors import OK, CommandError
 from ..options import FIGURE_FORMATS, add_figure_size, add_unit, add_where
 from ..pivot import Key, Pivot
@@ -40,6 +40,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE,...",
         help="add the speed-up over this cell; a name left out keeps each cell's own value",
     )
+    parser.add_argument(
+        "--area", action="store_true", help="add the area of each FPGA design that was synthesised"
+    )
     add_unit(parser, "of a rate: a second, or cycles a byte")
     add_where(parser)
     parser.add_argument(
@@ -67,7 +70,18 @@ def _headings(pivot: Pivot, named: bool, unit: str = "") -> list[str]:
     return list(map(heading, pivot.columns))
 
 
-def _for_people(pivot: Pivot, unit: Unit) -> tuple[str, list[list[str]]]:
+def _side(pivot: Pivot, with_area: bool, absent: str) -> tuple[list[str], dict[Key, list[str]]]:
+    """What stands to the left of the figures: its headings, and its cells in each line."""
+    headings = [factor.heading for factor in pivot.side]
+    if not with_area:
+        return headings, {line: list(line) for line in pivot.lines}
+    beside = areas.beside_each_line(pivot, absent)
+    return headings + areas.HEADINGS, {line: [*line, *beside[line]] for line in pivot.lines}
+
+
+def _for_people(
+    pivot: Pivot, unit: Unit, side: dict[Key, list[str]]
+) -> tuple[str, list[list[str]]]:
     """The caption and the lines, with all figures in one unit."""
     marks, key_to_marks = pivot.marks()
 
@@ -89,7 +103,7 @@ def _for_people(pivot: Pivot, unit: Unit) -> tuple[str, list[list[str]]]:
         sentences.append(f"In brackets, the speed-up over {pivot.base_text}{interval}")
     if key_to_marks:
         sentences.append(f"Marks: {key_to_marks}")
-    lines = [[*line, *(cell(line, column) for column in pivot.columns)] for line in pivot.lines]
+    lines = [[*side[line], *(cell(line, it) for it in pivot.columns)] for line in pivot.lines]
     return ". ".join(sentences) + ".", lines
 
 
@@ -98,10 +112,10 @@ def _timing(row: Row) -> str:
     return ", ".join([row.timing, *remarks]) if row.status == "ok" else row.status
 
 
-def _csv(pivot: Pivot) -> Iterator[str]:
+def _csv(pivot: Pivot, with_area: bool) -> Iterator[str]:
     """Plain units and every digit. Each figure has its timing beside it."""
     extras = ["timing", *(["speed-up", "speed-up low", "speed-up high"] if pivot.base else [])]
-    header = [factor.heading for factor in pivot.side]
+    header, side = _side(pivot, with_area, absent="")
     for heading in _headings(pivot, named=True):
         header += [heading, *(f"{heading} {extra}" for extra in extras)]
 
@@ -113,7 +127,7 @@ def _csv(pivot: Pivot) -> Iterator[str]:
         return found + [""] * (1 + len(extras) - len(found))
 
     lines = [
-        [*line, *(cell for column in pivot.columns for cell in cells(line, column))]
+        [*side[line], *(cell for column in pivot.columns for cell in cells(line, column))]
         for line in pivot.lines
     ]
     return output.table("csv", header, lines)
@@ -140,13 +154,15 @@ def _text(header: list[str], lines: list[list[str]], side: int) -> Iterator[str]
             yield output.plain_text("  ".join(cells)) + "\n"
 
 
-def _written(pivot: Pivot, style: str) -> Iterator[str]:
+def _written(pivot: Pivot, style: str, with_area: bool) -> Iterator[str]:
     if style == "csv":
-        yield from _csv(pivot)
+        yield from _csv(pivot, with_area)
         return
     unit = pivot.value.unit_for(value for _, value in pivot.figures())
-    caption, lines = _for_people(pivot, unit)
-    side = [factor.heading for factor in pivot.side]
+    side, side_cells = _side(pivot, with_area, factors.ABSENT)
+    caption, lines = _for_people(pivot, unit, side_cells)
+    if with_area:
+        caption += f" {areas.CAPTION}."
     header = side + _headings(pivot, named=style != "latex", unit=unit.name)
     if style == "latex":
         spanning = ", ".join(factor.heading for factor in pivot.top)
@@ -179,7 +195,7 @@ def run(options: argparse.Namespace) -> int:
 
         canvas.save(heat_map.draw(pivot, options.figure_size), options.figure)
     if options.output:
-        lines = _written(pivot, _STYLES[options.output.suffix.lower()[1:]])
+        lines = _written(pivot, _STYLES[options.output.suffix.lower()[1:]], options.area)
         output.replace_file(options.output, (line.encode(errors="replace") for line in lines))
-    output.show(_written(pivot, options.format))
+    output.show(_written(pivot, options.format, options.area))
     return OK
