@@ -56,6 +56,12 @@ install(FILES completion.bash RENAME aesbench
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/results TYPE DOC
         PATTERN tests EXCLUDE)
+# The manual links to pages that lie beside each backend's code.
+file(GLOB backend_pages RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/backends/*/*.md)
+foreach(page IN LISTS backend_pages)
+  cmake_path(GET page PARENT_PATH folder)
+  install(FILES ${PROJECT_SOURCE_DIR}/${page} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 set(AESBENCH_COPYRIGHT ${PROJECT_SOURCE_DIR}/LICENSE CACHE FILEPATH "The notices to install")
 install(FILES ${AESBENCH_COPYRIGHT} TYPE DOC RENAME copyright)

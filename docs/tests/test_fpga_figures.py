@@ -6,6 +6,7 @@ import pytest
 from manual import ROOT, holds, simulated
 
 WAYS = ("encrypt", "decrypt")
+DEEP = "--burst 32 --depth 32"
 AREA_COLUMNS = ("luts", "flip_flops", "bram18", "multipliers", "ecp5_luts")
 
 
@@ -36,20 +37,47 @@ def test_long_messages_under_a_long_key():
     holds("fpga.md", "| AES-256 CTR | {} | {} | {} | {} | End to end", *iterated)
 
 
-@pytest.mark.parametrize(("keys", "burst"), [(256, 1024), (256, 32), (1024, 1024)])
-def test_packets(keys, burst):
-    options = f"--workload esp-imix --keys {keys} --burst {burst}"
-    sealed, opened = (simulated("fpga", f"{options} --direction {way}") for way in WAYS)
-    extra_cycles = (sealed.cycles - sealed.counter("blocks")) / int(sealed["messages"])
-    passage = f"| {keys:,} | {burst:,} |{{*}}+ {{}}{{*}}| {{}} | {{}}, {{}} |"
-    holds("fpga.md", passage, extra_cycles, *sealed.rates, opened.rate)
+@pytest.mark.parametrize("depth", [1, 32])
+@pytest.mark.parametrize("workload", ["esp-imix", "dm-crypt", "pages"])
+def test_packets_sectors_and_pages(workload, depth):
+    # The pass is as long as in the sweep over both depths.
+    options = f"--workload {workload} --burst 32 --depth {depth} --messages 8192"
+    there, back = (simulated("fpga", f"{options} --direction {way}") for way in WAYS)
+    passage = f"| `{workload}` | {depth} | {{}} | {{}} | {there['bound_by']} | {{}} | {{}} |"
+    holds("fpga.md", passage, *there.rates, 1e6 * float(there["latency_p50_seconds"]), back.rate)
+    assert (there["timing"] == "extrapolated") == ((workload, depth) == ("pages", 1))
 
 
-@pytest.mark.parametrize("workload", ["dm-crypt", "dm-crypt-4k", "pages"])
-def test_sectors_and_pages(workload):
-    there, back = (simulated("fpga", f"--workload {workload} --direction {way}") for way in WAYS)
-    passage = f"| `{workload}` | 1 | 32 | {{}}{{*}}| {{}} | {{}}, {{}} |"
-    holds("fpga.md", passage, 16 * there.cycles_per_byte, *there.rates, back.rate)
+def test_packets_on_an_engine_that_cannot_even_them_out():
+    def engine_seconds(length):
+        options = f"--workload {length}x1 --cipher aes-128-gcm --set message.gcm_aad=8 {DEEP}"
+        return simulated("fpga", f"{options} --messages 2048").counter("copy_seconds") / 2048
+
+    mix = [44] * 7 + [580] * 4 + [1504]
+    holds(
+        "fpga.md", "would encrypt at most {} MB/s", sum(mix) / sum(map(engine_seconds, mix)) / 1e6
+    )
+
+
+@pytest.mark.parametrize("burst", [32, 1024])
+@pytest.mark.parametrize("keys", [256, 1024])
+def test_many_keys(keys, burst):
+    row = simulated("fpga", f"--workload esp-imix --keys {keys} --burst {burst} --messages 3072")
+    extra_cycles = (row.cycles - row.counter("blocks")) / int(row["messages"])
+    holds("fpga.md", f"| {keys:,} | {burst:,} | {{}} | {{}} | {{}} |", extra_cycles, *row.rates)
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ("gcm128", f"--workload esp-imix {DEEP}"),
+        ("xts128", f"--workload dm-crypt --cipher aes-128-xts {DEEP}"),
+        ("encrypt128", "--cipher aes-128-ctr --sizes 1M"),
+    ],
+)
+def test_routed_forms(form, options):
+    rates = (simulated("fpga", options, form=it).rate for it in (form, "full"))
+    holds("fpga.md", f"| `{form}` | AES-128{{*}} | {{*}} | {{}} | {{}} |", *rates)
 
 
 @pytest.mark.parametrize(
@@ -74,10 +102,11 @@ def test_more_cores_behind_axi_lite(label, bus):
 def test_areas_and_clocks():
     with (ROOT / "results/fpga-synthesis.csv").open() as file:
         forms = list(csv.DictReader(file))
-    assert len(forms) == 8
+    assert len(forms) == 10
     for form in forms:
         counts = " | ".join(f"{int(form[column]):,}" for column in AREA_COLUMNS)
         if form["ecp5_mhz"]:
             holds("fpga.md", f"| {counts} | {{}} |", float(form["ecp5_mhz"]))
+            assert float(form["ecp5_mhz"]) > 100
         else:
             holds("fpga.md", f"| {counts} | Does not fit |")
