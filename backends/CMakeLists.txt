@@ -19,7 +19,7 @@ set(backends
 add_library(aesbench_common INTERFACE)
 target_include_directories(aesbench_common INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(aesbench_common INTERFACE aesbench_api fmt::fmt Threads::Threads)
-aesbench_test(common_test SOURCES common/common_test.cpp)
+aesbench_test(common_test SOURCES common/common_test.cpp common/joined_bursts_test.cpp)
 
 add_library(aesbench_backends STATIC ${CMAKE_CURRENT_BINARY_DIR}/registry.cpp)
 target_link_libraries(aesbench_backends PUBLIC aesbench_api)

@@ -31,6 +31,8 @@ class ChunkDevice {
   virtual void start(std::size_t slot, const PackedChunk& chunk, unsigned lanes) = 0;
   // The same, with the kernel on its own. Gives its seconds.
   virtual double start_timed(std::size_t slot, const PackedChunk& chunk, unsigned lanes) = 0;
+  // False if finish() would have to wait. It never blocks.
+  virtual bool has_ended(std::size_t slot) = 0;
   // Returns once the output is in its place, with the sums, which last until the next call.
   virtual const Block* finish(std::size_t slot, const PackedChunk& chunk) = 0;
   // After an error: no queued copy may outlive the caller's buffers.
@@ -45,35 +47,62 @@ class ChunkPipeline {
  public:
   explicit ChunkPipeline(ChunkDevice& device) : device_(device) {}
 
-  // `sums`, unless it is empty, has a block for each message, to which its segments' are added.
+  // Begins a burst, whose chunks follow those of earlier ones. `sums`, unless it is empty, has a
+  // block for each message, to which its segments' are added.
   void begin(const ChunkDevice::Limits& limits, bool timed, std::span<Block> sums) {
+    if (limits.slots != ring_.slots()) {
+      drain();
+      ring_.resize(limits.slots);
+    }
     limits_ = limits;
     timed_ = timed;
     sums_ = sums;
-    ring_ = SlotRing(limits.slots);
-    filling_.reset();
     kernel_seconds_ = 0;
-    chunks_.resize(std::max(chunks_.size(), limits.slots));
+    slots_.resize(std::max(slots_.size(), limits.slots));
   }
 
   void add(const Piece& piece, Bytes header = {}, const Block* last_extra = nullptr) {
-    if (filling_ && !fits(chunks_[*filling_], piece)) start_chunk();
+    if (filling_ && !fits(slots_[*filling_].chunk, piece)) start_chunk();
     if (!filling_) {
       filling_ = ring_.take([&](std::size_t slot) { finish_chunk(slot); });
-      chunks_[*filling_].clear(!sums_.empty());
+      slots_[*filling_].chunk.clear(!sums_.empty());
+      slots_[*filling_].sums = sums_;
     }
-    chunks_[*filling_].add(piece, header, last_extra);
+    slots_[*filling_].chunk.add(piece, header, last_extra);
   }
 
-  // Returns when all that was added is done.
-  void drain() {
+  // Starts all that was added. Gives the count of the chunks so far, which the next two take.
+  std::uint64_t flush() {
     if (filling_) start_chunk();
-    ring_.drain([&](std::size_t slot) { finish_chunk(slot); });
+    return ring_.taken();
+  }
+
+  // False if finish() would have to wait for the device.
+  bool have_ended(std::uint64_t chunks) {
+    return ring_.all_until(chunks, [&](std::size_t slot) { return device_.has_ended(slot); });
+  }
+
+  void finish(std::uint64_t chunks) {
+    ring_.drain_until(chunks, [&](std::size_t slot) { finish_chunk(slot); });
+  }
+
+  void drain() { finish(flush()); }
+
+  // After an error.
+  void abandon() noexcept {
+    device_.abandon();
+    filling_.reset();
+    ring_.drain([](std::size_t) {});
   }
 
   double kernel_seconds() const { return kernel_seconds_; }
 
  private:
+  struct Slot {
+    PackedChunk chunk;
+    std::span<Block> sums;  // of its burst
+  };
+
   static constexpr std::size_t host_bytes = 64 << 20;  // for all slots together
 
   bool fits(const PackedChunk& chunk, const Piece& piece) const {
@@ -84,7 +113,7 @@ class ChunkPipeline {
 
   void start_chunk() {
     const std::size_t slot = *std::exchange(filling_, std::nullopt);
-    PackedChunk& chunk = chunks_[slot];
+    PackedChunk& chunk = slots_[slot].chunk;
     chunk.sort();
     if (timed_) {
       kernel_seconds_ += device_.start_timed(slot, chunk, limits_.lanes);
@@ -94,11 +123,11 @@ class ChunkPipeline {
   }
 
   void finish_chunk(std::size_t slot) {
-    const PackedChunk& chunk = chunks_[slot];
-    const Block* sums = device_.finish(slot, chunk);
-    for (std::size_t segment = 0; !sums_.empty() && segment < chunk.segments(); ++segment) {
-      const Block part = sums[segment];
-      Block& sum = sums_[chunk.message_of(segment)];
+    const auto& [chunk, sums] = slots_[slot];
+    const Block* parts = device_.finish(slot, chunk);
+    for (std::size_t segment = 0; !sums.empty() && segment < chunk.segments(); ++segment) {
+      const Block part = parts[segment];
+      Block& sum = sums[chunk.message_of(segment)];
       for (std::size_t i = 0; i < block_bytes; ++i) sum[i] ^= part[i];
     }
   }
@@ -107,7 +136,7 @@ class ChunkPipeline {
   ChunkDevice::Limits limits_;
   bool timed_ = false;
   std::span<Block> sums_;
-  std::vector<PackedChunk> chunks_;
+  std::vector<Slot> slots_;
   SlotRing ring_;
   std::optional<std::size_t> filling_;  // the slot whose chunk has yet to start
   double kernel_seconds_ = 0;

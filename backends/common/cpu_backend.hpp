@@ -64,10 +64,7 @@ class PrefetchingBackend : public Backend {
 
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
-    std::vector<std::unique_ptr<Context>> contexts;
-    contexts.reserve(keys.size());
-    for (const Bytes key : keys) contexts.push_back(open(request, key));
-    return one_by_one(std::move(contexts), request.cipher, prefetch_bytes(request));
+    return open_one_by_one(request, keys, prefetch_bytes(request));
   }
 };
 

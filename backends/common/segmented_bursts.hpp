@@ -1,11 +1,13 @@
 // Bursts on a GPU, in ECB, CBC, CTR, XTS and GCM: cuts the messages into segments, and judges tags.
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "aesbench/chain.hpp"
 #include "common/chunk_pipeline.hpp"
 #include "common/gcm.hpp"
+#include "common/joined_bursts.hpp"
 #include "common/key_records.hpp"
 
 namespace aesbench::common {
@@ -22,28 +24,45 @@ inline unsigned lanes_asked_for(const Settings& settings) {
 
 class SegmentedBursts final : public BurstContext {
  public:
+  // Bounds what is kept for each message.
+  static constexpr std::size_t section_messages = 1 << 19;
+
   SegmentedBursts(std::unique_ptr<ChunkDevice> device, Cipher cipher, Direction direction)
       : device_(std::move(device)),
         pipeline_(*device_),
         mode_(cipher.mode),
         direction_(direction) {}
 
+  // A timed burst is finished here, since its kernels must have the device to themselves.
   void submit(const Burst& burst) override {
     Cost* const cost = burst.cost;
     if (cost != nullptr) cost->kernel_seconds = 0;
-    for (std::size_t first = 0; first < burst.messages.size(); first += batch_messages) {
-      messages_ =
-          burst.messages.subspan(first, std::min(batch_messages, burst.messages.size() - first));
-      try {
-        run_batch(cost != nullptr);
-      } catch (...) {
-        device_->abandon();
-        throw;
+    or_abandon([&] {
+      if (cost != nullptr) pipeline_.drain();
+      Section& section = in_flight_.emplace_back();
+      for (std::size_t first = 0; first < burst.messages.size(); first += section_messages) {
+        finish(section);
+        const std::size_t count = std::min(section_messages, burst.messages.size() - first);
+        section.burst = {burst.messages.subspan(first, count),
+                         burst.authentic.subspan(first, count)};
+        start(section, cost != nullptr);
+        if (cost != nullptr) *cost->kernel_seconds += pipeline_.kernel_seconds();
       }
-      if (cost != nullptr) *cost->kernel_seconds += pipeline_.kernel_seconds();
-      if (mode_ == Mode::gcm) settle_tags(burst.authentic.subspan(first));
-    }
-    if (cost != nullptr) device_->end_timing(*cost, bytes_of(burst.messages));
+      if (cost == nullptr) return;
+      finish(section);
+      device_->end_timing(*cost, bytes_of(burst.messages));
+    });
+  }
+
+  bool is_ready() override {
+    bool has_ended = false;
+    or_abandon([&] { has_ended = pipeline_.have_ended(in_flight_.front().chunks); });
+    return has_ended;
+  }
+
+  void wait() override {
+    or_abandon([&] { finish(in_flight_.front()); });
+    in_flight_.pop_front();
   }
 
   Buffer allocate(std::size_t bytes) override { return device_->allocate(bytes); }
@@ -51,8 +70,23 @@ class SegmentedBursts final : public BurstContext {
  private:
   using Messages = std::span<const KeyedMessage>;
 
-  // Bounds what is kept for each message.
-  static constexpr std::size_t batch_messages = 1 << 19;
+  // The part of a burst that is on the device.
+  struct Section {
+    Burst burst;
+    std::vector<Block> sums;   // GCM's, for each message
+    std::uint64_t chunks = 0;  // the pipeline's count, after the last of them
+  };
+
+  template <typename Work>
+  void or_abandon(Work work) {
+    try {
+      work();
+    } catch (...) {
+      pipeline_.abandon();
+      in_flight_.clear();
+      throw;
+    }
+  }
 
   static std::size_t bytes_of(Messages messages) {
     std::size_t bytes = 0;
@@ -62,10 +96,26 @@ class SegmentedBursts final : public BurstContext {
 
   bool serial() const { return Cipher{mode_}.is_serial(direction_); }
 
-  void run_batch(bool timed) {
-    sums_.assign(mode_ == Mode::gcm ? messages_.size() : 0, Block{});
+  void start(Section& section, bool timed) {
+    messages_ = section.burst.messages;
+    section.sums.assign(mode_ == Mode::gcm ? messages_.size() : 0, Block{});
+    sums_ = section.sums;
     pipeline_.begin(plan(timed), timed, sums_);
-    if (serial()) return run_streams();
+    serial() ? add_streams() : add_messages();
+    section.chunks = pipeline_.flush();
+  }
+
+  // It does nothing the second time.
+  void finish(Section& section) {
+    pipeline_.finish(section.chunks);
+    for (std::size_t i = 0; i < section.sums.size(); ++i) {
+      const Message& message = section.burst.messages[i].message;
+      section.burst.authentic[i] = settle_tag(message, section.sums[i], direction_) ? 1 : 0;
+    }
+    section.sums.clear();
+  }
+
+  void add_messages() {
     if (mode_ == Mode::gcm) hash_unusual_ivs();
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       if (mode_ == Mode::gcm) {
@@ -74,7 +124,6 @@ class SegmentedBursts final : public BurstContext {
         cut(i);
       }
     }
-    pipeline_.drain();
   }
 
   // Chooses the teams' size, and the longest segment: one that gives each team about one.
@@ -149,16 +198,16 @@ class SegmentedBursts final : public BurstContext {
   }
 
   // CBC encryption: the first segment of every message side by side, then the second, and so on.
-  void run_streams() {
+  void add_streams() {
     std::vector<std::size_t> unfinished(messages_.size());
     std::iota(unfinished.begin(), unfinished.end(), 0);
     for (std::size_t done = 0; !unfinished.empty(); done += segment_bytes_) {
+      if (done > 0) pipeline_.drain();
       for (const std::size_t index : unfinished) {
         const Message& message = messages_[index].message;
         const Block iv = done == 0 ? iv_block(message) : block_before(message.out + done);
         pipeline_.add(piece_of(index, done, next_bytes(message.bytes - done), iv));
       }
-      pipeline_.drain();
       std::erase_if(unfinished, [&](std::size_t index) {
         return messages_[index].message.bytes <= done + segment_bytes_;
       });
@@ -185,13 +234,15 @@ class SegmentedBursts final : public BurstContext {
 
   // An IV of any other length is hashed into J0, so these launches must end before the text's.
   void hash_unusual_ivs() {
+    bool has_any = false;
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       const Bytes iv = messages_[i].message.iv;
       if (iv.size() == usual_gcm_iv_bytes) continue;
       cut_header(i, iv, 0, 1);
       cut_header(i, hash_lengths(0, iv.size()), 0, 0);
+      has_any = true;
     }
-    pipeline_.drain();
+    if (has_any) pipeline_.drain();
   }
 
   void cut_gcm(std::size_t index) {
@@ -214,20 +265,22 @@ class SegmentedBursts final : public BurstContext {
     } while (done < message.bytes);
   }
 
-  void settle_tags(std::span<std::uint8_t> authentic) const {
-    for (std::size_t i = 0; i < messages_.size(); ++i) {
-      authentic[i] = settle_tag(messages_[i].message, sums_[i], direction_) ? 1 : 0;
-    }
-  }
-
   std::unique_ptr<ChunkDevice> device_;
   ChunkPipeline pipeline_;
   Mode mode_;
   Direction direction_;
-  // Of the batch in hand.
+  std::deque<Section> in_flight_;  // the last section of each burst
+  // Of the section that is being cut.
   Messages messages_;
   std::size_t segment_bytes_ = 0;
-  std::vector<Block> sums_;
+  std::span<Block> sums_;
 };
+
+inline std::unique_ptr<BurstContext> open_segmented(std::unique_ptr<ChunkDevice> device,
+                                                    const Request& request) {
+  return join_bursts(
+      std::make_unique<SegmentedBursts>(std::move(device), request.cipher, request.direction),
+      {.bursts = half_of(request.demand.depth), .messages = SegmentedBursts::section_messages});
+}
 
 }  // namespace aesbench::common

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace aesbench::common {
 
@@ -17,16 +18,35 @@ class SlotRing {
     return taken_++ % slots_;
   }
 
-  // Ends every chunk that is still in flight, oldest first.
+  // Ends the first so many chunks that were ever taken, oldest first.
+  template <typename Finish>
+  void drain_until(std::uint64_t chunks, Finish&& finish) {
+    while (finished_ < chunks) finish(finished_++ % slots_);
+  }
+
   template <typename Finish>
   void drain(Finish&& finish) {
-    while (finished_ < taken_) finish(finished_++ % slots_);
+    drain_until(taken_, finish);
   }
+
+  // Whether holds(slot) for each chunk that drain_until() would end.
+  template <typename Holds>
+  bool all_until(std::uint64_t chunks, Holds&& holds) const {
+    for (std::uint64_t chunk = finished_; chunk < chunks; ++chunk) {
+      if (!holds(chunk % slots_)) return false;
+    }
+    return true;
+  }
+
+  std::uint64_t taken() const { return taken_; }
+  std::size_t slots() const { return slots_; }
+  // With nothing in flight.
+  void resize(std::size_t slots) { slots_ = slots; }
 
  private:
   std::size_t slots_;
-  std::size_t taken_ = 0;
-  std::size_t finished_ = 0;
+  std::uint64_t taken_ = 0;
+  std::uint64_t finished_ = 0;
 };
 
 }  // namespace aesbench::common

@@ -40,6 +40,7 @@ BackendInfo describe() {
                        "what multiplies for GCM; auto takes clmad where card and build have it"),
        common::lanes_setting()}};
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.capabilities.overlaps = true;
   info.can_be_deployed = false;
   return info;
 }
@@ -56,6 +57,7 @@ class CudaBackend final : public Backend {
   Device probe(const std::string& kernel, const Settings& settings) const override {
     const Properties properties = runtime_for(settings)->properties();
     Device device = properties.device;
+    device.finishes_in_the_call = kernel != "ttable";
     if (kernel == "ttable") {
       const bool clmad = choose_multiplier(settings, properties) == Multiplier::clmad;
       device.versions += fmt::format("{}ghash={}", device.versions.empty() ? "" : ";",

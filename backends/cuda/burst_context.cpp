@@ -106,6 +106,8 @@ class CardChunks final : public common::ChunkDevice {
     return seconds;
   }
 
+  bool has_ended(std::size_t index) override { return slots_[index].stream->is_idle(); }
+
   const Block* finish(std::size_t index, const PackedChunk& chunk) override {
     const Slot& slot = slots_[index];
     slot.stream->wait();
@@ -199,9 +201,8 @@ class CardChunks final : public common::ChunkDevice {
 std::unique_ptr<BurstContext> open_burst_context(std::shared_ptr<const Runtime> runtime,
                                                  const Request& request,
                                                  std::span<const Bytes> keys) {
-  return std::make_unique<common::SegmentedBursts>(
-      std::make_unique<CardChunks>(std::move(runtime), request, keys), request.cipher,
-      request.direction);
+  return common::open_segmented(std::make_unique<CardChunks>(std::move(runtime), request, keys),
+                                request);
 }
 
 }  // namespace aesbench::cuda

@@ -88,6 +88,13 @@ class CardStream final : public Stream {
     CHECKED(cudaEventSynchronize, wakener_.get());
   }
 
+  bool is_idle() override {
+    use(card_);
+    const cudaError_t state = cudaStreamQuery(stream_);
+    if (state != cudaErrorNotReady) check(state, "cudaStreamQuery");
+    return state == cudaSuccess;
+  }
+
   double timed_launch(const Launch& what, const Argument& job) override {
     use(card_);
     const Event before = make_event();

@@ -35,6 +35,8 @@ class HostStream final : public Stream {
     for (const auto& work : std::exchange(queue_, {})) work();
   }
 
+  bool is_idle() override { return true; }
+
   double timed_launch(const Launch& what, const Argument& job) override {
     wait();
     const auto began = std::chrono::steady_clock::now();

@@ -43,6 +43,8 @@ class Stream {
   virtual void clear(void* device_memory, std::size_t bytes) = 0;
   virtual void launch(const Launch& launch, const Argument& job) = 0;
   virtual void wait() = 0;
+  // False if wait() would have to wait. It never blocks.
+  virtual bool is_idle() = 0;
 
   // Launches between two events, waits, and gives the seconds between them.
   virtual double timed_launch(const Launch& launch, const Argument& job) = 0;

@@ -35,6 +35,7 @@ BackendInfo describe() {
                        "software, else buffer"),
        Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.capabilities.overlaps = true;
   info.can_be_deployed = false;
   return info;
 }
@@ -83,6 +84,7 @@ class GlBackend final : public Backend {
   Device probe(const std::string& kernel, const Settings& settings) const override {
     const Renderer& renderer = renderer_for(kernel, settings);
     Device device = renderer.device();
+    device.finishes_in_the_call = kernel == "fragment";
     const int side = viewport_side(renderer.limits(), settings);
     if (kernel == "fragment" && side != settings.integer("viewport")) {
       device.note =

@@ -18,7 +18,10 @@ class ComputeChunks final : public common::ChunkDevice {
  public:
   ComputeChunks(Renderer& renderer, const gl::Limits& limits, const Request& request,
                 const Places& places, std::span<const Bytes> keys)
-      : renderer_(renderer), objects_(renderer), limits_(choose_limits(limits, request.settings)) {
+      : renderer_(renderer),
+        objects_(renderer),
+        limits_(choose_limits(limits, request.settings)),
+        is_polled_(request.demand.depth > 1) {
     const std::uint64_t most_keys =
         limits.buffer_bytes / (common::key_record_blocks(request.cipher.mode) * block_bytes);
     if (keys.size() > most_keys)
@@ -51,6 +54,12 @@ class ComputeChunks final : public common::ChunkDevice {
     Slot& slot = slots_[index];
     upload(slot, chunk);
     dispatch(slot.in.name(), slot.out.name(), slot.work.name(), chunk, lanes);
+    if (is_polled_) objects_.set_fence(index);
+  }
+
+  bool has_ended(std::size_t index) override {
+    const Renderer::Current current(renderer_, Renderer::Purpose::work);
+    return objects_.has_passed_fence(index);
   }
 
   double start_timed(std::size_t index, const PackedChunk& chunk, unsigned lanes) override {
@@ -128,6 +137,7 @@ class ComputeChunks final : public common::ChunkDevice {
   Objects objects_;
   Slot slots_[2];
   Limits limits_;
+  bool is_polled_;
   ComputeProgram program_;
   StorageBuffer keys_;
   std::vector<Block> sums_;
@@ -138,9 +148,8 @@ class ComputeChunks final : public common::ChunkDevice {
 std::unique_ptr<BurstContext> open_compute_bursts(Renderer& renderer, const Limits& limits,
                                                   const Request& request, const Places& places,
                                                   std::span<const Bytes> keys) {
-  return std::make_unique<common::SegmentedBursts>(
-      std::make_unique<ComputeChunks>(renderer, limits, request, places, keys), request.cipher,
-      request.direction);
+  return common::open_segmented(
+      std::make_unique<ComputeChunks>(renderer, limits, request, places, keys), request);
 }
 
 }  // namespace aesbench::gl

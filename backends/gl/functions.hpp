@@ -17,7 +17,7 @@ namespace aesbench::gl {
   X(eglMakeCurrent) X(eglQueryString) X(glActiveTexture) X(glAttachShader) \
   X(glBindAttribLocation) X(glBindBuffer) X(glBindBufferBase) X(glBindFramebuffer) \
   X(glBindTexture) X(glBufferData) X(glBufferSubData) X(glCheckFramebufferStatus) \
-  X(glCompileShader) X(glCopyBufferSubData) \
+  X(glClientWaitSync) X(glCompileShader) X(glCopyBufferSubData) X(glDeleteSync) X(glFenceSync) \
   X(glCreateProgram) X(glCreateShader) X(glDeleteBuffers) \
   X(glDeleteFramebuffers) X(glDeleteProgram) X(glDeleteShader) X(glDeleteTextures) X(glDisable) \
   X(glDispatchCompute) X(glDrawArrays) X(glEnable) X(glEnableVertexAttribArray) X(glFinish) \

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "gl/renderer.hpp"
@@ -25,6 +26,7 @@ class Objects {
       if (wipe_key) wipe_key();
       f_.glDeleteTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
       f_.glDeleteBuffers(static_cast<GLsizei>(buffers_.size()), buffers_.data());
+      for (const auto& [number, fence] : fences_) f_.glDeleteSync(fence);
       f_.glGetError();
     } catch (const Error&) {
       // A lost context has taken its objects with it, and a forked child's are its parent's.
@@ -56,6 +58,20 @@ class Objects {
     f_.glBindTexture(GL_TEXTURE_2D, texture);
   }
 
+  // Puts the fence of that number behind all commands so far.
+  void set_fence(std::size_t number) {
+    GLsync& fence = fences_[number];
+    if (fence != nullptr) f_.glDeleteSync(fence);
+    fence = f_.glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    f_.glFlush();
+  }
+
+  // It never blocks. A fence that was never set, or has failed, holds nothing up.
+  bool has_passed_fence(std::size_t number) const {
+    return !fences_.contains(number) ||
+           f_.glClientWaitSync(fences_.at(number), 0, 0) != GL_TIMEOUT_EXPIRED;
+  }
+
   std::function<void()> wipe_key;
 
  private:
@@ -67,6 +83,7 @@ class Objects {
   Renderer& renderer_;
   const Functions& f_ = functions();
   std::vector<GLuint> buffers_, textures_;
+  std::map<std::size_t, GLsync> fences_;
 };
 
 }  // namespace aesbench::gl

@@ -52,7 +52,7 @@ class ProviderBackend final : public Backend {
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     if (request.demand.depth == 1 || !capabilities().overlaps) {
-      return Backend::open_bursts(request, keys);
+      return open_one_by_one(request, keys, common::prefetch_bytes(request));
     }
     return bursts_as_jobs(provider_, request, keys);
   }

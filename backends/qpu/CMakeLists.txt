@@ -28,7 +28,7 @@ endforeach()
 aesbench_test(
   qpu_test
   SOURCES tests/board_test.cpp tests/burst_test.cpp tests/emulator_test.cpp tests/kernel_test.cpp
-  LIBRARIES aesbench_qpu aesbench_harness
+  LIBRARIES aesbench_qpu aesbench_harness_internals
   SLOW_FILTER *Slow.*)
 aesbench_test(qpu_wipe_test SOURCES tests/wipe_test.cpp LIBRARIES aesbench_qpu aesbench_harness)
 if(AESBENCH_TESTS)

@@ -28,9 +28,9 @@ const std::map<std::string, const Design*>& designs() {
 BackendInfo describe() {
   BackendInfo info{
       .name = "qpu",
-      .summary = "the VideoCore IV QPUs of a Raspberry Pi 0 to 3, or a model of a Pi 2's",
+      .summary = "the VideoCore IV QPUs of a Raspberry Pi 0 to 3, or a model of them",
       .kernels = {{.name = "fixsliced",
-                   .summary = "bitsliced, 32 blocks a pass",
+                   .summary = "bitsliced, 32 blocks at a time",
                    .modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm},
                    .constant_time = true},
                   {.name = "ttable", .summary = "table lookups through the TMUs"},
@@ -58,6 +58,7 @@ BackendInfo describe() {
   info.kernels.front().batch_messages = {8, 32};
   for (Setting& setting : Parameters::declare()) info.settings.push_back(std::move(setting));
   info.capabilities.device_kind = DeviceKind::gpu;
+  info.capabilities.overlaps = true;
   info.can_be_deployed = false;
   return info;
 }
@@ -100,12 +101,13 @@ class QpuBackend final : public Backend {
       Board::open(system_)->require(launching_of(settings));
       device.name = detected_.model + ", VideoCore IV";
     } else {
-      device = {.name = model_name,
+      device = {.name = model_name(settings),
                 .timing = Timing::simulated,
                 .versions = fmt::format("qpu_model={}", model_version)};
       if (kernel == "ttable" && !users_.program)
         device.note = "its speed rests on an assumed TMU rate";
     }
+    device.finishes_in_the_call = !has_bursts(kernel);
     if (users_.program)
       device.versions += (device.versions.empty() ? "" : ";") + users_.digest_pair;
     return device;
@@ -114,18 +116,17 @@ class QpuBackend final : public Backend {
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     // A lone message is quicker on the kernel that needs no table of units.
-    const bool has_bursts = request.kernel == "fixsliced" && !users_.program;
-    if (request.cipher.streams() && (!has_bursts || request.demand.is_lone())) {
+    if (request.cipher.streams() && (!has_bursts(request.kernel) || request.demand.is_lone())) {
       return open_messages(request, keys);
     }
     const Variant variant{request.cipher, request.direction};
     const unsigned qpus = qpus_of(request);
     if (!uses_board(request.settings))
-      return qpu::open_bursts(model_for(request), variant, qpus, keys);
+      return qpu::open_bursts(model_for(request), variant, qpus, keys, request.demand.depth);
     const std::shared_ptr<Board> board = Board::open(system_);
     const Launching launching = launching_of(request.settings);
     self_tests_.pass_bursts(board, launching, variant, qpus);
-    return qpu::open_bursts(board_gpu(board, launching), variant, qpus, keys);
+    return qpu::open_bursts(board_gpu(board, launching), variant, qpus, keys, request.demand.depth);
   }
 
   std::string dump(const Request& request, DumpFormat format) const override {
@@ -141,13 +142,19 @@ class QpuBackend final : public Backend {
   }
 
   std::vector<std::string> devices() const override {
-    std::vector<std::string> lines = {fmt::format("emulator: {}", model_name)};
+    std::vector<std::string> lines = {"emulator: " + model_name(Settings(info().settings))};
     if (detected_.kind == Detected::Kind::videocore4) lines.push_back("board: " + detected_.model);
     return lines;
   }
 
  private:
-  static constexpr const char* model_name = "VideoCore IV emulator (Raspberry Pi 2 model)";
+  static std::string model_name(const Settings& settings) {
+    return fmt::format("VideoCore IV emulator ({} model)", modelled_board(settings));
+  }
+
+  bool has_bursts(const std::string& kernel) const {
+    return kernel == "fixsliced" && !users_.program;
+  }
 
   static std::unique_ptr<Gpu> model_for(const Request& request) {
     return std::make_unique<ModelGpu>(Parameters::from(request.settings),
@@ -195,7 +202,7 @@ class QpuBackend final : public Backend {
     if (detected_.kind == Detected::Kind::later_pi) {
       throw Unavailable(
           fmt::format("a {} has no VideoCore IV. Use --backend gl for its GPU, or --set "
-                      "qpu.device=emulator for a model of a Pi 2",
+                      "qpu.device=emulator for a model of an earlier Pi",
                       detected_.model));
     }
     for (const Setting& setting : Parameters::declare()) {

@@ -15,6 +15,7 @@ SWEEPS = (
     "--backend qpu:fixsliced,qpu:ttable --sizes 16,4K,1M --direction both",
     "--backend qpu --cipher aes-128-gcm --sizes 1M",
     "--backend qpu --workload dm-crypt,esp-imix --burst 1024 --messages 1024",
+    "--backend qpu --workload esp-imix --depth 8 --messages 1024",
     "--backend qpu --sizes 16,1M --set qpu.launch=registers",
 )
 UNAVAILABLE = 3
@@ -43,6 +44,8 @@ def good_rows(output: Path) -> list[Row]:
 
 def case_of(row: Row) -> tuple[str, str, str]:
     work = row["workload"] or f"{row['bytes']} B"
+    if row["depth"] != "1":
+        work += f" depth {row['depth']}"
     if "launch=registers" in row["settings"]:
         work += " registers"
     return row["kernel"], f"{row['cipher']} {row['direction']}", work

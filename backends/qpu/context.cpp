@@ -71,8 +71,16 @@ class QpuContext final : public common::MessageByMessage {
 
  private:
   void run_message(const KeyedMessage& keyed, Chain& chain, CostSum* costs) override {
-    if (costs == nullptr) return load_key_and_run(keyed, chain);
-    Cost cost = gpu_->measure([&] { load_key_and_run(keyed, chain); });
+    gpu_->open_account(costs != nullptr);
+    gpu_->note_host_work({.calls = 1});
+    try {
+      load_key_and_run(keyed, chain);
+    } catch (...) {
+      pipeline_.abandon();
+      throw;
+    }
+    if (costs == nullptr) return;
+    Cost cost = gpu_->take_cost();
     cost.setup_seconds = setup_seconds_;
     costs->add(cost);
   }
@@ -131,9 +139,10 @@ class QpuContext final : public common::MessageByMessage {
   }
 
   void run_chunks(std::span<const Chunk> chunks, std::size_t step) {
-    pipeline_.run(chunks.size(), slot_at(0, step).bytes(), [&](std::size_t i, BusAddress start) {
+    const auto stage_chunk = [&](std::size_t i, BusAddress start) {
       return stage(chunks[i], slot_at(start, step));
-    });
+    };
+    pipeline_.start(chunks.size(), slot_at(0, step).bytes(), stage_chunk, Thread::callers).finish();
   }
 
   StagedChunk stage(const Chunk& chunk, const Slot& slot) {

@@ -13,15 +13,18 @@ struct CopyAccount {
       bytes += static_cast<double>(more_bytes);
       seconds += more_seconds;
     }
-    double mbps() const { return seconds > 0 ? bytes / seconds / 1e6 : 0; }
+    void add_rate(Cost& cost, const char* name) const {
+      if (seconds > 0) cost.counters.push_back({name, bytes / seconds / 1e6, Counter::Kind::level});
+    }
   };
 
   Way in, out;  // of the GPU's memory
 
   void add_counters(Cost& cost) const {
     cost.copy_seconds = in.seconds + out.seconds;
-    cost.counters.push_back({"copy_in_mbps", in.mbps(), Counter::Kind::level});
-    cost.counters.push_back({"copy_out_mbps", out.mbps(), Counter::Kind::level});
+    cost.host_copies = true;
+    in.add_rate(cost, "copy_in_mbps");
+    out.add_rate(cost, "copy_out_mbps");
   }
 };
 

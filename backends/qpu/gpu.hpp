@@ -5,8 +5,9 @@
 #include <functional>
 #include <span>
 #include <utility>
+#include <vector>
 
-#include "aesbench/backend.hpp"
+#include "aesbench/burst.hpp"
 
 namespace aesbench::qpu {
 
@@ -21,10 +22,19 @@ struct Job {
   BusAddress code;
 };
 
+using Launch = std::vector<Job>;
+
+// A launch blocks the thread that makes it. So the host can go on only if a second thread does.
+enum class Thread : std::uint8_t { callers, second };
+
+// Names the launches of one Gpu::start(). They count from 1, so 0 stands for nothing to wait for.
+using Ticket = std::uint64_t;
+
 // Who starts the QPUs: the firmware, or the driver itself.
 enum class Launching : std::uint8_t { mailbox, registers };
 
 struct HostWork {
+  std::size_t calls = 0;
   std::size_t messages = 0;        // of a burst: sorted, listed and settled
   std::size_t computed_bytes = 0;  // of units, uniforms, blended keys and sums
 };
@@ -34,7 +44,7 @@ class Gpu {
   Gpu() = default;
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
-  // Wipes and frees what is still allocated.
+  // Lets the launches end, then wipes and frees what is still allocated.
   virtual ~Gpu() = default;
 
   // Page-aligned memory that both sides see.
@@ -46,11 +56,20 @@ class Gpu {
   virtual void write(BusAddress to, Bytes from) = 0;
   virtual void read(BusAddress from, std::span<std::uint8_t> to) = 0;
 
-  // Runs the jobs with cold caches, and `meanwhile`, if any, on the host. Returns when both end.
-  virtual void launch(std::span<const Job> jobs, const std::function<void()>& meanwhile) = 0;
+  // Queues the launches behind all earlier ones. Each starts with cold caches.
+  virtual Ticket start(std::vector<Launch> launches, Thread thread) = 0;
+  // False if wait() would have to wait for the second thread.
+  virtual bool has_ended(Ticket ticket) = 0;
+  // Returns when those launches and all earlier ones have ended.
+  virtual void wait(Ticket ticket) = 0;
+  // After an error: returns when nothing runs any more.
+  virtual void abandon() noexcept {}
 
-  // What the calls made by `message` cost.
-  virtual Cost measure(const std::function<void()>& message) = 0;
+  // With nothing in flight, forgets what has been spent. take_cost() may follow only if `wanted`.
+  virtual void open_account(bool wanted) = 0;
+  // What has been spent since then, or since the last take_cost().
+  virtual Cost take_cost() = 0;
+  virtual ModelClock* model_clock() { return nullptr; }
 
   // Runs `work`. Empty on a board, where the harness measures it.
   virtual std::optional<double> modelled_seconds(const std::function<void()>& work) {

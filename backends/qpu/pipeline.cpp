@@ -5,36 +5,44 @@
 
 namespace aesbench::qpu {
 
-void Pipeline::reserve(std::size_t bytes) {
-  if (bytes <= staging_bytes_) return;
-  if (std::exchange(staging_bytes_, 0) != 0) gpu_.release(staging_);
-  staging_ = gpu_.allocate(bytes);
-  staging_bytes_ = bytes;
+std::size_t Pipeline::take_slot(std::size_t bytes) {
+  const std::size_t index = std::ranges::find(slots_, false, &Slot::is_taken) - slots_.begin();
+  if (index == slots_.size()) slots_.emplace_back();
+  Slot& slot = slots_[index];
+  if (slot.bytes < bytes) {
+    if (std::exchange(slot.bytes, 0) != 0) gpu_.release(slot.start);
+    slot.start = gpu_.allocate(bytes);
+    slot.bytes = bytes;
+  }
+  slot.is_taken = true;
+  return index;
 }
 
-void Pipeline::run(std::size_t chunks, std::size_t slot_bytes, const Stage& stage) {
-  constexpr std::size_t slots = 2;
-  if (chunks == 0) return;
-  reserve(slot_bytes * std::min(chunks, slots));
-  const auto stage_in_turn = [&](std::size_t chunk) {
-    return stage(chunk, static_cast<BusAddress>(staging_ + chunk % slots * slot_bytes));
-  };
+Running Pipeline::start_chunk(std::size_t chunk, std::size_t slot_bytes, const Stage& stage,
+                              Thread thread) {
+  const std::size_t slot = take_slot(slot_bytes);
+  StagedChunk staged = stage(chunk, slots_[slot].start);
+  const Ticket ticket = gpu_.start(std::move(staged.launches), thread);
+  return {ticket, [this, slot, ticket, copy_out = std::move(staged.copy_out)] {
+            gpu_.wait(ticket);
+            copy_out();
+            slots_[slot].is_taken = false;
+          }};
+}
 
-  StagedChunk finished, running = stage_in_turn(0), next;
+Running Pipeline::start(std::size_t chunks, std::size_t slot_bytes, const Stage& stage,
+                        Thread lone_thread) {
+  Running running;
   for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-    for (const Launch& launch : running.launches) {
-      const bool empties = chunk > 0 && &launch == &running.launches.front();
-      const bool fills = chunk + 1 < chunks && &launch == &running.launches.back();
-      const std::function<void()> meanwhile = [&] {
-        if (empties) finished.copy_out();
-        if (fills) next = stage_in_turn(chunk + 1);
-      };
-      // With nothing to overlap, the launch needs no second thread.
-      gpu_.launch(launch, empties || fills ? meanwhile : nullptr);
-    }
-    finished = std::exchange(running, std::exchange(next, {}));
+    Running next = start_chunk(chunk, slot_bytes, stage, chunks > 1 ? Thread::second : lone_thread);
+    std::exchange(running, std::move(next)).finish();
   }
-  finished.copy_out();
+  return running;
+}
+
+void Pipeline::abandon() noexcept {
+  gpu_.abandon();
+  for (Slot& slot : slots_) slot.is_taken = false;
 }
 
 }  // namespace aesbench::qpu

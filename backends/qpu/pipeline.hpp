@@ -8,31 +8,53 @@
 
 namespace aesbench::qpu {
 
-using Launch = std::vector<Job>;
-
 // One chunk of work, in the GPU's memory.
 struct StagedChunk {
   std::vector<Launch> launches;
   std::function<void()> copy_out;
 };
 
+// Work that is on the QPUs. finish() waits for it, and brings its results to the host.
+struct Running {
+  Ticket ticket = 0;
+  std::function<void()> finish = [] {};
+
+  // The same work, with one more step at its end.
+  Running then(std::function<void()> step) && {
+    return {ticket, [first = std::move(finish), step = std::move(step)] {
+              first();
+              step();
+            }};
+  }
+};
+
 class Pipeline {
  public:
-  // Copies a chunk into the slot that starts there.
+  // Copies a chunk into the slot that starts there. It is not kept, but `copy_out` is.
   using Stage = std::function<StagedChunk(std::size_t chunk, BusAddress slot)>;
 
   explicit Pipeline(Gpu& gpu) : gpu_(gpu) {}
 
-  // The chunks take two slots in turn. While the QPUs work in one, the host empties and refills
-  // the other. So a chunk is staged before the one just ahead of it is copied out.
-  void run(std::size_t chunks, std::size_t slot_bytes, const Stage& stage);
+  // Leaves the last chunk running. While the QPUs work on one chunk, the host empties the one
+  // before it and fills the next. So a chunk is staged before the one just ahead of it is copied
+  // out. Several chunks are launched by a second thread, and a lone one by `lone_thread`.
+  Running start(std::size_t chunks, std::size_t slot_bytes, const Stage& stage, Thread lone_thread);
+
+  // After an error. Nothing that was running may be finished.
+  void abandon() noexcept;
 
  private:
-  void reserve(std::size_t bytes);
+  struct Slot {
+    BusAddress start = 0;
+    std::size_t bytes = 0;
+    bool is_taken = false;
+  };
+
+  std::size_t take_slot(std::size_t bytes);
+  Running start_chunk(std::size_t chunk, std::size_t slot_bytes, const Stage& stage, Thread thread);
 
   Gpu& gpu_;
-  BusAddress staging_ = 0;
-  std::size_t staging_bytes_ = 0;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace aesbench::qpu

@@ -94,10 +94,16 @@ std::string Backend::why_lacking(Cipher, const Settings&) const { return ""; }
 
 std::unique_ptr<BurstContext> Backend::open_bursts(const Request& request,
                                                    std::span<const Bytes> keys) const {
+  return open_one_by_one(request, keys, 0);
+}
+
+std::unique_ptr<BurstContext> Backend::open_one_by_one(const Request& request,
+                                                       std::span<const Bytes> keys,
+                                                       std::size_t prefetch_bytes) const {
   std::vector<std::unique_ptr<Context>> contexts;
   contexts.reserve(keys.size());
   for (const Bytes key : keys) contexts.push_back(open(request, key));
-  return one_by_one(std::move(contexts), request.cipher);
+  return one_by_one(std::move(contexts), request.cipher, prefetch_bytes);
 }
 
 std::unique_ptr<Context> Backend::open(const Request&, Bytes) const {

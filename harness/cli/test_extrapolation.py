@@ -12,6 +12,7 @@ QUICK = [
     "qpu --workload 48x1 --cipher aes-128-cbc --burst 50000 --set qpu.qpus=3",
     "fpga --workload 9Mx1 --cipher aes-128-gcm --burst 1 --set fpga.dma_bytes=256",
     "vortex --workload dm-crypt --burst 16,4096 --set vortex.cores=1,vortex.launch_bytes=32K",
+    "qpu --workload 44x7+200x4 --cipher aes-128-ctr --burst 8 --depth 4 --messages 9000 --keys 3",
 ]
 
 # A line through two small runs misses these by up to 12%, so most must be simulated whole.
@@ -42,6 +43,10 @@ LARGE = [
     "qpu --workload pages --burst 40000",
     "vortex --workload dm-crypt-4k --burst 30000",
     "fpga --workload esp-imix --burst 100000 --keys 1024",
+    "qpu --workload esp-imix --depth 32 --messages 120000 --keys 64",
+    "qpu --workload pages --depth 2,16 --messages 30000",
+    "vortex --workload esp-imix --depth 8 --messages 100000",
+    "fpga --workload esp-imix,dm-crypt --depth 3,32 --messages 100000 --keys 1,1024",
 ]
 
 # With a smaller launch, Vortex has a smaller budget, and the exact run stays short.

@@ -18,6 +18,18 @@ constexpr std::size_t least_ragged_samples = 9;
 // Sampling ends when the standard error of the pass's time is about this.
 constexpr double tolerated_error = 0.004;
 
+// Where bursts overlap, a stretch of the pass turns the whole queue over so many times at least.
+constexpr std::size_t least_turns_in_a_stretch = 4;
+
+// Overlapping bursts cannot be made smaller, so they may take this many budgets.
+void refuse_if_slow(double budgets) {
+  constexpr double most_budgets = 64;
+  if (budgets <= most_budgets) return;
+  throw Unsupported(
+      "so much is in flight at once that it would take minutes to simulate; add --exact, or lower "
+      "--burst or --depth");
+}
+
 // What is known of a burst's cost without running it.
 struct Rank {
   double bytes = 0;
@@ -138,48 +150,65 @@ class BurstSampler {
   std::map<std::size_t, PassCost> samples_;  // by their places among the ranks
 };
 
-std::vector<MessageSpan> full_bursts(MessageSpan messages, std::size_t burst) {
-  std::vector<MessageSpan> bursts(messages.size() / burst);
-  for (std::size_t i = 0; i < bursts.size(); ++i) bursts[i] = messages.subspan(i * burst, burst);
-  return bursts;
-}
-
-std::vector<MessageSpan> bursts_from(MessageSpan messages, const std::vector<std::size_t>& starts) {
-  std::vector<MessageSpan> bursts(starts.size());
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    const std::size_t end = i + 1 < starts.size() ? starts[i + 1] : messages.size();
-    bursts[i] = messages.subspan(starts[i], end - starts[i]);
-  }
-  return bursts;
-}
-
-// Of messages that are taken `burst` at a time, or else from each of `starts` to the next.
-PassCost sum_of_bursts(MessageSpan messages, std::size_t burst,
-                       const std::vector<std::size_t>& starts, const Budget& budget,
-                       const RunBurst& cost_of) {
-  if (starts.empty() && messages.size() <= burst) {
-    PassCost only = cost_of(messages);
+// Of these parts, one after another. A last one that is short is run, and the others are sampled.
+PassCost sum_of_parts(std::vector<MessageSpan> parts, bool last_is_short, std::size_t affordable,
+                      const RunBurst& cost_of) {
+  if (parts.size() == 1) {
+    PassCost only = cost_of(parts[0]);
     only.burst_seconds = {*only.cost.seconds};
     return only;
   }
   PassCost pass{.cost = {}, .is_scaled = true};
   CostSum costs;
-  const std::vector<MessageSpan> bursts =
-      starts.empty() ? full_bursts(messages, burst) : bursts_from(messages, starts);
-  const std::size_t left = starts.empty() ? messages.size() % burst : 0;
-  const double count =
-      static_cast<double>(bursts.size()) + static_cast<double>(left) / static_cast<double>(burst);
-  BurstSampler sampler(bursts, cost_of);
-  sampler.sample(static_cast<std::size_t>(count / share_of(budget, messages)));
+  const std::size_t whole_parts = parts.size() - (last_is_short ? 1 : 0);
+  BurstSampler sampler({parts.data(), whole_parts}, cost_of);
+  sampler.sample(affordable);
   sampler.add_to(pass, costs);
-  if (left != 0) {
-    const PassCost last = cost_of(messages.last(left));
+  if (last_is_short) {
+    const PassCost last = cost_of(parts.back());
     costs.add(last.cost);
     pass.run_bytes += last.run_bytes;
     pass.burst_seconds.push_back(*last.cost.seconds);
   }
   pass.cost = costs.total();
   return pass;
+}
+
+// The messages of each so many bursts of that shape.
+std::vector<MessageSpan> parts_of(const PassShape& shape, std::size_t bursts_in_a_part) {
+  std::vector<MessageSpan> parts;
+  for (std::size_t burst = 0; burst < shape.bursts(); burst += bursts_in_a_part) {
+    const std::size_t first = shape.start_of_burst(burst);
+    const std::size_t end = shape.start_of_burst(burst + bursts_in_a_part);
+    parts.push_back(MessageSpan(shape.messages).subspan(first, end - first));
+  }
+  return parts;
+}
+
+PassCost sum_of_bursts(const PassShape& shape, const Budget& budget, const RunBurst& cost_of) {
+  const bool are_even = shape.burst_starts.empty();
+  const double count =
+      are_even ? static_cast<double>(shape.messages.size()) / static_cast<double>(shape.burst)
+               : static_cast<double>(shape.bursts());
+  return sum_of_parts(parts_of(shape, 1), are_even && shape.messages.size() % shape.burst != 0,
+                      static_cast<std::size_t>(count / share_of(budget, shape.messages)), cost_of);
+}
+
+// A pass like that one, but without its messages.
+PassShape emptied(PassShape shape) {
+  shape.messages = Messages();
+  shape.burst_starts = std::vector<std::size_t>();
+  return shape;
+}
+
+// Adds a run of the pass's own messages, which begins and ends with a burst.
+void append(PassShape& sample, MessageSpan part, const PassShape& pass) {
+  const auto first = static_cast<std::size_t>(part.data() - pass.messages.data());
+  for (auto start = std::ranges::lower_bound(pass.burst_starts, first);
+       start != pass.burst_starts.end() && *start < first + part.size(); ++start) {
+    sample.burst_starts.push_back(sample.messages.size() + *start - first);
+  }
+  sample.messages.insert(sample.messages.end(), part.begin(), part.end());
 }
 
 }  // namespace
@@ -191,20 +220,62 @@ PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass
       shape.bursts() <= least_ragged_samples && share <= static_cast<double>(shape.bursts());
   if (share <= 1 || few_small_bursts) return run(std::move(shape));
 
-  const Messages messages = std::exchange(shape.messages, {});
-  const std::vector<std::size_t> starts = std::exchange(shape.burst_starts, {});
-  const BurstScaler scaler(shape, budget, [&](MessageSpan burst) {
-    PassShape sample = shape;
-    sample.messages.assign(burst.begin(), burst.end());
-    sample.burst = burst.size();
-    return run(std::move(sample));
-  });
+  const PassShape blank = emptied(shape);
+  const auto in_bursts_of = [&](MessageSpan messages, std::size_t burst) {
+    PassShape sample = blank;
+    sample.messages.assign(messages.begin(), messages.end());
+    sample.burst = burst;
+    return sample;
+  };
+  const BurstScaler scaler(
+      shape, budget, [&](MessageSpan burst) { return run(in_bursts_of(burst, burst.size())); });
   const RunBurst cost_of_section = [&](MessageSpan section) { return scaler.cost_of(section); };
   const RunBurst cost_of_burst = [&](MessageSpan burst) {
-    if (share_of(budget, burst) <= 1) return scaler.cost_of(burst);
-    return sum_of_bursts(burst, budget.section_messages, {}, budget, cost_of_section);
+    if (share_of(budget, burst) <= 1 || burst.size() <= budget.section_messages)
+      return scaler.cost_of(burst);
+    return sum_of_bursts(in_bursts_of(burst, budget.section_messages), budget, cost_of_section);
   };
-  return sum_of_bursts(messages, shape.burst, starts, budget, cost_of_burst);
+  return sum_of_bursts(shape, budget, cost_of_burst);
+}
+
+PassCost overlapped_cost_within_budget(PassShape shape, std::size_t depth, const Budget& budget,
+                                       const RunPass& run) {
+  const double share = share_of(budget, shape.messages);
+  const double bursts_in_budget = static_cast<double>(shape.bursts()) / share;
+  const std::size_t turns =
+      std::max(least_turns_in_a_stretch,
+               static_cast<std::size_t>(bursts_in_budget / least_ragged_samples) / depth);
+  const std::vector<MessageSpan> stretches = parts_of(shape, turns * depth);
+  // Sampling would run about as many.
+  constexpr std::size_t few_stretches = least_ragged_samples + 3;
+  if (share <= 1 || stretches.size() <= few_stretches) {
+    refuse_if_slow(share);
+    return run(std::move(shape));
+  }
+  refuse_if_slow(share * few_stretches / static_cast<double>(stretches.size()));
+
+  const PassShape blank = emptied(shape);
+  const auto run_repeated = [&](MessageSpan stretch, int times) {
+    PassShape sample = blank;
+    for (int i = 0; i < times; ++i) append(sample, stretch, shape);
+    return run(std::move(sample));
+  };
+  std::vector<double> latencies;
+  const RunBurst cost_of_stretch = [&](MessageSpan stretch) {
+    PassCost cost = run_repeated(stretch, 1);
+    latencies.insert(latencies.end(), cost.burst_seconds.begin(), cost.burst_seconds.end());
+    return cost;
+  };
+  PassCost pass = sum_of_parts(stretches, /*last_is_short=*/true, 1, cost_of_stretch);
+  pass.burst_seconds = std::move(latencies);
+
+  // Each stretch fills and drains the queue, which the pass does only once.
+  const MessageSpan typical = stretches[(stretches.size() - 1) / 2];
+  const auto joints = static_cast<double>(stretches.size() - 1);
+  const double saved_at_a_joint =
+      2 * *run_repeated(typical, 1).cost.seconds - *run_repeated(typical, 2).cost.seconds;
+  *pass.cost.seconds -= joints * saved_at_a_joint;
+  return pass;
 }
 
 }  // namespace aesbench

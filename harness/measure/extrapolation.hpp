@@ -23,4 +23,9 @@ using RunPass = std::function<PassCost(PassShape)>;
 // It runs the whole pass where scaling would save little, or could not be trusted.
 PassCost cost_within_budget(PassShape shape, const Budget& budget, const RunPass& run);
 
+// The same at a depth over 1, where a burst's cost depends on its neighbours. So it samples
+// stretches of many bursts. Throws Unsupported if even those are far past the budget.
+PassCost overlapped_cost_within_budget(PassShape shape, std::size_t depth, const Budget& budget,
+                                       const RunPass& run);
+
 }  // namespace aesbench

@@ -29,6 +29,7 @@ std::optional<double> Outcome::counter(const std::string& name) const {
 void Outcome::add_counters_of_cost() {
   if (cost.launch_seconds) cost.counters.push_back({"launch_seconds", *cost.launch_seconds});
   if (cost.copy_seconds) cost.counters.push_back({"copy_seconds", *cost.copy_seconds});
+  if (cost.host_seconds) cost.counters.push_back({"host_seconds", *cost.host_seconds});
   if (cost.throttled) set_level("throttled", *cost.throttled);
 }
 

@@ -20,15 +20,22 @@ PassCost run_pass(Feed& feed, PassShape shape, const SeededKeys& keys, Reference
   std::vector<double> burst_seconds;
   const ModelClock* const clock = feed.overlapping_clock();
   const double start = clock != nullptr ? clock->elapsed() : 0;
-  feed.run_and_check(pass, [&](const Cost& cost, std::optional<double> latency) {
-    if (!(latency > 0)) throw DeviceError("the model gave no time");
+  feed.run_and_check(pass, [&](const Cost& cost) {
+    if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
     costs.add(cost);
-    burst_seconds.push_back(*latency);
+    burst_seconds.push_back(*cost.seconds);
   });
   pass.check_input();
   Cost total = costs.total();
   if (clock != nullptr) total.seconds = clock->elapsed() - start;
   return {total, std::move(burst_seconds), total_bytes(pass.shape().messages)};
+}
+
+PassCost cost_of_pass(PassShape shape, std::size_t depth, const std::optional<Budget>& budget,
+                      const RunPass& run) {
+  if (!budget) return run(std::move(shape));
+  if (depth == 1) return cost_within_budget(std::move(shape), *budget, run);
+  return overlapped_cost_within_budget(std::move(shape), depth, *budget, run);
 }
 
 std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint64_t run_bytes) {
@@ -81,8 +88,7 @@ Outcome simulate(const Case& what, const MeasureOptions& options) {
   if (what.load->offer) return simulate_under_load(what, feed, std::move(shape), keys, budget);
 
   Outcome outcome;
-  PassCost found = budget && feed.depth() == 1 ? cost_within_budget(std::move(shape), *budget, run)
-                                               : run(std::move(shape));
+  PassCost found = cost_of_pass(std::move(shape), feed.depth(), budget, run);
   if (budget && found.is_scaled) {
     outcome.timing = Timing::extrapolated;
     outcome.verified_bytes = std::min(found.run_bytes, what.load->bytes);

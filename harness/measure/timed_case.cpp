@@ -130,7 +130,7 @@ void TimedCase::profile(Pass& pass) {
   if (case_.capabilities().runs_in_caller && batch_passes_ == 1) return;
   CostSum costs;
   const Cost observed = feeds_[0].context().observe(
-      [&] { feeds_[0].run_and_check(pass, [&](const Cost& cost, auto) { costs.add(cost); }); });
+      [&] { feeds_[0].run_and_check(pass, [&](const Cost& cost) { costs.add(cost); }); });
   Cost& total = profiles_.emplace_back(costs.total());
   total.counters.insert(total.counters.end(), observed.counters.begin(), observed.counters.end());
   if (!observed.note.empty()) total.note += (total.note.empty() ? "" : "; ") + observed.note;

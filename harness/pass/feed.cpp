@@ -135,9 +135,9 @@ void Feed::run_and_check(Pass& pass, const TakeCost& take_cost) {
   run_bursts(pass, 1, ask_for_cost, [&](std::size_t index) {
     pass.check_messages(pass.shape().start_of_burst(index), pass.shape().start_of_burst(index + 1));
     if (!take_cost) return;
-    const Cost& cost = costs[index % depth_];
-    take_cost(cost,
-              clock != nullptr ? clock->elapsed() - submitted_at[index % depth_] : cost.seconds);
+    Cost& cost = costs[index % depth_];
+    if (clock != nullptr) cost.seconds = clock->elapsed() - submitted_at[index % depth_];
+    take_cost(cost);
   });
   pass.check();
 }

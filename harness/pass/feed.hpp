@@ -14,8 +14,7 @@ namespace aesbench {
 // Each pass begins and ends with nothing in flight. Every method may throw.
 class Feed {
  public:
-  // `latency` is a model's time from the burst's submission to its completion.
-  using TakeCost = std::function<void(const Cost&, std::optional<double> latency)>;
+  using TakeCost = std::function<void(const Cost&)>;
 
   // With `rekeys`, the context has one key, and each message expands its own.
   explicit Feed(std::unique_ptr<BurstContext> context, std::size_t depth = 1, bool rekeys = false)
@@ -31,7 +30,8 @@ class Feed {
   void time_bursts(Pass& pass, const Clock& clock, std::vector<double>& seconds);
 
   // Prepares it and runs it once, and checks each burst as soon as its wait returns. With
-  // `take_cost`, it asks what each one cost.
+  // `take_cost`, it asks what each one cost. A model's `seconds` are then from the burst's
+  // submission to its completion.
   void run_and_check(Pass& pass, const TakeCost& take_cost = {});
 
   // For a caller that forms its own bursts from the pass. The context's wait() follows.

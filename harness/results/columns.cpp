@@ -66,6 +66,20 @@ std::string versions(C what, O) {
   return text;
 }
 
+// The busiest of the three. Where the host makes the copies, those two stand together against the
+// device.
+std::string bound_by(C, O outcome) {
+  const Cost& cost = outcome.cost;
+  if (!cost.host_seconds || !cost.copy_seconds || !cost.kernel_seconds) return "";
+  const double host = *cost.host_seconds;
+  const double copies = *cost.copy_seconds;
+  const double beside_device = cost.host_copies ? host + copies : std::max(host, copies);
+  // A core that the host feeds word by word is busy just as long, but only waits for the host.
+  constexpr double past_rounding = 1 + 1e-9;
+  if (*cost.kernel_seconds > beside_device * past_rounding) return "device";
+  return copies > host ? "copies" : "host";
+}
+
 std::string cycles_per_byte(C, O outcome) {
   return outcome.cycles_per_byte ? fmt::to_string(outcome.cycles_per_byte->value) : "";
 }
@@ -155,6 +169,7 @@ const std::vector<Column>& columns() {
       {"latency_p999_seconds", number, [](C, O o) { return cell(o.latency_p999_seconds); },
        nothing},
       {"label", text, [](C c, O) { return c.series->label; }, nothing},
+      {"bound_by", text, bound_by, nothing},
   };
   return all;
 }

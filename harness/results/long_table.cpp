@@ -145,6 +145,7 @@ class LongTable final : public Writer {
       cells.push_back(has_one ? kernel_figure(row, unit_) : "");
     }
     if (shows_latency_) cells.push_back(latency_figure(row));
+    if (shows_bottleneck_) cells.push_back(row["bound_by"]);
     notes_.take(row, *what, what->series->probed->name());
     return text_.heading_if_new(title(*what, load)) + text_.line(cells);
   }
@@ -180,6 +181,7 @@ class LongTable final : public Writer {
                      latency_width);
     if (shows_kernel_) text_.add_column("(kernel)", latency_width);
     if (shows_latency_) text_.add_column(latency_heading, latency_width);
+    if (shows_bottleneck_) text_.add_column(bottleneck_heading, 0);
     return text_.width() <= page_width;
   }
 
@@ -245,6 +247,7 @@ class LongTable final : public Writer {
   std::vector<Factor> in_title_;
   bool shows_kernel_ = false;
   bool shows_latency_ = false;
+  bool shows_bottleneck_ = has_bottleneck_column(plan_);
   bool numbered_ = false;
 };
 

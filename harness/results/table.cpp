@@ -78,6 +78,7 @@ class WideTable final : public Writer {
       text += text_.cell(next_cell_++, kernel_figure(row, unit_));
     }
     if (!what->load->is_plain()) latencies_[at] = latency_figure(row);
+    if (shows_bottleneck_) bottlenecks_[at] = row["bound_by"];
     notes_.take(row, *what, labels_[series]);
     return next_cell_ == text_.columns() ? text + finish_line() : text;
   }
@@ -90,15 +91,20 @@ class WideTable final : public Writer {
   std::string begin_line(const Case& what) {
     next_cell_ = 1;
     latencies_.assign(text_.columns(), "");
+    bottlenecks_.assign(text_.columns(), "");
     return text_.heading_if_new(work_title(what)) + text_.cell(0, what.load->label());
   }
 
   std::string finish_line() {
     next_cell_ = 0;
-    const auto is_empty = [](const std::string& text) { return text.empty(); };
-    if (std::all_of(latencies_.begin(), latencies_.end(), is_empty)) return text_.line_end();
-    latencies_[0] = latency_heading;
-    return text_.line_end() + text_.line(latencies_);
+    return text_.line_end() + extra_line(latency_heading, latencies_) +
+           extra_line(bottleneck_heading, bottlenecks_);
+  }
+
+  std::string extra_line(const char* heading, std::vector<std::string> cells) const {
+    if (std::ranges::all_of(cells, &std::string::empty)) return "";
+    cells[0] = heading;
+    return text_.line(cells);
   }
 
   const Plan& plan_;
@@ -109,6 +115,8 @@ class WideTable final : public Writer {
   std::vector<std::size_t> first_cell_;  // for each series; 0 if it has no column
   std::size_t next_cell_ = 0;            // 0 between lines
   std::vector<std::string> latencies_;
+  std::vector<std::string> bottlenecks_;
+  bool shows_bottleneck_ = has_bottleneck_column(plan_);
 };
 
 }  // namespace

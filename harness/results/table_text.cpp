@@ -177,6 +177,12 @@ std::string describe_files(const Plan& plan, const TableText& table) {
   return text;
 }
 
+bool has_bottleneck_column(const Plan& plan) {
+  return !plan.loads[0].offer && std::ranges::any_of(plan.series, [](const Series& series) {
+    return series.depth > 1 && series.probed->device.timing == Timing::simulated;
+  });
+}
+
 bool has_kernel_column(const Plan& plan, const ProbedTarget& probed, Unit unit) {
   if (plan.loads[0].offer) return false;
   // Cycles are the device's alone, so they need no second column. An engine has no clock to read.

@@ -12,6 +12,7 @@ inline constexpr std::size_t page_width = 100;
 inline constexpr std::size_t rate_width = 12;
 inline constexpr std::size_t latency_width = 13;
 inline constexpr const char* latency_heading = "latency p50/p99";
+inline constexpr const char* bottleneck_heading = "bound by";
 
 // Broken at spaces to fit that width, with later lines indented.
 std::string wrapped(std::string_view text, std::size_t width, std::string_view indent);
@@ -77,6 +78,8 @@ std::string describe_series(const Series& series, const std::string& device,
 std::string describe_files(const Plan& plan, const TableText& table);
 
 bool has_kernel_column(const Plan& plan, const ProbedTarget& probed, Unit unit);
+// Where a model overlaps its host, copies and device, the busiest of them sets the rate.
+bool has_bottleneck_column(const Plan& plan);
 
 std::string work_title(const Case& what);
 

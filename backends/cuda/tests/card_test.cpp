@@ -192,6 +192,58 @@ TEST_F(StandIn, ARaggedBurstTakesOneLaunchForEachChunkAndOverlapsThem) {
   }
 }
 
+// Sixteen bursts of two packets, of which eight are in flight.
+struct DeepQueue {
+  static constexpr std::size_t depth = 8;
+  static constexpr std::uint64_t key_seed = 1;
+
+  DeepQueue(const Backend& backend, const Settings& settings)
+      : feed(backend.open_bursts({"ttable", shape.cipher, shape.direction, settings, {2, depth}},
+                                 SeededKeys(shape.cipher, shape.seed).all()),
+             depth) {
+    feed.run_and_check(pass);  // which allocates, and so waits
+    controls() = {};
+  }
+
+  PassShape shape{
+      .cipher = {Mode::gcm, 128}, .messages = {32, {580}}, .seed = key_seed, .burst = 2};
+  Pass pass{shape, openssl_reference};
+  Feed feed;
+};
+
+TEST_F(StandIn, BurstsThatWaitShareALaunchAndOverlapTheNext) {
+  DeepQueue queue(*backend, settings);
+  queue.feed.run_and_check(queue.pass);
+  EXPECT_EQ(controls().launches.size(), 4U);
+  EXPECT_EQ(controls().most_busy_streams, 2U);
+  controls().ignores_waits = true;
+  // Other bytes, since the staging memory still holds the last answer.
+  ++queue.shape.seed;
+  Pass other(queue.shape, SeededKeys(queue.shape.cipher, DeepQueue::key_seed), openssl_reference,
+             {});
+  EXPECT_THROW(queue.feed.run_and_check(other), WrongOutput);
+}
+
+TEST_F(StandIn, APollStartsABurstAndNeverWaitsForIt) {
+  DeepQueue queue(*backend, settings);
+  BurstContext& context = queue.feed.context();
+  queue.feed.prepare(queue.pass);
+  context.submit(queue.pass.burst(0));
+  int polls = 0;
+  while (!context.is_ready()) ++polls;
+  EXPECT_EQ(polls, 3);  // the upload, the launch and the download
+  context.wait();
+  queue.pass.check_messages(0, 2);
+}
+
+TEST_F(StandIn, AnErrorAmongBurstsInFlightLeavesNoneOfThem) {
+  DeepQueue queue(*backend, settings);
+  controls().fault = Fault{"cudaLaunchKernel", 1};
+  EXPECT_THROW(queue.feed.run_and_check(queue.pass), DeviceError);
+  EXPECT_EQ(queued_work(), 0U);
+  queue.feed.run_and_check(queue.pass);
+}
+
 TEST_F(StandIn, CbcEncryptionRunsAStreamInEachThreadAndStaysInsideAWatchdog) {
   settings.set("chunk", "1G");
   check_message(Mode::cbc, 3 * common::serial_launch_bytes);

@@ -338,6 +338,15 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return enter(__func__);
 }
 
+// Each query lets the stream take one step.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  ENTER();
+  auto& queue = stream_at(stream).queue;
+  if (queue.empty()) return cudaSuccess;
+  run_until(stream_at(stream), [&, before = queue.size()] { return queue.size() < before; });
+  return cudaErrorNotReady;
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
   ENTER();

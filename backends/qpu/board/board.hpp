@@ -26,6 +26,7 @@ class Board {
   Allocation& allocate(std::size_t bytes);
   void release(Allocation& allocation) noexcept;
   Run execute(std::span<const Job> jobs, Launching launching);
+  std::launch second_thread() const { return system_->second_thread(); }
   // Throws Unavailable if the board cannot launch that way.
   void require(Launching launching) const;
   // Empty if this firmware does not know the tag.

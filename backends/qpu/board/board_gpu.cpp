@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <future>
+#include <map>
 #include <vector>
 
 #include "qpu/board/board.hpp"
@@ -17,6 +18,7 @@ class BoardGpu final : public Gpu {
   BoardGpu(std::shared_ptr<Board> board, Launching launching)
       : board_(std::move(board)), launching_(launching) {}
   ~BoardGpu() override {
+    abandon();
     for (Allocation* allocation : allocations_) board_->release(*allocation);
   }
 
@@ -38,25 +40,40 @@ class BoardGpu final : public Gpu {
     copy(bill_.copies.out, to.size(), [&] { copy_from_gpu(to, mapped(from, to.size())); });
   }
 
-  // A launch blocks, so overlapping takes a second thread.
-  void launch(std::span<const Job> jobs, const std::function<void()>& meanwhile) override {
-    auto running = std::async(meanwhile ? std::launch::async : std::launch::deferred,
-                              [&] { return board_->execute(jobs, launching_); });
-    if (meanwhile) meanwhile();
-    const Board::Run run = running.get();
-    ++bill_.launches;
-    bill_.kernel_seconds += run.seconds;
-    if (!run.counters) return;
-    bill_.counted = true;
-    for (const CounterInfo& counter : counter_list) {
-      bill_.counters.*counter.member += (*run.counters).*counter.member;
+  Ticket start(std::vector<Launch> launches, Thread thread) override {
+    auto in_turn = [this, launches = std::move(launches),
+                    earlier = started_.empty() ? Runs() : started_.rbegin()->second]() mutable {
+      // Let go of, so that no chain of them builds up. If it failed, so do these.
+      if (earlier.valid()) std::exchange(earlier, {}).get();
+      std::vector<Board::Run> runs;
+      runs.reserve(launches.size());
+      for (const Launch& launch : launches) runs.push_back(board_->execute(launch, launching_));
+      return runs;
+    };
+    const std::launch policy =
+        thread == Thread::second ? board_->second_thread() : std::launch::deferred;
+    started_[++tickets_] = std::async(policy, std::move(in_turn));
+    return tickets_;
+  }
+
+  bool has_ended(Ticket ticket) override {
+    return !started_.contains(ticket) ||
+           started_.at(ticket).wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+  }
+
+  void wait(Ticket ticket) override {
+    while (!started_.empty() && started_.begin()->first <= ticket) {
+      for (const Board::Run& run : started_.begin()->second.get()) add_to_bill(run);
+      started_.erase(started_.begin());
     }
   }
 
-  Cost measure(const std::function<void()>& message) override {
-    bill_ = {.times_copies = true};
-    message();
-    bill_.times_copies = false;
+  // The end of each future waits for its thread.
+  void abandon() noexcept override { started_.clear(); }
+
+  void open_account(bool wanted) override { bill_ = {.times_copies = wanted}; }
+
+  Cost take_cost() override {
     Cost cost{.kernel_seconds = bill_.kernel_seconds, .counters = {{"launches", bill_.launches}}};
     bill_.copies.add_counters(cost);
     for (const CounterInfo& counter : counter_list) {
@@ -64,6 +81,7 @@ class BoardGpu final : public Gpu {
       cost.counters.push_back({counter.name, static_cast<double>(bill_.counters.*counter.member)});
     }
     add_conditions(cost);
+    open_account(true);
     return cost;
   }
 
@@ -76,6 +94,18 @@ class BoardGpu final : public Gpu {
     // Reading the clock can cost more than a short copy, so timed passes go without.
     bool times_copies = false;
   };
+
+  using Runs = std::shared_future<std::vector<Board::Run>>;
+
+  void add_to_bill(const Board::Run& run) {
+    ++bill_.launches;
+    bill_.kernel_seconds += run.seconds;
+    if (!run.counters) return;
+    bill_.counted = true;
+    for (const CounterInfo& counter : counter_list) {
+      bill_.counters.*counter.member += (*run.counters).*counter.member;
+    }
+  }
 
   volatile std::uint32_t* mapped(BusAddress bus, std::size_t bytes) const {
     const auto found = std::ranges::find_if(allocations_, [&](const Allocation* allocation) {
@@ -135,6 +165,8 @@ class BoardGpu final : public Gpu {
   Launching launching_;
   std::vector<Allocation*> allocations_;
   Bill bill_;
+  Ticket tickets_ = 0;
+  std::map<Ticket, Runs> started_;  // and not yet waited for
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <memory>
 
 namespace aesbench::qpu {
@@ -20,6 +21,8 @@ class System {
   virtual std::chrono::milliseconds launch_patience() const {
     return std::chrono::milliseconds(900);
   }
+  // A fake defers the thread's work until it is waited for, so that a missing wait shows.
+  virtual std::launch second_thread() const { return std::launch::async; }
 
   virtual int open_mailbox() = 0;
   virtual int open_memory() = 0;

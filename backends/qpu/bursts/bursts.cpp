@@ -1,8 +1,11 @@
 #include "qpu/bursts/bursts.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include "common/gcm.hpp"
+#include "common/joined_bursts.hpp"
 #include "qpu/bursts/modes.hpp"
 #include "qpu/bursts/units.hpp"
 
@@ -12,21 +15,43 @@ namespace {
 // A longer burst runs in sections, so that the host's lists stay small.
 constexpr std::size_t messages_in_a_section = 16384;
 
+// Each holds staging memory. The QPUs work on one while the host deals with the other.
+constexpr std::size_t most_running = 2;
+
 class QpuBursts final : public BurstContext {
  public:
-  QpuBursts(std::unique_ptr<Gpu> gpu, Variant variant, unsigned qpus, std::span<const Bytes> keys)
+  QpuBursts(std::unique_ptr<Gpu> gpu, Variant variant, unsigned qpus, std::span<const Bytes> keys,
+            bool overlaps)
       : gpu_(std::move(gpu)), variant_(variant) {
     setup_seconds_ = gpu_->modelled_seconds([&] {
-      launcher_ = std::make_unique<Launcher>(*gpu_, variant, qpus);
+      launcher_ = std::make_unique<Launcher>(*gpu_, variant, qpus, overlaps);
       keys_ = std::make_unique<KeyTable>(*launcher_, variant, keys);
     });
   }
 
   void submit(const Burst& burst) override {
-    if (burst.cost == nullptr) return run_sections(burst);
-    *burst.cost = gpu_->measure([&] { run_sections(burst); });
-    burst.cost->setup_seconds = setup_seconds_;
+    if (in_flight_.empty()) gpu_->open_account(burst.cost != nullptr);
+    gpu_->note_host_work({.calls = 1});
+    or_abandon([&] {
+      if (in_flight_.size() >= most_running) finish(in_flight_[in_flight_.size() - most_running]);
+      in_flight_.push_back({start_sections(burst), burst.cost});
+    });
   }
+
+  bool is_ready() override { return gpu_->has_ended(in_flight_.front().running.ticket); }
+
+  void wait() override {
+    or_abandon([&] {
+      finish(in_flight_.front());
+      Cost* const cost = in_flight_.front().cost;
+      in_flight_.pop_front();
+      if (cost == nullptr) return;
+      *cost = gpu_->take_cost();
+      cost->setup_seconds = setup_seconds_;
+    });
+  }
+
+  ModelClock* model_clock() override { return gpu_->model_clock(); }
 
   // A lone stream takes a whole pass for each block, so CBC encryption is slow to simulate.
   std::optional<Budget> budget() const override {
@@ -43,9 +68,28 @@ class QpuBursts final : public BurstContext {
   }
 
  private:
-  void run_sections(const Burst& burst) {
+  struct InFlight {
+    Running running;
+    Cost* cost;
+  };
+
+  static void finish(InFlight& burst) { std::exchange(burst.running, {}).finish(); }
+
+  void or_abandon(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (...) {
+      launcher_->abandon();
+      in_flight_.clear();
+      throw;
+    }
+  }
+
+  Running start_sections(const Burst& burst) {
     const std::size_t count = burst.messages.size();
+    Running running;
     for (std::size_t first = 0; first < count; first += messages_in_a_section) {
+      running.finish();
       std::vector<const KeyedMessage*> section;
       for (std::size_t i = first; i < std::min(count, first + messages_in_a_section); ++i) {
         section.push_back(&burst.messages[i]);
@@ -53,31 +97,31 @@ class QpuBursts final : public BurstContext {
       // A key that serves pass after pass stays in the caches.
       std::ranges::stable_sort(section, {}, &KeyedMessage::key);
       gpu_->note_host_work({.messages = section.size()});
-      run_section(section, burst);
+      running = start_section(section, burst);
     }
+    return running;
   }
 
-  void run_section(Messages messages, const Burst& burst) {
+  Running start_section(Messages messages, const Burst& burst) {
+    const Direction direction = variant_.direction;
+    const auto settle = [burst, direction](const KeyedMessage& keyed, const Block& tag) {
+      const bool authentic = common::settle_tag(keyed.message, tag, direction);
+      burst.authentic[&keyed - burst.messages.data()] = authentic ? 1 : 0;
+    };
     switch (variant_.cipher.mode) {
       case Mode::ecb:
-        return run_ecb(*launcher_, *keys_, messages);
+        return start_ecb(*launcher_, *keys_, messages);
       case Mode::ctr:
-        return run_ctr(*launcher_, *keys_, messages);
+        return start_ctr(*launcher_, *keys_, messages);
       case Mode::cbc:
-        return (variant_.serial() ? encrypt_cbc : decrypt_cbc)(*launcher_, *keys_, messages);
+        return variant_.serial() ? start_cbc_encryption(*launcher_, *keys_, messages)
+                                 : start_cbc_decryption(*launcher_, *keys_, messages);
       case Mode::xts:
-        return run_xts(*launcher_, *keys_, messages, variant_.direction);
+        return start_xts(*launcher_, *keys_, messages, direction);
       case Mode::gcm:
-        return settle(messages, run_gcm(*launcher_, *keys_, messages, variant_.direction), burst);
+        return start_gcm(*launcher_, *keys_, messages, direction, settle);
       default:
         refuse_mode(variant_.cipher.mode);
-    }
-  }
-
-  void settle(Messages messages, std::span<const Block> tags, const Burst& burst) const {
-    for (std::size_t i = 0; i < messages.size(); ++i) {
-      const bool authentic = common::settle_tag(messages[i]->message, tags[i], variant_.direction);
-      burst.authentic[messages[i] - burst.messages.data()] = authentic ? 1 : 0;
     }
   }
 
@@ -86,13 +130,21 @@ class QpuBursts final : public BurstContext {
   std::unique_ptr<Launcher> launcher_;
   std::unique_ptr<KeyTable> keys_;
   std::optional<double> setup_seconds_;
+  std::deque<InFlight> in_flight_;
 };
 
 }  // namespace
 
 std::unique_ptr<BurstContext> open_bursts(std::unique_ptr<Gpu> gpu, Variant variant, unsigned qpus,
-                                          std::span<const Bytes> keys) {
-  return std::make_unique<QpuBursts>(std::move(gpu), variant, qpus, keys);
+                                          std::span<const Bytes> keys, std::size_t depth) {
+  // CBC encryption takes as long for one stream as for a full chip of them.
+  const common::Joining joining{
+      .bursts = common::half_of(depth),
+      .messages = variant.serial() ? qpus * streams_in_a_job : messages_in_a_section,
+      .call_seconds =
+          gpu->modelled_seconds([&] { gpu->note_host_work({.calls = 1}); }).value_or(0)};
+  return common::join_bursts(
+      std::make_unique<QpuBursts>(std::move(gpu), variant, qpus, keys, depth > 1), joining);
 }
 
 std::vector<std::uint8_t> run_sample_burst(std::unique_ptr<Gpu> gpu, Variant variant,
@@ -120,7 +172,7 @@ std::vector<std::uint8_t> run_sample_burst(std::unique_ptr<Gpu> gpu, Variant var
                    static_cast<std::uint32_t>(i % 3 == 0)};
   }
   std::vector<std::uint8_t> authentic(count);
-  open_bursts(std::move(gpu), variant, qpus, keys)->run({messages, authentic});
+  open_bursts(std::move(gpu), variant, qpus, keys, 1)->run({messages, authentic});
   return records;
 }
 

@@ -13,23 +13,19 @@ class Stretches {
   Stretches(Launcher& launcher, const KeyTable& keys, Messages messages, std::size_t done)
       : launcher_(launcher), keys_(keys), messages_(messages), done_(done) {}
 
-  void encrypt() const {
+  Running start(Finish finish) const {
     const std::size_t in_a_chunk = launcher_.qpus() * streams_in_a_job;
     const std::size_t jobs = divide_up(std::min(messages_.size(), in_a_chunk), streams_in_a_job);
     const std::size_t job_bytes = 2 * streams_in_a_job * pitch_of(messages_) +
                                   Unit::in_a_pass * (keys_.schedule_bytes() + Unit::bytes);
-    launcher_.run(divide_up(messages_.size(), in_a_chunk), jobs * job_bytes,
-                  [&](std::size_t chunk, StagingSlot& slot) {
-                    return stage(part_of(messages_, chunk * in_a_chunk, in_a_chunk), slot);
-                  });
+    const auto stage_chunk = [&](std::size_t chunk, StagingSlot& slot) {
+      return stage(part_of(messages_, chunk * in_a_chunk, in_a_chunk), slot);
+    };
+    return launcher_.start(divide_up(messages_.size(), in_a_chunk), jobs * job_bytes, stage_chunk,
+                           finish);
   }
 
  private:
-  struct Result {
-    BusAddress from;
-    std::span<std::uint8_t> to;
-  };
-
   static Messages part_of(Messages all, std::size_t first, std::size_t most) {
     return all.subspan(first, std::min(most, all.size() - first));
   }
@@ -59,7 +55,7 @@ class Stretches {
     return slot.upload(bytes_of(blend));
   }
 
-  Words stage_job(Messages streams, StagingSlot& slot, std::vector<Result>& results) const {
+  Words stage_job(Messages streams, StagingSlot& slot, std::vector<Output>& results) const {
     const std::size_t pitch = pitch_of(streams);
     const BusAddress ivs = slot.take(streams_in_a_job * pitch);
     const BusAddress output = slot.take(streams_in_a_job * pitch);
@@ -89,15 +85,13 @@ class Stretches {
   }
 
   StagedChunk stage(Messages streams, StagingSlot& slot) const {
-    std::vector<Result> results;
+    std::vector<Output> results;
     std::vector<Words> uniforms;
     for (std::size_t first = 0; first < streams.size(); first += streams_in_a_job) {
       uniforms.push_back(stage_job(part_of(streams, first, streams_in_a_job), slot, results));
     }
     return {{slot.launch_of(BurstPrograms::units, std::move(uniforms))},
-            [&gpu = launcher_.gpu(), results = std::move(results)] {
-              for (const Result& result : results) gpu.read(result.from, result.to);
-            }};
+            copying_out(launcher_.gpu(), std::move(results))};
   }
 
   Launcher& launcher_;
@@ -109,13 +103,15 @@ class Stretches {
 }  // namespace
 
 // A job goes as far as its longest stream, so those of like length go together.
-void encrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages) {
+Running start_cbc_encryption(Launcher& launcher, const KeyTable& keys, Messages messages) {
   std::vector<const KeyedMessage*> going(messages.begin(), messages.end());
   std::ranges::stable_sort(going, std::greater{}, [](auto* keyed) { return keyed->message.bytes; });
-  for (std::size_t done = 0; !going.empty();) {
-    Stretches(launcher, keys, going, done).encrypt();
+  for (std::size_t done = 0;;) {
+    const Stretches stretches(launcher, keys, going, done);
     done += stretch_bytes;
-    while (!going.empty() && going.back()->message.bytes <= done) going.pop_back();
+    if (going.front()->message.bytes <= done) return stretches.start(Finish::with_burst);
+    stretches.start(Finish::at_once).finish();
+    while (going.back()->message.bytes <= done) going.pop_back();
   }
 }
 

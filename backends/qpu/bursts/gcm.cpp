@@ -98,8 +98,8 @@ HashedBlocks hashed_blocks(const Piece& piece, BusAddress side, GcmMessage& mess
 }
 
 // Without a direction, it only hashes.
-void run_messages(Launcher& launcher, const KeyTable& keys, std::span<GcmMessage> messages,
-                  std::optional<Direction> direction) {
+Running start_messages(Launcher& launcher, const KeyTable& keys, std::span<GcmMessage> messages,
+                       std::optional<Direction> direction) {
   std::vector<std::size_t> blocks;
   for (const GcmMessage& message : messages) {
     if (std::uint64_t{message.blocks()} >> KeyTable::digits * KeyTable::digit_bits != 0) {
@@ -121,15 +121,17 @@ void run_messages(Launcher& launcher, const KeyTable& keys, std::span<GcmMessage
     StagedChunk hashing = stage_hashing(launcher, keys, slot, parts);
     if (!direction) return hashing;
     Launch counting = launch_of_units(launcher, slot, BurstPrograms::units, pieces, describe);
-    return StagedChunk{{std::move(counting), std::move(hashing.launches.front())},
-                       [&, pieces = std::move(pieces), add_sums = std::move(hashing.copy_out)] {
-                         for (const Piece& piece : pieces) {
-                           copy_message_out(gpu, piece, messages[piece.run]);
-                         }
-                         add_sums();
-                       }};
+    return StagedChunk{
+        {std::move(counting), std::move(hashing.launches.front())},
+        [&gpu, messages, pieces = std::move(pieces), add_sums = std::move(hashing.copy_out)] {
+          for (const Piece& piece : pieces) {
+            copy_message_out(gpu, piece, messages[piece.run]);
+          }
+          add_sums();
+        }};
   };
-  run_in_pieces(launcher, blocks, hashing_bytes_for_a_unit, stage);
+  return start_in_pieces(launcher, blocks, hashing_bytes_for_a_unit, stage,
+                         direction ? Finish::with_burst : Finish::at_once);
 }
 
 // An IV of 12 bytes begins its counter. Any other is hashed, as a text without additional data.
@@ -140,7 +142,7 @@ void find_first_counters(Launcher& launcher, const KeyTable& keys, Messages give
     const Bytes iv = keyed->message.iv;
     if (iv.size() != usual_gcm_iv_bytes) ivs.push_back({{}, iv, nullptr, keyed->key});
   }
-  run_messages(launcher, keys, ivs, std::nullopt);
+  start_messages(launcher, keys, ivs, std::nullopt).finish();
   auto hashed = ivs.begin();
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Bytes iv = given[i]->message.iv;
@@ -155,23 +157,26 @@ void find_first_counters(Launcher& launcher, const KeyTable& keys, Messages give
 
 }  // namespace
 
-Secrets<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
-                       Direction direction) {
-  Secrets<GcmMessage> staged;
-  staged.reserve(messages.size());
+Running start_gcm(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction,
+                  TakeTag take_tag) {
+  const auto staged = std::make_shared<Secrets<GcmMessage>>();
+  staged->reserve(messages.size());
   for (const KeyedMessage* keyed : messages) {
     const Message& message = keyed->message;
-    staged.push_back(
+    staged->push_back(
         {message.additional_data, {message.in, message.bytes}, message.out, keyed->key});
   }
-  find_first_counters(launcher, keys, messages, staged);
-  run_messages(launcher, keys, staged, direction);
-  Secrets<Block> tags;
-  tags.reserve(staged.size());
-  for (GcmMessage& message : staged) {
-    tags.push_back(common::hash_block(message.hash ^= common::hash_element(message.mask)));
-  }
-  return tags;
+  find_first_counters(launcher, keys, messages, *staged);
+  auto give_tags = [staged, given = std::vector(messages.begin(), messages.end()),
+                    take_tag = std::move(take_tag)] {
+    Secrets<Block> tag(1);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      GcmMessage& message = (*staged)[i];
+      tag[0] = common::hash_block(message.hash ^= common::hash_element(message.mask));
+      take_tag(*given[i], tag[0]);
+    }
+  };
+  return start_messages(launcher, keys, *staged, direction).then(std::move(give_tags));
 }
 
 }  // namespace aesbench::qpu

@@ -30,22 +30,27 @@ Launch StagingSlot::launch_of(BurstPrograms::Entry entry, std::vector<Words> uni
   return launch;
 }
 
-Launcher::Launcher(Gpu& gpu, Variant variant, unsigned qpus)
+Launcher::Launcher(Gpu& gpu, Variant variant, unsigned qpus, bool overlaps)
     : gpu_(gpu),
       programs_(burst_programs(variant)),
       qpus_(qpus),
+      overlaps_(overlaps),
       code_(gpu.allocate(bytes_of(programs_.code).size())),
       pipeline_(gpu) {
   gpu_.write(code_, bytes_of(programs_.code));
 }
 
-void Launcher::run(std::size_t chunks, std::size_t slot_bytes, const Stage& stage) {
+Running Launcher::start(std::size_t chunks, std::size_t slot_bytes, const Stage& stage,
+                        Finish finish) {
   // With room for the uniforms of small launches, and for their alignment and prefetching.
   slot_bytes = round_up(slot_bytes, page_bytes) + 2 * page_bytes;
-  pipeline_.run(chunks, slot_bytes, [&](std::size_t chunk, BusAddress start) {
+  const auto stage_in_slot = [&](std::size_t chunk, BusAddress start) {
     StagingSlot slot(gpu_, code_, programs_, start, slot_bytes);
     return stage(chunk, slot);
-  });
+  };
+  const bool goes_on = overlaps_ && finish == Finish::with_burst;
+  return pipeline_.start(chunks, slot_bytes, stage_in_slot,
+                         goes_on ? Thread::second : Thread::callers);
 }
 
 }  // namespace aesbench::qpu

@@ -33,21 +33,40 @@ class StagingSlot {
   std::size_t left_;
 };
 
+struct Output {
+  BusAddress from;
+  std::span<std::uint8_t> to;
+};
+
+// A chunk's `copy_out`, where that has nothing else to do.
+inline std::function<void()> copying_out(Gpu& gpu, std::vector<Output> outputs) {
+  return [&gpu, outputs = std::move(outputs)] {
+    for (const Output& output : outputs) gpu.read(output.from, output.to);
+  };
+}
+
+// When the host will ask for the results: at once, or only when it completes the burst.
+enum class Finish : std::uint8_t { at_once, with_burst };
+
 class Launcher {
  public:
-  Launcher(Gpu& gpu, Variant variant, unsigned qpus);
+  // It `overlaps` if the host goes on to another burst while the last chunk of one is running.
+  Launcher(Gpu& gpu, Variant variant, unsigned qpus, bool overlaps);
 
   Gpu& gpu() const { return gpu_; }
   unsigned qpus() const { return qpus_; }
+  bool overlaps() const { return overlaps_; }
 
-  // As Pipeline::run().
+  // As in Pipeline.
   using Stage = std::function<StagedChunk(std::size_t chunk, StagingSlot& slot)>;
-  void run(std::size_t chunks, std::size_t slot_bytes, const Stage& stage);
+  Running start(std::size_t chunks, std::size_t slot_bytes, const Stage& stage, Finish finish);
+  void abandon() noexcept { pipeline_.abandon(); }
 
  private:
   Gpu& gpu_;
   const BurstPrograms& programs_;
   unsigned qpus_;
+  bool overlaps_;
   BusAddress code_;
   Pipeline pipeline_;
 };

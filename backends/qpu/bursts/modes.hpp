@@ -14,13 +14,16 @@ using Messages = std::span<const KeyedMessage* const>;
 inline constexpr std::size_t streams_in_a_job = Unit::in_a_pass * Unit::blocks;
 inline constexpr std::size_t stretch_bytes = 4096;
 
-void run_ecb(Launcher& launcher, const KeyTable& keys, Messages messages);
-void run_ctr(Launcher& launcher, const KeyTable& keys, Messages messages);
-void decrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages);
-void encrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages);
-void run_xts(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction);
-// Gives each message's whole tag.
-Secrets<Block> run_gcm(Launcher& launcher, const KeyTable& keys, Messages messages,
-                       Direction direction);
+// Each leaves its last chunk running. The messages must last until that is finished, though their
+// list need not.
+Running start_ecb(Launcher& launcher, const KeyTable& keys, Messages messages);
+Running start_ctr(Launcher& launcher, const KeyTable& keys, Messages messages);
+Running start_cbc_decryption(Launcher& launcher, const KeyTable& keys, Messages messages);
+Running start_cbc_encryption(Launcher& launcher, const KeyTable& keys, Messages messages);
+Running start_xts(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction);
+
+using TakeTag = std::function<void(const KeyedMessage& keyed, const Block& whole_tag)>;
+Running start_gcm(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction,
+                  TakeTag take_tag);
 
 }  // namespace aesbench::qpu

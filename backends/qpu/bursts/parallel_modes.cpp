@@ -16,14 +16,16 @@ std::vector<Text> whole_texts(Messages messages) {
 
 }  // namespace
 
-void run_ecb(Launcher& launcher, const KeyTable& keys, Messages messages) {
-  run_texts(launcher, BurstPrograms::units, whole_texts(messages), [&](std::size_t i, std::size_t) {
+Running start_ecb(Launcher& launcher, const KeyTable& keys, Messages messages) {
+  const auto describe = [&](std::size_t i, std::size_t) {
     return Unit{.key = keys.schedule(messages[i]->key)};
-  });
+  };
+  return start_texts(launcher, BurstPrograms::units, whole_texts(messages), describe,
+                     Finish::with_burst);
 }
 
 // In place too, the block before a unit is still ciphertext when the unit is staged.
-void decrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages) {
+Running start_cbc_decryption(Launcher& launcher, const KeyTable& keys, Messages messages) {
   const auto describe = [&](std::size_t i, std::size_t first_block) {
     const Message& message = messages[i]->message;
     Unit unit{.block = iv_block(message), .key = keys.schedule(messages[i]->key)};
@@ -32,11 +34,12 @@ void decrypt_cbc(Launcher& launcher, const KeyTable& keys, Messages messages) {
     }
     return unit;
   };
-  run_texts(launcher, BurstPrograms::units, whole_texts(messages), describe);
+  return start_texts(launcher, BurstPrograms::units, whole_texts(messages), describe,
+                     Finish::with_burst);
 }
 
 // The QPUs count in 32 bits, so a new text begins at each carry.
-void run_ctr(Launcher& launcher, const KeyTable& keys, Messages messages) {
+Running start_ctr(Launcher& launcher, const KeyTable& keys, Messages messages) {
   struct Start {
     Block counter;
     BusAddress key;
@@ -55,13 +58,14 @@ void run_ctr(Launcher& launcher, const KeyTable& keys, Messages messages) {
       chain.start(add_to_counter(chain.iv(), bytes / block_bytes));
     }
   }
-  run_texts(launcher, BurstPrograms::units, texts, [&](std::size_t i, std::size_t first_block) {
+  const auto describe = [&](std::size_t i, std::size_t first_block) {
     Unit unit{.block = counter_for_unit(starts[i].counter, first_block),
               .key = starts[i].key,
               .steps = Unit::blocks - 1};
     unit.keystream_bits.fill(0xff);
     return unit;
-  });
+  };
+  return start_texts(launcher, BurstPrograms::units, texts, describe, Finish::with_burst);
 }
 
 }  // namespace aesbench::qpu

@@ -12,10 +12,14 @@ constexpr std::size_t unit_pass_bytes = Unit::in_a_pass * Unit::bytes;
 std::size_t units_for(std::size_t blocks) { return divide_up(blocks, Unit::blocks); }
 
 // Each chunk costs launches, and one chunk's copying is not hidden. Their sum is least when the
-// chunks grow with the root of the whole. All but the last give each QPU the same passes.
-std::size_t units_in_a_chunk(std::size_t units, unsigned qpus) {
+// chunks grow with the root of the whole. Where bursts overlap, the next burst hides that
+// copying. All chunks but the last give each QPU the same passes.
+std::size_t units_in_a_chunk(std::size_t units, const Launcher& launcher) {
+  const unsigned qpus = launcher.qpus();
   const auto largest = static_cast<double>(qpus * largest_chunk_for_a_qpu) / Unit::bytes;
-  const double best = std::min(largest, std::sqrt(static_cast<double>(units) * largest / 8));
+  const double best = launcher.overlaps()
+                          ? largest
+                          : std::min(largest, std::sqrt(static_cast<double>(units) * largest / 8));
   const std::size_t wave = qpus * Unit::in_a_pass;
   const std::size_t chunks = divide_up(units, round_up(static_cast<std::size_t>(best), wave));
   return round_up(divide_up(units, chunks), wave);
@@ -23,17 +27,17 @@ std::size_t units_in_a_chunk(std::size_t units, unsigned qpus) {
 
 }  // namespace
 
-void run_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_runs,
-                   std::size_t more_for_a_unit, const StagePieces& stage) {
+Running start_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_runs,
+                        std::size_t more_for_a_unit, const StagePieces& stage, Finish finish) {
   std::size_t units = 0;
   for (const std::size_t blocks : blocks_of_runs) units += units_for(blocks);
-  if (units == 0) return;
-  const std::size_t chunk_units = units_in_a_chunk(units, launcher.qpus());
+  if (units == 0) return {};
+  const std::size_t chunk_units = units_in_a_chunk(units, launcher);
   const std::size_t buffer_bytes = (chunk_units + 1) * Unit::bytes;  // GHASH reads ahead
   const std::size_t slot_bytes = 2 * buffer_bytes + chunk_units * (sizeof(Unit) + more_for_a_unit);
 
   std::size_t run = 0, done = 0;
-  launcher.run(divide_up(units, chunk_units), slot_bytes, [&](std::size_t, StagingSlot& slot) {
+  const auto stage_chunk = [&](std::size_t, StagingSlot& slot) {
     const BusAddress input = slot.take(buffer_bytes), output = slot.take(buffer_bytes);
     std::vector<Piece> pieces;
     for (std::size_t used = 0; used < chunk_units && run < blocks_of_runs.size();) {
@@ -48,7 +52,8 @@ void run_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_ru
       done = 0;
     }
     return stage(std::move(pieces), slot);
-  });
+  };
+  return launcher.start(divide_up(units, chunk_units), slot_bytes, stage_chunk, finish);
 }
 
 Launch launch_of_units(const Launcher& launcher, StagingSlot& slot, BurstPrograms::Entry entry,
@@ -85,8 +90,8 @@ Launch launch_of_units(const Launcher& launcher, StagingSlot& slot, BurstProgram
   return slot.launch_of(entry, std::move(uniforms));
 }
 
-void run_texts(Launcher& launcher, BurstPrograms::Entry entry, std::span<const Text> texts,
-               const Describe& describe) {
+Running start_texts(Launcher& launcher, BurstPrograms::Entry entry, std::span<const Text> texts,
+                    const Describe& describe, Finish finish) {
   std::vector<std::size_t> blocks;
   for (const Text& text : texts) blocks.push_back(divide_up(text.bytes, block_bytes));
   const auto part_of = [&](const Piece& piece) {
@@ -96,19 +101,17 @@ void run_texts(Launcher& launcher, BurstPrograms::Entry entry, std::span<const T
                 std::min(text.bytes - skipped, piece.blocks * block_bytes)};
   };
   Gpu& gpu = launcher.gpu();
-  run_in_pieces(launcher, blocks, 0, [&](std::vector<Piece> pieces, StagingSlot& slot) {
+  const auto stage = [&](const std::vector<Piece>& pieces, StagingSlot& slot) {
+    std::vector<Output> outputs;
     for (const Piece& piece : pieces) {
       const Text part = part_of(piece);
       gpu.write(piece.input, {part.in, part.bytes});
+      outputs.push_back({piece.output, {part.out, part.bytes}});
     }
-    Launch launch = launch_of_units(launcher, slot, entry, pieces, describe);
-    return StagedChunk{{std::move(launch)}, [&, pieces = std::move(pieces)] {
-                         for (const Piece& piece : pieces) {
-                           const Text part = part_of(piece);
-                           gpu.read(piece.output, {part.out, part.bytes});
-                         }
-                       }};
-  });
+    return StagedChunk{{launch_of_units(launcher, slot, entry, pieces, describe)},
+                       copying_out(gpu, std::move(outputs))};
+  };
+  return start_in_pieces(launcher, blocks, 0, stage, finish);
 }
 
 void encrypt_blocks(Launcher& launcher, std::span<Block> blocks, std::span<const BusAddress> keys) {
@@ -122,8 +125,8 @@ void encrypt_blocks(Launcher& launcher, std::span<Block> blocks, std::span<const
     }
     texts.back().bytes += block_bytes;
   }
-  run_texts(launcher, BurstPrograms::single_blocks, texts,
-            [&](std::size_t text, std::size_t) { return Unit{.key = text_keys[text]}; });
+  const auto describe = [&](std::size_t text, std::size_t) { return Unit{.key = text_keys[text]}; };
+  start_texts(launcher, BurstPrograms::single_blocks, texts, describe, Finish::at_once).finish();
 }
 
 Block counter_for_unit(const Block& counter, std::size_t blocks_on) {

@@ -25,8 +25,8 @@ using StagePieces = std::function<StagedChunk(std::vector<Piece> pieces, Staging
 using Describe = std::function<Unit(std::size_t run, std::size_t first_block)>;
 
 // `more_for_a_unit` is what `stage` takes from the slot, beside the launch of the units.
-void run_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_runs,
-                   std::size_t more_for_a_unit, const StagePieces& stage);
+Running start_in_pieces(Launcher& launcher, std::span<const std::size_t> blocks_of_runs,
+                        std::size_t more_for_a_unit, const StagePieces& stage, Finish finish);
 
 Launch launch_of_units(const Launcher& launcher, StagingSlot& slot, BurstPrograms::Entry entry,
                        std::span<const Piece> pieces, const Describe& describe);
@@ -38,8 +38,8 @@ struct Text {
   std::size_t bytes;
 };
 
-void run_texts(Launcher& launcher, BurstPrograms::Entry entry, std::span<const Text> texts,
-               const Describe& describe);
+Running start_texts(Launcher& launcher, BurstPrograms::Entry entry, std::span<const Text> texts,
+                    const Describe& describe, Finish finish);
 
 // Encrypts each block in place under its own key. Neighbours under one key share units.
 void encrypt_blocks(Launcher& launcher, std::span<Block> blocks, std::span<const BusAddress> keys);

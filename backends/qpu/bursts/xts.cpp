@@ -61,7 +61,7 @@ class Tweaks {
         }
       }
     };
-    launcher.run(1, slot_bytes, [&](std::size_t, StagingSlot& slot) {
+    const auto stage = [&](std::size_t, StagingSlot& slot) {
       const BusAddress input = slot.take(round_up(lists.size(), quads) * block_bytes);
       for (std::size_t i = 0; i < lists.size(); ++i)
         gpu.write(input + i * block_bytes, lists[i][0]);
@@ -74,7 +74,8 @@ class Tweaks {
                                static_cast<std::uint32_t>(turns_from(i)), 0});
       }
       return StagedChunk{{slot.launch_of(BurstPrograms::tweaks, std::move(uniforms))}, copy_out};
-    });
+    };
+    launcher.start(1, slot_bytes, stage, Finish::at_once).finish();
   }
 
   std::vector<std::size_t> starts_ = {0};
@@ -97,7 +98,7 @@ class XtsRun {
         decrypting_(direction == Direction::decrypt),
         tweaks_(launcher, keys, messages) {}
 
-  void run() {
+  Running start() {
     Secrets<StolenEnd> ends;
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       const Message& message = messages_[i]->message;
@@ -105,14 +106,18 @@ class XtsRun {
       if (steals) ends.push_back({i});
       add_text({message.in, message.out, steals ? last_whole_at(message) : message.bytes}, i, 0);
     }
+    if (ends.empty()) return start_texts_so_far(Finish::with_burst);
+
+    // No disk has such messages, so they are finished here and now.
     for (StolenEnd& end : ends) begin_stealing(end);
-    run_texts_so_far();
+    start_texts_so_far(Finish::at_once).finish();
     for (StolenEnd& end : ends) exchange_parts(end);
-    run_texts_so_far();
+    start_texts_so_far(Finish::at_once).finish();
     for (StolenEnd& end : ends) {
       const Message& message = messages_[end.message]->message;
       std::copy_n(block_in(end, true), block_bytes, message.out + last_whole_at(message));
     }
+    return {};
   }
 
  private:
@@ -162,13 +167,14 @@ class XtsRun {
     add_unit(end, true);
   }
 
-  void run_texts_so_far() {
-    run_texts(launcher_, BurstPrograms::units, texts_, [&](std::size_t text, std::size_t block) {
-      const auto [message, first_block] = places_[text];
+  Running start_texts_so_far(Finish finish) {
+    const std::vector<Place> places = std::exchange(places_, {});
+    const auto describe = [&](std::size_t text, std::size_t block) {
+      const auto [message, first_block] = places[text];
       return tweaks_.unit_at(message, first_block + block, keys_.schedule(messages_[message]->key));
-    });
-    texts_.clear();
-    places_.clear();
+    };
+    return start_texts(launcher_, BurstPrograms::units, std::exchange(texts_, {}), describe,
+                       finish);
   }
 
   Launcher& launcher_;
@@ -183,15 +189,19 @@ class XtsRun {
 }  // namespace
 
 // Some messages at a time, so that their tweaks fit one launch and a few MiB.
-void run_xts(Launcher& launcher, const KeyTable& keys, Messages messages, Direction direction) {
+Running start_xts(Launcher& launcher, const KeyTable& keys, Messages messages,
+                  Direction direction) {
+  Running running;
   while (!messages.empty()) {
+    running.finish();
     std::size_t count = 0;
     for (std::size_t bytes = 0; count < messages.size() && bytes < max_xts_bytes; ++count) {
       bytes += messages[count]->message.bytes;
     }
-    XtsRun(launcher, keys, messages.first(count), direction).run();
+    running = XtsRun(launcher, keys, messages.first(count), direction).start();
     messages = messages.subspan(count);
   }
+  return running;
 }
 
 }  // namespace aesbench::qpu

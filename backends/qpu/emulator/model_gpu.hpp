@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "qpu/board/wide_copy.hpp"
 #include "qpu/copy_account.hpp"
@@ -35,46 +36,68 @@ class ModelGpu final : public Gpu {
     charge_copy(bill_.copies.out, to.size(), seconds_at(parameters_.copy_out_mbps, touched));
   }
 
-  void launch(std::span<const Job> jobs, const std::function<void()>& meanwhile) override {
-    const Clock clocks = machine_.run(jobs);
-    bill_.clocks += clocks;
-    ++bill_.launches;
-    if (meanwhile) work(parameters_.handoff_us * micro);
-    const double duration = launch_seconds() + seconds(clocks), done = bill_.now + duration;
-    if (polls_) bill_.working += duration;
-    if (meanwhile) meanwhile();
-    bill_.now = std::max(bill_.now, done);
+  // The emulator runs the launches at once. They count from when the QPUs are free.
+  Ticket start(std::vector<Launch> launches, Thread thread) override {
+    if (thread == Thread::second) work(parameters_.handoff_us * micro);
+    free_at_ = std::max(free_at_, clock_.now());
+    for (const Launch& launch : launches) {
+      const Clock clocks = machine_.run(launch);
+      bill_.clocks += clocks;
+      ++bill_.launches;
+      free_at_ += launch_seconds() + seconds(clocks);
+    }
+    clock_.expect(free_at_);
+    ends_[++tickets_] = free_at_;
+    return tickets_;
   }
 
-  Cost measure(const std::function<void()>& message) override {
-    bill_ = {};
-    machine_.counters() = {};
-    work(parameters_.host_us * micro);
-    message();
+  bool has_ended(Ticket ticket) override { return end_of(ticket) <= clock_.now(); }
+
+  void wait(Ticket ticket) override {
+    clock_.wait_until(end_of(ticket));
+    ends_.erase(ends_.begin(), ends_.upper_bound(ticket));
+  }
+
+  void abandon() noexcept override { wait(tickets_); }
+
+  void open_account(bool /*wanted*/) override {
+    clock_.restart();
+    free_at_ = 0;
+    clear_bill();
+  }
+
+  Cost take_cost() override {
     const double launching = bill_.launches * launch_seconds();
-    Cost cost{.kernel_seconds = launching + seconds(bill_.clocks),
+    const double on_qpus = launching + seconds(bill_.clocks);
+    const double copying = bill_.copies.in.seconds + bill_.copies.out.seconds;
+    Cost cost{.kernel_seconds = on_qpus,
               .cycles = bill_.clocks,
               .clock_hz = parameters_.mhz * mega,
               .counters = {{"launches", bill_.launches}},
-              .seconds = bill_.now,
-              .cpu_seconds = bill_.working,
-              .launch_seconds = launching};
+              .seconds = clock_.now() - bill_.since,
+              .cpu_seconds = bill_.working + copying + (polls_ ? on_qpus : 0),
+              .launch_seconds = launching,
+              .host_seconds = bill_.working};
     bill_.copies.add_counters(cost);
     for (const CounterInfo& counter : counter_list) {
       cost.counters.push_back(
           {counter.name, static_cast<double>(machine_.counters().*counter.member)});
     }
+    clear_bill();
     return cost;
   }
 
+  ModelClock* model_clock() override { return &clock_; }
+
   std::optional<double> modelled_seconds(const std::function<void()>& set_up) override {
-    bill_ = {};
+    open_account(true);
     set_up();
-    return bill_.now;
+    return clock_.now();
   }
 
   void note_host_work(const HostWork& done) override {
-    work(static_cast<double>(done.messages) * parameters_.message_us * micro +
+    work(static_cast<double>(done.calls) * parameters_.host_us * micro +
+         static_cast<double>(done.messages) * parameters_.message_us * micro +
          seconds_at(parameters_.compute_mbps, done.computed_bytes));
   }
 
@@ -82,17 +105,26 @@ class ModelGpu final : public Gpu {
   static constexpr double micro = 1e-6, mega = 1e6;
 
   struct Bill {
-    double now = 0, working = 0, launches = 0;
+    double since = 0;
+    double working = 0;  // apart from copies
+    double launches = 0;
     CopyAccount copies = {};
     Clock clocks = 0;
   };
+
+  void clear_bill() {
+    bill_ = {.since = clock_.now()};
+    machine_.counters() = {};
+  }
+
+  double end_of(Ticket ticket) const { return ends_.contains(ticket) ? ends_.at(ticket) : 0; }
 
   double seconds(Clock clocks) const {
     return static_cast<double>(clocks) / (parameters_.mhz * mega);
   }
 
   void work(double duration) {
-    bill_.now += duration;
+    clock_.spend(duration);
     bill_.working += duration;
   }
 
@@ -109,7 +141,7 @@ class ModelGpu final : public Gpu {
     const double duration =
         parameters_.copy_mbps > 0 ? seconds_at(2 * parameters_.copy_mbps, bytes) : by_our_method;
     way.add(bytes, duration);
-    work(duration);
+    clock_.spend(duration);
   }
 
   Parameters parameters_;
@@ -117,6 +149,10 @@ class ModelGpu final : public Gpu {
   Memory memory_;
   Machine machine_;
   Bill bill_;
+  ModelClock clock_;
+  double free_at_ = 0;
+  Ticket tickets_ = 0;
+  std::map<Ticket, double> ends_;  // of those not yet waited for
 };
 
 }  // namespace aesbench::qpu

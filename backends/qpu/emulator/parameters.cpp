@@ -1,5 +1,7 @@
 #include "qpu/emulator/parameters.hpp"
 
+#include <algorithm>
+
 namespace aesbench::qpu {
 namespace {
 
@@ -49,10 +51,34 @@ constexpr Knob knobs[] = {
     {"runaway_clocks", &P::runaway_clocks, true, 1, 1e10, "a longer launch is stopped"},
 };
 
+struct ModelledBoard {
+  const char* setting;
+  const char* name;
+  Parameters parameters;
+};
+
+// The default first.
+constexpr ModelledBoard boards[] = {
+    {"pi2", "Raspberry Pi 2", {}},
+    {"pi0",
+     "Raspberry Pi Zero",
+     {.mhz = 300, .copy_in_mbps = 430, .copy_in_words_mbps = 430, .copy_out_mbps = 171.4}},
+    {"pi3", "Raspberry Pi 3", {.mhz = 300}},
+};
+
+const ModelledBoard& board_of(const Settings& settings) {
+  return *std::ranges::find(boards, settings.text("board"), &ModelledBoard::setting);
+}
+
 }  // namespace
 
+std::string modelled_board(const Settings& settings) { return board_of(settings).name; }
+
 std::vector<Setting> Parameters::declare() {
-  std::vector<Setting> settings;
+  std::vector<std::string> names;
+  for (const ModelledBoard& board : boards) names.emplace_back(board.setting);
+  std::vector<Setting> settings = {
+      Setting::choice("board", names, "model: the Pi whose clock and copy rates are the defaults")};
   for (const Knob& knob : knobs) {
     const double value = Parameters{}.*knob.member;
     const std::string help = std::string("model: ") + knob.help;
@@ -66,8 +92,9 @@ std::vector<Setting> Parameters::declare() {
 }
 
 Parameters Parameters::from(const Settings& settings) {
-  Parameters parameters;
+  Parameters parameters = board_of(settings).parameters;
   for (const Knob& knob : knobs) {
+    if (!settings.given().contains(knob.name)) continue;
     parameters.*knob.member =
         knob.whole ? static_cast<double>(settings.integer(knob.name)) : settings.number(knob.name);
   }

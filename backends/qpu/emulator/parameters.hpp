@@ -1,4 +1,4 @@
-// The timing model's parameters. Each is a setting; docs/qpu-model.md gives its source.
+// The timing model's parameters. Each is a setting; ../model.md gives its source.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 namespace aesbench::qpu {
 
 // Raise it when a change to the model moves a figure.
-inline constexpr int model_version = 3;
+inline constexpr int model_version = 4;
 
 inline constexpr unsigned clocks_per_instruction = 4;
 
@@ -40,8 +40,12 @@ struct Parameters {
   double lookups_outstanding = 8;
   double runaway_clocks = 250e6;
 
-  static std::vector<Setting> declare();
+  // Those of a Pi 2, but for what `board` changes. A setting that was given wins.
   static Parameters from(const Settings& settings);
+  static std::vector<Setting> declare();
 };
+
+// As in "Raspberry Pi 2".
+std::string modelled_board(const Settings& settings);
 
 }  // namespace aesbench::qpu

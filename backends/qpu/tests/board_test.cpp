@@ -5,9 +5,12 @@
 #include <csignal>
 
 #include "common/user_files.hpp"
+#include "pass/feed.hpp"
 #include "qpu/board/board.hpp"
 #include "qpu/board/wide_copy.hpp"
+#include "qpu/bursts/bursts.hpp"
 #include "qpu/design.hpp"
+#include "qpu/emulator/model_gpu.hpp"
 #include "qpu/tests/burst_support.hpp"
 #include "qpu/tests/fake_firmware.hpp"
 
@@ -200,6 +203,77 @@ TEST(Board, RunsBurstsByEitherLaunch) {
     }
   }
   EXPECT_TRUE(pi.firmware->clean());
+}
+
+// Ragged bursts under three keys, six in flight, each checked as soon as its wait returns.
+void check_bursts_in_flight(const Pi& pi, Cipher cipher, Direction direction) {
+  constexpr std::size_t depth = 6;
+  PassShape shape{.cipher = cipher, .direction = direction, .keys = 3, .burst = 4};
+  for (std::uint32_t i = 0; i < 45; ++i) shape.messages.push_back({16 * (1 + i * i % 7), i % 3});
+  const auto backend = make_backend_on(pi.firmware);
+  Request request = request_for(*backend, "fixsliced", {{"qpus", "1"}}, cipher, direction);
+  request.demand = {.burst = shape.burst, .depth = depth};
+  Feed feed(backend->open_bursts(request, SeededKeys(cipher, shape.seed, shape.keys).all()), depth);
+  Pass pass(shape, openssl_reference, {});
+  EXPECT_NO_THROW(feed.run_and_check(pass)) << to_string(cipher);
+}
+
+TEST(Board, KeepsBurstsInFlight) {
+  for (const bool has_threads : {false, true}) {
+    const Pi pi;
+    pi.firmware->has_threads = has_threads;
+    for (const Mode mode : {Mode::cbc, Mode::xts, Mode::gcm}) {
+      check_bursts_in_flight(pi, {mode, 128},
+                             has_threads ? Direction::decrypt : Direction::encrypt);
+    }
+    EXPECT_TRUE(pi.firmware->clean());
+  }
+}
+
+// Drops every wait, as a faulty driver would.
+class Impatient final : public Gpu {
+ public:
+  explicit Impatient(std::unique_ptr<Gpu> gpu) : gpu_(std::move(gpu)) {}
+
+  BusAddress allocate(std::size_t bytes) override { return gpu_->allocate(bytes); }
+  void release(BusAddress allocation) override { gpu_->release(allocation); }
+  void write(BusAddress to, Bytes from) override { gpu_->write(to, from); }
+  void read(BusAddress from, std::span<std::uint8_t> to) override { gpu_->read(from, to); }
+  Ticket start(std::vector<Launch> launches, Thread /*thread*/) override {
+    return gpu_->start(std::move(launches), Thread::second);
+  }
+  bool has_ended(Ticket /*ticket*/) override { return true; }
+  void wait(Ticket /*ticket*/) override {}
+  void open_account(bool /*wanted*/) override {}
+  Cost take_cost() override { return {}; }
+
+ private:
+  std::unique_ptr<Gpu> gpu_;
+};
+
+TEST(Board, AMissingWaitGivesWrongBytes) {
+  const Pi pi;
+  const auto board = Board::open(pi.firmware);
+  const auto gpu = [&] { return board_gpu(board, Launching::mailbox); };
+  const Variant variant{{Mode::ctr, 128}, Direction::encrypt};
+  const auto expected = run_sample_burst(std::make_unique<ModelGpu>(Parameters{}), variant, 1);
+  EXPECT_EQ(run_sample_burst(gpu(), variant, 1), expected);
+  EXPECT_NE(run_sample_burst(std::make_unique<Impatient>(gpu()), variant, 1), expected);
+}
+
+TEST(Board, ALaunchThatFailsLeavesNothingInFlight) {
+  const Pi pi;
+  pi.firmware->has_threads = true;
+  const auto backend = make_backend_on(pi.firmware);
+  const PassShape shape{.cipher = {Mode::ecb, 128}, .messages = {8, {32}}};
+  Request request = request_for(*backend, "fixsliced", {{"qpus", "1"}});
+  request.demand = {.burst = 1, .depth = 4};
+  Feed feed(backend->open_bursts(request, SeededKeys(shape.cipher, shape.seed).all()), 4);
+  Pass pass(shape, openssl_reference, {});
+  pi.firmware->ioctl_errors[0x30011] = EIO;
+  expect_error<DeviceError>([&] { feed.run_and_check(pass); }, "refused the launch");
+  pi.firmware->ioctl_errors.clear();
+  EXPECT_NO_THROW(feed.run_and_check(pass));
 }
 
 TEST(Board, TheRegistersLaunchWithoutTheFirmware) {

@@ -2,7 +2,8 @@
 // the emulator behind them. It spells out its own tags and layouts, to check the driver's.
 //
 // The QPUs see memory through a cache that forgets nothing by itself. So unless both of its levels
-// are cleared before a launch, they get the bytes that they saw last time.
+// are cleared before a launch, they get the bytes that they saw last time. And unless
+// `has_threads` is set, no launch runs before the driver waits for it.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -38,6 +39,8 @@ class FakeFirmware : public System {
     std::ofstream(root_ / name, std::ios::binary) << contents;
   }
 
+  bool has_threads = false;
+
   // Failures.
   int mailbox_error = 0, memory_error = 0, map_error = 0;
   std::map<std::uint32_t, int> ioctl_errors;
@@ -65,6 +68,9 @@ class FakeFirmware : public System {
   std::chrono::milliseconds lock_patience() const override { return {}; }
   std::chrono::milliseconds launch_patience() const override {
     return std::chrono::milliseconds(stuck ? 1 : 900);
+  }
+  std::launch second_thread() const override {
+    return has_threads ? std::launch::async : std::launch::deferred;
   }
   int open_mailbox() override { return mailbox_error; }
   int open_memory() override { return memory_error; }

@@ -186,7 +186,7 @@ TEST(ThesisSlow, Tables51And52) {
     if (row.twelve != 0) {
       EXPECT_NEAR(twelve.whole / row.twelve, 1, 0.15) << row.log_bytes;
     }
-    // The 1 KiB row misses the bound of 15%, and is held where it is; see docs/qpu-model.md.
+    // The 1 KiB row misses the bound of 15%, and is held where it is; see ../model.md.
     check(row.one, "1", Direction::encrypt, row.log_bytes == 10 ? 0.19 : 0.15);
     check(row.decrypt_one, "1", Direction::decrypt, 0.25);
     check(row.decrypt_twelve, "12", Direction::decrypt, 0.25);

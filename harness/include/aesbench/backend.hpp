@@ -298,6 +298,11 @@ class Backend {
   // A line for each device that a setting can pick, for `list`.
   virtual std::vector<std::string> devices() const;
 
+ protected:
+  // What the default open_bursts() does, but it prefetches so much of each burst's next message.
+  std::unique_ptr<BurstContext> open_one_by_one(const Request& request, std::span<const Bytes> keys,
+                                                std::size_t prefetch_bytes) const;
+
  private:
   BackendInfo info_;
 };
