@@ -33,7 +33,7 @@ class Baseline:
     least_latency: float | None = None  # of a workload's shortest burst, where that was measured
     bulk: boards.BulkRate | None = None  # if that is all that is known
     host: str = ""  # whose CPU it is, if that is a real machine's
-    board: str = ""  # or else the backend whose model that CPU stands beside
+    board: str = ""  # or else its name among the published CPUs
 
     @property
     def name(self) -> str:
@@ -115,7 +115,7 @@ def _from_board(bulk: boards.BulkRate, positions: Iterable[int]) -> Baseline:
 def _as_cpu_beside(row: Row, baseline: Baseline) -> Baseline:
     """A published baseline, as the CPU of that accelerator's own board."""
     if row.modelled:
-        return replace(baseline, board=row.backend)
+        return replace(baseline, board=boards.name_beside(row))
     return replace(baseline, host=row.host)
 
 
@@ -145,6 +145,11 @@ def _names(series: Series) -> set[str]:
 
 def _paper_names(series: published.PublishedSeries) -> set[str]:
     return {series.label.lower(), *([f"published:{series.paper}"] if series.on_cpu else [])}
+
+
+def _published_cpus() -> dict[str, str]:
+    """By the choice that names each."""
+    return {f"published:{name}": name for name in boards.names()}
 
 
 def _names_a_file(choice: str) -> bool:
@@ -183,6 +188,7 @@ class Baselines:
 
     def __init__(self, sized: list[Series], workloads: list[Series], choice: str | None) -> None:
         self._choice = None if choice is None else choice.strip().lower()
+        self._named_cpu = _published_cpus().get(self._choice or "", "")
         self._from_file = choice is not None and _names_a_file(choice)
         self._papers = [series for series in published.all_series() if self._takes_paper(series)]
         self._provider_cpu = _by_job_and_host(
@@ -210,13 +216,14 @@ class Baselines:
                     if row.rate > self._by_load.setdefault(key, entry)[0].rate:
                         self._by_load[key] = entry
 
-        if self._choice is not None and not (self._ours or self._papers or self._by_load):
+        is_known = self._ours or self._papers or self._by_load or self._named_cpu
+        if self._choice is not None and not is_known:
             papers = [
                 f"published:{series.paper}" for series in published.all_series() if series.on_cpu
             ]
             every = [*sized, *workloads]
             known = [name for series in every for name in (series.first.backend, series.label)]
-            raise unknown("baseline", self._choice, known + papers)
+            raise unknown("baseline", self._choice, [*known, *papers, *_published_cpus()])
 
         # dm-crypt and IPsec can choose only among the kernel's drivers, and those rows all pay the
         # same for their system calls.
@@ -256,12 +263,24 @@ class Baselines:
         return series.scope != "kernel" and self._choice in _paper_names(series)
 
     def _paper_for(self, row: Row) -> published.PublishedSeries | None:
+        # The thesis ran on the Pi that is modelled by default.
+        on_papers_board = row.backend != "qpu" or boards.name_beside(row) == boards.DEFAULT_PI
         for paper in self._papers:
-            if paper.work == row.job and (
-                self._choice or (row.modelled and paper.baseline_for == row.backend)
-            ):
+            is_its_own = row.modelled and paper.baseline_for == row.backend and on_papers_board
+            if paper.work == row.job and (self._choice or is_its_own):
                 return paper
         return None
+
+    def _bulk(self, row: Row, positions: Iterable[int]) -> Baseline | None:
+        """The published rate of the CPU that was named, or else of the one beside the row."""
+        if self._choice and not self._named_cpu:
+            return None
+        bulk = boards.rate_against(self._named_cpu or boards.name_beside(row), row)
+        if not bulk:
+            return None
+        if self._named_cpu:
+            return replace(_from_board(bulk, positions), board=self._named_cpu)
+        return _as_cpu_beside(row, _from_board(bulk, positions))
 
     def of(self, series: Series) -> Baseline | None:
         """For a series of sizes."""
@@ -271,15 +290,16 @@ class Baselines:
         if row.workload:
             return self._on_same_loads(series, lambda it: it.size)
         paper, measured = self._paper_for(row), self._ours.get((row.job, row.host))
-        if self._choice:
+        if self._choice and not self._named_cpu:
             return _from_paper(paper) if paper else measured or self._any_host.get(row.job)
         if measured and not row.modelled:
             return measured
-        bulk = boards.cpu_beside(row)
+        published_cpu = self._bulk(row, [1])
+        bulk = published_cpu.bulk if published_cpu else None
         # A paper's own baseline counts only where nobody has published a better one.
         if paper and not (bulk and bulk.rate > max(paper.rates.values())):
             return _as_cpu_beside(row, _from_paper(paper))
-        return _as_cpu_beside(row, _from_board(bulk, [1])) if bulk else None
+        return published_cpu
 
     def beside(self, series: Series) -> Baseline | None:
         """The paper's baseline, where a fairer one took its place."""
@@ -301,9 +321,7 @@ class Baselines:
         """Rows with its very messages, keys and burst, or else its board's bulk rate."""
         rivals = [rival for row in series.rows if (rival := self._on_same_load(row))]
         if not rivals:
-            bulk = None if self._choice else boards.cpu_beside(series.first)
-            places = map(place, series.rows)
-            return _as_cpu_beside(series.first, _from_board(bulk, places)) if bulk else None
+            return self._bulk(series.first, map(place, series.rows))
         rows = [row for row, _ in rivals]
         return Baseline(
             rival_name(list(dict.fromkeys(label for _, label in rivals)), rows[0]),

@@ -73,10 +73,10 @@ def in_words(challenges: Iterable[Challenge]) -> str:
     return " ".join(challenge.sentence for challenge in challenges)
 
 
-def _cores_of(baseline: Baseline, case: Row) -> int:
+def _cores_of(baseline: Baseline) -> int:
     """0 if that is not known."""
     if baseline.board:
-        return boards.cores_beside(baseline.board, case)
+        return boards.cores_of(baseline.board)
     count = pairs(baseline.host).get("cpus", "")
     return int(count) if re.fullmatch(r"\d{1,9}", count) else 0
 
@@ -117,7 +117,7 @@ class Challenges:
     def _in_a_rival_cipher(self, cases: list[Row], baseline: Baseline) -> list[Effort]:
         efforts = (self._measured(case, baseline.host, threads=1, rival=True) for case in cases)
         measured = list(filter(None, efforts))
-        bulk = boards.rival_cipher(baseline.board, baseline.host, cases[0])
+        bulk = boards.rival_cipher(baseline.board or boards.name_of_host(baseline.host), cases[0])
         if measured or not bulk:
             return measured
         rates, basis = (bulk.rate, bulk.rate, bulk.rate), "by a published bulk rate"
@@ -143,7 +143,7 @@ class Challenges:
         own_rates = {it.case.load: it.rates[0] for it in own}
         gains = any(it.rates[0] > own_rates.get(it.case.load, 0) for it in rival)
         found = [replace(challenge(rival), is_no_gain=not gains)] if rival else []
-        if (cores := _cores_of(baseline, cases[0])) > 1:
+        if (cores := _cores_of(baseline)) > 1:
             # A host counts each hardware thread of a core.
             kind = "of the host's CPUs" if baseline.host else "cores of that CPU"
             name = f"all {cores} {kind}"

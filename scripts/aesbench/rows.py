@@ -92,6 +92,7 @@ class Row:
     offered_messages_per_second: Positive = None
     latency_p999_seconds: Positive = None
     label: str = ""
+    bound_by: Name = ""
     date: str = field(default="", compare=False)
     verified_bytes: Aside = field(default=None, compare=False)
     setup_seconds: Aside = field(default=None, compare=False)

@@ -54,7 +54,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", required=True, type=Path, help="FILE.html or .md")
     parser.add_argument(
         "--baseline",
-        help="BACKEND, BACKEND:KERNEL, a series' label, published:rixen, or a result file from "
+        help="BACKEND, BACKEND:KERNEL, a series' label, published:pi3, or a result file from "
         "the board (default: each machine's own CPU, as measured or else as published)",
     )
     add_unit(parser, "of every rate, each a second", ("bytes", "bits", "messages"))

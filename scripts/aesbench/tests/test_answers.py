@@ -11,9 +11,10 @@ from conftest import line, save, workload
 SIZES = [16 << power for power in range(0, 21, 2)]
 MODEL = {"timing": "simulated", "spread": 0}
 XTS = {"cipher": "aes-256-xts"}
+PI_3 = {"backend": "qpu", "settings": "qpu.board=pi3", **MODEL}
 # A burst of n sectors takes 1 ms + n * 5.12 us. The Pi 3's 46.5 MB/s is passed at n = 170.
 DISK = [
-    workload("dm-crypt", n, length=512, launch=1e-3, rate=1e8, backend="qpu", **MODEL, **XTS)
+    workload("dm-crypt", n, length=512, launch=1e-3, rate=1e8, **PI_3, **XTS)
     for n in (64, 128, 256, 2048)
 ]
 
@@ -60,7 +61,7 @@ def test_xts_units_are_never_ranked_together(aesbench):
     assert "b:evp xts_unit=512 reaches 2 GB/s" in short
 
 
-def test_a_disk_meets_the_bulk_rate_of_a_labelled_stand_in(aesbench):
+def test_a_disk_meets_the_bulk_rate_of_its_boards_cpu(aesbench):
     text = said(aesbench, DISK)
     assert "Yes, from burst 256 at the latest. At burst 256 it reaches 56.7 MB/s, 1.2x" in text
     assert "A call then takes 2.3 ms, where the baseline takes 11 µs for a message" in text
@@ -68,8 +69,33 @@ def test_a_disk_meets_the_bulk_rate_of_a_labelled_stand_in(aesbench):
         "It saves 92% of the host's CPU time. Its lead peaks at 2.0x, with 91.3 MB/s at burst 2048."
         in text
     )
-    for words in ("lelegard/aesbench", "a stand-in for the Pi 2", "46.5 MB/s", "an upper bound"):
+    for words in ("lelegard/aesbench", "a Pi 3's Cortex-A53", "46.5 MB/s", "an upper bound"):
         assert words in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "choice", "cpu", "rate"),
+    [
+        ("qpu.board=pi0", "", "a Pi Zero's ARM1176", "22 MB/s"),
+        ("", "", "a Pi 2's Cortex-A7", "21.7 MB/s"),
+        ("qpu.board=pi3", "", "a Pi 3's Cortex-A53", "49 MB/s"),
+        ("qpu.board=pi3", "--baseline published:pi4", "a Pi 4's Cortex-A72", "50.8 MB/s"),
+        ("", "--baseline Published:Xeon-6348", "a Xeon Gold 6348", "1.64 GB/s"),
+    ],
+)
+@pytest.mark.parametrize("make", [line, workload])
+def test_a_pi_meets_its_own_cpu_unless_another_is_named(
+    aesbench, make, settings, choice, cpu, rate
+):
+    row = make(backend="qpu", cipher="aes-128-cbc", settings=settings, **MODEL)
+    text = said(aesbench, [row], choice)
+    assert f"against OpenSSL on {cpu}" in text
+    assert f"bulk rate of {rate}" in text
+
+
+def test_an_unknown_published_cpu_gets_the_names_of_the_known_ones(aesbench):
+    save("run.csv", DISK)
+    assert "published:pi3" in aesbench("report run.csv --baseline published:pi33 --output x.md", 2)
 
 
 def fpga(**more):

@@ -23,7 +23,7 @@ def card(rate, make=workload, **more):
 @pytest.mark.parametrize(("make", "place"), [(workload, "burst 32"), (line, "1 KiB")])
 def test_a_pis_cores_and_chacha_outrun_the_qpus(aesbench, make, place):
     """One core has 35.4 MB/s. libgcrypt's ChaCha takes 6.59 cycles a byte: 182 MB/s at 1.2 GHz."""
-    text = said(aesbench, [card(6e7, make, backend="qpu", **MODEL)])
+    text = said(aesbench, [card(6e7, make, backend="qpu", settings="qpu.board=pi3", **MODEL)])
     for sentence in (
         f"{CHACHA} (256-bit key) on one core outruns it in every case compared, with 182 MB/s "
         f"(by a published bulk rate) against its 60 MB/s at {place}.",
@@ -32,7 +32,7 @@ def test_a_pis_cores_and_chacha_outrun_the_qpus(aesbench, make, place):
     ):
         assert sentence in text
         assert Path("run.md").read_text().count(sentence) >= 2  # the answer and the table
-    assert "libgcrypt, commit 4bebafb7; a stand-in for the Pi 2's slower" in text
+    assert "libgcrypt, commit 4bebafb7" in text
 
 
 def test_the_qpus_outrun_the_four_cores_of_rixens_pi_2(aesbench):
