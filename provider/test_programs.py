@@ -26,16 +26,27 @@ module = {PROGRAM.parent}/aesbench.so
 activate = 1
 """
 
-# OpenSSL's random generator runs on AES, so the parent has used the backend.
-FORK = """
+PASSWORD = "secret"
+
+FORK = f"""
 import os, ssl, sys
-ssl.RAND_bytes(16)
+def use_aes():
+    ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*sys.argv[1:], password="{PASSWORD}")
+use_aes()
 if os.fork() == 0:
-    ssl.RAND_bytes(16)
+    use_aes()
     sys.exit(0)
 print(os.waitstatus_to_exitcode(os.wait()[1]))
-ssl.RAND_bytes(16)
+use_aes()
 """
+
+
+@pytest.fixture(scope="module")
+def locked_key(identity):
+    """Under AES, so that a process which loads it has used the backend."""
+    words = f"pkey -aes256 -passout pass:{PASSWORD} -in {identity} -out {identity}.locked"
+    subprocess.run(["openssl", *words.split()], check=True)
+    return f"{identity}.locked"
 
 
 @pytest.fixture
@@ -52,14 +63,14 @@ def under_provider(tmp_path):
 
 
 @pytest.mark.parametrize("backend", [it for it in BACKENDS if it in ("native", "qpu", "gl")])
-def test_a_forked_child_works_or_fails_at_once(under_provider, backend):
-    done = subprocess.run(
-        [sys.executable, "-c", FORK], env=under_provider(backend), capture_output=True, timeout=120
-    )
+def test_a_forked_child_works_or_fails_at_once(under_provider, identity, locked_key, backend):
+    command = [sys.executable, "-c", FORK, identity, locked_key]
+    done = subprocess.run(command, env=under_provider(backend), capture_output=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, b"1\n" if backend == "gl" else b"0\n"), done.stderr
 
 
-def nginx_configuration(folder, identity, port):
+def nginx_configuration(folder, identity, key, port):
+    (folder / "password").write_text(PASSWORD)
     kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     return f"""daemon off; pid {folder}/pid; error_log {folder}/log info;
         {"user root;" if os.geteuid() == 0 else ""}
@@ -68,7 +79,8 @@ def nginx_configuration(folder, identity, port):
             access_log off; {" ".join(f"{kind}_temp_path {folder};" for kind in kinds)}
             server {{
                 listen 127.0.0.1:{port} ssl; root {folder};
-                ssl_certificate {identity}; ssl_certificate_key {identity};
+                ssl_certificate {identity}; ssl_certificate_key {key};
+                ssl_password_file {folder}/password;
                 ssl_protocols TLSv1.2 TLSv1.3;
             }}
         }}"""
@@ -84,7 +96,7 @@ def nginx_program(tmp_path_factory):
 
 
 @pytest.fixture
-def nginx(tmp_path, identity, nginx_program):
+def nginx(tmp_path, identity, locked_key, nginx_program):
     """Starts it on a socket that is listening already, and gives the address."""
     servers = []
 
@@ -92,7 +104,7 @@ def nginx(tmp_path, identity, nginx_program):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             address = listener.getsockname()
             settings = tmp_path / "nginx.conf"
-            settings.write_text(nginx_configuration(tmp_path, identity, address[1]))
+            settings.write_text(nginx_configuration(tmp_path, identity, locked_key, address[1]))
             listener.setblocking(False)
             command = [nginx_program, "-e", tmp_path / "log", "-c", settings]
             environment["NGINX"] = f"{listener.fileno()};"

@@ -100,12 +100,12 @@ private_apt() {
   apt-get -qq "${apt_options[@]}" update
 }
 
-# A source line for private_apt: Debian 13, from the mirror that this machine already uses.
-debian_13_source() {
+# debian_source SUITE [TYPE]: a source line for private_apt, with the mirror that this machine uses.
+debian_source() {
   local mirror
   # shellcheck disable=SC2016
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | head -n 1)
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main"
+  echo "${2:-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
 }
 
 # As many compilers as there are cores, and memory for.

@@ -57,7 +57,7 @@ struct Trial {
   // Throws if any byte is wrong. Gives the total of one counter.
   double check(const std::string& counter = "") {
     double total = 0;
-    feed.run_and_check(pass, [&](const Cost& cost, auto) {
+    feed.run_and_check(pass, [&](const Cost& cost) {
       for (const Counter& each : cost.counters) total += each.name == counter ? each.value : 0;
     });
     pass.check_input();
