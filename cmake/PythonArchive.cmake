@@ -2,7 +2,7 @@
 set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
-file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/aesbench/*.py ${scripts}/aesbench/templates/*)
+file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/aesbench/*.py ${scripts}/aesbench/report/templates/*)
 file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*
      ${PROJECT_SOURCE_DIR}/results/fpga-synthesis.csv)
 
@@ -19,8 +19,8 @@ add_custom_command(
   OUTPUT ${analysis_archive}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${scripts}/aesbench ${stage}/aesbench
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/aesbench/tests ${stage}/aesbench/__pycache__
-          ${stage}/aesbench/commands/__pycache__ ${stage}/aesbench/papers/__pycache__
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/aesbench/tests
+  COMMAND find ${stage} -name __pycache__ -prune -exec rm -r {} +
   ${add_bytecode}
   COMMAND ${CMAKE_COMMAND} -E copy ${figures} ${stage}/aesbench
   COMMAND ${CMAKE_COMMAND} -E copy ${scripts}/__main__.py ${stage}

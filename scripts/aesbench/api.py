@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import columns, program, reading
+from . import program
 from .errors import OK, CommandError
 from .expansion import expanded
-from .rows import FORMAT, Row
-from .series import Files
+from .results import columns, reading
+from .results.rows import FORMAT, Row
+from .results.series import Files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

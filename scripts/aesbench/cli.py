@@ -8,8 +8,8 @@ import os
 import signal
 import sys
 
-from . import output
 from .errors import BAD_INPUT, INTERRUPTED, UNAVAILABLE, CommandError
+from .text import output
 
 _OUT_OF_MEMORY = "out of memory; give it fewer rows at a time, or raise the memory limit"
 

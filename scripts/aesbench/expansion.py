@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from . import columns, numbers
-from .rows import pairs
+from .results import columns, numbers
+from .results.rows import pairs
 
 _HOLDERS = ("settings", "counters")
 

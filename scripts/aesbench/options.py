@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .errors import CommandError
-from .numbers import is_finite
+from .results.numbers import is_finite
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 _NEAR = 0.75  # about one wrong letter in four

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import BAD_INPUT, FAILED, OK, UNAVAILABLE, CommandError
-from .reading import parse
-from .rows import Row
+from .results.reading import parse
+from .results.rows import Row
 
 BUNDLED_PROGRAM = Path(__file__).parent / "bin" / "aesbench"
 _PR_SET_PDEATHSIG = 1

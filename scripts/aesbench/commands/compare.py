@@ -3,14 +3,8 @@
 import argparse
 from pathlib import Path
 
-from .. import output, units
-from ..errors import OK, REGRESSION
-from ..options import add_format, add_strict, add_threshold
-from ..pairing import Pair, change_of_files, pair_up
-from ..ratio import Ratio
-from ..reading import by_case, read_all
-from ..rows import Row
-from ..verdicts import (
+from ..comparison.pairing import Pair, change_of_files, pair_up
+from ..comparison.verdicts import (
     NO_INTERVAL,
     REGRESSIONS,
     TWOFOLD,
@@ -23,6 +17,12 @@ from ..verdicts import (
     speed_ratio,
     warn_of_gaps,
 )
+from ..errors import OK, REGRESSION
+from ..options import add_format, add_strict, add_threshold
+from ..results.ratio import Ratio
+from ..results.reading import by_case, read_all
+from ..results.rows import Row
+from ..text import output, units
 
 _CURE_FOR_NOISE = "measure with more --repetitions or a longer --min-time, or use `gate`"
 

@@ -8,15 +8,8 @@ import statistics
 
 from scipy.stats import binom
 
-from .. import output, units
-from ..errors import OK, REGRESSION, CommandError
-from ..options import add_format, add_strict, add_threshold
-from ..pairing import Pair, pair_up
-from ..program import sweep, this_program
-from ..ratio import Ratio
-from ..reading import by_case
-from ..rows import Case, Row, pairs
-from ..verdicts import (
+from ..comparison.pairing import Pair, pair_up
+from ..comparison.verdicts import (
     REGRESSIONS,
     UNDECIDED,
     Finding,
@@ -27,6 +20,13 @@ from ..verdicts import (
     speed_ratio,
     warn_of_gaps,
 )
+from ..errors import OK, REGRESSION, CommandError
+from ..options import add_format, add_strict, add_threshold
+from ..program import sweep, this_program
+from ..results.ratio import Ratio
+from ..results.reading import by_case
+from ..results.rows import Case, Row, pairs
+from ..text import output, units
 
 MIN_PAIRS = 10
 _RISK = 0.01  # shared among the cases

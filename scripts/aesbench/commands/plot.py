@@ -7,27 +7,20 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .. import (
-    canvas,
-    factors,
-    figure,
-    heat_map,
-    history,
-    output,
-    published,
-    quantities,
-    units,
-    x_axes,
-)
-from ..curves import BARS, DEPTH, SIZE, Axis, AxisStyle, Curve, Point, Style
-from ..depths import Depths
+from .. import published
 from ..errors import OK, CommandError
+from ..figures import canvas, figure, heat_map, x_axes
+from ..figures.curves import BARS, DEPTH, SIZE, Axis, AxisStyle, Curve, Point, Style
+from ..findings import history
 from ..options import FIGURE_FORMATS, add_figure_size, add_unit, add_where, number_range, unknown
-from ..pivot import Pivot
-from ..quantities import Quantity
-from ..reading import read_all
-from ..rows import Row
-from ..series import Files, Series, distinct_rows, group, ok_rows
+from ..results.depths import Depths
+from ..results.reading import read_all
+from ..results.rows import Row
+from ..results.series import Files, Series, distinct_rows, group, ok_rows
+from ..tabulation import factors, quantities
+from ..tabulation.pivot import Pivot
+from ..tabulation.quantities import Quantity
+from ..text import output, units
 
 _VIEWS = ("throughput", "latency")  # the values of --y that are not just a column
 

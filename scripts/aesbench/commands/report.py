@@ -5,36 +5,35 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import (
+from ..errors import OK, CommandError
+from ..findings import capacity, history
+from ..findings.baselines import Baselines, refuse_failed_baseline
+from ..findings.challenges import Challenges
+from ..findings.choice import choices
+from ..findings.engines import across_workloads, engines_in
+from ..findings.failures import Failures
+from ..findings.offload import BurstOffload, Offload
+from ..findings.ranking import rankable
+from ..options import add_unit
+from ..report import (
     answers,
-    capacity,
     capacity_text,
     charts,
     choice_text,
-    history,
     machines,
     offered,
-    output,
     pages,
     provenance,
-    rate_text,
     report_tables,
     scaling,
     sectors,
     workload_tables,
 )
-from ..baselines import Baselines, refuse_failed_baseline
-from ..challenges import Challenges
-from ..choice import choices
-from ..engines import across_workloads, engines_in
-from ..errors import OK, CommandError
-from ..failures import Failures
-from ..offload import BurstOffload, Offload
-from ..options import add_unit
-from ..pages import Report
-from ..ranking import rankable
-from ..reading import read_all
-from ..series import (
+from ..report.pages import Report
+from ..report.tables import without_empty
+from ..report.trends import Trends
+from ..results.reading import read_all
+from ..results.series import (
     Files,
     by_burst,
     by_keys,
@@ -45,8 +44,7 @@ from ..series import (
     only,
     unpaced,
 )
-from ..tables import without_empty
-from ..trends import Trends
+from ..text import output, rate_text
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

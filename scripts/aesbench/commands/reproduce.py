@@ -4,11 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from .. import canvas, figure, output
 from ..errors import FAILED, OK
+from ..figures import canvas, figure
 from ..options import FIGURE_FORMATS, add_format
 from ..papers import adams, pilkington, rixen, wang_chu, zynq
 from ..papers.experiment import Bench
+from ..text import output
 
 PAPERS = {
     "rixen": rixen,

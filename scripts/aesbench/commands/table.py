@@ -4,13 +4,14 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import areas, factors, latex, output
 from ..errors import OK, CommandError
 from ..options import FIGURE_FORMATS, add_figure_size, add_unit, add_where
-from ..pivot import Key, Pivot
-from ..quantities import Unit
-from ..reading import read_all
-from ..rows import Row
+from ..results.reading import read_all
+from ..results.rows import Row
+from ..tabulation import areas, factors
+from ..tabulation.pivot import Key, Pivot
+from ..tabulation.quantities import Unit
+from ..text import latex, output
 
 _STYLES = {"txt": "text", "md": "markdown", "csv": "csv", "tex": "latex"}
 
@@ -191,7 +192,7 @@ def run(options: argparse.Namespace) -> int:
     if options.speedup:
         pivot.set_base(options.speedup)
     if options.figure:
-        from .. import canvas, heat_map  # matplotlib takes a second to load
+        from ..figures import canvas, heat_map  # matplotlib takes a second to load
 
         canvas.save(heat_map.draw(pivot, options.figure_size), options.figure)
     if options.output:

@@ -3,12 +3,13 @@
 import csv
 from pathlib import Path
 
-from .. import published, units
-from ..curves import Axis, Curve, Point
+from .. import published
 from ..errors import FAILED, CommandError
+from ..figures.curves import Axis, Curve, Point
 from ..program import run, this_program
 from ..published import Counts
-from ..rows import DIRECTIONS
+from ..results.rows import DIRECTIONS
+from ..text import units
 from .experiment import Bench, Line, Reproduction, Sweep, remarks
 
 _BYTES = 2 << 20

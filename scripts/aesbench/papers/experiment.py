@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from .. import columns, units
-from ..curves import Axis, Curve, Point
+from ..figures.curves import Axis, Curve, Point
 from ..program import sweep, this_program
 from ..published import PublishedSeries
-from ..rows import Row, pairs
+from ..results import columns
+from ..results.rows import Row, pairs
+from ..text import units
 
 
 @dataclass

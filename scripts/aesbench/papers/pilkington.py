@@ -1,8 +1,8 @@
 """Pilkington and Irwin, on AES in fragment shaders"""
 
 from .. import published
-from ..curves import RATE, SIZE
-from ..rows import Row
+from ..figures.curves import RATE, SIZE
+from ..results.rows import Row
 from .experiment import Bench, Line, Reproduction, Sweep, rate_curves, rate_lines, remarks
 
 # Figure 5 tiles from one state up to a viewport of 1024 x 1024. It prints no values.

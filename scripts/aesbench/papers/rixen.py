@@ -1,9 +1,10 @@
 """Rixen, SIMD processing of AES on the Raspberry Pi's GPU (2019)"""
 
-from .. import published, units
-from ..curves import RATE, SIZE, Axis, Curve, Point
+from .. import published
+from ..figures.curves import RATE, SIZE, Axis, Curve, Point
 from ..published import PublishedSeries
-from ..rows import pairs
+from ..results.rows import pairs
+from ..text import units
 from .experiment import Bench, Reproduction, Sweep, rate_curves, rate_lines
 
 THESIS_COPY_RATE = "qpu.copy_mbps=100"

@@ -1,7 +1,7 @@
 """Wang and Chu, GPU Accelerated AES Algorithm (2019)"""
 
 from .. import published
-from ..curves import RATE, SIZE
+from ..figures.curves import RATE, SIZE
 from .experiment import Bench, Reproduction, Sweep, fastest_like, rate_curves, rate_lines
 
 

@@ -1,7 +1,8 @@
 """Aly, Linfeng, Kavisha and Idriz, AES Acceleration: a report on HLS for a Zynq"""
 
-from .. import published, units
-from ..curves import RATE, Axis, Curve, Point
+from .. import published
+from ..figures.curves import RATE, Axis, Curve, Point
+from ..text import units
 from .experiment import Bench, Line, Reproduction, Sweep, rate_lines, remarks
 
 _WORK = "aes-128-ecb encrypt"

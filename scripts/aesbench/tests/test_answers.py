@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from aesbench import units
-from aesbench.ratio import Ratio
+from aesbench.results.ratio import Ratio
+from aesbench.text import units
 from conftest import line, save, workload
 
 SIZES = [16 << power for power in range(0, 21, 2)]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from aesbench.errors import CommandError
-from aesbench.reading import read
+from aesbench.results.reading import read
 from conftest import line, save, workload
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import aesbench as package
 import pytest
-from aesbench.reading import read
+from aesbench.results.reading import read
 from conftest import line, save, workload
 
 HERE = Path(__file__).parent

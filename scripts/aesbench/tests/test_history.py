@@ -4,8 +4,8 @@ from pathlib import Path
 
 import aesbench
 import pytest
-from aesbench import history
-from aesbench.reading import read_all
+from aesbench.findings import history
+from aesbench.results.reading import read_all
 from conftest import charts_in, line, save
 
 MODEL = {"timing": "simulated", "spread": 0}

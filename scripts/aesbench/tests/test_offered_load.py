@@ -5,7 +5,7 @@ from pathlib import Path
 import aesbench
 import pytest
 from aesbench.commands import gate
-from aesbench.reading import read
+from aesbench.results.reading import read
 from conftest import charts_in, paced, save, workload
 
 MODEL = {"timing": "simulated", "spread": 0}

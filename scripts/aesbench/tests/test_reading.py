@@ -8,9 +8,9 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from aesbench import json_records, numbers, source
 from aesbench.errors import CommandError
-from aesbench.reading import parse, read
+from aesbench.results import json_records, numbers, source
+from aesbench.results.reading import parse, read
 from conftest import line, save, workload
 from hypothesis import given, settings
 from hypothesis import strategies as st

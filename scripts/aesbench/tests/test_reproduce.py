@@ -6,9 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from aesbench import columns, published
+from aesbench import published
 from aesbench.papers import adams, pilkington, rixen, wang_chu, zynq
 from aesbench.papers.experiment import Bench
+from aesbench.results import columns
 from conftest import line
 
 PROGRAM = os.environ["AESBENCH_PROGRAM"]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from aesbench import ciphers
+from aesbench.results import ciphers
 from conftest import line, save, workload
 
 GCM, CCM, CHACHA = "aes-128-gcm", "aes-128-ccm", "chacha20-poly1305"

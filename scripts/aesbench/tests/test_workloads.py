@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 import pytest
-from aesbench.reading import read_all
-from aesbench.series import group
-from aesbench.x_axes import views
+from aesbench.figures.x_axes import views
+from aesbench.results.reading import read_all
+from aesbench.results.series import group
 from conftest import line, save, workload
 
 BURSTS = (1, 4, 16, 64, 256)

@@ -1,0 +1,1 @@
+"""What the rows say: rankings, baselines, break-even points and trends."""

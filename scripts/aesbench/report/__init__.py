@@ -1,0 +1,1 @@
+"""Puts the findings into sentences, tables and a page."""

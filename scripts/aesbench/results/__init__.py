@@ -1,0 +1,1 @@
+"""Reads result files, and groups their rows into series."""

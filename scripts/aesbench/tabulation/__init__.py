@@ -1,0 +1,1 @@
+"""Lays rows out by their settings, for `table` and for heat maps."""

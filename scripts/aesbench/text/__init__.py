@@ -1,0 +1,1 @@
+"""Turns figures and tables into text. Users' text stays text in each form."""
