@@ -13,6 +13,8 @@ import pytest
 PROGRAM = Path(os.environ["AESBENCH_PROGRAM"]).absolute()
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+# A device's inner workings are beside its code, and go by their paths.
+PAGES |= {str(path.relative_to(ROOT)): path for path in sorted(ROOT.glob("backends/*/*.md"))}
 
 
 def blocks(page):

@@ -24,6 +24,8 @@ LISTINGS = (
     "openssl_conf = init",
     "import aesbench",
     "length,count",
+    '{"clmadd"',
+    "INLINE uint32_t clmadd(",
 )
 OUTPUT_LEADS = ("It prints:", "Part of it:", "empty root:")
 
@@ -73,11 +75,11 @@ CHANGED = {
     "--sizes 6MiB --set qpu.NAME=VALUE...": "--sizes 64 --set qpu.l2_clocks=24",
     "gl:all --sizes 1M": "gl:all --sizes 1K",
     "--burst 4096": "--burst 4 --messages 64",
-    "--burst 32,256,4096": "--burst 4 --messages 8",
     "--burst 1..4096:x4": "--burst 1,4 --messages 8",
     "--burst 1..1024:x4": "--burst 4 --messages 256",
     "--burst 32,1024": "--burst 32 --messages 1024",
     "64x7+576x4+1500x1": "64x7+576x4+1500x1 --messages 12",
+    "vortex --workload esp-imix,dm-crypt": "vortex --messages 64 --workload esp-imix,dm-crypt",
     "vortex:all --exact": "vortex:all --sizes 16 --exact",
     "verify --backend all": "verify --backend all --cipher aes-192-ecb",
     "reproduce rixen": "reproduce zynq",
@@ -123,7 +125,7 @@ def shortened(command):
 
 
 def add_the_readers_files(page, folder):
-    if page in ("cpu.md", "guides.md"):
+    if page in ("cpu.md", "ci.md"):
         (libcrypto,) = re.findall(r"/\S+/libcrypto\S+", subprocess.getoutput(f"ldd {PROGRAM}"))
         for build in ("old", "new"):
             (folder / build).mkdir()

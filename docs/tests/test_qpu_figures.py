@@ -3,6 +3,7 @@
 import pytest
 from manual import holds, simulated
 
+MODEL = "backends/qpu/model.md"
 long = pytest.mark.long
 WAYS = ("--direction encrypt", "--direction decrypt")
 
@@ -30,7 +31,7 @@ def test_the_rates_in_the_prose():
     slow_copies = simulated("qpu", "--sizes 2^27", copy_mbps=100)
     holds("qpu.md", "`fixsliced` gives {} MB/s", slow_copies.rate)
     one_stream = simulated("qpu", "--cipher aes-128-cbc --sizes 256K")
-    holds("qpu.md", "a block a pass, at {} MB/s", one_stream.rate)
+    holds("qpu.md", "does all of it, at {} MB/s", one_stream.rate)
 
 
 @pytest.mark.parametrize(
@@ -45,29 +46,29 @@ def test_the_rates_in_the_prose():
     ],
 )
 def test_long_bursts(label, options):
-    holds("qpu-bursts.md", f"{label} | {{}} | {{}} | {{}} | {{}} |", *both_ways("qpu", options))
+    holds("qpu.md", f"{label} | {{}} | {{}} | {{}} | {{}} |", *both_ways("qpu", options))
 
 
-def short_bursts(workload):
-    cases = [(1, "mailbox"), (32, "mailbox"), (32, "registers"), (256, "mailbox")]
-    return [
-        simulated("qpu", f"--workload {workload} --burst {burst}", launch=launch).rate
-        for burst, launch in cases
-    ]
-
-
-def test_short_bursts():
-    passage = "| `esp-imix` | {} | {} | {} | {} | | `dm-crypt` | {} | {} | {} | {} |"
-    holds("qpu-bursts.md", passage, *short_bursts("esp-imix"), *short_bursts("dm-crypt"))
+@pytest.mark.parametrize(
+    ("workload", "target"), [("esp-imix", 32), ("dm-crypt", 45), ("pages", 90)]
+)
+def test_bursts_of_32(workload, target):
+    alone = simulated("qpu", f"--workload {workload}")
+    pi2, pi3, pi0 = (
+        simulated("qpu", f"--workload {workload} --depth 32", board=it)
+        for it in ("pi2", "pi3", "pi0")
+    )
+    assert pi2.rate >= target
+    passage = f"| `{workload}` | {{}} | {{}} | {pi2['bound_by']} | {{}} | {{}} |"
+    holds("qpu.md", passage, alone.rate, pi2.rate, pi3.rate, pi0.rate)
 
 
 def test_sectors_and_what_they_rest_on():
     sectors = "--workload dm-crypt --burst 4096"
     passage = "| `dm-crypt` | {} | {} | {} | {} | | `dm-crypt-4k`"
-    holds("qpu-bursts.md", passage, *both_ways("qpu", sectors))
+    holds("qpu.md", passage, *both_ways("qpu", sectors))
     slow_host = simulated("qpu", sectors, message_us=2, compute_mbps=200)
-    holds("qpu-bursts.md", "encrypts at {} MB/s if the assumed", slow_host.rate)
-    holds("qpu-bursts.md", "and at {} with [a Pi 2", simulated("qpu", sectors, copy_mbps=100).rate)
+    holds("qpu.md", "`dm-crypt` encrypts at {} MB/s", slow_host.rate)
 
 
 SLOWER_MISSES = {"l2_clocks": 24, "memory_clocks": 64, "tmu_latency_clocks": 72}
@@ -95,7 +96,7 @@ def test_what_the_assumptions_cost(label, settings):
         ("qpu:ttable", ""),
     ]
     rates = [simulated(it, f"--sizes 6MiB {more}", **settings).kernel_rate for it, more in cases]
-    holds("qpu-model.md", f"| {label} |{{*}}| {{}} | {{}} | {{}} | {{}} |", *rates)
+    holds(MODEL, f"| {label} |{{*}}| {{}} | {{}} | {{}} | {{}} |", *rates)
 
 
 @pytest.mark.parametrize(
@@ -115,12 +116,12 @@ def test_the_validation(power):
         model("decrypt", 12).rate if power <= 24 else None,
     ]
     passage = f"| 2^{power} |" + "".join("{*}|" if it is None else "{*}{} ({*}|" for it in cells)
-    holds("qpu-model.md", passage, *(1e3 * it for it in cells if it is not None))
+    holds(MODEL, passage, *(1e3 * it for it in cells if it is not None))
 
 
 @long
 def test_the_scaling():
     one, twelve = (simulated("qpu:naive", "--sizes 1000000", qpus=it) for it in (1, 12))
-    holds("qpu-model.md", "1 to 12 QPUs |{*}| {} |", twelve.kernel_rate / one.kernel_rate)
+    holds(MODEL, "1 to 12 QPUs |{*}| {} |", twelve.kernel_rate / one.kernel_rate)
     slow, fast = (simulated("qpu:packed", "--sizes 2^26", mhz=it) for it in (250, 500))
-    holds("qpu-model.md", "250 to 500 MHz |{*}| {} |", fast.kernel_rate / slow.kernel_rate)
+    holds(MODEL, "250 to 500 MHz |{*}| {} |", fast.kernel_rate / slow.kernel_rate)

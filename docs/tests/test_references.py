@@ -31,7 +31,8 @@ def test_paths_exist(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES["README.md"].read_text()
-    assert [page for page in PAGES if f"(docs/{page})" not in readme] == ["README.md"]
+    in_docs = [path.name for path in ROOT.glob("docs/*.md")]
+    assert [page for page in in_docs if f"(docs/{page})" not in readme] == []
 
 
 def test_the_program_the_package_and_the_manual_have_the_same_columns():
@@ -43,6 +44,6 @@ def test_the_program_the_package_and_the_manual_have_the_same_columns():
     first_cells = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
     assert re.findall(r"`(\w+)`", " ".join(first_cells)) == written
 
-    code = "from aesbench.columns import WANTED; print(*WANTED)"
+    code = "from aesbench.results.columns import WANTED; print(*WANTED)"
     read = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "scripts", text=True)
     assert sorted(read.split()) == sorted(written)

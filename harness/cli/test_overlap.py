@@ -56,6 +56,14 @@ def test_depth_carries_a_load_that_saturates_one_burst_at_a_time(rows):
     assert "saturated" not in deep["counters"]
 
 
+def test_a_backlog_that_fits_among_the_bursts_in_flight_is_saturation_too(rows):
+    deep = f"{PACKETS} --depth 16"
+    best = float(rows(deep)[0]["messages_per_second"])
+    (row,) = rows(f"{deep} --rate {1.05 * best:.0f}pps --arrivals even")
+    assert "saturated=1" in row["counters"]
+    assert row["latency_p50_seconds"] == ""
+
+
 def test_a_lone_message_is_not_held_back_for_others(rows):
     alone, deep = rows("--workload 580x1 --messages 40 --depth 1,16 --rate 50pps --arrivals even")
     # The QPUs' driver then hands each launch to a second thread.

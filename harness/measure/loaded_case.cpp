@@ -71,14 +71,15 @@ void LoadedCase::take_sample(Passes& passes) {
 
 void LoadedCase::add_figures(Outcome& outcome) const {
   outcome.passes = batch_passes_;
-  add_queue_figures(outcome, loops_, latencies_);
+  add_queue_figures(outcome, loops_, latencies_,
+                    std::ranges::any_of(loops_, &PollingLoop::is_saturated));
   if (outcome.latency_p99_seconds && !p99_of_samples_.empty()) {
     outcome.set_level("latency_p99_typical_seconds", median(p99_of_samples_));
   }
 }
 
 void add_queue_figures(Outcome& outcome, std::span<const PollingLoop> loops,
-                       const Latencies& latencies) {
+                       const Latencies& latencies, bool is_saturated) {
   double seconds = 0;
   double idle_seconds = 0;
   double bursts = 0;
@@ -91,7 +92,7 @@ void add_queue_figures(Outcome& outcome, std::span<const PollingLoop> loops,
   }
   outcome.set_level("mean_burst", messages / bursts);
   outcome.set_level("busy_share", 1 - idle_seconds / seconds);
-  if (std::ranges::any_of(loops, &PollingLoop::is_saturated)) return outcome.flag("saturated");
+  if (is_saturated) return outcome.flag("saturated");
   outcome.set_level("latency_mean_seconds", latencies.mean());
   outcome.latency_p50_seconds = latencies.at_permille(500);
   outcome.latency_p99_seconds = latencies.at_permille(990);

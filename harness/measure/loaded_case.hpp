@@ -31,6 +31,6 @@ class LoadedCase final : public ClockedCase {
 
 // What a case's loops found, once they have served all their passes.
 void add_queue_figures(Outcome& outcome, std::span<const PollingLoop> loops,
-                       const Latencies& latencies);
+                       const Latencies& latencies, bool is_saturated);
 
 }  // namespace aesbench

@@ -58,7 +58,14 @@ Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const
         "add --exact{}",
         messages < 1 ? "" : fmt::format(", or --messages {:.0f}", std::floor(messages))));
   }
-  Pass pass(std::move(shape), keys, reference_for(what.target().backend->info()), feed.allocator());
+  const Reference reference = reference_for(what.target().backend->info());
+  // One pass is short, so its backlog can hide among the bursts in flight, and never reach the
+  // queue.
+  const bool is_past_its_best =
+      feed.depth() > 1 && *run_pass(feed, shape, keys, reference).cost.seconds *
+                                  *what.load->offered_messages_per_second() >
+                              static_cast<double>(what.load->messages);
+  Pass pass(std::move(shape), keys, reference, feed.allocator());
   PollingLoop loop(feed, arrivals_of(what, what.seed), nullptr);
   feed.prepare(pass);
   loop.serve(pass, 1);
@@ -71,7 +78,7 @@ Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const
                   .verified_bytes = what.load->bytes,
                   .samples = {loop.seconds()},
                   .cost = {.seconds = loop.seconds(), .setup_seconds = total.setup_seconds}};
-  add_queue_figures(outcome, {&loop, 1}, loop.latencies());
+  add_queue_figures(outcome, {&loop, 1}, loop.latencies(), is_past_its_best || loop.is_saturated());
   return outcome;
 }
 

@@ -13,7 +13,7 @@ namespace aesbench::ranking {
 namespace {
 
 // Ciphers are timed one after another, so the machine may drift between them by more than their
-// intervals show. scripts/aesbench/choice.py has both numbers too.
+// intervals show. The Python package's findings/choice.py has both numbers too.
 constexpr double drift = 1.05;
 constexpr double widest_tie = 1.25;  // rates that are further apart tie only through noise
 constexpr std::size_t most_slower_named = 3;

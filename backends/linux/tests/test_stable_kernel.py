@@ -151,8 +151,8 @@ def test_enc_numbers_adiantums_sectors(machine):
 
 
 def test_the_guides_commands_say_that_the_engine_was_right_and_used(machine, tmp_path):
-    guide = (Path(__file__).parents[3] / "docs/guides.md").read_text()
-    section = guide.partition("## Is my engine worth it?")[2].partition("\n## ")[0]
+    guide = (Path(__file__).parents[3] / "docs/engines.md").read_text()
+    section = guide.partition("## An engine that Linux drives")[2].partition("\n## ")[0]
     listing, verify, sweep, report = re.findall(r"(?m)^    (.*)", section)
     machine.run(f"{listing} && {verify} && {sweep} --repetitions 2 --min-time 1ms --messages 16")
     (tmp_path / "engine.csv").write_text(machine.run("cat engine.csv")[0])
