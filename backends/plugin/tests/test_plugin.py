@@ -284,6 +284,6 @@ def test_the_verdict_names_no_kernel_that_failed():
         while piece := os.read(screen, 4096):
             said += piece
     *_, failure, verdict = re.findall("aesbench: (.*)\r", said.decode())
-    assert failure.endswith("not ranked, for having failed a case: plugin:varied mine.so")
+    assert failure.endswith("so they are not ranked: plugin:varied mine.so")
     assert "openssl" in verdict
     assert "plugin" not in verdict
