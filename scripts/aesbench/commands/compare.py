@@ -50,7 +50,9 @@ def _judge_contended(old: Row, new: Row, speed: Ratio) -> Finding:
     if old.cpu_seconds and new.cpu_seconds and (new.on_cpu or twice_the_wall_time):
         by_cpu = old.cpu_seconds / new.cpu_seconds
         if by_cpu <= TWOFOLD:
-            return Finding("slower", "by CPU time; a contended run", Ratio(by_cpu, by_cpu, by_cpu))
+            return Finding(
+                "slower", "judged by CPU time, in a contended run", Ratio(by_cpu, by_cpu, by_cpu)
+            )
     return Finding("not comparable", "a contended run")
 
 

@@ -48,8 +48,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             metavar="BACKEND.NAME=VALUE",
             help="a setting for this side alone, such as its build of a library",
         )
-    parser.add_argument("--pairs", type=int, default=MIN_PAIRS, help="at least this many (10)")
-    parser.add_argument("--max-pairs", type=int, default=60, help="while a case is undecided (60)")
+    parser.add_argument(
+        "--max-pairs",
+        type=int,
+        default=60,
+        help="the most pairs of runs, if a case stays undecided (default 60)",
+    )
     add_strict(parser)
     add_threshold(parser)
     add_format(parser)
@@ -138,12 +142,12 @@ def _warn_if_too_few(most_pairs: int, history: dict[Case, list[Pair]]) -> None:
 def _race(options: argparse.Namespace) -> list[tuple[Row, Finding]]:
     history: dict[Case, list[Pair]] = {}
     findings: list[Finding] = []
-    most_pairs = max(options.pairs, options.max_pairs)
+    most_pairs = max(MIN_PAIRS, options.max_pairs)
     for number in range(most_pairs):
         _run_pair(options, number, history)
         if number == 0:
             _warn_if_too_few(most_pairs, history)
-        if number + 1 >= options.pairs:
+        if number + 1 >= MIN_PAIRS:
             findings = [
                 judge(runs, options.threshold, _RISK / len(history)) for runs in history.values()
             ]
@@ -162,8 +166,6 @@ def _outcome(finding: Finding) -> str:
 
 
 def run(options: argparse.Namespace) -> int:
-    if not MIN_PAIRS <= options.pairs <= 1000:
-        raise CommandError(f"--pairs takes {MIN_PAIRS} to 1000, not '{options.pairs}'")
     if not (options.baseline or options.candidate or options.baseline_set or options.candidate_set):
         raise CommandError(
             "both sides are this program; give --baseline or --candidate, or a side its own "

@@ -53,7 +53,7 @@ def add_figure_options(parser: argparse.ArgumentParser) -> None:
         "(default: the offered rate or the size; for a workload, the burst, keys or depth that "
         "vary, or else bars)",
     )
-    add_unit(parser, "of throughput and offered load: a second, or cycles a byte")
+    add_unit(parser, "the unit of throughput and of an offered load")
     parser.add_argument("--title", metavar="TEXT", help="of the figure")
     for axis in "xy":
         parser.add_argument(f"--{axis}-title", metavar="TEXT", help=f"of the {axis} axis")

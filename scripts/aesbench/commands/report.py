@@ -55,7 +55,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="BACKEND, BACKEND:KERNEL, a series' label, published:pi3, or a result file from "
         "the board (default: each machine's own CPU, as measured or else as published)",
     )
-    add_unit(parser, "of every rate, each a second", ("bytes", "bits", "messages"))
+    add_unit(parser, "the unit of every rate", ("bytes", "bits", "messages"))
     parser.add_argument(
         "--trend",
         type=str.lower,

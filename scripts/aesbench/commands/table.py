@@ -44,7 +44,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--area", action="store_true", help="add the area of each FPGA design that was synthesised"
     )
-    add_unit(parser, "of a rate: a second, or cycles a byte")
+    add_unit(parser, "the unit of a rate")
     add_where(parser)
     parser.add_argument(
         "--format",

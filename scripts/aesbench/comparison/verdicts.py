@@ -23,15 +23,15 @@ NO_INTERVAL = "a latency has no interval"
 CURES = {
     "emulated": "an emulator's time means nothing, so leave that backend out of the sweep",
     "a throttled run": "cool the machine, and measure again",
-    "the engine answered on one side only": "find out why its driver did the work on the CPU",
+    "the engine was used on one side only": "find out why its driver did the work on the CPU",
     "a contended run": "measure again on an idle machine, or use `gate`",
     "another mask": "measure both sides under the same feature masks",
     "another machine": "measure both sides on one machine, as `gate` does",
     "another method": "measure the old side again with this version's method",
     "other lengths": "the file, or how it is read, has changed, so measure the old side again",
     "another size of pass": "give both sides the same --messages",
-    "another seed": "a model's cycles follow the order of the messages, so give both one --seed",
-    "another number of CPUs at work": "give both sides as many CPUs",
+    "another seed": "a model's cycles depend on the order of the messages, so use the same --seed",
+    "another number of CPUs at work": "give both sides the same number of CPUs",
     NO_INTERVAL: "use `gate`, which races the two sides' latencies",
     "neither side kept up": "offer less with --rate, or leave it out to compare speeds",
     "one sample gives no interval": "measure both sides with --repetitions 9 and enough --max-time",
@@ -73,7 +73,7 @@ def obstacle(old: Row, new: Row) -> str | None:
     if old.counter("throttled") or new.counter("throttled"):
         return "a throttled run"
     if old.device == new.device and old.fell_back != new.fell_back:
-        return "the engine answered on one side only"
+        return "the engine was used on one side only"
     if _openssl_masks(old) != _openssl_masks(new) or any(
         _both_known_and_differ(mask, new.masks.get(name)) for name, mask in old.masks.items()
     ):

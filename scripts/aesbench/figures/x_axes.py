@@ -129,7 +129,9 @@ def _views_of_one_load(choice: str | None, files: Files) -> list[View]:
         return [_trend_view(choice, files)]
     if choice == "size":
         if {row.message_bytes for row in ok_rows(files)} == {None}:
-            raise CommandError("these workloads have no one message size; use --x burst or keys")
+            raise CommandError(
+                "these workloads have messages of several sizes; use --x burst or keys"
+            )
         return [(curves.SIZE, by_message_size)]
     if choice in ("burst", "keys"):
         if {row.workload for row in ok_rows(files)} == {""}:

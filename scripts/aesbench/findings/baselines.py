@@ -53,8 +53,8 @@ class Baseline:
     def proviso(self, pays: bool) -> str:
         """What to add to any verdict. A bulk rate flatters the CPU, so only a yes is safe."""
         if self.bulk and self.bulk.other_work:
-            return ", by a stand-in cipher"
-        return ", by a bulk rate" if self.bulk and not pays else ""
+            return ", judging by the CPU's rate in another cipher"
+        return ", judging by the CPU's rate on long messages" if self.bulk and not pays else ""
 
     @cached_property
     def sizes(self) -> list[int]:

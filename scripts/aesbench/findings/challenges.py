@@ -13,6 +13,8 @@ from ..text import rate_text
 from . import boards
 from .baselines import Baseline, Rates
 
+_BULK_RATE = "as published for long messages"
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -84,9 +86,9 @@ def _cores_of(baseline: Baseline) -> int:
 
 
 def _of_baseline(cases: list[Row], baseline: Baseline, along_bursts: bool) -> list[Effort]:
-    basis = "by a published bulk rate" if baseline.bulk else f"as {baseline.timing}"
+    basis = _BULK_RATE if baseline.bulk else f"as {baseline.timing}"
     if baseline.bulk and baseline.bulk.other_work:
-        basis = "by a stand-in cipher"
+        basis = "as published for another cipher"
     return [
         Effort(case, rates, case.cipher, basis, tuple(baseline.doubts))
         for case in cases
@@ -122,7 +124,7 @@ class Challenges:
         bulk = boards.rival_cipher(baseline.board or boards.name_of_host(baseline.host), cases[0])
         if measured or not bulk:
             return measured
-        rates, basis = (bulk.rate, bulk.rate, bulk.rate), "by a published bulk rate"
+        rates, basis = (bulk.rate, bulk.rate, bulk.rate), _BULK_RATE
         return [Effort(case, rates, bulk.cipher, basis, bulk=bulk) for case in cases]
 
     def _on_all_cores(self, on_one: list[Effort], host: str, cores: int) -> list[Effort]:

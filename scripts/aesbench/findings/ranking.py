@@ -1,5 +1,6 @@
 """Which rows may be ranked together, and which of them lead."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -100,6 +101,14 @@ class Podium:
 
 def timing_of(row: Row) -> str:
     return ", ".join([row.timing, *row.disturbances])
+
+
+def timing_and_doubts(rows: Iterable[Row]) -> str:
+    """How those figures were found, and why they may be off."""
+    rows = list(rows)
+    timings = " and ".join(dict.fromkeys(row.timing for row in rows))
+    doubts = sorted({doubt for row in rows for doubt in row.doubts})
+    return f"{timings}; unsure: {', '.join(doubts)}" if doubts else timings
 
 
 def enter(podium: Podium, series: Series, row: Row) -> None:

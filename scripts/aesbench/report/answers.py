@@ -166,7 +166,7 @@ def _about_the_absent(choices: list[Choice], unsupported: Sequence[Row]) -> str:
         row.cipher for row in unsupported if (row.task, row.workload) == (heat.task, heat.workload)
     )
     absent = [cipher for cipher in dict.fromkeys(asked) if cipher not in entered]
-    return f"Not in the race, since no kernel ran it: {units.listed(absent)}." if absent else ""
+    return f"No kernel could run {units.listed(absent)}." if absent else ""
 
 
 def _which_cipher(choices: list[Choice], unsupported: Sequence[Row]) -> Answer:

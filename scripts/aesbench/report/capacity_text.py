@@ -14,16 +14,16 @@ from .tables import Cells, Figure, Table
 
 _NOUNS = {ciphers.PACKETS: "packets", ciphers.DISKS: "sectors"}
 _ABOUT_THE_SHARE = (
-    "This covers the cipher's share alone. Receiving, routing and storing the data need cores and "
+    "This covers the cipher alone. Receiving, routing and storing the data need cores and "
     "time of their own, and the load counts only the bytes that are encrypted."
 )
 _ABOUT_HEADROOM = (
-    "Headroom is how much more than the need those cores carry when they never rest. The latency "
-    "rises well before that."
+    "Headroom is how much more than your load those cores can carry at full speed. The latency "
+    "rises well before they reach that."
 )
 _ABOUT_PROJECTIONS = (
-    "Projected cores are more than this machine has. Their number comes from the scaling that it "
-    "showed, and their p99 from fewer cores that each carried the same share of the load."
+    "A projected answer needs more cores than this machine has. Their number comes from how well "
+    "it scaled. The p99 was measured on fewer cores, which each carried their share of the load."
 )
 
 
@@ -193,7 +193,8 @@ def _cells(search: Search, proposal: Proposal) -> Cells:
 def table(search: Search, says_name: bool) -> Table:
     return Table(
         "Libraries" + f": {search.name}" * says_name,
-        f"Each on the fewest cores that carry {_load(search)}, or else in its closest try.",
+        f"Each library is shown on the fewest cores that carry {_load(search)}. One that missed is "
+        "shown in its closest try.",
         ("Library", "Verdict", "Cores", "p99", "Headroom", "At most", "Burst", "Depth", "Timing"),
         (_cells(search, proposal) for proposal in search.proposals),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..findings.choice import DRIFT, Choice, Standing
+from ..findings.ranking import timing_and_doubts
 from ..results import ciphers
 from ..results.series import host_name
 from ..text import units
@@ -19,12 +20,6 @@ def machine_of(choice: Choice) -> str:
 
 def either(names: list[str]) -> str:
     return " or ".join(map(ciphers.with_key_size, names))
-
-
-def _timing(standing: Standing) -> str:
-    timings = " and ".join(dict.fromkeys(row.timing for row in standing.rows))
-    doubts = sorted({doubt for row in standing.rows for doubt in row.doubts})
-    return f"{timings}; unsure: {', '.join(doubts)}" if doubts else timings
 
 
 def _leads(standing: Standing) -> str:
@@ -79,7 +74,7 @@ def sentence(choice: Choice, says_machine: bool, says_keys: bool, says_threads: 
     opening = opening[0].upper() + opening[1:]
     leaders = podium.leaders()
     place = best.place(bool(heat.workload))
-    rates = f"{podium.span(best)} ({place}; {_timing(standing)})"
+    rates = f"{podium.span(best)} ({place}; {timing_and_doubts(standing.rows)})"
     if podium.is_noise:
         return (
             f"{opening}, the run was too noisy to choose. The fastest is {either(leaders)}, at "

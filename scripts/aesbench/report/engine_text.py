@@ -34,10 +34,10 @@ def _by_interrupts(rows: list[Row]) -> str:
     if not silent:
         return "It raised interrupts, so it was used."
     if not answered:
-        return "It raised no interrupt, so its driver did the work on the CPU, or else polls."
+        return "It raised no interrupt. Either its driver did the work on the CPU, or it polls."
     return (
         f"{_places(silent, answered)} it raised no interrupt, so the work probably fell back to "
-        "the CPU, and does not count for it. It was used in the other cases."
+        "the CPU. Those cases do not count. It was used in the others."
     )
 
 
@@ -59,10 +59,10 @@ def _by_pauses(rows: list[Row]) -> str:
     unpaused = [row for row in in_jobs if not row.counter("pauses")]
     opening = "A provider does not say what it runs on"
     if not in_jobs:
-        return f"{opening}; with --depth, the report says if it waits for a device."
+        return f"{opening}. To see whether it waits for a device, add --depth to the sweep."
     if not paused:
-        return f"{opening}. This one never paused, so nothing overlapped: it may run on the CPU."
-    text = f"{opening}. This one paused, as one does that waits for a device."
+        return f"{opening}. This one never paused to wait for a device, so it may run on the CPU."
+    text = f"{opening}. This one paused, which suggests that it waits for a device."
     if unpaused:
         text += f" {_places(unpaused, paused)} it did not, so there it probably ran on the CPU."
     return text
@@ -154,7 +154,7 @@ def of_trial(trial: Trial) -> str:
     work += f", under {row.keys} keys" if row.keys > 1 else ""
     if not trial.races or not baseline:
         return (
-            f"Does it pay in {work}? Unknown: no CPU ran the same cases. Give one sweep both, as "
+            f"Does it pay in {work}? Unknown: no CPU ran the same cases. Run both in one sweep, "
             f"with --backend {','.join(dict.fromkeys((row.backend, 'native')))}."
         )
     parts = (
@@ -179,7 +179,7 @@ def _provisos(trials: list[Trial]) -> str:
     met = [(it.race, it.baseline) for it in bests if it.race and it.baseline]
     text = ""
     if any(baseline.timing == "published" for _, baseline in met):
-        text += " That is by a published rate, so measure the CPU too."
+        text += " That rests on a published rate, so measure the CPU too."
     if doubts := sorted({it for race, baseline in met for it in doubts_of(race, baseline)}):
         text += f" This is unsure: {', '.join(doubts)}."
     return text
@@ -190,7 +190,7 @@ def _on_speed(trials: list[Trial]) -> str:
     rival = "one core" if all(race.against_one_core for race in races) else "the baseline"
     paying = [trial for trial in trials if trial.first_to_pay]
     if not paying and any(race.wins for race in races):
-        return f"It beats {rival} in places, but not at the largest size or burst"
+        return f"It beats {rival} in some cases, but not at the largest size or burst"
     if not paying:
         is_close = any(ratio.high > 1 for race in races for ratio in race.ratios)
         return f"It has no clear lead over {rival}" if is_close else f"It is slower than {rival}"

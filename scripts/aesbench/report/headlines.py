@@ -1,11 +1,12 @@
 """The line that a report opens with, and its two or three figures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..findings.choice import Choice
 from ..findings.engines import LEAST_SAVING, Engine
 from ..findings.offload import AnyOffload, BurstOffload
+from ..findings.ranking import timing_and_doubts
 from ..results import ciphers
 from ..results.rows import Row
 from ..results.series import Series
@@ -22,14 +23,6 @@ class Headline(NamedTuple):
     line: str
     figures: Sequence[KeyFigure] = ()
     remark: str = ""  # what one must know beside them
-
-
-def timing(rows: Iterable[Row]) -> str:
-    """How those figures were found, and why they may be off."""
-    rows = list(rows)
-    timings = " and ".join(dict.fromkeys(row.timing for row in rows))
-    doubts = sorted({doubt for row in rows for doubt in row.doubts})
-    return f"{timings}; unsure: {', '.join(doubts)}" if doubts else timings
 
 
 def work_of(row: Row) -> str:
@@ -53,7 +46,7 @@ def about_our_own(members: list[Series], pick: Series) -> str:
 def _rate(row: Row, place: str) -> KeyFigure:
     threads = f"on {row.threads} threads" if row.threads > 1 else "on one core" * row.on_one_core
     where = " ".join(filter(None, (threads, f"at {place}")))
-    return KeyFigure(rate_text.of(row), f"{where} ({timing([row])})")
+    return KeyFigure(rate_text.of(row), f"{where} ({timing_and_doubts([row])})")
 
 
 def _latency(row: Row) -> KeyFigure:

@@ -161,7 +161,9 @@ def answer(machines: list[Machine]) -> Answer:
     places = [_place(at + 1, machine) for at, machine in enumerate(ranked[:MOST_NAMED])]
     small_print = ["The page's table has every machine, with disks and bulk too."]
     if left_out := [machine.file for machine in machines if not machine.rows]:
-        small_print.append(f"Left out, for want of a measured library: {units.listed(left_out)}.")
+        small_print.append(
+            f"No library was measured on {units.listed(left_out)}, so the table leaves that out."
+        )
     title = f"{units.counted(len(ranked), 'machine')}, by one core's rate on packets"
     timed = [machine for machine in ranked if machine.best_for_packets().rate]
     if not timed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..findings.ranking import contest_of, timing_of
+from ..findings.ranking import contest_of, timing_and_doubts, timing_of
 from ..grouping import grouped
 from ..results.rows import Row, pairs
 from ..results.series import Series, host_name
@@ -16,7 +16,9 @@ ABOUT_LATENCY = (
     "A latency is that of one message, from its arrival to its completion, so it includes its wait "
     "in the queue. 99 in 100 are done within the p99, and half within the p50."
 )
-_ABOUT_NOISE = "A latency has no interval, so run it again before you trust a small gap."
+_ABOUT_NOISE = (
+    "Latencies have no confidence interval, so run it again before you trust a small gap."
+)
 
 _WIDEST_TIE = 1.1  # between two measured p99s
 
@@ -49,7 +51,7 @@ def _standing(entries: list[Entry]) -> str:
     text = (
         f"At {_offered(row)}, the highest load that was carried, {series.label} {has} "
         f"{_time(row.latency_p99_seconds, row)}, and a p50 of "
-        f"{_time(row.latency_p50_seconds, row)} ({headlines.timing([row])})."
+        f"{_time(row.latency_p50_seconds, row)} ({timing_and_doubts([row])})."
     )
     behind = [f"{it.label} has {_time(its.latency_p99_seconds, its)}" for it, its in others[:2]]
     return f"{text} {units.listed(behind)}." if behind else text
@@ -80,13 +82,13 @@ def _headline(members: list[Series]) -> Headline:
         advice = f"{units.listed(tied)} are too close to call"
     figures = [
         KeyFigure(
-            _time(row.latency_p99_seconds, row), f"latency at p99 ({headlines.timing([row])})"
+            _time(row.latency_p99_seconds, row), f"latency at p99 ({timing_and_doubts([row])})"
         ),
         KeyFigure(_time(row.latency_p50_seconds, row), "latency at p50"),
     ]
     if (busy := row.counter("busy_share")) is not None:
         figures.append(KeyFigure(units.percent(busy), "of its time is spent at work"))
-    passed_over = "aesbench's own code cannot be deployed, so native is passed over."
+    passed_over = "aesbench's own code cannot be deployed, so native is not recommended."
     line = f"For {_offered(row)} of {work}, {advice}"
     return Headline(line, figures, passed_over * (len(usable) < len(members)))
 
@@ -139,8 +141,9 @@ def _cells(series: Series, row: Row) -> Cells:
 def table(every: list[Series]) -> Table:
     return Table(
         "Under load",
-        "Latency is of one message, with its wait. A series' burst is the most that one call may "
-        "take. A case that could not keep up is saturated, and has no latency.",
+        "The latency is that of one message, including its wait. The burst in a series' name is "
+        "the most that one call may take. A case that could not keep up is saturated, and has no "
+        "latency.",
         (
             *("Series", "Cipher", "Workload", "Keys", "Offered"),
             *("p50", "p99", "p99.9", "Mean burst", "Busy", "Timing"),

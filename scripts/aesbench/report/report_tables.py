@@ -19,9 +19,9 @@ from .tables import Cells, Figure, Table
 def offload_table(offloads: list[Offload]) -> Table:
     return Table(
         "Does offloading pay?",
-        "End to end, with launch and copies. Ranges are 95% intervals. A published baseline keeps "
-        "its last rate past its last size. min_bytes is the value for the OpenSSL provider. "
-        "Choose another baseline with --baseline.",
+        "Rates are end to end, with launch and copies. Ranges are 95% intervals. A published "
+        "baseline keeps its last rate past its last size. min_bytes is the value for the OpenSSL "
+        "provider. Choose another baseline with --baseline.",
         (
             "Accelerator",
             "Cipher",
@@ -103,8 +103,8 @@ def time_table(accelerators: list[Series]) -> Table:
     ends = {id(row): (series, row) for series in accelerators for row in series.ends}
     return Table(
         "Where the time goes",
-        "One call, at the smallest and largest size or burst. Copies that overlap the kernel make "
-        "the parts add up to more than the whole.",
+        "These times are for one call, at the smallest and largest size or burst. Copies that "
+        "overlap the kernel make the parts add up to more than the whole.",
         ("Accelerator", "Cipher", "Case", "Timing", "Whole", "Launch", "Copy", "Kernel", "Rest"),
         (
             (
@@ -127,17 +127,17 @@ def caveat_table(rows: Iterable[Row]) -> Table:
         if row.status != "ok":
             return row.status, row.caveat
         if row.fell_back:
-            return "no interrupt", "the CPU probably did the engine's work: not ranked"
+            return "no interrupt", "the CPU probably did the engine's work, so it is not ranked"
         if row.timing == "emulated":
-            return "emulated", "right output, but the time says nothing of the target: not ranked"
+            return "emulated", "it is not the real device's time, so it is not ranked"
         if row.timing == "extrapolated":
-            return "extrapolated", "scaled from the model's steady state"
+            return "extrapolated", "only a part was simulated, and then scaled up"
         return ", ".join(row.disturbances) or "note", row.caveat
 
     counts = Counter((row.name, row.device, *caveat(row)) for row in rows)
     return Table(
         "Caveats",
-        "Cases without figures, and figures to read with care.",
+        "These cases have no figures, or have figures that you should read with care.",
         ("Kernel", "Device", "Kind", "Why", "Cases"),
         (
             (*key, Figure(str(count), count))
@@ -150,7 +150,7 @@ def caveat_table(rows: Iterable[Row]) -> Table:
 def series_table(every: list[Series]) -> Table:
     return Table(
         "Series",
-        "Each with its peak rate, end to end.",
+        "Each series is shown with its peak rate, end to end.",
         ("Series", "Cipher", "Device", "Timing", "Sizes", "Peak rate"),
         (
             (

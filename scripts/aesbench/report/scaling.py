@@ -1,7 +1,7 @@
 """What more threads give: the rate for each core, beside that of the fewest."""
 
 from ..findings.failures import Failures
-from ..findings.ranking import Podium, contest_of, rankable, timing_of
+from ..findings.ranking import Podium, contest_of, rankable, timing_and_doubts, timing_of
 from ..grouping import grouped
 from ..results.rows import Row
 from ..results.series import Files, Series, by_threads, group, host_name, ok_rows
@@ -49,8 +49,9 @@ def _sentence(series: Series) -> str:
     )
     return (
         f"{series.label} goes from {rate_text.of(first)} on {_on(first)} to {rate_text.of(last)} "
-        f"on {_on(last)} ({headlines.timing(series.ends)}). That is {_rate_of_each(last)} for each "
-        f"{_each(last)}, or {units.percent(_efficiency(series, last))} of perfect scaling.{earlier}"
+        f"on {_on(last)} ({timing_and_doubts(series.ends)}). That is {_rate_of_each(last)} for "
+        f"each {_each(last)}, or {units.percent(_efficiency(series, last))} of perfect "
+        f"scaling.{earlier}"
     )
 
 
@@ -70,7 +71,7 @@ def _headline(members: list[Series]) -> Headline:
         line = f"{best.label} runs {work} at {rate_text.of(row)} on {_on(row)}"
     place = row.place(bool(row.workload))
     figures = [
-        KeyFigure(rate_text.of(row), f"on {_on(row)} at {place} ({headlines.timing([row])})"),
+        KeyFigure(rate_text.of(row), f"on {_on(row)} at {place} ({timing_and_doubts([row])})"),
         KeyFigure(str(_rate_of_each(row)), f"for each {_each(row)}"),
         KeyFigure(units.percent(_efficiency(best, row)), "of perfect scaling"),
     ]

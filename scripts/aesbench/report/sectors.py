@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..findings.choice import DRIFT
-from ..findings.ranking import contest_of
+from ..findings.ranking import contest_of, timing_and_doubts
 from ..grouping import grouped
 from ..results.ratio import Ratio
 from ..results.rows import Row, pairs
 from ..results.series import Series, host_name
 from ..text import rate_text, units
-from . import charts, headlines
+from . import charts
 from .answers import MOST_OF_A_KIND, Answer
 from .headlines import Headline, KeyFigure
 
@@ -109,7 +109,7 @@ def _answer(rows: list[Row], machine: str) -> Answer:
     else:
         advice = f"sectors of {_size(best)} have no clear lead over {_size(other)}"
     line = f"For {best.cipher}{machine}, {advice}"
-    timing = headlines.timing(row for race in races for row in race)
+    timing = timing_and_doubts(row for race in races for row in race)
     figures = [
         KeyFigure(_rate(best), f"to {best.direction} them with {_kernel_of(best)} ({timing})"),
         KeyFigure(races[0].lead.times, f"the rate with sectors of {_size(other)}"),

@@ -43,8 +43,8 @@ def _standing(podium: Podium, case: Row, is_workload: bool) -> str:
     lead = podium.lead_over(places[1])
     interval = f" (95% interval: {lead.span})" if lead.span else ""
     return (
-        f"{places[0]} is fastest, with {rate} at {place}: "
-        f"{lead.times} the rate of {places[1]}{interval}"
+        f"{places[0]} is fastest, with {rate} at {place}. "
+        f"That is {lead.times} the rate of {places[1]}{interval}"
     )
 
 
@@ -119,14 +119,14 @@ def about_the_pass(members: list[Series]) -> str:
     by_keys = grouped(sorted(rows, key=lambda row: row.keys), lambda row: row.keys)
     passes = grouped(rows, lambda row: row.burst).values()
     if len(by_keys) == 1 or all(len({row.messages for row in its}) == 1 for its in passes):
-        return f"A pass has {_size_of_passes(rows)}."
+        return f"Each case used {_size_of_passes(rows)}."
     fewest, *_, most = (
         f"{_size_of_passes(its)} under {units.counted(keys, 'key')}"
         for keys, its in by_keys.items()
     )
     return (
-        f"A pass has {fewest}, and {most}. So the figures differ by more than the keys; one sweep "
-        "of all the key counts gives them the same pass."
+        f"Each case used {fewest}, and {most}. So these figures differ in more than their keys. "
+        "To give them the same messages, run all the key counts in one sweep."
     )
 
 
@@ -134,7 +134,8 @@ def _host_cpu(saved: float | None) -> str:
     if saved is None:
         return "The host's CPU time is not known."
     if saved < -0.005:
-        return f"It saves no host CPU: the host works {units.significant(1 - saved, 2)}x as long."
+        times = units.significant(1 - saved, 2)
+        return f"It saves no CPU time, since the host works {times}x as long."
     return f"It saves {units.percent(saved)} of the host's CPU time."
 
 
@@ -154,8 +155,8 @@ def _price(race: Race, baseline: Baseline, is_workload: bool) -> str:
     wait = f"With {row.depth} in flight, a burst" if row.depth > 1 else "A call"
     text = (
         f"At {row.place(is_workload)} it reaches {rate_text.of(row)}, "
-        f"{ratio.rounded} the baseline's rate. {wait} then takes {_latency(row)}, where the "
-        f"baseline {theirs}."
+        f"which is {ratio.rounded} the baseline's rate. {wait} then takes {_latency(row)}, while "
+        f"the baseline {theirs}."
     )
     if race.against_one_core:
         text += f" {_host_cpu(race.cpu_saved(at))}"
@@ -172,13 +173,12 @@ def _caveat(bulk: BulkRate) -> str:
     rate = rate_text.of_data(bulk.rate)
     if bulk.other_work:
         return (
-            f"Only one core's bulk rate of {rate} is published, so a break-even is an upper bound "
-            "at best: in this cipher the CPU may be faster. A result file from the board, given "
-            "as --baseline, settles it."
+            f"That rate is {rate}, for one core on long messages. In this cipher the CPU may be "
+            "faster or slower. To settle it, measure the board and give that file as --baseline."
         )
     return (
-        f"Only one core's bulk rate of {rate} is published, which flatters it on short messages, "
-        "so a break-even is an upper bound."
+        f"That rate is {rate}, for one core on long messages. The CPU is slower on short ones, so "
+        "offloading may pay sooner than this shows."
     )
 
 
@@ -206,13 +206,13 @@ def about_the_rival(offload: Offload | BurstOffload) -> str:
         if not bulk:
             return ""
         return (
-            f"The rate of {bulk.cipher} is that of {bulk.label}. It is a bulk rate, and the "
-            "CPU is slower on short messages."
+            f"The rate for {bulk.cipher} comes from {bulk.label}. It is for long messages, and the "
+            "CPU is slower on short ones."
         )
     on_one_core = offload.race and offload.race.against_one_core
     if on_one_core and (rival := ciphers.usual_rival(cipher)):
         return (
-            f"No rival cipher was compared; measure {rival} on the baseline's CPU too, at "
+            f"No rival cipher was compared. To add one, measure {rival} on the baseline's CPU, at "
             "the same sizes or bursts."
         )
     return ""
@@ -223,7 +223,7 @@ def about_af_alg(members: Iterable[Series]) -> str:
         return ""
     return (
         "Each message to one of Linux's drivers pays for two system calls and two copies here. "
-        "Inside the kernel, as for dm-crypt or IPsec, a driver is faster, above all on short "
+        "dm-crypt and IPsec do not, so they get more from the same driver, above all on short "
         "messages."
     )
 
@@ -233,9 +233,9 @@ def about_the_baseline(offload: Offload | BurstOffload) -> str:
     if not offload.race or not offload.baseline or not (bulk := offload.baseline.bulk):
         return ""
     backend = offload.series.first.backend
-    text = f"The baseline of {backend} is {bulk.label}. {_caveat(bulk)}"
+    text = f"The baseline for {backend} is the published rate of {bulk.label}. {_caveat(bulk)}"
     if offload.race.ahead_from is None:
-        text += " Against the real CPU, it may still pay where it comes close."
+        text += " Where it comes close, it may still pay against the real CPU."
     if isinstance(offload, Offload) and offload.verdict_in_the_paper:
         text += f" Does it pay by the paper's baseline? {offload.verdict_in_the_paper}."
     return text

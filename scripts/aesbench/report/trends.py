@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..findings.history import LEAST_STEP, Step, Timeline, steps_in
+from ..findings.ranking import timing_and_doubts
 from ..grouping import grouped
 from ..results.series import Series
 from ..text import rate_text, units
-from . import charts, headlines, tables
+from . import charts, tables
 from .answers import MOST_OF_A_KIND, Answer
 from .headlines import Headline, KeyFigure
 from .tables import Figure, Table
 
 _ABOUT_STEPS = (
-    f"A measured rate has stepped if it left its level by over {units.percent(LEAST_STEP - 1)} "
-    "and by more than the runs scatter, and the next run stayed away too. Throttled and contended "
+    f"A measured rate has stepped if two runs in a row differ from the earlier ones by over "
+    f"{units.percent(LEAST_STEP - 1)}, and by more than the usual noise. Throttled and contended "
     "runs do not count. For a model, every change is a step."
 )
 _ABOUT_THE_REST = "The other answers use each case's latest run."
@@ -52,7 +53,7 @@ class Trends:
 
     def _timing(self, step: Step) -> str:
         alone = "" if step.is_confirmed else "; no later run confirms it yet"
-        return headlines.timing([step.before, step.after]) + alone
+        return timing_and_doubts([step.before, step.after]) + alone
 
     def _sentence(self, series: Series, step: Step) -> str:
         return (
@@ -128,7 +129,7 @@ class Trends:
     def table(self) -> Table:
         return Table(
             "Steps",
-            "Each with the median of the few runs before it.",
+            "Each step is compared with the median of the few runs before it.",
             ("Series", "Cipher", "Case", "Run", "Change", "Before", "After", "Timing"),
             (
                 (

@@ -53,8 +53,8 @@ def _offload_cells(offload: BurstOffload) -> Cells:
 def offload_table(offloads: Iterable[BurstOffload]) -> Table:
     return Table(
         "Does offloading a workload pay?",
-        "End to end, on the same messages, keys and burst. Without --baseline, a device meets the "
-        "fastest single CPU thread of its own host, or else the bulk rate published for it. "
+        "Rates are end to end, on the same messages, keys and burst. By default, a device is "
+        "compared with the fastest CPU thread of its own host, or else with a published rate. "
         "Ranges are 95% intervals.",
         (
             "Accelerator",
@@ -91,8 +91,8 @@ def _winners(ranked: list[Series]) -> Iterator[Cells]:
 def fastest_table(ranked: list[Series]) -> Table:
     return Table(
         "The fastest on each workload",
-        "Among those that ran the same messages, keys, burst and threads. Models are ranked apart "
-        "from real machines.",
+        "Kernels are compared only if they ran the same messages, keys, burst and threads. "
+        "Models are ranked apart from real machines.",
         ("Machine", *_LOAD_HEADER, "Fastest", "Rate", "Messages a second", "Lead over the next"),
         _winners(ranked),
     )
@@ -109,8 +109,8 @@ def _cycles(row: Row) -> Figure:
 def figures_table(every: list[Series]) -> Table:
     return Table(
         "Workloads",
-        "End to end. Latency is of one burst, from submission to completion. Cycles are the "
-        "device's, or one CPU core's, with their source.",
+        "Rates are end to end. The latency is that of one burst, from submission to completion. "
+        "Cycles are the device's, or one CPU core's, with their source.",
         (
             "Series",
             *_LOAD_HEADER,

@@ -37,7 +37,7 @@ class _Header:
     def __init__(self, cells: list[str], place: str) -> None:
         names = [_column_name(cell) for cell in cells]
         if twice := [column for column in WANTED if names.count(column) > 1]:
-            raise CommandError(f"{place}: the column `{twice[0]}` stands twice")
+            raise CommandError(f"{place}: the column `{twice[0]}` appears twice")
         self.width = len(names)
         self.places = {column: names.index(column) for column in WANTED if column in names}
 
@@ -48,7 +48,9 @@ class _Header:
             self.places.get(column, -1) >= len(cells) for column in needed
         )
         if short or any(cells[self.width :]):
-            raise CommandError(f"{place}: {len(cells)} cells under {self.width} headings")
+            raise CommandError(
+                f"{place}: the header has {self.width} cells, but this row has {len(cells)}"
+            )
         # The apostrophe keeps a spreadsheet from running a text as a formula.
         return {
             column: cells[at].removeprefix("'")

@@ -39,7 +39,9 @@ def _normal(cell: str, mark: str | None) -> str:
     text = _SPACERS.sub("", cell)
     if _AMBIGUOUS.fullmatch(text):
         if mark is None:
-            raise AmbiguousNumber("could be a decimal or a thousand; save it without grouping")
+            raise AmbiguousNumber(
+                "could have a decimal point or a thousands separator; save it without grouping"
+            )
         text = text if mark in text else re.sub("[.,]", "", text)
     elif grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")

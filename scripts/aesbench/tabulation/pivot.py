@@ -70,7 +70,7 @@ class Pivot:
         side, top = known.listed(down), known.listed(across)
         asked = [*side, *top]
         if len(set(asked)) < len(asked):
-            raise CommandError("a setting can stand only once among the rows and columns")
+            raise CommandError("a setting may appear only once among the rows and columns")
         others = [factor for factor in known.varying() if factor not in asked]
         if known.named("backend") in asked and _backend_names_kernel(rows):
             others = [factor for factor in others if factor.name != "kernel"]
@@ -91,8 +91,8 @@ class Pivot:
         self.value.require_speed()
         if self.value.follows_the_load and all(row.is_paced for row, _ in self.figures()):
             raise CommandError(
-                "under an offered load, a rate is the load's and has no speed-up; give --value "
-                "latency_p99_seconds"
+                "under an offered load, every rate is just that load, so it has no speed-up; "
+                "give --value latency_p99_seconds"
             )
         placed = [*self.side, *self.top]
         hint = f"name the cell by {', '.join(factor.heading for factor in placed)}"
@@ -104,7 +104,7 @@ class Pivot:
             self.base[factor] = values.pop()
         if not any(self.speed_up(*place) for place in self.cells):
             raise CommandError(
-                f"no cell at {self.base_text} has a figure to set the others against"
+                f"no cell at {self.base_text} has a figure to compare the others with"
             )
         if not any(self.speed_up(*place) for place in self.cells if not self.is_base(*place)):
             raise CommandError(f"no other cell has a counterpart at {self.base_text}; {hint}")
@@ -162,7 +162,7 @@ class Pivot:
         if row.timing == "emulated":
             yield "!", "emulated"
         if row.is_paced and self.value.follows_the_load:
-            yield "@", "what it carried of an offered load, and not its speed"
+            yield "@", "this is only the offered load that it carried, and not its speed"
         if row.fell_back:
             yield "#", "the engine raised no interrupt"
         elif row.disturbances:

@@ -29,7 +29,7 @@ def test_it_says_what_is_fastest_and_which_burst_is_enough(aesbench):
         workload(burst=n, backend="native", rate=r) for n, r in ((1, 5e8), (8, 2.9e9), (64, 3e9))
     ]
     text = said(aesbench, [*ours, *(workload(burst=n) for n in (1, 8, 64))])
-    assert "native:evp is fastest, with 3 GB/s at burst 64: 3.00x the rate of" in text
+    assert "native:evp is fastest, with 3 GB/s at burst 64. That is 3.00x the rate of" in text
     assert "openssl:evp (95% interval: 2.96 to 3.04)." in text
     assert "At the other end, openssl:evp is fastest, with 1 GB/s at burst 1" in text
     assert "Burst 8 is enough for native:evp to come near its peak, and takes 1.1 µs" in text
@@ -63,13 +63,16 @@ def test_xts_units_are_never_ranked_together(aesbench):
 
 def test_a_disk_meets_the_bulk_rate_of_its_boards_cpu(aesbench):
     text = said(aesbench, DISK)
-    assert "Yes, from burst 256 at the latest. At burst 256 it reaches 56.7 MB/s, 1.2x" in text
-    assert "A call then takes 2.3 ms, where the baseline takes 11 µs for a message" in text
+    assert (
+        "Yes, from burst 256 at the latest. At burst 256 it reaches 56.7 MB/s, which is 1.2x"
+        in text
+    )
+    assert "A call then takes 2.3 ms, while the baseline takes 11 µs for a message" in text
     assert (
         "It saves 92% of the host's CPU time. Its lead peaks at 2.0x, with 91.3 MB/s at burst 2048."
         in text
     )
-    for words in ("lelegard/aesbench", "a Pi 3's Cortex-A53", "46.5 MB/s", "an upper bound"):
+    for words in ("lelegard/aesbench", "a Pi 3's Cortex-A53", "46.5 MB/s", "may pay sooner"):
         assert words in text
 
 
@@ -90,7 +93,7 @@ def test_a_pi_meets_its_own_cpu_unless_another_is_named(
     row = make(backend="qpu", cipher="aes-128-cbc", settings=settings, **MODEL)
     text = said(aesbench, [row], choice)
     assert f"against OpenSSL on {cpu}" in text
-    assert f"bulk rate of {rate}" in text
+    assert f"That rate is {rate}" in text
 
 
 def test_an_unknown_published_cpu_gets_the_names_of_the_known_ones(aesbench):
@@ -105,9 +108,9 @@ def fpga(**more):
 def test_the_fpga_meets_aes_instructions_with_the_papers_plain_c_beside(aesbench):
     """3 us + n / 1500 MB/s is level with 1170 MB/s at 15,955 B, and with 11.4 MB/s at 35 B."""
     text = said(aesbench, fpga())
-    assert "Yes, from about 16 KiB, by a stand-in cipher" in text
+    assert "Yes, from about 16 KiB, judging by the CPU's rate in another cipher" in text
     assert "its rate in aes-128-ctr encrypt stands in" in text
-    assert "in this cipher the CPU may be faster" in text
+    assert "In this cipher the CPU may be faster" in text
     assert "Yes, from about 35 B, against Zynq HLS report: plain C" in text
 
 
@@ -115,7 +118,11 @@ def test_the_fpga_meets_aes_instructions_with_the_papers_plain_c_beside(aesbench
     ("cipher", "verdict", "source"),
     [
         ("aes-128-ctr", "16 KiB at the latest", "libgcrypt, commit ff2a647d"),
-        ("aes-128-gcm", "2.6 KiB, by a stand-in cipher", "ThomasKaiser/sbc-bench"),
+        (
+            "aes-128-gcm",
+            "2.6 KiB, judging by the CPU's rate in another cipher",
+            "ThomasKaiser/sbc-bench",
+        ),
     ],
 )
 def test_the_fpga_meets_the_same_cipher_if_that_was_published(aesbench, cipher, verdict, source):
@@ -128,7 +135,7 @@ def test_the_fpga_meets_the_same_cipher_if_that_was_published(aesbench, cipher, 
     ("kind", "words"),
     [
         ({"cipher": "aes-192-ctr", **MODEL}, "its rate in aes-128-xts encrypt stands in"),
-        ({"host": "cpu=ARM (implementer 0x41 part 0xd08);features=neon", **XTS}, "of 35.4 MB/s"),
+        ({"host": "cpu=ARM (implementer 0x41 part 0xd08);features=neon", **XTS}, "is 35.4 MB/s"),
         ({"host": "cpu=ARM (implementer 0x41 part 0xd08);features=aes neon"}, "Unknown"),
     ],
 )
@@ -167,11 +174,23 @@ def test_figures_are_rounded_to_what_they_hold():
 @pytest.mark.parametrize(
     ("rows", "verdict"),
     [
-        (fpga(cipher="aes-128-gcm")[:2], "No, up to 64 B, by a stand-in cipher."),
-        (fpga(cipher="aes-128-gcm")[-1:], "the smallest compared, by a stand-in cipher."),
-        ([{**it, "cipher": "aes-192-ctr"} for it in DISK[-1:]], "compared, by a stand-in cipher."),
-        (fpga(cipher="aes-128-ctr")[:2], "No, up to 64 B, by a bulk rate."),
-        (DISK[:2], "No, up to burst 128, by a bulk rate."),
+        (
+            fpga(cipher="aes-128-gcm")[:2],
+            "No, up to 64 B, judging by the CPU's rate in another cipher.",
+        ),
+        (
+            fpga(cipher="aes-128-gcm")[-1:],
+            "the smallest compared, judging by the CPU's rate in another cipher.",
+        ),
+        (
+            [{**it, "cipher": "aes-192-ctr"} for it in DISK[-1:]],
+            "compared, judging by the CPU's rate in another cipher.",
+        ),
+        (
+            fpga(cipher="aes-128-ctr")[:2],
+            "No, up to 64 B, judging by the CPU's rate on long messages.",
+        ),
+        (DISK[:2], "No, up to burst 128, judging by the CPU's rate on long messages."),
         (DISK[-1:], "Yes, at burst 2048, the only one compared."),
     ],
 )
@@ -252,7 +271,7 @@ def test_a_tie_gives_its_range(aesbench):
 
 def test_an_answer_says_the_size_of_the_pass(aesbench):
     text = said(aesbench, [workload(keys=1), workload(keys=2048)])
-    assert "A pass has 2048 messages (800 KiB)." in text
+    assert "Each case used 2048 messages (800 KiB)." in text
     text = said(aesbench, [workload(keys=1), workload(keys=65536, messages=65536)])
     assert "(800 KiB) under 1 key, and 65536 messages (25 MiB) under 65536 keys. So" in text
 

@@ -59,8 +59,18 @@ def test_each_release_opens_whole(release):
     assert aesbench.read(HERE / f"release-{release}.json")[0]["date"]
 
 
-def test_both_forms_of_release_1_1_give_the_same_rows():
-    assert aesbench.read(HERE / "release-1.1.csv") == aesbench.read(HERE / "release-1.1.json")
+@pytest.mark.parametrize("release", ["release-1.1", "release-1.2"])
+def test_both_forms_of_a_release_give_the_same_rows(release):
+    assert aesbench.read(HERE / f"{release}.csv") == aesbench.read(HERE / f"{release}.json")
+
+
+@pytest.mark.parametrize("name", ["release-1.2.csv", "release-1.2-capacity.csv"])
+def test_every_cell_of_release_1_2_is_read(name):
+    stored = csv.DictReader((HERE / name).read_text().splitlines())
+    for cells, row in zip(stored, aesbench.read(HERE / name), strict=True):
+        for column, cell in cells.items():
+            is_number = isinstance(row[column], int | float)
+            assert row[column] == float(cell) if is_number else (row[column] or "") == cell, column
 
 
 def test_errors_carry_the_commands_message_and_status():

@@ -26,9 +26,9 @@ def test_a_pis_cores_and_chacha_outrun_the_qpus(aesbench, make, place):
     text = said(aesbench, [card(6e7, make, backend="qpu", settings="qpu.board=pi3", **MODEL)])
     for sentence in (
         f"{CHACHA} (256-bit key) on one core outruns it in every case compared, with 182 MB/s "
-        f"(by a published bulk rate) against its 60 MB/s at {place}.",
+        f"(as published for long messages) against its 60 MB/s at {place}.",
         "All 4 cores of that CPU outrun it in every case compared, with 142 MB/s (projected from "
-        f"one core, by a published bulk rate) against its 60 MB/s at {place}.",
+        f"one core, as published for long messages) against its 60 MB/s at {place}.",
     ):
         assert sentence in text
         assert Path("run.md").read_text().count(sentence) >= 2  # the answer and the table
@@ -85,7 +85,7 @@ def test_a_rival_does_the_same_work_on_the_same_cpu_with_no_shorter_key(aesbench
     other = workload(**{"cipher": CHACHA, **no_rival}, rate=9e9)
     text = said(aesbench, [card(2e9), workload(cipher=GCM), other])
     assert "on one core" not in text
-    assert f"No rival cipher was compared; measure {CHACHA}" in text
+    assert f"No rival cipher was compared. To add one, measure {CHACHA}" in text
     assert "it ties with all 2 of the host's CPUs, with 2 GB/s against 2 GB/s (projected" in text
 
 
@@ -131,4 +131,4 @@ def test_another_accelerator_has_no_cores_to_add(aesbench):
 def test_the_nearest_published_mode_stands_in_for_a_new_one(aesbench, cipher, stand_in):
     text = said(aesbench, [card(1e8, host=PI_4, cipher=cipher)])
     assert f"its rate in {stand_in} encrypt stands in" in text
-    assert "(projected from one core, by a stand-in cipher)" in text
+    assert "(projected from one core, as published for another cipher)" in text

@@ -45,9 +45,9 @@ def knowing(pair, **more):
         ({"spread": 0.9}, {"spread": 0.9, "rate": 0.5e9}, "1 slower", 4),
         # Waiting for a CPU.
         ({}, {**BUSY, "rate": 3e8, "cpu_seconds": 1.1e-7}, "a contended run", 4),
-        ({}, {**BUSY, "rate": 3e8, "cpu_seconds": 2.1e-7}, "slower   by CPU time", 4),
+        ({}, {**BUSY, "rate": 3e8, "cpu_seconds": 2.1e-7}, "slower   judged by CPU time", 4),
         ({**BUSY, "rate": 3e8, "cpu_seconds": 1e-7}, {}, "a contended run", 4),
-        ({**BUSY, "rate": 3e8, "cpu_seconds": 4e-8}, {}, "slower   by CPU time", 4),
+        ({**BUSY, "rate": 3e8, "cpu_seconds": 4e-8}, {}, "slower   judged by CPU time", 4),
         ({**BUSY, "fixed": 1e-5}, {"fixed": 1e-4, "cpu_seconds": 1e-6}, "1 slower", 4),
         ({"fixed": 1e-5}, {**BUSY, "fixed": 1e-5, "cpu_seconds": 1e-5}, "a contended run", 4),
         # A fact that only one row has matches anything.

@@ -77,7 +77,10 @@ def test_resume_takes_only_a_row_of_the_same_depth(aesbench):
 
 def test_the_report_sets_each_depth_against_the_cpu(aesbench, run):
     said = " ".join(aesbench(f"report {run} --output report.md").split())
-    assert "card:k depth=8 is fastest, with 2 GB/s at burst 32: 2.00x the rate of openssl" in said
+    assert (
+        "card:k depth=8 is fastest, with 2 GB/s at burst 32. That is 2.00x the rate of openssl"
+        in said
+    )
     assert "offloading to card:k depth=8 (measured) pay, against openssl:evp" in said
     assert "With 8 in flight, a burst then takes 51 µs" in said
     pays = {name: verdict.split(",")[0] for name, verdict in first_table("Pays?").items()}

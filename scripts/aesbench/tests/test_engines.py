@@ -169,15 +169,15 @@ def test_emulated_rows_say_that_it_was_right_and_used_but_nothing_of_speed(aesbe
     rows = [row | {"timing": "emulated"} for row in (*cpu(), *engine(silent_up_to=256))]
     assert said(aesbench, rows) == (
         "Is linux:af-alg driver=cbc-aes-card worth it? - Its output was right in all 15 cases. Up "
-        "to 256 B it raised no interrupt, so the work probably fell back to the CPU, and does not "
-        "count for it. It was used in the other cases. - Its output was right. Its speed is "
+        "to 256 B it raised no interrupt, so the work probably fell back to the CPU. Those cases "
+        "do not count. It was used in the others. - Its output was right. Its speed is "
         "unknown, since its times are emulated."
     )
 
 
 def test_the_one_line_says_what_it_rests_on(aesbench):
     text = said(aesbench, engine(host="cpu=ARM (implementer 0x41 part 0xd08);cpus=4", spread=0))
-    assert "by a published rate, so measure the CPU too. This is unsure: one sample." in text
+    assert "on a published rate, so measure the CPU too. This is unsure: one sample." in text
 
 
 def test_it_meets_only_the_cpu_of_its_own_host(aesbench):
@@ -209,9 +209,9 @@ def test_a_workload_is_judged_along_its_bursts(aesbench):
 @pytest.mark.parametrize(
     ("pauses_above", "sentence"),
     [
-        (0, "This one paused, as one does that waits for a device. - "),
+        (0, "This one paused, which suggests that it waits for a device. - "),
         (256, "Up to 256 B it did not, so there it probably ran on the CPU."),
-        (65536, "This one never paused, so nothing overlapped"),
+        (65536, "This one never paused to wait for a device"),
     ],
 )
 def test_a_provider_gets_an_engines_answer(aesbench, pauses_above, sentence):
@@ -253,7 +253,7 @@ def test_adiantum_is_the_rival_of_xts(aesbench, disk):
     assert text.count("pick adiantum (256-bit key): ") == 1
     assert f"driver={ADIANTUM} runs it at 5 GB/s" in text.replace("- ", "-")
     without = [row for row in disk if row["cipher"] == XTS]
-    assert "No rival cipher was compared; measure adiantum" in said(aesbench, without)
+    assert "No rival cipher was compared. To add one, measure adiantum" in said(aesbench, without)
 
 
 @pytest.mark.parametrize(
@@ -267,7 +267,7 @@ def test_adiantum_is_the_rival_of_xts(aesbench, disk):
 )
 def test_a_pis_disk_verdict_meets_a_published_rate_of_adiantum(aesbench, row, rate, source):
     text = said(aesbench, [workload(cipher=XTS, launch=1e-9, rate=6e7, **row)])
-    assert f"on one core outruns it in every case compared, with {rate} MB/s (by a publ" in text
+    assert f"on one core outruns it in every case compared, with {rate} MB/s (as publ" in text
     assert source in text
 
 

@@ -57,7 +57,10 @@ def test_a_report_of_labels_opens_with_the_step_and_answers_from_the_latest_run(
     save("run.csv", [*runs([2, 2, 1, 1]), *runs([1.5] * 4, backend="steady")])
     text = command("report run.csv --output run.html")
     assert "The rate of openssl:evp fell by 50% at v28, from 2 GB/s to 1 GB/s" in text
-    assert "steady:evp is fastest, with 1.5 GB/s at 1 KiB: 1.50x the rate of openssl:evp" in text
+    assert (
+        "steady:evp is fastest, with 1.5 GB/s at 1 KiB. That is 1.50x the rate of openssl:evp"
+        in text
+    )
     chart = charts_in("run.html")[0][0]
     assert chart["x"]["names"] == ["v30", "v29", "v28", "v27"]
     assert [mark[4] for mark in chart["lines"][0]["marks"]] == ["", "", "-50%", ""]

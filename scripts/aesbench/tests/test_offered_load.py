@@ -42,7 +42,7 @@ def test_a_capacity_report_needs_no_arithmetic(command):
         "40% headroom: it carries at most 14 Gbit/s",
         "The need is 10 Gbit/s (3.12 million packets a second)",
         "also met by slow:evp on 4 cores (projected)",
-        "cipher's share alone",
+        "the cipher alone",
         "| slow:evp | meets the need | 4 (projected) | 44 µs | 25% | 12.5 Gbit/s |",
         "| tiny:evp | cannot keep up | 2 | saturated | 0% | 3 Gbit/s |",
     ):
@@ -108,7 +108,9 @@ def test_a_table_gives_no_speed_up_of_a_load(command):
     assert text.endswith("poisson 4.00 16.0 (0.25x) saturated - - - - - 25.6 even 2.00 - - -")
     assert "@2.00" in command("table run.csv --unit bits --where rate=2Gbit/s")
     assert "no other cell" in command("table run.csv --rows rate --speedup rate=-,arrivals=-", 2)
-    assert "the load's" in command("table run.csv --where rate=2Gbit/s --speedup arrivals=even", 2)
+    assert "just that load" in command(
+        "table run.csv --where rate=2Gbit/s --speedup arrivals=even", 2
+    )
 
 
 def test_a_plot_of_loads_has_both_percentiles(tmp_path):

@@ -67,7 +67,7 @@ def test_old_and_new_rows_can_share_a_file(tmp_path):
 
 def test_a_row_that_was_cut_off_is_not_taken_for_an_older_one(tmp_path):
     text = save(tmp_path / "x.csv", [{**line(), **workload()}]).read_text()
-    with pytest.raises(CommandError, match="x:2: .* cells under"):
+    with pytest.raises(CommandError, match="x:2: .* but this row has"):
         parse(text[: text.index(",esp-imix")], "x")
 
 
@@ -75,7 +75,7 @@ def test_an_ambiguous_number_waits_for_the_decimal_mark(tmp_path):
     rows = [{**line(status="failed", size=1), "bytes": "1,024"}, line()]
     rows[0].update({name: "" for name, cell in rows[0].items() if isinstance(cell, float)})
     assert [row.bytes for row in read(save(tmp_path / "x.csv", rows))] == [1024, 1024]
-    with pytest.raises(CommandError, match="x.csv:2: `bytes` '1,024' could be a decimal"):
+    with pytest.raises(CommandError, match="x.csv:2: `bytes` '1,024' could have a decimal"):
         read(save(tmp_path / "x.csv", rows[:1]))
 
 
@@ -197,7 +197,7 @@ def test_a_bad_cell_is_named_with_its_line(tmp_path, change, complaint):
         ("{", "not valid JSON"),
         ("{}", "no list of"),
         ("format,backend,bytes\n1,x,2", "`kernel` is missing"),
-        ("backend,bytes\nx", "x:2: 1 cells"),
+        ("backend,bytes\nx", "x:2: the header has 2 cells"),
         ('\n{"benchmarks":\n[\n{"a" 1}]}\n', "x:4: not valid JSON"),
         ('{"benchmarks": [1]}', "benchmark 1 is not an object"),
         ('{"benchmarks": []}{"benchmarks": []}', "more text after the end"),

@@ -178,7 +178,7 @@ def test_a_plot_shows_each_unit(aesbench, options, text):
 
 def test_a_plot_says_what_it_cannot_show(aesbench):
     save("run.csv", [workload(), workload(burst=64, cycles_per_byte="")])
-    assert "no one message size" in aesbench("plot run.csv --output x.svg --x size", 2)
+    assert "messages of several sizes" in aesbench("plot run.csv --output x.svg --x size", 2)
     aesbench("plot run.csv --output x.svg --unit cycles")
     assert "left out 1 row" in aesbench.stderr
     aesbench("plot run.csv --output x.svg --published all")
