@@ -6,6 +6,8 @@ mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 modprobe -a virtio_pci virtio_crypto aesni-intel
+# Newer kernels test a new driver in the background, and list it as a larva meanwhile.
+while grep -q larval /proc/crypto; do sleep 1; done
 cd /tmp || exit
 exec </dev/ttyS1 >/dev/ttyS1
 stty raw -echo
