@@ -23,6 +23,10 @@ endfunction()
 
 # A backend over a C library from a Debian package: backend.cpp, and any further files named.
 function(aesbench_library_backend name header library package)
+  if(AESBENCH_STATIC)
+    aesbench_backend_missing(${name} "a static program cannot load libraries; build from source")
+    return()
+  endif()
   find_path(${name}_INCLUDE_DIR ${header})
   find_library(${name}_LIBRARY ${library})
   if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)

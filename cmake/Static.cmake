@@ -3,8 +3,8 @@ set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 add_compile_definitions(AESBENCH_STATIC)
 add_link_options(-static LINKER:--gc-sections)
 
-# Why a backend is left out, for `list`.
-foreach(name gcrypt ipsecmb nettle mbedtls dpdk cuda gl plugin)
+# Why a backend is left out, for `list`. aesbench_library_backend() leaves out its own.
+foreach(name dpdk cuda gl plugin)
   set(why_not_static_${name} "a static program cannot load libraries")
 endforeach()
 foreach(name vortex fpga)

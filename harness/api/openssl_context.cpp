@@ -47,9 +47,11 @@ class OpensslContext final : public Context {
     process(message.in, message.out, message.bytes);
     if (!has_tag) return true;
     if (!encrypting_) control(EVP_CTRL_AEAD_SET_TAG, message.tag.size(), message.tag.data());
-    Block none;
-    int written = 0;
-    const bool finished = EVP_CipherFinal_ex(context_.get(), none.data(), &written) == 1;
+    // OpenSSL holds back the last partial block of some modes until now.
+    Block tail{};
+    int tail_bytes = 0;
+    const bool finished = EVP_CipherFinal_ex(context_.get(), tail.data(), &tail_bytes) == 1;
+    std::copy_n(tail.begin(), tail_bytes, message.out + message.bytes - tail_bytes);
     if (encrypting_) control(EVP_CTRL_AEAD_GET_TAG, message.tag.size(), message.tag.data());
     return finished;
   }
