@@ -25,7 +25,8 @@ class AbsentBackend final : public Backend {
 };
 
 [[noreturn]] void refuse_new_key() {
-  throw Unsupported("this kernel cannot change keys inside the timer");
+  throw Unsupported(
+      "this kernel cannot change its key for each message, so leave out message.key_setup=inside");
 }
 
 template <typename Value>
@@ -61,7 +62,8 @@ Cost Context::profile(const std::uint8_t* in, std::uint8_t* out, std::size_t byt
 }
 
 bool Context::process_whole(const Message&) {
-  throw Unsupported("this kernel has only the modes that stream");
+  throw Unsupported(
+      "this kernel has no code for modes that take whole messages, such as XTS and GCM");
 }
 
 bool Context::profile_whole(const Message& message, Cost& cost) {
@@ -111,7 +113,7 @@ std::unique_ptr<Context> Backend::open(const Request&, Bytes) const {
 }
 
 std::shared_ptr<const Backend> Backend::load(const Settings&) const {
-  throw Error(info_.name + " takes no code of yours");
+  throw Error(info_.name + " cannot load your own code");
 }
 
 std::unique_ptr<EnergyMeter> Backend::energy_meter(const Settings&) const { return nullptr; }

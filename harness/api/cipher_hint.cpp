@@ -104,7 +104,7 @@ std::string cipher_hint(std::string_view name) {
   if (!said.foreign_mode.empty()) return lacks_mode(said.foreign_mode);
   if (said.mode && info_of(*said.mode).key_parts == 2 && said.bits == 512) {
     return did_you_mean(*said.mode, 256) +
-           " Here an XTS name gives the bits of one of its two keys";
+           " In aesbench, the bits in an XTS name are those of one of its two keys";
   }
   if (said.disk && said.mode) {
     // cryptsetup's default key is AES-256's.

@@ -50,7 +50,8 @@ Cryptor& Cryptor::operator=(Cryptor&&) noexcept = default;
 Cryptor::~Cryptor() = default;
 
 void Cryptor::start(Bytes iv) {
-  if (!cipher_.streams()) throw InputError(to_string(cipher_) + " takes whole messages only");
+  if (!cipher_.streams())
+    throw InputError(to_string(cipher_) + " takes whole messages only; call process_whole()");
   check_lengths(cipher_, block_bytes, iv.size());
   Block block{};
   std::copy(iv.begin(), iv.end(), block.begin());
@@ -71,10 +72,12 @@ void Cryptor::update(Bytes in, std::span<std::uint8_t> out) {
 }
 
 void Cryptor::process_whole(const Message& message) {
-  if (cipher_.streams()) throw InputError(to_string(cipher_) + " takes start() and update()");
+  if (cipher_.streams())
+    throw InputError(to_string(cipher_) + " takes start() and update(), and not process_whole()");
   check_message(cipher_, message);
   if (!run_alone(*context_, message)) {
-    throw AuthenticationError("the tag does not match: wrong key, or altered data");
+    throw AuthenticationError(
+        "the tag does not match, so the key is wrong or the data was altered");
   }
 }
 

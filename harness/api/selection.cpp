@@ -205,14 +205,15 @@ const std::vector<Setting>& message_settings() {
       Setting::choice("in_place", {"off", "on"}, "write the output over the input"),
       Setting::choice("key_setup", {"outside", "inside"},
                       "whether each timed message also expands its key (CPU backends)"),
-      Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in a data unit of XTS or Adiantum"),
+      Setting::integer("xts_unit", 4096, 16, 1 << 23, "bytes in a sector of XTS or Adiantum"),
       Setting::integer(
           "gcm_iv", 12, 1, 128,
-          "bytes in the IV of a cipher that has a tag; unless given, CBC with HMAC has 16"),
-      Setting::integer("gcm_aad", 0, 0, 1 << 24, "bytes of additional data under a tag"),
+          "bytes in the IV of a cipher that has a tag; the default for CBC with HMAC is 16"),
+      Setting::integer("gcm_aad", 0, 0, 1 << 24, "bytes of additional data, which the tag covers"),
       Setting::integer("tag", 16, 4, 16, "bytes in a tag"),
-      Setting::integer("mtu", 1500, 576, 1 << 20,
-                       "bytes in the longest IP packet on the wire of a capture"),
+      Setting::integer(
+          "mtu", 1500, 576, 1 << 20,
+          "bytes in the longest IP packet on the wire; a capture's longer ones are cut up"),
   };
   return settings;
 }

@@ -77,7 +77,9 @@ class Witnessed final : public BurstContext {
     }
     if (testimony.agrees()) return;
     for (const auto& [message, key] : burst.messages) std::fill_n(message.out, message.bytes, 0);
-    throw DeviceError("your program's output is not that of this cipher; try `aesbench verify`");
+    throw DeviceError(
+        "your program's output is not that of this cipher; `aesbench verify` shows which cases "
+        "fail");
   }
 
  private:

@@ -35,8 +35,8 @@ void require_one_need(const Plan& plan) {
   };
   if (std::ranges::none_of(plan.cases, has_another_need)) return;
   throw InputError(
-      "capacity answers one need at a time, so give one workload, rate, cipher, direction, number "
-      "of keys and value of each message setting");
+      "capacity answers one need at a time; give a single value for --workload, --rate, --cipher, "
+      "--direction, --keys and each message setting");
 }
 
 // A long capture or trace would take too long, so an excerpt stands for it.

@@ -142,18 +142,19 @@ Words notes_of(const Findings& findings) {
           "The figures were {} on verified output, on {}, with {} in a pass ({} KiB in all).",
           to_string(best.outcome.timing), cpu_name(), counted(load.messages, "message"),
           (load.bytes + 1023) >> 10),
-      "Headroom is how much more the cores carry when saturated. Latency includes the wait."};
-  if (!load.workload->note.empty()) notes.push_back("Of the file: " + load.workload->note + ".");
+      "Headroom is how much more load the cores could carry. Latency includes the wait in the "
+      "queue."};
+  if (!load.workload->note.empty()) notes.push_back("About the file: " + load.workload->note + ".");
   if (std::ranges::any_of(all, [](const Candidate& each) { return each.trial->was_raised; })) {
     notes.emplace_back(
-        "So low a load cannot be timed quickly, so some latencies are those under more, up to a "
-        "tenth of what the cores can carry.");
+        "This load is too low to time quickly. Some latencies were therefore measured under a "
+        "higher load, of up to a tenth of what the cores can carry.");
   }
   const auto projected =
       std::ranges::find_if(all, [](const Candidate& each) { return each.answer.is_projected(); });
   if (projected != all.end()) {
     notes.push_back(fmt::format(
-        "~ is projected from a run on {}, each under the share of the load that it would have.",
+        "~ is projected from a run on {}, in which each core carried its share of the load.",
         counted(projected->answer.threads, "core")));
   }
   if (!std::ranges::all_of(all, &Candidate::can_be_deployed)) {
@@ -162,7 +163,7 @@ Words notes_of(const Findings& findings) {
   }
   for (const std::string& reason : findings.left_out) notes.push_back("Left out: " + reason);
   notes.emplace_back(
-      "This covers the cipher's share alone. I/O, headers and looking up keys need cores too.");
+      "These figures cover the cipher alone. I/O, headers and looking up keys need cores too.");
   return notes;
 }
 

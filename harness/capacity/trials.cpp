@@ -35,10 +35,10 @@ Trials::Trials(const Case& need, const PlanOptions& options, const MeasureOption
     pass_memory = std::max(pass_memory, load_of(shape).pass_memory(0));
   const std::uint64_t passes_that_fit = usable_memory() / pass_memory;
   if (passes_that_fit == 0) {
-    throw InputError(fmt::format(
-        "a pass needs {} MiB, which is past this machine's memory; use a lower --messages, "
-        "--keys, --burst or --depth",
-        pass_memory >> 20));
+    throw InputError(
+        fmt::format("a pass needs {} MiB, which does not fit this machine's memory; use a lower "
+                    "--messages, --keys, --burst or --depth",
+                    pass_memory >> 20));
   }
   if (!need.capabilities().threads) return;
   const std::size_t cpus =
@@ -93,10 +93,6 @@ const Trial& Trials::run(Load load, Shape shape, unsigned threads, MeasureOption
   trial.what = {&trial.series, need_.cipher, need_.direction, &trial.load, need_.seed};
   const auto keep = [&](const Case&, const Outcome& outcome) { trial.outcome = outcome; };
   run_sweep({&trial.what, 1}, bench, {.stepping = stepping_, .finished = keep});
-  std::string& note = trial.outcome.verdict.note;
-  // This command has no such option.
-  constexpr std::string_view advice = "; raise --max-time for more";
-  if (const std::size_t at = note.find(advice); at != note.npos) note.erase(at, advice.size());
   for (Trial& earlier : trials_) {
     earlier.is_superseded |=
         &earlier != &trial && earlier.what.description() == trial.what.description();
@@ -138,7 +134,7 @@ Response Trials::under_load(Shape shape, unsigned threads, double rate, Length l
   if (tried_rate > rate) {
     trials_.back().was_raised = true;
     trials_.back().outcome.add_note(
-        "its share of the need is too low to time, so it ran under more");
+        "the load was too low to time quickly, so this case ran under a higher one");
   }
   return {.keeps_up = outcome.verdict.status == Status::ok && !outcome.counter("saturated"),
           .p99 = outcome.latency_p99_seconds,

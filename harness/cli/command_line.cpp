@@ -17,12 +17,12 @@ namespace {
 
 // These parse their own options, in Python.
 const std::vector<std::pair<std::string, std::string>> analysis_commands = {
-    {"plot", "Draw any figure against size, burst, keys or settings"},
+    {"plot", "Draw a rate or another figure against size, burst, keys or settings"},
     {"report", "Write a page that says what to use, and whether offloading pays"},
-    {"table", "Lay out a design space as text, Markdown, CSV or LaTeX"},
+    {"table", "Lay results out by their settings, as text, Markdown, CSV or LaTeX"},
     {"compare", "Compare two result files; exit 4 on a regression"},
-    {"gate", "Race two programs in alternation; exit 4 on a regression"},
-    {"reproduce", "Rerun a paper's experiments beside its figures"},
+    {"gate", "Time two builds in turn; exit 4 on a regression"},
+    {"reproduce", "Run a paper's experiments on a model, and compare with its figures"},
 };
 
 constexpr const char* examples = R"(Examples:
@@ -41,12 +41,13 @@ CLI::Option* add_list(CLI::App& app, const char* name, Words& words, const char*
 }
 
 void add_backends(CLI::App& app, Words& backends) {
-  add_list(app, "--backend", backends, "NAME, NAME:KERNEL, NAME:all, all, or all:all")
+  add_list(app, "--backend", backends, "What to run: NAME, NAME:KERNEL, NAME:all, all, or all:all")
       ->default_str("all");
 }
 
 void add_settings(CLI::App& app, Words& settings) {
-  add_list(app, "--set", settings, "BACKEND.NAME=VALUE; `aesbench list BACKEND` shows them");
+  add_list(app, "--set", settings,
+           "A setting, as BACKEND.NAME=VALUE; `aesbench list BACKEND` shows them");
 }
 
 void add_seed(CLI::App& app, std::uint64_t& seed) {
@@ -55,7 +56,7 @@ void add_seed(CLI::App& app, std::uint64_t& seed) {
                .set("--seed", text)
                .integer("--seed");
   };
-  app.add_option_function<std::string>("--seed", read, "For keys and data")
+  app.add_option_function<std::string>("--seed", read, "The seed for the random keys and data")
       ->type_name("N")
       ->default_str("1");
 }
@@ -89,28 +90,30 @@ CLI::Option* add_seconds(CLI::App& app, const char* name, Seconds& seconds, cons
 }
 
 void add_time_limit(CLI::App& app, std::optional<double>& seconds) {
-  add_seconds(
-      app, "--time-limit", seconds,
-      "Fail your own code, or an engine, if a call lasts this long; 30, or more for long messages");
+  add_seconds(app, "--time-limit", seconds,
+              "When your own code or a driver counts as hung; by default after 30 s or more");
 }
 
 void add_arrivals(CLI::App& app, PlanOptions& plan) {
   app.add_option("--arrivals", plan.arrivals,
-                 "Under a load: poisson, even, or recorded in the file")
+                 "When messages arrive under a load: poisson, even or recorded")
       ->default_str("poisson");
 }
 
 void add_load_options(CLI::App& app, PlanOptions& plan) {
-  add_list(app, "--sizes", plan.sizes, "Bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512")
+  add_list(app, "--sizes", plan.sizes,
+           "Message lengths in bytes: 4096, 2^12, 4K, 4kB, A..B, A..B:x4, A..B:+512")
       ->default_str(default_sizes);
   add_list(app, "--workload", plan.workloads,
-           "Instead: a preset (see `list`), a mix such as 64x7+1500x1, a capture, a disk trace or "
-           "a list");
-  add_list(app, "--burst", plan.bursts, "Messages in a call; 32 for a workload, else 1");
+           "In place of --sizes: a preset (see `list`), a mix such as 64x7+1500x1, or a file");
+  add_list(app, "--burst", plan.bursts, "Messages in each call; by default 32, or 1 with --sizes");
   add_list(app, "--depth", plan.depths, "Bursts in flight, on a device that can hold several")
       ->default_str("1");
-  add_list(app, "--keys", plan.keys, "Distinct keys, or `flows` of a capture")->default_str("1");
-  add_list(app, "--messages", plan.messages, "Messages in a pass; by default 1 MiB of them");
+  add_list(app, "--keys", plan.keys,
+           "The number of keys, or `flows` for a key to each flow of a capture")
+      ->default_str("1");
+  add_list(app, "--messages", plan.messages,
+           "Messages in one pass of a workload; by default 1 MiB of them or more");
   add_list(app, "--rate", plan.rates, "Offer a load, such as 10Gbit/s, 500MB/s or 2Mpps");
   add_arrivals(app, plan);
 }
@@ -121,7 +124,7 @@ void add_cpus(CLI::App& app, MeasureOptions& measure) {
 }
 
 void add_outputs(CLI::App& app, SweepOptions& options) {
-  app.add_option("--format", options.format, "On stdout: table, csv, json or markdown");
+  app.add_option("--format", options.format, "The format on stdout: table, csv, json or markdown");
   app.add_option("--output", options.output, "Also save rows to FILE.csv, .json, .md or .txt");
   app.add_option("--label", options.plan.label, "Your name for this run, such as a commit");
 }
@@ -131,40 +134,42 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_backends(app, plan.backends);
   add_load_options(app, plan);
   add_list(app, "--cipher", plan.ciphers,
-           "Such as aes-256-gcm, or all; a workload's own, or aes-128-ecb");
+           "Such as aes-256-gcm, or all; by default the workload's, or aes-128-ecb");
   add_list(app, "--direction", plan.directions, "encrypt, decrypt or both")->default_str("encrypt");
-  add_list(app, "--threads", plan.threads, "Independent passes at once, on a CPU or an engine")
+  add_list(app, "--threads", plan.threads,
+           "Copies of each case to run at once, on a CPU or an engine")
       ->default_str("1");
   add_cpus(app, options.measure);
   add_settings(app, plan.settings);
   app.add_option("--repetitions", options.measure.repetitions, "Samples of each measured case");
-  add_seconds(app, "--min-time", options.measure.min_seconds, "Least length of a repetition")
+  add_seconds(app, "--min-time", options.measure.min_seconds, "The least time for one repetition")
       ->default_str(fmt::to_string(options.measure.min_seconds));
   add_seconds(app, "--max-time", options.measure.max_seconds,
-              "Stop repeating a slow case after this; 10, or more if the repetitions need it");
+              "When a slow case stops repeating; by default after 10 s or more");
   add_seed(app, options.measure.seed);
   app.add_flag("--in-place", options.in_place, "Write the output over the input");
   app.add_flag("--exact", options.measure.exact, "Simulate every cycle, however long it takes");
   app.add_flag("--dry-run", options.dry_run, "List the cases and run none");
   add_outputs(app, options);
-  app.add_option("--unit", options.unit, "In tables: bytes, bits, messages or cycles");
+  app.add_option("--unit", options.unit, "What a table counts: bytes, bits, messages or cycles");
   app.add_flag("--resume", options.resume, "Skip the cases already in the output file");
-  app.add_option("--shard", plan.shard, "Run part I of N of the plan")->type_name("I/N");
+  app.add_option("--shard", plan.shard, "Split the sweep into N parts, and run part I")
+      ->type_name("I/N");
 }
 
 CLI::App* add_profile_command(CLI::App& app, SweepOptions& options) {
   CLI::App* command =
       app.add_subcommand("profile", "Show on one screen what this machine does; the default");
   add_list(*command, "--backend", options.plan.backends,
-           "Only these; by default all real hardware");
+           "Time only these backends; by default, all real hardware");
   add_settings(*command, options.plan.settings);
   add_outputs(*command, options);
   return command;
 }
 
 CLI::App* add_capacity_command(CLI::App& app, SweepOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("capacity", "Find the library and the cores that carry a load in time");
+  CLI::App* command = app.add_subcommand(
+      "capacity", "Find which library, and how many cores, carry a load within a latency");
   PlanOptions& plan = options.plan;
   const auto add_one = [&](const char* name, Words& words, const char* type, const char* help) {
     return add_list(*command, name, words, help)->type_name(type);
@@ -174,20 +179,25 @@ CLI::App* add_capacity_command(CLI::App& app, SweepOptions& options) {
     return lower(trim(text)).ends_with('s') ? "" : "give its unit, as in 50us or 2ms";
   };
   add_seconds(*command, "--p99", options.p99,
-              "The latency that 99% of messages must keep, such as 50us")
+              "The latency within which 99% of messages must finish, such as 50us")
       ->type_name("TIME")
       ->check(needs_a_unit);
   add_one("--workload", plan.workloads, "NAME",
           "A preset (see `list`), a mix, a capture or a disk trace")
       ->default_str("esp-imix");
-  add_one("--keys", plan.keys, "N", "Distinct keys, or `flows` of a capture")->default_str("1");
+  add_one("--keys", plan.keys, "N",
+          "The number of keys, or `flows` for a key to each flow of a capture")
+      ->default_str("1");
   add_one("--cipher", plan.ciphers, "NAME", "By default, the workload's own");
   add_one("--direction", plan.directions, "NAME", "encrypt or decrypt")->default_str("encrypt");
   add_arrivals(*command, plan);
-  add_one("--messages", plan.messages, "N", "Messages in a pass; more of them leave the cache");
-  add_list(*command, "--backend", plan.backends, "Only these; by default all real hardware");
-  add_list(*command, "--burst", plan.bursts, "Try only these bursts");
-  add_list(*command, "--depth", plan.depths, "Try only these depths, on an engine");
+  add_one("--messages", plan.messages, "N",
+          "Messages in a pass; many of them will not fit the cache");
+  add_list(*command, "--backend", plan.backends,
+           "Time only these backends; by default, all real hardware");
+  add_list(*command, "--burst", plan.bursts, "Try only these burst sizes");
+  add_list(*command, "--depth", plan.depths,
+           "Try only these numbers of bursts in flight, on an engine");
   add_cpus(*command, options.measure);
   add_settings(*command, plan.settings);
   add_outputs(*command, options);
@@ -196,11 +206,11 @@ CLI::App* add_capacity_command(CLI::App& app, SweepOptions& options) {
 
 CLI::App* add_command(CLI::App& app, ListOptions& options) {
   CLI::App* command =
-      app.add_subcommand("list", "Show the backends, or one's kernels, devices and settings");
+      app.add_subcommand("list", "Show the backends, or the kernels, devices and settings of one");
   const auto add_names = [&options](const Words& names) {
     options.backends.insert(options.backends.end(), names.begin(), names.end());
   };
-  command->add_option_function<Words>("backends", add_names, "Show these in full, or all")
+  command->add_option_function<Words>("backends", add_names, "The backends to show in full, or all")
       ->type_name("LIST");
   command->add_option_function<Words>("--backend", add_names, "The same, as an option")
       ->type_name("LIST")
@@ -211,8 +221,8 @@ CLI::App* add_command(CLI::App& app, ListOptions& options) {
 }
 
 CLI::App* add_command(CLI::App& app, VerifyOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("verify", "Check known answers and edge cases, or vector files");
+  CLI::App* command = app.add_subcommand(
+      "verify", "Check a backend's output, with built-in tests or files of test vectors");
   add_backends(*command, options.backends);
   add_settings(*command, options.settings);
   add_list(*command, "--cipher", options.ciphers, "Only these ciphers");
@@ -226,7 +236,7 @@ template <typename Options>
 void add_one_kernel(CLI::App& command, Options& options) {
   command.add_option("--backend", options.backend, "NAME or NAME:KERNEL")->required();
   add_settings(command, options.settings);
-  command.add_option("--cipher", options.cipher, "OpenSSL's name");
+  command.add_option("--cipher", options.cipher, "The cipher, such as aes-256-ctr");
 }
 
 CLI::App* add_command(CLI::App& app, EncOptions& options) {
@@ -234,20 +244,21 @@ CLI::App* add_command(CLI::App& app, EncOptions& options) {
       app.add_subcommand("enc", "Encrypt or decrypt a stream, as `openssl enc -K -iv` does");
   add_one_kernel(*command, options);
   command->add_option("--key-file", options.key_file, "A file with the key, in hex or as bytes");
-  command->add_option("--key", options.key, "In hex; other users of the machine can see it");
-  command->add_option("--iv", options.iv, "In hex; ECB, XTS and Adiantum take none");
+  command->add_option("--key", options.key,
+                      "The key in hex; other users of the machine can see it");
+  command->add_option("--iv", options.iv, "The IV in hex; ECB, XTS and Adiantum take none");
   command
       ->add_option("--sector-size", options.sector_size,
                    "For a disk: 512, 1024, 2048 or 4096 bytes")
       ->default_str("512");
   command
       ->add_option("--first-sector", options.first_sector,
-                   "For a disk: the number in the first tweak")
+                   "For a disk: the number of the first sector")
       ->default_str("0");
   command->add_flag("--iv-large-sectors", options.large_sector_numbers,
-                    "For a disk: count whole sectors, not units of 512 bytes");
-  command->add_flag("--decrypt", options.decrypt, "Decrypt instead");
-  command->add_flag("--nopad", options.no_padding, "No PKCS #7 padding in ECB and CBC");
+                    "For a disk: number whole sectors, not units of 512 bytes");
+  command->add_flag("--decrypt", options.decrypt, "Decrypt the input");
+  command->add_flag("--nopad", options.no_padding, "Use no PKCS #7 padding in ECB and CBC");
   command->add_option("--in", options.in, "A file, or - for stdin");
   command->add_option("--out", options.out, "A file, or - for stdout");
   return command;

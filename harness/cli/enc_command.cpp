@@ -40,9 +40,10 @@ EncJob job_of(const Backends& backends, const EncOptions& options) {
   EncJob job;
   job.cipher = parse_cipher(options.cipher);
   if (job.cipher.authenticates()) {
-    throw InputError(fmt::format(
-        "enc, like `openssl enc`, does not take '{}'; it takes every mode without a tag",
-        options.cipher));
+    throw InputError(
+        fmt::format("enc, like `openssl enc`, does not take '{}'; choose a cipher that has no tag, "
+                    "such as aes-256-ctr",
+                    options.cipher));
   }
   job.key = key_of(options, job.cipher);
   job.direction = options.decrypt ? Direction::decrypt : Direction::encrypt;

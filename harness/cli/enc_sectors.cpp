@@ -57,8 +57,9 @@ class SectorCipher final : public PieceCipher {
   void transform(std::vector<std::uint8_t>& piece, bool) override {
     const std::uint64_t bytes_read = sectors_done_ * numbering_.sector_bytes + piece.size();
     if (bytes_read % numbering_.sector_bytes != 0) {
-      throw InputError(fmt::format("the input has {} bytes, which is not whole sectors of {}",
-                                   bytes_read, numbering_.sector_bytes));
+      throw InputError(
+          fmt::format("the input has {} bytes, which is not a whole number of sectors of {} bytes",
+                      bytes_read, numbering_.sector_bytes));
     }
     run_as_one_burst(piece);
     sectors_done_ += piece.size() / numbering_.sector_bytes;

@@ -8,15 +8,6 @@
 #include "system/noticeboard.hpp"
 
 namespace aesbench {
-namespace {
-
-bool was_throttled(const ResultRow& row) {
-  const auto counters = pairs_of(row["counters"]);
-  const auto found = counters.find("throttled");
-  return found != counters.end() && found->second != "0";
-}
-
-}  // namespace
 
 Recorder::Recorder(std::unique_ptr<Writer> writer, Format format, ResultFile* file,
                    const Progress& progress)
@@ -37,7 +28,7 @@ void Recorder::record(const Case& what, const ResultRow& row, bool already_saved
   if (row["status"] == "failed") {
     any_failed = true;
     warn(fmt::format("{} failed: {}", what.description(), row["note"]));
-  } else if (was_throttled(row)) {
+  } else if (is_flagged(row, "throttled")) {
     warn(fmt::format("{}: {}", what.description(), row["note"]));
   }
 }

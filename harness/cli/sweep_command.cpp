@@ -46,7 +46,10 @@ void run_plan(const Plan& plan, const Resumption& earlier, Bench& bench, const P
 
 void say_what_to_expect(const Plan& plan, const Resumption& earlier, const std::string& shard) {
   if (plan.cases.empty()) {
-    warn(fmt::format("shard {} is empty: the plan has fewer lines than there are shards", shard));
+    warn(
+        fmt::format("shard {} is empty, because this sweep cannot be split into so many parts; use "
+                    "fewer shards",
+                    shard));
   }
   if (plan.depth_has_no_effect) {
     warn("no backend of this sweep keeps bursts in flight, so each runs once, at depth 1");
@@ -103,7 +106,7 @@ int sweep_command(const Backends& backends, SweepOptions options) {
   };
   recorder.complete([&] { run_plan(plan, earlier, bench, progress, record); });
   if (file && file->moved_earlier_file()) {
-    warn(file->state() + (options.resume ? "" : "; --resume would have added to it"));
+    warn(file->state() + (options.resume ? "" : "; to add to a file instead, give --resume"));
   }
   const int status =
       closing_status(plan.targets, recorder.any_failed, recorder.any_ran || plan.cases.empty());

@@ -95,8 +95,8 @@ def test_nists_samples_share_a_vsid_and_pair_by_algorithm_and_folder(verify):
     [
         ("gcm-prompt.json", "", "is a prompt without its answers; also give its expectedResults"),
         ("gcm-results.json ofb.rsp", "", "holds only answers; also give their prompt.json"),
-        ("gcm-prompt.json x", RESULTS.replace(": 7", ": 8"), "'x' (vsId 8, acvp-aes-gcm) answers"),
-        ("gcm-prompt.json x", RESULTS.replace("GCM", "CCM"), "answers another set"),
+        ("gcm-prompt.json x", RESULTS.replace(": 7", ": 8"), "'x' (vsId 8, acvp-aes-gcm) holds"),
+        ("gcm-prompt.json x", RESULTS.replace("GCM", "CCM"), "to another set"),
         ("gcm-prompt.json x", RESULTS[:200], "'x' is not valid JSON: parse error at line"),
         ("gcm-prompt.json x", "// mine\n" + RESULTS, "or JSON with nothing before it"),
         ("x", '{"a":' * 100_000, "nested past the limit of 32 levels"),
@@ -116,7 +116,7 @@ def test_files_that_cannot_be_used_are_refused(verify, words, text, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"pt": "33', '"pt": "34', "tcId 2: the reference disagrees with this as aes-128-gcm"),
+        ('"pt": "33', '"pt": "34', "tcId 2: the reference disagrees with this test in aes-128-gcm"),
         ('"pt": "33', '"pt": "', "tcId 2: plaintext and ciphertext differ in length"),
         ('"pt": "33', '"pt": "3x', "tcId 2: \"pt\" holds 'x'"),
         ('"tcId": 3', '"tcId": 9', "tcId 3: the test has no expected result"),

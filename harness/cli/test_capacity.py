@@ -22,7 +22,7 @@ def test_it_recommends_what_can_be_deployed_and_the_report_agrees(aesbench):
     text = aesbench(f"{SMALL} --keys 50 --rate 1kpps --p99 5s --output need.csv").stdout.decode()
     assert text.startswith("Use openssl on 1 core, in bursts of up to 32. Its p99 was ")
     assert max(map(len, text.splitlines())) <= 80
-    assert "the cipher's share alone" in text
+    assert "the cipher alone" in text
     answers = answers_in("need.csv")
     assert [answers[it]["answer_recommended"] for it in ("openssl", "native")] == ["1", "0"]
     assert (answers["openssl"]["keys"], answers["openssl"]["need_p99_seconds"]) == ("50", "5")

@@ -213,7 +213,7 @@ def test_the_note_says_what_was_left_out_or_inferred(check):
         (pcap([]), "holds no packets"),
         (pcap([ARP]), "no IPv4 or IPv6 packet"),
         (pcap([])[:10], "truncated"),
-        (pcap([ARP], snap=8), "the snap length cut off"),
+        (pcap([ARP], snap=8), "too short to show their type"),
         (pcap([ARP], link=220), "does not read (number 220)"),
         (pcap([]) + struct.pack("<4I", 0, 0, 1 << 30, 1 << 30) + ARP, "frame 1: invalid"),
         (WHOLE["pcapng"][:-1] + b"\1", "block 6 is damaged"),

@@ -110,7 +110,7 @@ def test_both_say_where_short_messages_have_another_winner(aesbench):
 def test_both_name_a_cipher_that_could_not_run(aesbench):
     words = f"--backend openssl --sizes 1K --set message.tag=12 --cipher {GCM},{CCM},{CHACHA}"
     for text in said_by_both(aesbench, words, lambda row: 1e9):
-        assert re.search(f"ot in the race, [a-z ]+: {CHACHA}", text)
+        assert re.search(f"(No kernel could run|were not compared:) {CHACHA}", text)
 
 
 @pytest.mark.usefixtures("has_aes")
@@ -133,7 +133,7 @@ def test_ciphers_meet_only_on_as_many_threads(aesbench):
 
 def test_packets_and_disks_each_get_a_pick_and_other_modes_none(aesbench):
     lines = verdict(aesbench, "--backend openssl --sizes 1K --cipher all")
-    for_disks, disks, for_packets, packets = [it for it in lines[1:] if "in the race" not in it]
+    for_disks, disks, for_packets, packets = [it for it in lines[1:] if "no result" not in it]
     assert "for disks" in for_disks and "for packets" in for_packets
     assert set(re.findall(r"aes-\d+-(\w+)", disks)) == {"xts"}
     assert not re.search(r"-(xts|ecb|ctr|cbc|cfb|ofb) ", packets)

@@ -115,7 +115,7 @@ def test_an_xts_key_of_equal_halves_only_decrypts(aesbench, backend):
         (CBC.replace(IV, "0011"), b"", "the IV has 2 bytes"),
         (CBC.replace("cbc", "gcm"), b"", "does not take 'aes-128-gcm'"),
         (f"{CBC} --first-sector 1", b"", "only XTS and Adiantum work by sectors"),
-        (XTS, bytes(513), "513 bytes, which is not whole sectors of 512"),
+        (XTS, bytes(513), "513 bytes, which is not a whole number of sectors of 512"),
         (f"{XTS} --iv {IV}", b"", "--first-sector"),
         (f"{XTS} --sector-size 4kB", b"", "512, 1024, 2048 or 4096"),
         (f"{XTS} --first-sector -1", b"", "aesbench: --first-sector takes"),

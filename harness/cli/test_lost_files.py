@@ -58,6 +58,6 @@ def test_earlier_rows_survive_a_forgotten_resume(aesbench, name):
     for size, copy in ((32, f"{name}.previous"), (64, f"{name}.previous2")):
         earlier = Path(name).read_text()
         (line,) = aesbench(f"{QUICK} --sizes {size} --output {name}").stderr.decode().splitlines()
-        assert f"{copy}'; --resume would have added to it" in line
+        assert f"{copy}'; to add to a file instead, give --resume" in line
         assert Path(copy).read_text() == earlier != Path(name).read_text()
     assert len(os.listdir()) == 3

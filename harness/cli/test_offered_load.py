@@ -233,7 +233,7 @@ def test_a_trace_takes_another_sector_size_and_a_limit_on_its_bursts(rows):
         (IOLOG.replace("16384", "9" * 15), "past the limit"),
         ("fio version 3 iolog\n1 f add\n", "no read and no write"),
         (BLKPARSE.replace("0.004000000", "soon"), "trace:13: this is not an event"),
-        ("\x07tae" + "\0" * 44, "the text that blkparse prints"),
+        ("\x07tae" + "\0" * 44, "run blkparse on it"),
     ],
 )
 def test_a_damaged_trace_is_refused_with_its_line(aesbench, content, cause):

@@ -41,7 +41,7 @@ def sizes(name):
         ("--sizes 16 32", "unexpected '32'"),
         ("--sizes 1M..16", "write 16..1M"),
         ("--sizes 16..64:x1", "'x1' does not advance"),
-        ("--sizes 2^50", "past this machine's memory"),
+        ("--sizes 2^50", "not fit this machine's memory"),
         ("--sizes 2^64", "'2^64' does not fit in 64 bits"),
         ("--sizes 1..90000:+1 --direction both", "the limit is 100000"),
         ("--threads 0", "not '0'"),
@@ -182,7 +182,7 @@ def test_resume_retries_what_was_unavailable_and_refuses_another_mask(aesbench):
     aesbench(words)
     assert [row["status"] for row in rows("run.csv")] == ["ok"]
     masked = {**os.environ, "OPENSSL_ia32cap": "~0x200000000000000"}
-    assert b"another mask" in aesbench(words, status=2, env=masked).stderr
+    assert b"features masked" in aesbench(words, status=2, env=masked).stderr
 
 
 def test_a_closed_pipe_leaves_no_litter(aesbench, program):

@@ -66,7 +66,7 @@ def test_many_series_over_keys_and_bursts_fit_the_page(aesbench):
 def test_the_verdict_names_the_fastest_and_leaves_offloading_to_the_report(program, qpu):
     fastest, offload = on_a_terminal(program, f"{qpu} --sizes 1K,64K --set qpu.qpus=1,12")
     assert "64 KiB: qpu:fixsliced qpus=12 is fastest at" in fastest
-    assert "`aesbench report` says whether offloading pays" in offload
+    assert "to see whether offloading pays" in offload
 
 
 def test_the_verdict_never_ranks_a_model_against_this_cpu(program, qpu):

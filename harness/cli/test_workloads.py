@@ -188,8 +188,11 @@ def test_a_compressed_list_is_read_whole_or_not_at_all(aesbench, rows):
         ("--workload office.pcap", "cannot read 'office.pcap'"),
         ("--workload 64x0", "a weight is zero"),
         ("--workload 8+512 --cipher aes-128-xts", "16 B to 16 MiB"),
-        ("--workload 1G --burst 2^20", "past this machine's memory"),
-        ("--workload quic --messages 2^24 --set message.gcm_aad=16M", "past this machine's memory"),
+        ("--workload 1G --burst 2^20", "not fit this machine's memory"),
+        (
+            "--workload quic --messages 2^24 --set message.gcm_aad=16M",
+            "not fit this machine's memory",
+        ),
         ("--workload quic --sizes 16", "takes the place of --sizes"),
         ("--workload quic --keys 2^21", "--keys takes counts from 1 to 1048576"),
         ("--workload quic --keys 1,024", "part of a larger number"),

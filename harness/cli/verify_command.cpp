@@ -71,7 +71,7 @@ std::string summary(const ProbedTarget& probed, const Tally& tally) {
     text += fmt::format("  {}\n", tally.failures[i]);
   }
   if (tally.refused > 0 && probed.target.runs_users_code()) {
-    text += fmt::format("  the first that it refused: {}\n", tally.first_refused_case);
+    text += fmt::format("  the first case that it refused: {}\n", tally.first_refused_case);
   }
   return text;
 }
@@ -118,7 +118,7 @@ int verify_command(const Backends& backends, const VerifyOptions& options) {
   }
   const int status = closing_status(targets, any_failed, any_ran);
   if (status == status_ok && given.damaged) {
-    throw InputError("a file is damaged, as named above, and only its sound vectors were checked");
+    throw InputError("a file is damaged, as named above, and only its good vectors were checked");
   }
   return status;
 }

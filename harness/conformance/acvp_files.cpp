@@ -98,7 +98,7 @@ const AcvpSet& results_for(const AcvpSet& prompt, const AcvpSets& all_results) {
     throw InputError(fmt::format(
         "{} is a prompt without its answers; {}", describe_set(prompt),
         all_results.empty() ? "also give its expectedResults.json, or give internalProjection.json"
-                            : describe_set(*all_results[0]) + " answers another set"));
+                            : describe_set(*all_results[0]) + " holds the answers to another set"));
   }
   if (fitting.size() == 1) return *fitting[0];
   const auto folder = [](const AcvpSet& set) {

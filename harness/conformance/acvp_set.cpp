@@ -199,9 +199,10 @@ class AcvpTest {
         why_unfit(vector.cipher, vector.ciphertext.size(), vector.iv.size(), vector.tag.size());
     if (!unfit.empty()) throw InputError(unfit);
     if (a_reference_agrees(vector)) return;
-    throw InputError(fmt::format(
-        "the reference disagrees with this as {}, so it is damaged, or its result is another set's",
-        to_string(vector.cipher)));
+    throw InputError(
+        fmt::format("the reference disagrees with this test in {}, so it is damaged, or its result "
+                    "belongs to another set",
+                    to_string(vector.cipher)));
   }
 
   std::array<const json*, 3> places_;

@@ -134,7 +134,7 @@ TEST(Conformance, LetsAKernelRefuseACornerButNotAWholeMode) {
   EXPECT_GT(picky.passed, 0U);
   EXPECT_GT(picky.refused, 0U);
   EXPECT_EQ(tally_of("refuses").failures.at(0),
-            "it declares ctr, and refuses every message of it: not today");
+            "it declares ctr, but refuses every message in that mode: not today");
 }
 
 }  // namespace

@@ -63,8 +63,9 @@ void check_random_cases(const Target& target, const std::vector<Cipher>& ciphers
       const bool declared = check_declared(target, mode, checks, ciphers, directions, seed, tally);
       if (may_refuse_whole_modes(target)) continue;
       if (declared && tally.ran() == ran_before && refuses_whole_mode(target, mode, checks, seed)) {
-        tally.failures.push_back(fmt::format("it declares {}, and refuses every {} of it: {}",
-                                             to_string(mode), kind, tally.last_refusal));
+        tally.failures.push_back(
+            fmt::format("it declares {}, but refuses every {} in that mode: {}", to_string(mode),
+                        kind, tally.last_refusal));
       }
     }
   }

@@ -81,8 +81,10 @@ class FileReader {
           fmt::format("{}: aesbench has no cipher '{:.40}'", place, part.stated_cipher));
     }
     if (cipher->info().hashes_packet) {
-      throw InputError(fmt::format("{}: OpenSSL's '{}' has TLS's order, and aesbench's has ESP's",
-                                   place, to_string(*cipher)));
+      throw InputError(
+          fmt::format("{}: OpenSSL's '{}' authenticates before it encrypts, as TLS does, but "
+                      "aesbench's encrypts first, as ESP does",
+                      place, to_string(*cipher)));
     }
     return read_as(cipher->mode, part);
   }
@@ -128,8 +130,9 @@ class FileReader {
     if (fitting.size() == 1) return std::move(fitting[0]);
     throw InputError(fmt::format(
         "{}:{}: neither heading nor file name gives the mode, and {}", name_, part.records[0].line,
-        fitting.empty() ? "none of AES's fits; if this is AES, add --cipher to see what is wrong"
-                        : "several fit; add --cipher"));
+        fitting.empty()
+            ? "no mode of AES fits the vectors; if this is AES, add --cipher to see what is wrong"
+            : "several fit; add --cipher"));
   }
 
   Reading read_as(Mode mode, const Part& part, std::size_t most_faults = SIZE_MAX) const {
@@ -163,8 +166,8 @@ class FileReader {
     vector.monte_carlo = monte_carlo_;
     if (vector.monte_carlo && a_reference_agrees(vector)) return;
     throw InputError(
-        fmt::format("{}: the reference disagrees with this as {}, so it is of another cipher or "
-                    "mode, or damaged",
+        fmt::format("{}: the reference disagrees with this vector in {}, so it is damaged, or is "
+                    "for another cipher or mode",
                     vector.origin, to_string(vector.cipher)));
   }
 

@@ -67,7 +67,7 @@ TEST(VectorFile, TakesAnErrorOfUpdateInCcmForAForgery) {
 TEST(VectorFile, PassesOverOpensslsCbcHmacByItsName) {
   const VectorFile file = read_vector_file(
       "Cipher = AES-128-CBC-HMAC-SHA256\nKey = 00\nIV = 00\nCiphertext = 00\n", "x.txt");
-  expect_one_complaint(file, "x.txt:1: OpenSSL's 'aes-128-cbc-hmac-sha256' has TLS's order");
+  expect_one_complaint(file, "x.txt:1: OpenSSL's 'aes-128-cbc-hmac-sha256' authenticates before");
   EXPECT_FALSE(file.damaged);
 }
 
@@ -100,7 +100,7 @@ TEST(VectorFile, ReadsUntidyFilesAlike) {
 TEST(VectorFile, NamesTheLineAndTheCause) {
   const std::pair<std::string, const char*> mistakes[] = {
       {"", "x.rsp: no vectors"},
-      {"KEY = 00\n", "x.rsp:1: neither heading nor file name gives the mode, and none"},
+      {"KEY = 00\n", "x.rsp:1: neither heading nor file name gives the mode, and no mode"},
       {without_heading(sample("ofb")),
        "x.rsp:5: neither heading nor file name gives the mode, and several"},
       {sample("cfb8"), "x.rsp:5: aesbench has no cfb8"},

@@ -170,7 +170,8 @@ PassCost BurstScaler::with_long_messages_cut(MessageSpan burst) const {
   const PassCost first = run_(shorter);
   const PassCost second = run_(longer);
   if (second.cost.seconds <= first.cost.seconds) {
-    throw DeviceError("the model's time does not grow with the work, so it cannot be scaled");
+    throw DeviceError(
+        "the model's time does not grow with the work, so it cannot be scaled up; add --exact");
   }
   const double steps = static_cast<double>(cut_periods) / cut_messages;
   return {extend(first.cost, second.cost, steps), {}, second.run_bytes, true};

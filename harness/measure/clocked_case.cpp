@@ -4,7 +4,6 @@
 
 #include "measure/setup.hpp"
 #include "measure/statistics.hpp"
-#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -37,7 +36,6 @@ ClockedCase::ClockedCase(const Case& what, Bench& bench)
     }
   }
   setup_seconds_ /= what.series->threads;
-  if (what.capabilities().overlaps) pollers_ = other_threads();
 }
 
 Passes ClockedCase::make_passes(Reference reference) const {
@@ -52,7 +50,7 @@ Passes ClockedCase::make_passes(Reference reference) const {
 }
 
 bool ClockedCase::wants_more() const {
-  return std::ssize(samples()) < options_.repetitions && spent_seconds_ < bench_.max_seconds();
+  return std::ssize(pass_seconds_) < options_.repetitions && spent_seconds_ < bench_.max_seconds();
 }
 
 void ClockedCase::repeat(Passes& passes) {
@@ -63,7 +61,7 @@ void ClockedCase::repeat(Passes& passes) {
   if (case_.capabilities().overlaps) feeds_[0].run_and_check(passes[0]);
   spent_seconds_ += clock_.wall() - began;
 
-  const bool was_first = samples().size() == 1;
+  const bool was_first = pass_seconds_.size() == 1;
   const bool was_last = !wants_more();
   if (was_last) after_last_sample(passes);
   // This reads all the input again, so it is not done for every repetition.
@@ -76,13 +74,14 @@ Outcome ClockedCase::outcome() const {
   Outcome outcome{.verdict = {},
                   .timing = case_.series->probed->device.timing,
                   .verified_bytes = case_.load->bytes,
-                  .samples = samples()};
+                  .samples = pass_seconds_};
   add_figures(outcome);
   outcome.cost.seconds = median(outcome.samples);
   outcome.cost.setup_seconds = setup_seconds_;
   if (std::ssize(outcome.samples) < options_.repetitions) {
-    outcome.add_note(fmt::format("stopped after {} of {} repetitions; raise --max-time for more",
-                                 outcome.samples.size(), options_.repetitions));
+    outcome.add_note(fmt::format(
+        "stopped after {} of {} repetitions, when its time ran out (in a sweep, raise --max-time)",
+        outcome.samples.size(), options_.repetitions));
   }
   if (restores_input_) outcome.add_note("includes copying the ciphertext back for each message");
   conditions_.report(outcome);

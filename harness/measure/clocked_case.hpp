@@ -30,19 +30,17 @@ class ClockedCase {
   Outcome outcome() const;
 
  protected:
-  // Runs one repetition, and checks its output.
+  // Runs one repetition, checks its output, and adds to `pass_seconds_`.
   virtual void take_sample(Passes& passes) = 0;
   virtual void after_last_sample(Passes&) {}
-  // The seconds for one pass, in each repetition so far.
-  virtual std::vector<double> samples() const = 0;
   virtual void add_figures(Outcome& outcome) const = 0;
 
   Case case_;
   Bench& bench_;
   const MeasureOptions& options_;
   const Clock& clock_;
-  std::vector<Feed> feeds_;   // one for each thread
-  std::vector<int> pollers_;  // threads that may work for the backend
+  std::vector<Feed> feeds_;           // one for each thread
+  std::vector<double> pass_seconds_;  // one for each repetition so far
   Conditions conditions_;
 
  private:

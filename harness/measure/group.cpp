@@ -34,7 +34,8 @@ bool can_share_buffers(const Case& one, const Case& other) {
 void add_standing_notes(const Case& what, Outcome& outcome) {
   const Load& load = *what.load;
   if (load.burst > load.messages) {
-    outcome.add_note(fmt::format("the one burst has only {} messages", load.messages));
+    outcome.add_note(fmt::format(
+        "the one burst has only {} messages, so raise --messages to fill it", load.messages));
   }
   const std::uint64_t bursts = load.bursts();
   if (bursts < what.series->depth) {

@@ -12,9 +12,10 @@ namespace aesbench {
 
 LoadedCase::LoadedCase(const Case& what, Bench& bench) : ClockedCase(what, bench) {
   if (const double seconds = offered_pass_seconds(what); seconds > bench.max_seconds()) {
-    throw Unsupported(fmt::format(
-        "at this rate one pass takes {:.0f} s; lower --messages, or raise --rate or --max-time",
-        std::ceil(seconds)));
+    throw Unsupported(
+        fmt::format("at this rate one pass takes {:.0f} s, which is too long; lower --messages, or "
+                    "raise --rate or --max-time",
+                    std::ceil(seconds)));
   }
   loops_.reserve(feeds_.size());
   for (std::size_t thread = 0; thread < feeds_.size(); ++thread) {
@@ -44,7 +45,7 @@ void LoadedCase::serve(std::size_t thread, Pass& pass) {
 }
 
 void LoadedCase::take_sample(Passes& passes) {
-  if (samples_.empty()) {
+  if (pass_seconds_.empty()) {
     const double pass_seconds =
         std::max(offered_pass_seconds(case_), time_one_pass_back_to_back(passes));
     batch_passes_ = static_cast<std::uint64_t>(std::ceil(options_.min_seconds / pass_seconds));
@@ -64,7 +65,7 @@ void LoadedCase::take_sample(Passes& passes) {
     latest += loops_[thread].latencies();
     loops_[thread].latencies().clear();
   }
-  samples_.push_back(seconds / static_cast<double>(batch_passes_ * loops_.size()));
+  pass_seconds_.push_back(seconds / static_cast<double>(batch_passes_ * loops_.size()));
   latencies_ += latest;
   if (const std::optional<double> p99 = latest.at_permille(990)) p99_of_samples_.push_back(*p99);
 }

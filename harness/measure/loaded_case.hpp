@@ -16,7 +16,6 @@ class LoadedCase final : public ClockedCase {
 
  private:
   void take_sample(Passes& passes) override;
-  std::vector<double> samples() const override { return samples_; }
   void add_figures(Outcome& outcome) const override;
 
   double time_one_pass_back_to_back(Passes& passes);
@@ -24,7 +23,6 @@ class LoadedCase final : public ClockedCase {
 
   std::vector<PollingLoop> loops_;
   std::uint64_t batch_passes_ = 0;
-  std::vector<double> samples_;
   std::vector<double> p99_of_samples_;
   Latencies latencies_;
 };

@@ -18,7 +18,7 @@ Verdict screen_lengths(const Case& what) {
   const auto unit_bytes = static_cast<std::uint64_t>(settings.integer("xts_unit"));
   if (load.shortest() == unit_bytes && load.longest() == unit_bytes) return {};
   return {Status::unsupported,
-          "each message of a workload is one data unit, so message.xts_unit has no effect"};
+          "each message of a workload is one whole sector, so message.xts_unit has no effect"};
 }
 
 }  // namespace
@@ -32,13 +32,14 @@ Verdict screen(const Case& what) {
     return verdict_on_exception();
   }
   if (!what.capabilities().threads && series.threads > 1) {
-    return {Status::unsupported, "--threads is for CPUs and engines"};
+    return {Status::unsupported,
+            "this backend runs only one thread, because --threads is for CPUs and engines"};
   }
   if (!what.capabilities().rekey && series.rekeys()) {
     return {Status::unsupported, "message.key_setup=inside is for CPU backends"};
   }
   if (series.rekeys() && series.depth > 1) {
-    return {Status::unsupported, "message.key_setup=inside takes a depth of 1"};
+    return {Status::unsupported, "message.key_setup=inside works only with --depth 1"};
   }
   return screen_lengths(what);
 }

@@ -21,7 +21,7 @@ PassCost run_pass(Feed& feed, PassShape shape, const SeededKeys& keys, Reference
   const ModelClock* const clock = feed.overlapping_clock();
   const double start = clock != nullptr ? clock->elapsed() : 0;
   feed.run_and_check(pass, [&](const Cost& cost) {
-    if (!(cost.seconds > 0)) throw DeviceError("the model gave no time");
+    if (!(cost.seconds > 0)) throw DeviceError("the model did not say how long a burst took");
     costs.add(cost);
     burst_seconds.push_back(*cost.seconds);
   });
@@ -54,8 +54,8 @@ Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const
       share > affordable_budgets) {
     const auto messages = static_cast<double>(what.load->messages) * affordable_budgets / share;
     throw Unsupported(fmt::format(
-        "under a load every burst must be simulated, and this pass is past the model's budget; "
-        "add --exact{}",
+        "under a load every burst must be simulated, and this pass is too long for the model's "
+        "budget; add --exact{}",
         messages < 1 ? "" : fmt::format(", or --messages {:.0f}", std::floor(messages))));
   }
   const Reference reference = reference_for(what.target().backend->info());

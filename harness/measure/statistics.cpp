@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdint>
 
 namespace aesbench {
 namespace {
@@ -27,12 +26,17 @@ double median(std::vector<double> samples) {
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
+std::optional<std::uint64_t> nearest_rank(std::uint64_t samples, unsigned permille) {
+  const std::uint64_t rank = (permille * samples + 999) / 1000;
+  return rank < samples ? std::optional(rank) : std::nullopt;
+}
+
 std::optional<double> at_permille(std::vector<double>& samples, unsigned permille) {
-  const auto rank =
-      static_cast<std::size_t>((std::uint64_t{permille} * samples.size() + 999) / 1000);
-  if (rank >= samples.size()) return std::nullopt;
-  std::nth_element(samples.begin(), samples.begin() + rank - 1, samples.end());
-  return samples[rank - 1];
+  const std::optional<std::uint64_t> rank = nearest_rank(samples.size(), permille);
+  if (!rank) return std::nullopt;
+  const auto chosen = samples.begin() + static_cast<std::ptrdiff_t>(*rank - 1);
+  std::nth_element(samples.begin(), chosen, samples.end());
+  return *chosen;
 }
 
 std::optional<Interval> median_interval(std::vector<double> samples) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -7,8 +8,11 @@ namespace aesbench {
 
 double median(std::vector<double> samples);
 
-// By nearest rank. Nothing unless a sample lies above that rank: the 99th percentile (990) needs a
-// hundred. It reorders the samples.
+// Which of so many sorted samples is that percentile, counting from 1. Nothing unless a sample lies
+// above it, so the 99th percentile (990) needs a hundred.
+std::optional<std::uint64_t> nearest_rank(std::uint64_t samples, unsigned permille);
+
+// The sample of that rank. It reorders the samples.
 std::optional<double> at_permille(std::vector<double>& samples, unsigned permille);
 
 struct Interval {

@@ -63,7 +63,9 @@ TEST_F(Sweep, NoCaseAlwaysFollowsTheOneThatLeavesColdCaches) {
 TEST_F(Sweep, StopsRepeatingASlowCaseAndSaysSo) {
   measure.max_seconds = 0.5;
   const Row row = run({.backends = {"cpu"}, .sizes = {"1M"}})[0];
-  EXPECT_EQ(row["note"], "stopped after 1 of 9 repetitions; raise --max-time for more");
+  EXPECT_EQ(
+      row["note"],
+      "stopped after 1 of 9 repetitions, when its time ran out (in a sweep, raise --max-time)");
   EXPECT_EQ(row["ci_low"], "");
 }
 
@@ -130,12 +132,13 @@ TEST_F(Sweep, GivesEveryCaseOneRow) {
 
 TEST_F(Sweep, WritesTextAsText) {
   const auto rows = run({.backends = {"model"}, .sizes = {"16,8K"}});
-  EXPECT_EQ(render(*plan, Format::table, rows),
-            "model:plain  simulated: =a|<b>,\"c\"\n\naes-128-ecb encrypt\n"
-            "     size   model:plain      (kernel)\n"
-            "     16 B   0.0157 MB/s     1.00 MB/s\n"
-            "    8 KiB  ~0.8912 MB/s    ~1.00 MB/s\n\n"
-            "~ extrapolated from the model's steady state; --exact simulates every cycle\n");
+  EXPECT_EQ(
+      render(*plan, Format::table, rows),
+      "model:plain  simulated: =a|<b>,\"c\"\n\naes-128-ecb encrypt\n"
+      "     size   model:plain      (kernel)\n"
+      "     16 B   0.0157 MB/s     1.00 MB/s\n"
+      "    8 KiB  ~0.8912 MB/s    ~1.00 MB/s\n\n"
+      "~ extrapolated from a simulation of part of the case; --exact simulates every cycle\n");
   EXPECT_NE(render(*plan, Format::markdown, rows).find(R"(=a\|\<b\>)"), std::string::npos);
   const std::string csv = render(*plan, Format::csv, rows);
   EXPECT_NE(csv.find(R"(,"'=a|<b>,""c""",)"), std::string::npos);

@@ -7,6 +7,7 @@
 #include "measure/benchmark_loop.hpp"
 #include "measure/profiles.hpp"
 #include "measure/statistics.hpp"
+#include "system/process.hpp"
 
 namespace aesbench {
 namespace {
@@ -20,6 +21,11 @@ constexpr std::size_t enough_bursts = 200'000;
 
 }  // namespace
 
+TimedCase::TimedCase(const Case& what, Bench& bench) : ClockedCase(what, bench) {
+  // Its keys are open, so a backend that polls its device has started those threads by now.
+  if (what.capabilities().overlaps) backend_threads_ = other_threads();
+}
+
 TimedCase::Work TimedCase::plain_work(Passes& passes) {
   return
       [&](std::size_t thread, std::uint64_t times) { feeds_[thread].run(passes[thread], times); };
@@ -30,7 +36,7 @@ Elapsed TimedCase::run_unchecked(Passes& passes, std::uint64_t times, const Work
   give_sign_of_life();
   return run_together(
       passes.size(), bench_.chosen_cpus(), clock_, [&](std::size_t thread) { work(thread, times); },
-      pollers_);
+      backend_threads_);
 }
 
 // The clock stops before the last pass, for the output to be poisoned. So what is compared with the
@@ -92,8 +98,8 @@ Elapsed TimedCase::run_batch(Passes& passes) {
 void TimedCase::record_sample(const Elapsed& batch) {
   if (!(batch.wall > 0)) throw Error("the clock did not advance; raise --min-time");
   const auto times = static_cast<double>(batch_passes_);
-  Sample sample{.seconds = batch.wall / times,
-                .cpu_seconds = batch.cpu / times / static_cast<double>(feeds_.size()),
+  pass_seconds_.push_back(batch.wall / times);
+  Sample sample{.cpu_seconds = batch.cpu / times / static_cast<double>(feeds_.size()),
                 .counted_cycles = {},
                 .estimated_cycles = batch.first_busy * core_hz_ / times,
                 .core_hz = core_hz_};
@@ -105,7 +111,7 @@ void TimedCase::record_sample(const Elapsed& batch) {
 // In a run of its own, so that reading the clock at each burst does not lower the rate.
 void TimedCase::time_latencies(Passes& passes) {
   const std::size_t bursts = passes[0].shape().bursts();
-  const double pass_seconds = samples_.back().seconds;
+  const double pass_seconds = pass_seconds_.back();
   const bool sample_was_one_burst = bursts == 1 && batch_passes_ == 1 && passes.size() == 1;
   if (sample_was_one_burst) {
     burst_seconds_.push_back(pass_seconds);
@@ -138,7 +144,7 @@ void TimedCase::profile(Pass& pass) {
 
 // In a run of its own too, since an energy counter moves in steps far longer than a batch.
 void TimedCase::measure_energy(Passes& passes) {
-  const double pass_seconds = median(samples());
+  const double pass_seconds = median(pass_seconds_);
   if (case_.series->probed->device.timing != Timing::measured) return;
   const std::shared_ptr<EnergyMeter> meter = bench_.meter_for(*case_.series->probed);
   if (!meter || pass_seconds > bench_.max_seconds()) return;
@@ -168,6 +174,7 @@ Elapsed TimedCase::time_next_batch(Passes& passes) {
 }
 
 void TimedCase::forget_samples() {
+  pass_seconds_.clear();
   samples_.clear();
   burst_seconds_.clear();
   profiles_.clear();
@@ -215,7 +222,7 @@ void TimedCase::add_figures(Outcome& outcome) const {
   cost.cpu_seconds = median(each(&Sample::cpu_seconds));
   outcome.cycles_per_byte = cycles_per_byte(cost);
   if (case_.capabilities().runs_in_caller) {
-    cost.kernel_seconds = median(samples());
+    cost.kernel_seconds = median(pass_seconds_);
     if (outcome.cycles_per_byte) cost.clock_hz = median(each(&Sample::core_hz));
   }
   outcome.add_note(cost.note);

@@ -9,21 +9,19 @@ namespace aesbench {
 // A case whose bursts run back to back.
 class TimedCase final : public ClockedCase {
  public:
-  using ClockedCase::ClockedCase;
+  TimedCase(const Case& what, Bench& bench);
 
  private:
   // A sample of the rate, then latencies and the kernel's time.
   void take_sample(Passes& passes) override;
   void after_last_sample(Passes& passes) override { measure_energy(passes); }
-  std::vector<double> samples() const override { return each(&Sample::seconds); }
   void add_figures(Outcome& outcome) const override;
 
   // Runs a thread's pass so many times.
   using Work = std::function<void(std::size_t thread, std::uint64_t times)>;
 
-  // For one pass.
+  // What a repetition found besides its time, for one pass.
   struct Sample {
-    double seconds = 0;
     double cpu_seconds = 0;
     std::optional<double> counted_cycles;
     double estimated_cycles = 0;
@@ -50,6 +48,7 @@ class TimedCase final : public ClockedCase {
   std::vector<double> each(double Sample::*figure) const;
   std::optional<CyclesPerByte> cycles_per_byte(const Cost& cost) const;
 
+  std::vector<int> backend_threads_;
   std::uint64_t batch_passes_ = 0;
   double batch_seconds_ = 0;  // what that batch is meant to last, at the least
   double core_hz_ = 0;        // just after the last checked run

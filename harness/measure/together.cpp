@@ -77,7 +77,7 @@ Elapsed& Elapsed::operator+=(const Elapsed& more) {
 
 Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& clock,
                      const std::function<void(std::size_t)>& work,
-                     const std::vector<int>& pollers) {
+                     const std::vector<int>& backend_threads) {
   std::vector<Stint> stints(threads);
   std::atomic<std::size_t> not_ready = threads;
   const auto run = [&](const std::stop_token& abandoned, std::size_t i) {
@@ -98,7 +98,7 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
       stints[i].failure = std::current_exception();
     }
   };
-  settle_cpu_time(pollers);
+  settle_cpu_time(backend_threads);
   const double cpu_before = clock.cpu();
   const double callers_cpu_before = clock.thread_cpu();
   {
@@ -111,7 +111,7 @@ Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& cloc
     }
     run({}, 0);
   }
-  settle_cpu_time(pollers);
+  settle_cpu_time(backend_threads);
   const double process_cpu = clock.cpu() - cpu_before;
   return sum_up(stints, process_cpu - cpu_spent_starting(stints, callers_cpu_before));
 }

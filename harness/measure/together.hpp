@@ -26,9 +26,9 @@ struct Elapsed {
 
 // Calls work(0) here, and work(1) and so on each on a new thread. If there are `cpus`, thread i is
 // pinned to the i-th, round and round. Passes on an exception from any of them.
-// `pollers` are a backend's own threads, which may be running all the while.
+// `backend_threads` may be running all the while, and their CPU time counts too.
 Elapsed run_together(std::size_t threads, const CpuList& cpus, const Clock& clock,
                      const std::function<void(std::size_t)>& work,
-                     const std::vector<int>& pollers = {});
+                     const std::vector<int>& backend_threads = {});
 
 }  // namespace aesbench

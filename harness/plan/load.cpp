@@ -97,7 +97,8 @@ Counts parse_keys(const Words& options) {
 
 std::uint64_t count_flows(const Workload& workload, std::uint64_t messages) {
   if (workload.flows.empty()) {
-    throw InputError(fmt::format("--keys flows needs a capture, which {} is not", workload.name));
+    throw InputError(fmt::format(
+        "--keys flows needs a capture, and {} is not one; give a number of keys", workload.name));
   }
   const std::size_t count = std::min<std::uint64_t>(messages, workload.flows.size());
   return 1 + std::ranges::max(std::span(workload.flows).first(count));
@@ -175,10 +176,10 @@ struct Grid {
 
 std::vector<Load> loads_of_sizes(const std::set<std::uint64_t>& sizes, const Grid& grid) {
   if (grid.only_plain() && grid.messages.back() > 1) {
-    throw InputError(fmt::format(
-        "--messages would have no effect on a plain size; add --burst or --keys, or use "
-        "--workload {}x1",
-        *sizes.begin()));
+    throw InputError(
+        fmt::format("--messages would have no effect, because --sizes alone times a single "
+                    "message; add --burst or --keys, or use --workload {}x1",
+                    *sizes.begin()));
   }
   check_case_count(static_cast<double>(sizes.size()) * grid.points());
   std::vector<Load> loads;

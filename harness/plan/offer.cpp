@@ -34,7 +34,7 @@ std::vector<float> unscaled_gaps(const Workload& workload, std::uint64_t message
 Rate in_bytes(Rate requests, const Workload& trace, std::uint64_t messages) {
   if (!trace.is_disk_trace()) {
     throw InputError(fmt::format(
-        "IOPS count the requests of a disk trace, which {} is not; use MB/s", trace.name));
+        "IOPS count the requests of a disk trace, and {} is not one; use MB/s", trace.name));
   }
   const auto in_pass = static_cast<double>(starts_of_requests(trace, messages).size());
   const auto bytes = static_cast<double>(trace.lengths.bytes_of_first(messages));
@@ -74,13 +74,12 @@ std::vector<std::optional<Offer>> OfferOptions::offers_for(const Workload& workl
         "--arrivals recorded needs a capture or a disk trace whose times differ, and {} has none",
         workload.name));
   }
-  const auto count = static_cast<double>(messages);
   if (rates_.empty()) {
     const double seconds = sum_of_gaps(unscaled_gaps(workload, messages, pattern_));
-    return {Offer{{count / seconds, Rate::Unit::messages}, pattern_}};
+    return {Offer{{static_cast<double>(messages) / seconds, Rate::Unit::messages}, pattern_}};
   }
   // By their messages a second, so that one rate in two spellings is one case.
-  const double mean_bytes = static_cast<double>(workload.lengths.bytes_of_first(messages)) / count;
+  const double mean_bytes = workload.lengths.mean_of_first(messages);
   std::map<double, Rate> distinct;
   for (Rate rate : rates_) {
     if (rate.unit == Rate::Unit::requests) rate = in_bytes(rate, workload, messages);

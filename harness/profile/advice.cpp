@@ -17,7 +17,7 @@ constexpr double least_lead = 1.1;
 void add_doubts(const Findings& found, Sentences& sentences) {
   if (!found.failed.empty()) {
     sentences.push_back(
-        fmt::format("Do not use what failed a case: {}.", fmt::join(found.failed, ", ")));
+        fmt::format("These failed a case, so do not use them: {}.", fmt::join(found.failed, ", ")));
   }
   Sentences causes;
   // One case in twenty may meet some other program's brief work.
@@ -27,8 +27,8 @@ void add_doubts(const Findings& found, Sentences& sentences) {
     causes.push_back(fmt::format("is saving power ({})", how));
   }
   if (!causes.empty()) {
-    sentences.push_back(
-        fmt::format("This machine {}, so it can do better.", fmt::join(causes, ", and ")));
+    sentences.push_back(fmt::format("This machine {}, so these figures may be too low.",
+                                    fmt::join(causes, ", and ")));
   }
 }
 
@@ -108,7 +108,9 @@ void add_devices(const Findings& found, Sentences& sentences) {
   }
   for (const std::string& backend : found.idle_engines) {
     sentences.push_back(
-        fmt::format("Cases in which the engine of {} raised no interrupt are left out.", backend));
+        fmt::format("Some cases of {} are left out, because its engine raised no interrupt and may "
+                    "not have done the work.",
+                    backend));
   }
 }
 

@@ -33,12 +33,11 @@ void Findings::add(const Place& place, std::size_t column, const ResultRow& row,
   }
   if (row["status"] != "ok") return;
 
-  auto counters = pairs_of(row["counters"]);
   ++rows;
-  contended_rows += counters.contains("contended") ? 1 : 0;
-  was_throttled |= counters.contains("throttled") && counters["throttled"] != "0";
+  contended_rows += is_flagged(row, "contended") ? 1 : 0;
+  was_throttled |= is_flagged(row, "throttled");
   is_emulated |= row["timing"] == to_string(Timing::emulated);
-  if (counters["interrupts"] == "0") {
+  if (raised_no_interrupt(row)) {
     idle_engines.insert(backend);
     return;
   }

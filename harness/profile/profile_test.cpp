@@ -45,7 +45,7 @@ TEST(Advice, CallsNoWinnerInACloseRaceOrAfterAFailure) {
               Contains(HasSubstr("in openssl and aes-128-gcm in gcrypt are about as fast")));
   found.failed = {"openssl"};
   found.lines[0].has_failed = true;
-  EXPECT_THAT(advice(found), Contains(HasSubstr("Do not use what failed a case: openssl.")));
+  EXPECT_THAT(advice(found), Contains(HasSubstr("so do not use them: openssl.")));
   EXPECT_THAT(advice(found), Contains(HasSubstr("For packets, use aes-128-gcm in gcrypt")));
 }
 
@@ -76,7 +76,7 @@ TEST(Advice, SaysWhatHeldTheMachineBack) {
   found.machine.power_saving = "its turbo is off";
   EXPECT_EQ(advice(found)[0],
             "This machine was busy with other work, and was throttled, and is saving power (its "
-            "turbo is off), so it can do better.");
+            "turbo is off), so these figures may be too low.");
 }
 
 TEST(Advice, RecommendsNothingUnderAnEmulatorOrBeforeTheEnd) {
@@ -109,7 +109,7 @@ TEST(Screen, FitsWithEveryLibraryThreeKindsOfCoreAnEngineAndAGpu) {
   found.failed = {"nettle"};
   found.idle_engines = {"linux"};
   found.was_throttled = true;
-  found.machine.power_saving = "its clock is held to 1200 of 2400 MHz";
+  found.machine.power_saving = "its clock is limited to 1200 of 2400 MHz";
 
   const std::string text = screen_of(found, false);
   EXPECT_LE(std::ranges::count(text, '\n'), 40) << text;

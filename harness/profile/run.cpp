@@ -89,12 +89,13 @@ ResultRow marked_as_a_profiles(ResultRow row, const Machine& machine) {
 PlanOptions checked(const Backends& backends, PlanOptions options) {
   for (const std::string& item : list_items(options.backends)) {
     if (item.find(':') == std::string::npos) continue;
-    throw InputError(
-        fmt::format("a profile takes each backend's default kernel, so not '{}'", item));
+    throw InputError(fmt::format(
+        "a profile times each backend's default kernel; use a sweep to time '{}'", item));
   }
   if (parse_assignments(backends, options.settings).contains(std::string(message_prefix))) {
     throw InputError(
-        "a profile's messages are fixed, so that machines compare; use a sweep to set message.*");
+        "a profile's messages are fixed, so that machines can be compared; use a sweep to set "
+        "message.*");
   }
   return options;
 }

@@ -50,7 +50,7 @@ std::string section_of(const Place& place) {
       return place.name.empty() ? "One core" : "One " + place.name;
     case Place::Kind::other_core:
     case Place::Kind::all_cores:
-      return "The fastest library for each, on other cores or on all";
+      return "The fastest library for each cipher, on other cores or on all of them";
     case Place::Kind::engine:
       return "Engines, with 8 bursts in flight";
     case Place::Kind::gpu:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "measure/statistics.hpp"
+
 namespace aesbench {
 
 void Latencies::add(std::span<const double> arrivals, double now) {
@@ -11,7 +13,7 @@ void Latencies::add(std::span<const double> arrivals, double now) {
   };
   const auto count = static_cast<double>(arrivals.size());
   total_seconds_ += count * now - std::reduce(arrivals.begin(), arrivals.end());
-  // So it is behind a long queue, which is when the loop has the least time to spare.
+  // They usually do behind a long queue, which is when the loop has the least time to spare.
   const bool share_a_bucket = bucket_of(arrivals.front()) == bucket_of(arrivals.back());
   if (share_a_bucket) {
     counts_[bucket_of(arrivals.front())] += arrivals.size();
@@ -36,11 +38,10 @@ std::uint64_t Latencies::count() const {
 }
 
 std::optional<double> Latencies::at_permille(unsigned permille) const {
-  const std::uint64_t all = count();
-  const std::uint64_t rank = (permille * all + 999) / 1000;
-  if (rank >= all) return std::nullopt;
+  const std::optional<std::uint64_t> rank = nearest_rank(count(), permille);
+  if (!rank) return std::nullopt;
   std::size_t bucket = 0;
-  for (std::uint64_t seen = counts_[0]; seen < rank;) seen += counts_[++bucket];
+  for (std::uint64_t seen = counts_[0]; seen < *rank;) seen += counts_[++bucket];
   const std::uint64_t middle = std::uint64_t{1} << (dropped_bits - 1);
   return std::bit_cast<double>((top_bits(shortest) + bucket) << dropped_bits | middle);
 }

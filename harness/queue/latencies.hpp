@@ -20,8 +20,7 @@ class Latencies {
   std::uint64_t count() const;
   double mean() const { return total_seconds_ / static_cast<double>(count()); }
 
-  // By nearest rank, to within 0.2%. Nothing unless a latency lies above that rank, so the 99th
-  // percentile (990) needs a hundred.
+  // The latency of nearest_rank(), to within 0.2%.
   std::optional<double> at_permille(unsigned permille) const;
 
  private:

@@ -78,7 +78,8 @@ void PollingLoop::complete_the_oldest(Pass& pass) {
     }
     if (oldest.cost != nullptr) {
       pass.check_messages(oldest.first, end);
-      if (!(oldest.cost->seconds > 0)) throw DeviceError("the model gave no time");
+      if (!(oldest.cost->seconds > 0))
+        throw DeviceError("the model did not say how long a burst took");
       if (model_clock_ == nullptr) now_ += *oldest.cost->seconds;
       model_costs_.add(*oldest.cost);
     }

@@ -222,7 +222,8 @@ CipherChoice choose_ciphers(const std::vector<Case>& cases, const Results& resul
       const Results on_load =
           those(work, [&](const Result& it) { return it.what->load == first.what->load; });
       if (const std::vector<std::string> absent = absent_ciphers(cases, on_load); !absent.empty()) {
-        choice.lines.push_back("not in the race, for lack of a result: " + listed(absent));
+        choice.lines.push_back("these ciphers have no result, so they were not compared: " +
+                               listed(absent));
       }
       choice.lines.push_back(heading_of(first));
       const std::vector<Standing> smallest = standings_on(grouped_by(work, load_of)[0]);

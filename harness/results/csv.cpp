@@ -74,7 +74,7 @@ void check_header(const Cells& header) {
       std::mismatch(header.begin(), header.end(), ours.begin(), ours.end()).first - header.begin();
   const bool whole = known == ours.size() || columns()[known].in_older_row != nullptr;
   if (known < header.size() || !whole) {
-    throw InputError("these are not the columns that this aesbench, or an earlier one, writes");
+    throw InputError("no release of aesbench up to this one writes these columns");
   }
 }
 

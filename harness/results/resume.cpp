@@ -61,8 +61,8 @@ void check_same_machine(const ResultRow& row, const Case& what,
   for (const std::string& name : changed) same &= !name.ends_with("_mask");
   if (same) return;
   throw InputError(
-      fmt::format("cannot resume: {} was timed on another machine or under another "
-                  "mask ({}; {}); name a new --output",
+      fmt::format("cannot resume: {} was timed on another machine or with other CPU features "
+                  "masked ({}; {}); name a new --output",
                   identity(row), row["device"], row["host"]));
 }
 

@@ -134,4 +134,13 @@ std::map<std::string, std::string> pairs_of(std::string_view cell) {
   return pairs;
 }
 
+bool is_flagged(const ResultRow& row, const std::string& counter) {
+  const std::string value = pairs_of(row["counters"])[counter];
+  return !value.empty() && value != "0";
+}
+
+bool raised_no_interrupt(const ResultRow& row) {
+  return pairs_of(row["counters"])["interrupts"] == "0";
+}
+
 }  // namespace aesbench

@@ -42,4 +42,10 @@ std::string identity(const ResultRow& row);
 // The "name=value;..." of a cell.
 std::map<std::string, std::string> pairs_of(std::string_view cell);
 
+// Whether the row has that counter, such as `throttled`, and it is not zero.
+bool is_flagged(const ResultRow& row, const std::string& counter);
+
+// If so, the engine's driver may have left the work to the CPU.
+bool raised_no_interrupt(const ResultRow& row);
+
 }  // namespace aesbench

@@ -86,12 +86,10 @@ void Summary::add(const ResultRow& row, const Case& what) {
     if (row["timing"] == to_string(timing)) result.timing = timing;
   }
   result.unsure = !is_modelled(result) && row["ci_low"].empty();
-  auto counters = pairs_of(row["counters"]);
   for (const char* condition : {"throttled", "contended", "oversubscribed"}) {
-    result.unsure |= !counters[condition].empty() && counters[condition] != "0";
+    result.unsure |= is_flagged(row, condition);
   }
-  // An engine that raised none may have left the work to the CPU.
-  result.unsure |= counters["interrupts"] == "0";
+  result.unsure |= raised_no_interrupt(row);
   results_.push_back(result);
 }
 
@@ -110,8 +108,8 @@ std::vector<std::string> Summary::lines(const Plan& plan, bool only_for_rival_ci
 
   std::vector<std::string> lines;
   if (!failed_kernels_.empty()) {
-    lines.push_back(
-        fmt::format("not ranked, for having failed a case: {}", fmt::join(failed_kernels_, ", ")));
+    lines.push_back(fmt::format("these failed a case, so they are not ranked: {}",
+                                fmt::join(failed_kernels_, ", ")));
   }
   if (sound.empty()) return lines;
   const std::string other_cases = "`aesbench report` has the other cases";
@@ -123,7 +121,8 @@ std::vector<std::string> Summary::lines(const Plan& plan, bool only_for_rival_ci
     lines.push_back(other_cases);
   }
   if (!std::ranges::all_of(sound, runs_on_cpu)) {
-    lines.emplace_back("`aesbench report` says whether offloading pays, from a file of --output");
+    lines.emplace_back(
+        "to see whether offloading pays, give the file of --output to `aesbench report`");
   }
   lines.insert(lines.end(), choice.lines.begin(), choice.lines.end());
   return lines;

@@ -92,15 +92,16 @@ void TableNotes::take(const ResultRow& row, const Case& what, const std::string&
     own = without(own, workload->note);
   }
   if (what.load->offer) {
-    add(fmt::format(
-        "Rates are those carried. Latency is a message's, wait included, with {} arrivals.",
-        to_string(what.load->offer->pattern)));
+    add(
+        fmt::format("The rate is the load that was carried. Latency includes a message's wait in "
+                    "the queue, with {} arrivals.",
+                    to_string(what.load->offer->pattern)));
   }
   if (unit_ == Unit::cycles && row["cycles_source"] == "estimated") {
-    add("* estimated from the time, and a clock rate measured beside the case");
+    add("* estimated from the time and the clock rate, since no cycles were counted");
   }
   if (row["timing"] == to_string(Timing::extrapolated)) {
-    add("~ extrapolated from the model's steady state; --exact simulates every cycle");
+    add("~ extrapolated from a simulation of part of the case; --exact simulates every cycle");
   } else if (!own.empty()) {
     add(own.starts_with(label + " ") ? own : label + ": " + own);
   }

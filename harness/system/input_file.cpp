@@ -147,8 +147,8 @@ std::string InputFile::text(std::size_t max_bytes) {
     text = from_utf16(text, name_);
   }
   if (text.find('\0') != std::string::npos) {
-    throw InputError(
-        fmt::format("'{}' is binary, or UTF-16 without its mark; save it as UTF-8 text", name_));
+    throw InputError(fmt::format(
+        "'{}' is binary, or UTF-16 without a byte order mark; save it as UTF-8 text", name_));
   }
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return text;

@@ -30,7 +30,7 @@ std::string power_saving_of(const std::filesystem::path& policy) {
   if (preference.empty() &&
       first_word_of<std::string>(policy / "scaling_governor") == "powersave" &&
       first_word_of<std::string>(policy / "scaling_driver") != "intel_pstate") {
-    return "its governor is powersave";
+    return "its CPU governor is powersave";
   }
   const auto allowed_khz = first_word_of<std::uint64_t>(policy / "scaling_max_freq");
   const auto top_khz = first_word_of<std::uint64_t>(policy / "cpuinfo_max_freq");
@@ -38,7 +38,7 @@ std::string power_saving_of(const std::filesystem::path& policy) {
   const bool top_is_a_boost =
       first_word_of<std::string>(policy / "scaling_driver") == "acpi-cpufreq";
   if (allowed_khz >= top_khz || top_is_a_boost) return "";
-  return fmt::format("its clock is held to {} of {} MHz", allowed_khz / 1000, top_khz / 1000);
+  return fmt::format("its clock is limited to {} of {} MHz", allowed_khz / 1000, top_khz / 1000);
 }
 
 }  // namespace

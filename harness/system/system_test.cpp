@@ -132,11 +132,11 @@ TEST_F(Files, PowerSavingIsWhatHoldsTheClockDown) {
   write(policy + "scaling_max_freq", "2400000");
   EXPECT_EQ(power_saving({0, 1}, root), "");
   write(policy + "scaling_governor", "powersave");
-  EXPECT_EQ(power_saving({0, 1}, root), "its governor is powersave");
+  EXPECT_EQ(power_saving({0, 1}, root), "its CPU governor is powersave");
   write(policy + "energy_performance_preference", "balance_performance");
   EXPECT_EQ(power_saving({0, 1}, root), "");
   write(policy + "scaling_max_freq", "1200000");
-  EXPECT_EQ(power_saving({0, 1}, root), "its clock is held to 1200 of 2400 MHz");
+  EXPECT_EQ(power_saving({0, 1}, root), "its clock is limited to 1200 of 2400 MHz");
   EXPECT_EQ(power_saving({0}, root), "");
 }
 

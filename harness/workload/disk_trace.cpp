@@ -131,7 +131,8 @@ class BlkparseReader {
  public:
   void read(const Words& words) {
     if (!begins_with_a_device(words)) return;  // the summary at the end
-    if (!is_blkparse_event(words)) throw InputError("this is not an event in blkparse's own form");
+    if (!is_blkparse_event(words))
+      throw InputError("this is not an event in blkparse's default format");
     const bool moves_sectors = words.size() > count_word && words[plus_word] == "+";
     const bool is_write = words[flags_word].find('w') != std::string::npos;
     const bool is_read = words[flags_word].find('r') != std::string::npos;
@@ -155,7 +156,8 @@ class BlkparseReader {
       Trace trace{fmt::format("blkparse's {} requests", name), std::move(events.requests)};
       if (events.devices.size() > 1) {
         trace.remarks.push_back(
-            fmt::format("the trace is of {} devices, and a request counts on each that it crosses",
+            fmt::format("the trace is of {} devices, and a request counts once for each device "
+                        "that it passes through",
                         events.devices.size()));
       }
       return trace;

@@ -18,8 +18,8 @@ namespace aesbench {
 namespace {
 
 constexpr const char* asks_for_a_header =
-    "several columns need a header, such as `length,count`, and a single length has no comma or "
-    "blank in it";
+    "several columns need a header, such as `length,count`; if this is one length, write it "
+    "without commas or spaces";
 
 // A spreadsheet's errors, such as #N/A and #REF!, are no comments.
 bool is_comment(std::string_view text) {
@@ -150,8 +150,8 @@ class ListReader {
     if (header_ && !header_->doubt.empty()) throw InputError(header_->doubt);
     if (!other_unit.empty() && (!header_ || header_->unit.empty())) {
       throw InputError(
-          fmt::format("'{:.40}' suggests that the figures are not bytes; head them "
-                      "`length (B)` or `length (KiB)`",
+          fmt::format("'{:.40}' suggests that the figures are not bytes; name the column `length "
+                      "(B)` or `length (KiB)`",
                       other_unit));
     }
   }

@@ -26,6 +26,9 @@ class Lengths {
   std::uint64_t bytes_of_first(std::uint64_t messages) const {
     return messages / count() * ends_.back() + ends_[messages % count()];
   }
+  double mean_of_first(std::uint64_t messages) const {
+    return static_cast<double>(bytes_of_first(messages)) / static_cast<double>(messages);
+  }
   // The fewest messages that hold that many bytes.
   std::uint64_t messages_for(std::uint64_t bytes) const;
 

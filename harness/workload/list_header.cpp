@@ -110,18 +110,21 @@ std::optional<ListHeader> header_of(const Cells& cells, char separator) {
                     cells[rivals[0]], cells[rivals[1]], lengths.size() > 1 ? "length" : "count");
   } else if (header.unit.empty() && !length.unit.empty()) {
     header.doubt = fmt::format(
-        "the unit of '{:.40}' has no one meaning; give the lengths in bytes, KiB or MiB", written);
+        "the unit of '{:.40}' is ambiguous; give the lengths in bytes, KiB or MiB", written);
   } else if (counts.empty() && !shares.empty()) {
-    header.doubt = fmt::format("'{:.40}' is a share; give whole numbers under the heading `count`",
-                               cells[shares[0]]);
+    header.doubt = fmt::format(
+        "'{:.40}' is a share of the total, not a count; give whole numbers under the heading "
+        "`count`",
+        cells[shares[0]]);
   } else if (counts.empty() && !perhaps_counts.empty()) {
-    header.doubt =
-        fmt::format("'{:.40}' could be a count; head it `count` if it is, and `index` if not",
-                    cells[perhaps_counts[0]]);
+    header.doubt = fmt::format(
+        "'{:.40}' could be a count; name the column `count` if it is, and `index` if not",
+        cells[perhaps_counts[0]]);
   } else if (length.name == "bytes" && !counts.empty() &&
              is_named(Heading(cells[counts[0]]).name, {"packets", "pkts", "frames"})) {
     header.doubt = fmt::format(
-        "'{:.40}' could be the sum over a flow's packets; if it is one packet's, head it `length`",
+        "'{:.40}' could be the sum over a flow's packets; if it is the length of one packet, name "
+        "the column `length`",
         written);
   }
   return header;

@@ -26,10 +26,8 @@ bool looks_like_a_path(const std::string& name) {
 // A short pass may lack a rare length that has most of the bytes, or hold too many of it.
 bool has_mean_length(const Lengths& lengths, std::uint64_t messages) {
   constexpr double tolerance = 0.02;
-  const auto mean_of_first = [&](std::uint64_t count) {
-    return static_cast<double>(lengths.bytes_of_first(count)) / static_cast<double>(count);
-  };
-  return std::abs(mean_of_first(messages) / mean_of_first(lengths.count()) - 1) <= tolerance;
+  const double mean_of_all = lengths.mean_of_first(lengths.count());
+  return std::abs(lengths.mean_of_first(messages) / mean_of_all - 1) <= tolerance;
 }
 
 // Some seconds of a fast disk's trace would not fit in memory.

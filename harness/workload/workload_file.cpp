@@ -51,7 +51,8 @@ bool holds_a_capture(InputFile& file) {
   }
   if (head.ends_with("tae") && head[0] < ' ') {
     throw InputError(fmt::format(
-        "'{}' is blktrace's own file; give the text that blkparse prints of it", file.name()));
+        "'{}' is blktrace's binary file; run blkparse on it, and give the text that it prints",
+        file.name()));
   }
   const bool pcap = head.starts_with("\xa1\xb2") || head.ends_with("\xb2\xa1");
   const std::string extension = lower(std::filesystem::path(file.name()).extension().string());

@@ -80,7 +80,7 @@ class PcapngReader {
     if (only_zeros_remain()) return false;
     if (number_at(0) == section_header) {
       big_endian_ = block_[8] == 0x1a;
-      if (number_at(8) != 0x1a2b3c4d) refuse("it has no mark of its byte order");
+      if (number_at(8) != 0x1a2b3c4d) refuse("it has no byte order mark");
     }
     const std::size_t bytes = number_at(4);
     if (bytes < least_block_bytes || bytes > max_block_bytes || bytes % 4 != 0) {
@@ -138,7 +138,8 @@ class PcapngReader {
     const std::uint64_t base = (resolution & 0x80) != 0 ? 2 : 10;
     std::uint64_t ticks = 1;
     for (unsigned power = resolution & 0x7f; power > 0; --power) {
-      if (__builtin_mul_overflow(ticks, base, &ticks)) refuse("its clock is too fine");
+      if (__builtin_mul_overflow(ticks, base, &ticks))
+        refuse("its timestamps have too fine a resolution");
     }
     return ticks;
   }
@@ -159,7 +160,7 @@ class PcapngReader {
 
   void visit_frame(std::uint32_t index, std::size_t start, std::uint32_t captured_bytes,
                    std::uint32_t sent_bytes, std::optional<std::uint64_t> ticks) const {
-    if (captured_bytes > block_.size() - start) refuse("its frame is longer than itself");
+    if (captured_bytes > block_.size() - start) refuse("its frame is longer than the block");
     Frame frame{interface(index).link_type, Bytes(block_).subspan(start, captured_bytes),
                 sent_bytes};
     if (interfaces_.size() > 1) frame.interface = index;

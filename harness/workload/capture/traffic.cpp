@@ -139,20 +139,22 @@ std::string Traffic::note(Ending ending) const {
     remarks.emplace_back("the file is cut short, so only its whole frames were read");
   }
   remark(census_.not_ip, "left out ", "frame(s) that are not IP");
-  remark(census_.cut_off, "left out ", "frame(s) whose type the snap length cut off");
+  remark(census_.cut_off, "left out ", "frame(s) that were captured too short to show their type");
   remark(census_.hidden_wifi, "left out ", "Wi-Fi frame(s) that are encrypted or aggregated");
   remark(census_.unknown_link, "left out ",
          fmt::format("frame(s) of a link type that aesbench does not read (number {})",
                      census_.unknown_link_type));
   remark(census_.repeats, "left out ", "packet(s) already seen on another interface");
   remark(census_.short_esp, "left out ", "ESP packet(s) too short for GCM");
-  remark(census_.inferred, "",
-         "packet(s) show no IP length, so theirs is the frame's, less the link header");
+  remark(
+      census_.inferred, "",
+      "packet(s) show no IP length, so aesbench took the frame's length without its link header");
   remark(census_.offloaded, "cut ",
          fmt::format("offloaded packet(s) to an MTU of {} B (message.mtu)", reading_.mtu));
-  remark(census_.esp, "",
-         fmt::format("packet(s) are ESP already, taken to have {} B of IV and {} B of tag",
-                     esp_iv_bytes, esp_tag_bytes));
+  remark(
+      census_.esp, "",
+      fmt::format("packet(s) are ESP already, and are assumed to have {} B of IV and {} B of tag",
+                  esp_iv_bytes, esp_tag_bytes));
   return fmt::to_string(fmt::join(remarks, "; "));
 }
 
