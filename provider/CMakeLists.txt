@@ -1,7 +1,7 @@
 add_library(aesbench_provider MODULE
-    cipher_state.cpp configuration.cpp gcm_message.cpp gcm_pieces.cpp gcm_state.cpp
+    cipher_state.cpp configuration.cpp gcm_message.cpp gcm_pieces.cpp gcm_state.cpp job_stack.cpp
     keyed_contexts.cpp parameters.cpp provider.cpp tls_records.cpp xts_state.cpp)
-aesbench_build_in_batches(aesbench_provider 10)
+aesbench_build_in_batches(aesbench_provider 11)
 aesbench_use_precompiled(aesbench_provider library)
 target_link_libraries(aesbench_provider PRIVATE aesbench_backends aesbench_common OpenSSL::Crypto)
 target_include_directories(aesbench_provider PRIVATE ${PROJECT_SOURCE_DIR}/harness)

@@ -6,6 +6,7 @@
 #include <cstdarg>
 #include <type_traits>
 
+#include "job_stack.hpp"
 #include "parameters.hpp"
 
 namespace aesbench::provider {
@@ -59,7 +60,7 @@ struct Provider {
   int guarded(Work work) const {
     try {
       const OneCallAtATime call;
-      work();
+      run_off_job_stack(work);
       OneCallAtATime::refuse_if_sent_back();
       return 1;
     } catch (const AuthenticationError&) {
@@ -76,6 +77,17 @@ struct Provider {
     return 0;
   }
 };
+
+// For the calls that cannot report an error.
+template <typename Work>
+int quietly(Work work) {
+  try {
+    work();
+    return 1;
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
 
 template <Mode M>
 using StateFor =
@@ -104,7 +116,9 @@ struct Handle {
     return twin;
   }
 
-  static void destroy(Handle* handle) { delete handle; }
+  static void destroy(Handle* handle) {
+    quietly([&] { run_off_job_stack([&] { delete handle; }); });
+  }
 
   static int get(Handle* handle, OSSL_PARAM* params) {
     return handle->provider.guarded([&] { get_parameters(handle->state, params); });
@@ -140,17 +154,6 @@ struct Handle {
     return handle->provider.guarded([&] { *written = handle->state.finish({out, room}); });
   }
 };
-
-// For the calls that have no provider to report to.
-template <typename Work>
-int quietly(Work work) {
-  try {
-    work();
-    return 1;
-  } catch (const std::exception&) {
-    return 0;
-  }
-}
 
 template <Mode M, int Bits>
 int get_cipher_params(OSSL_PARAM* params) {

@@ -1,3 +1,6 @@
+#include <openssl/async.h>
+
+#include <functional>
 #include <thread>
 
 #include "test_support.hpp"
@@ -69,6 +72,59 @@ TEST(Provider, ServesSeveralThreads) {
   threads.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed)
     threads.emplace_back(expect_like_default, std::cref(library), seed);
+}
+
+void run_as_a_job(std::function<void()> work) {
+  const auto run = [](void* argument) {
+    (**static_cast<std::function<void()>**>(argument))();
+    return 1;
+  };
+  ASYNC_JOB* job = nullptr;
+  int result = 0;
+  auto* argument = &work;
+  EXPECT_EQ(
+      ASYNC_start_job(&job, nullptr, &result, run, static_cast<void*>(&argument), sizeof(void*)),
+      ASYNC_FINISH);
+}
+
+// Whether the work changes the stack between 16 and 24 KiB below this call.
+[[gnu::noinline]] bool goes_deep(const std::function<void()>& work) {
+  constexpr std::size_t watched_bytes = 8 << 10;
+  constexpr char paint = 0x5a;
+  volatile char* const watched = static_cast<char*>(__builtin_frame_address(0)) - (24 << 10);
+  for (std::size_t i = 0; i < watched_bytes; ++i) watched[i] = paint;
+  work();
+  for (std::size_t i = 0; i < watched_bytes; ++i) {
+    if (watched[i] != paint) return true;
+  }
+  return false;
+}
+
+TEST(Provider, LeavesAJobHalfOfItsStack) {
+#if defined(AESBENCH_SANITIZE)
+  GTEST_SKIP() << "ASan makes the frames far larger";
+#endif
+  const Library library("backend = native:bitsliced\nsettings = native.avx=off\n");
+  const auto seal_with = [&](const char* provider) {
+    const auto context = library.open(provider, "AES-256-GCM", true);
+    Data text(1500);
+    int written = 0;
+    EXPECT_EQ(EVP_CipherUpdate(context.get(), text.data(), &written, text.data(), text.size()), 1);
+    return text;
+  };
+  const Data expected = seal_with("default");
+  const auto work = [&] { EXPECT_EQ(seal_with("aesbench"), expected); };
+  EXPECT_TRUE(goes_deep(work));
+  run_as_a_job([&] { EXPECT_FALSE(goes_deep(work)); });
+}
+
+TEST(Provider, ReportsAnErrorFromInsideAJob) {
+#if defined(AESBENCH_SANITIZE)
+  GTEST_SKIP() << "ASan cannot follow an exception on another stack";
+#endif
+  const Library library("min_bytes = lots\n");
+  run_as_a_job([&] { EXPECT_FALSE(library.open("aesbench", "AES-128-ECB", true)); });
+  EXPECT_NE(error_stack().find("min_bytes"), std::string::npos);
 }
 
 TEST(Provider, UpdatesInPlaceAfterAPartOfABlock) {

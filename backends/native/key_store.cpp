@@ -21,11 +21,11 @@ template <std::size_t Depth>
   common::wipe(frames, Depth);
 }
 
-// A burst takes up to 28 KiB, and may have run from deeper in the caller's stack than this does.
-// Lone messages get little more than they take, since they may run on the 32 KiB of an OpenSSL job.
+// A burst takes up to 30 KiB, and may have run from deeper in the caller's stack than this does.
+// Lone messages get less, since the provider closes a context at each change of key.
 auto stack_wiper(const Routines& routines, KeyStore::Use use) {
   if (use == KeyStore::Use::bursts) return wipe_stack<64 << 10>;
-  return routines.hashes_in_software ? wipe_stack<28 << 10> : wipe_stack<8 << 10>;
+  return routines.hashes_in_software ? wipe_stack<40 << 10> : wipe_stack<8 << 10>;
 }
 
 // Two AES units need 32 streams to stay busy. With one, so many are only harder on the caches.
