@@ -31,7 +31,9 @@ class Board {
   void require(Launching launching) const;
   // Empty if this firmware does not know the tag.
   std::optional<Reply> query(Tag tag, std::uint32_t id, std::uint32_t reply_words);
-  // Throws if the memory behind the mappings has gone, or the QPUs have hung.
+  // Throws if a signal or a fork has taken the board from this process.
+  void check_held() const { holdings_->check_held(); }
+  // The same, and also if the QPUs have hung.
   void check_alive() const;
 
  private:

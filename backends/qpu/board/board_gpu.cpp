@@ -57,11 +57,13 @@ class BoardGpu final : public Gpu {
   }
 
   bool has_ended(Ticket ticket) override {
+    board_->check_held();
     return !started_.contains(ticket) ||
            started_.at(ticket).wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
   }
 
   void wait(Ticket ticket) override {
+    board_->check_held();  // a forked child has no second thread, and would wait for ever
     while (!started_.empty() && started_.begin()->first <= ticket) {
       for (const Board::Run& run : started_.begin()->second.get()) add_to_bill(run);
       started_.erase(started_.begin());

@@ -38,7 +38,11 @@ class QpuBursts final : public BurstContext {
     });
   }
 
-  bool is_ready() override { return gpu_->has_ended(in_flight_.front().running.ticket); }
+  bool is_ready() override {
+    bool has_ended = false;
+    or_abandon([&] { has_ended = gpu_->has_ended(in_flight_.front().running.ticket); });
+    return has_ended;
+  }
 
   void wait() override {
     or_abandon([&] {

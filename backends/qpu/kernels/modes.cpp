@@ -21,7 +21,7 @@ class ModeWriter {
       read_ahead(first, first.read(reg::input), 1);
       out_.block(schedule(first, 1), {head.front()});
     }
-    out_.label("pass");
+    out_.label("iteration");
     core_.rounds(out_, head, tail.front());
     out_.block(tail);
     store();
@@ -135,7 +135,7 @@ class ModeWriter {
   void store() {
     start_store(out_, vectors_, variant_.serial() ? block_bytes / 4 : lanes, reg::output);
     out_.line("sub.setf {0}, {0}, 1", reg::passes.name());
-    out_.branch({"brr.anynz", "pass"});
+    out_.branch({"brr.anynz", "iteration"});
     out_.line("add {}, r0, {}", reg::output.name(), reg::stride.name());
     finish_store(out_);
   }

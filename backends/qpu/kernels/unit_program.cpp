@@ -21,7 +21,7 @@ class UnitWriter {
     out_.line("# {} {}, in units", to_string(variant_.cipher), to_string(variant_.direction));
     set_up();
     out_.block(prepare_first_pass(), {head.front()});
-    out_.label("pass");
+    out_.label("iteration");
     core_.rounds(out_, head, tail.front());
     out_.block(tail);
     store();
@@ -211,7 +211,7 @@ class UnitWriter {
       out_.line("add r2, r2, {}", unit_pitch.name());
       out_.line("mov -, vw_wait");
     }
-    out_.branch({"brr.anynz", "pass"});
+    out_.branch({"brr.anynz", "iteration"});
     out_.line("add {0}, r3, {0}", reg::output.name());
     finish_store(out_);
   }

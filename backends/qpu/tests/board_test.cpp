@@ -429,9 +429,10 @@ TEST(Board, AProgramMeetsTheEmulatorAgainForEachCase) {
 }
 
 TEST(Board, ASlowProgramGetsNoLaunchThatWouldTimeOut) {
-  // A pass takes 4 ms.
+  // An iteration takes 4 ms.
   std::string source = common::read_program_file(example_program, 1 << 20);
-  source.insert(source.find(":pass\n") + 6,
+  const std::string label = ":iteration\n";
+  source.insert(source.find(label) + label.size(),
                 "ldi r0, 50000\n:wait\nsub.setf r0, r0, 1\nbrr.anynz -, r:wait\nnop\nnop\nnop\n");
   const ProgramFile file(source);
   const Pi pi;
@@ -475,6 +476,30 @@ TEST(Board, AForkedChildLeavesItsParentsMemoryAlone) {
   };
   EXPECT_EQ(status_of_child(use_and_close), 0);
   context->process(data.data(), data.data(), data.size());
+}
+
+// The thread that would end the launch stays with the parent.
+TEST(Board, AForkedChildCannotWaitForItsParentsBursts) {
+  const Pi pi;
+  const auto backend = make_backend_on(pi.firmware);
+  const PassShape shape{.cipher = {Mode::ecb, 128}, .messages = {1, {32}}};
+  Request request = request_for(*backend, "fixsliced", {{"qpus", "1"}});
+  request.demand = {.burst = 1, .depth = 2};
+  const auto context = backend->open_bursts(request, SeededKeys(shape.cipher, shape.seed).all());
+  Pass pass(shape, openssl_reference, {});
+  pass.prepare();
+  context->submit(pass.burst(0));
+  const auto poll = [&] {
+    try {
+      context->is_ready();
+      return 1;
+    } catch (const DeviceError&) {
+      return 0;
+    }
+  };
+  EXPECT_EQ(status_of_child(poll), 0);
+  context->wait();
+  EXPECT_NO_THROW(pass.check());
 }
 
 TEST(Board, OurHandlerMayBePutBackAfterTheBoardHasClosed) {
