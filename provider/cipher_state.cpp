@@ -46,7 +46,7 @@ void CipherState::switch_to_tls_records() {
 }
 
 void CipherState::set_keystream_used(std::size_t bytes) {
-  require(bytes < block_bytes, "num must be under 16");
+  require(bytes < block_bytes, "the parameter `num` must be under 16");
   data_.stream.set_keystream_used(bytes);
 }
 
@@ -63,7 +63,7 @@ std::size_t CipherState::transform(Bytes in, Output out) {
   if (records_) return records_->transform(in, out);
   require_room(out, in.size());
   require(data_.stream.takes_any_length() || in.size() % block_bytes == 0,
-          "the input is not whole blocks");
+          "the input must be a multiple of 16 bytes");
   run(in.data(), out.data(), in.size(), in.size());
   return in.size();
 }

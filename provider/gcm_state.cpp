@@ -91,7 +91,7 @@ void GcmState::start_message() {
 }
 
 void GcmState::set_iv_length(std::size_t bytes) {
-  require(bytes > 0 && bytes <= iv_.size(), "a GCM IV has 1 to 128 bytes");
+  require(bytes > 0 && bytes <= iv_.size(), "a GCM IV must have 1 to 128 bytes");
   if (bytes == iv_length_) return;
   if (phase_ != Phase::no_iv) phase_ = Phase::iv_spent;
   iv_length_ = bytes;
@@ -104,15 +104,16 @@ Bytes GcmState::iv() const {
 }
 
 void GcmState::set_expected_tag(Bytes tag) {
-  require(direction_ == Direction::decrypt, "a tag is given only to decrypt");
-  require(!tag.empty() && tag.size() <= block_bytes, "a GCM tag has 1 to 16 bytes");
+  require(direction_ == Direction::decrypt, "a tag can be set only for decryption");
+  require(!tag.empty() && tag.size() <= block_bytes, "a GCM tag must have 1 to 16 bytes");
   std::ranges::copy(tag, tag_.begin());
   tag_length_ = tag.size();
 }
 
 Bytes GcmState::made_tag(std::size_t bytes) const {
-  require(direction_ == Direction::encrypt && tag_length_ > 0, "no tag has been made");
-  require(bytes > 0 && bytes <= block_bytes, "a GCM tag has 1 to 16 bytes");
+  require(direction_ == Direction::encrypt && tag_length_ > 0,
+          "there is no tag until an encryption has finished");
+  require(bytes > 0 && bytes <= block_bytes, "a GCM tag must have 1 to 16 bytes");
   return Bytes(tag_).first(bytes);
 }
 
@@ -129,7 +130,7 @@ void GcmState::set_fixed_iv(Bytes start) {
 }
 
 void GcmState::require_counted_iv(std::size_t end_bytes) const {
-  require(counts_ivs_, "the IV has no fixed part");
+  require(counts_ivs_, "the IV's fixed part must be set first");
   require(end_bytes <= iv_length_, "invalid IV length");
 }
 
@@ -142,14 +143,14 @@ void GcmState::take_next_iv(Output its_end) {
 
 void GcmState::set_received_iv(Bytes its_end) {
   require_counted_iv(its_end.size());
-  require(direction_ == Direction::decrypt, "an IV is received only to decrypt");
+  require(direction_ == Direction::decrypt, "the IV's varying part can be set only for decryption");
   std::ranges::copy(its_end, iv_.begin() + (iv_length_ - its_end.size()));
   start_message();
 }
 
 void GcmState::set_record_header(Bytes given) {
   decltype(record_header_)::value_type header{};
-  require(given.size() == header.size(), "a TLS record's header has 13 bytes");
+  require(given.size() == header.size(), "a TLS record's header must have 13 bytes");
   std::ranges::copy(given, header.begin());
   // It ends with the record's length, and the tag covers that of the text alone.
   const std::size_t record_bytes = header[11] << 8 | header[12];
@@ -162,7 +163,7 @@ void GcmState::set_record_header(Bytes given) {
 
 std::size_t GcmState::process_record(Bytes in, Output out) {
   const auto header = *std::exchange(record_header_, std::nullopt);
-  require(in.data() == out.data(), "a TLS record is processed in place");
+  require(in.data() == out.data(), "a TLS record's input and output must be the same buffer");
   require(in.size() >= nonce_bytes + block_bytes, "the TLS record is too short");
   require_room(out, in.size());
   const Output record = out.first(in.size());

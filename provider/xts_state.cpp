@@ -28,7 +28,7 @@ std::size_t XtsState::update(Bytes in, Output out) {
   refuse_weak_encryption();
   require(has_tweak_, "no IV set");
   require(contexts_.cipher().info().text.includes(in.size()),
-          "an XTS data unit has 16 B to 16 MiB");
+          "an XTS data unit must have 16 B to 16 MiB");
   require(out.data() != nullptr, "there is no output buffer");
   require_room(out, in.size());
   contexts_.process_whole({tweak_, {}, in.data(), out.data(), in.size(), {}}, direction_);

@@ -50,7 +50,7 @@ inline std::string mask_pair(const std::string& library, const std::optional<std
 
 inline Setting prefetch_setting(std::int64_t usual_bytes) {
   return Setting::integer("prefetch", usual_bytes, 0, 1 << 16,
-                          "bytes of a burst's next message to prefetch");
+                          "how many bytes of a burst's next message to prefetch");
 }
 
 inline std::size_t prefetch_bytes(const Request& request) {

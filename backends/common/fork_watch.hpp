@@ -19,8 +19,8 @@ class ForkWatch {
     if (!in_a_child()) return;
     throw Unavailable(fmt::format(
         "this process was forked after its parent had used `{}`, whose driver does not survive "
-        "that. Use it only after the fork; under the provider, set min_bytes to keep the parent's "
-        "short calls on the CPU",
+        "a fork. Use the backend only after forking. With our OpenSSL provider, set min_bytes so "
+        "that the parent's short calls stay on the CPU",
         backend));
   }
 

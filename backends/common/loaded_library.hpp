@@ -25,7 +25,8 @@ inline Setting library_setting(const char* file) {
 }
 
 inline Setting isa_setting() {
-  return Setting::choice("isa", {"auto", "128"}, "128 holds the library to AES on 128-bit vectors");
+  return Setting::choice("isa", {"auto", "128"},
+                         "128 makes the library use only its AES code for 128-bit vectors");
 }
 
 inline std::string read_library_file(const std::string& path) {

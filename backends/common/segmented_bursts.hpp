@@ -14,7 +14,7 @@ namespace aesbench::common {
 
 inline Setting lanes_setting() {
   return Setting::choice("lanes", {"auto", "1", "2", "4", "8"},
-                         "threads that share a message, in XTS, GCM and bursts");
+                         "how many threads work together on a message in XTS, GCM and bursts");
 }
 
 // 0 for auto.
@@ -219,7 +219,7 @@ class SegmentedBursts final : public BurstContext {
   Bytes cut_header(std::size_t index, Bytes header, std::size_t keep_bytes,
                    std::uint64_t blocks_after) {
     if (blocks_in(header.size()) + blocks_after > UINT32_MAX)
-      throw Unsupported("a GCM message and its additional data may have 64 GiB together");
+      throw Unsupported("a GCM message and its additional data may have at most 64 GiB together");
     while (header.size() > keep_bytes) {
       const Bytes part = header.first(std::min(header.size(), segment_bytes_));
       header = header.subspan(part.size());

@@ -30,14 +30,20 @@ BackendInfo describe() {
         .modes = {ecb},
         .batch_bytes = {512, 4096}}},
       {Setting::text("device", "0", "a card's number, or `host` to run the kernels on the CPU"),
-       Setting::integer("streams", 4, 1, 32, "streams that chunks take turns on"),
-       Setting::choice("memory", {"pinned", "pageable"}, "the host buffers of a sweep"),
-       Setting::choice("wait", {"spin", "block"},
-                       "spinning answers sooner; blocking frees the CPU"),
+       Setting::integer("streams", 4, 1, 32,
+                        "how many CUDA streams overlap the copies and kernels"),
+       Setting::choice("memory", {"pinned", "pageable"},
+                       "the kind of host memory that holds a sweep's messages"),
+       Setting::choice(
+           "wait", {"spin", "block"},
+           "how the host waits for the card; spin has less latency, and block frees the CPU"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30, "the most bytes in one copy and launch"),
-       Setting::choice("tables", {"auto", "2", "4"}, "tables of `ttable`; auto takes what fits"),
-       Setting::choice("ghash", {"auto", "clmad", "integer"},
-                       "what multiplies for GCM; auto takes clmad where card and build have it"),
+       Setting::choice(
+           "tables", {"auto", "2", "4"},
+           "how many look-up tables `ttable` uses; auto takes 4 if they fit in shared memory"),
+       Setting::choice(
+           "ghash", {"auto", "clmad", "integer"},
+           "the multiplication in GCM's hash; auto takes clmad if the card and this build have it"),
        common::lanes_setting()}};
   info.capabilities.device_kind = DeviceKind::gpu;
   info.capabilities.overlaps = true;
@@ -64,7 +70,8 @@ class CudaBackend final : public Backend {
                                      clmad ? "clmad" : "integer");
     }
     if (device.timing == Timing::measured && settings.text("wait") == "spin") {
-      device.note = "cpu_seconds includes spinning; see cuda.wait";
+      device.note =
+          "cpu_seconds includes the time spent polling the card, which cuda.wait=block avoids";
     }
     return device;
   }
@@ -84,7 +91,8 @@ class CudaBackend final : public Backend {
 
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary)
-      throw Unsupported("for CUDA machine code, run cuobjdump on this program");
+      throw Unsupported(
+          "dump cannot show CUDA machine code; run cuobjdump on this program instead");
     using namespace embedded;
     if (request.kernel == "constant") return std::string(cuda_constant());
     if (request.kernel == "bitsliced") return std::string(cuda_bitsliced());

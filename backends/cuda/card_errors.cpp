@@ -30,7 +30,8 @@ std::string remedy(cudaError_t error) {
     case cudaErrorCompatNotSupportedOnDevice:
       return "the driver's library does not match its kernel module; reboot after an upgrade";
     case cudaErrorSystemNotReady:
-      return "the system is not ready; start the driver's daemons, such as nvidia-fabricmanager";
+      return "NVIDIA's driver is not ready; start the driver's daemons, such as "
+             "nvidia-fabricmanager";
     case cudaErrorDevicesUnavailable:
       return "another process has the card to itself; pick another with cuda.device";
     case cudaErrorMemoryAllocation:
@@ -54,10 +55,10 @@ void check(cudaError_t error, const char* call) {
   if (error == cudaSuccess) return;
   static std::atomic<cudaError_t> stuck = cudaSuccess;
   if (sticks(error) && stuck.exchange(error) == error) {
-    throw Unavailable(fmt::format(
-        "an earlier case ended with {}, after which this process cannot use the card; run again, "
-        "with --resume to keep the rows",
-        cudaGetErrorName(error)));
+    throw Unavailable(
+        fmt::format("an earlier case ended with {}, after which this process cannot use the card; "
+                    "run again with --resume, which keeps the finished rows",
+                    cudaGetErrorName(error)));
   }
   const char* hint = error == cudaErrorLaunchTimeout
                          ? "; a display's watchdog ended the launch, so use a card without one"

@@ -131,8 +131,9 @@ class CardRuntime final : public Runtime {
     CHECKED(cudaGetDeviceProperties, &found, card);
     CHECKED(cudaDriverGetVersion, &driver);
     if (10 * found.major + found.minor < 75) {
-      throw Unavailable(
-          fmt::format("{} is older than Turing, the first that is supported", found.name));
+      throw Unavailable(fmt::format(
+          "{} is older than Turing, which is the oldest generation that aesbench supports",
+          found.name));
     }
     properties_ = {{.name = found.name,
                     .versions = fmt::format("cuda={};driver={};sm={}{}", CUDART_VERSION, driver,

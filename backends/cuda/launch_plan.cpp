@@ -35,7 +35,7 @@ Multiplier choose_multiplier(const Settings& settings, const Properties& propert
   const std::string& wanted = settings.text("ghash");
   if (wanted == "clmad" && !properties.has_clmad) {
     throw Unavailable(
-        "clmad needs a card from Ampere on, and a build by CUDA 13.3 or later; use "
+        "clmad needs an Ampere or newer card, and an aesbench built with CUDA 13.3 or later; use "
         "cuda.ghash=integer");
   }
   return wanted != "integer" && properties.has_clmad ? Multiplier::clmad : Multiplier::integer;

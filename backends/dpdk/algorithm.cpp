@@ -153,7 +153,8 @@ std::string why_device_lacks(const CryptoDevice& device, Cipher cipher) {
     lengths.tag = capability_of_hmac(device)->auth.digest_size.min;
   }
   if (takes(device, cipher, lengths)) return "";
-  return fmt::format("{} does not offer {} with such a key", device.name(), to_string(cipher.mode));
+  return fmt::format("{} does not offer {} with this key size", device.name(),
+                     to_string(cipher.mode));
 }
 
 std::string why_device_lacks(const CryptoDevice& device, Cipher cipher, const Lengths& lengths) {

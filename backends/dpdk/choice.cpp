@@ -24,7 +24,8 @@ std::string device_name(std::string name) {
   if (has_form(name, "xx:xx.x")) return "0000:" + name;  // as lspci prints it
   const bool is_address = has_form(name, "xxxx:xx:xx.x") || has_form(name, "xxxxx:xx:xx.x");
   if (!is_address && name.find(':') != std::string::npos) {
-    throw InputError(fmt::format("dpdk.device '{}' is no PCI address such as 0000:3d:01.0", name));
+    throw InputError(
+        fmt::format("dpdk.device '{}' is not a PCI address such as 0000:3d:01.0", name));
   }
   return name;
 }
@@ -57,10 +58,12 @@ bool Choice::is_software() const {
 
 std::vector<Setting> declared_settings() {
   return {Setting::text("device", "", "a PCI address, or a virtual device such as crypto_aesni_mb"),
-          Setting::text("options", "", "for the device's driver, such as class:crypto+algo:1"),
+          Setting::text("options", "",
+                        "arguments for the device's driver, such as class:crypto+algo:1"),
           Setting::integer("workers", 0, 0, most_workers,
-                           "further cores that run a software driver, behind DPDK's scheduler"),
-          Setting::number("timeout", 10, 0.1, 3600, "seconds to wait for a device that is silent")};
+                           "how many other cores run a software driver, behind DPDK's scheduler"),
+          Setting::number("timeout", 10, 0.1, 3600,
+                          "the seconds to wait for a device that finishes nothing")};
 }
 
 Choice choice_in(const Settings& settings) {
@@ -68,7 +71,7 @@ Choice choice_in(const Settings& settings) {
                 static_cast<int>(settings.integer("workers"))};
   if (choice.name.empty()) {
     throw Unavailable(
-        "it touches only a device that you name: add --set dpdk.device=crypto_aesni_mb, "
+        "aesbench uses only a DPDK device that you name: add --set dpdk.device=crypto_aesni_mb, "
         "crypto_openssl, or an engine's PCI address");
   }
   if (choice.name == "crypto_scheduler") {

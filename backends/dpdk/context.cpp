@@ -106,7 +106,7 @@ class DeviceContext final : public BurstContext {
   static void report(Cost& cost, std::uint64_t staged, std::uint64_t times_full) {
     cost.counters = {{"staged_operations", static_cast<double>(staged)},
                      {"queue_full", static_cast<double>(times_full)}};
-    if (staged > 0) cost.note = "includes copying messages into DPDK's memory and back";
+    if (staged > 0) cost.note = "the time includes copying messages into DPDK's memory and back";
   }
 
   // Throws Unsupported before any work is done. Returns whether all suit the sessions in use.

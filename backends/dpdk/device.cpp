@@ -77,7 +77,9 @@ void CryptoDevice::start() {
 // They poll for as long as the scheduler runs, so it runs only while a context has it.
 void CryptoDevice::start_workers() {
   if (workers_are_busy.exchange(true)) {
-    throw Unsupported("with dpdk.workers there is one queue pair, so only one thread or context");
+    throw Unsupported(
+        "dpdk.workers gives only one queue pair, so only one thread or context can use it at a "
+        "time");
   }
   try {
     start();
@@ -89,11 +91,15 @@ void CryptoDevice::start_workers() {
 
 std::uint16_t CryptoDevice::borrow_queue_pair() {
   const std::lock_guard lock(mutex_);
-  if (is_lost_) throw DeviceError(name() + " lost operations earlier in this run");
+  if (is_lost_)
+    throw DeviceError(
+        name() +
+        " lost operations earlier in this run, so it cannot be used until aesbench starts again");
   if (is_scheduler()) start_workers();
   if (free_queue_pairs_.empty()) {
-    throw Unsupported(fmt::format("{} has {} queue pair(s), and each thread or context takes one",
-                                  name(), queue_pairs_));
+    throw Unsupported(fmt::format(
+        "{} has {} queue pair(s), and each thread or context takes one; use fewer threads", name(),
+        queue_pairs_));
   }
   const std::uint16_t queue_pair = free_queue_pairs_.back();
   free_queue_pairs_.pop_back();

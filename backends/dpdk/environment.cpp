@@ -118,13 +118,14 @@ void check_start_suits(const Choice& choice) {
   const bool lacks_huge_pages = !choice.is_software() && started->first.is_software();
   const bool lacks_bus = choice.is_pci() && !started->first.is_pci();
   if (lacks_huge_pages || lacks_bus) {
-    throw Unavailable(fmt::format("DPDK starts once, and did so for {}; name {} before it",
-                                  started->first.name, choice.name));
+    throw Unavailable(
+        fmt::format("DPDK starts only once in a run, and it was set up for {}; name {} before it",
+                    started->first.name, choice.name));
   }
   if (static_cast<std::size_t>(choice.workers) >= started->cpus) {
-    throw Unavailable(
-        fmt::format("dpdk.workers={} needs {} CPUs, since each one polls, and there are {} to use",
-                    choice.workers, choice.workers + 1, started->cpus));
+    throw Unavailable(fmt::format(
+        "dpdk.workers={} needs {} CPUs, since each one polls, and this process may use only {}",
+        choice.workers, choice.workers + 1, started->cpus));
   }
 }
 
@@ -184,10 +185,10 @@ std::uint8_t attach(const Choice& choice) {
   // workers.
   const std::set<std::uint8_t> ids = symmetric_devices();
   if (!ids.empty() && !earlier.contains(*ids.rbegin())) return *ids.rbegin();
-  throw Unavailable(with_dpdks_words(fmt::format(
-      "DPDK found no new device for ciphers at {}; most must first be bound to vfio-pci, and a run "
-      "opens each with one set of options",
-      choice.name)));
+  throw Unavailable(with_dpdks_words(
+      fmt::format("DPDK found no new device for ciphers at {}; most must first be bound to "
+                  "vfio-pci. A run can open each device with only one value of dpdk.options",
+                  choice.name)));
 }
 
 void report_full_memory(const std::string& wanted_for) {

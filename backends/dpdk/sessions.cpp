@@ -11,7 +11,8 @@ std::size_t most_sessions(const CryptoDevice& device, std::size_t keys) {
   constexpr std::size_t for_other_lengths = 16;
   const std::size_t limit = device.info().sym.max_nb_sessions;
   if (limit == 0) return keys + for_other_lengths;
-  if (keys > limit) throw Unsupported(fmt::format("{} holds {} keys", device.name(), limit));
+  if (keys > limit)
+    throw Unsupported(fmt::format("{} holds at most {} keys", device.name(), limit));
   return std::min(limit, keys + for_other_lengths);
 }
 

@@ -15,8 +15,8 @@ BackendInfo describe() {
   using enum Mode;
   const std::vector<Mode> modes =
       common::usual_modes_and({ccm, gcm_siv, cbc_hmac_sha256, chacha20_poly1305});
-  BackendInfo info = common::cpu_backend_info(
-      "gcrypt", "GnuPG's libgcrypt", {{"cipher", "gcry_cipher_encrypt and its kin", modes}});
+  BackendInfo info = common::cpu_backend_info("gcrypt", "GnuPG's libgcrypt",
+                                              {{"cipher", "the gcry_cipher_* functions", modes}});
   info.settings = {common::library_setting("libgcrypt.so"), common::isa_setting(),
                    common::prefetch_setting(256)};
   return info;

@@ -48,7 +48,7 @@ class GcryptContext : public Context {
   void rekey(Bytes key) final {
     const gcry_error_t error = library_.set_key(handle_, key.data(), key.size());
     if (gcry_err_code(error) == GPG_ERR_WEAK_KEY) {
-      throw Unsupported("in FIPS mode, libgcrypt takes no XTS key whose halves are equal");
+      throw Unsupported("in FIPS mode, libgcrypt refuses an XTS key whose halves are equal");
     }
     require(error);
   }
@@ -66,7 +66,7 @@ class GcryptContext : public Context {
 
   bool process_whole(const Message& message) override {
     if (message.iv.size() > max_call_bytes) {
-      throw Unsupported("libgcrypt takes no IV of this length");
+      throw Unsupported("libgcrypt does not accept an IV of this length");
     }
     set_iv(message.iv);
     // The whole tag, since the library cuts GCM's only to the lengths of SP 800-38D.
@@ -127,7 +127,7 @@ class GcmSivContext final : public GcryptContext {
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     if (std::max(bytes, extra.size()) >= UINT32_MAX) {  // see max_call_bytes
-      throw Unsupported("the gcrypt backend takes under 4 GiB in a GCM-SIV message");
+      throw Unsupported("in the gcrypt backend, a GCM-SIV message must be under 4 GiB");
     }
     // A nonce replaces the handle's key by the message's own, and this brings it back.
     control(GCRYCTL_RESET, nullptr, 0);

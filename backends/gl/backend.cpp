@@ -24,16 +24,17 @@ BackendInfo describe() {
         .directions = {Direction::encrypt},
         .batch_bytes = {4096}}},
       {Setting::text("device", "auto", "an EGL device's number; auto prefers a real GPU"),
-       Setting::choice(
-           "table", {"auto", "constant", "texture", "shared"},
-           "where `compute` keeps its table; auto is constant in software, else shared"),
+       Setting::choice("table", {"auto", "constant", "texture", "shared"},
+                       "where `compute` keeps its table; auto is shared on a GPU, and constant on "
+                       "a software renderer"),
        Setting::integer("chunk", 4 << 20, 16, 1 << 30,
                         "the most bytes in one dispatch of `compute`"),
        common::lanes_setting(),
        Setting::choice("round_keys", {"auto", "registers", "buffer"},
-                       "where a thread of XTS, GCM or a burst keeps them; auto is registers in "
-                       "software, else buffer"),
-       Setting::integer("viewport", 1024, 4, 4096, "texels along each side for `fragment`")}};
+                       "where a thread keeps its round keys in XTS, GCM and bursts; auto is buffer "
+                       "on a GPU, and registers on a software renderer"),
+       Setting::integer("viewport", 1024, 4, 4096,
+                        "the width and height, in texels, of the image that `fragment` draws")}};
   info.capabilities.device_kind = DeviceKind::gpu;
   info.capabilities.overlaps = true;
   info.can_be_deployed = false;
@@ -87,8 +88,10 @@ class GlBackend final : public Backend {
     device.finishes_in_the_call = kernel == "fragment";
     const int side = viewport_side(renderer.limits(), settings);
     if (kernel == "fragment" && side != settings.integer("viewport")) {
-      device.note =
-          fmt::format("the viewport is {} texels, to fit whole states and the device", side);
+      device.note = fmt::format(
+          "the viewport is {} texels wide, since it must be a multiple of 4 within the device's "
+          "limit",
+          side);
     }
     return device;
   }
@@ -115,7 +118,8 @@ class GlBackend final : public Backend {
 
   std::string dump(const Request& request, DumpFormat format) const override {
     if (format == DumpFormat::binary)
-      throw Unsupported("the driver compiles the shaders; dump them as text");
+      throw Unsupported(
+          "the shaders have no binary form, since the driver compiles them; dump them as text");
     if (request.kernel == "compute") {
       const Shader shader = request.cipher.streams() ? Shader::blocks : Shader::segments;
       return compute_shader(shader, request, places_for(request.settings)).text;

@@ -25,7 +25,8 @@ class ComputeChunks final : public common::ChunkDevice {
     const std::uint64_t most_keys =
         limits.buffer_bytes / (common::key_record_blocks(request.cipher.mode) * block_bytes);
     if (keys.size() > most_keys)
-      throw Unsupported(fmt::format("a buffer of this device holds {} such keys", most_keys));
+      throw Unsupported(fmt::format(
+          "all keys must fit in one buffer, which on this device holds {} such keys", most_keys));
     const common::KeyRecords records(request.cipher, request.direction, keys);
 
     const Renderer::Current current(renderer_);

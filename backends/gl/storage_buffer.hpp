@@ -56,7 +56,7 @@ class StorageBuffer {
     if (mapped != nullptr) use(static_cast<std::uint8_t*>(mapped));
     if (mapped != nullptr && functions().glUnmapBuffer(target) == GL_TRUE) return;
     renderer_->check("mapping a buffer");
-    throw DeviceError("the driver lost a buffer");
+    throw DeviceError("the OpenGL driver lost a buffer");
   }
 
   Renderer* renderer_ = nullptr;

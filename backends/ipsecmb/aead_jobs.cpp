@@ -46,7 +46,8 @@ class AeadBursts final : public BurstContext {
   static void check_ccm_lengths(const Message& message) {
     if (message.bytes > max_lane_bytes ||
         message.additional_data.size() > max_ccm_additional_bytes) {
-      throw Unsupported("ipsec-mb's CCM takes up to 65,534 bytes, with 46 of additional data");
+      throw Unsupported(
+          "ipsec-mb's CCM takes up to 65,534 bytes of text, and up to 46 bytes of additional data");
     }
   }
 

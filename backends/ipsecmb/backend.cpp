@@ -13,12 +13,11 @@ BackendInfo describe() {
         .summary = "bursts of jobs, and direct GCM",
         .modes = {ecb, cbc, ctr, gcm, ccm, cbc_hmac_sha256, chacha20_poly1305},
         .batch_messages = {16, IMB_MAX_BURST_SIZE}}});
-  info.settings = {
-      common::library_setting("libIPSec_MB.so"),
-      Setting::choice(
-          "isa", {"auto", "256", "128", "sse"},
-          "holds the library to AES on vectors of so many bits, or to its code without AVX"),
-      common::prefetch_setting(256)};
+  info.settings = {common::library_setting("libIPSec_MB.so"),
+                   Setting::choice("isa", {"auto", "256", "128", "sse"},
+                                   "makes the library use only its AES code for vectors of that "
+                                   "many bits; sse is its code without AVX"),
+                   common::prefetch_setting(256)};
   return info;
 }
 

@@ -43,7 +43,7 @@ class CbcHmacBursts final : public BurstContext {
     for (const auto& [message, key] : burst.messages) {
       if (message.additional_data.size() + message.iv.size() + message.bytes > max_lane_bytes) {
         throw Unsupported(
-            "ipsec-mb's HMAC takes up to 65,534 bytes, with the additional data and IV");
+            "ipsec-mb's HMAC takes up to 65,534 bytes, counting the additional data and the IV");
       }
     }
     for (std::size_t first = 0; first < burst.messages.size(); first += jobs_.size()) {

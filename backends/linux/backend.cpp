@@ -15,8 +15,9 @@ BackendInfo describe() {
                        .summary = "one request for each message, through a socket",
                        .modes = kernels_modes(),
                        .batch_bytes = {4096, 16384}}},
-          .settings = {Setting::text(
-              "driver", "", "a driver of /proc/crypto, or `all`; by default the kernel's choice")},
+          .settings = {Setting::text("driver", "",
+                                     "a driver's name from /proc/crypto, or `all`; by default, the "
+                                     "one that the kernel picks")},
           .capabilities = {
               .threads = true, .shares_buffers = true, .overlaps = true, .can_hang = true}};
 }
@@ -103,7 +104,7 @@ class LinuxBackend final : public Backend {
   std::unique_ptr<BurstContext> open_bursts(const Request& request,
                                             std::span<const Bytes> keys) const override {
     if (asks_for_all(request.settings)) {
-      throw InputError("linux.driver=all is for a sweep or `verify`; name one driver here");
+      throw InputError("linux.driver=all is only for a sweep or `verify`; name one driver here");
     }
     return open_context(route_for(request.cipher, request.settings), request, keys);
   }

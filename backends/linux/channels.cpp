@@ -49,14 +49,14 @@ void run_untagged(const Socket& socket, const Operation& operation, Bytes in, st
                              std::size_t keys_open) {
   if (error.code() == std::errc::too_many_files_open) {
     throw Unsupported(
-        "there is no descriptor left: each key takes one for each thread and each burst in flight; "
-        "raise `ulimit -Hn`, or use fewer keys");
+        "this process has no file descriptor left: each key takes one for each thread and each "
+        "burst in flight; raise `ulimit -Hn`, or use fewer keys");
   }
   const std::string cause = error.code().message();
   if (keys_open == 0) {
-    throw Unsupported(
-        fmt::format("{} refuses the key for {} ({}): it lacks that size, or has no room for a key",
-                    driver.name, to_string(cipher), cause));
+    throw Unsupported(fmt::format(
+        "{} refuses the key for {} ({}): it lacks that key size, or has no room for another key",
+        driver.name, to_string(cipher), cause));
   }
   throw Unsupported(fmt::format("{} refuses a further key after {} ({}); use fewer keys or threads",
                                 driver.name, keys_open, cause));
@@ -112,7 +112,7 @@ void Channels::check_lengths(const Message& message) const {
   if (cipher_.streams() || bytes <= longest_request_) return;
   throw Unsupported(fmt::format(
       "a message of {} cannot be cut into pieces, and a socket holds only {} KiB; the sysctls "
-      "net.core.wmem_max and net.core.rmem_max set that",
+      "net.core.wmem_max and net.core.rmem_max raise that limit",
       to_string(cipher_), longest_request_ >> 10));
 }
 

@@ -63,7 +63,9 @@ class KernelContext final : public BurstContext {
     messages_ = 0;
     pass();
     if (before.empty())
-      return {.note = "/proc/interrupts is hidden, so the engine's work cannot be seen"};
+      return {.note =
+                  "/proc/interrupts is hidden, so aesbench cannot tell whether the engine did the "
+                  "work"};
     double count = 0;
     for (const auto& [number, line] : rise(before, interrupts_now())) {
       if (engines_lines_->contains(number)) count += static_cast<double>(line.count);
@@ -73,7 +75,8 @@ class KernelContext final : public BurstContext {
     const bool too_few = workers_.empty() && count < 0.9 * static_cast<double>(messages_);
     if (count == 0) {
       cost.note =
-          "the engine raised no interrupt, so its driver polls, or did this work on the CPU";
+          "the engine raised no interrupt, so either its driver polls, or it did this work on the "
+          "CPU";
     } else if (too_few) {
       cost.note =
           "the engine raised fewer interrupts than it got messages, so the CPU probably did some";

@@ -70,12 +70,14 @@ std::string why_refused(const Address& address, const Driver& driver) {
     return fmt::format("the kernel's module algif_{} is missing or blocked", address.type);
   }
   if (driver.name.empty()) {
-    return fmt::format("this kernel has no {}: a module is missing, or it was built without it",
-                       address.name);
+    return fmt::format(
+        "this kernel has no {}: a module is missing, or the kernel was built without that cipher",
+        address.name);
   }
   if (driver.is_asynchronous) {
     return fmt::format(
-        "this kernel hides engines from AF_ALG, as Linux does from 7.2 on; an older one reaches {}",
+        "this kernel hides engines from AF_ALG, as Linux does from 7.2 on; boot an older kernel to "
+        "reach {}",
         driver.name);
   }
   return fmt::format("the kernel lists {}, but AF_ALG refuses it", driver.name);

@@ -79,7 +79,9 @@ class AesContext final : public Context {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     if (mode_ == Mode::xts) {
       if (in == out && bytes % block_bytes != 0) {
-        throw Unsupported("Mbed TLS 2.28 corrupts ciphertext stealing in place");
+        throw Unsupported(
+            "Mbed TLS 2.28 gives wrong XTS output in place when the length is not a multiple of "
+            "16");
       }
       require(mbedtls_aes_crypt_xts(&xts_, operation_, bytes, iv.data(), in, out));
     } else if (operation_ == MBEDTLS_AES_ENCRYPT) {
@@ -121,7 +123,7 @@ class CcmContext final : public WholeMessages {
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     if (extra.size() >= 0xff00) {
-      throw Unsupported("Mbed TLS takes under 65,280 bytes of additional data in CCM");
+      throw Unsupported("in Mbed TLS, CCM's additional data must be under 65,280 bytes");
     }
     if (encrypting_) {
       require(mbedtls_ccm_encrypt_and_tag(&ccm_, bytes, iv.data(), iv.size(), extra.data(),

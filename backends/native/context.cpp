@@ -135,14 +135,14 @@ std::vector<Mode> native_modes() {
 std::vector<Setting> context_settings() {
   return {
       Setting::integer("streaming", 8 << 20, 16, 1 << 30,
-                       "bytes from which output bypasses the caches, on x86"),
-      Setting::choice(
-          "limit", {"off", "on"},
-          "also time a loop of just the instructions that the mode needs, as a counter"),
+                       "on x86, output of at least this many bytes bypasses the caches"),
+      Setting::choice("limit", {"off", "on"},
+                      "also times only the instructions that the mode needs, and reports that "
+                      "upper bound as a counter"),
       Setting::choice("streams", {"auto", "16", "32"},
-                      "messages that `vaes512` encrypts at once in CBC; auto is 32 from Zen 5 on"),
-      Setting::choice("avx", {"auto", "off"},
-                      "off holds `aesni` and `bitsliced` to their builds for SSE")};
+                      "how many messages `vaes512` encrypts at once in CBC; auto is 32 on Zen 5 "
+                      "and later, and otherwise 16"),
+      Setting::choice("avx", {"auto", "off"}, "off keeps `aesni` and `bitsliced` from using AVX")};
 }
 
 }  // namespace aesbench::native

@@ -143,7 +143,7 @@ class AesContext final : public Context {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     constexpr std::size_t max_bytes = 64 << 20;
     if (bytes > max_bytes)
-      throw Unsupported("the nettle backend takes up to 64 MiB in a GCM-SIV message");
+      throw Unsupported("in the nettle backend, a GCM-SIV message may have at most 64 MiB");
     thread_local std::vector<std::uint8_t> sealed;
     const std::size_t sealed_bytes = bytes + tag.size();
     if (sealed.size() < sealed_bytes) sealed.resize(sealed_bytes);

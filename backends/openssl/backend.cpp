@@ -30,7 +30,7 @@ BackendInfo describe() {
       {{"evp", "the EVP interface, as applications use it", modes},
        {"no-aes", "the same with the CPU's AES instructions masked, as on a Pi 0 to 4", modes}});
   info.settings = {
-      common::library_setting("libcrypto.so, from 3.0 on,"), common::isa_setting(),
+      common::library_setting("libcrypto.so (3.0 or later)"), common::isa_setting(),
       common::prefetch_setting(0),
       Setting::path("provider", Setting::File::read,
                     "a provider to measure instead: its name, or the path of its module"),
@@ -65,7 +65,8 @@ class OpensslBackend final : public common::PrefetchingBackend {
     const std::string other = settings.text("library").empty() ? passed_over_libcrypto() : "";
     if (!other.empty()) {
       device.note = fmt::format(
-          "this is not the {} of LD_LIBRARY_PATH; name that with --set openssl.library=PATH",
+          "this is not the {} of LD_LIBRARY_PATH; to measure that one, use --set "
+          "openssl.library=PATH",
           std::filesystem::path(other).filename().string());
     }
     return device;

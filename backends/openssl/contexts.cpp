@@ -78,7 +78,7 @@ class EvpContext : public Context {
         1)
       return;
     if (has_equal_parts(cipher_, key)) {
-      throw Unsupported("OpenSSL takes no XTS key whose halves are equal");
+      throw Unsupported("OpenSSL refuses an XTS key whose halves are equal");
     }
     fail("EVP_CipherInit_ex2");
   }
@@ -100,7 +100,7 @@ class EvpContext : public Context {
   }
 
   void set_iv_length(std::size_t bytes) {
-    if (bytes > max_iv_bytes) throw Unsupported("OpenSSL takes no IV of more than 128 bytes");
+    if (bytes > max_iv_bytes) throw Unsupported("OpenSSL refuses an IV of more than 128 bytes");
     set_number(OSSL_CIPHER_PARAM_AEAD_IVLEN, bytes);
     iv_bytes_ = bytes;
   }
@@ -178,7 +178,7 @@ class CcmContext final : public KeyKeepingContext {
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
     if (std::max(bytes, extra.size()) > INT_MAX) {
-      throw Unsupported("OpenSSL takes under 2 GiB in a CCM message");
+      throw Unsupported("in OpenSSL, a CCM message must be under 2 GiB");
     }
     if (iv.size() != iv_bytes_ || tag.size() != tag_bytes_) set_lengths(iv.size(), tag.size());
     set_iv(iv.data());
@@ -215,9 +215,10 @@ class GcmSivContext final : public KeyKeepingContext {
 
   bool process_whole(const Message& message) override {
     const auto& [iv, extra, in, out, bytes, tag] = message;
-    if (bytes > INT_MAX) throw Unsupported("OpenSSL takes under 2 GiB in a GCM-SIV message");
+    if (bytes > INT_MAX) throw Unsupported("in OpenSSL, a GCM-SIV message must be under 2 GiB");
     if (bytes == 0 && !library_.gcm_siv_takes_empty_pieces) {
-      throw Unsupported(fmt::format("OpenSSL {} takes no empty GCM-SIV message", library_.version));
+      throw Unsupported(
+          fmt::format("OpenSSL {} refuses an empty GCM-SIV message", library_.version));
     }
     if (std::exchange(holds_additional_data_, !extra.empty())) drop_additional_data();
     set_iv(iv.data());

@@ -49,10 +49,10 @@ LoadedLibrary load_other(const std::string& path, const std::string& mask) {
     throw Unavailable("a static program cannot load another OpenSSL; build from source");
   }
   if (is_static_program) {
-    throw Unavailable(
-        fmt::format("a static program cannot load a masked copy of OpenSSL; to mask its only one, "
-                    "run openssl:evp with {}='{}' in the environment",
-                    mask_variable, mask));
+    throw Unavailable(fmt::format(
+        "a static program cannot load a masked copy of OpenSSL; to hide the instructions from its "
+        "only copy, run openssl:evp with {}='{}' in the environment",
+        mask_variable, mask));
   }
   const LoadedLibrary library = load(path);
   decltype(&OSSL_LIB_CTX_new) any_call = nullptr;

@@ -26,7 +26,8 @@ class ProviderBackend final : public Backend {
   Device probe(const std::string& kernel, const Settings& settings) const override {
     if (kernel == "no-aes" || settings.text("isa") != "auto") {
       throw Unsupported(
-          "a provider picks its own instructions, so no-aes and isa cannot mask them");
+          "a provider picks its own instructions, so openssl:no-aes and openssl.isa do not apply "
+          "to it");
     }
     if (provider_.is_openssls_own()) return common::this_cpu(provider_.versions);
     return {.name = provider_.name, .versions = provider_.versions};
@@ -34,8 +35,8 @@ class ProviderBackend final : public Backend {
 
   std::string why_lacking(Cipher cipher, const Settings&) const override {
     if (cipher.mode == Mode::cbc_hmac_sha256) {
-      return "a provider's cipher of that name has TLS's order, and its CBC alone would leave the "
-             "HMAC to OpenSSL's own code";
+      return "a provider's cipher of that name authenticates before it encrypts, as TLS does, and "
+             "aesbench times the opposite order";
     }
     if (provider_.algorithms.contains(to_string(cipher))) return "";
     return fmt::format("the provider '{}' lacks it, and no other is timed in its place",

@@ -78,8 +78,9 @@ Cost KeyStates::last_cost(std::size_t key) {
   for (const double figure :
        {told.kernel_seconds, told.launch_seconds, told.copy_seconds, told.clock_hz}) {
     if (figure >= 0 && std::isfinite(figure)) continue;
-    throw DeviceError(
-        fmt::format("`last_cost` of the plug-in {} gave {}", library_.kernel.name, figure));
+    throw DeviceError(fmt::format(
+        "`last_cost` of the plug-in {} gave {}, but each figure must be finite and at least 0",
+        library_.kernel.name, figure));
   }
   Cost cost;
   if (told.kernel_seconds > 0) cost.kernel_seconds = told.kernel_seconds;

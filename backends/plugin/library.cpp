@@ -41,7 +41,10 @@ Calls read_calls(const LoadedLibrary& library) {
   library.find(symbol, "aesbench_plugin");
   const std::size_t bytes = LoadedLibrary::bytes_of_object(symbol);
   std::uint32_t version = 0;
-  if (bytes < sizeof version) library.refuse("its aesbench_plugin is not the header's struct");
+  if (bytes < sizeof version)
+    library.refuse(
+        "its aesbench_plugin is not the header's struct; define it as a `const struct "
+        "aesbench_plugin`");
   std::memcpy(&version, symbol, sizeof version);
   if (version == 0) library.refuse("set its `version` to AESBENCH_PLUGIN_VERSION");
   if (version > AESBENCH_PLUGIN_VERSION) {
@@ -51,7 +54,10 @@ Calls read_calls(const LoadedLibrary& library) {
         version, AESBENCH_PLUGIN_VERSION));
   }
   const std::size_t known_bytes = version == 1 ? offsetof(Calls, submit_burst) : sizeof(Calls);
-  if (bytes < known_bytes) library.refuse("its aesbench_plugin is not the header's struct");
+  if (bytes < known_bytes)
+    library.refuse(
+        "its aesbench_plugin is not the header's struct; define it as a `const struct "
+        "aesbench_plugin`");
   Calls calls = {};
   std::memcpy(&calls, symbol, known_bytes);
   return calls;
@@ -143,7 +149,7 @@ std::uint32_t mode_flag(Mode mode) {
   for (const auto& [known, flag] : mode_flags) {
     if (known == mode) return flag;
   }
-  throw Unsupported("plug-ins have no " + to_string(mode));
+  throw Unsupported("the interface for plug-ins has no flag for " + to_string(mode));
 }
 
 }  // namespace aesbench::plugin

@@ -33,7 +33,7 @@ BackendInfo describe() {
                    .summary = "bitsliced, 32 blocks at a time",
                    .modes = {Mode::ecb, Mode::cbc, Mode::ctr, Mode::xts, Mode::gcm},
                    .constant_time = true},
-                  {.name = "ttable", .summary = "table lookups through the TMUs"},
+                  {.name = "ttable", .summary = "table look-ups through the texture units (TMUs)"},
                   {.name = "packed",
                    .summary = "Rixen's second design: 4 blocks a vector",
                    .modes = {Mode::ecb}},
@@ -43,11 +43,12 @@ BackendInfo describe() {
                    .key_bits = {128},
                    .directions = {Direction::encrypt}}},
       .settings = {Setting::choice("device", {"auto", "board", "emulator"},
-                                   "auto: the board on a Raspberry Pi, and the emulator elsewhere"),
-                   Setting::choice(
-                       "launch", {"mailbox", "registers"},
-                       "registers: quicker, and a timeout can recover, but it keeps a core busy"),
-                   Setting::integer("qpus", max_qpus, 1, max_qpus, "QPUs to use"),
+                                   "what runs the code; auto is the board on a Raspberry Pi, and "
+                                   "the emulator elsewhere"),
+                   Setting::choice("launch", {"mailbox", "registers"},
+                                   "how the QPUs are started; registers is quicker and can recover "
+                                   "from a timeout, but it keeps a core busy"),
+                   Setting::integer("qpus", max_qpus, 1, max_qpus, "how many QPUs to use"),
                    Setting::path("program", Setting::File::read,
                                  "machine code or assembly to run in the kernel's place")}};
   for (Kernel& kernel : info.kernels) {

@@ -84,7 +84,7 @@ def test_dpdk_prints_nothing_and_leaves_nothing(tmp_path):
         ("device=openssl", 3, "its software drivers are: "),
         ("device=net_null", 3, "no crypto driver 'net_null'"),
         ("device=ffff:ff:1f.7", 3, "no PCI device ffff:ff:1f.7"),
-        ("device=3d:01", 2, "no PCI address"),
+        ("device=3d:01", 2, "not a PCI address"),
         ("device=crypto_scheduler", 2, "dpdk.workers=1"),
         ("device=ffff:ff:1f.7,dpdk.workers=1", 2, "for a software driver"),
         ("device=crypto_openssl,dpdk.workers=1 --cpus {cpu}", 3, "needs 2 CPUs"),

@@ -155,7 +155,8 @@ void Board::check_alive() const {
 
 void Board::require(Launching launching) const {
   if (launching == Launching::mailbox || v3d_) return;
-  throw Unavailable("V3D's registers are out of reach through /dev/mem; use qpu.launch=mailbox");
+  throw Unavailable(
+      "the GPU's registers cannot be reached through /dev/mem; use qpu.launch=mailbox");
 }
 
 Board::Run Board::execute(std::span<const Job> jobs, Launching launching) {

@@ -26,8 +26,9 @@ KeyTable::KeyTable(Launcher& launcher, Variant variant, std::span<const Bytes> k
       stride_(schedule_bytes_ + bytes_after_schedule(variant.cipher.mode, schedule_bytes_)) {
   const std::size_t most_keys = (largest_table_mib << 20) / stride_;
   if (keys.size() > most_keys) {
-    throw Unsupported(fmt::format("the QPUs' {} MiB for keys hold {} of {}", largest_table_mib,
-                                  most_keys, to_string(variant.cipher)));
+    throw Unsupported(
+        fmt::format("the QPUs have {} MiB for keys, which hold {} of {}; use fewer keys",
+                    largest_table_mib, most_keys, to_string(variant.cipher)));
   }
   Gpu& gpu = launcher.gpu();
   start_ = gpu.allocate(keys.size() * stride_);

@@ -145,7 +145,9 @@ QPU_INLINE void Machine::execute(Qpu& qpu, const Step& step) {
 
 void Machine::check_not_runaway(const Qpu& qpu) const {
   if (qpu.time > runaway_clocks_) {
-    throw Fault(fmt::format("runaway program: still going after {} clocks", runaway_clocks_));
+    throw Fault(fmt::format(
+        "runaway program: still going after {} clocks, which is the limit qpu.runaway_clocks",
+        runaway_clocks_));
   }
 }
 
