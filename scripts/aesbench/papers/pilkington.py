@@ -1,5 +1,9 @@
 """Pilkington and Irwin, on AES in fragment shaders"""
 
+# They give their rate both as 12 Mb/s and as 25,450 blocks a second, and the two disagree.
+# results/published.csv has the first, which we take to be for a full viewport. They give no size
+# for their CPU's rate, so it stands at one block.
+
 from .. import published
 from ..figures.curves import RATE, SIZE
 from ..results.rows import Row
