@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "common/wipe.hpp"
-
 namespace aesbench::dpdk {
 namespace {
 
@@ -22,19 +20,17 @@ Sessions::Sessions(CryptoDevice& device, const Request& request, std::span<const
     : device_(device),
       cipher_(request.cipher),
       direction_(request.direction),
+      keys_(keys),
       most_(most_sessions(device, keys.size())),
       at_hand_(keys.size()) {
-  keys_.reserve(keys.size() * cipher_.key_bytes());
   // A scheduler's session holds one of its workers', from the same pool.
   pool_ = rte().cryptodev_sym_session_pool_create(
       unique_name("aesbench").c_str(), device.is_scheduler() ? 2 * most_ : most_,
       rte().cryptodev_sym_get_private_session_size(device.id()), 0, 0, device.socket());
   if (pool_ == nullptr) report_full_memory(fmt::format("{} keys", keys.size()));
-  for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
 }
 
 Sessions::~Sessions() {
-  common::wipe(keys_.data(), keys_.size());
   if (!device_.may_free_memory()) return;
   free_all_but(no_lengths);
   rte().mempool_free(pool_);
@@ -60,7 +56,7 @@ void* Sessions::create(std::uint32_t key, Queue& queue) {
     queue.finish_all();
     free_all_but(lengths_);
   }
-  const Bytes bytes = Bytes(keys_).subspan(key * cipher_.key_bytes(), cipher_.key_bytes());
+  const Bytes bytes = keys_[key];
   const std::lock_guard lock(device_.control_mutex());
   void* session = create_session(device_, cipher_, direction_, bytes, lengths_, pool_);
   if (session == nullptr) {

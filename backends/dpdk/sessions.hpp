@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "common/key_copies.hpp"
 #include "dpdk/algorithm.hpp"
 #include "dpdk/queue.hpp"
 
@@ -37,7 +38,7 @@ class Sessions {
   CryptoDevice& device_;
   Cipher cipher_;
   Direction direction_;
-  std::vector<std::uint8_t> keys_;
+  common::KeyCopies keys_;
   std::size_t most_;
   rte_mempool* pool_ = nullptr;
   std::map<std::pair<Lengths, std::uint32_t>, void*> all_;

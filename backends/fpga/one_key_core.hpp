@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/key_copies.hpp"
 #include "common/message_by_message.hpp"
-#include "fpga/key_copies.hpp"
 #include "fpga/platform.hpp"
 
 namespace aesbench::fpga {
@@ -29,7 +29,7 @@ class OneKeyCore : public common::MessageByMessage {
   Cost change_key(std::uint32_t key);
 
   Platform platform_;
-  KeyCopies keys_;
+  common::KeyCopies keys_;
   std::optional<std::uint32_t> loaded_key_ = 0;
   double setup_seconds_ = 0;
 };

@@ -68,6 +68,7 @@ Channels::Channels(const Route& route, const Request& request, std::span<const B
     : route_(route),
       cipher_(request.cipher),
       direction_(request.direction),
+      keys_(keys),
       lanes_(request.demand.depth) {
   const std::size_t tag_bytes = cipher_.info().tag.most;
   known_tag_bytes_ = {tag_bytes};
@@ -82,14 +83,6 @@ Channels::Channels(const Route& route, const Request& request, std::span<const B
       refuse_key(error, route_.driver, cipher_, i);
     }
   }
-  keys_.reserve(keys.size() * cipher_.key_bytes());
-  for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
-}
-
-Channels::~Channels() { common::wipe(keys_.data(), keys_.size()); }
-
-Bytes Channels::key_at(std::size_t index) const {
-  return Bytes(keys_).subspan(index * cipher_.key_bytes(), cipher_.key_bytes());
 }
 
 Socket Channels::open_key(Bytes key, std::size_t tag_bytes) const {
@@ -163,7 +156,7 @@ bool Channels::run_message(Lane& lane, const KeyedMessage& keyed) const {
   const std::size_t tag_bytes = cipher_.authenticates() ? message.tag.size() : 0;
   if (!std::exchange(channel.is_clean, false) || channel.tag_bytes != tag_bytes) {
     channel.socket = {};  // first, since an engine may have no room for another key
-    channel.socket = open_key(key_at(keyed.key), tag_bytes).accept();
+    channel.socket = open_key(keys_[keyed.key], tag_bytes).accept();
     channel.socket.enlarge_buffers();
     channel.tag_bytes = tag_bytes;
   }

@@ -6,6 +6,7 @@
 
 #include "aesbench/burst.hpp"
 #include "common/fork_watch.hpp"
+#include "common/key_copies.hpp"
 #include "linux/routes.hpp"
 
 namespace aesbench::linux {
@@ -16,11 +17,8 @@ class Channels {
  public:
   // Throws Unsupported for keys that the driver, or the limit on open files, does not allow.
   Channels(const Route& route, const Request& request, std::span<const Bytes> keys);
-  Channels(const Channels&) = delete;
-  Channels& operator=(const Channels&) = delete;
-  ~Channels();
 
-  std::size_t key_count() const { return lanes_[0].channels.size(); }
+  std::size_t key_count() const { return keys_.size(); }
 
   // Throws Unsupported for a message that the kernel cannot take.
   void prepare(const Burst& burst);
@@ -41,7 +39,6 @@ class Channels {
     std::vector<std::uint8_t> output;
   };
 
-  Bytes key_at(std::size_t index) const;
   Socket open_key(Bytes key, std::size_t tag_bytes) const;
   void leave_the_parents_sockets();
   void check_lengths(const Message& message) const;
@@ -54,7 +51,7 @@ class Channels {
   const Route& route_;
   Cipher cipher_;
   Direction direction_;
-  std::vector<std::uint8_t> keys_;
+  common::KeyCopies keys_;
   std::size_t longest_request_ = 0;
   std::set<std::size_t> known_tag_bytes_;
   std::vector<Lane> lanes_;

@@ -5,8 +5,8 @@
 
 #include <exception>
 
+#include "common/key_copies.hpp"
 #include "common/loaded_library.hpp"
-#include "common/wipe.hpp"
 #include "openssl/contexts.hpp"
 
 namespace aesbench::openssl {
@@ -38,15 +38,10 @@ struct JobCalls {
 class ContextPool {
  public:
   ContextPool(const LoadedProvider& provider, Request request, std::span<const Bytes> keys)
-      : provider_(provider), request_(std::move(request)), idle_(keys.size()) {
+      : provider_(provider), request_(std::move(request)), idle_(keys.size()), keys_(keys) {
     provider.library.clear_errors();  // so that a failure gives its own cause
     for (std::size_t key = 0; key < keys.size(); ++key) idle_[key].push_back(open(keys[key]));
-    keys_.reserve(keys.size() * request_.cipher.key_bytes());
-    for (const Bytes key : keys) keys_.insert(keys_.end(), key.begin(), key.end());
   }
-  ContextPool(const ContextPool&) = delete;
-  ContextPool& operator=(const ContextPool&) = delete;
-  ~ContextPool() { common::wipe(keys_.data(), keys_.size()); }
 
   // Returns false for a wrong tag.
   bool run(const KeyedMessage& keyed) {
@@ -70,8 +65,7 @@ class ContextPool {
   }
 
   std::unique_ptr<Context> take(std::size_t key) {
-    const std::size_t key_bytes = request_.cipher.key_bytes();
-    if (idle_[key].empty()) return open(Bytes(keys_).subspan(key * key_bytes, key_bytes));
+    if (idle_[key].empty()) return open(keys_[key]);
     std::unique_ptr<Context> context = std::move(idle_[key].back());
     idle_[key].pop_back();
     return context;
@@ -80,7 +74,7 @@ class ContextPool {
   const LoadedProvider& provider_;
   Request request_;
   std::vector<std::vector<std::unique_ptr<Context>>> idle_;  // by key
-  std::vector<std::uint8_t> keys_;
+  common::KeyCopies keys_;
 };
 
 // Runs one burst at a time, a message after the other.

@@ -6,10 +6,10 @@
 #include <numeric>
 
 #include "common/joined_bursts.hpp"
+#include "common/key_copies.hpp"
 #include "common/segment.hpp"
 #include "fpga/bursts/commands.hpp"
 #include "fpga/contexts.hpp"
-#include "fpga/key_copies.hpp"
 
 namespace aesbench::fpga {
 namespace {
@@ -237,7 +237,7 @@ class SlotBursts final : public BurstContext {
   Commands commands_;
   Platform platform_;
   Request request_;
-  KeyCopies keys_;
+  common::KeyCopies keys_;
   std::deque<InFlight> in_flight_;  // oldest first
   bool needs_reset_ = false;
   double setup_seconds_ = 0;

@@ -6,9 +6,9 @@
 #include "aesbench/cipher.hpp"
 #include "common/wipe.hpp"
 
-namespace aesbench::fpga {
+namespace aesbench::common {
 
-// The host's copy of a context's keys, all of one length, to load whenever a burst needs them.
+// The host's copy of a context's keys, all of one length, for a device that needs them again later.
 class KeyCopies {
  public:
   explicit KeyCopies(std::span<const Bytes> keys) : key_bytes_(keys[0].size()) {
@@ -32,4 +32,4 @@ class KeyCopies {
   std::vector<std::uint8_t> bytes_;
 };
 
-}  // namespace aesbench::fpga
+}  // namespace aesbench::common
