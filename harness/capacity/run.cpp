@@ -162,11 +162,14 @@ void Study::trace_curve(Trials& library, const Answer& answer) {
 }
 
 void Study::record_trials(const Trials& library, std::size_t first, const Trial* held_back) {
+  if (held_back != nullptr) cases_with_a_row_.insert(held_back->what.description());
   for (std::size_t i = first; i < library.all().size(); ++i) {
     const Trial& trial = library.all()[i];
     const bool has_failed = trial.outcome.verdict.status == Status::failed;
     if (&trial == held_back || (trial.is_superseded && !has_failed)) continue;
-    listener_.finished(row_of(trial.what, trial.outcome), trial.what);
+    // Low loads are all raised to the same one, but a file may hold each case only once.
+    const bool is_new = cases_with_a_row_.insert(trial.what.description()).second;
+    if (is_new || has_failed) listener_.finished(row_of(trial.what, trial.outcome), trial.what);
   }
 }
 

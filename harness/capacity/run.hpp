@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 
 #include "capacity/findings.hpp"
 #include "plan/real_hardware.hpp"
@@ -43,6 +44,7 @@ class Study {
   Plan plan_;
   std::deque<Trials> libraries_;
   Listener listener_;
+  std::set<std::string> cases_with_a_row_;
   std::size_t done_ = 0;
   Findings findings_;
 };

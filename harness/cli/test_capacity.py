@@ -40,6 +40,14 @@ def test_it_projects_cores_and_says_what_is_closest_if_nothing_will_do(aesbench)
     assert ("(projected)" in text) == is_projected == (answer["answer_projected"] == "1")
 
 
+def test_loads_that_were_raised_to_the_same_one_give_one_row(aesbench):
+    aesbench(f"{SMALL} --rate 1kpps --p99 1ns --output need.csv")
+    rows = list(csv.DictReader(Path("need.csv").read_text().splitlines()))
+    cases = {(it["backend"], it["threads"], it["offered_messages_per_second"]) for it in rows}
+    assert len(cases) == len(rows)
+    aesbench("report need.csv --output need.html")
+
+
 def test_a_long_file_is_sampled_from_its_start_to_its_end(aesbench):
     Path("day.txt").write_text("16000\n" * 1000 + "100\n" * 3000)
     words = "capacity --backend native --workload day.txt --burst 32 --rate 100MB/s"

@@ -107,6 +107,15 @@ def test_both_say_where_short_messages_have_another_winner(aesbench):
         assert text.endswith(f"; but at 16 B, pick {CCM} (128-bit key).")
 
 
+def test_our_own_code_does_not_decide_between_the_libraries_ciphers(aesbench):
+    def rate_of(row):
+        return 9e9 if row["backend"] == "native" else {GCM: 1e9, CHACHA: 2e9}[row["cipher"]]
+
+    words = f"--backend openssl,native --sizes 1K --cipher {GCM},{CHACHA}"
+    for text in said_by_both(aesbench, words, rate_of):
+        assert f"pick {CHACHA} (256-bit key): openssl:evp runs it at 2" in text
+
+
 def test_both_name_a_cipher_that_could_not_run(aesbench):
     words = f"--backend openssl --sizes 1K --set message.tag=12 --cipher {GCM},{CCM},{CHACHA}"
     for text in said_by_both(aesbench, words, lambda row: 1e9):

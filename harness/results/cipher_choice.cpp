@@ -69,13 +69,21 @@ void add_ciphers_without_aes(Results& entrants, const Results& on_load) {
   entrants.insert(entrants.end(), others.begin(), others.end());
 }
 
+// Our own code lacks some ciphers, and nobody deploys it. So it counts only where no library ran.
+Result champion_of(const Results& of_cipher) {
+  const Results deployable = those(of_cipher, [](const Result& it) {
+    return it.what->target().backend->info().can_be_deployed;
+  });
+  return fastest_of(deployable.empty() ? of_cipher : deployable);
+}
+
 std::vector<Standing> standings_on(const Results& on_load) {
   std::vector<Standing> standings;
   for (Results& entrants : grouped_by(on_load, engine_of)) {
     Standing standing{.engine = engine_of(entrants[0]), .places = {}};
     if (standing.engine == without_instructions) add_ciphers_without_aes(entrants, on_load);
     for (const Results& of_cipher : grouped_by(entrants, cipher_of)) {
-      standing.places.push_back(fastest_of(of_cipher));
+      standing.places.push_back(champion_of(of_cipher));
     }
     std::ranges::stable_sort(standing.places, std::greater{}, &Result::rate);
     if (standing.places.size() > 1) standings.push_back(standing);

@@ -36,8 +36,10 @@ bool would_be_one_file(const std::string& one, const std::string& other) {
 }  // namespace
 
 void throw_file_error(std::string_view action, const std::string& name) {
-  throw InputError(fmt::format("cannot {} '{}': {}; check the path, its permissions and free space",
-                               action, name, std::strerror(errno)));
+  const int error = errno;
+  const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  throw InputError(fmt::format("cannot {} '{}': {}; check {}", action, name, std::strerror(error),
+                               is_full ? "the free space" : "the path and its permissions"));
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {

@@ -50,7 +50,9 @@ class Standing:
     entries: dict[str, tuple[Row, str]] = field(default_factory=dict)
 
     def add(self, row: Row, label: str) -> None:
-        if row.rate > self.entries.setdefault(row.cipher, (row, label))[0].rate:
+        """Our own code lacks some ciphers, so it counts only where no library ran."""
+        so_far, _ = self.entries.setdefault(row.cipher, (row, label))
+        if (row.can_be_deployed, row.rate) > (so_far.can_be_deployed, so_far.rate):
             self.entries[row.cipher] = row, label
 
     @property

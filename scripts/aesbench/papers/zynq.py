@@ -51,7 +51,7 @@ def reproduce(bench: Bench) -> Reproduction:
         share = f"the bus takes {row.counter('bus_share') or 0:.0%} of the time"
         lines.append(
             Line(
-                f"{cores} cores behind AXI4-Lite, end to end",
+                f"{units.counted(cores, 'core')} behind AXI4-Lite, end to end",
                 None,
                 row.bytes_per_second,
                 best.bytes_per_second,
