@@ -190,3 +190,10 @@ def test_a_closed_pipe_leaves_no_litter(aesbench, program):
     os.close(unread)
     result = subprocess.run([program, *f"{QUICK} --output run.csv".split()], stdout=pipe)
     assert (result.returncode, os.listdir()) == (128 + signal.SIGPIPE, [])
+
+
+def test_a_closed_pipe_ends_a_listing_in_silence(program):
+    unread, pipe = os.pipe()
+    os.close(unread)
+    result = subprocess.run([program, "list", "openssl"], stdout=pipe, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (128 + signal.SIGPIPE, b"")

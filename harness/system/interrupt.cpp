@@ -66,7 +66,12 @@ void remove_files() {
   const std::initializer_list<std::string_view> message = {
       last.progress_eraser, "aesbench: ", who, who.empty() ? "" : " ", what,
       last.what_is_saved,   "\n"};
-  for (const std::string_view part : message) say(STDERR_FILENO, part);
+  // A reader such as `head` has had enough. That is worth a word only if a file was cut short.
+  if (status == 128 + SIGPIPE && last.what_is_saved.empty()) {
+    say(STDERR_FILENO, last.progress_eraser);
+  } else {
+    for (const std::string_view part : message) say(STDERR_FILENO, part);
+  }
   if (status == crashed_status) say(STDERR_FILENO, run_was_ended);
   if (noticeboard != nullptr) noticeboard->has_finished = true;
   _exit(status);
