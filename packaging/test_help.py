@@ -32,7 +32,8 @@ def options_of(command):
 def choices_of(command):
     """The options whose help lists their values, as `{a,b,c}` or as `a, b or c`."""
     in_braces = r"(?m)^  (--[a-z-]+) \{(.*)\}"
-    in_words = r"(?m)^  (--[a-z-]+) \S+(?: \.\.\.)?\s+(?:[\w ]+: )?((?:[a-z]+, )*[a-z]+ or [a-z]+)$"
+    argument = r"\S+(?: \[\w+\])?(?: +\.\.\.)?"  # newer versions of CLI11 bracket the default
+    in_words = rf"(?m)^  (--[a-z-]+) {argument}\s+(?:[\w ]+: )?((?:[a-z]+, )*[a-z]+ or [a-z]+)$"
     found = re.findall(in_braces, help_of(command)) + re.findall(in_words, help_of(command))
     return {option: set(re.split(r", ?| or ", values)) for option, values in found}
 

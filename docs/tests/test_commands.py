@@ -56,7 +56,7 @@ CHANGED = {
     "scripts/run --without vortex,fpga,cuda": "aesbench",
     "scripts/run --with dpdk": "aesbench",
     "scripts/run": "aesbench",
-    "--output zen3.csv": "--sizes 16,1K --output zen3.csv",
+    "--output zen5.csv": "--sizes 16,1K --output zen5.csv",
     "--messages 3072,262144 --repetitions 21 ": "",
     "profile --": "profile --backend native --",
     "--keys 5000 --rate": "--backend openssl --burst 32 --keys 50 --rate",

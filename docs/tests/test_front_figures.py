@@ -32,26 +32,27 @@ def test_a_figure_must_be_right_to_its_last_digit(value, printed, fits):
 
 def test_the_first_answer():
     passages = (
-        "16 B {} MB/s {} MB/s {} GB/s",
+        "16 B {} MB/s {} MB/s {} MB/s",
         "16 KiB {} MB/s {} MB/s {} GB/s",
         "128 MiB {} MB/s {} MB/s {} GB/s",
     )
     for size, passage in zip(SIZES, passages, strict=True):
-        qpu = reference("zen3", backend="qpu", bytes=size)
-        openssl = reference("zen3", backend="openssl", bytes=size)
-        holds("README.md", passage, qpu.rate, qpu.kernel_rate, openssl.rate / 1e3)
+        qpu = reference("zen5", backend="qpu", bytes=size)
+        openssl = reference("zen5", backend="openssl", bytes=size)
+        unit = 1e3 if passage.endswith("GB/s") else 1
+        holds("README.md", passage, qpu.rate, qpu.kernel_rate, openssl.rate / unit)
 
 
 @pytest.mark.parametrize("backend", ["native", "openssl", "qpu", "vortex", "fpga"])
 def test_the_headline_rates(backend):
-    rows = [reference("zen3", backend=backend, bytes=size) for size in SIZES]
+    rows = [reference("zen5", backend=backend, bytes=size) for size in SIZES]
     cells = " | ".join("~{}" if row["timing"] == "extrapolated" else "{}" for row in rows)
     passage = f"| `{backend}:{rows[0]['kernel']}` | {rows[0]['timing']}{{*}}| {cells} |"
     holds("README.md", passage, *(row.rate for row in rows))
 
 
 def test_the_headline_verdicts(tmp_path):
-    command = [PROGRAM, "report", ROOT / "results/reference/zen3.csv", "--output", "x.md"]
+    command = [PROGRAM, "report", ROOT / "results/reference/zen5.csv", "--output", "x.md"]
     said = on_one_line(subprocess.check_output(command, cwd=tmp_path, text=True))
     for in_the_readme, in_the_report in [
         ("| 7.2 KiB, against", "Yes, from about 7.2 KiB"),
@@ -80,12 +81,12 @@ def test_the_headline_packets(keys, warmth, messages):
     "size", [*SIZES[:2], "1048576", pytest.param(SIZES[2], marks=pytest.mark.long)]
 )
 def test_the_reference_runs_models_are_todays(backend, size):
-    stored = reference("zen3", backend=backend, bytes=size)
+    stored = reference("zen5", backend=backend, bytes=size)
     assert simulated(backend, f"--sizes {size}").rates == pytest.approx(stored.rates, rel=1e-9)
 
 
 def test_our_designs_beside_the_published_ones():
-    qpu = reference("zen3", backend="qpu", bytes=SIZES[2])
+    qpu = reference("zen5", backend="qpu", bytes=SIZES[2])
     holds("README.md", "on a Pi 2 | {} MB/s |", qpu.kernel_rate)
     vortex = simulated("vortex", "--cipher aes-256-ecb --sizes 2M", isa="paper")
     holds("README.md", "| {} with its instructions |", vortex.cycles)

@@ -154,7 +154,7 @@ def test_a_file_from_the_board_is_a_baseline(aesbench):
 
 
 def test_the_reference_run_shows_no_false_digits(aesbench):
-    aesbench(f"report {Path(__file__).parents[3]}/results/reference/zen3.csv --output run.md")
+    aesbench(f"report {Path(__file__).parents[3]}/results/reference/zen5.csv --output run.md")
     page = Path("run.md").read_text()
     assert "Yes, from about" in page
     figures = re.findall(r"(\d[\d.e+-]*)(?:x| [kKMG]i?B| [nµm]?s)\b", page)

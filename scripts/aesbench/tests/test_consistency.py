@@ -93,7 +93,7 @@ RESULTS = Path(__file__).parents[3] / "results"
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
 @given(digits=st.integers(3, 15), columns=st.sets(st.sampled_from(FIGURES), min_size=1))
 def test_real_rows_survive_any_rounding(tmp_path_factory, digits, columns):
-    original = RESULTS / "reference/zen3.csv"
+    original = RESULTS / "reference/zen5.csv"
     saved = save(tmp_path_factory.mktemp("saved") / "x.csv", rounded(original, digits, columns))
     for before, after in zip(read(original), read(saved), strict=True):
         assert after.rate == pytest.approx(before.rate, rel=10 ** (1 - digits) + 1e-9)
