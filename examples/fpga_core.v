@@ -113,7 +113,11 @@ module fpga_core (
         else state <= REFUSED;
       end
       KEY: if (s_axis_tvalid) {keys[slot], state} <= {s_axis_tdata, HEADER};
-      IV: if (s_axis_tvalid) {counter, state} <= {reversed(s_axis_tdata), TEXT};
+      IV:
+      if (s_axis_tvalid) begin
+        counter <= reversed(s_axis_tdata);
+        state <= TEXT;
+      end
       TEXT:
       if (s_axis_tvalid) begin
         block <= (counts ? reversed(counter) : s_axis_tdata) ^ keys[slot];

@@ -154,8 +154,8 @@ def test_sizes_are_compared_where_the_most_ciphers_ran(aesbench):
 
 def test_a_cipher_runs_on_its_fastest_kernel_and_keys_are_told_apart(aesbench):
     many = rows({GCM: 1e9, CCM: 2e9}, keys=1024, counters="contended=1")
-    text = said(aesbench, [*rows({GCM: 1e9, CCM: 2e9}), *rows({GCM: 4e9}, backend="native"), *many])
-    assert f"under 1 key, pick {GCM} (128-bit key): native:evp runs it at 4 GB/s" in text
+    text = said(aesbench, [*rows({GCM: 1e9, CCM: 2e9}), *rows({GCM: 4e9}, backend="gcrypt"), *many])
+    assert f"under 1 key, pick {GCM} (128-bit key): gcrypt:evp runs it at 4 GB/s" in text
     assert f"4.0x the rate of {GCM} on openssl:evp" in text
     assert f"under 1024 keys, pick {CCM}" in text
     assert text.count("unsure: contended") == 1
