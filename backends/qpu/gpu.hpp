@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "aesbench/burst.hpp"
+#include "common/rounding.hpp"
 
 namespace aesbench::qpu {
 
@@ -86,11 +87,7 @@ Bytes bytes_of(const Words& words) {
   return {reinterpret_cast<const std::uint8_t*>(words.data()), words.size() * sizeof words[0]};
 }
 
-constexpr std::size_t divide_up(std::size_t size, std::size_t unit) {
-  return size / unit + (size % unit != 0 ? 1 : 0);
-}
-constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
-  return divide_up(size, unit) * unit;
-}
+using common::divide_up;
+using common::round_up;
 
 }  // namespace aesbench::qpu

@@ -48,7 +48,7 @@ std::string how_it_was_scaled(const Case& what, const Budget& budget, std::uint6
 
 // How long a burst waits depends on all those before it, so none can be left out.
 Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const SeededKeys& keys,
-                            const std::optional<Budget>& budget) {
+                            const std::optional<Budget>& budget, const RunPass& run) {
   constexpr double affordable_budgets = 4;
   if (const double share = budget ? share_of(*budget, shape.messages) : 0;
       share > affordable_budgets) {
@@ -58,14 +58,11 @@ Outcome simulate_under_load(const Case& what, Feed& feed, PassShape shape, const
         "budget; add --exact{}",
         messages < 1 ? "" : fmt::format(", or --messages {:.0f}", std::floor(messages))));
   }
-  const Reference reference = reference_for(what.target().backend->info());
   // One pass is short, so its backlog can hide among the bursts in flight, and never reach the
   // queue.
   const bool is_past_its_best =
-      feed.depth() > 1 && *run_pass(feed, shape, keys, reference).cost.seconds *
-                                  *what.load->offered_messages_per_second() >
-                              static_cast<double>(what.load->messages);
-  Pass pass(std::move(shape), keys, reference, feed.allocator());
+      feed.depth() > 1 && *run(shape).cost.seconds > offered_pass_seconds(what);
+  Pass pass(std::move(shape), keys, reference_for(what.target().backend->info()), feed.allocator());
   PollingLoop loop(feed, arrivals_of(what, what.seed), nullptr);
   feed.prepare(pass);
   loop.serve(pass, 1);
@@ -92,7 +89,7 @@ Outcome simulate(const Case& what, const MeasureOptions& options) {
   };
   PassShape shape = pass_shape(what, what.seed);
   const auto budget = options.exact ? std::nullopt : feed.context().budget();
-  if (what.load->offer) return simulate_under_load(what, feed, std::move(shape), keys, budget);
+  if (what.load->offer) return simulate_under_load(what, feed, std::move(shape), keys, budget, run);
 
   Outcome outcome;
   PassCost found = cost_of_pass(std::move(shape), feed.depth(), budget, run);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/rounding.hpp"
+
 namespace aesbench::fpga {
 namespace {
 
@@ -63,8 +65,8 @@ std::size_t CbcStreams::send_some(Rows rows, Header command) {
     send_each_lane(rows);
   } else if (module_ == Module::batch && rows.count >= least_tile_rows) {
     // Tiles of equal height, so that the last is not a short one.
-    const std::size_t tiles = (rows.count + most_tile_rows - 1) / most_tile_rows;
-    rows.count = (rows.count + tiles - 1) / tiles;
+    const std::size_t tiles = common::divide_up(rows.count, most_tile_rows);
+    rows.count = common::divide_up(rows.count, tiles);
     command.tile_rows = rows.count;
     framing_.send(command);
     send_each_lane(rows);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/rounding.hpp"
+
 namespace aesbench::fpga {
 namespace {
 
@@ -13,7 +15,7 @@ struct Traffic {
 template <typename Frames>
 std::size_t total_pieces(const Frames& frames, std::size_t piece) {
   std::size_t pieces = 0;
-  for (const auto& frame : frames) pieces += (frame.size() + piece - 1) / piece;
+  for (const auto& frame : frames) pieces += common::divide_up(frame.size(), piece);
   return pieces;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "aesbench/burst.hpp"
+#include "common/rounding.hpp"
 #include "common/segment.hpp"
 #include "vortex/kernels/burst_abi.h"
 
@@ -13,14 +14,8 @@ namespace aesbench::vortex {
 inline constexpr std::size_t max_task_blocks = 4096;
 
 using common::blocks_in;
-
-constexpr std::size_t divide_up(std::size_t count, std::size_t unit) {
-  return (count + unit - 1) / unit;
-}
-
-constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
-  return divide_up(count, unit) * unit;
-}
+using common::divide_up;
+using common::round_up;
 
 // A whole message, or a run of its blocks.
 struct Piece {
