@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "common/cpu_backend.hpp"
 #include "common/key_copies.hpp"
 #include "common/loaded_library.hpp"
 #include "openssl/contexts.hpp"
@@ -80,8 +81,11 @@ class ContextPool {
 // Runs one burst at a time, a message after the other.
 class Job {
  public:
-  Job(const JobCalls& calls, ContextPool& contexts)
-      : calls_(calls), contexts_(&contexts), waiter_(calls.new_waiter(), calls.free_waiter) {
+  Job(const JobCalls& calls, ContextPool& contexts, std::size_t prefetch_bytes)
+      : calls_(calls),
+        contexts_(&contexts),
+        prefetch_bytes_(prefetch_bytes),
+        waiter_(calls.new_waiter(), calls.free_waiter) {
     if (!waiter_) throw std::bad_alloc();
   }
 
@@ -128,6 +132,7 @@ class Job {
     Job& job = **static_cast<Job**>(argument);
     try {
       for (std::size_t i = 0; i < job.burst_.messages.size(); ++i) {
+        prefetch_next(job.burst_, i, job.prefetch_bytes_);
         give_verdict(job.burst_, i, job.contexts_->run(job.burst_.messages[i]));
       }
     } catch (...) {
@@ -138,6 +143,7 @@ class Job {
 
   const JobCalls& calls_;
   ContextPool* contexts_;
+  std::size_t prefetch_bytes_;
   std::unique_ptr<ASYNC_WAIT_CTX, decltype(&ASYNC_WAIT_CTX_free)> waiter_;
   ASYNC_JOB* paused_ = nullptr;
   Burst burst_;
@@ -152,7 +158,9 @@ class BurstsAsJobs final : public BurstContext {
       : contexts_(provider, request, keys) {
     const auto& calls = common::load_once<JobCalls>(provider.module);
     jobs_.reserve(request.demand.depth);
-    while (jobs_.size() < request.demand.depth) jobs_.emplace_back(calls, contexts_);
+    while (jobs_.size() < request.demand.depth) {
+      jobs_.emplace_back(calls, contexts_, common::prefetch_bytes(request));
+    }
   }
   BurstsAsJobs(const BurstsAsJobs&) = delete;
   BurstsAsJobs& operator=(const BurstsAsJobs&) = delete;
