@@ -111,8 +111,8 @@ class GcmBurst {
     using OnePacket = Packet<K, Decrypting, Uses>;
     constexpr std::size_t lead_bytes = 768;
     Lookahead<Uses == Powers::for_one_run> ahead(keys_, packets, count);
-    const auto fetch = [&](int) ALWAYS_INLINE { ahead.template fetch<OnePacket::stride_bytes>(); };
-    for (std::size_t at = 0; at < lead_bytes; at += OnePacket::stride_bytes) fetch(0);
+    const auto fetch = [&]() ALWAYS_INLINE { ahead.template fetch<OnePacket::stride_bytes>(); };
+    for (std::size_t at = 0; at < lead_bytes; at += OnePacket::stride_bytes) fetch();
 
     Untagged<K> untagged[group];
     for (std::size_t i = 0; i < count;) {

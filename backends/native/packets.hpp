@@ -75,19 +75,19 @@ class Packet {
     }
   }
 
-  // It calls meanwhile(0) before each stride, and before the tail.
-  template <typename Meanwhile = Idle>
-  ALWAYS_INLINE void run(Untagged<K>& untagged, Meanwhile meanwhile = {}) {
+  // It calls prefetch() before each stride, and before the tail.
+  template <typename Prefetch>
+  ALWAYS_INLINE void run(Untagged<K>& untagged, Prefetch prefetch) {
     const std::size_t tail_at = (bytes_ - 1) / stride_bytes * stride_bytes;
     if (!Decrypting && tail_at > 0) {
-      meanwhile(0);
+      prefetch();
       run_stride(Idle{});
     }
     while (at_ < tail_at) {
-      meanwhile(0);
+      prefetch();
       run_stride([&](int step) ALWAYS_INLINE { hash_stride(step); });
     }
-    meanwhile(0);
+    prefetch();
     const Tail<K> tail(bytes_ - at_);
     tail.template unrolled<stride>([&]<int N>() ALWAYS_INLINE { run_tail<N>(tail.last_bytes); });
     if constexpr (in_runs) sum_.add_closing(key_, lengths_);
@@ -189,7 +189,8 @@ template <typename K, bool Decrypting, typename Keys>
 ALWAYS_INLINE inline bool lone_packet(const Key& key, const Message& message) {
   const Keys schedule(key.data);
   Untagged<K> packet;
-  Packet<K, Decrypting, Powers::for_each_block, Keys>(schedule, key.hash, message).run(packet);
+  Packet<K, Decrypting, Powers::for_each_block, Keys>(schedule, key.hash, message)
+      .run(packet, []() ALWAYS_INLINE {});
   return settle_tag<Decrypting>(tag_of(packet), message);
 }
 
