@@ -22,6 +22,9 @@ include(cmake/Backend.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Precompiled.cmake)
 
+# The Python package reads these, so the program and the wheel each carry a copy.
+file(GLOB published_figures results/published* results/fpga-synthesis.csv)
+
 add_subdirectory(harness)
 add_subdirectory(backends)
 if(NOT AESBENCH_STATIC)

@@ -3,8 +3,6 @@ set(analysis_archive ${CMAKE_CURRENT_BINARY_DIR}/analysis.zip)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/analysis-stage)
 set(scripts ${PROJECT_SOURCE_DIR}/scripts)
 file(GLOB_RECURSE code CONFIGURE_DEPENDS ${scripts}/aesbench/*.py ${scripts}/aesbench/report/templates/*)
-file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*
-     ${PROJECT_SOURCE_DIR}/results/fpga-synthesis.csv)
 
 # Python keeps no bytecode for an archive, and compiling is half the time of a short command. So
 # the archive brings its own. Another version of Python passes over it, and reads the source.
@@ -22,9 +20,9 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${stage}/aesbench/tests
   COMMAND find ${stage} -name __pycache__ -prune -exec rm -r {} +
   ${add_bytecode}
-  COMMAND ${CMAKE_COMMAND} -E copy ${figures} ${stage}/aesbench
+  COMMAND ${CMAKE_COMMAND} -E copy ${published_figures} ${stage}/aesbench
   COMMAND ${CMAKE_COMMAND} -E copy ${scripts}/__main__.py ${stage}
   COMMAND ${CMAKE_COMMAND} -E chdir ${stage} ${CMAKE_COMMAND} -E tar cf ${analysis_archive}
           --format=zip --mtime=2000-01-01 __main__.py aesbench
-  DEPENDS ${code} ${figures} ${scripts}/__main__.py
+  DEPENDS ${code} ${published_figures} ${scripts}/__main__.py
   VERBATIM)

@@ -5,9 +5,7 @@ add_custom_target(wheel_programs DEPENDS ${programs})
 install(TARGETS ${programs} DESTINATION aesbench/bin)
 install(FILES ${PROJECT_SOURCE_DIR}/harness/include/aesbench/plugin.h
         DESTINATION aesbench/include/aesbench)
-file(GLOB figures ${PROJECT_SOURCE_DIR}/results/published*
-     ${PROJECT_SOURCE_DIR}/results/fpga-synthesis.csv)
-install(FILES ${figures} DESTINATION aesbench)
+install(FILES ${published_figures} DESTINATION aesbench)
 
 # pip cannot install a system's packages, so the libraries come along: all but those that every
 # Python has beside it. The old kind of search path also serves the libraries' own needs.
