@@ -66,7 +66,7 @@ int main() {
       ratios.push_back(bare / row.number("seconds").value_or(0));
     }
     const Interval interval = median_interval(ratios).value_or(Interval{});
-    fmt::print("esp-imix, {} key(s): the harness keeps {:.3f} ({:.3f} to {:.3f}) of a bare loop\n",
+    fmt::print("esp-imix, keys={}: the harness keeps {:.3f} ({:.3f} to {:.3f}) of a bare loop\n",
                keys, median(ratios), interval.low, interval.high);
   }
   free_mb_mgr(manager);

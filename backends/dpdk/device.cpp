@@ -98,7 +98,7 @@ std::uint16_t CryptoDevice::borrow_queue_pair() {
   if (is_scheduler()) start_workers();
   if (free_queue_pairs_.empty()) {
     throw Unsupported(fmt::format(
-        "{} has {} queue pair(s), and each thread or context takes one; use fewer threads", name(),
+        "each thread or context takes a queue pair, and {} has only {}; use fewer threads", name(),
         queue_pairs_));
   }
   const std::uint16_t queue_pair = free_queue_pairs_.back();

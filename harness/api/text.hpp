@@ -13,6 +13,9 @@ namespace aesbench {
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 
+// "1 key", or "2 keys".
+std::string counted(std::uint64_t count, std::string_view thing);
+
 // The trimmed, non-empty parts between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "aesbench/cpu.hpp"
+#include "api/text.hpp"
 #include "results/figures.hpp"
 #include "results/table_text.hpp"
 
@@ -15,10 +16,6 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::size_t screen_columns = 80;
-
-std::string counted(std::uint64_t count, const char* thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
 
 std::string percent(double share) { return fmt::format("{:.0f}%", std::floor(100 * share)); }
 

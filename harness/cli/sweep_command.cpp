@@ -52,7 +52,7 @@ void say_what_to_expect(const Plan& plan, const Resumption& earlier, const std::
                     shard));
   }
   if (plan.depth_has_no_effect) {
-    warn("no backend of this sweep keeps bursts in flight, so each runs once, at depth 1");
+    warn("no backend that can run here keeps bursts in flight, so each runs once, at depth 1");
   }
   if (!earlier.changes().empty()) {
     warn(fmt::format("some cases run again, since these have changed: {}",

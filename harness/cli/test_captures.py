@@ -79,7 +79,7 @@ def test_every_link_gives_the_lengths_that_tshark_finds(check):
     found = tshark(content, "ip.len", "ipv6.plen")
     lengths = [wrapped(int(v4) if v4 else 40 + int(v6)) for v4, v6 in found if v4 or v6]
     assert len(lengths) == 2 * len(LINKS) + 3 + 2
-    assert "left out 1 frame(s) that are not IP" in check(content, lengths)
+    assert "left out 1 frame without an IP packet" in check(content, lengths)
 
 
 def test_offloading_and_esp_start_from_the_lengths_that_tshark_finds(check):
@@ -108,8 +108,8 @@ def test_every_link_is_read_from_pcap_too(check, link):
 @pytest.mark.parametrize(
     ("name", "lengths", "note"),
     [
-        ("offloaded.pcap", [1504] * 10 + [44], "cut 1 offloaded packet(s) to an MTU of 1500 B"),
-        ("esp.pcap", [44, 580, 1504], "3 packet(s) are ESP already"),
+        ("offloaded.pcap", [1504] * 10 + [44], "cut 1 offloaded packet to an MTU of 1500 B"),
+        ("esp.pcap", [44, 580, 1504], "the ESP in 3 packets has 8 B of IV"),
         ("two-snaplens.pcapng", [44, 104, 204], ""),
         ("pppoe.pcap", [44, 104, 204], ""),
         ("nflog.pcap", [44, 104, 204], ""),
@@ -180,7 +180,7 @@ def test_a_packet_on_two_interfaces_counts_once(check):
     sent, routed = ipv4(tcp(536), TCP), ipv4(tcp(536), TCP, hops=63)
     seen = [(sent, 1), (routed, 2), (sent, 1), (routed, 2), (PACKETS[0], 2)]
     note = check(pcap([cooked2(*it) for it in seen], link=276), [580, 580, 44])
-    assert "left out 2 packet(s) already seen on another interface" in note
+    assert "left out 2 packets already seen on another interface" in note
     check(pcapng([(1, 96, [ethernet(sent)] * 2), (101, 999, [routed] * 2)]), [580, 580])
     check(pcap([ethernet(sent), ethernet(routed)]), [580, 580])
 
@@ -199,11 +199,12 @@ def test_a_file_that_is_cut_short_gives_its_whole_frames(check, form):
 
 def test_the_note_says_what_was_left_out_or_inferred(check):
     note = check(pcap([ARP, ethernet(PACKETS[2]), ARP], snap=14, order=">"), [1504])
-    assert "left out 2 frame(s) that are not IP; 1 packet(s) show no IP length" in note
+    assert "left out 2 frames without an IP packet" in note
+    assert "for 1 packet with no IP length" in note
     encrypted = b"\x08\x41" + bytes(99)
     note = check(pcapng([(220, 99, [ARP]), (105, 99, [encrypted]), (101, 99, PACKETS)]), LENGTHS)
-    assert "1 Wi-Fi frame(s) that are encrypted" in note
-    assert "1 frame(s) of a link type that aesbench does not read (number 220)" in note
+    assert "1 Wi-Fi frame with encrypted" in note
+    assert "1 frame of a link type that aesbench does not read (number 220)" in note
 
 
 @pytest.mark.parametrize(
@@ -213,7 +214,7 @@ def test_the_note_says_what_was_left_out_or_inferred(check):
         (pcap([]), "holds no packets"),
         (pcap([ARP]), "no IPv4 or IPv6 packet"),
         (pcap([])[:10], "truncated"),
-        (pcap([ARP], snap=8), "too short to show their type"),
+        (pcap([ARP], snap=8), "too short to show a type"),
         (pcap([ARP], link=220), "does not read (number 220)"),
         (pcap([]) + struct.pack("<4I", 0, 0, 1 << 30, 1 << 30) + ARP, "frame 1: invalid"),
         (WHOLE["pcapng"][:-1] + b"\1", "block 6 is damaged"),

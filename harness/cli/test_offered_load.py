@@ -216,7 +216,7 @@ def test_a_trace_takes_another_sector_size_and_a_limit_on_its_bursts(rows):
     work = f"--backend openssl --workload {SAMPLES}/disk.iolog"
     (large,) = rows(f"{work} --set message.xts_unit=4096")
     assert (large["messages"], large["burst"]) == ("6", "4")
-    assert "rounded 1 request(s)" in large["note"]
+    assert "rounded 1 request up" in large["note"]
     (limited,) = rows(f"{work} --burst 16 --rate 50kpps --arrivals even")
     assert counters(limited)["mean_burst"] == pytest.approx(41 / 4)
     (by_requests,) = rows(f"{work} --rate 3kIOPS")

@@ -8,6 +8,7 @@
 
 #include "aesbench/error.hpp"
 #include "api/cipher_hint.hpp"
+#include "api/text.hpp"
 #include "conformance/record_reader.hpp"
 
 namespace aesbench {
@@ -182,8 +183,7 @@ class FileReader {
 }  // namespace
 
 void VectorFile::pass_over(std::string_view cause, std::size_t lost) {
-  complaints.push_back(
-      fmt::format("{}; passing over {} vector{}", cause, lost, lost == 1 ? "" : "s"));
+  complaints.push_back(fmt::format("{}; passing over {}", cause, counted(lost, "vector")));
 }
 
 VectorFile read_vector_file(std::string_view text, const std::string& name,

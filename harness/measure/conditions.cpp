@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "api/text.hpp"
 #include "measure/profiles.hpp"
 #include "measure/statistics.hpp"
 
@@ -40,8 +41,8 @@ void Conditions::report_cpus(Outcome& outcome) const {
   }
   if (threads_ > usable.size()) {
     outcome.flag("oversubscribed");
-    outcome.add_note(fmt::format("oversubscribed: {} threads outnumber the {} usable CPU(s)",
-                                 threads_, usable.size()));
+    outcome.add_note(fmt::format("oversubscribed: {} threads outnumber the {}", threads_,
+                                 counted(usable.size(), "usable CPU")));
   }
 }
 

@@ -169,7 +169,7 @@ TEST_F(Depth, SaysIfAPassCannotFillTheQueue) {
   const auto rows =
       run({.backends = {"late"}, .workloads = {"64"}, .messages = {"96"}, .depths = {"3,4"}});
   EXPECT_THAT(rows.at(0)["note"], testing::Not(HasSubstr("in flight")));
-  EXPECT_THAT(rows.at(1)["note"], HasSubstr("only 3 burst(s) to keep in flight"));
+  EXPECT_THAT(rows.at(1)["note"], HasSubstr("only 3 bursts to keep in flight"));
 }
 
 TEST_F(Depth, FindsFaultsThatShowOnlyWithBurstsInFlight) {

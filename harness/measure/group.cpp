@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/suspect.hpp"
+#include "api/text.hpp"
 #include "measure/loaded_case.hpp"
 #include "measure/screen.hpp"
 #include "measure/setup.hpp"
@@ -34,12 +35,12 @@ bool can_share_buffers(const Case& one, const Case& other) {
 void add_standing_notes(const Case& what, Outcome& outcome) {
   const Load& load = *what.load;
   if (load.burst > load.messages) {
-    outcome.add_note(fmt::format(
-        "the one burst has only {} messages, so raise --messages to fill it", load.messages));
+    outcome.add_note(fmt::format("the one burst has only {}, so raise --messages to fill it",
+                                 counted(load.messages, "message")));
   }
   const std::uint64_t bursts = load.bursts();
   if (bursts < what.series->depth) {
-    outcome.add_note(fmt::format("a pass has only {} burst(s) to keep in flight", bursts));
+    outcome.add_note(fmt::format("a pass has only {} to keep in flight", counted(bursts, "burst")));
   }
   if (!load.is_plain()) outcome.add_note(load.workload->note);
   if (!load.is_plain() && load.workload->is_disk_trace()) {

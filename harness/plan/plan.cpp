@@ -97,17 +97,17 @@ void check_memory(const Load& load, std::uint64_t header_bytes, double plain_byt
     const auto largest = static_cast<std::uint64_t>(static_cast<double>(for_a_thread) / plain_byte);
     if (load.bytes <= largest) return;
     throw InputError(
-        fmt::format("size '{}' does not fit this machine's memory: each of {} thread(s) needs {} "
-                    "buffers of that size; use at most {} MiB",
-                    load.label(), threads, Pass::buffers, largest >> 20));
+        fmt::format("size '{}' does not fit this machine's memory: each thread needs {} "
+                    "buffers of that size; with {}, use at most {} MiB",
+                    load.label(), Pass::buffers, counted(threads, "thread"), largest >> 20));
   }
   const std::uint64_t needed = load.pass_memory(header_bytes);
   if (needed <= memory_bytes / threads) return;
-  throw InputError(
-      fmt::format("a pass of {} does not fit this machine's memory: its {} messages need {} MiB "
-                  "for each of {} thread(s), and there are {} MiB; use shorter messages, or a "
-                  "lower --messages, --burst, --keys or --depth",
-                  load.label(), load.messages, needed >> 20, threads, memory_bytes >> 20));
+  throw InputError(fmt::format(
+      "a pass of {} does not fit this machine's memory: its {} messages need {} MiB "
+      "for each thread, and there are {} MiB for {}; use shorter messages, or a "
+      "lower --messages, --burst, --keys or --depth",
+      load.label(), load.messages, needed >> 20, memory_bytes >> 20, counted(threads, "thread")));
 }
 
 // No device is known yet, so it takes each to overlap if its backend can.

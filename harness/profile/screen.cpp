@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "api/text.hpp"
 #include "profile/advice.hpp"
 #include "results/table_text.hpp"
 
@@ -62,7 +63,7 @@ std::string section_of(const Place& place) {
 std::string cores_text(const std::vector<CoreKind>& kinds) {
   Cells parts;
   for (const auto& [name, cpus] : kinds) {
-    parts.push_back(name.empty() ? fmt::format("{} CPU{}", cpus.size(), cpus.size() == 1 ? "" : "s")
+    parts.push_back(name.empty() ? counted(cpus.size(), "CPU")
                                  : fmt::format("{} x {}", cpus.size(), name));
   }
   return fmt::to_string(fmt::join(parts, " + "));

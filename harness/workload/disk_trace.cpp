@@ -216,14 +216,16 @@ Workload workload_of_trace(Trace trace, const HowToRead& reading) {
     bytes += request.bytes;
   }
   if (rounded > 0) {
-    trace.remarks.push_back(fmt::format("rounded {} request(s) up to whole sectors", rounded));
+    trace.remarks.push_back(
+        fmt::format("rounded {} up to whole sectors", counted(rounded, "request")));
   }
   workload.recorded_gaps = gaps_between(std::move(times));
   workload.note = fmt::to_string(fmt::join(trace.remarks, "; "));
-  const auto writes = std::ranges::count(trace.requests, true, &DiskRequest::is_write);
+  const auto writes =
+      static_cast<std::size_t>(std::ranges::count(trace.requests, true, &DiskRequest::is_write));
   workload.how_read =
-      fmt::format("read as {}: {} read(s) and {} write(s) of {:.0f} B on average, in sectors of {}",
-                  trace.format, std::ssize(trace.requests) - writes, writes,
+      fmt::format("read as {}: {} and {} of {:.0f} B on average, in sectors of {}", trace.format,
+                  counted(trace.requests.size() - writes, "read"), counted(writes, "write"),
                   static_cast<double>(bytes) / static_cast<double>(trace.requests.size()),
                   format_size(sector_bytes));
   return workload;

@@ -71,8 +71,8 @@ class LengthFigures {
   }
 
   std::string text() const {
-    return fmt::format("{} message{}; shortest {}, longest {}, mean {:.1f} B", messages_,
-                       messages_ == 1 ? "" : "s", format_size(shortest_), format_size(longest_),
+    return fmt::format("{}; shortest {}, longest {}, mean {:.1f} B", counted(messages_, "message"),
+                       format_size(shortest_), format_size(longest_),
                        bytes_ / static_cast<double>(messages_));
   }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "aesbench/error.hpp"
+#include "api/text.hpp"
 #include "workload/gaps.hpp"
 
 namespace aesbench {
@@ -132,29 +133,27 @@ void Traffic::add_clear(const Frame& frame, const Packet& packet) {
 
 std::string Traffic::note(Ending ending) const {
   std::vector<std::string> remarks;
-  const auto remark = [&](std::uint64_t count, const char* before, const std::string& after) {
-    if (count > 0) remarks.push_back(fmt::format("{}{} {}", before, count, after));
+  const auto remark = [&](const char* before, std::uint64_t count, const char* thing,
+                          const std::string& after) {
+    if (count > 0) remarks.push_back(fmt::format("{} {} {}", before, counted(count, thing), after));
   };
   if (ending == Ending::cut_short) {
     remarks.emplace_back("the file is cut short, so only its whole frames were read");
   }
-  remark(census_.not_ip, "left out ", "frame(s) that are not IP");
-  remark(census_.cut_off, "left out ", "frame(s) that were captured too short to show their type");
-  remark(census_.hidden_wifi, "left out ", "Wi-Fi frame(s) that are encrypted or aggregated");
-  remark(census_.unknown_link, "left out ",
-         fmt::format("frame(s) of a link type that aesbench does not read (number {})",
+  remark("left out", census_.not_ip, "frame", "without an IP packet");
+  remark("left out", census_.cut_off, "frame", "captured too short to show a type");
+  remark("left out", census_.hidden_wifi, "Wi-Fi frame", "with encrypted or aggregated contents");
+  remark("left out", census_.unknown_link, "frame",
+         fmt::format("of a link type that aesbench does not read (number {})",
                      census_.unknown_link_type));
-  remark(census_.repeats, "left out ", "packet(s) already seen on another interface");
-  remark(census_.short_esp, "left out ", "ESP packet(s) too short for GCM");
-  remark(
-      census_.inferred, "",
-      "packet(s) show no IP length, so aesbench took the frame's length without its link header");
-  remark(census_.offloaded, "cut ",
-         fmt::format("offloaded packet(s) to an MTU of {} B (message.mtu)", reading_.mtu));
-  remark(
-      census_.esp, "",
-      fmt::format("packet(s) are ESP already, and are assumed to have {} B of IV and {} B of tag",
-                  esp_iv_bytes, esp_tag_bytes));
+  remark("left out", census_.repeats, "packet", "already seen on another interface");
+  remark("left out", census_.short_esp, "ESP packet", "too short for GCM");
+  remark("took the frame's length, without its link header, for", census_.inferred, "packet",
+         "with no IP length");
+  remark("cut", census_.offloaded, "offloaded packet",
+         fmt::format("to an MTU of {} B (message.mtu)", reading_.mtu));
+  remark("assumed that the ESP in", census_.esp, "packet",
+         fmt::format("has {} B of IV and {} B of tag", esp_iv_bytes, esp_tag_bytes));
   return fmt::to_string(fmt::join(remarks, "; "));
 }
 
